@@ -1,0 +1,177 @@
+//! The command line: the flags of every game, and a game's own.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use super::GameResult;
+use crate::{Clock, Config, Key, Size, limits};
+
+pub(super) struct Flags {
+    pub standard: StandardFlags,
+    matches: ArgMatches,
+}
+
+#[derive(Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Flags of every Twinframe game")]
+pub(super) struct StandardFlags {
+    /// Open no window. Time is virtual, one step a frame, and one frame is run unless --frames is given
+    #[arg(long)]
+    pub headless: bool,
+    /// Stop after N frames
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// The size in pixels, such as 1280x720
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    pub size: Option<Size>,
+    /// Fill the display
+    #[arg(long, conflicts_with = "headless")]
+    pub fullscreen: bool,
+    /// Write the last frame as a PNG
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+    /// Render on the application thread (the default on a single core)
+    #[arg(long, overrides_with = "threads")]
+    no_threads: bool,
+    /// Render on a thread of its own, even on a single core
+    #[arg(long)]
+    threads: bool,
+    /// Never build a frame before the last one is on its way to the screen
+    #[arg(long)]
+    low_latency: bool,
+    /// Draw at most N frames a second
+    #[arg(long, value_name = "N", value_parser = parse_frame_limit)]
+    pub fps: Option<f64>,
+    /// Do not wait for the display's refresh
+    #[arg(long)]
+    no_vsync: bool,
+    /// Simulate as fast as possible
+    #[arg(long)]
+    pub fast_forward: bool,
+    /// Hold these keys throughout, such as shift,space
+    #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
+    pub hold: Vec<Key>,
+    /// Play scripted input: lines of `FRAME down KEY` or `FRAME up KEY`, with frames from 0
+    #[arg(long, value_name = "FILE")]
+    pub input: Option<PathBuf>,
+    /// Use the GPU that has NAME in its name
+    #[arg(long, value_name = "NAME")]
+    gpu: Option<String>,
+    /// Turn on Vulkan's validation layer, and fail if it reports an error or is missing
+    #[arg(long)]
+    validate: bool,
+    /// Print frame statistics and memory use at exit
+    #[arg(long)]
+    pub stats: bool,
+    /// Print the sizeof report and exit. Needs no display and no Vulkan driver
+    #[arg(long)]
+    pub sizeof: bool,
+    /// With --sizeof: print what differs from a saved JSON report, and fail if anything grew
+    #[arg(long, value_name = "FILE", requires = "sizeof")]
+    pub baseline: Option<PathBuf>,
+    /// Print reports as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl StandardFlags {
+    pub fn apply_to(&self, mut config: Config) -> Config {
+        if self.threads || self.no_threads {
+            config = config.threads(self.threads);
+        }
+        if let Some(name) = &self.gpu {
+            config = config.gpu(name);
+        }
+        config.low_latency |= self.low_latency;
+        config.vsync &= !self.no_vsync;
+        config.validation |= self.validate;
+        config
+    }
+}
+
+fn parse_size(text: &str) -> Result<Size, String> {
+    let sides = text.split_once(['x', 'X', '×']).and_then(|(width, height)| {
+        Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
+    });
+    let size = sides.ok_or("give a width and a height in pixels, such as 1280x720")?;
+    size.check(limits::MAX_SIDE).map_err(|error| error.to_string())
+}
+
+fn parse_frame_limit(text: &str) -> Result<f64, String> {
+    let limit = text.parse().map_err(|_| "give a number, such as 60")?;
+    Clock::new(false).set_frame_limit(Some(limit)).map_err(|error| error.to_string())?;
+    Ok(limit)
+}
+
+/// The flags that a game has added.
+#[derive(Debug, Default)]
+pub(super) struct OwnFlags(Vec<Arg>);
+
+impl OwnFlags {
+    pub fn add_switch(&mut self, name: &str, help: &str) {
+        self.0.push(flag(name, help).action(ArgAction::SetTrue));
+    }
+
+    pub fn add_option<T>(&mut self, name: &str, value_name: &str, help: &str)
+    where
+        T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
+    {
+        let parse = |text: &str| text.parse::<T>().map_err(|error| error.to_string());
+        let flag = flag(name, help).value_name(value_name.to_owned()).allow_negative_numbers(true);
+        self.0.push(flag.value_parser(parse));
+    }
+}
+
+fn flag(name: &str, help: &str) -> Arg {
+    Arg::new(own_id(name)).long(name.trim_start_matches('-').to_owned()).help(help.to_owned())
+}
+
+/// Kept apart from the standard flags' ids.
+fn own_id(name: &str) -> String {
+    format!("--{}", name.trim_start_matches('-'))
+}
+
+impl Flags {
+    /// Reads the process's arguments. Wrong usage, and `--help`, are a [`clap::Error`].
+    pub fn parse(about: &str, accept_standard: bool, own: &OwnFlags) -> GameResult<Self> {
+        let mut command = Command::new("game").args_override_self(true);
+        for flag in &own.0 {
+            let name = flag.get_long();
+            if name == Some("help") || command.get_arguments().any(|other| other.get_long() == name)
+            {
+                return Err(format!("the flag {} is defined twice", flag.get_id()).into());
+            }
+            command = command.arg(flag);
+        }
+        if accept_standard {
+            // A standard flag gives way to a game's own, so that adding one breaks no game.
+            command = StandardFlags::augment_args(command).mut_args(|flag| {
+                let is_same_name = |own: &Arg| own.get_long() == flag.get_long() && *own != flag;
+                match flag.get_long().filter(|_| own.0.iter().any(is_same_name)) {
+                    Some(name) => flag.clone().long(format!("twinframe-{name}")),
+                    None => flag,
+                }
+            });
+        }
+
+        let mut command = command.about(about.to_owned());
+        let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+        let standard = match accept_standard {
+            true => StandardFlags::from_arg_matches(&matches)?,
+            false => StandardFlags::default(),
+        };
+        if standard.frames == Some(0) && standard.screenshot.is_some() {
+            let message = "--screenshot needs a frame, and --frames is 0";
+            return Err(command.error(ErrorKind::ArgumentConflict, message).into());
+        }
+        Ok(Self { standard, matches })
+    }
+
+    pub fn own<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
+        let value = self.matches.try_get_one::<T>(&own_id(name));
+        value.inspect_err(|error| log::warn!("cannot read the flag {name}: {error}")).ok()?.cloned()
+    }
+}

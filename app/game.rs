@@ -1,0 +1,36 @@
+//! What a game is.
+
+use super::Context;
+use crate::Frame;
+
+/// The result of a game's own code. `?` turns any error into it, and the error ends the game.
+pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// A game: something that changes in steps, and can say what it looks like.
+///
+/// A closure that takes `(&Context, &mut Frame)` is a game with only a `submit`.
+pub trait Game {
+    /// Moves the game on by one step: a sixtieth of a second, unless the
+    /// [clock](Context::clock_mut) is told otherwise.
+    fn update(&mut self, ctx: &mut Context) -> GameResult {
+        let _ = ctx;
+        Ok(())
+    }
+
+    /// Called once a frame in place of `update` while the simulation rate is 0. It gets the input
+    /// of that time, so this is where to resume or quit.
+    fn paused(&mut self, ctx: &mut Context) -> GameResult {
+        let _ = ctx;
+        Ok(())
+    }
+
+    /// Says what the next frame shows. Nothing is drawn yet: the render thread does that later,
+    /// while the game goes on to the frame after.
+    fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult;
+}
+
+impl<F: FnMut(&Context, &mut Frame) -> GameResult> Game for F {
+    fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
+        self(ctx, frame)
+    }
+}

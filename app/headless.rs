@@ -1,0 +1,27 @@
+//! The loop with no window. With no event loop to keep alive, it may simply wait.
+
+use std::time::{Duration, Instant};
+
+use super::session::{Launch, Session};
+use super::{Context, Game, GameResult, output};
+use crate::Renderer;
+use crate::platform::Next;
+
+pub(super) fn run<G: Game>(
+    launch: Launch,
+    start: impl FnOnce(&mut Context) -> GameResult<G>,
+) -> GameResult {
+    let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
+    let mut session = Session::new(launch, renderer, None)?;
+    session.start(start)?;
+    loop {
+        match output::catch_panic(|| session.turn(Duration::MAX))? {
+            Next::Now | Next::WhenWoken => {}
+            Next::At(time) => std::thread::sleep(time - Instant::now()),
+            Next::Exit => break,
+        }
+    }
+    // The last frames may take longer than a shutdown is allowed.
+    session.renderer.wait_idle()?;
+    session.finish()
+}

@@ -1,0 +1,123 @@
+//! A whole program round a [`Game`]: flags, a window or none, the loop, and the exit code.
+
+mod context;
+mod flags;
+mod game;
+mod headless;
+mod output;
+mod script;
+mod session;
+mod windowed;
+
+use std::fmt::Display;
+use std::process::ExitCode;
+use std::str::FromStr;
+
+pub use context::Context;
+pub use game::{Game, GameResult};
+
+use self::flags::{Flags, OwnFlags};
+use self::session::Launch;
+use crate::{Config, Size};
+
+/// Runs a [`Game`]: reads the command line, opens the window, and keeps the loop going.
+///
+/// ```no_run
+/// use twinframe::prelude::*;
+///
+/// fn main() -> std::process::ExitCode {
+///     App::new("A square").run(|ctx| {
+///         let square = ctx.resources().mesh(MeshData::rectangle(1.0, 1.0, Color::RED))?;
+///         let effect = ctx.resources().effect(EffectData::vertex_color())?;
+///         Ok(move |_: &Context, frame: &mut Frame| {
+///             frame.draw(&square, &effect, Transform::IDENTITY);
+///             Ok(())
+///         })
+///     })
+/// }
+/// ```
+#[derive(Debug)]
+#[must_use = "nothing happens until `run` is called"]
+pub struct App {
+    title: String,
+    size: Option<Size>,
+    fullscreen: bool,
+    config: Config,
+    standard_flags: bool,
+    own_flags: OwnFlags,
+}
+
+impl App {
+    /// An application whose window has this title.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            size: None,
+            fullscreen: false,
+            config: Config::default(),
+            standard_flags: true,
+            own_flags: OwnFlags::default(),
+        }
+    }
+
+    /// The size to start at, in physical pixels, unless `--size` says otherwise. By default it
+    /// is 800 by 600 times the display's scale factor.
+    pub fn size(self, size: impl Into<Size>) -> Self {
+        Self { size: Some(size.into()), ..self }
+    }
+
+    /// Whether to start in fullscreen.
+    pub fn fullscreen(self, fullscreen: bool) -> Self {
+        Self { fullscreen, ..self }
+    }
+
+    /// The renderer's settings, which flags may override. Its `on_ready` is not used.
+    pub fn config(self, config: Config) -> Self {
+        Self { config, ..self }
+    }
+
+    /// Whether to accept `--headless`, `--stats` and the rest. A shipped game may turn them off.
+    pub fn standard_flags(self, standard_flags: bool) -> Self {
+        Self { standard_flags, ..self }
+    }
+
+    /// Adds the flag `--name`. Read it with [`Context::switch`].
+    pub fn switch(mut self, name: &str, help: &str) -> Self {
+        self.own_flags.add_switch(name, help);
+        self
+    }
+
+    /// Adds the flag `--name VALUE`, whose value must parse as a `T`. Read it with
+    /// [`Context::option`].
+    pub fn option<T>(mut self, name: &str, value_name: &str, help: &str) -> Self
+    where
+        T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
+    {
+        self.own_flags.add_option::<T>(name, value_name, help);
+        self
+    }
+
+    /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
+    /// the main thread, and return its result from `main`.
+    ///
+    /// The exit code is 0 for done, 1 for a failure, whose cause is printed, and 2 for wrong
+    /// usage. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
+    /// shows more.
+    pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
+        env_logger::try_init_from_env(env_logger::Env::default().default_filter_or("warn")).ok();
+        output::exit_code(self.try_run(start))
+    }
+
+    fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+        let flags = Flags::parse(&self.title, self.standard_flags, &self.own_flags)?;
+        if flags.standard.sizeof {
+            return output::sizeof(&flags.standard);
+        }
+        let launch = Launch::new(self, flags)?;
+        if launch.flags.standard.headless {
+            headless::run(launch, start)
+        } else {
+            windowed::run(launch, start)
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What a program prints, and its exit code. Results go to standard output, and all else to
+//! standard error.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use super::GameResult;
+use super::flags::StandardFlags;
+use crate::renderer::assets::read_text;
+use crate::sizeof_report;
+
+pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
+    let report = sizeof_report();
+    let Some(path) = &flags.baseline else {
+        return print(flags, &report, report.to_json());
+    };
+    let comparison = report.compare(&read_text(path)?).map_err(|e| crate::Error::file(path, e))?;
+    print(flags, &comparison, comparison.to_json())?;
+    if comparison.grew {
+        return Err(format!("something has grown since {}", path.display()).into());
+    }
+    Ok(())
+}
+
+pub(super) fn print(flags: &StandardFlags, text: &dyn Display, json: String) -> GameResult {
+    match writeln!(io::stdout(), "{}", if flags.json { &json } else { text }) {
+        // A reader such as `head` has seen all that it wanted.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.map_err(|error| format!("could not print the report: {error}").into()),
+    }
+}
+
+/// Turns a panic into an error, so that the renderer is still shut down in good order. Rust has
+/// printed the panic's message and place by then.
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> GameResult<T>) -> GameResult<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("the game panicked".into()))
+}
+
+/// Prints the error, if there is one, and gives its code.
+pub(super) fn exit_code(result: GameResult) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        usage.print().ok();
+        return ExitCode::from(usage.exit_code() as u8);
+    }
+    let mut message = format!("error: {error}");
+    for cause in std::iter::successors(error.source(), |&cause: &&dyn Error| cause.source()) {
+        message += &format!("\n  caused by: {cause}");
+    }
+    writeln!(io::stderr(), "{message}").ok();
+    ExitCode::FAILURE
+}

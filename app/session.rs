@@ -1,0 +1,179 @@
+//! A running game: one frame of its loop, and its end. It is the same with a window and without.
+
+use std::time::{Duration, Instant};
+
+use super::flags::Flags;
+use super::script::Script;
+use super::{App, Context, Game, GameResult, output};
+use crate::platform::{Inputs, Next, Window, WindowSettings};
+use crate::{Clock, Config, Error, Renderer, Screenshot, Size, limits};
+
+const DEFAULT_SIZE: Size = Size::new(800, 600);
+
+/// What the game and the command line have settled between them, checked before anything opens.
+pub(super) struct Launch {
+    pub flags: Flags,
+    pub config: Config,
+    title: String,
+    size: Option<Size>,
+    fullscreen: bool,
+    script: Script,
+}
+
+impl Launch {
+    pub fn new(app: App, flags: Flags) -> GameResult<Self> {
+        let standard = &flags.standard;
+        // Found now, and not after a whole game has been played.
+        if let Some(path) = &standard.screenshot {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if folder.is_some_and(|folder| !folder.is_dir()) {
+                return Err(Error::file(path, "its folder does not exist").into());
+            }
+        }
+        Ok(Self {
+            config: standard.apply_to(app.config),
+            title: app.title,
+            size: standard
+                .size
+                .or(app.size)
+                .map(|size| size.check(limits::MAX_SIDE))
+                .transpose()?,
+            fullscreen: standard.fullscreen || app.fullscreen,
+            script: standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default(),
+            flags,
+        })
+    }
+
+    pub fn size(&self) -> Size {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
+
+    pub fn window_settings(&self) -> WindowSettings {
+        WindowSettings {
+            title: self.title.clone(),
+            size: [self.size().width, self.size().height],
+            size_is_logical: self.size.is_none(),
+            fullscreen: self.fullscreen,
+        }
+    }
+}
+
+pub(super) struct Session<G> {
+    pub renderer: Renderer,
+    pub ctx: Context,
+    /// Whether nobody can see the window.
+    pub hidden: bool,
+    /// `None` until it has started.
+    game: Option<G>,
+    script: Script,
+    frames_wanted: u64,
+    screenshot: Option<Screenshot>,
+}
+
+impl<G: Game> Session<G> {
+    pub fn new(launch: Launch, renderer: Renderer, window: Option<Window>) -> GameResult<Self> {
+        let size = window.as_ref().map(|window| Size::from(window.size()));
+        let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
+        let Launch { flags, config, script, .. } = launch;
+        let standard = &flags.standard;
+
+        let mut clock = Clock::new(standard.headless);
+        clock.set_frame_limit(standard.fps)?;
+        clock.set_fast_forward(standard.fast_forward);
+        let mut inputs = Inputs::default();
+        standard.hold.iter().for_each(|&key| inputs.hold(key));
+        let frames_wanted = standard.frames.unwrap_or(if standard.headless { 1 } else { u64::MAX });
+
+        let ctx = Context {
+            resources: renderer.resources().clone(),
+            inputs,
+            clock,
+            flags,
+            window,
+            size,
+            vsync: config.vsync,
+            low_latency: config.low_latency,
+            quitting: frames_wanted == 0,
+        };
+        Ok(Self {
+            renderer,
+            ctx,
+            hidden: false,
+            game: None,
+            script,
+            frames_wanted,
+            screenshot: None,
+        })
+    }
+
+    pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+        self.game = Some(output::catch_panic(|| start(&mut self.ctx))?);
+        Ok(())
+    }
+
+    /// Builds and submits a frame, if one is due and a snapshot comes free within `patience`.
+    pub fn turn(&mut self, patience: Duration) -> GameResult<Next> {
+        let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
+        let owes_picture = ctx.flags.standard.screenshot.is_some() && self.screenshot.is_none();
+        if ctx.quitting && !owes_picture {
+            return Ok(Next::Exit);
+        }
+
+        let racing = ctx.clock.is_racing() && !ctx.quitting;
+        renderer.set_vsync(ctx.vsync && !racing);
+        renderer.set_low_latency(ctx.low_latency);
+        let delay = ctx.clock.frame_delay(Instant::now(), self.hidden).filter(|_| !ctx.quitting);
+        let frame = if delay.is_none() { renderer.begin_frame_timeout(patience)? } else { None };
+        let Some(mut frame) = frame else {
+            if racing {
+                simulate(game, ctx)?;
+                return Ok(Next::Now);
+            }
+            return Ok(delay.map_or(Next::WhenWoken, Next::At));
+        };
+
+        // Input is read only now, with a snapshot in hand, so that it is as fresh as can be.
+        let began = Instant::now();
+        self.script.play(ctx.clock.frames(), &mut ctx.inputs);
+        simulate(game, ctx)?;
+
+        ctx.inputs.begin_frame();
+        frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
+        game.submit(ctx, &mut frame)?;
+        ctx.clock.end_frame(began, self.hidden);
+        ctx.quitting |= ctx.clock.frames() >= self.frames_wanted;
+        if ctx.quitting && owes_picture {
+            self.screenshot = Some(frame.screenshot());
+        }
+        frame.submit()?;
+        Ok(Next::Now)
+    }
+
+    /// Shuts the renderer down, and writes what the flags asked for.
+    pub fn finish(mut self) -> GameResult {
+        self.renderer.shutdown()?;
+        let flags = &self.ctx.flags.standard;
+        if let Some(path) = &flags.screenshot {
+            self.screenshot.ok_or(Error::NoPicture)?.wait()?.save_png(path)?;
+        }
+        if flags.stats {
+            let stats = self.renderer.stats();
+            output::print(flags, &stats, stats.to_json())?;
+        }
+        Ok(())
+    }
+}
+
+/// Runs the steps that are due.
+fn simulate(game: &mut impl Game, ctx: &mut Context) -> GameResult {
+    ctx.clock.tick(Instant::now());
+    if ctx.clock.is_paused() && !ctx.quitting {
+        ctx.inputs.begin_step();
+        return game.paused(ctx);
+    }
+    while !ctx.quitting && ctx.clock.take_step(Instant::now()) {
+        ctx.inputs.begin_step();
+        game.update(ctx)?;
+    }
+    Ok(())
+}

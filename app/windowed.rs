@@ -1,0 +1,129 @@
+//! The loop in a window. It never waits for the render thread, which may be waiting for it: it
+//! tries for a snapshot, and is woken when one comes free. Shutting down is polled too.
+
+use std::time::{Duration, Instant};
+
+use super::session::{Launch, Session};
+use super::{Context, Game, GameResult, output};
+use crate::platform::{self, Client, Event, Next, Waker, Window};
+use crate::{Renderer, Size};
+
+const SHUTDOWN_POLL: Duration = Duration::from_millis(2);
+
+/// How long a closed window waits for the snapshot of a last frame, for `--screenshot`.
+const LAST_FRAME_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) fn run<G: Game>(
+    launch: Launch,
+    start: impl FnOnce(&mut Context) -> GameResult<G>,
+) -> GameResult {
+    let settings = launch.window_settings();
+    let mut client = Windowed {
+        launch: Some((launch, start)),
+        session: None,
+        minimised: false,
+        occluded: false,
+        close_by: None,
+        ending: false,
+        outcome: Ok(()),
+    };
+    let ran = output::catch_panic(|| Ok(platform::run(settings, &mut client)?));
+    client.outcome.and(ran)
+}
+
+struct Windowed<G, F> {
+    /// Until the window opens.
+    launch: Option<(Launch, F)>,
+    session: Option<Session<G>>,
+    minimised: bool,
+    occluded: bool,
+    close_by: Option<Instant>,
+    /// Whether the game is over, and only the renderer's shutdown is left.
+    ending: bool,
+    /// The first error.
+    outcome: GameResult,
+}
+
+impl<G: Game, F> Windowed<G, F> {
+    /// An error ends the game.
+    fn check<T>(&mut self, result: GameResult<T>) -> Option<T> {
+        let error = match result {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        self.ending = true;
+        if self.outcome.is_ok() {
+            self.outcome = Err(error);
+        }
+        None
+    }
+
+    fn play(&mut self) -> Option<Next> {
+        let session = self.session.as_mut()?;
+        session.hidden = self.minimised || self.occluded;
+        let next = output::catch_panic(|| session.turn(Duration::ZERO));
+        match (self.check(next)?, self.close_by) {
+            (Next::Exit, _) => None,
+            (Next::WhenWoken, Some(deadline)) if Instant::now() > deadline => None,
+            (Next::WhenWoken, Some(_)) => Some(Next::At(Instant::now() + SHUTDOWN_POLL)),
+            (next, _) => Some(next),
+        }
+    }
+}
+
+impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F> {
+    fn open(&mut self, window: Window, waker: Waker) {
+        let Some((launch, start)) = self.launch.take() else { return };
+        let open = || {
+            let config = launch.config.clone().on_ready(move || waker.wake());
+            let renderer = Renderer::new(window.clone(), window.size(), config)?;
+            self.session.insert(Session::new(launch, renderer, Some(window))?).start(start)
+        };
+        let opened = open();
+        self.check(opened);
+    }
+
+    fn event(&mut self, event: Event) {
+        let Some(Session { renderer, ctx, .. }) = &mut self.session else { return };
+        match event {
+            Event::Input(event) => ctx.inputs.push(event),
+            Event::Occluded(occluded) => self.occluded = occluded,
+            Event::Resized(size) => {
+                let size = Size::from(size);
+                self.minimised = size.is_empty();
+                if !self.minimised {
+                    ctx.size = size;
+                }
+                let resized = renderer.resize(size);
+                self.check(resized.map_err(Into::into));
+            }
+            Event::CloseRequested => {
+                ctx.quit();
+                self.close_by.get_or_insert(Instant::now() + LAST_FRAME_PATIENCE);
+            }
+        }
+    }
+
+    fn turn(&mut self) -> Next {
+        if !self.ending
+            && let Some(next) = self.play()
+        {
+            return next;
+        }
+        self.ending = true;
+        let ended =
+            self.session.as_mut().map_or(Ok(true), |session| session.renderer.poll_shutdown());
+        match self.check(ended.map_err(Into::into)) {
+            Some(false) => Next::At(Instant::now() + SHUTDOWN_POLL),
+            _ => Next::Exit,
+        }
+    }
+
+    fn exit(&mut self) {
+        if let Some(session) = self.session.take()
+            && self.outcome.is_ok()
+        {
+            self.outcome = session.finish();
+        }
+    }
+}

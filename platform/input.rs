@@ -1,0 +1,269 @@
+//! Turns a stream of events into what one step, or one frame, sees of them.
+//!
+//! Steps and frames run at different rates, so each has a queue of its own that gets every event.
+//! A press waits in the queue until a step comes for it, and is gone by the step after.
+
+use std::collections::VecDeque;
+
+use super::keys::{Buttons, Key, MouseButton};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum InputEvent {
+    Press(Buttons),
+    /// Found to be down when the window got the focus, which is not a press.
+    Found(Buttons),
+    Repeat(Buttons),
+    Release(Buttons),
+    Text(char),
+    MouseAt([f32; 2]),
+    Wheel([f32; 2]),
+    Motion([f32; 2]),
+}
+
+/// The keyboard and the mouse.
+///
+/// In [`Game::update`](crate::Game::update), "since last time" means since the last step, and in
+/// [`Game::submit`](crate::Game::submit) since the last frame. Either way each press is seen
+/// exactly once, however short it was.
+#[derive(Clone, Debug, Default)]
+pub struct Input {
+    down: Buttons,
+    pressed: Buttons,
+    repeated: Buttons,
+    released: Buttons,
+    text: String,
+    mouse_position: [f32; 2],
+    wheel: [f32; 2],
+    mouse_motion: [f32; 2],
+}
+
+impl Input {
+    /// Whether the key is held. A tap that began and ended since last time counts once.
+    pub fn is_down(&self, key: Key) -> bool {
+        (self.down | self.pressed) & key.buttons() != 0
+    }
+
+    /// Whether the key went down since last time.
+    pub fn was_pressed(&self, key: Key) -> bool {
+        self.pressed & key.buttons() != 0
+    }
+
+    /// Whether the key went down or repeated since last time: for menus and editing text.
+    pub fn was_typed(&self, key: Key) -> bool {
+        (self.pressed | self.repeated) & key.buttons() != 0
+    }
+
+    /// Whether the key came up since last time. All keys do when the window loses the focus.
+    pub fn was_released(&self, key: Key) -> bool {
+        self.released & key.buttons() != 0
+    }
+
+    /// What was typed since last time, in the user's own layout, without control characters.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Like [`is_down`](Self::is_down), for the mouse.
+    pub fn is_mouse_down(&self, button: MouseButton) -> bool {
+        (self.down | self.pressed) & button.buttons() != 0
+    }
+
+    /// Like [`was_pressed`](Self::was_pressed), for the mouse.
+    pub fn was_mouse_pressed(&self, button: MouseButton) -> bool {
+        self.pressed & button.buttons() != 0
+    }
+
+    /// Like [`was_released`](Self::was_released), for the mouse.
+    pub fn was_mouse_released(&self, button: MouseButton) -> bool {
+        self.released & button.buttons() != 0
+    }
+
+    /// Where the cursor is, in physical pixels from the top left of the window.
+    pub fn mouse_position(&self) -> [f32; 2] {
+        self.mouse_position
+    }
+
+    /// How far the wheel turned since last time, in notches: `[left, up]`.
+    pub fn wheel(&self) -> [f32; 2] {
+        self.wheel
+    }
+
+    /// How far the mouse itself moved since last time, in its own units: `[right, down]`. It
+    /// does not stop at the screen's edge, so use it to turn a camera.
+    pub fn mouse_motion(&self) -> [f32; 2] {
+        self.mouse_motion
+    }
+}
+
+#[derive(Default)]
+struct Queue {
+    seen: Input,
+    waiting: VecDeque<InputEvent>,
+}
+
+impl Queue {
+    fn advance(&mut self) {
+        let input = &mut self.seen;
+        (input.pressed, input.repeated, input.released) = (0, 0, 0);
+        (input.wheel, input.mouse_motion) = ([0.0; 2], [0.0; 2]);
+        input.text.clear();
+
+        let add = |sum: &mut [f32; 2], [x, y]: [f32; 2]| *sum = [sum[0] + x, sum[1] + y];
+        while let Some(&event) = self.waiting.front() {
+            match event {
+                InputEvent::Press(button) if input.down & button != 0 => {}
+                // A second press of the same key is left for next time, so that both are seen.
+                InputEvent::Press(button) if input.pressed & button != 0 => break,
+                InputEvent::Press(button) => {
+                    input.down |= button;
+                    input.pressed |= button;
+                }
+                InputEvent::Found(button) => input.down |= button,
+                InputEvent::Repeat(button) => input.repeated |= button,
+                InputEvent::Release(buttons) => {
+                    input.released |= buttons & input.down;
+                    input.down &= !buttons;
+                }
+                InputEvent::Text(character) => input.text.push(character),
+                InputEvent::MouseAt(position) => input.mouse_position = position,
+                InputEvent::Wheel(turn) => add(&mut input.wheel, turn),
+                InputEvent::Motion(motion) => add(&mut input.mouse_motion, motion),
+            }
+            self.waiting.pop_front();
+        }
+    }
+}
+
+/// The steps' view of the input and the frames', and which of them is current.
+#[derive(Default)]
+pub(crate) struct Inputs {
+    step: Queue,
+    frame: Queue,
+    in_step: bool,
+    /// Never released.
+    held: Buttons,
+}
+
+impl Inputs {
+    pub fn push(&mut self, event: InputEvent) {
+        let event = match event {
+            InputEvent::Release(buttons) => InputEvent::Release(buttons & !self.held),
+            other => other,
+        };
+        self.step.waiting.push_back(event);
+        self.frame.waiting.push_back(event);
+    }
+
+    /// Presses the key, for good.
+    pub fn hold(&mut self, key: Key) {
+        self.held |= key.button();
+        self.push(InputEvent::Press(key.button()));
+    }
+
+    pub fn begin_step(&mut self) {
+        self.step.advance();
+        self.in_step = true;
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.frame.advance();
+        self.in_step = false;
+    }
+
+    pub fn current(&self) -> &Input {
+        if self.in_step { &self.step.seen } else { &self.frame.seen }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::InputEvent::*;
+    use super::*;
+
+    fn step_after<'a>(inputs: &'a mut Inputs, events: &[InputEvent]) -> &'a Input {
+        events.iter().for_each(|&event| inputs.push(event));
+        inputs.begin_step();
+        inputs.current()
+    }
+
+    #[test]
+    fn every_press_is_seen_once_by_steps_and_once_by_frames_at_any_mix_of_rates() {
+        let mut rng = fastrand::Rng::with_seed(8);
+        let keys = [Key::A, Key::Space, Key::Left];
+        let mut inputs = Inputs::default();
+        let (mut made, mut by_steps, mut by_frames) = ([0; 3], [0; 3], [0; 3]);
+        let mut down = [false; 3];
+        let count = |seen: &mut [u32; 3], input: &Input| {
+            (0..3).for_each(|n| seen[n] += u32::from(input.was_pressed(keys[n])));
+        };
+        for frame in 0..3000 {
+            // The last frames are quiet, so that the queues run dry.
+            for _ in 0..if frame < 2900 { rng.u32(..6) } else { 0 } {
+                let n = rng.usize(..3);
+                down[n] = !down[n];
+                made[n] += u32::from(down[n]);
+                inputs.push(if down[n] {
+                    Press(keys[n].button())
+                } else {
+                    Release(keys[n].button())
+                });
+            }
+            for _ in 0..rng.u32(..4) {
+                count(&mut by_steps, step_after(&mut inputs, &[]));
+            }
+            inputs.begin_frame();
+            count(&mut by_frames, inputs.current());
+        }
+        assert_eq!((by_steps, by_frames), (made, made));
+    }
+
+    #[test]
+    fn a_tap_within_one_step_is_pressed_down_and_released_for_that_step_only() {
+        let mut inputs = Inputs::default();
+        let states = |i: &Input| [i.was_pressed(Key::A), i.is_down(Key::A), i.was_released(Key::A)];
+        let tap = [Press(Key::A.button()), Release(Key::A.button())];
+        assert_eq!(states(step_after(&mut inputs, &tap)), [true; 3]);
+        assert_eq!(states(step_after(&mut inputs, &[])), [false; 3]);
+    }
+
+    #[test]
+    fn shift_means_either_one() {
+        let mut inputs = Inputs::default();
+        let input = step_after(&mut inputs, &[Press(Key::RightShift.button())]);
+        assert!(input.is_down(Key::Shift) && !input.is_down(Key::LeftShift));
+    }
+
+    #[test]
+    fn repeats_and_keys_found_down_are_not_presses() {
+        let mut inputs = Inputs::default();
+        let input = step_after(&mut inputs, &[Found(Key::A.button()), Repeat(Key::A.button())]);
+        assert!(input.is_down(Key::A) && input.was_typed(Key::A) && !input.was_pressed(Key::A));
+    }
+
+    #[test]
+    fn losing_the_focus_releases_all_but_held_keys() {
+        let mut inputs = Inputs::default();
+        inputs.hold(Key::Space);
+        step_after(&mut inputs, &[Press(Key::A.button()), Press(MouseButton::Left.buttons())]);
+        let input = step_after(&mut inputs, &[Release(Buttons::MAX)]);
+        assert!(input.was_released(Key::A) && input.was_mouse_released(MouseButton::Left));
+        assert!(input.is_down(Key::Space) && !input.was_released(Key::B));
+    }
+
+    #[test]
+    fn text_wheel_and_motion_add_up_and_are_seen_once() {
+        let mut inputs = Inputs::default();
+        let events =
+            [Text('é'), Wheel([0.0, 1.0]), Motion([2.0, 3.0]), MouseAt([5.0, 6.0])].repeat(2);
+        let input = step_after(&mut inputs, &events);
+        assert_eq!(
+            (input.text(), input.wheel(), input.mouse_motion()),
+            ("éé", [0.0, 2.0], [4.0, 6.0])
+        );
+        let input = step_after(&mut inputs, &[]);
+        assert_eq!(
+            (input.text(), input.wheel(), input.mouse_position()),
+            ("", [0.0; 2], [5.0, 6.0])
+        );
+    }
+}

@@ -1,0 +1,86 @@
+//! The choices that are made when a renderer starts.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(super) type OnReady = Arc<dyn Fn() + Send + Sync>;
+
+/// Settings for a new [`Renderer`](crate::Renderer). The default suits most programs.
+#[derive(Clone)]
+#[must_use]
+pub struct Config {
+    pub(super) threads: bool,
+    pub(crate) low_latency: bool,
+    pub(crate) vsync: bool,
+    pub(crate) validation: bool,
+    pub(super) gpu: Option<String>,
+    pub(super) shutdown_timeout: Duration,
+    pub(super) on_ready: OnReady,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
+            low_latency: false,
+            vsync: true,
+            validation: false,
+            gpu: None,
+            shutdown_timeout: Duration::from_secs(5),
+            on_ready: Arc::new(|| ()),
+        }
+    }
+}
+
+impl Config {
+    /// Whether to draw on a thread of its own. That is the default with more than one core.
+    /// Without it, [`Frame::submit`](crate::Frame::submit) draws the frame before it returns.
+    pub fn threads(self, threads: bool) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Whether to begin a frame only once the last is on its way to the screen. Input shows a
+    /// frame sooner, but the two threads no longer work at the same time. Off by default.
+    pub fn low_latency(self, low_latency: bool) -> Self {
+        Self { low_latency, ..self }
+    }
+
+    /// Whether a window shows each frame at the display's next refresh. On by default.
+    pub fn vsync(self, vsync: bool) -> Self {
+        Self { vsync, ..self }
+    }
+
+    /// Whether to turn on Vulkan's validation layer, whose errors then arrive as ours do.
+    pub fn validation(self, validation: bool) -> Self {
+        Self { validation, ..self }
+    }
+
+    /// Uses the GPU that has this in its name, in any case, instead of the fastest kind.
+    pub fn gpu(self, name: impl Into<String>) -> Self {
+        Self { gpu: Some(name.into()), ..self }
+    }
+
+    /// How long a shutdown waits for the render thread before leaving it behind: 5 s by default.
+    pub fn shutdown_timeout(self, shutdown_timeout: Duration) -> Self {
+        Self { shutdown_timeout, ..self }
+    }
+
+    /// Called after each frame, when a snapshot has come free, and when the renderer has ended.
+    /// Use it to wake your event loop. It runs on whichever thread draws, and must not block.
+    pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { on_ready: Arc::new(wake), ..self }
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config")
+            .field("threads", &self.threads)
+            .field("low_latency", &self.low_latency)
+            .field("vsync", &self.vsync)
+            .field("validation", &self.validation)
+            .field("gpu", &self.gpu)
+            .finish_non_exhaustive()
+    }
+}

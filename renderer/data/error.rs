@@ -1,0 +1,270 @@
+//! Everything that can go wrong, each with its cause and, where there is one, its mend.
+
+use std::panic::Location;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::reflect::INTERFACE_VERSION;
+use super::{Color, Size, limits};
+
+/// The result of a call to the renderer.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+const INSTALL_DRIVER: &str = if cfg!(target_os = "macos") {
+    "Install the Vulkan SDK, or `brew install molten-vk vulkan-loader`"
+} else if cfg!(windows) {
+    "Install the latest graphics driver from your GPU's maker"
+} else {
+    "Install your GPU's Vulkan driver. On Debian and Ubuntu, `apt install libvulkan1 \
+     mesa-vulkan-drivers` covers AMD, Intel and machines with no GPU"
+};
+
+/// Why a call failed. The renderer stays usable unless [`is_fatal`](Self::is_fatal) says not.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum Error {
+    /// A call on a frame was skipped. The rest of the frame was drawn.
+    #[error("{}:{}: {cause}", at.file(), at.line())]
+    Draw { cause: DrawError, at: &'static Location<'static> },
+
+    /// A mesh names a vertex that it does not have.
+    #[error("index {index}, at position {position}, is out of range for {vertices} vertices")]
+    IndexOutOfRange { position: usize, index: u32, vertices: usize },
+
+    /// A mesh's indices do not come in threes.
+    #[error("{indices} indices do not make whole triangles, which take three each")]
+    IncompleteTriangle { indices: usize },
+
+    /// A mesh is past [`limits::MAX_MESH_BYTES`].
+    #[error("a mesh of {bytes} bytes is past the limit of {} MiB; split it", limits::MAX_MESH_BYTES >> 20)]
+    MeshTooLarge { bytes: usize },
+
+    /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
+    #[error("the vertex type {vertex} cannot be used: {cause}")]
+    InvalidVertex { vertex: &'static str, cause: String },
+
+    /// A shader could not be read.
+    #[error("{name}: {cause}")]
+    Shader { name: String, cause: ShaderError },
+
+    /// A shader does not fit the rest of its effect.
+    #[error("{shader}: {cause}")]
+    Interface { shader: String, cause: InterfaceError },
+
+    /// A target or image is empty or too large.
+    #[error("the size {size} cannot be used: each side must be from 1 to {max_side} pixels")]
+    InvalidSize { size: Size, max_side: u32 },
+
+    /// An image's bytes do not match its size.
+    #[error("an image of {size} takes {} bytes, but {bytes} were given", 4 * size.area())]
+    ImageLength { size: Size, bytes: usize },
+
+    /// Resources are being made faster than they are uploaded.
+    #[error(
+        "over {} MiB of resources are waiting for upload; submit a frame or call \
+         `Renderer::wait_idle`, and try again",
+        limits::MAX_BACKLOG_BYTES >> 20
+    )]
+    Backlog,
+
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: String },
+
+    /// The text to compare the sizeof report with is not such a report.
+    #[error("this is not a saved sizeof report ({cause}); make one with `--sizeof --json`")]
+    InvalidBaseline { cause: String },
+
+    /// A screenshot's frame was dropped or could not be drawn, or is still being built by the
+    /// thread that waits for it.
+    #[error("there is no picture: its frame was not submitted, or could not be drawn")]
+    NoPicture,
+
+    /// There is no Vulkan loader, or it found no driver.
+    #[error("no Vulkan driver was found ({cause}). {INSTALL_DRIVER}")]
+    NoDriver { cause: String },
+
+    /// Vulkan is there, but older than 1.3.
+    #[error("Twinframe needs Vulkan 1.3, but found only {found}. {INSTALL_DRIVER}")]
+    DriverTooOld { found: String },
+
+    /// No device has the name that was asked for.
+    #[error("no GPU has \"{wanted}\" in its name; there is: {found}")]
+    NoSuchGpu { wanted: String, found: String },
+
+    /// The window cannot be drawn to.
+    #[error("Vulkan cannot draw to this window: {cause}. Render headless instead (--headless)")]
+    UnusableWindow { cause: String },
+
+    /// Validation was asked for, and its layer is not installed.
+    #[error(
+        "the Vulkan validation layer is missing. Install the Vulkan SDK, or on Debian and Ubuntu \
+         `apt install vulkan-validationlayers`"
+    )]
+    NoValidationLayer,
+
+    /// The validation layer found a fault.
+    #[error("Vulkan validation failed: {message}")]
+    Validation { message: String },
+
+    /// Main or GPU memory ran out.
+    #[error("out of memory while {doing}")]
+    OutOfMemory { doing: &'static str },
+
+    /// A Vulkan call failed for some other reason.
+    #[error("Vulkan failed while {doing}: {cause}")]
+    Vulkan { doing: &'static str, cause: String },
+
+    /// The GPU was reset or removed.
+    #[error("the GPU was lost while {doing}")]
+    DeviceLost { doing: &'static str },
+
+    /// The window, or the display that showed it, has gone.
+    #[error("the window can no longer be drawn to")]
+    WindowLost,
+
+    /// The GPU refused work that later frames depend on.
+    #[error("the renderer had to stop: {0}")]
+    Stopped(Box<Error>),
+
+    /// The GPU took too long over a frame.
+    #[error("the GPU did not finish its work within {waited:?}")]
+    GpuTimeout { waited: Duration },
+
+    /// The render thread could not start, or panicked.
+    #[error("the render thread failed: {message}")]
+    RenderThread { message: String },
+
+    /// The render thread did not end in time. Its device and the window were leaked.
+    #[error("the render thread did not end within {waited:?}, and was left behind")]
+    ShutdownTimeout { waited: Duration },
+
+    /// The renderer has been shut down.
+    #[error("the renderer has shut down")]
+    ShutDown,
+}
+
+impl Error {
+    /// Whether the renderer that gave this error can draw no more.
+    pub fn is_fatal(&self) -> bool {
+        matches!(
+            self,
+            Self::DeviceLost { .. }
+                | Self::WindowLost
+                | Self::Stopped(_)
+                | Self::GpuTimeout { .. }
+                | Self::RenderThread { .. }
+                | Self::ShutdownTimeout { .. }
+                | Self::ShutDown
+        )
+    }
+
+    /// This error, where there is no way to carry on after it.
+    pub(crate) fn fatal(self) -> Self {
+        if self.is_fatal() { self } else { Self::Stopped(Box::new(self)) }
+    }
+
+    pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
+        Self::File { path: path.into(), cause: cause.to_string() }
+    }
+}
+
+/// Why a call on a [`Frame`](crate::Frame) was skipped.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum DrawError {
+    /// The mesh or effect was made by another renderer.
+    #[error("this {0} belongs to another renderer")]
+    ForeignHandle(&'static str),
+
+    /// The mesh's vertex type is not the one that the effect reads.
+    #[error("the mesh is made of {mesh}, but the effect draws {effect}")]
+    VertexMismatch { mesh: &'static str, effect: &'static str },
+
+    /// `draw_pairs` needs an effect for each mesh.
+    #[error("{meshes} meshes cannot be paired with {effects} effects")]
+    UnequalLengths { meshes: usize, effects: usize },
+
+    /// A background's channel is outside 0 to 1, or is not a number.
+    #[error("the background {0} cannot be used: each channel must be a number from 0 to 1")]
+    Background(Color),
+
+    /// A camera's numbers make no picture.
+    #[error("the camera cannot be used: {0}")]
+    Camera(&'static str),
+
+    /// The frame is past [`limits::MAX_DRAWS`].
+    #[error("a frame holds at most {} draws", limits::MAX_DRAWS)]
+    TooManyDraws,
+}
+
+/// Why bytes are not a usable [`Shader`](crate::Shader).
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShaderError {
+    /// They are some other kind of file.
+    #[error("this is not SPIR-V. If it is GLSL, compile it: `glslc -I shaders FILE -o FILE.spv`")]
+    NotSpirv,
+
+    /// They start as SPIR-V but are cut off or altered.
+    #[error("the SPIR-V is damaged: {0}")]
+    Damaged(String),
+
+    /// They are past [`limits::MAX_SHADER_BYTES`].
+    #[error("a shader may be at most {} MiB", limits::MAX_SHADER_BYTES >> 20)]
+    TooLarge,
+
+    /// The module has this many entry points, and not one.
+    #[error("it has {0} entry points; compile each shader to a file of its own")]
+    EntryPoints(usize),
+
+    /// It needs something that the renderer does not offer.
+    #[error("it uses {0}, which Twinframe does not support")]
+    Unsupported(String),
+
+    /// It was compiled against this version of `twinframe.glsl`, which is newer than the library.
+    #[error("it needs version {0} of the shader interface; this Twinframe has {INTERFACE_VERSION}")]
+    TooNew(u32),
+}
+
+/// Why a shader does not fit its effect.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum InterfaceError {
+    /// A fragment shader stands in the vertex shader's place.
+    #[error("a vertex shader is needed here, and this is a fragment shader")]
+    NotVertexShader,
+
+    /// A vertex shader stands in the fragment shader's place.
+    #[error("a fragment shader is needed here, and this is a vertex shader")]
+    NotFragmentShader,
+
+    /// The vertex shader reads something that the vertex type lacks.
+    #[error("it reads `{name}` at location {location}, where {vertex} has no attribute")]
+    MissingAttribute { name: String, location: u32, vertex: &'static str },
+
+    /// The fragment shader reads something that the vertex shader does not write.
+    #[error("it reads `{name}` at location {location}, which the vertex shader does not write")]
+    MissingOutput { name: String, location: u32 },
+
+    /// An input is read as one type and given as another.
+    #[error("it reads `{name}` at location {location} as {read_as}, but is given {given}")]
+    InputType { name: String, location: u32, read_as: String, given: String },
+
+    /// The fragment shader's output is not one colour.
+    #[error("its only output must be `layout(location = 0) out vec4`")]
+    ColorOutput,
+
+    /// A uniform block is not the size of the constants that fill it.
+    #[error("the block `{name}` takes {needed} bytes, but is given {given}")]
+    ConstantSize { name: String, needed: usize, given: usize },
+
+    /// The shader uses a binding that the renderer does not fill.
+    #[error(
+        "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound"
+    )]
+    UnknownBinding { name: String, set: u32, binding: u32 },
+}

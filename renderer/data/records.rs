@@ -1,0 +1,90 @@
+//! The small fixed-size records that the render thread works from.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::measured;
+
+/// What every shader is told about the view it draws in: `tf_frame` in `twinframe.glsl`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct FrameConstants {
+    /// The camera's place, as four columns.
+    pub world_to_camera: [[f32; 4]; 4],
+    /// The camera's lens, as four columns.
+    pub camera_to_projected: [[f32; 4]; 4],
+    /// Real time since the start.
+    pub system_seconds: f32,
+    /// The game's own time, which can pause and run fast.
+    pub simulation_seconds: f32,
+    /// The width and height of the view in pixels.
+    pub viewport_size: [f32; 2],
+}
+measured!(FrameConstants {
+    world_to_camera,
+    camera_to_projected,
+    system_seconds,
+    simulation_seconds,
+    viewport_size,
+});
+
+/// A sphere that holds a mesh, in the mesh's own space.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bounds {
+    pub center: [f32; 3],
+    pub radius: f32,
+}
+
+impl Bounds {
+    /// For a mesh whose extent is unknown. It is never culled.
+    pub const EVERYWHERE: Self = Self { center: [0.0; 3], radius: f32::INFINITY };
+
+    pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Self {
+        let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
+        let (min, max) = points.clone().fold(empty, |(min, max), p| (min.min(p), max.max(p)));
+        let center = min.midpoint(max);
+        if !center.is_finite() {
+            return Self::EVERYWHERE;
+        }
+        let radius = points.map(|p| p.distance_squared(center)).fold(0.0, f32::max).sqrt();
+        Self { center: center.into(), radius }
+    }
+}
+
+/// What the render thread keeps for a mesh. The default draws nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct MeshRecord {
+    pub bounds: Bounds,
+    /// Which shared vertex and index buffers hold it.
+    pub page: u32,
+    pub first_vertex: u32,
+    pub first_index: u32,
+    pub index_count: u32,
+}
+measured!(MeshRecord { bounds, page, first_vertex, first_index, index_count });
+
+/// What the render thread keeps for an effect. The default draws nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct EffectRecord {
+    /// Effects with equal shaders, vertex layout and render state share one.
+    pub pipeline: u32,
+    /// `None` if the pipeline could not be built.
+    pub phase: Option<Phase>,
+    pub frustum_culling: bool,
+}
+measured!(EffectRecord { pipeline, phase, frustum_culling });
+
+/// When in its view an effect's draws come, and in what order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Phase {
+    /// Opaque, and tests and writes depth: first, grouped for speed.
+    Solid,
+    /// Any other that tests depth: next, from back to front.
+    Sorted,
+    /// No depth test: last, as submitted.
+    Overlay,
+}
+
+const _: () = assert!(size_of::<FrameConstants>() == 144);
+const _: () = assert!(size_of::<MeshRecord>() <= 32 && size_of::<EffectRecord>() <= 32);

@@ -1,0 +1,385 @@
+//! Reads from SPIR-V what a shader expects of the world outside it.
+
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{self, Capability, Decoration, ExecutionModel, Op, StorageClass, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::ShaderError;
+
+type Result<T> = std::result::Result<T, ShaderError>;
+
+/// The newest `TF_INTERFACE_VERSION` of `twinframe.glsl` that this library serves.
+pub(super) const INTERFACE_VERSION: u32 = 1;
+const INTERFACE_VERSION_ID: u32 = 1000;
+
+/// Every Vulkan device has this many locations between its stages.
+const LOCATIONS: u32 = 16;
+
+/// What every Vulkan 1.3 device can do.
+const CAPABILITIES: &[Capability] = &[
+    Capability::Shader,
+    Capability::Matrix,
+    Capability::ImageQuery,
+    Capability::DerivativeControl,
+    Capability::DemoteToHelperInvocation,
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Vertex,
+    Fragment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scalar {
+    Float,
+    Int,
+    Uint,
+}
+
+/// One location of an `in` or `out` variable. A matrix, array or block takes several.
+#[derive(Clone, Debug)]
+pub(super) struct Varying {
+    pub name: String,
+    pub location: u32,
+    pub first_component: u32,
+    pub components: u32,
+    pub scalar: Scalar,
+}
+
+impl Varying {
+    pub fn glsl_type(&self) -> String {
+        let (single, prefix) = match self.scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+        };
+        if self.components == 1 { single.into() } else { format!("{prefix}vec{}", self.components) }
+    }
+}
+
+/// A uniform, texture or buffer that the shader's code uses.
+#[derive(Clone, Debug)]
+pub(super) struct Binding {
+    pub name: String,
+    pub set: u32,
+    pub binding: u32,
+    pub kind: BindingKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BindingKind {
+    Uniform { bytes: u32 },
+    Other,
+}
+
+#[derive(Debug)]
+pub(super) struct Interface {
+    pub stage: Stage,
+    pub entry_point: String,
+    pub inputs: Vec<Varying>,
+    pub outputs: Vec<Varying>,
+    pub bindings: Vec<Binding>,
+}
+
+/// The words of a SPIR-V file of either byte order, if it holds whole instructions.
+pub(super) fn words(bytes: &[u8]) -> Result<Box<[u32]>> {
+    let read = match bytes.first_chunk().map(|&magic| u32::from_le_bytes(magic)) {
+        Some(spirv::MAGIC_NUMBER) => u32::from_le_bytes,
+        Some(magic) if magic.swap_bytes() == spirv::MAGIC_NUMBER => u32::from_be_bytes,
+        _ => return Err(ShaderError::NotSpirv),
+    };
+    let (whole, rest) = bytes.as_chunks();
+    let words: Box<[u32]> = whole.iter().map(|&word| read(word)).collect();
+
+    let mut next = 5;
+    while let Some(length) = words.get(next).map(|word| word >> 16).filter(|&length| length > 0) {
+        next += length as usize;
+    }
+    if next != words.len() || !rest.is_empty() {
+        return Err(damaged("it ends in the middle of an instruction"));
+    }
+    Ok(words)
+}
+
+pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
+    let module = rspirv::dr::load_words(words).map_err(damaged)?;
+    let index = Index::new(&module);
+    index.check_requirements()?;
+
+    let [entry] = &module.entry_points[..] else {
+        return Err(ShaderError::EntryPoints(module.entry_points.len()));
+    };
+    let [Operand::ExecutionModel(model), _, Operand::LiteralString(name), variables @ ..] =
+        &entry.operands[..]
+    else {
+        return Err(damaged("its entry point is incomplete"));
+    };
+    let stage = match model {
+        ExecutionModel::Vertex => Stage::Vertex,
+        ExecutionModel::Fragment => Stage::Fragment,
+        other => return Err(ShaderError::Unsupported(format!("the {other:?} stage"))),
+    };
+
+    let (mut inputs, mut outputs, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+    for variable in module.types_global_values.iter().filter(|i| i.class.opcode == Op::Variable) {
+        let (Some(id), Some(pointer), Some(Operand::StorageClass(class))) =
+            (variable.result_id, variable.result_type, variable.operands.first())
+        else {
+            return Err(damaged("a variable is incomplete"));
+        };
+        let of_type = index.operand(index.definition(pointer)?, 1)?;
+        let listed = variables.contains(&Operand::IdRef(id));
+        match class {
+            StorageClass::Input if listed => index.varyings(id, of_type, &mut inputs)?,
+            StorageClass::Output if listed => index.varyings(id, of_type, &mut outputs)?,
+            StorageClass::Input | StorageClass::Output | StorageClass::Private => {}
+            _ if index.used.contains(&id) => bindings.push(index.binding(id, of_type, *class)?),
+            _ => {}
+        }
+    }
+    Ok(Interface { stage, entry_point: name.clone(), inputs, outputs, bindings })
+}
+
+fn damaged(cause: impl ToString) -> ShaderError {
+    ShaderError::Damaged(cause.to_string())
+}
+
+fn number(instruction: &Instruction, position: usize) -> Option<u32> {
+    match instruction.operands.get(position)? {
+        Operand::LiteralBit32(value) | Operand::IdRef(value) => Some(*value),
+        _ => None,
+    }
+}
+
+/// A module, with its types, names and decorations looked up by id.
+struct Index<'a> {
+    module: &'a Module,
+    /// Each global instruction, and its place among them.
+    definitions: FxHashMap<Word, (usize, &'a Instruction)>,
+    /// By id, and member of that struct if any. The value is 0 for one that takes no number.
+    decorations: FxHashMap<(Word, Option<u32>, Decoration), u32>,
+    /// The ids that the shader's code names.
+    used: FxHashSet<Word>,
+}
+
+impl<'a> Index<'a> {
+    fn new(module: &'a Module) -> Self {
+        let globals = module.types_global_values.iter().enumerate();
+        let definitions = globals.filter_map(|(n, i)| Some((i.result_id?, (n, i)))).collect();
+        let decorations = module.annotations.iter().filter_map(|annotation| {
+            let of_member = annotation.class.opcode == Op::MemberDecorate;
+            let at = 1 + usize::from(of_member);
+            let Operand::Decoration(decoration) = annotation.operands.get(at)? else { return None };
+            let member = number(annotation, 1).filter(|_| of_member);
+            let value = number(annotation, at + 1).unwrap_or(0);
+            Some(((number(annotation, 0)?, member, *decoration), value))
+        });
+        let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
+        let used = code.flat_map(|i| &i.operands).filter_map(Operand::id_ref_any).collect();
+        Self { module, definitions, decorations: decorations.collect(), used }
+    }
+
+    fn check_requirements(&self) -> Result<()> {
+        let module = self.module;
+        let (major, minor) = module.header.as_ref().map_or((0, 0), |header| header.version());
+        if major != 1 || minor > 6 {
+            return Err(ShaderError::Unsupported(format!("SPIR-V {major}.{minor}")));
+        }
+        for operand in module.capabilities.iter().flat_map(|i| &i.operands) {
+            if let Operand::Capability(needed) = operand
+                && !CAPABILITIES.contains(needed)
+            {
+                return Err(ShaderError::Unsupported(format!("the capability {needed:?}")));
+            }
+        }
+
+        // A file cut off between two functions still parses, but calls what is not there.
+        let functions: FxHashSet<_> = module.functions.iter().map(|f| f.def_id()).collect();
+        let calls = module.all_inst_iter().filter_map(|i| match i.class.opcode {
+            Op::EntryPoint => Some(number(i, 1)),
+            Op::FunctionCall => Some(number(i, 0)),
+            _ => None,
+        });
+        if functions.is_empty() || calls.into_iter().any(|callee| !functions.contains(&callee)) {
+            return Err(damaged("some of its code is missing"));
+        }
+
+        let version = module.types_global_values.iter().find_map(|constant| {
+            let id = self.decoration(constant.result_id?, None, Decoration::SpecId)?;
+            number(constant, 0).filter(|_| id == INTERFACE_VERSION_ID)
+        });
+        match version {
+            Some(version) if version > INTERFACE_VERSION => Err(ShaderError::TooNew(version)),
+            _ => Ok(()),
+        }
+    }
+
+    fn decoration(&self, id: Word, member: Option<u32>, which: Decoration) -> Option<u32> {
+        self.decorations.get(&(id, member, which)).copied()
+    }
+
+    fn definition(&self, id: Word) -> Result<&'a Instruction> {
+        self.definitions.get(&id).map(|found| found.1).ok_or_else(|| damaged("a type is missing"))
+    }
+
+    /// The type or constant that an operand names. It must come earlier in the file, which
+    /// keeps a walk through a type from going round in circles.
+    fn operand(&self, of: &Instruction, position: usize) -> Result<&'a Instruction> {
+        let place = |id: Option<Word>| self.definitions.get(&id?);
+        match (place(number(of, position)), place(of.result_id)) {
+            (Some(&(inner, found)), Some(&(outer, _))) if inner < outer => Ok(found),
+            _ => Err(damaged("a type is used before it is defined")),
+        }
+    }
+
+    fn array_length(&self, array: &Instruction) -> Result<u32> {
+        let length = number(self.operand(array, 1)?, 0).filter(|&length| length > 0);
+        length.ok_or_else(|| ShaderError::Unsupported("an array of computed length".into()))
+    }
+
+    /// The variable's name, or else its type's. Optimised shaders have neither.
+    fn name(&self, variable: Word, of_type: &Instruction) -> String {
+        let named = |id| {
+            self.module.debug_names.iter().find_map(|i| match &i.operands[..] {
+                [Operand::IdRef(target), Operand::LiteralString(name)]
+                    if Some(*target) == id && !name.is_empty() =>
+                {
+                    Some(name.clone())
+                }
+                _ => None,
+            })
+        };
+        named(Some(variable)).or_else(|| named(of_type.result_id)).unwrap_or("(unnamed)".into())
+    }
+
+    fn varyings(&self, id: Word, of_type: &Instruction, out: &mut Vec<Varying>) -> Result<()> {
+        let is_built_in = |id, member| self.decoration(id, member, Decoration::BuiltIn).is_some();
+        if is_built_in(id, None) || of_type.result_id.is_some_and(|t| is_built_in(t, Some(0))) {
+            return Ok(());
+        }
+        let mut next = Varying {
+            name: self.name(id, of_type),
+            location: self.decoration(id, None, Decoration::Location).unwrap_or(0),
+            first_component: self.decoration(id, None, Decoration::Component).unwrap_or(0),
+            components: 1,
+            scalar: Scalar::Float,
+        };
+        self.flatten(of_type, &mut next, out, 0)
+    }
+
+    /// Adds a varying for each location of the type, starting at `next.location`.
+    fn flatten(
+        &self,
+        of_type: &Instruction,
+        next: &mut Varying,
+        out: &mut Vec<Varying>,
+        depth: u32,
+    ) -> Result<()> {
+        check_depth(depth)?;
+        if out.len() > 4 * LOCATIONS as usize {
+            return Err(damaged("its locations overlap"));
+        }
+        let repeats = match of_type.class.opcode {
+            Op::TypeMatrix => number(of_type, 1).unwrap_or(0),
+            Op::TypeArray => self.array_length(of_type)?,
+            Op::TypeStruct if !of_type.operands.is_empty() => {
+                for member in 0..of_type.operands.len() {
+                    let id = of_type.result_id.unwrap_or(0);
+                    let own = self.decoration(id, Some(member as u32), Decoration::Location);
+                    next.location = own.unwrap_or(next.location);
+                    self.flatten(self.operand(of_type, member)?, next, out, depth + 1)?;
+                }
+                return Ok(());
+            }
+            _ => {
+                if next.location >= LOCATIONS {
+                    let what = format!("a location past {} for `{}`", LOCATIONS - 1, next.name);
+                    return Err(ShaderError::Unsupported(what));
+                }
+                let (scalar, components) = self.vector(of_type)?;
+                out.push(Varying { scalar, components, ..next.clone() });
+                next.location += 1;
+                return Ok(());
+            }
+        };
+        let element = self.operand(of_type, 0)?;
+        (0..repeats.max(1)).try_for_each(|_| self.flatten(element, next, out, depth + 1))
+    }
+
+    fn vector(&self, of_type: &Instruction) -> Result<(Scalar, u32)> {
+        let (component, count) = match of_type.class.opcode {
+            Op::TypeVector => (self.operand(of_type, 0)?, number(of_type, 1).unwrap_or(0)),
+            _ => (of_type, 1),
+        };
+        match (component.class.opcode, number(component, 1)) {
+            (Op::TypeFloat, _) => Ok((Scalar::Float, count)),
+            (Op::TypeInt, Some(1)) => Ok((Scalar::Int, count)),
+            (Op::TypeInt, _) => Ok((Scalar::Uint, count)),
+            _ => Err(damaged("a number was expected in an input, output or uniform")),
+        }
+    }
+
+    fn binding(&self, id: Word, of_type: &Instruction, class: StorageClass) -> Result<Binding> {
+        let name = self.name(id, of_type);
+        let decoration = |id, which| self.decoration(id, None, which);
+        let (Some(set), Some(binding)) =
+            (decoration(id, Decoration::DescriptorSet), decoration(id, Decoration::Binding))
+        else {
+            return Err(ShaderError::Unsupported(format!("{class:?} storage for `{name}`")));
+        };
+        let is_block = of_type.result_id.and_then(|id| decoration(id, Decoration::Block)).is_some();
+        let kind = match class {
+            StorageClass::Uniform if is_block => {
+                BindingKind::Uniform { bytes: self.extent(of_type, None, 0)? }
+            }
+            _ => BindingKind::Other,
+        };
+        Ok(Binding { name, set, binding, kind })
+    }
+
+    /// The bytes from the start of a uniform's type to the end of its last number. `member` is
+    /// the struct member that has the type, since a matrix's layout is recorded there.
+    fn extent(
+        &self,
+        of_type: &Instruction,
+        member: Option<(Word, u32)>,
+        depth: u32,
+    ) -> Result<u32> {
+        check_depth(depth)?;
+        let id = of_type.result_id.unwrap_or(0);
+        let on_member = |which| member.and_then(|(id, n)| self.decoration(id, Some(n), which));
+        let run = |count: u32, stride: Option<u32>, last: u32| {
+            count.saturating_sub(1).saturating_mul(stride.unwrap_or(0)).saturating_add(last)
+        };
+        Ok(match of_type.class.opcode {
+            Op::TypeStruct => {
+                let offset = |n| self.decoration(id, Some(n), Decoration::Offset).unwrap_or(0);
+                let last =
+                    (0..of_type.operands.len() as u32).max_by_key(|&n| offset(n)).unwrap_or(0);
+                let inner = self.operand(of_type, last as usize)?;
+                offset(last).saturating_add(self.extent(inner, Some((id, last)), depth + 1)?)
+            }
+            Op::TypeArray => run(
+                self.array_length(of_type)?,
+                self.decoration(id, None, Decoration::ArrayStride),
+                self.extent(self.operand(of_type, 0)?, member, depth + 1)?,
+            ),
+            Op::TypeMatrix => {
+                let columns = number(of_type, 1).unwrap_or(0);
+                let (_, rows) = self.vector(self.operand(of_type, 0)?)?;
+                let by_rows = on_member(Decoration::RowMajor).is_some();
+                let (vectors, length) = if by_rows { (rows, columns) } else { (columns, rows) };
+                run(vectors, on_member(Decoration::MatrixStride), length.saturating_mul(4))
+            }
+            _ => self.vector(of_type)?.1.saturating_mul(4),
+        })
+    }
+}
+
+fn check_depth(depth: u32) -> Result<()> {
+    if depth > 32 {
+        return Err(ShaderError::Unsupported("types nested more than 32 deep".into()));
+    }
+    Ok(())
+}

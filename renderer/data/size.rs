@@ -1,0 +1,56 @@
+//! Sizes in physical pixels.
+
+use std::fmt;
+
+use super::{Error, Result};
+
+/// A width and a height in physical pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Size {
+    /// Pixels across.
+    pub width: u32,
+    /// Pixels down.
+    pub height: u32,
+}
+
+impl Size {
+    /// A size of `width` by `height`.
+    pub const fn new(width: u32, height: u32) -> Self {
+        Self { width, height }
+    }
+
+    /// Whether it holds no pixel, like a minimised window.
+    pub const fn is_empty(self) -> bool {
+        self.width == 0 || self.height == 0
+    }
+
+    pub(crate) const fn area(self) -> usize {
+        self.width as usize * self.height as usize
+    }
+
+    /// Passes if each side is from 1 to `max_side`.
+    pub(crate) fn check(self, max_side: u32) -> Result<Self> {
+        if self.is_empty() || self.width.max(self.height) > max_side {
+            return Err(Error::InvalidSize { size: self, max_side });
+        }
+        Ok(self)
+    }
+}
+
+impl From<(u32, u32)> for Size {
+    fn from((width, height): (u32, u32)) -> Self {
+        Self { width, height }
+    }
+}
+
+impl From<[u32; 2]> for Size {
+    fn from([width, height]: [u32; 2]) -> Self {
+        Self { width, height }
+    }
+}
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.width, self.height)
+    }
+}

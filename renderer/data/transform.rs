@@ -1,0 +1,223 @@
+//! Where a draw goes and how it is tinted: the record that each draw adds to a frame.
+
+use std::ops::Mul;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+
+use super::{Color, measured};
+
+/// Takes a mesh's own space to the world: any mix of moving, turning, scaling and mirroring.
+///
+/// Build one in the order that things happen to the mesh, or convert glam's `Affine3A` or `Mat4`.
+///
+/// ```
+/// # use twinframe::Transform;
+/// let transform = Transform::IDENTITY.scaled(2.0).translated([1.0, 0.0, 0.0]);
+/// assert_eq!(transform.apply([1.0, 1.0, 0.0]), [3.0, 2.0, 0.0]);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Transform {
+    /// The top three rows of the matrix. The fourth would always be 0, 0, 0, 1.
+    rows: [[f32; 4]; 3],
+}
+measured!(Transform { rows });
+
+impl Transform {
+    /// Leaves the mesh as it is.
+    pub const IDENTITY: Self = Self::at(0.0, 0.0, 0.0);
+
+    /// Puts the mesh's origin at a point.
+    #[inline]
+    pub const fn at(x: f32, y: f32, z: f32) -> Self {
+        Self::from_rows([[1.0, 0.0, 0.0, x], [0.0, 1.0, 0.0, y], [0.0, 0.0, 1.0, z]])
+    }
+
+    /// From the top three rows of a matrix. The last number of each row is the translation.
+    #[inline]
+    pub const fn from_rows(rows: [[f32; 4]; 3]) -> Self {
+        Self { rows }
+    }
+
+    /// The top three rows of the matrix.
+    #[inline]
+    pub const fn to_rows(self) -> [[f32; 4]; 3] {
+        self.rows
+    }
+
+    /// This, and then a move by `offset`.
+    #[inline]
+    #[must_use]
+    pub fn translated(mut self, offset: impl Into<[f32; 3]>) -> Self {
+        for (row, distance) in self.rows.iter_mut().zip(offset.into()) {
+            row[3] += distance;
+        }
+        self
+    }
+
+    /// This, and then a scale about the world's origin.
+    #[inline]
+    #[must_use]
+    pub fn scaled(self, factor: f32) -> Self {
+        self.stretched([factor; 3])
+    }
+
+    /// This, and then a scale along each of the world's axes. A negative factor mirrors.
+    #[inline]
+    #[must_use]
+    pub fn stretched(mut self, factors: impl Into<[f32; 3]>) -> Self {
+        for (row, factor) in self.rows.iter_mut().zip(factors.into()) {
+            *row = row.map(|value| value * factor);
+        }
+        self
+    }
+
+    /// This, and then a turn about an axis through the world's origin: counter-clockwise when
+    /// the axis points at you. An axis of no length turns nothing.
+    #[inline]
+    #[must_use]
+    pub fn rotated(self, axis: impl Into<[f32; 3]>, radians: f32) -> Self {
+        match Vec3::from(axis.into()).try_normalize() {
+            Some(axis) => Self::from(Quat::from_axis_angle(axis, radians)) * self,
+            None => self,
+        }
+    }
+
+    /// Where a point of the mesh ends up.
+    #[inline]
+    pub fn apply(&self, point: impl Into<[f32; 3]>) -> [f32; 3] {
+        let point = Vec3::from(point.into()).extend(1.0);
+        self.rows.map(|row| Vec4::from(row).dot(point))
+    }
+
+    /// This transform with a colour that multiplies the mesh's, to pass to
+    /// [`Frame::draw`](crate::Frame::draw).
+    #[inline]
+    pub fn tinted(self, tint: impl Into<Color>) -> Instance {
+        Instance { transform: self, tint: tint.into().to_bytes() }
+    }
+
+    /// The four columns, each with 0 in its last lane.
+    #[inline]
+    pub(crate) fn columns(&self) -> [Vec4; 4] {
+        let [x, y, z] = self.rows.map(Vec4::from);
+        let matrix = Mat4::from_cols(x, y, z, Vec4::ZERO).transpose();
+        [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis]
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// `parent * child` does what `child` does, and then what `parent` does.
+impl Mul for Transform {
+    type Output = Self;
+
+    #[inline]
+    fn mul(self, child: Self) -> Self {
+        let [x, y, z] = child.rows.map(Vec4::from);
+        let row = |[a, b, c, d]: [f32; 4]| (a * x + b * y + c * z + d * Vec4::W).to_array();
+        Self { rows: self.rows.map(row) }
+    }
+}
+
+/// The bottom row is dropped: a projection belongs in the [`Camera`](crate::Camera).
+impl From<Mat4> for Transform {
+    #[inline]
+    fn from(matrix: Mat4) -> Self {
+        let [x, y, z, _] = matrix.transpose().to_cols_array_2d();
+        Self { rows: [x, y, z] }
+    }
+}
+
+/// Four columns, as glam, nalgebra and cgmath write a matrix out.
+impl From<[[f32; 4]; 4]> for Transform {
+    #[inline]
+    fn from(columns: [[f32; 4]; 4]) -> Self {
+        Mat4::from_cols_array_2d(&columns).into()
+    }
+}
+
+impl From<Affine3A> for Transform {
+    #[inline]
+    fn from(affine: Affine3A) -> Self {
+        Mat4::from(affine).into()
+    }
+}
+
+impl From<Quat> for Transform {
+    #[inline]
+    fn from(rotation: Quat) -> Self {
+        Affine3A::from_quat(rotation).into()
+    }
+}
+
+/// What one draw says about its mesh: a transform and a tint.
+///
+/// Anything that converts to a [`Transform`] converts to this, with a white tint.
+/// [`Transform::tinted`] gives it another.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    pub(crate) transform: Transform,
+    /// sRGB, and straight alpha.
+    pub(crate) tint: [u8; 4],
+}
+measured!(Instance { transform, tint });
+
+impl Instance {
+    /// Where the mesh goes.
+    pub fn transform(&self) -> Transform {
+        self.transform
+    }
+
+    /// The colour that multiplies the mesh's, to 8 bits a channel.
+    pub fn tint(&self) -> Color {
+        Color::from_bytes(self.tint)
+    }
+
+    /// The same tint in another place. Cheaper than converting a [`Color`] for every draw.
+    #[inline]
+    #[must_use]
+    pub fn with_transform(self, transform: impl Into<Transform>) -> Self {
+        Self { transform: transform.into(), ..self }
+    }
+}
+
+impl<T: Into<Transform>> From<T> for Instance {
+    #[inline]
+    fn from(transform: T) -> Self {
+        Self { transform: transform.into(), tint: [255; 4] }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_apply_in_the_order_written_and_agree_with_glam() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = || Vec3::from([(); 3].map(|()| rng.f32() * 4.0 - 2.0));
+        for _ in 0..200 {
+            let (scale, axis, offset, point) = (vector(), vector(), vector(), vector());
+            let ours = Transform::IDENTITY.stretched(scale).rotated(axis, 0.7).translated(offset);
+            let rotation = Quat::from_axis_angle(axis.normalize(), 0.7);
+            let theirs = Affine3A::from_scale_rotation_translation(scale, rotation, offset);
+
+            let expected = (theirs * theirs).transform_point3(point);
+            for twice in [ours * ours, (theirs * theirs).into(), ours * Mat4::from(theirs).into()] {
+                assert!(Vec3::from(twice.apply(point)).abs_diff_eq(expected, 1e-4));
+            }
+        }
+    }
+
+    #[test]
+    fn an_axis_of_no_length_turns_nothing() {
+        assert_eq!(Transform::IDENTITY.rotated([0.0; 3], 1.0), Transform::IDENTITY);
+    }
+}

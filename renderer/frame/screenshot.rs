@@ -1,0 +1,51 @@
+//! A picture that is on its way back from the GPU.
+
+use std::sync::{Arc, Weak};
+use std::thread::{self, ThreadId};
+
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
+
+use crate::renderer::data::{Error, Image, Result};
+
+/// The picture of a frame, which arrives once the GPU has drawn it. It can go to any thread.
+///
+/// It is opaque, as the screen is.
+#[derive(Debug)]
+#[must_use = "the picture is lost unless it is taken"]
+pub struct Screenshot {
+    /// The render thread sends once, after the frame's fence. It closes unsent if there will be
+    /// no picture.
+    picture: Receiver<Image>,
+    /// Alive while that thread is still building the frame.
+    builder: Weak<ThreadId>,
+}
+
+/// The render thread's end of a [`Screenshot`].
+pub(crate) type ScreenshotRequest = Sender<Image>;
+
+impl Screenshot {
+    pub(super) fn new(builder: &Arc<ThreadId>) -> (Self, ScreenshotRequest) {
+        let (request, picture) = crossbeam_channel::bounded(1);
+        (Self { picture, builder: Arc::downgrade(builder) }, request)
+    }
+
+    /// The picture if it has arrived, without waiting. It can be taken once.
+    pub fn try_take(&mut self) -> Result<Option<Image>> {
+        match self.picture.try_recv() {
+            Ok(image) => Ok(Some(image)),
+            Err(TryRecvError::Empty) => Ok(None),
+            Err(TryRecvError::Disconnected) => Err(Error::NoPicture),
+        }
+    }
+
+    /// Waits for the picture. Submit its frame first.
+    ///
+    /// On a window's event loop use [`try_take`](Self::try_take): on some systems the render
+    /// thread cannot finish a frame while that loop stands still.
+    pub fn wait(self) -> Result<Image> {
+        if self.builder.upgrade().is_some_and(|builder| *builder == thread::current().id()) {
+            return Err(Error::NoPicture);
+        }
+        self.picture.recv().map_err(|_| Error::NoPicture)
+    }
+}

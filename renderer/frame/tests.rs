@@ -1,0 +1,199 @@
+//! Frames built and read back with no GPU.
+
+use super::*;
+use crate::renderer::data::*;
+use crate::renderer::resources::{ChangeReader, Effect, Mesh, Resources};
+
+/// Stands in for the renderer, and keeps what is submitted.
+pub(crate) struct Desk {
+    pub resources: Resources,
+    pub snapshot: Snapshot,
+    _reader: ChangeReader,
+}
+
+impl FrameSink for Desk {
+    fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    fn submit(&mut self, snapshot: Snapshot) -> Result<()> {
+        self.snapshot = snapshot;
+        Ok(())
+    }
+
+    fn discard(&mut self, snapshot: Snapshot) {
+        self.snapshot = snapshot;
+    }
+}
+
+impl Desk {
+    pub fn new() -> Self {
+        let (resources, _reader) = Resources::new();
+        Self { resources, snapshot: Snapshot::default(), _reader }
+    }
+
+    pub fn frame(&mut self) -> Frame<'_> {
+        let mut snapshot = std::mem::take(&mut self.snapshot);
+        snapshot.clear();
+        snapshot.screen.size = Size::new(100, 100);
+        Frame::new(snapshot, 0.0, self)
+    }
+
+    pub fn mesh(&self) -> Mesh {
+        self.resources.mesh(MeshData::cube(0.1, Color::WHITE)).unwrap()
+    }
+
+    pub fn effect(&self) -> Effect {
+        self.resources.effect(EffectData::default()).unwrap()
+    }
+}
+
+fn cause(submitted: Result<()>) -> DrawError {
+    match submitted {
+        Err(Error::Draw { cause, .. }) => cause,
+        other => panic!("expected a skipped call, got {other:?}"),
+    }
+}
+
+#[test]
+fn each_pair_is_stored_once_and_every_draw_finds_its_own() {
+    let mut desk = Desk::new();
+    let meshes = Vec::from_iter((0..100).map(|_| desk.mesh()));
+    let effects = Vec::from_iter((0..7).map(|_| desk.effect()));
+    let mut rng = fastrand::Rng::with_seed(3);
+    for draws in [5000, 10, 3000] {
+        let picks = Vec::from_iter((0..draws).map(|_| (rng.usize(..100), rng.usize(..7))));
+        let mut frame = desk.frame();
+        for &(mesh, effect) in &picks {
+            frame.draw(&meshes[mesh], &effects[effect], Transform::IDENTITY);
+        }
+        let snapshot = frame.snapshot();
+        let stored = snapshot.draws(0).map(|(mesh, effect, _)| (mesh, effect));
+        assert!(stored.eq(picks.iter().map(|&(mesh, effect)| (&meshes[mesh], &effects[effect]))));
+        assert_eq!(snapshot.meshes().len(), std::collections::BTreeSet::from_iter(picks).len());
+    }
+}
+
+#[test]
+fn views_split_the_draws_and_share_the_time() {
+    let mut desk = Desk::new();
+    let (mesh, effect) = (desk.mesh(), desk.effect());
+    let mut frame = desk.frame();
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+    frame.begin_view(View::new());
+    frame.set_time(2.0, 3.0);
+    frame.begin_view(View::new().background(Color::RED));
+    frame.draw_pairs(&[mesh.clone(), mesh], &[effect.clone(), effect]);
+
+    let snapshot = frame.snapshot();
+    assert_eq!([0, 1, 2, 3].map(|view| snapshot.draws(view).len()), [1, 0, 2, 0]);
+    let backgrounds = Vec::from_iter(snapshot.views().iter().map(SnapshotView::background));
+    assert_eq!(backgrounds, [Some(Color::BLACK), None, Some(Color::RED)]);
+    assert!(snapshot.views().iter().all(|view| view.constants().simulation_seconds == 3.0));
+}
+
+#[test]
+fn the_first_skipped_call_is_reported_with_its_line_and_the_rest_is_kept() {
+    let (mut desk, other) = (Desk::new(), Desk::new());
+    let (mesh, effect) = (desk.mesh(), desk.effect());
+    let mut frame = desk.frame();
+    let line = line!() + 1;
+    frame.draw(&other.mesh(), &effect, Transform::IDENTITY);
+    frame.draw(&mesh, &other.effect(), Transform::IDENTITY);
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+
+    let message = frame.submit().unwrap_err().to_string();
+    assert_eq!(message, format!("{}:{line}: this mesh belongs to another renderer", file!()));
+    assert_eq!(desk.snapshot.draws(0).len(), 1);
+}
+
+#[test]
+fn a_foreign_effect_is_refused() {
+    let mut desk = Desk::new();
+    let mesh = desk.mesh();
+    let mut frame = desk.frame();
+    frame.draw(&mesh, &Desk::new().effect(), Transform::IDENTITY);
+    assert_eq!(cause(frame.submit()), DrawError::ForeignHandle("effect"));
+}
+
+#[test]
+fn a_mesh_of_another_vertex_type_is_refused() {
+    #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+    #[repr(C)]
+    struct Flat([f32; 2]);
+    impl Vertex for Flat {
+        const ATTRIBUTES: &[Attribute] = &[Attribute::new(0, VertexFormat::Float32x2, 0)];
+    }
+
+    let mut desk = Desk::new();
+    let mesh = desk.resources.mesh(MeshData::new([Flat([0.0; 2])], []).unwrap()).unwrap();
+    let effect = desk.effect();
+    let mut frame = desk.frame();
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+    let DrawError::VertexMismatch { mesh, effect } = cause(frame.submit()) else { panic!() };
+    assert!(mesh.ends_with("Flat") && effect.ends_with("ColorVertex"));
+}
+
+#[test]
+fn arrays_of_unequal_length_draw_nothing() {
+    let mut desk = Desk::new();
+    let (meshes, effects) = ([desk.mesh(), desk.mesh()], [desk.effect()]);
+    let mut frame = desk.frame();
+    frame.draw_pairs(&meshes, &effects);
+    assert_eq!(cause(frame.submit()), DrawError::UnequalLengths { meshes: 2, effects: 1 });
+    assert_eq!(desk.snapshot.draws(0).len(), 0);
+}
+
+#[test]
+fn a_bad_background_leaves_the_good_one() {
+    let mut desk = Desk::new();
+    for bad in [-0.01, 1.01, 255.0, f32::NAN, f32::INFINITY] {
+        for color in [Color::rgb(0.0, bad, 0.0), Color::RED.with_alpha(bad)] {
+            let mut frame = desk.frame();
+            frame.set_background(Color::BLUE);
+            frame.set_background(color);
+            assert!(matches!(cause(frame.submit()), DrawError::Background(_)));
+            assert_eq!(desk.snapshot.views()[0].background(), Some(Color::BLUE));
+        }
+    }
+}
+
+#[test]
+fn a_draw_past_the_limit_is_refused() {
+    let mut desk = Desk::new();
+    let (mesh, effect) = (desk.mesh(), desk.effect());
+    // Zeroed memory is not touched until it is used, so this is quick.
+    let mut full = Snapshot::default();
+    full.screen.size = Size::new(1, 1);
+    full.instances = bytemuck::zeroed_vec(limits::MAX_DRAWS);
+    full.instances.pop();
+
+    let mut frame = Frame::new(full, 0.0, &mut desk);
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+    assert_eq!(cause(frame.submit()), DrawError::TooManyDraws);
+    assert_eq!(desk.snapshot.instances.len(), limits::MAX_DRAWS);
+}
+
+#[test]
+fn a_frame_keeps_its_handles_alive_until_it_is_dropped() {
+    let mut desk = Desk::new();
+    let (resources, mesh, effect) = (desk.resources.clone(), desk.mesh(), desk.effect());
+    let mut frame = desk.frame();
+    frame.draw(&mesh, &effect, Transform::IDENTITY);
+    drop((mesh, effect));
+    assert_eq!(resources.counts(), (1, 1));
+    drop(frame);
+    assert_eq!(resources.counts(), (0, 0));
+}
+
+#[test]
+fn waiting_for_a_picture_that_cannot_come_is_an_error() {
+    let mut desk = Desk::new();
+    let mut frame = desk.frame();
+    let (too_early, mut abandoned) = (frame.screenshot(), frame.screenshot());
+    assert_eq!(too_early.wait(), Err(Error::NoPicture));
+    assert_eq!(abandoned.try_take(), Ok(None));
+    drop(frame);
+    assert_eq!(abandoned.wait(), Err(Error::NoPicture));
+}

@@ -1,0 +1,156 @@
+//! The application's hold on the render side, from starting it to seeing it end.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::config::Config;
+use super::data::{Error, Result};
+use super::frame::{FrameSink, Snapshot};
+use super::handoff::{ApplicationEnd, Closed, handoff};
+use super::render_loop::{RenderLoop, Status};
+use super::report::{Stats, ThreadTime};
+use super::resources::Resources;
+use super::vulkan::Backend;
+
+pub(super) struct Link {
+    handoff: ApplicationEnd,
+    resources: Resources,
+    status: Arc<Mutex<Status>>,
+    /// The render loop, when it has no thread to run on.
+    in_place: Option<Box<RenderLoop>>,
+    thread: Option<JoinHandle<()>>,
+    closing: bool,
+    time: ThreadTime,
+    /// When the application first asked for the snapshot that it is waiting for, if it is.
+    asked: Option<Instant>,
+    /// When it got the snapshot that it is filling.
+    began: Instant,
+}
+
+impl Link {
+    pub fn start(backend: Backend, config: &Config) -> Result<Self> {
+        let (resources, changes) = Resources::new();
+        let (handoff, render_end) = handoff();
+        let stats = Stats {
+            device: backend.device_name().into(),
+            threads: config.threads,
+            ..<_>::default()
+        };
+        let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));
+        let render_loop =
+            RenderLoop::new(backend, changes, render_end, status.clone(), config.on_ready.clone());
+
+        let (in_place, thread) = if config.threads {
+            let thread = thread::Builder::new().name("render".into()).spawn(|| render_loop.run());
+            (
+                None,
+                Some(thread.map_err(|error| Error::RenderThread { message: error.to_string() })?),
+            )
+        } else {
+            (Some(Box::new(render_loop)), None)
+        };
+        Ok(Self {
+            handoff,
+            resources,
+            status,
+            in_place,
+            thread,
+            closing: false,
+            time: ThreadTime::default(),
+            asked: None,
+            began: Instant::now(),
+        })
+    }
+
+    pub fn take(
+        &mut self,
+        low_latency: bool,
+        deadline: Option<Instant>,
+    ) -> Result<Option<Snapshot>> {
+        self.check_running()?;
+        let asked = *self.asked.get_or_insert_with(Instant::now);
+        let snapshot = self.handoff.take(low_latency, deadline).map_err(|Closed| self.cause())?;
+        if snapshot.is_some() {
+            (self.asked, self.began) = (None, Instant::now());
+            self.time.add(Duration::ZERO, self.began - asked);
+        }
+        Ok(snapshot)
+    }
+
+    pub fn wait_idle(&mut self) -> Result<()> {
+        self.check_running()?;
+        let checkpoint = self.resources.checkpoint();
+        self.turn_in_place();
+        checkpoint.recv().ok();
+        self.take_error()
+    }
+
+    /// Asks the render side to end, and returns whether it has by the deadline.
+    pub fn close(&mut self, deadline: Instant) -> bool {
+        self.closing = true;
+        if let Some(render_loop) = self.in_place.take() {
+            render_loop.close();
+        }
+        self.handoff.close(deadline)
+    }
+
+    /// Once closed, the thread has only its last `on_ready` to run. That is the user's code, so
+    /// the wait for it is bounded too.
+    pub fn join(&mut self, deadline: Instant) {
+        let Some(thread) = self.thread.take() else { return };
+        while !thread.is_finished() && Instant::now() < deadline {
+            thread::sleep(Duration::from_micros(100));
+        }
+        if thread.is_finished() {
+            thread.join().ok();
+        }
+    }
+
+    /// What has gone wrong on the render side. A fatal error is given every time, and any other once.
+    pub fn take_error(&self) -> Result<()> {
+        let mut status = self.status.lock();
+        status.fatal.clone().or_else(|| status.error.take()).map_or(Ok(()), Err)
+    }
+
+    pub fn stats(&self) -> Stats {
+        let (meshes, effects) = self.resources.counts();
+        Stats { meshes, effects, application_thread: self.time, ..self.status.lock().stats.clone() }
+    }
+
+    fn turn_in_place(&mut self) {
+        if let Some(render_loop) = &mut self.in_place {
+            render_loop.turn(false);
+        }
+    }
+
+    fn check_running(&self) -> Result<()> {
+        if self.closing || self.status.lock().fatal.is_some() { Err(self.cause()) } else { Ok(()) }
+    }
+
+    /// Why there can be no more frames.
+    fn cause(&self) -> Error {
+        self.status.lock().fatal.clone().unwrap_or(Error::ShutDown)
+    }
+}
+
+impl FrameSink for Link {
+    fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    fn submit(&mut self, mut snapshot: Snapshot) -> Result<()> {
+        snapshot.stamp = self.resources.stamp();
+        let submitted = self.handoff.submit(snapshot);
+        self.time.add(self.began.elapsed(), Duration::ZERO);
+        submitted.map_err(|Closed| self.cause())?;
+        self.turn_in_place();
+        self.take_error()
+    }
+
+    fn discard(&mut self, snapshot: Snapshot) {
+        self.handoff.discard(snapshot);
+    }
+}

@@ -1,0 +1,103 @@
+//! Turns a snapshot into ordered batches: cull, sort, merge. It is all arithmetic, with no device.
+
+mod frustum;
+mod planner;
+mod ranges;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::data::{Footprint, measured};
+
+pub(crate) use planner::{Planner, Records};
+pub(crate) use ranges::RangeAllocator;
+
+/// What to draw, in order. Each level is a run of the level below it:
+///
+/// ```text
+/// views      |           0           |     1     |
+/// batches    |      a      |    b    |     c     |   one Vulkan command each
+/// commands   | mesh | mesh |  mesh   | mesh |mesh|   one instanced draw each
+/// order      |7 2 9 | 0 4  | 1 3 5 8 | 10   | 11 |   the snapshot's draws
+/// ```
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    /// For each of the snapshot's views, its batches.
+    pub views: Vec<Range<usize>>,
+    pub batches: Vec<Batch>,
+    pub commands: Vec<DrawCommand>,
+    pub order: Vec<u32>,
+    /// How many draws were left out for being outside their view.
+    pub culled: usize,
+}
+
+/// Commands that need no change of state between them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Batch {
+    pub state: BatchState,
+    pub commands: Range<u32>,
+}
+measured!(Batch { state, commands });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BatchState {
+    pub pipeline: u32,
+    pub page: u32,
+    /// A mirror turns counter-clockwise triangles clockwise.
+    pub mirrored: bool,
+}
+
+/// One mesh drawn for a run of `Plan::order`. The GPU reads it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct DrawCommand {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub first_vertex: u32,
+    pub first_instance: u32,
+}
+measured!(DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance });
+
+impl Plan {
+    fn clear(&mut self) {
+        self.views.clear();
+        self.batches.clear();
+        self.commands.clear();
+        self.order.clear();
+        self.culled = 0;
+    }
+
+    /// Adds a command to the view being planned, merged with the one before where it can be.
+    fn push(&mut self, state: BatchState, command: DrawCommand) {
+        let view_start = self.views.last().map_or(0, |view| view.end);
+        let next = self.commands.len() as u32;
+        match (self.batches[view_start..].last_mut(), self.commands.last_mut()) {
+            (Some(batch), Some(last)) if batch.state == state => {
+                // Within one page, where its indices start identifies a mesh.
+                if last.first_index == command.first_index {
+                    last.instance_count += command.instance_count;
+                    return;
+                }
+                batch.commands.end += 1;
+            }
+            _ => self.batches.push(Batch { state, commands: next..next + 1 }),
+        }
+        self.commands.push(command);
+    }
+
+    fn end_view(&mut self) {
+        let start = self.views.last().map_or(0, |view| view.end);
+        self.views.push(start..self.batches.len());
+    }
+
+    fn footprint(&self) -> Footprint {
+        Footprint::of(&self.views)
+            + Footprint::of(&self.batches)
+            + Footprint::of(&self.commands)
+            + Footprint::of(&self.order)
+    }
+}

@@ -1,0 +1,182 @@
+//! The order and the number of batches, with no device.
+
+use glam::{Mat4, Vec3};
+
+use super::*;
+use crate::renderer::data::*;
+use crate::renderer::frame::tests::Desk;
+use crate::renderer::frame::{Frame, View};
+use crate::renderer::resources::{Effect, Mesh};
+
+/// Made-up records: each mesh is a ball of radius 0.1, and each effect has its own pipeline.
+struct Scene {
+    desk: Desk,
+    meshes: Vec<Mesh>,
+    effects: Vec<Effect>,
+    mesh_records: Vec<MeshRecord>,
+    effect_records: Vec<EffectRecord>,
+    planner: Planner,
+}
+
+impl Scene {
+    fn new(meshes: u32, phases: &[Phase]) -> Self {
+        let desk = Desk::new();
+        let bounds = Bounds { center: [0.0; 3], radius: 0.1 };
+        let mesh = |n| MeshRecord { bounds, first_index: 3 * n, index_count: 3, ..<_>::default() };
+        let effect = |(&phase, pipeline)| EffectRecord {
+            pipeline,
+            phase: Some(phase),
+            frustum_culling: true,
+        };
+        Self {
+            meshes: (0..meshes).map(|_| desk.mesh()).collect(),
+            effects: phases.iter().map(|_| desk.effect()).collect(),
+            mesh_records: (0..meshes).map(mesh).collect(),
+            effect_records: phases.iter().zip(0..).map(effect).collect(),
+            desk,
+            planner: Planner::default(),
+        }
+    }
+
+    fn plan_with(&mut self, build: impl FnOnce(&mut Frame, &[Mesh], &[Effect])) -> &Plan {
+        let mut frame = self.desk.frame();
+        build(&mut frame, &self.meshes, &self.effects);
+        frame.submit().unwrap();
+        let records = Records { meshes: &self.mesh_records, effects: &self.effect_records };
+        self.planner.plan(&self.desk.snapshot, records)
+    }
+
+    fn plan(&mut self, draws: &[(usize, usize, Transform)]) -> &Plan {
+        self.plan_with(|frame, meshes, effects| {
+            draws.iter().for_each(|&(m, e, at)| frame.draw(&meshes[m], &effects[e], at));
+        })
+    }
+}
+
+const HERE: Transform = Transform::IDENTITY;
+
+fn at_z(z: f32) -> Transform {
+    Transform::at(0.0, 0.0, z)
+}
+
+#[test]
+fn random_order_gives_a_batch_for_each_pipeline_and_a_command_for_each_pair() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    let draws = Vec::from_iter((0..20_000).map(|_| (rng.usize(..64), rng.usize(..8), HERE)));
+    let mut scene = Scene::new(64, &[Phase::Solid; 8]);
+    let plan = scene.plan(&draws);
+    assert_eq!((plan.batches.len(), plan.commands.len(), plan.order.len()), (8, 512, 20_000));
+}
+
+#[test]
+fn solid_draws_group_by_first_appearance_and_not_by_slot() {
+    let mut scene = Scene::new(2, &[Phase::Solid; 2]);
+    let plan = scene.plan(&[(1, 1, HERE), (0, 0, HERE), (0, 1, HERE), (1, 1, HERE), (0, 0, HERE)]);
+    assert_eq!(plan.order, [0, 3, 2, 1, 4]);
+}
+
+#[test]
+fn solid_then_back_to_front_then_overlays() {
+    let mut scene = Scene::new(1, &[Phase::Overlay, Phase::Sorted, Phase::Solid]);
+    let draws = [(0, 5.0), (1, 1.0), (1, -2.0), (2, 0.0), (0, -5.0), (1, 1.0), (1, 0.0), (1, -0.0)];
+    let plan = scene.plan(&draws.map(|(effect, z)| (0, effect, at_z(z))));
+    assert_eq!(plan.order, [3, 2, 6, 7, 1, 5, 0, 4]);
+    assert_eq!(Vec::from_iter(plan.commands.iter().map(|c| c.instance_count)), [1, 5, 2]);
+}
+
+#[test]
+fn pages_and_mirrors_split_batches() {
+    let mut scene = Scene::new(3, &[Phase::Solid]);
+    scene.mesh_records[1].page = 1;
+    let mirror = HERE.stretched([-1.0, 1.0, 1.0]);
+    let plan = scene.plan(&[(0, 0, HERE), (1, 0, HERE), (0, 0, mirror), (2, 0, HERE)]);
+    let states = Vec::from_iter(plan.batches.iter().map(|b| (b.state.page, b.state.mirrored)));
+    assert_eq!(states, [(0, false), (1, false), (0, true)]);
+}
+
+#[test]
+fn views_never_merge() {
+    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let plan = scene.plan_with(|frame, meshes, effects| {
+        frame.draw_pairs(meshes, effects);
+        frame.begin_view(View::new());
+        frame.begin_view(View::new());
+        frame.draw_pairs(meshes, effects);
+    });
+    assert_eq!(plan.views, [0..1, 1..1, 1..2]);
+    assert_eq!(plan.order, [0, 1]);
+}
+
+#[test]
+fn only_effects_that_allow_it_are_culled() {
+    let mut scene = Scene::new(1, &[Phase::Solid; 2]);
+    scene.effect_records[1].frustum_culling = false;
+    let (edge, outside) = (Transform::at(1.05, 0.0, 0.0), Transform::at(1.2, 0.0, 0.0));
+    let plan = scene.plan(&[(0, 0, edge), (0, 0, outside), (0, 1, outside), (0, 0, at_z(101.0))]);
+    assert_eq!((&plan.order[..], plan.culled), (&[0, 2][..], 2));
+}
+
+#[test]
+fn nothing_that_touches_the_view_is_culled() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    let mut vector = |scale: f32| Vec3::from([(); 3].map(|()| (rng.f32() - 0.5) * scale));
+    let camera = Camera::perspective(1.0, 0.5, 6.0).look_at([1.0, 2.0, 3.0], [0.0; 3]);
+    let (view, projection) = camera.matrices(Size::new(100, 100)).unwrap();
+    let sheared = (0..3000).map(|_| {
+        let [x, y, z] = [(); 3].map(|()| vector(8.0).extend(0.0));
+        Transform::from(Mat4::from_cols(x, y, z, vector(9.0).extend(1.0)))
+    });
+    let transforms = Vec::from_iter(sheared);
+
+    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let plan = scene.plan_with(|frame, meshes, effects| {
+        frame.set_camera(camera);
+        transforms.iter().for_each(|&transform| frame.draw(&meshes[0], &effects[0], transform));
+    });
+    assert!(plan.culled > 1000);
+    for (transform, _) in transforms.iter().zip(0..).filter(|(_, n)| !plan.order.contains(n)) {
+        for _ in 0..50 {
+            let world = Vec3::from(transform.apply(vector(1.0).normalize() * 0.1));
+            let clip = projection * view * world.extend(1.0);
+            assert!(
+                clip.x.abs() > clip.w || clip.y.abs() > clip.w || !(0.0..clip.w).contains(&clip.z)
+            );
+        }
+    }
+}
+
+#[test]
+fn any_frame_is_planned_as_a_naive_sort_would() {
+    let mut rng = fastrand::Rng::with_seed(7);
+    let phases = [Phase::Solid, Phase::Sorted, Phase::Overlay, Phase::Solid, Phase::Sorted];
+    let mut scene = Scene::new(4, &phases);
+    for _ in 0..200 {
+        let picks = (0..rng.usize(..60)).map(|_| (rng.usize(..4), rng.usize(..5), rng.i8(-2..3)));
+        let picks = Vec::from_iter(picks);
+        let mut expected = Vec::from_iter(0..picks.len() as u32);
+        expected.sort_by_key(|&draw| {
+            let (mesh, effect, z) = picks[draw as usize];
+            let batch = picks.iter().position(|pick| pick.1 == effect);
+            let pair = picks.iter().position(|pick| (pick.0, pick.1) == (mesh, effect));
+            match phases[effect] {
+                Phase::Solid => (0, 0, batch, pair),
+                Phase::Sorted => (1, z, None, None),
+                Phase::Overlay => (2, 0, None, None),
+            }
+        });
+
+        let plan =
+            scene.plan(&Vec::from_iter(picks.iter().map(|&(m, e, z)| (m, e, at_z(z.into())))));
+        assert_eq!(plan.order, expected);
+        let mut drawn = Vec::new();
+        for batch in &plan.batches {
+            for command in batch.commands.clone().map(|n| plan.commands[n as usize]) {
+                assert_eq!(command.first_instance as usize, drawn.len());
+                let pair = (command.first_index as usize / 3, batch.state.pipeline as usize);
+                drawn.extend((0..command.instance_count).map(|_| pair));
+            }
+        }
+        let wanted = expected.iter().map(|&draw| picks[draw as usize]).map(|pick| (pick.0, pick.1));
+        assert_eq!(drawn, Vec::from_iter(wanted));
+    }
+}

@@ -1,0 +1,211 @@
+//! The render side: takes a snapshot, brings the resources up to its stamp, plans it, draws it,
+//! and gives it back. The render thread runs this in a loop. Without threads, `submit` runs one
+//! turn of it in place.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::config::OnReady;
+use super::data::{Error, Footprint, Result};
+use super::frame::Snapshot;
+use super::handoff::{Closed, RenderEnd, SNAPSHOTS};
+use super::plan::Planner;
+use super::report::Stats;
+use super::resources::{Change, ChangeReader};
+use super::vulkan::Backend;
+
+/// How often to look at the GPU when no frames come but something is waiting for it to finish.
+const SETTLE_INTERVAL: Duration = Duration::from_millis(1);
+
+/// What the render side tells the application, apart from the snapshots.
+#[derive(Default)]
+pub(super) struct Status {
+    pub stats: Stats,
+    /// The first failure since the application last asked.
+    pub error: Option<Error>,
+    /// Why the render side stopped, if it did not choose to.
+    pub fatal: Option<Error>,
+}
+
+pub(super) struct RenderLoop {
+    painter: Painter,
+    /// Dropped last, so that when the application sees it close, the device has gone.
+    handoff: RenderEnd,
+    on_ready: OnReady,
+}
+
+struct Painter {
+    backend: Backend,
+    planner: Planner,
+    changes: ChangeReader,
+    status: Arc<Mutex<Status>>,
+    snapshot_footprints: [Footprint; SNAPSHOTS],
+    /// When the statistics last took the time, and how long the back end had waited by then.
+    clocked: (Instant, Duration),
+}
+
+impl RenderLoop {
+    pub fn new(
+        backend: Backend,
+        changes: ChangeReader,
+        handoff: RenderEnd,
+        status: Arc<Mutex<Status>>,
+        on_ready: OnReady,
+    ) -> Self {
+        let (planner, snapshot_footprints) = Default::default();
+        let clocked = (Instant::now(), Duration::ZERO);
+        let painter = Painter { backend, planner, changes, status, snapshot_footprints, clocked };
+        Self { painter, handoff, on_ready }
+    }
+
+    /// The render thread.
+    pub fn run(mut self) {
+        let status = self.painter.status.clone();
+        let on_ready = self.on_ready.clone();
+        // Caught here, while the handoff is still open, so that the cause is in place by the
+        // time that the application sees it close.
+        let ran = panic::catch_unwind(AssertUnwindSafe(|| while self.turn(true) {}));
+        if let Err(payload) = ran {
+            status.lock().fatal = Some(Error::RenderThread { message: panic_message(&*payload) });
+        }
+        self.close();
+        on_ready();
+    }
+
+    /// Draws a frame if there is one, and applies what changes it can. With `may_sleep` it first
+    /// waits for one or the other. Returns whether there may be more to do later.
+    pub fn turn(&mut self, may_sleep: bool) -> bool {
+        let patience = match (may_sleep, self.painter.backend.is_unsettled()) {
+            (false, _) => Duration::ZERO,
+            (true, true) => SETTLE_INTERVAL,
+            (true, false) => Duration::MAX,
+        };
+        let next = self.handoff.next(&self.painter.changes.doorbell, patience);
+        self.painter.start_clock(may_sleep);
+
+        match next {
+            Ok(Some(mut snapshot)) => {
+                self.painter.draw(&snapshot);
+                snapshot.clear();
+                self.handoff.give_back(snapshot);
+                (self.on_ready)();
+            }
+            Ok(None) => {}
+            Err(Closed) => return false,
+        }
+        self.painter.apply_changes();
+        // Without a thread there is nobody to deliver a screenshot later.
+        let must_wait = !may_sleep && self.painter.backend.owes_pictures();
+        self.painter.attempt(if must_wait { Backend::wait_idle } else { Backend::settle });
+        self.painter.publish()
+    }
+
+    /// Finishes the GPU's work and destroys everything.
+    pub fn close(self) {
+        let Self { mut painter, handoff, .. } = self;
+        painter.attempt(Backend::wait_idle);
+        painter.publish();
+        let Painter { backend, changes, status, .. } = painter;
+        drop(changes);
+        if let Err(error) = backend.close() {
+            status.lock().error.get_or_insert(error);
+        }
+        drop(handoff);
+    }
+}
+
+impl Painter {
+    fn draw(&mut self, snapshot: &Snapshot) {
+        self.apply_changes();
+        let plan = self.planner.plan(snapshot, self.backend.records());
+        let culled = plan.culled;
+        log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
+        let stopped = self.status.lock().fatal.is_some();
+        let drawn = if stopped { Ok(0) } else { self.backend.draw(snapshot, plan) };
+        let commands = drawn.map_err(|error| self.report(error)).unwrap_or(0);
+        self.changes.release(snapshot.stamp);
+
+        self.snapshot_footprints[usize::from(snapshot.twin)] = snapshot.footprint();
+        let stats = &mut self.status.lock().stats;
+        stats.frames += 1;
+        (stats.draws, stats.culled) = (snapshot.instances.len(), culled);
+        stats.vulkan_draw_commands = commands;
+    }
+
+    fn apply_changes(&mut self) {
+        while let Some(change) = self.changes.read() {
+            match change {
+                Change::CreateMesh { slot, data } => self.attempt(|b| b.create_mesh(slot, &data)),
+                Change::DropMesh { slot, vertex_count } => {
+                    self.backend.drop_mesh(slot, vertex_count)
+                }
+                Change::CreateEffect { slot, data } => {
+                    self.attempt(|b| b.create_effect(slot, &data))
+                }
+                Change::DropEffect { slot } => self.backend.drop_effect(slot),
+                Change::Checkpoint(reached) => {
+                    self.attempt(Backend::wait_idle);
+                    self.publish();
+                    drop(reached);
+                }
+            }
+        }
+    }
+
+    fn attempt(&mut self, work: impl FnOnce(&mut Backend) -> Result<()>) {
+        if let Err(error) = work(&mut self.backend) {
+            self.report(error);
+        }
+    }
+
+    fn report(&self, error: Error) {
+        let mut status = self.status.lock();
+        let first = if error.is_fatal() { &mut status.fatal } else { &mut status.error };
+        if first.is_none() {
+            *first = Some(error);
+        } else if first.as_ref() != Some(&error) {
+            drop(status);
+            log::error!("{error}");
+        }
+    }
+
+    /// The time since the last turn was a wait, if this is a thread that had nothing else to do.
+    fn start_clock(&mut self, was_waiting: bool) {
+        let since = std::mem::replace(&mut self.clocked.0, Instant::now());
+        if was_waiting {
+            self.status.lock().stats.render_thread.add(Duration::ZERO, self.clocked.0 - since);
+        }
+    }
+
+    /// Brings the status up to date, and returns whether the renderer can go on.
+    fn publish(&mut self) -> bool {
+        if let Some(error) = self.backend.validation_error() {
+            self.report(error);
+        }
+        let cpu = self.snapshot_footprints.into_iter().sum::<Footprint>()
+            + self.planner.footprint()
+            + self.backend.cpu_footprint()
+            + self.changes.resources().footprint();
+        let (gpu, gpu_peak) = self.backend.gpu_footprint();
+        let now = (Instant::now(), self.backend.waited());
+        let (elapsed, blocked) = (now.0 - self.clocked.0, now.1 - self.clocked.1);
+        self.clocked = now;
+
+        let Status { stats, fatal, .. } = &mut *self.status.lock();
+        stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
+        stats.gpu_wait_seconds += blocked.as_secs_f64();
+        stats.cpu_memory.update(cpu);
+        stats.gpu_memory.update(gpu);
+        stats.gpu_memory.peak_bytes = gpu_peak;
+        fatal.is_none()
+    }
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    format!("it panicked: {}", text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("?"))
+}

@@ -1,0 +1,141 @@
+//! Compares the sizeof report with one that was saved earlier.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::SizeofReport;
+use super::sizeof::SCHEMA;
+use super::table::Table;
+use crate::renderer::data::{Error, Result};
+
+/// How a [`SizeofReport`] differs from a saved one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SizeComparison {
+    /// Whether any size that both reports have is larger now.
+    pub grew: bool,
+    /// The platform of the saved report, if it is another. Sizes differ between platforms.
+    pub other_target: Option<String>,
+    /// Every size that differs, by name.
+    pub changes: Vec<SizeChange>,
+}
+
+/// One size that differs from the saved report's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct SizeChange {
+    /// A type such as `Mesh`, a field such as `Mesh.block`, or a total such as `per_item.mesh`.
+    pub name: String,
+    /// The saved size, unless this is new.
+    pub before: Option<u64>,
+    /// The size now, unless this has gone.
+    pub after: Option<u64>,
+}
+
+/// As much of a saved report as is compared.
+#[derive(Deserialize)]
+#[serde(expecting = "an object, as `--sizeof --json` prints")]
+struct Saved {
+    schema: u32,
+    target: String,
+    types: Vec<Part>,
+    per_item: BTreeMap<String, u64>,
+    budget: SavedBudget,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    name: String,
+    size: u64,
+    #[serde(default)]
+    fields: Vec<Part>,
+}
+
+#[derive(Deserialize)]
+struct SavedBudget {
+    fixed_bytes: u64,
+    per_draw_bytes: Option<u64>,
+    per_pair_bytes: Option<u64>,
+}
+
+impl Saved {
+    fn parse(json: &str) -> Result<Self> {
+        let invalid = |cause| Error::InvalidBaseline { cause };
+        let saved: Self = serde_json::from_str(json).map_err(|error| invalid(error.to_string()))?;
+        if saved.schema != SCHEMA {
+            return Err(invalid(format!("its schema is {}, and not {SCHEMA}", saved.schema)));
+        }
+        Ok(saved)
+    }
+
+    fn sizes(self) -> BTreeMap<String, u64> {
+        let mut sizes = BTreeMap::new();
+        for Part { name, size, fields } in self.types {
+            sizes.extend(fields.iter().map(|field| (format!("{name}.{}", field.name), field.size)));
+            sizes.insert(name, size);
+        }
+        sizes.extend(self.per_item.iter().map(|(item, &size)| (format!("per_item.{item}"), size)));
+        let SavedBudget { fixed_bytes, per_draw_bytes, per_pair_bytes } = self.budget;
+        sizes.insert("budget.fixed_bytes".into(), fixed_bytes);
+        sizes.extend(per_draw_bytes.map(|size| ("budget.per_draw_bytes".into(), size)));
+        sizes.extend(per_pair_bytes.map(|size| ("budget.per_pair_bytes".into(), size)));
+        sizes
+    }
+}
+
+impl SizeofReport {
+    /// Compares this report with the text that [`to_json`](Self::to_json) gave earlier.
+    pub fn compare(&self, baseline_json: &str) -> Result<SizeComparison> {
+        let saved = Saved::parse(baseline_json)?;
+        let other_target = (saved.target != self.target).then(|| saved.target.clone());
+        let (before, after) = (saved.sizes(), Saved::parse(&self.to_json())?.sizes());
+
+        let names = BTreeSet::from_iter(before.keys().chain(after.keys()));
+        let changes = names.into_iter().map(|name| SizeChange {
+            name: name.clone(),
+            before: before.get(name).copied(),
+            after: after.get(name).copied(),
+        });
+        let changes = Vec::from_iter(changes.filter(|change| change.before != change.after));
+        Ok(SizeComparison { grew: changes.iter().any(SizeChange::grew), other_target, changes })
+    }
+}
+
+impl SizeChange {
+    /// Whether both reports have it, and it is larger now.
+    pub fn grew(&self) -> bool {
+        self.before.is_some() && self.after > self.before
+    }
+}
+
+impl SizeComparison {
+    /// The comparison as one JSON object.
+    pub fn to_json(&self) -> String {
+        super::to_json(self)
+    }
+}
+
+impl fmt::Display for SizeComparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(target) = &self.other_target {
+            writeln!(f, "The baseline is for another platform, {target}.")?;
+        }
+        if self.changes.is_empty() {
+            return write!(f, "Nothing changed.");
+        }
+        let mut table = Table::new(["Changed", "Before", "After", ""]);
+        let bytes = |size: Option<u64>| size.map_or("-".into(), |size| size.to_string());
+        for change in &self.changes {
+            let verdict = match (change.before, change.after) {
+                (None, _) => "new",
+                (_, None) => "gone",
+                _ if change.grew() => "grew",
+                _ => "shrank",
+            };
+            table.row([&change.name, &bytes(change.before), &bytes(change.after), &verdict]);
+        }
+        write!(f, "{}", table.to_string().trim_end())
+    }
+}

@@ -1,0 +1,17 @@
+//! What the renderer costs: [`SizeofReport`] from the compiler, and [`Stats`] from a run.
+
+#[cfg(feature = "json")]
+mod baseline;
+mod sizeof;
+mod stats;
+mod table;
+
+#[cfg(feature = "json")]
+pub use baseline::{SizeChange, SizeComparison};
+pub use sizeof::{Budget, BudgetItem, PerItem, SizeofReport, sizeof_report};
+pub use stats::{MemoryUse, Stats, ThreadTime};
+
+#[cfg(feature = "json")]
+fn to_json(report: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(report).expect("reports hold only numbers, text and lists")
+}

@@ -1,0 +1,231 @@
+//! The sizeof report: what the renderer's types weigh, taken from the compiler.
+
+use std::fmt;
+
+use super::table::Table;
+use crate::renderer::data::{
+    Color, ColorVertex, EffectData, EffectRecord, FrameConstants, Instance, Measured, MeshData,
+    MeshRecord, Transform, TypeLayout,
+};
+use crate::renderer::frame::{Pairs, Snapshot, SnapshotView};
+use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
+use crate::renderer::plan::{Batch, DrawCommand, Planner};
+use crate::renderer::resources::{Effect, EffectBlock, Mesh, MeshBlock, Resources};
+use crate::renderer::vulkan::{
+    CONSTANTS_STRIDE, FRAMES_IN_FLIGHT, MIN_STREAM_BYTES, STAGING_BYTES,
+};
+
+/// The version of the JSON's shape. New keys do not change it.
+pub(super) const SCHEMA: u32 = 1;
+
+/// A channel's counters and lists of waiters. crossbeam keeps that type to itself, so this is the
+/// one figure that the compiler cannot give. A test holds it against the allocator.
+const CHANNEL_CONTROL_BYTES: usize = 640;
+
+/// The sizes of the renderer's types, and what a frame costs. Print it for aligned tables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct SizeofReport {
+    /// The version of the JSON's shape.
+    pub schema: u32,
+    /// The platform that the sizes are for, as Rust names it.
+    pub target: &'static str,
+    /// The bits in a pointer.
+    pub pointer_width: u32,
+    /// The compiler that laid the types out.
+    pub rustc: &'static str,
+    /// The crate's features that are on.
+    pub features: Vec<&'static str>,
+    /// Each type that there are many of, or that a frame is made of.
+    pub types: Vec<TypeLayout>,
+    /// What one more of something costs.
+    pub per_item: PerItem,
+    /// What rendering frames costs.
+    pub budget: Budget,
+}
+
+/// All the main-memory bytes that one more item costs, apart from its vertices or shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct PerItem {
+    /// A handle, its shared block, its entry in the store, and its record.
+    pub mesh: usize,
+    /// The same for an effect that shares a pipeline with another.
+    pub effect: usize,
+    /// A draw's bytes in the snapshot.
+    pub draw: usize,
+}
+
+/// The bytes that rendering frames takes, in main and GPU memory together. A frame of N opaque
+/// draws of P (mesh, effect) pairs takes `fixed_bytes + N * per_draw_bytes + P * per_pair_bytes`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Budget {
+    /// What an empty frame takes.
+    pub fixed_bytes: usize,
+    /// What each draw adds.
+    pub per_draw_bytes: usize,
+    /// What each distinct pair of a mesh and an effect adds.
+    pub per_pair_bytes: usize,
+    /// The sum above, with the numbers filled in.
+    pub formula: String,
+    /// The parts that make up those totals.
+    pub items: Vec<BudgetItem>,
+}
+
+/// One line of a [`Budget`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct BudgetItem {
+    /// What the memory is for.
+    pub name: &'static str,
+    /// `"cpu"` or `"gpu"`.
+    pub memory: &'static str,
+    /// How many of it there are. The bytes are for all of them together.
+    pub count: usize,
+    /// Its part of [`Budget::fixed_bytes`].
+    pub fixed_bytes: usize,
+    /// Its part of [`Budget::per_draw_bytes`].
+    pub per_draw_bytes: usize,
+    /// Its part of [`Budget::per_pair_bytes`].
+    pub per_pair_bytes: usize,
+}
+
+/// Measures the renderer's types. It needs no GPU, driver or display.
+///
+/// ```
+/// let report = twinframe::sizeof_report();
+/// assert!(report.per_item.draw <= 56);
+/// println!("{report}");
+/// ```
+pub fn sizeof_report() -> SizeofReport {
+    let features = [
+        ("app", cfg!(feature = "app")),
+        ("files", cfg!(feature = "files")),
+        ("glsl", cfg!(feature = "glsl")),
+        ("json", cfg!(feature = "json")),
+    ];
+    SizeofReport {
+        schema: SCHEMA,
+        target: env!("TWINFRAME_TARGET"),
+        pointer_width: usize::BITS,
+        rustc: env!("TWINFRAME_RUSTC"),
+        features: features.into_iter().filter_map(|(name, on)| on.then_some(name)).collect(),
+        types: vec![
+            Mesh::layout(),
+            MeshBlock::layout(),
+            MeshData::layout(),
+            MeshRecord::layout(),
+            Effect::layout(),
+            EffectBlock::layout(),
+            EffectData::layout(),
+            EffectRecord::layout(),
+            Color::layout(),
+            ColorVertex::layout(),
+            Transform::layout(),
+            Instance::layout(),
+            FrameConstants::layout(),
+            SnapshotView::layout(),
+            Pairs::layout(),
+            Snapshot::layout(),
+            ApplicationEnd::layout(),
+            RenderEnd::layout(),
+            DrawCommand::layout(),
+            Batch::layout(),
+        ],
+        per_item: PerItem {
+            mesh: size_of::<Mesh>() + Resources::MESH_BYTES + size_of::<MeshRecord>(),
+            effect: size_of::<Effect>() + Resources::EFFECT_BYTES + size_of::<EffectRecord>(),
+            draw: Snapshot::BYTES_PER_DRAW,
+        },
+        budget: budget(),
+    }
+}
+
+fn budget() -> Budget {
+    let item = |name, memory, count: usize, [fixed, draw, pair]: [usize; 3]| BudgetItem {
+        name,
+        memory,
+        count,
+        fixed_bytes: count * fixed,
+        per_draw_bytes: count * draw,
+        per_pair_bytes: count * pair,
+    };
+    let snapshot = size_of::<Snapshot>() + size_of::<SnapshotView>();
+    // A channel has a slot for each snapshot, with a counter beside it.
+    let event = CHANNEL_CONTROL_BYTES + SNAPSHOTS * (size_of::<Snapshot>() + size_of::<usize>());
+    let (frames, least) = (FRAMES_IN_FLIGHT, MIN_STREAM_BYTES);
+    let items = vec![
+        item(
+            "snapshots",
+            "cpu",
+            SNAPSHOTS,
+            [snapshot, Snapshot::BYTES_PER_DRAW, Pairs::BYTES_PER_PAIR],
+        ),
+        item("events", "cpu", 2, [event, 0, 0]),
+        item(
+            "plan",
+            "cpu",
+            1,
+            [size_of::<Planner>(), Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
+        ),
+        item("constant buffers", "gpu", frames, [least.max(CONSTANTS_STRIDE), 0, 0]),
+        item("instance buffers", "gpu", frames, [least, size_of::<Instance>(), 0]),
+        item("indirect buffers", "gpu", frames, [least, 0, size_of::<DrawCommand>()]),
+        item("staging ring", "gpu", 1, [STAGING_BYTES, 0, 0]),
+    ];
+    let total = |part: fn(&BudgetItem) -> usize| items.iter().map(part).sum::<usize>();
+    let fixed_bytes = total(|item| item.fixed_bytes);
+    let per_draw_bytes = total(|item| item.per_draw_bytes);
+    let per_pair_bytes = total(|item| item.per_pair_bytes);
+    let formula = format!("{fixed_bytes} + {per_draw_bytes} * N + {per_pair_bytes} * P");
+    Budget { fixed_bytes, per_draw_bytes, per_pair_bytes, formula, items }
+}
+
+#[cfg(feature = "json")]
+impl SizeofReport {
+    /// The report as one JSON object, always in the same order.
+    pub fn to_json(&self) -> String {
+        super::to_json(self)
+    }
+}
+
+impl fmt::Display for SizeofReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { target, pointer_width, rustc, per_item, budget, .. } = self;
+        writeln!(f, "Sizes in bytes for {target} ({pointer_width}-bit), {rustc}")?;
+        writeln!(f, "Features: [{}]\n", self.features.join(", "))?;
+
+        let mut types = Table::new(["Type and fields", "Offset", "Size", "Align", "Padding"]);
+        for layout in &self.types {
+            types.row([&layout.name, &"", &layout.size, &layout.align, &layout.padding]);
+            for field in &layout.fields {
+                types.row([&format!("  {}", field.name), &field.offset, &field.size, &"", &""]);
+            }
+        }
+        writeln!(f, "{types}")?;
+
+        let mut items = Table::new(["One more", "Bytes"]);
+        items.row([&"mesh (handle, shared block, store entry, record)", &per_item.mesh]);
+        items.row([&"effect (handle, shared block, store entry, record)", &per_item.effect]);
+        items.row([&"draw (in the snapshot)", &per_item.draw]);
+        writeln!(f, "{items}")?;
+
+        let mut parts =
+            Table::new(["Budget for frames", "In", "Count", "Fixed", "Per draw", "Per pair"]);
+        for BudgetItem { name, memory, count, fixed_bytes, per_draw_bytes, per_pair_bytes } in
+            &budget.items
+        {
+            parts.row([name, memory, count, fixed_bytes, per_draw_bytes, per_pair_bytes]);
+        }
+        let Budget { fixed_bytes, per_draw_bytes, per_pair_bytes, formula, .. } = budget;
+        parts.row([&"total", &"", &"", fixed_bytes, per_draw_bytes, per_pair_bytes]);
+        writeln!(f, "{parts}")?;
+        writeln!(f, "N draws of P (mesh, effect) pairs take {formula} bytes,")?;
+        write!(f, "besides the meshes and the target's colour and depth images.")
+    }
+}

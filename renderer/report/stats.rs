@@ -1,0 +1,119 @@
+//! What a running renderer has done, and the memory that it holds.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::table::Table;
+use crate::renderer::data::Footprint;
+
+/// Counts, times and memory use, from [`Renderer::stats`](crate::Renderer::stats). Print it for
+/// aligned tables.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Stats {
+    /// The GPU's name.
+    pub device: String,
+    /// Whether there is a render thread.
+    pub threads: bool,
+    /// The frames that the render side has dealt with.
+    pub frames: u64,
+    /// The draws in the last of them, culled ones too.
+    pub draws: usize,
+    /// The sprites in it.
+    pub sprites: usize,
+    /// Its draws that were left out for being outside their view.
+    pub culled: usize,
+    /// The Vulkan draw commands that it took.
+    pub vulkan_draw_commands: usize,
+    /// The meshes that exist.
+    pub meshes: usize,
+    /// The effects that exist.
+    pub effects: usize,
+    /// Work is the time from beginning a frame to submitting it. Waiting is for a free snapshot.
+    pub application_thread: ThreadTime,
+    /// Work is planning, uploading and recording. Waiting is for a frame, the GPU or the display.
+    pub render_thread: ThreadTime,
+    /// The part of the render thread's waiting that was for the GPU or the display.
+    pub gpu_wait_seconds: f64,
+    /// The snapshots, the plan, the records, and the store's copy of each resource.
+    pub cpu_memory: MemoryUse,
+    /// Every buffer and image, apart from the window's own.
+    pub gpu_memory: MemoryUse,
+}
+
+/// How one thread has spent its time, over all frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct ThreadTime {
+    /// Time spent working.
+    pub work_seconds: f64,
+    /// Time spent waiting.
+    pub wait_seconds: f64,
+}
+
+/// The memory that the renderer holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "json", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct MemoryUse {
+    /// What is in use.
+    pub used_bytes: usize,
+    /// What is held, with its room to grow.
+    pub reserved_bytes: usize,
+    /// The most that has been held.
+    pub peak_bytes: usize,
+}
+
+impl ThreadTime {
+    pub(crate) fn add(&mut self, work: Duration, wait: Duration) {
+        self.work_seconds += work.as_secs_f64();
+        self.wait_seconds += wait.as_secs_f64();
+    }
+}
+
+impl MemoryUse {
+    pub(crate) fn update(&mut self, now: Footprint) {
+        let peak_bytes = self.peak_bytes.max(now.reserved);
+        *self = Self { used_bytes: now.used, reserved_bytes: now.reserved, peak_bytes };
+    }
+}
+
+#[cfg(feature = "json")]
+impl Stats {
+    /// The statistics as one JSON object.
+    pub fn to_json(&self) -> String {
+        super::to_json(self)
+    }
+}
+
+impl fmt::Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mode = if self.threads { "with" } else { "without" };
+        writeln!(f, "{} frames on {}, {mode} a render thread", self.frames, self.device)?;
+        writeln!(f, "{} meshes, {} effects\n", self.meshes, self.effects)?;
+
+        let mut last = Table::new(["Last frame", "Count"]);
+        last.row([&"draws", &self.draws]).row([&"sprites", &self.sprites]);
+        last.row([&"culled", &self.culled]);
+        last.row([&"Vulkan draw commands", &self.vulkan_draw_commands]);
+        writeln!(f, "{last}")?;
+
+        let ms = |seconds: f64| format!("{:.3}", 1000.0 * seconds / self.frames.max(1) as f64);
+        let mut times = Table::new(["Milliseconds a frame", "Work", "Wait"]);
+        for (name, time) in
+            [("application", self.application_thread), ("render", self.render_thread)]
+        {
+            times.row([&name, &ms(time.work_seconds), &ms(time.wait_seconds)]);
+        }
+        times.row([&"  for the GPU and display", &"", &ms(self.gpu_wait_seconds)]);
+        writeln!(f, "{times}")?;
+
+        let mut memory = Table::new(["Memory in bytes", "In use", "Reserved", "Peak"]);
+        for (name, bytes) in [("CPU", self.cpu_memory), ("GPU", self.gpu_memory)] {
+            memory.row([&name, &bytes.used_bytes, &bytes.reserved_bytes, &bytes.peak_bytes]);
+        }
+        write!(f, "{}", memory.to_string().trim_end())
+    }
+}

@@ -1,0 +1,33 @@
+//! Text in aligned columns.
+
+use std::fmt;
+
+/// The first column is aligned left and the others, which hold numbers, right.
+pub(super) struct Table<const COLUMNS: usize>(Vec<[String; COLUMNS]>);
+
+impl<const COLUMNS: usize> Table<COLUMNS> {
+    pub fn new(headings: [&str; COLUMNS]) -> Self {
+        Self(vec![headings.map(String::from)])
+    }
+
+    pub fn row(&mut self, cells: [&dyn fmt::Display; COLUMNS]) -> &mut Self {
+        self.0.push(cells.map(ToString::to_string));
+        self
+    }
+}
+
+impl<const COLUMNS: usize> fmt::Display for Table<COLUMNS> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+            self.0.iter().map(|row| row[column].chars().count()).max().unwrap_or(0)
+        });
+        for row in &self.0 {
+            let mut line = format!("{:<1$}", row[0], widths[0]);
+            for (cell, width) in row.iter().zip(widths).skip(1) {
+                line += &format!("  {cell:>width$}");
+            }
+            writeln!(f, "{}", line.trim_end())?;
+        }
+        Ok(())
+    }
+}

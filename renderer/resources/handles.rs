@@ -1,0 +1,102 @@
+//! Counted handles, one pointer each. The last one to go tells the store.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Resources;
+use crate::renderer::data::measured;
+
+/// Geometry that can be drawn. Make one with [`Resources::mesh`].
+///
+/// Clones share the geometry. Drop them whenever and wherever you like: the memory is reused
+/// once the last is gone and the GPU has finished with it.
+#[derive(Clone)]
+pub struct Mesh {
+    block: Arc<MeshBlock>,
+}
+measured!(Mesh { block });
+
+/// How a mesh looks: shaders and render state. Make one with [`Resources::effect`].
+///
+/// It is shared and dropped just as a [`Mesh`] is.
+#[derive(Clone)]
+pub struct Effect {
+    block: Arc<EffectBlock>,
+}
+measured!(Effect { block });
+
+/// What all the handles to one mesh share.
+pub(crate) struct MeshBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    /// The store's number for the vertex type. A mesh and its effect must agree on it.
+    pub layout: u32,
+}
+measured!(MeshBlock { owner, slot, layout });
+
+/// What all the handles to one effect share.
+pub(crate) struct EffectBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    pub layout: u32,
+}
+measured!(EffectBlock { owner, slot, layout });
+
+impl Drop for MeshBlock {
+    fn drop(&mut self) {
+        self.owner.remove_mesh(self.slot);
+    }
+}
+
+impl Drop for EffectBlock {
+    fn drop(&mut self) {
+        self.owner.remove_effect(self.slot);
+    }
+}
+
+/// Gives a handle its constructor, and its identity: two are equal if one is a clone of the other.
+macro_rules! handle {
+    ($handle:ident, $block:ident) => {
+        impl $handle {
+            pub(super) fn new(block: $block) -> Self {
+                Self { block: Arc::new(block) }
+            }
+
+            #[inline]
+            pub(crate) fn block(&self) -> &$block {
+                &self.block
+            }
+
+            /// Unique among live handles, and found without reading the shared block.
+            #[inline]
+            pub(crate) fn address(&self) -> usize {
+                Arc::as_ptr(&self.block).addr()
+            }
+        }
+
+        impl PartialEq for $handle {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                self.address() == other.address()
+            }
+        }
+
+        impl Eq for $handle {}
+
+        impl std::hash::Hash for $handle {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.address().hash(state);
+            }
+        }
+
+        impl fmt::Debug for $handle {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($handle), self.block.slot)
+            }
+        }
+
+        const _: () = assert!(size_of::<Option<$handle>>() == size_of::<usize>());
+    };
+}
+handle!(Mesh, MeshBlock);
+handle!(Effect, EffectBlock);
