@@ -136,6 +136,13 @@ impl RenderEnd {
     }
 }
 
+/// A frame that will never be drawn must not keep someone waiting for its screenshot.
+impl Drop for RenderEnd {
+    fn drop(&mut self) {
+        self.frame_submitted.try_iter().for_each(drop);
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crossbeam_channel::never;

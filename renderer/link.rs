@@ -147,7 +147,13 @@ impl FrameSink for Link {
         self.time.add(self.began.elapsed(), Duration::ZERO);
         submitted.map_err(|Closed| self.cause())?;
         self.turn_in_place();
-        self.take_error()
+        self.take_error().inspect_err(|error| {
+            // The render side may be ending without having seen this frame. A channel lets go
+            // of what is left in it only once both of its ends have gone.
+            if error.is_fatal() {
+                self.handoff.close(Instant::now());
+            }
+        })
     }
 
     fn discard(&mut self, snapshot: Snapshot) {

@@ -1,0 +1,133 @@
+//! What the renderer really allocates, counted by the allocator. Nothing else may run meanwhile,
+//! so the tests take turns on the main thread.
+
+mod support;
+
+use std::alloc::System;
+
+use libtest_mimic::{Arguments, Trial};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+use support::*;
+use twinframe::prelude::*;
+use twinframe::sizeof_report;
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+fn main() {
+    let tests = trials![
+        a_steady_frame_allocates_nothing,
+        nothing_is_left_at_exit,
+        one_more_mesh_or_effect_costs_what_the_report_says,
+        the_budget_predicts_the_memory_of_a_frame,
+        an_event_costs_what_the_report_says,
+    ];
+    libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, tests)
+        .exit();
+}
+
+fn live_bytes() -> usize {
+    let stats = HEAP.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
+fn run_frames(stage: &mut Stage, effects: &[Effect], frames: usize, draws: usize) {
+    for n in 0..frames {
+        let mut frame = stage.renderer.begin_frame().unwrap();
+        for draw in 0..draws {
+            let place = Transform::at(0.0, 0.0, ((draw + n) % 97) as f32).scaled(0.01);
+            frame.draw(&stage.square, &effects[(draw + n) % effects.len()], place);
+        }
+        frame.begin_view(View::new());
+        frame.submit().unwrap();
+    }
+}
+
+fn a_steady_frame_allocates_nothing() {
+    for threads in [true, false] {
+        let mut stage = Stage::with(config().threads(threads));
+        let base = EffectData::vertex_color;
+        let effects = [base(), base().blend(Blend::Alpha), base().depth_test(false)];
+        let effects = effects.map(|data| stage.effect(data));
+        // A channel makes its list of waiters the first time that a thread has to wait on it.
+        for pause in [0, 0, 20] {
+            run_frames(&mut stage, &effects, 10, 3000);
+            std::thread::sleep(std::time::Duration::from_millis(pause));
+        }
+        let region = Region::new(HEAP);
+        run_frames(&mut stage, &effects, 50, 3000);
+        let change = region.change();
+        assert_eq!((change.allocations, change.reallocations), (0, 0), "threads: {threads}");
+    }
+}
+
+/// `Stage` checks the GPU's side: its allocator's report, and the validation layer's.
+fn nothing_is_left_at_exit() {
+    let run = |threads| {
+        let mut stage = Stage::with(config().threads(threads));
+        let effects = [stage.effect(EffectData::default().two_sided(true))];
+        run_frames(&mut stage, &effects, 3, 100);
+        stage.picture(|_, _, _| ());
+        stage.mesh(MeshData::cube(1.0, Color::RED));
+    };
+    // The built-in shaders, and the tables of the crates that park threads, are made once.
+    run(true);
+    let before = live_bytes();
+    [true, false, true].into_iter().for_each(run);
+    assert_eq!(live_bytes(), before);
+}
+
+fn one_more_mesh_or_effect_costs_what_the_report_says() {
+    fn cost<T>(make: impl Fn(&Stage) -> T) -> usize {
+        let mut stage = Stage::with(config().threads(false));
+        let mut fill = |count| {
+            let mut handles = Vec::with_capacity(count);
+            for _ in 0..count {
+                handles.push(make(&stage));
+                stage.renderer.wait_idle().unwrap();
+            }
+            (live_bytes(), handles)
+        };
+        // From one power of two to the next, counting the stage's own, no array has room to spare.
+        let ((before, _first), (after, _second)) = (fill(511), fill(512));
+        (after - before) / 512
+    }
+    let per_item = sizeof_report().per_item;
+    let geometry = 8 * size_of::<ColorVertex>() + 36 * size_of::<u16>();
+    assert_eq!(cost(|stage| stage.mesh(MeshData::cube(1.0, Color::RED))), per_item.mesh + geometry);
+    assert_eq!(cost(|stage| stage.effect(EffectData::default())), per_item.effect);
+}
+
+fn the_budget_predicts_the_memory_of_a_frame() {
+    let mut stage = Stage::new();
+    let (effects, draws) = ([stage.plain.clone()], 1 << 16);
+    let mut measure = |draws| {
+        // Two frames at a time, so that both snapshots are used.
+        while stage.renderer.stats().cpu_memory.used_bytes < 2 * 56 * draws + 1 {
+            run_frames(&mut stage, &effects, 4, draws);
+            stage.renderer.wait_idle().unwrap();
+        }
+        (live_bytes(), stage.renderer.stats())
+    };
+    let ((heap_before, before), (heap_after, after)) = (measure(0), measure(draws));
+
+    let budget = sizeof_report().budget;
+    let predicted = |memory| -> usize {
+        budget.items.iter().filter(|i| i.memory == memory).map(|i| draws * i.per_draw_bytes).sum()
+    };
+    let reported = after.cpu_memory.reserved_bytes - before.cpu_memory.reserved_bytes;
+    assert!((heap_after - heap_before).abs_diff(predicted("cpu")) < 4096);
+    assert!((heap_after - heap_before).abs_diff(reported) < 4096);
+    // A GPU buffer grows to a quarter more than it needs.
+    let gpu = after.gpu_memory.used_bytes - before.gpu_memory.used_bytes;
+    assert!((predicted("gpu")..=predicted("gpu") * 5 / 4).contains(&gpu));
+}
+
+fn an_event_costs_what_the_report_says() {
+    let region = Region::new(HEAP);
+    let _event = crossbeam_channel::bounded::<twinframe::Snapshot>(2);
+    let allocated = region.change().bytes_allocated;
+    let budget = sizeof_report().budget;
+    let events = budget.items.iter().find(|item| item.name == "events").unwrap();
+    assert_eq!(events.fixed_bytes, events.count * allocated);
+}

@@ -1,0 +1,122 @@
+//! Small games that print what they see, and do as keys tell them.
+
+use std::process::ExitCode;
+
+use twinframe::prelude::*;
+
+pub const VARIABLE: &str = "TWINFRAME_TEST_FIXTURE";
+
+pub fn run(name: &str) -> ExitCode {
+    log::set_logger(&Saboteur).unwrap();
+    let app = App::new("Probe\0 <&>").size([200, 100]);
+    match name {
+        "probe" => app
+            .option::<f64>("step-rate", "HZ", "Steps in a second")
+            .option::<f64>("rate", "RATE", "The simulation rate")
+            .option::<u64>("steps", "N", "Quit at this step")
+            .switch("times", "Print the clock at each frame")
+            .run(Probe::new),
+        "shipped" => app.standard_flags(false).run(Probe::new),
+        "own-size" => app.option::<String>("size", "WORD", "Of the board").run(|ctx| {
+            println!("{:?} at {}", ctx.option::<String>("size"), ctx.size());
+            Ok(|_: &Context, _: &mut Frame| Ok(()))
+        }),
+        "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
+        _ => panic!("there is no fixture called {name}"),
+    }
+}
+
+struct Probe {
+    last_step: Option<u64>,
+    times: bool,
+    last_size: Size,
+}
+
+/// Once F5 has turned logging on, it panics where the render thread says that it is drawing.
+struct Saboteur;
+
+impl Probe {
+    fn new(ctx: &mut Context) -> GameResult<Self> {
+        let (step_rate, rate) = (ctx.option("step-rate"), ctx.option("rate"));
+        ctx.clock_mut().set_step_rate(step_rate.unwrap_or(60.0))?;
+        ctx.clock_mut().set_simulation_rate(rate.unwrap_or(1.0))?;
+        let (last_step, times) = (ctx.option("steps"), ctx.switch("times"));
+        Ok(Self { last_step, times, last_size: Size::default() })
+    }
+}
+
+impl Game for Probe {
+    fn update(&mut self, ctx: &mut Context) -> GameResult {
+        let input = ctx.input().clone();
+        for key in [Key::A, Key::Q] {
+            if input.was_pressed(key) {
+                println!("pressed {key:?}");
+            }
+            if input.was_released(key) {
+                println!("released {key:?}");
+            }
+        }
+        input.text().chars().for_each(|character| println!("typed {character}"));
+        if input.was_mouse_pressed(MouseButton::Right) {
+            println!("clicked {:?}", input.mouse_position());
+        }
+        if input.wheel() != [0.0; 2] {
+            println!("wheel {}", if input.wheel()[1] > 0.0 { "up" } else { "down" });
+        }
+        if input.mouse_motion()[0] < 0.0 {
+            println!("moved left");
+        }
+
+        if input.was_pressed(Key::F1) {
+            ctx.set_cursor_grab(true);
+            println!("grabbed");
+        }
+        if input.was_pressed(Key::F2) {
+            ctx.set_fullscreen(!ctx.is_fullscreen());
+        }
+        if input.was_pressed(Key::F3) {
+            return Err("out of cheese".into());
+        }
+        assert!(!input.was_pressed(Key::F4), "out of crackers");
+        if input.was_pressed(Key::F5) {
+            log::set_max_level(log::LevelFilter::Trace);
+        }
+        if input.was_pressed(Key::P) {
+            ctx.clock_mut().set_simulation_rate(0.0)?;
+        }
+        if input.was_pressed(Key::Escape) || Some(ctx.clock().steps()) == self.last_step {
+            ctx.quit();
+        }
+        Ok(())
+    }
+
+    fn paused(&mut self, ctx: &mut Context) -> GameResult {
+        if ctx.input().was_pressed(Key::P) {
+            ctx.clock_mut().set_simulation_rate(1.0)?;
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
+        frame.set_background(Color::GREEN);
+        if self.times {
+            let clock = ctx.clock();
+            println!("{} {:.2} {:.4}", clock.steps(), clock.leftover(), clock.simulation_seconds());
+        } else if std::mem::replace(&mut self.last_size, frame.size()) != frame.size() {
+            println!("size {} scale {}", frame.size(), ctx.scale_factor());
+        }
+        Ok(())
+    }
+}
+
+impl log::Log for Saboteur {
+    fn enabled(&self, _: &log::Metadata) -> bool {
+        true
+    }
+
+    fn log(&self, record: &log::Record) {
+        assert!(!record.args().to_string().starts_with("drawing 0"), "sabotage");
+    }
+
+    fn flush(&self) {}
+}

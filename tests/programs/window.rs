@@ -1,0 +1,162 @@
+//! Games in real windows, under X11 and Wayland.
+
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use twinframe::Size;
+
+use crate::command_line::shows;
+use crate::process::*;
+use crate::support::*;
+use crate::trials;
+use crate::xvfb::Display;
+
+pub fn tests() -> Vec<Trial> {
+    trials![
+        real_keys_give_the_four_pictures_and_escape_quits,
+        keys_text_mouse_and_wheel_arrive,
+        a_grabbed_cursor_stays_in_the_window,
+        the_picture_follows_a_storm_of_resizes,
+        fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot,
+        sizes_are_physical_on_a_dense_display,
+        a_failure_on_either_thread_closes_the_window,
+        fast_forward_is_not_held_by_the_frame_limit,
+        wayland_gives_the_same_picture,
+    ]
+}
+
+fn real_keys_give_the_four_pictures_and_escape_quits() {
+    for mode in ["--threads", "--no-threads", "--threads --low-latency --no-vsync"] {
+        let display = Display::new();
+        let (game, window) = display.open(&mut mygame(&format!("--size 200x100 --fps 100 {mode}")));
+        let title = display.xdotool(&format!("getwindowname {window}"));
+        assert!(["Shift", "Space", "Esc"].iter().all(|key| title.contains(key)));
+        for (action, square, rectangle) in [
+            ("key a", true, false),
+            ("keydown space", true, true),
+            ("keydown Shift_R", false, true),
+            ("keyup space", false, false),
+            ("keyup Shift_R", true, false),
+        ] {
+            display.xdotool(action);
+            eventually(action, || {
+                display.picture(window).filter(|it| shows(it, square, rectangle))
+            });
+        }
+        display.xdotool("key Escape");
+        game.end().succeeded();
+    }
+}
+
+fn probe(display: &Display, flags: &str) -> (Running, u32) {
+    let (game, window) =
+        display.open(&mut fixture("probe", &format!("--fps 100 --threads {flags}")));
+    game.expect("size 200x100 scale 1");
+    (game, window)
+}
+
+fn keys_text_mouse_and_wheel_arrive() {
+    let display = Display::new();
+    let (game, window) = probe(&display, "");
+    for (action, line) in [
+        ("key --delay 0 a", "pressed A"),
+        ("key shift+2", "typed @"),
+        (&format!("mousemove --window {window} 30 40 click 3"), "clicked [30.0, 40.0]"),
+        ("click 4", "wheel up"),
+        ("click 5", "wheel down"),
+        ("mousemove_relative -- -5 0", "moved left"),
+        ("keydown q", "pressed Q"),
+    ] {
+        display.xdotool(action);
+        game.expect(line);
+    }
+    let _other = probe(&display, "");
+    game.expect("released Q");
+}
+
+fn a_grabbed_cursor_stays_in_the_window() {
+    let display = Display::new();
+    let (game, window) = probe(&display, "");
+    display.xdotool(&format!("mousemove --window {window} 50 50 key F1"));
+    game.expect("grabbed");
+    let place = display.xdotool("mousemove_relative 400 300 getmouselocation");
+    assert!(place.starts_with("x:199 y:99 "), "{place}");
+}
+
+fn assert_fills(display: &Display, window: u32, size: Size) {
+    let is_green = |picture: &twinframe::Image| picture.bytes().chunks(4).all(|p| p[..3] == GREEN);
+    eventually("a full picture", || {
+        display.picture(window).filter(|p| p.size() == size && is_green(p))
+    });
+}
+
+fn the_picture_follows_a_storm_of_resizes() {
+    let display = Display::new();
+    let (game, window) = probe(&display, "");
+    let mut rng = fastrand::Rng::with_seed(13);
+    for _ in 0..30 {
+        display.xdotool(&format!("windowsize {window} {} {}", rng.u32(1..500), rng.u32(1..400)));
+    }
+    display.xdotool(&format!("windowunmap --sync {window} windowmap --sync {window}"));
+    display.xdotool(&format!("windowsize {window} 601 433 windowfocus --sync {window}"));
+    game.expect("size 601x433 scale 1");
+    assert_fills(&display, window, Size::new(601, 433));
+    display.xdotool("key Escape");
+    game.end().succeeded();
+}
+
+fn fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot() {
+    let (display, folder) = (Display::managed(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("last.png");
+    let (game, window) = display.open(fixture("probe", "--fps 100 --screenshot").arg(&path));
+    game.expect("size 200x100 scale 1");
+    for size in [Size::new(640, 480), Size::new(200, 100)] {
+        display.xdotool("key F2");
+        game.expect(&format!("size {size} scale 1"));
+        assert_fills(&display, window, size);
+    }
+    display.xdotool("key alt+F4");
+    game.end().succeeded();
+    assert_picture(&read_png(&path), |_, _| GREEN);
+}
+
+fn sizes_are_physical_on_a_dense_display() {
+    let display = Display::new();
+    let dense = [("DISPLAY", display.name()), ("WINIT_X11_SCALE_FACTOR", "1.5")];
+    assert_eq!(
+        run(fixture("probe", "--frames 1").envs(dense)).succeeded(),
+        "size 200x100 scale 1.5"
+    );
+    assert_eq!(screenshot(mygame("--frames 1").envs(dense)).size(), Size::new(1200, 900));
+}
+
+fn a_failure_on_either_thread_closes_the_window() {
+    let display = Display::new();
+    for (key, cause) in [("F3", "out of cheese"), ("F4", "out of crackers"), ("F5", "sabotage")] {
+        let (game, _) = probe(&display, "");
+        display.xdotool(&format!("key {key}"));
+        game.end().failed(1, cause);
+    }
+    run(fixture("stillborn", "").env("DISPLAY", display.name())).failed(1, "no level to play");
+}
+
+/// At their own pace these steps would take an hour.
+fn fast_forward_is_not_held_by_the_frame_limit() {
+    let display = Display::new();
+    let mut game = fixture("probe", "--validate --fast-forward --fps 1 --steps 216000 --times");
+    let output = run(game.env("DISPLAY", display.name())).succeeded();
+    assert!(output.lines().last().unwrap().starts_with("216000 "), "{output}");
+}
+
+fn wayland_gives_the_same_picture() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "--backend=headless-backend.so --shell=kiosk-shell.so --use-pixman --no-config";
+    let mut weston = Command::new("weston");
+    weston.args(flags.split(' ')).args(["--width=200", "--height=100"]);
+    let _weston = Running::start(weston.arg("--socket=test").env("XDG_RUNTIME_DIR", folder.path()));
+    let socket = folder.path().join("test");
+    eventually("Weston", || socket.exists().then_some(()));
+
+    let mut game = mygame("--size 200x100 --frames 10 --hold space");
+    assert!(shows(&screenshot(game.env("WAYLAND_DISPLAY", &socket)), true, true));
+}

@@ -1,0 +1,81 @@
+//! A display of the test's own, with real key and mouse events.
+
+use std::process::Command;
+
+use twinframe::Image;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, MapState};
+use x11rb::rust_connection::RustConnection;
+
+use crate::process::{Running, eventually, run};
+
+pub struct Display {
+    name: String,
+    connection: RustConnection,
+    _manager: Option<Running>,
+    server: Running,
+}
+
+impl Display {
+    pub fn new() -> Self {
+        let flags = "-displayfd 1 -nolisten tcp -noreset -screen 0 640x480x24";
+        let server = Running::start(Command::new("Xvfb").args(flags.split(' ')));
+        let name = format!(":{}", server.next_line());
+        Self { connection: x11rb::connect(Some(&name)).unwrap().0, name, _manager: None, server }
+    }
+
+    /// With a window manager, which fullscreen and the close button need.
+    pub fn managed() -> Self {
+        let mut display = Self::new();
+        let mut openbox = Command::new("openbox");
+        openbox.env("DISPLAY", &display.name).args(["--sm-disable", "--startup", "echo ready"]);
+        display._manager.insert(Running::start(&mut openbox)).expect("ready");
+        display
+    }
+
+    /// Starts a validated game, and gives its window the focus.
+    pub fn open(&self, command: &mut Command) -> (Running, u32) {
+        let game = Running::start(command.env("DISPLAY", &self.name).arg("--validate"));
+        let window = eventually("the window", || {
+            let found = self.try_xdotool(&format!("search --pid {}", game.id()))?.parse().ok()?;
+            let attributes = self.connection.get_window_attributes(found).ok()?.reply().ok()?;
+            (attributes.map_state == MapState::VIEWABLE).then_some(found)
+        });
+        self.xdotool(&format!("windowfocus --sync {window}"));
+        (game, window)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn xdotool(&self, words: &str) -> String {
+        self.try_xdotool(words).unwrap_or_else(|| panic!("`xdotool {words}` failed"))
+    }
+
+    fn try_xdotool(&self, words: &str) -> Option<String> {
+        let mut xdotool = Command::new("xdotool");
+        xdotool.env("DISPLAY", &self.name).env("LC_ALL", "C.UTF-8").args(words.split(' '));
+        let ended = run(&mut xdotool);
+        (ended.code == Some(0)).then_some(ended.output)
+    }
+
+    /// What the window shows.
+    pub fn picture(&self, window: u32) -> Option<Image> {
+        let place = self.connection.get_geometry(window).ok()?.reply().ok()?;
+        let (width, height) = (place.width, place.height);
+        let request =
+            self.connection.get_image(ImageFormat::Z_PIXMAP, window, 0, 0, width, height, !0);
+        let bgrx = request.ok()?.reply().ok()?.data;
+        let rgba =
+            Vec::from_iter(bgrx.chunks(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0], 255]));
+        Image::new([width.into(), height.into()], rgba).ok()
+    }
+}
+
+/// Asked politely, the server removes its socket and its lock file.
+impl Drop for Display {
+    fn drop(&mut self) {
+        Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status().ok();
+        self.server.wait();
+    }
+}

@@ -1,0 +1,152 @@
+//! What the tests share. They all run on a real driver with validation on, and fail without one.
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::process::Command;
+
+use twinframe::Image;
+use twinframe::prelude::*;
+
+pub const SIDE: u32 = 64;
+
+pub const BLACK: [u8; 3] = [0, 0, 0];
+pub const WHITE: [u8; 3] = [255, 255, 255];
+pub const RED: [u8; 3] = [255, 0, 0];
+pub const GREEN: [u8; 3] = [0, 255, 0];
+pub const BLUE: [u8; 3] = [0, 0, 255];
+
+pub fn config() -> Config {
+    Config::default().threads(true).validation(true)
+}
+
+/// A headless renderer with a white square of side 1. A validation error, or anything left
+/// allocated, fails the test when this is dropped.
+pub struct Stage {
+    pub renderer: Renderer,
+    pub resources: Resources,
+    pub square: Mesh,
+    pub plain: Effect,
+}
+
+impl Stage {
+    pub fn new() -> Self {
+        Self::with(config())
+    }
+
+    pub fn with(config: Config) -> Self {
+        let renderer = Renderer::headless([SIDE, SIDE], config).unwrap();
+        let resources = renderer.resources().clone();
+        let square = resources.mesh(MeshData::rectangle(1.0, 1.0, Color::WHITE)).unwrap();
+        let plain = resources.effect(EffectData::vertex_color()).unwrap();
+        Self { renderer, resources, square, plain }
+    }
+
+    pub fn effect(&self, data: EffectData) -> Effect {
+        self.resources.effect(data).unwrap()
+    }
+
+    pub fn mesh(&self, data: MeshData) -> Mesh {
+        self.resources.mesh(data).unwrap()
+    }
+
+    /// The picture of one frame. `build` is given the square and the plain effect.
+    pub fn picture(&mut self, build: impl FnOnce(&mut Frame, &Mesh, &Effect)) -> Image {
+        let (submitted, picture) = self.try_picture(build);
+        submitted.unwrap();
+        picture
+    }
+
+    /// The same, with what `submit` said.
+    pub fn try_picture(
+        &mut self,
+        build: impl FnOnce(&mut Frame, &Mesh, &Effect),
+    ) -> (twinframe::Result<()>, Image) {
+        let mut frame = self.renderer.begin_frame().unwrap();
+        build(&mut frame, &self.square, &self.plain);
+        let screenshot = frame.screenshot();
+        let submitted = frame.submit();
+        self.renderer.wait_idle().unwrap();
+        (submitted, screenshot.wait().unwrap())
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.renderer.shutdown().unwrap();
+        }
+    }
+}
+
+pub fn rgb(image: &Image, x: u32, y: u32) -> [u8; 3] {
+    let [r, g, b, _] = image.pixel(x, y).unwrap();
+    [r, g, b]
+}
+
+pub fn middle(image: &Image) -> [u8; 3] {
+    rgb(image, image.size().width / 2, image.size().height / 2)
+}
+
+/// Drivers may round a channel either way.
+pub fn is_near(seen: [u8; 3], expected: [u8; 3]) -> bool {
+    seen.iter().zip(expected).all(|(seen, expected)| seen.abs_diff(expected) <= 1)
+}
+
+#[track_caller]
+pub fn assert_near(seen: [u8; 3], expected: [u8; 3]) {
+    assert!(is_near(seen, expected), "{seen:?} should be {expected:?}");
+}
+
+/// Checks every pixel.
+#[track_caller]
+pub fn assert_picture(image: &Image, expected: impl Fn(u32, u32) -> [u8; 3]) {
+    for y in 0..image.size().height {
+        for x in 0..image.size().width {
+            let (seen, expected) = (rgb(image, x, y), expected(x, y));
+            assert!(is_near(seen, expected), "({x}, {y}) is {seen:?}, and should be {expected:?}");
+        }
+    }
+}
+
+/// A rectangle of one colour on black, from its left, top, right and bottom edges.
+pub fn patch(edges: [u32; 4], color: [u8; 3]) -> impl Fn(u32, u32) -> [u8; 3] {
+    move |x, y| if inside(edges, x, y) { color } else { BLACK }
+}
+
+pub fn inside([left, top, right, bottom]: [u32; 4], x: u32, y: u32) -> bool {
+    (left..right).contains(&x) && (top..bottom).contains(&y)
+}
+
+/// The sRGB bytes of an amount of linear light.
+pub fn srgb(light: [f32; 3]) -> [u8; 3] {
+    light.map(|c| {
+        let c = c.clamp(0.0, 1.0);
+        let encoded = if c <= 0.003_130_8 { 12.92 * c } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+        (255.0 * encoded).round() as u8
+    })
+}
+
+/// Compiles GLSL as the manual tells users to. `name` ends in `.vert` or `.frag`, and the version
+/// and the include file are put in front of `body`.
+pub fn spirv(name: &str, body: &str, flags: &[&str]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(name);
+    std::fs::write(&path, format!("#version 450\n#include \"twinframe.glsl\"\n{body}")).unwrap();
+    let include = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
+    let glslc =
+        Command::new("glslc").args(["-I", include, "-o", "-"]).args(flags).arg(path).output();
+    let output = glslc.expect("the tests need glslc");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+pub fn shader(name: &str, body: &str) -> Shader {
+    Shader::from_spirv(name, &spirv(name, body, &[])).unwrap()
+}
+
+/// The functions as tests, for programs that have a `main` of their own.
+#[macro_export]
+macro_rules! trials {
+    ($($test:path),+ $(,)?) => {
+        vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })),+]
+    };
+}
