@@ -91,8 +91,12 @@ impl Stats {
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mode = if self.threads { "with" } else { "without" };
-        writeln!(f, "{} frames on {}, {mode} a render thread", self.frames, self.device)?;
-        writeln!(f, "{} meshes, {} effects\n", self.meshes, self.effects)?;
+        writeln!(f, "Drawn by {}, {mode} a render thread\n", self.device)?;
+
+        let mut totals = Table::new(["In all", "Count"]);
+        totals.row([&"frames", &self.frames]);
+        totals.row([&"meshes", &self.meshes]).row([&"effects", &self.effects]);
+        writeln!(f, "{totals}")?;
 
         let mut last = Table::new(["Last frame", "Count"]);
         last.row([&"draws", &self.draws]).row([&"sprites", &self.sprites]);

@@ -85,6 +85,7 @@ impl Game for Probe {
             ctx.clock_mut().set_simulation_rate(0.0)?;
         }
         if input.was_pressed(Key::Escape) || Some(ctx.clock().steps()) == self.last_step {
+            println!("quit at step {}", ctx.clock().steps());
             ctx.quit();
         }
         Ok(())

@@ -143,9 +143,9 @@ fn a_failure_on_either_thread_closes_the_window() {
 /// At their own pace these steps would take an hour.
 fn fast_forward_is_not_held_by_the_frame_limit() {
     let display = Display::new();
-    let mut game = fixture("probe", "--validate --fast-forward --fps 1 --steps 216000 --times");
+    let mut game = fixture("probe", "--validate --fast-forward --fps 1 --steps 216000");
     let output = run(game.env("DISPLAY", display.name())).succeeded();
-    assert!(output.lines().last().unwrap().starts_with("216000 "), "{output}");
+    assert!(output.ends_with("quit at step 216000"), "{output}");
 }
 
 fn wayland_gives_the_same_picture() {

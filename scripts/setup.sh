@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What the scripts share: finding the project, and installing what is missing.
+
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s\n' "$*" >&2; }
+fail() { say "error: $*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+
+has cargo || fail "Rust is needed. Install it with rustup, and run this again."
+
+# apt_install PACKAGE...: installs those that are missing. Fails where there is no apt.
+apt_install() {
+    has apt-get || return 1
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>&1) =~ (^|$'\n')installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    say "Installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    # One unreachable repository fails the update, though the packages may be in another.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need DESCRIPTION PACKAGE...: the same, but where it cannot install them it says what is needed
+# and goes on, since the system may have that already.
+need() {
+    apt_install "${@:2}" || say "This needs $1. On Debian: apt install ${*:2}"
+}
+
+need_linker() {
+    has cc || need "a C linker" gcc libc6-dev
+}
+
+# Sets `features` to the flags that turn `glsl` on, if shaderc is there or can be installed.
+features=()
+# shellcheck disable=SC2034
+find_shaderc() {
+    if [[ -z ${SHADERC_LIB_DIR:-} && -z ${VULKAN_SDK:-} ]]; then
+        if apt_install libshaderc-dev glslang-dev spirv-tools g++ binutils; then
+            merge_shaderc
+        elif ! pkg-config --exists shaderc 2>/dev/null; then
+            say "shaderc was not found, so GLSL cannot be compiled. The Vulkan SDK has it."
+            return 0
+        fi
+    fi
+    features=(--features glsl)
+}
+
+# Debian's libshaderc_combined.a leaves out the libraries that it is meant to combine.
+merge_shaderc() {
+    export SHADERC_LIB_DIR=$root/target/shaderc
+    [[ -f $SHADERC_LIB_DIR/libshaderc_combined.a ]] && return
+    local name folder
+    folder=/usr/lib/$(g++ -print-multiarch)
+    mkdir -p "$SHADERC_LIB_DIR"
+    {
+        echo "create merging.a"
+        for name in shaderc_combined glslang MachineIndependent GenericCodeGen OSDependent \
+            OGLCompiler SPIRV SPIRV-Tools-opt SPIRV-Tools; do
+            if [[ -f $folder/lib$name.a ]]; then echo "addlib $folder/lib$name.a"; fi
+        done
+        echo save
+    } | (cd "$SHADERC_LIB_DIR" && ar -M && mv merging.a libshaderc_combined.a)
+}
+
+# What winit opens at run time under X11.
+# shellcheck disable=SC2034
+x11_libraries=(libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
