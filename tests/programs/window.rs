@@ -150,9 +150,9 @@ fn fast_forward_is_not_held_by_the_frame_limit() {
 
 fn wayland_gives_the_same_picture() {
     let folder = tempfile::tempdir().unwrap();
-    let flags = "--backend=headless-backend.so --shell=kiosk-shell.so --use-pixman --no-config";
+    let flags = "--backend=headless-backend.so --use-pixman --idle-time=0 --no-config";
     let mut weston = Command::new("weston");
-    weston.args(flags.split(' ')).args(["--width=200", "--height=100"]);
+    weston.args(flags.split(' '));
     let _weston = Running::start(weston.arg("--socket=test").env("XDG_RUNTIME_DIR", folder.path()));
     let socket = folder.path().join("test");
     eventually("Weston", || socket.exists().then_some(()));
