@@ -56,3 +56,12 @@ pub mod prelude {
         Renderer, Resources, Shader, Size, Transform, View,
     };
 }
+
+/// The manual's examples are compiled with the tests.
+#[cfg(all(doctest, feature = "app"))]
+#[doc = concat!(
+    include_str!("README.md"),
+    include_str!("docs/games.md"),
+    include_str!("docs/shaders.md"),
+)]
+struct Manual;
