@@ -6,7 +6,7 @@ use super::flags::Flags;
 use super::script::Script;
 use super::{App, Context, Game, GameResult, output};
 use crate::platform::{Inputs, Next, Window, WindowSettings};
-use crate::{Clock, Config, Error, Renderer, Screenshot, Size, limits};
+use crate::{Clock, Config, Error, Image, Renderer, Screenshot, Size, limits};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -28,6 +28,9 @@ impl Launch {
             let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
             if folder.is_some_and(|folder| !folder.is_dir()) {
                 return Err(Error::file(path, "its folder does not exist").into());
+            }
+            if path.is_dir() {
+                return Err(Error::file(path, "it is a folder; name a file in it").into());
             }
         }
         Ok(Self {
@@ -68,6 +71,7 @@ pub(super) struct Session<G> {
     script: Script,
     frames_wanted: u64,
     screenshot: Option<Screenshot>,
+    picture: Option<Image>,
 }
 
 impl<G: Game> Session<G> {
@@ -103,6 +107,7 @@ impl<G: Game> Session<G> {
             script,
             frames_wanted,
             screenshot: None,
+            picture: None,
         })
     }
 
@@ -149,12 +154,30 @@ impl<G: Game> Session<G> {
         Ok(Next::Now)
     }
 
+    /// Whether the last frame's picture is still on its way. That may take longer than a shutdown
+    /// is allowed.
+    pub fn awaits_picture(&mut self) -> bool {
+        let Some(screenshot) = self.screenshot.as_mut().filter(|_| self.picture.is_none()) else {
+            return false;
+        };
+        // If it will never come, the shutdown gives the cause.
+        let taken = screenshot.try_take();
+        let is_coming = taken == Ok(None);
+        self.picture = taken.ok().flatten();
+        is_coming
+    }
+
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
+        output::catch_panic(|| {
+            self.game = None;
+            Ok(())
+        })?;
         let flags = &self.ctx.flags.standard;
         if let Some(path) = &flags.screenshot {
-            self.screenshot.ok_or(Error::NoPicture)?.wait()?.save_png(path)?;
+            let late = || self.screenshot.ok_or(Error::NoPicture)?.wait();
+            self.picture.map_or_else(late, Ok)?.save_png(path)?;
         }
         if flags.stats {
             let stats = self.renderer.stats();

@@ -10,7 +10,7 @@ use crate::{Renderer, Size};
 
 const SHUTDOWN_POLL: Duration = Duration::from_millis(2);
 
-/// How long a closed window waits for the snapshot of a last frame, for `--screenshot`.
+/// How long a closed window waits for a last frame, for `--screenshot`.
 const LAST_FRAME_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) fn run<G: Game>(
@@ -62,9 +62,14 @@ impl<G: Game, F> Windowed<G, F> {
         let session = self.session.as_mut()?;
         session.hidden = self.minimised || self.occluded;
         let next = output::catch_panic(|| session.turn(Duration::ZERO));
+        let awaits_picture = session.awaits_picture();
+        let is_overdue = self.close_by.is_some_and(|deadline| Instant::now() > deadline);
         match (self.check(next)?, self.close_by) {
+            (Next::Exit, _) if awaits_picture && !is_overdue => {
+                Some(Next::At(Instant::now() + SHUTDOWN_POLL))
+            }
             (Next::Exit, _) => None,
-            (Next::WhenWoken, Some(deadline)) if Instant::now() > deadline => None,
+            (Next::WhenWoken, _) if is_overdue => None,
             (Next::WhenWoken, Some(_)) => Some(Next::At(Instant::now() + SHUTDOWN_POLL)),
             (next, _) => Some(next),
         }

@@ -129,10 +129,10 @@ impl Clock {
         Ok(())
     }
 
-    /// Sets how much lost time one frame makes up for, and may spend doing so: 0.25 s at first,
-    /// and 0.5 s at most. Past it the game slows down, instead of falling ever further behind.
+    /// Sets how much time one frame simulates at most, and may spend doing so: 0.25 s at first,
+    /// and from 0.05 to 0.5 s. Past it the game slows down, instead of falling ever further behind.
     pub fn set_max_catch_up(&mut self, time: Duration) -> Result<(), ClockError> {
-        check("most catch-up, in seconds,", time.as_secs_f64(), 0.001, MAX_ELAPSED.as_secs_f64())?;
+        check("most catch-up, in seconds,", time.as_secs_f64(), 0.05, MAX_ELAPSED.as_secs_f64())?;
         self.max_catch_up = time;
         Ok(())
     }
@@ -169,9 +169,10 @@ impl Clock {
         self.fast_forward && !self.is_virtual && !self.is_paused()
     }
 
-    /// The simulated time to show: that of the latest step, and the leftover.
+    /// The simulated time to show: the leftover's share of the way through the latest step, which
+    /// is where a game draws its things.
     pub(crate) fn smooth_seconds(&self) -> f64 {
-        self.simulation_seconds + self.owed.fract() / self.step_rate
+        (self.simulation_seconds - (1.0 - self.owed.fract()) / self.step_rate).max(0.0)
     }
 
     /// Lets time pass, before a run of calls to [`Self::take_step`].
@@ -227,7 +228,9 @@ impl Clock {
     }
 
     fn frame_period(&self, hidden: bool) -> Option<Duration> {
-        let limits = self.frame_limit.into_iter().chain(hidden.then_some(HIDDEN_FRAME_LIMIT));
+        // In virtual time, steps come only as fast as frames do.
+        let limit = self.frame_limit.filter(|_| !(self.is_virtual && self.fast_forward));
+        let limits = limit.into_iter().chain(hidden.then_some(HIDDEN_FRAME_LIMIT));
         limits.reduce(f64::min).map(|limit| Duration::from_secs_f64(limit.recip()))
     }
 }
@@ -272,7 +275,9 @@ mod tests {
             let mut run = Run::new(false);
             run.clock.set_step_rate(rate.into()).unwrap();
             assert_eq!((0..1001 / gap_ms).map(|_| run.steps(gap_ms)).sum::<u32>(), rate);
-            assert!((run.clock.smooth_seconds() - 1.001).abs() < 1e-9);
+            assert!(
+                (run.clock.smooth_seconds() + run.clock.step_rate.recip() - 1.001).abs() < 1e-9
+            );
         }
     }
 
@@ -317,7 +322,10 @@ mod tests {
         let mut run = Run::new(true);
         run.clock.set_fast_forward(true);
         assert!((0..1000).all(|n| run.frame(n * MS, n * MS) == 1));
-        assert_eq!(run.clock.system_seconds(), run.clock.smooth_seconds());
+        assert_eq!(run.clock.system_seconds(), run.clock.simulation_seconds());
+        run.clock.set_frame_limit(Some(1.0)).unwrap();
+        run.clock.end_frame(run.now, false);
+        assert_eq!(run.clock.frame_delay(run.now, false), None);
     }
 
     #[test]
@@ -348,7 +356,8 @@ mod tests {
             assert!(clock.set_step_rate(bad).is_err() && clock.set_simulation_rate(bad).is_err());
             assert!(clock.set_frame_limit(Some(bad)).is_err());
         }
-        assert!(clock.set_step_rate(0.0).is_err() && clock.set_max_catch_up(501 * MS).is_err());
+        assert!(clock.set_step_rate(0.0).is_err());
+        assert!([16, 501].iter().all(|&ms| clock.set_max_catch_up(ms * MS).is_err()));
         assert_eq!((clock.step_rate(), clock.simulation_rate()), (60.0, 1.0));
     }
 }

@@ -186,6 +186,11 @@ impl<'a> Index<'a> {
         if major != 1 || minor > 6 {
             return Err(ShaderError::Unsupported(format!("SPIR-V {major}.{minor}")));
         }
+        // Drivers size their tables by the bound. Every one takes this many ids.
+        let bound = module.header.as_ref().map_or(0, |header| header.bound);
+        if bound >= 1 << 22 || module.all_inst_iter().any(|i| i.result_id >= Some(bound)) {
+            return Err(damaged("its header gives a wrong number of ids"));
+        }
         for operand in module.capabilities.iter().flat_map(|i| &i.operands) {
             if let Operand::Capability(needed) = operand
                 && !CAPABILITIES.contains(needed)

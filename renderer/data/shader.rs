@@ -129,6 +129,14 @@ mod tests {
     }
 
     #[test]
+    fn a_wrong_number_of_ids_is_damage() {
+        for bound in [1, u32::MAX] {
+            let bytes = [&VERTEX[..12], &bound.to_le_bytes(), &VERTEX[16..]].concat();
+            assert!(matches!(refusal(&bytes), ShaderError::Damaged(_)));
+        }
+    }
+
+    #[test]
     fn either_byte_order_gives_the_same_shader() {
         let swapped = Vec::from_iter(VERTEX.chunks(4).flat_map(|word| word.iter().rev()).copied());
         assert_eq!(Shader::from_spirv("a", &swapped), Shader::from_spirv("b", VERTEX));

@@ -154,6 +154,7 @@ fn a_bad_file_is_named() {
     run(mygame("--sizeof --baseline").arg(file.path())).failed(1, &format!("{path}: this is not"));
     run(&mut headless("--input nothing.txt")).failed(1, "nothing.txt");
     run(&mut headless("--screenshot no/such/folder.png")).failed(1, "folder does not exist");
+    run(&mut headless("--screenshot .")).failed(1, "it is a folder");
 }
 
 fn what_is_missing_is_named_with_its_mend() {
