@@ -2,8 +2,9 @@
 //! and get the speed of hand-batched Vulkan.
 //!
 //! The application thread describes a [`Frame`] as plain data. The render thread draws it while
-//! the next one is being described. There are three nouns: a [`Mesh`] is geometry, an [`Effect`]
-//! is how it looks, and a [`View`] is a camera with its draws.
+//! the next one is being described. There are few nouns: a [`Mesh`] is geometry, an [`Effect`]
+//! is how it looks, a [`Texture`] is what an effect samples, and a [`View`] is a target and a
+//! camera with their draws.
 //!
 //! - To write a game, implement `Game` and hand it to `App`, which brings a window, input, a loop
 //!   and command-line flags.
@@ -13,9 +14,10 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `app` | on | the window, input, the game loop and flags |
-//! | `files` | on | image files |
+//! | `files` | on | image files, and the pipeline cache |
+//! | `models` | on | glTF and OBJ files |
 //! | `json` | on | reports as JSON |
-//! | `glsl` | off | compiles `shaders/` at build time, with the C++ library shaderc |
+//! | `glsl` | off | GLSL at run time and hot reload, with the C++ library shaderc |
 
 #[cfg(feature = "app")]
 mod app;
@@ -32,19 +34,23 @@ pub use self::{
 };
 #[cfg(feature = "json")]
 pub use renderer::report::{SizeChange, SizeComparison};
+#[cfg(feature = "glsl")]
+pub use renderer::resources::ShaderWatcher;
 pub use renderer::{
     Renderer,
     config::Config,
     data::{
-        Attribute, Blend, Camera, Color, ColorVertex, DrawError, EffectData, Error, FieldLayout,
-        FrameConstants, Image, Instance, InterfaceError, Matrix, MeshData, Result, Shader,
-        ShaderError, Size, Transform, TypeLayout, Vertex, VertexFormat, limits,
+        Attribute, Blend, Camera, Color, ColorVertex, Compare, DrawError, EffectError, Error,
+        FieldLayout, Filter, FrameConstants, Image, Index, Instance, InterfaceError, Light, Matrix,
+        MeshData, ModelData, ModelVertex, Region, Result, Shader, ShaderError, Size, TextureData,
+        TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap,
+        limits,
     },
-    frame::{Frame, Screenshot, Snapshot, SnapshotView, View},
+    frame::{Frame, Readback, Screenshot, Snapshot, SnapshotView, View},
     report::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
     },
-    resources::{Effect, Mesh, Resources},
+    resources::{Effect, EffectData, Material, Mesh, Model, ModelPart, Resources, Texture},
 };
 
 /// What most programs need: `use twinframe::prelude::*;`.
@@ -52,8 +58,9 @@ pub mod prelude {
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton};
     pub use crate::{
-        Blend, Camera, Color, ColorVertex, Config, Effect, EffectData, Frame, Mesh, MeshData,
-        Renderer, Resources, Shader, Size, Transform, View,
+        Blend, Camera, Color, ColorVertex, Config, Effect, EffectData, Filter, Frame, Image, Light,
+        Material, Mesh, MeshData, Model, ModelData, ModelVertex, Region, Renderer, Resources,
+        Shader, Size, Texture, TextureData, TextureFormat, Topology, Transform, View, Wrap,
     };
 }
 

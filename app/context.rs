@@ -22,7 +22,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Makes meshes and effects.
+    /// Makes meshes, effects and textures.
     pub fn resources(&self) -> &Resources {
         &self.resources
     }

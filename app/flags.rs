@@ -7,7 +7,8 @@ use std::str::FromStr;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::GameResult;
+use super::{App, GameResult};
+use crate::renderer::data::check_samples;
 use crate::{Clock, Config, Key, Size, limits};
 
 pub(super) struct Flags {
@@ -27,6 +28,9 @@ pub(super) struct StandardFlags {
     /// The size in pixels, such as 1280x720
     #[arg(long, value_name = "WxH", value_parser = parse_size)]
     pub size: Option<Size>,
+    /// Smooth edges with N samples in each pixel (MSAA): 1, 2, 4 or 8
+    #[arg(long, value_name = "N", value_parser = parse_samples)]
+    samples: Option<u32>,
     /// Fill the display
     #[arg(long, conflicts_with = "headless")]
     pub fullscreen: bool,
@@ -85,11 +89,30 @@ impl StandardFlags {
         if let Some(name) = &self.gpu {
             config = config.gpu(name);
         }
+        if let Some(samples) = self.samples {
+            config = config.samples(samples);
+        }
+        // A headless run, as in a test, leaves no file that it was not asked for.
+        if !self.headless && config.pipeline_cache.is_none() {
+            config.pipeline_cache = default_pipeline_cache();
+        }
         config.low_latency |= self.low_latency;
         config.vsync &= !self.no_vsync;
         config.validation |= self.validate;
         config
     }
+}
+
+/// A file for each program, so that none grows with the others' shaders.
+fn default_pipeline_cache() -> Option<PathBuf> {
+    let mut name = std::env::current_exe().ok()?.file_stem()?.to_owned();
+    name.push(".pipelines");
+    Some(dirs::cache_dir()?.join("twinframe").join(name))
+}
+
+fn parse_samples(text: &str) -> Result<u32, String> {
+    let samples = text.parse().map_err(|_| "give 1, 2, 4 or 8")?;
+    check_samples(samples).map(|()| samples).map_err(|error| error.to_string())
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {
@@ -115,6 +138,11 @@ impl OwnFlags {
         self.0.push(flag(name, help).action(ArgAction::SetTrue));
     }
 
+    pub fn add_path(&mut self, name: &str, help: &str) {
+        let path = Arg::new(own_id(name)).value_name(name.to_uppercase()).help(help.to_owned());
+        self.0.push(path.required(true).value_parser(clap::value_parser!(PathBuf)));
+    }
+
     pub fn add_option<T>(&mut self, name: &str, value_name: &str, help: &str)
     where
         T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
@@ -135,13 +163,13 @@ fn own_id(name: &str) -> String {
 }
 
 impl Flags {
-    /// Reads the process's arguments. Wrong usage, and `--help`, are a [`clap::Error`].
-    pub fn parse(about: &str, accept_standard: bool, own: &OwnFlags) -> GameResult<Self> {
+    /// Reads the command line. Wrong usage, and `--help`, are a [`clap::Error`].
+    pub fn parse(app: &App) -> GameResult<Self> {
+        let (accept_standard, own) = (app.standard_flags, &app.own_flags);
         let mut command = Command::new("game").args_override_self(true);
         for flag in &own.0 {
-            let name = flag.get_long();
-            if name == Some("help") || command.get_arguments().any(|other| other.get_long() == name)
-            {
+            let is_taken = command.get_arguments().any(|other| other.get_id() == flag.get_id());
+            if is_taken || flag.get_long() == Some("help") {
                 return Err(format!("the flag {} is defined twice", flag.get_id()).into());
             }
             command = command.arg(flag);
@@ -152,13 +180,16 @@ impl Flags {
                 let is_same_name = |own: &Arg| own.get_long() == flag.get_long() && *own != flag;
                 match flag.get_long().filter(|_| own.0.iter().any(is_same_name)) {
                     Some(name) => flag.clone().long(format!("twinframe-{name}")),
+                    None if flag.is_positional() => {
+                        flag.required(false).required_unless_present("sizeof")
+                    }
                     None => flag,
                 }
             });
         }
 
-        let mut command = command.about(about.to_owned());
-        let matches = command.try_get_matches_from_mut(std::env::args_os())?;
+        let mut command = command.about(app.title.clone());
+        let matches = command.try_get_matches_from_mut(&app.command_line)?;
         let standard = match accept_standard {
             true => StandardFlags::from_arg_matches(&matches)?,
             false => StandardFlags::default(),

@@ -9,6 +9,7 @@ mod script;
 mod session;
 mod windowed;
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::process::ExitCode;
 use std::str::FromStr;
@@ -45,6 +46,7 @@ pub struct App {
     config: Config,
     standard_flags: bool,
     own_flags: OwnFlags,
+    command_line: Vec<OsString>,
 }
 
 impl App {
@@ -57,6 +59,7 @@ impl App {
             config: Config::default(),
             standard_flags: true,
             own_flags: OwnFlags::default(),
+            command_line: std::env::args_os().collect(),
         }
     }
 
@@ -71,7 +74,8 @@ impl App {
         Self { fullscreen, ..self }
     }
 
-    /// The renderer's settings, which flags may override. Its `on_ready` is not used.
+    /// The renderer's settings, which flags may override. Its `on_ready` is not used. Unless
+    /// it names a pipeline cache, a window keeps one in the user's cache folder.
     pub fn config(self, config: Config) -> Self {
         Self { config, ..self }
     }
@@ -97,6 +101,18 @@ impl App {
         self
     }
 
+    /// Adds a path that the command line must give, with no flag. Read it with [`Context::option`],
+    /// as a `PathBuf`.
+    pub fn path_argument(mut self, name: &str, help: &str) -> Self {
+        self.own_flags.add_path(name, help);
+        self
+    }
+
+    /// Reads these words instead of the process's command line. The first is the program's name.
+    pub fn command_line(self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self { command_line: words.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
     /// the main thread, and return its result from `main`.
     ///
@@ -109,7 +125,7 @@ impl App {
     }
 
     fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
-        let flags = Flags::parse(&self.title, self.standard_flags, &self.own_flags)?;
+        let flags = Flags::parse(&self)?;
         if flags.standard.sizeof {
             return output::sizeof(&flags.standard);
         }

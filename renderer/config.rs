@@ -1,8 +1,12 @@
 //! The choices that are made when a renderer starts.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
+
+use super::data::{Result, check_samples};
+use super::vulkan::Settings;
 
 pub(super) type OnReady = Arc<dyn Fn() + Send + Sync>;
 
@@ -14,7 +18,9 @@ pub struct Config {
     pub(crate) low_latency: bool,
     pub(crate) vsync: bool,
     pub(crate) validation: bool,
-    pub(super) gpu: Option<String>,
+    gpu: Option<String>,
+    samples: u32,
+    pub(crate) pipeline_cache: Option<PathBuf>,
     pub(super) shutdown_timeout: Duration,
     pub(super) on_ready: OnReady,
 }
@@ -27,6 +33,8 @@ impl Default for Config {
             vsync: true,
             validation: false,
             gpu: None,
+            samples: 1,
+            pipeline_cache: None,
             shutdown_timeout: Duration::from_secs(5),
             on_ready: Arc::new(|| ()),
         }
@@ -61,6 +69,19 @@ impl Config {
         Self { gpu: Some(name.into()), ..self }
     }
 
+    /// The samples in each pixel of the window, for smooth edges (MSAA): 1, the default, or 2, 4
+    /// or 8. A device that lacks the number uses 4.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// Keeps compiled pipelines in this file, so that later runs start sooner. It is written at
+    /// shutdown. One that is damaged, or is from another driver, is ignored and replaced.
+    #[cfg(feature = "files")]
+    pub fn pipeline_cache(self, file: impl Into<PathBuf>) -> Self {
+        Self { pipeline_cache: Some(file.into()), ..self }
+    }
+
     /// How long a shutdown waits for the render thread before leaving it behind: 5 s by default.
     pub fn shutdown_timeout(self, shutdown_timeout: Duration) -> Self {
         Self { shutdown_timeout, ..self }
@@ -70,6 +91,16 @@ impl Config {
     /// Use it to wake your event loop. It runs on whichever thread draws, and must not block.
     pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self { on_ready: Arc::new(wake), ..self }
+    }
+
+    pub(super) fn backend_settings(&self) -> Result<Settings<'_>> {
+        check_samples(self.samples)?;
+        Ok(Settings {
+            gpu: self.gpu.as_deref(),
+            validation: self.validation,
+            samples: self.samples,
+            pipeline_cache: self.pipeline_cache.as_deref(),
+        })
     }
 }
 
@@ -81,6 +112,8 @@ impl fmt::Debug for Config {
             .field("vsync", &self.vsync)
             .field("validation", &self.validation)
             .field("gpu", &self.gpu)
+            .field("samples", &self.samples)
+            .field("pipeline_cache", &self.pipeline_cache)
             .finish_non_exhaustive()
     }
 }

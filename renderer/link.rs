@@ -32,7 +32,7 @@ pub(super) struct Link {
 
 impl Link {
     pub fn start(backend: Backend, config: &Config) -> Result<Self> {
-        let (resources, changes) = Resources::new();
+        let (resources, changes) = Resources::new(backend.max_side());
         let (handoff, render_end) = handoff();
         let stats = Stats {
             device: backend.device_name().into(),
@@ -116,8 +116,14 @@ impl Link {
     }
 
     pub fn stats(&self) -> Stats {
-        let (meshes, effects) = self.resources.counts();
-        Stats { meshes, effects, application_thread: self.time, ..self.status.lock().stats.clone() }
+        let [meshes, effects, textures] = self.resources.counts();
+        Stats {
+            meshes,
+            effects,
+            textures,
+            application_thread: self.time,
+            ..self.status.lock().stats.clone()
+        }
     }
 
     fn turn_in_place(&mut self) {

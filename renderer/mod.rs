@@ -64,7 +64,6 @@ pub struct Renderer {
     link: Link,
     screen: Screen,
     low_latency: bool,
-    max_side: u32,
     started: Instant,
     shutdown_timeout: Duration,
     shutdown_began: Option<Instant>,
@@ -81,13 +80,13 @@ impl Renderer {
     {
         // Boxed first, so that it does not move once its handle has been given out.
         let window = Box::new(window);
-        let backend = Backend::new(Some(&*window), config.gpu.as_deref(), config.validation)?;
+        let backend = Backend::new(Some(&*window), config.backend_settings()?)?;
         Self::start(backend, Some(window), size.into(), &config)
     }
 
     /// A renderer with no window. See its frames with [`Frame::screenshot`].
     pub fn headless(size: impl Into<Size>, config: Config) -> Result<Self> {
-        let backend = Backend::new(None, config.gpu.as_deref(), config.validation)?;
+        let backend = Backend::new(None, config.backend_settings()?)?;
         Self::start(backend, None, size.into(), &config)
     }
 
@@ -98,7 +97,6 @@ impl Renderer {
         config: &Config,
     ) -> Result<Self> {
         let mut renderer = Self {
-            max_side: backend.max_side(),
             link: Link::start(backend, config)?,
             screen: Screen { size: Size::new(1, 1), minimised: false, vsync: config.vsync },
             low_latency: config.low_latency,
@@ -111,7 +109,7 @@ impl Renderer {
         Ok(renderer)
     }
 
-    /// Makes meshes and effects for this renderer. Clone it for other threads.
+    /// Makes meshes, effects and textures for this renderer. Clone it for other threads.
     pub fn resources(&self) -> &Resources {
         self.link.resources()
     }
@@ -123,7 +121,7 @@ impl Renderer {
         let size = size.into();
         let minimised = size.is_empty() && self.window.is_some();
         if !minimised {
-            self.screen.size = size.check(self.max_side)?;
+            self.screen.size = size.check(self.resources().max_side())?;
         }
         self.screen.minimised = minimised;
         Ok(())

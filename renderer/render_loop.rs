@@ -42,6 +42,8 @@ struct Painter {
     backend: Backend,
     planner: Planner,
     changes: ChangeReader,
+    /// Room for the bytes that come with a change.
+    payload: Vec<u8>,
     status: Arc<Mutex<Status>>,
     snapshot_footprints: [Footprint; SNAPSHOTS],
     /// When the statistics last took the time, and how long the back end had waited by then.
@@ -56,9 +58,10 @@ impl RenderLoop {
         status: Arc<Mutex<Status>>,
         on_ready: OnReady,
     ) -> Self {
-        let (planner, snapshot_footprints) = Default::default();
+        let (planner, payload, snapshot_footprints) = Default::default();
         let clocked = (Instant::now(), Duration::ZERO);
-        let painter = Painter { backend, planner, changes, status, snapshot_footprints, clocked };
+        let painter =
+            Painter { backend, planner, changes, payload, status, snapshot_footprints, clocked };
         Self { painter, handoff, on_ready }
     }
 
@@ -137,23 +140,15 @@ impl Painter {
     }
 
     fn apply_changes(&mut self) {
-        while let Some(change) = self.changes.read() {
-            match change {
-                Change::CreateMesh { slot, data } => self.attempt(|b| b.create_mesh(slot, &data)),
-                Change::DropMesh { slot, vertex_count } => {
-                    self.backend.drop_mesh(slot, vertex_count)
-                }
-                Change::CreateEffect { slot, data } => {
-                    self.attempt(|b| b.create_effect(slot, &data))
-                }
-                Change::DropEffect { slot } => self.backend.drop_effect(slot),
-                Change::Checkpoint(reached) => {
-                    self.attempt(Backend::wait_idle);
-                    self.publish();
-                    drop(reached);
-                }
+        let mut payload = std::mem::take(&mut self.payload);
+        while let Some(change) = self.changes.read(&mut payload) {
+            self.attempt(|backend| backend.apply(&change, &payload));
+            if let Change::Checkpoint(_) = change {
+                // Whoever waits for it reads the status as soon as it is dropped.
+                self.publish();
             }
         }
+        self.payload = payload;
     }
 
     fn attempt(&mut self, work: impl FnOnce(&mut Backend) -> Result<()>) {
@@ -183,7 +178,7 @@ impl Painter {
 
     /// Brings the status up to date, and returns whether the renderer can go on.
     fn publish(&mut self) -> bool {
-        if let Some(error) = self.backend.validation_error() {
+        while let Some(error) = self.backend.take_fault() {
             self.report(error);
         }
         let cpu = self.snapshot_footprints.into_iter().sum::<Footprint>()
@@ -198,6 +193,7 @@ impl Painter {
         let Status { stats, fatal, .. } = &mut *self.status.lock();
         stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
         stats.gpu_wait_seconds += blocked.as_secs_f64();
+        stats.pipelines = self.backend.pipeline_count();
         stats.cpu_memory.update(cpu);
         stats.gpu_memory.update(gpu);
         stats.gpu_memory.peak_bytes = gpu_peak;

@@ -10,4 +10,5 @@ layout(location = 0) out vec4 color;
 void main() {
     gl_Position = tf_local_to_clip(position);
     color = tf_srgb_to_linear(vertex_color) * tf_tint();
+    if (TF_DRAWS_POINTS) gl_PointSize = 1.0;
 }

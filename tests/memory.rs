@@ -31,14 +31,17 @@ fn live_bytes() -> usize {
     stats.bytes_allocated - stats.bytes_deallocated
 }
 
+fn draw_many(frame: &mut Frame, mesh: &Mesh, effects: &[Effect], number: usize, draws: usize) {
+    for draw in number..number + draws {
+        let place = Transform::at(0.0, 0.0, (draw % 97) as f32).scaled(0.01);
+        frame.draw(mesh, &effects[draw % effects.len()], place);
+    }
+}
+
 fn run_frames(stage: &mut Stage, effects: &[Effect], frames: usize, draws: usize) {
     for n in 0..frames {
         let mut frame = stage.renderer.begin_frame().unwrap();
-        for draw in 0..draws {
-            let place = Transform::at(0.0, 0.0, ((draw + n) % 97) as f32).scaled(0.01);
-            frame.draw(&stage.square, &effects[(draw + n) % effects.len()], place);
-        }
-        frame.begin_view(View::new());
+        draw_many(&mut frame, &stage.square, effects, n, draws);
         frame.submit().unwrap();
     }
 }
@@ -49,13 +52,35 @@ fn a_steady_frame_allocates_nothing() {
         let base = EffectData::vertex_color;
         let effects = [base(), base().blend(Blend::Alpha), base().depth_test(false)];
         let effects = effects.map(|data| stage.effect(data));
-        // A channel makes its list of waiters the first time that a thread has to wait on it.
-        for pause in [0, 0, 20] {
-            run_frames(&mut stage, &effects, 10, 3000);
-            std::thread::sleep(std::time::Duration::from_millis(pause));
+        let target = stage.texture(TextureData::target([8, 8], TextureFormat::Srgba8));
+        let body = "TF_CONSTANTS Fade { float fade; }; TF_TEXTURE(0) sampler2D picture;
+            void main() { pixel = fade * texture(picture, uv); }";
+        let post = stage.effect(fullscreen(body).constants(&0.0_f32).texture(0, &target));
+        let vertex = "TF_PER_DRAW(0) float size; layout(location = 0) in vec3 at;
+            layout(location = 0) out vec4 color;
+            void main() { gl_Position = tf_local_to_clip(size * at); color = vec4(1); }";
+        let sized = stage.effect(with_vertex_shader::<ColorVertex>(vertex));
+
+        let run = |stage: &mut Stage, frames| {
+            for n in 0..frames {
+                post.set_constants(&(n as f32)).unwrap();
+                let mut frame = stage.renderer.begin_frame().unwrap();
+                draw_many(&mut frame, &stage.square, &effects, n, 3000);
+                frame.draw_fullscreen(&post);
+                frame.begin_view(View::new().target(&target));
+                frame.add_light(Light::ambient(Color::RED, 1.0));
+                frame.draw_with(&stage.square, &sized, Transform::IDENTITY, 0.5_f32);
+                frame.submit().unwrap();
+            }
+        };
+        // A channel makes its list of waiters the first time that a thread has to wait on it. With
+        // low latency, each thread has to wait for the other.
+        for low_latency in [true, false] {
+            stage.renderer.set_low_latency(low_latency);
+            run(&mut stage, 15);
         }
         let region = Region::new(HEAP);
-        run_frames(&mut stage, &effects, 50, 3000);
+        run(&mut stage, 50);
         let change = region.change();
         assert_eq!((change.allocations, change.reallocations), (0, 0), "threads: {threads}");
     }

@@ -7,19 +7,20 @@ use std::path::Path;
 use crate::renderer::data::{Error, Result};
 
 /// Reads at most `limit` bytes, so that a huge or endless file is refused quickly.
-pub(super) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let too_large = || Error::file(path, format!("larger than the limit of {} MiB", limit >> 20));
+    if path.metadata().is_ok_and(|file| file.len() > limit as u64) {
+        return Err(too_large());
+    }
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| Error::file(path, error))?;
-    if bytes.len() > limit {
-        return Err(Error::file(path, format!("larger than the limit of {} MiB", limit >> 20)));
-    }
-    Ok(bytes)
+    if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
-#[cfg(feature = "app")]
+#[cfg(any(feature = "app", feature = "glsl"))]
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = read(path, crate::renderer::data::limits::MAX_TEXT_BYTES)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
@@ -41,4 +42,11 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
         file.commit()
     };
     write().map_err(|error| Error::file(path, error))
+}
+
+/// The same, making its folders first.
+#[cfg(feature = "files")]
+pub(crate) fn write_with_folders(path: &Path, bytes: &[u8]) -> Result<()> {
+    let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    made.map_err(|error| Error::file(path, error)).and_then(|()| write(path, bytes))
 }

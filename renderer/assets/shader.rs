@@ -1,14 +1,24 @@
 //! Shader files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::file;
-use crate::renderer::data::{Result, Shader, limits};
+use crate::renderer::data::{Error, Result, Shader, limits};
 
 impl Shader {
-    /// Reads a SPIR-V file.
+    /// Reads a SPIR-V file. With the feature `glsl`, it also compiles GLSL from a file whose name
+    /// ends in `.vert` or `.frag`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::from_spirv(&path.display().to_string(), &file::read(path, limits::MAX_SHADER_BYTES)?)
+        Self::load_noting(&path.display().to_string(), path, &mut Vec::new())
+    }
+
+    /// Adds to `files` the full path of each that it reads, even if it then fails.
+    pub(crate) fn load_noting(name: &str, path: &Path, files: &mut Vec<PathBuf>) -> Result<Self> {
+        files.push(path.canonicalize().map_err(|error| Error::file(path, error))?);
+        let bytes = file::read(path, limits::MAX_SHADER_BYTES)?;
+        #[cfg(feature = "glsl")]
+        let bytes = super::glsl::compile_unless_spirv(name, path, bytes, files)?;
+        Self::from_files(name, &bytes, files.clone())
     }
 }

@@ -92,10 +92,17 @@ impl Camera {
         Self { world_to_camera: camera_to_world.try_inverse().unwrap_or(Mat4::NAN), ..self }
     }
 
-    /// World to camera, and camera to projected, for a viewport that is not empty.
+    /// The matrix that takes the world to clip space in a viewport of this size, as four columns.
+    /// A shader needs it to look something up in a shadow map.
+    pub fn world_to_clip(&self, viewport: impl Into<Size>) -> Result<[[f32; 4]; 4], DrawError> {
+        let (view, projection) = self.matrices(viewport.into())?;
+        Ok((projection * view).to_cols_array_2d())
+    }
+
+    /// World to camera, and camera to projected.
     pub(crate) fn matrices(&self, viewport: Size) -> Result<(Mat4, Mat4), DrawError> {
         let require = |holds: bool, rule| holds.then_some(()).ok_or(DrawError::Camera(rule));
-        let aspect = viewport.width as f32 / viewport.height as f32;
+        let aspect = viewport.width.max(1) as f32 / viewport.height.max(1) as f32;
         let flat = |height: f32, near, far| {
             let (x, y) = (height * aspect / 2.0, height / 2.0);
             vulkan::orthographic(-x, x, -y, y, near, far)

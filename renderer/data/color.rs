@@ -80,6 +80,13 @@ impl Color {
         [decode(self.r), decode(self.g), decode(self.b), self.a]
     }
 
+    /// The colour that [`to_linear`](Self::to_linear) turns into these numbers.
+    pub fn from_linear([r, g, b, a]: [f32; 4]) -> Self {
+        let encode =
+            |c: f32| if c <= 0.003_130_8 { c * 12.92 } else { 1.055 * c.powf(1.0 / 2.4) - 0.055 };
+        Self::rgba(encode(r), encode(g), encode(b), a)
+    }
+
     pub(crate) fn is_in_range(self) -> bool {
         [self.r, self.g, self.b, self.a].iter().all(|channel| (0.0..=1.0).contains(channel))
     }
@@ -112,6 +119,7 @@ mod tests {
         for byte in 0..=255 {
             let bytes = [byte, 255 - byte, byte / 2, byte];
             assert_eq!(Color::from_bytes(bytes).to_bytes(), bytes);
+            assert_eq!(Color::from_linear(Color::from_bytes(bytes).to_linear()).to_bytes(), bytes);
         }
         assert_eq!(Color::hex(0xff8801).to_bytes(), [255, 136, 1, 255]);
     }

@@ -4,8 +4,9 @@ use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::reflect::INTERFACE_VERSION;
-use super::{Color, Size, limits};
+use super::{
+    DrawError, EffectError, InterfaceError, ShaderError, Size, TextureError, Topology, limits,
+};
 
 /// The result of a call to the renderer.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -32,9 +33,9 @@ pub enum Error {
     #[error("index {index}, at position {position}, is out of range for {vertices} vertices")]
     IndexOutOfRange { position: usize, index: u32, vertices: usize },
 
-    /// A mesh's indices do not come in threes.
-    #[error("{indices} indices do not make whole triangles, which take three each")]
-    IncompleteTriangle { indices: usize },
+    /// A mesh's indices do not come in threes, or for lines in twos.
+    #[error("{indices} indices do not make whole {topology:?}, which take {} each", topology.corners())]
+    IndexCount { indices: usize, topology: Topology },
 
     /// A mesh is past [`limits::MAX_MESH_BYTES`].
     #[error("a mesh of {bytes} bytes is past the limit of {} MiB; split it", limits::MAX_MESH_BYTES >> 20)]
@@ -51,6 +52,22 @@ pub enum Error {
     /// A shader does not fit the rest of its effect.
     #[error("{shader}: {cause}")]
     Interface { shader: String, cause: InterfaceError },
+
+    /// GLSL did not compile. Each line of the message starts with a file and a line in it.
+    #[error("{message}")]
+    Compile { message: String },
+
+    /// An effect cannot be made or changed in this way.
+    #[error(transparent)]
+    Effect(#[from] EffectError),
+
+    /// A texture cannot be made or changed in this way.
+    #[error(transparent)]
+    Texture(#[from] TextureError),
+
+    /// A number of samples is not one that MSAA can have.
+    #[error("a pixel cannot have {0} samples; give 1, 2, 4 or 8")]
+    Samples(u32),
 
     /// A target or image is empty or too large.
     #[error("the size {size} cannot be used: each side must be from 1 to {max_side} pixels")]
@@ -76,7 +93,7 @@ pub enum Error {
     #[error("this is not a saved sizeof report ({cause}); make one with `--sizeof --json`")]
     InvalidBaseline { cause: String },
 
-    /// A screenshot's frame was dropped or could not be drawn, or is still being built by the
+    /// A read-back's frame was dropped or could not be drawn, or is still being built by the
     /// thread that waits for it.
     #[error("there is no picture: its frame was not submitted, or could not be drawn")]
     NoPicture,
@@ -168,103 +185,4 @@ impl Error {
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
-}
-
-/// Why a call on a [`Frame`](crate::Frame) was skipped.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
-pub enum DrawError {
-    /// The mesh or effect was made by another renderer.
-    #[error("this {0} belongs to another renderer")]
-    ForeignHandle(&'static str),
-
-    /// The mesh's vertex type is not the one that the effect reads.
-    #[error("the mesh is made of {mesh}, but the effect draws {effect}")]
-    VertexMismatch { mesh: &'static str, effect: &'static str },
-
-    /// `draw_pairs` needs an effect for each mesh.
-    #[error("{meshes} meshes cannot be paired with {effects} effects")]
-    UnequalLengths { meshes: usize, effects: usize },
-
-    /// A background's channel is outside 0 to 1, or is not a number.
-    #[error("the background {0} cannot be used: each channel must be a number from 0 to 1")]
-    Background(Color),
-
-    /// A camera's numbers make no picture.
-    #[error("the camera cannot be used: {0}")]
-    Camera(&'static str),
-
-    /// The frame is past [`limits::MAX_DRAWS`].
-    #[error("a frame holds at most {} draws", limits::MAX_DRAWS)]
-    TooManyDraws,
-}
-
-/// Why bytes are not a usable [`Shader`](crate::Shader).
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ShaderError {
-    /// They are some other kind of file.
-    #[error("this is not SPIR-V. If it is GLSL, compile it: `glslc -I shaders FILE -o FILE.spv`")]
-    NotSpirv,
-
-    /// They start as SPIR-V but are cut off or altered.
-    #[error("the SPIR-V is damaged: {0}")]
-    Damaged(String),
-
-    /// They are past [`limits::MAX_SHADER_BYTES`].
-    #[error("a shader may be at most {} MiB", limits::MAX_SHADER_BYTES >> 20)]
-    TooLarge,
-
-    /// The module has this many entry points, and not one.
-    #[error("it has {0} entry points; compile each shader to a file of its own")]
-    EntryPoints(usize),
-
-    /// It needs something that the renderer does not offer.
-    #[error("it uses {0}, which Twinframe does not support")]
-    Unsupported(String),
-
-    /// It was compiled against this version of `twinframe.glsl`, which is newer than the library.
-    #[error("it needs version {0} of the shader interface; this Twinframe has {INTERFACE_VERSION}")]
-    TooNew(u32),
-}
-
-/// Why a shader does not fit its effect.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
-pub enum InterfaceError {
-    /// A fragment shader stands in the vertex shader's place.
-    #[error("a vertex shader is needed here, and this is a fragment shader")]
-    NotVertexShader,
-
-    /// A vertex shader stands in the fragment shader's place.
-    #[error("a fragment shader is needed here, and this is a vertex shader")]
-    NotFragmentShader,
-
-    /// The vertex shader reads something that the vertex type lacks.
-    #[error("it reads `{name}` at location {location}, where {vertex} has no attribute")]
-    MissingAttribute { name: String, location: u32, vertex: &'static str },
-
-    /// The fragment shader reads something that the vertex shader does not write.
-    #[error("it reads `{name}` at location {location}, which the vertex shader does not write")]
-    MissingOutput { name: String, location: u32 },
-
-    /// An input is read as one type and given as another.
-    #[error("it reads `{name}` at location {location} as {read_as}, but is given {given}")]
-    InputType { name: String, location: u32, read_as: String, given: String },
-
-    /// The fragment shader's output is not one colour.
-    #[error("its only output must be `layout(location = 0) out vec4`")]
-    ColorOutput,
-
-    /// A uniform block is not the size of the constants that fill it.
-    #[error("the block `{name}` takes {needed} bytes, but is given {given}")]
-    ConstantSize { name: String, needed: usize, given: usize },
-
-    /// The shader uses a binding that the renderer does not fill.
-    #[error(
-        "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound"
-    )]
-    UnknownBinding { name: String, set: u32, binding: u32 },
 }

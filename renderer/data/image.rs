@@ -32,6 +32,11 @@ impl Image {
         &self.bytes
     }
 
+    /// The same, to keep.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// The pixel `x` from the left and `y` from the top, or `None` outside the image.
     pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 4]> {
         let pixels: &[[u8; 4]] = bytemuck::cast_slice(&self.bytes);

@@ -1,22 +1,51 @@
 //! Checks that an effect's vertex type, its two shaders and the renderer fit together, so that
 //! a mistake is an error on the calling thread and never reaches the driver.
 
-use super::reflect::{BindingKind, Scalar, Stage, Varying};
-use super::{Error, FrameConstants, InterfaceError, Result, Shader, VertexLayout};
+use std::ops::RangeInclusive;
 
-/// Where a draw's transform and tint arrive in the vertex shader.
-const INSTANCE_LOCATIONS: std::ops::RangeInclusive<u32> = 12..=15;
+use super::reflected::{Binding, BindingKind, Scalar, Stage, Varying};
+use super::{
+    Error, FrameConstants, InterfaceError, LightBlock, PipelineData, Result, Shader, TextureFormat,
+    TextureShape, Topology, VertexLayout, limits,
+};
+
+// These numbers are also in `twinframe.glsl`.
+/// Where a draw's own values arrive in the vertex shader.
+pub(super) const PER_DRAW_LOCATIONS: RangeInclusive<u32> = 8..=11;
+/// Where its transform and tint do.
+const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
+/// The bindings of set 0.
+const FRAME_BLOCK: u32 = 0;
+const LIGHT_BLOCK: u32 = 1;
+const EFFECT_BLOCK: u32 = 2;
+/// In this set, a binding's number is its texture's slot.
+const TEXTURE_SET: u32 = 1;
 
 type Check = std::result::Result<(), InterfaceError>;
 
-pub(super) fn check(layout: &VertexLayout, vertex: &Shader, fragment: &Shader) -> Result<()> {
-    let blame = |shader: &Shader, check: Check| {
-        check.map_err(|cause| Error::Interface { shader: shader.name().into(), cause })
-    };
-    blame(vertex, stage(vertex, Stage::Vertex))?;
-    blame(fragment, stage(fragment, Stage::Fragment))?;
-    blame(vertex, attributes(layout, vertex).and(bindings(vertex)))?;
-    blame(fragment, varyings(vertex, fragment).and(bindings(fragment)).and(output(fragment)))
+/// What an effect has for its shaders.
+pub(crate) struct Given<'a> {
+    pub constant_bytes: usize,
+    pub texture: &'a dyn Fn(u32) -> Option<TextureShape>,
+}
+
+impl PipelineData {
+    /// Passes if the vertex type, the two shaders and what they are given all fit together.
+    pub fn check(&self, given: &Given) -> Result<()> {
+        let Self { vertex, fragment, .. } = self;
+        let blame = |shader: &Shader, check: Check| {
+            check.map_err(|cause| Error::Interface { shader: shader.name().into(), cause })
+        };
+        blame(vertex, stage(vertex, Stage::Vertex))?;
+        blame(fragment, stage(fragment, Stage::Fragment))?;
+        blame(vertex, attributes(&self.layout.check()?, vertex).and(point_size(self)))?;
+        blame(fragment, varyings(vertex, fragment).and(output(fragment)))?;
+        for shader in [vertex, fragment] {
+            let mut bindings = shader.interface().bindings.iter();
+            blame(shader, bindings.try_for_each(|used| binding(self, used, given)))?;
+        }
+        Ok(())
+    }
 }
 
 fn stage(shader: &Shader, wanted: Stage) -> Check {
@@ -31,8 +60,9 @@ fn attributes(layout: &VertexLayout, vertex: &Shader) -> Check {
     for input in &vertex.interface().inputs {
         let Varying { name, location, scalar, .. } = input.clone();
         let (given, source) = match layout.attribute(location) {
-            Some(attribute) => (attribute.format.scalar(), format!("{:?}", attribute.format)),
+            Some(attribute) => (attribute.format.shape().0, format!("{:?}", attribute.format)),
             None if INSTANCE_LOCATIONS.contains(&location) => (Scalar::Float, "vec4".into()),
+            None if PER_DRAW_LOCATIONS.contains(&location) => continue,
             None => {
                 return Err(InterfaceError::MissingAttribute {
                     name,
@@ -47,6 +77,13 @@ fn attributes(layout: &VertexLayout, vertex: &Shader) -> Check {
         }
     }
     Ok(())
+}
+
+fn point_size(pipeline: &PipelineData) -> Check {
+    match pipeline.topology == Topology::Points && !pipeline.vertex.interface().writes_point_size {
+        true => Err(InterfaceError::PointSize),
+        false => Ok(()),
+    }
 }
 
 fn varyings(vertex: &Shader, fragment: &Shader) -> Check {
@@ -67,23 +104,55 @@ fn varyings(vertex: &Shader, fragment: &Shader) -> Check {
 
 fn output(fragment: &Shader) -> Check {
     match &fragment.interface().outputs[..] {
-        [Varying { location: 0, components: 4, scalar: Scalar::Float, .. }] => Ok(()),
+        [] | [Varying { location: 0, components: 4, scalar: Scalar::Float, .. }] => Ok(()),
         _ => Err(InterfaceError::ColorOutput),
     }
 }
 
-fn bindings(shader: &Shader) -> Check {
-    for used in &shader.interface().bindings {
-        let (name, set, binding) = (used.name.clone(), used.set, used.binding);
-        match (set, binding, used.kind) {
-            (0, 0, BindingKind::Uniform { bytes }) => {
-                let (needed, given) = (bytes as usize, size_of::<FrameConstants>());
-                if needed > given {
-                    return Err(InterfaceError::ConstantSize { name, needed, given });
-                }
+fn binding(pipeline: &PipelineData, used: &Binding, given: &Given) -> Check {
+    let Binding { name, set, binding, kind } = used.clone();
+    match (set, binding, kind) {
+        (0, FRAME_BLOCK | LIGHT_BLOCK | EFFECT_BLOCK, BindingKind::Uniform { bytes }) => {
+            let needed = bytes as usize;
+            let (given, most) = match binding {
+                FRAME_BLOCK => (size_of::<FrameConstants>(), usize::MAX),
+                LIGHT_BLOCK => (LightBlock::MAX_BYTES, usize::MAX),
+                // A struct may be padded out to a whole `vec4`.
+                _ => (given.constant_bytes, effect_block_bytes(pipeline).next_multiple_of(16)),
+            };
+            match (needed..=most).contains(&given) {
+                true => Ok(()),
+                false => Err(InterfaceError::ConstantSize { name, needed, given }),
             }
-            _ => return Err(InterfaceError::UnknownBinding { name, set, binding }),
         }
+        (TEXTURE_SET, slot @ ..limits::MAX_TEXTURES, BindingKind::Texture { array, compares }) => {
+            let Some(texture) = (given.texture)(slot) else {
+                return Err(InterfaceError::MissingTexture { name, slot });
+            };
+            let uses = pipeline.texture_uses();
+            let cause = if array && !texture.is_array {
+                "is read as an array, but its texture is not one"
+            } else if !array && texture.is_array {
+                "has an array texture, which needs a `sampler2DArray`"
+            } else if compares && texture.format != TextureFormat::Depth {
+                "is a shadow sampler, which needs a depth texture"
+            } else if uses.iter().any(|other| other.slot == slot && other.compares != compares) {
+                "is read both as a shadow sampler and as a plain one; give it two slots"
+            } else {
+                return Ok(());
+            };
+            Err(InterfaceError::TextureKind { name, slot, cause })
+        }
+        _ => Err(InterfaceError::UnknownBinding { name, set, binding }),
     }
-    Ok(())
+}
+
+/// One of the two shaders may declare only the start of the block.
+fn effect_block_bytes(pipeline: &PipelineData) -> usize {
+    let bindings = [&pipeline.vertex, &pipeline.fragment].map(|it| &it.interface().bindings);
+    let sizes = bindings.into_iter().flatten().map(|used| match (used.binding, used.kind) {
+        (EFFECT_BLOCK, BindingKind::Uniform { bytes }) => bytes as usize,
+        _ => 0,
+    });
+    sizes.max().unwrap_or(0)
 }

@@ -1,18 +1,18 @@
 //! The limits past which the renderer refuses input with an error.
 
-/// The longest side of a target, in pixels. A device may allow less.
+/// The longest side of a target or a texture, in pixels. A device may allow less.
 pub const MAX_SIDE: u32 = 16_384;
 
 /// The most draws in one frame.
 pub const MAX_DRAWS: usize = 1 << 24;
 
-/// The most bytes of vertices and indices in one mesh.
+/// The most bytes of vertices and indices in one mesh, and in all of a frame's transient geometry.
 pub const MAX_MESH_BYTES: usize = 512 << 20;
 
 /// The most bytes of SPIR-V in one shader.
 pub const MAX_SHADER_BYTES: usize = 16 << 20;
 
-/// The most bytes of new resources that may be waiting for upload.
+/// Once this many bytes of changes are waiting for upload, more are refused.
 pub const MAX_BACKLOG_BYTES: usize = 1 << 30;
 
 /// The most attributes in a vertex. Their locations are below this number.
@@ -20,6 +20,27 @@ pub const MAX_ATTRIBUTES: u32 = 8;
 
 /// The most bytes in a vertex.
 pub const MAX_VERTEX_BYTES: usize = 2048;
+
+/// The most bytes in a texture, without its mipmaps.
+pub const MAX_TEXTURE_BYTES: usize = 2 << 30;
+
+/// The most layers in an array texture.
+pub const MAX_LAYERS: u32 = 256;
+
+/// The most textures of one effect. Their slots are below this number.
+pub const MAX_TEXTURES: u32 = 16;
+
+/// The most bytes of constants of one effect.
+pub const MAX_CONSTANT_BYTES: usize = 16 << 10;
+
+/// The most bytes of a draw's own values.
+pub const MAX_PER_DRAW_BYTES: usize = 64;
+
+/// The most lights in one view.
+pub const MAX_LIGHTS: usize = 64;
+
+/// The most bytes in an image or model file, and in all the meshes and textures of one model.
+pub const MAX_ASSET_BYTES: usize = 2 << 30;
 
 /// The most bytes in a text file, such as an input script.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;

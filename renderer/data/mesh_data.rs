@@ -4,7 +4,10 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::{Bounds, Error, Result, Vertex, VertexFormat, VertexLayout, limits, measured};
+use super::{
+    Bounds, Error, Index, IndexType, Result, Topology, Vertex, VertexLayout, limits, measured,
+    widen,
+};
 
 /// The vertices and indices that a [`Mesh`](crate::Mesh) is made from.
 ///
@@ -27,34 +30,27 @@ pub struct MeshData {
     pub(crate) vertices: Box<[u8]>,
     pub(crate) indices: Box<[u8]>,
     pub(crate) bounds: Bounds,
+    pub(crate) topology: Topology,
 }
-measured!(MeshData { layout, vertices, indices, bounds });
-
-/// How wide a mesh's indices are on the GPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum IndexType {
-    U16,
-    U32,
-}
-
-impl IndexType {
-    fn for_vertices(count: usize) -> Self {
-        // 0xFFFF stays unused, because Metal always reads it as "restart".
-        if count <= usize::from(u16::MAX) { Self::U16 } else { Self::U32 }
-    }
-
-    pub const fn bytes(self) -> usize {
-        match self {
-            Self::U16 => 2,
-            Self::U32 => 4,
-        }
-    }
-}
+measured!(MeshData { layout, vertices, indices, bounds, topology });
 
 impl MeshData {
-    /// Checks and copies the geometry. Indices are kept in 16 bits where they fit. A mesh may be
-    /// empty, and then draws nothing.
-    pub fn new<V: Vertex>(vertices: impl AsRef<[V]>, indices: impl AsRef<[u32]>) -> Result<Self> {
+    /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
+    /// A mesh may be empty, and then draws nothing.
+    pub fn new<V: Vertex, I: Index>(
+        vertices: impl AsRef<[V]>,
+        indices: impl AsRef<[I]>,
+    ) -> Result<Self> {
+        Self::with_topology(Topology::Triangles, vertices, indices)
+    }
+
+    /// The same for lines or points. Draw it with an effect of the same
+    /// [topology](crate::EffectData::topology).
+    pub fn with_topology<V: Vertex, I: Index>(
+        topology: Topology,
+        vertices: impl AsRef<[V]>,
+        indices: impl AsRef<[I]>,
+    ) -> Result<Self> {
         let (vertices, indices) = (vertices.as_ref(), indices.as_ref());
         VertexLayout::of::<V>().check()?;
 
@@ -63,27 +59,35 @@ impl MeshData {
         if bytes > limits::MAX_MESH_BYTES {
             return Err(Error::MeshTooLarge { bytes });
         }
-        if indices.len() % 3 != 0 {
-            return Err(Error::IncompleteTriangle { indices: indices.len() });
-        }
-        if let Some(position) = indices.iter().position(|&i| i as usize >= vertices.len()) {
-            let (index, vertices) = (indices[position], vertices.len());
-            return Err(Error::IndexOutOfRange { position, index, vertices });
-        }
-        Ok(Self::from_checked(vertices, indices))
+        topology.check(vertices.len(), indices)?;
+        Ok(Self { topology, ..Self::from_checked(vertices, indices) })
     }
 
-    pub(super) fn from_checked<V: Vertex>(vertices: &[V], indices: &[u32]) -> Self {
-        let layout = VertexLayout::of::<V>();
+    pub(super) fn from_checked<V: Vertex, I: Index>(vertices: &[V], indices: &[I]) -> Self {
+        let (layout, wide) = (VertexLayout::of::<V>(), widen(indices));
         let indices = match IndexType::for_vertices(vertices.len()) {
             IndexType::U16 => {
-                let narrow = Vec::from_iter(indices.iter().map(|&i| (i as u16).to_ne_bytes()));
-                narrow.into_flattened().into()
+                Vec::from_iter(wide.map(|i| (i as u16).to_ne_bytes())).into_flattened()
             }
-            IndexType::U32 => bytemuck::cast_slice(indices).into(),
+            IndexType::U32 => Vec::from_iter(wide.map(u32::to_ne_bytes)).into_flattened(),
         };
         let vertices: Box<[u8]> = bytemuck::cast_slice(vertices).into();
-        Self { bounds: bounds(&layout, &vertices), layout, vertices, indices }
+        let (bounds, topology) = (layout.bounds(&vertices), Topology::Triangles);
+        Self { layout, vertices, indices: indices.into(), bounds, topology }
+    }
+
+    /// Says that all of the mesh lies in the box between two corners, for culling and sorting.
+    ///
+    /// Without it, the bounds are those of the floats at location 0. Give them for packed
+    /// positions, which only your shader can read, and for vertices that your shader moves. A
+    /// packed mesh without bounds is never culled, and is sorted by its origin.
+    #[must_use]
+    pub fn bounds(self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
+        let corners = [min.into(), max.into()].map(Vec3::from);
+        let is_known = corners.iter().all(|corner| corner.is_finite());
+        let bounds =
+            if is_known { Bounds::around(corners.into_iter()) } else { Bounds::EVERYWHERE };
+        Self { bounds, ..self }
     }
 
     /// The number of vertices.
@@ -103,20 +107,6 @@ impl MeshData {
     pub(crate) fn bytes(&self) -> usize {
         self.vertices.len() + self.indices.len()
     }
-}
-
-/// A sphere round the positions at location 0, if they are plain floats.
-fn bounds(layout: &VertexLayout, vertices: &[u8]) -> Bounds {
-    let (offset, bytes) = match layout.attribute(0).map(|a| (a.format, a.offset)) {
-        Some((VertexFormat::Float32x2, offset)) => (offset, 8),
-        Some((VertexFormat::Float32x3 | VertexFormat::Float32x4, offset)) => (offset, 12),
-        _ => return Bounds::EVERYWHERE,
-    };
-    Bounds::around(vertices.chunks_exact(layout.stride).map(|vertex| {
-        let mut position = Vec3::ZERO;
-        bytemuck::bytes_of_mut(&mut position)[..bytes].copy_from_slice(&vertex[offset..][..bytes]);
-        position
-    }))
 }
 
 impl fmt::Debug for MeshData {
@@ -145,9 +135,12 @@ mod tests {
     }
 
     #[test]
-    fn indices_come_in_threes() {
+    fn indices_make_whole_shapes() {
         let error = MeshData::new(vertices(3), [0, 1, 2, 0]).unwrap_err();
-        assert_eq!(error, Error::IncompleteTriangle { indices: 4 });
+        assert_eq!(error, Error::IndexCount { indices: 4, topology: Topology::Triangles });
+        assert!(MeshData::with_topology(Topology::Lines, vertices(3), [0_u16, 1, 2, 0]).is_ok());
+        assert!(MeshData::with_topology(Topology::Lines, vertices(3), [0, 1, 2]).is_err());
+        assert!(MeshData::with_topology(Topology::Points, vertices(3), [-1]).is_err());
     }
 
     #[test]
@@ -160,7 +153,7 @@ mod tests {
 
     #[test]
     fn bounds_hold_every_vertex() {
-        let bounds = MeshData::new(vertices(5), []).unwrap().bounds;
+        let bounds = MeshData::new(vertices(5), [0; 0]).unwrap().bounds;
         assert_eq!((bounds.center, bounds.radius), ([2.0, 1.0, 2.0], 2.0));
     }
 }

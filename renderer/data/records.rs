@@ -1,5 +1,7 @@
 //! The small fixed-size records that the render thread works from.
 
+use std::num::NonZeroU32;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
@@ -64,16 +66,23 @@ pub(crate) struct MeshRecord {
 }
 measured!(MeshRecord { bounds, page, first_vertex, first_index, index_count });
 
+impl MeshRecord {
+    /// The page of geometry that lasts one frame.
+    pub const TRANSIENT_PAGE: u32 = u32::MAX;
+}
+
 /// What the render thread keeps for an effect. The default draws nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct EffectRecord {
     /// Effects with equal shaders, vertex layout and render state share one.
     pub pipeline: u32,
+    /// The number of its constants and textures, if it has any.
+    pub bindings: Option<NonZeroU32>,
     /// `None` if the pipeline could not be built.
     pub phase: Option<Phase>,
     pub frustum_culling: bool,
 }
-measured!(EffectRecord { pipeline, phase, frustum_culling });
+measured!(EffectRecord { pipeline, bindings, phase, frustum_culling });
 
 /// When in its view an effect's draws come, and in what order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,13 @@
 //! Reads from SPIR-V what a shader expects of the world outside it.
 
 use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{self, Capability, Decoration, ExecutionModel, Op, StorageClass, Word};
+use rspirv::spirv::{
+    self, BuiltIn, Capability, Decoration, Dim, ExecutionModel, Op, StorageClass, Word,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ShaderError;
+use super::reflected::{Binding, BindingKind, Interface, Scalar, Stage, Varying};
 
 type Result<T> = std::result::Result<T, ShaderError>;
 
@@ -23,64 +26,6 @@ const CAPABILITIES: &[Capability] = &[
     Capability::DerivativeControl,
     Capability::DemoteToHelperInvocation,
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Stage {
-    Vertex,
-    Fragment,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Scalar {
-    Float,
-    Int,
-    Uint,
-}
-
-/// One location of an `in` or `out` variable. A matrix, array or block takes several.
-#[derive(Clone, Debug)]
-pub(super) struct Varying {
-    pub name: String,
-    pub location: u32,
-    pub first_component: u32,
-    pub components: u32,
-    pub scalar: Scalar,
-}
-
-impl Varying {
-    pub fn glsl_type(&self) -> String {
-        let (single, prefix) = match self.scalar {
-            Scalar::Float => ("float", ""),
-            Scalar::Int => ("int", "i"),
-            Scalar::Uint => ("uint", "u"),
-        };
-        if self.components == 1 { single.into() } else { format!("{prefix}vec{}", self.components) }
-    }
-}
-
-/// A uniform, texture or buffer that the shader's code uses.
-#[derive(Clone, Debug)]
-pub(super) struct Binding {
-    pub name: String,
-    pub set: u32,
-    pub binding: u32,
-    pub kind: BindingKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum BindingKind {
-    Uniform { bytes: u32 },
-    Other,
-}
-
-#[derive(Debug)]
-pub(super) struct Interface {
-    pub stage: Stage,
-    pub entry_point: String,
-    pub inputs: Vec<Varying>,
-    pub outputs: Vec<Varying>,
-    pub bindings: Vec<Binding>,
-}
 
 /// The words of a SPIR-V file of either byte order, if it holds whole instructions.
 pub(super) fn words(bytes: &[u8]) -> Result<Box<[u32]>> {
@@ -138,7 +83,12 @@ pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
             _ => {}
         }
     }
-    Ok(Interface { stage, entry_point: name.clone(), inputs, outputs, bindings })
+    let discards = [Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation];
+    let shapes_depth = module.all_inst_iter().any(|i| discards.contains(&i.class.opcode))
+        || index.uses(BuiltIn::FragDepth)
+        || index.uses(BuiltIn::SampleMask);
+    let (entry_point, writes_point_size) = (name.clone(), index.uses(BuiltIn::PointSize));
+    Ok(Interface { stage, entry_point, inputs, outputs, bindings, writes_point_size, shapes_depth })
 }
 
 fn damaged(cause: impl ToString) -> ShaderError {
@@ -148,6 +98,7 @@ fn damaged(cause: impl ToString) -> ShaderError {
 fn number(instruction: &Instruction, position: usize) -> Option<u32> {
     match instruction.operands.get(position)? {
         Operand::LiteralBit32(value) | Operand::IdRef(value) => Some(*value),
+        Operand::BuiltIn(which) => Some(*which as u32),
         _ => None,
     }
 }
@@ -222,6 +173,20 @@ impl<'a> Index<'a> {
 
     fn decoration(&self, id: Word, member: Option<u32>, which: Decoration) -> Option<u32> {
         self.decorations.get(&(id, member, which)).copied()
+    }
+
+    /// Whether the code touches this built-in, as a variable or as a member of a block.
+    fn uses(&self, which: BuiltIn) -> bool {
+        let is_it =
+            |id, member| self.decoration(id, member, Decoration::BuiltIn) == Some(which as u32);
+        let selects_it = |chain: &Instruction| {
+            let defined = |id| self.definition(id).ok();
+            let pointer = defined(defined(number(chain, 0)?)?.result_type?)?;
+            Some(is_it(number(pointer, 1)?, Some(number(defined(number(chain, 1)?)?, 0)?)))
+        };
+        let mut chains = (self.module.all_inst_iter())
+            .filter(|i| matches!(i.class.opcode, Op::AccessChain | Op::InBoundsAccessChain));
+        self.used.iter().any(|&id| is_it(id, None)) || chains.any(|i| selects_it(i) == Some(true))
     }
 
     fn definition(&self, id: Word) -> Result<&'a Instruction> {
@@ -317,6 +282,9 @@ impl<'a> Index<'a> {
             Op::TypeVector => (self.operand(of_type, 0)?, number(of_type, 1).unwrap_or(0)),
             _ => (of_type, 1),
         };
+        if !(1..=4).contains(&count) {
+            return Err(damaged("a vector has an impossible length"));
+        }
         match (component.class.opcode, number(component, 1)) {
             (Op::TypeFloat, _) => Ok((Scalar::Float, count)),
             (Op::TypeInt, Some(1)) => Ok((Scalar::Int, count)),
@@ -338,9 +306,20 @@ impl<'a> Index<'a> {
             StorageClass::Uniform if is_block => {
                 BindingKind::Uniform { bytes: self.extent(of_type, None, 0)? }
             }
+            _ if of_type.class.opcode == Op::TypeSampledImage => {
+                self.texture(self.operand(of_type, 0)?)?
+            }
             _ => BindingKind::Other,
         };
         Ok(Binding { name, set, binding, kind })
+    }
+
+    fn texture(&self, image: &Instruction) -> Result<BindingKind> {
+        let [compares, array, multisampled] = [2, 3, 4].map(|at| number(image, at) == Some(1));
+        let is_plain = image.operands.get(1) == Some(&Operand::Dim(Dim::Dim2D))
+            && self.operand(image, 0)?.class.opcode == Op::TypeFloat
+            && !multisampled;
+        Ok(if is_plain { BindingKind::Texture { array, compares } } else { BindingKind::Other })
     }
 
     /// The bytes from the start of a uniform's type to the end of its last number. `member` is

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::reflect::{self, Interface};
-use super::{Error, Result, ShaderError, limits};
+use super::reflected::Interface;
+use super::{Error, Result, ShaderError, limits, reflect};
 
 /// A vertex or fragment shader in SPIR-V. Cloning it is cheap.
 ///
@@ -19,11 +20,21 @@ struct Compiled {
     words: Box<[u32]>,
     hash: u64,
     interface: Interface,
+    /// The file that it was loaded from, if any, and then those that it included.
+    #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "only reloading reads it"))]
+    files: Vec<PathBuf>,
 }
 
 impl Shader {
+    /// The text of `twinframe.glsl`, the file that shaders include.
+    pub const INCLUDE_FILE: &str = include_str!("../../shaders/twinframe.glsl");
+
     /// Reads the bytes of a `.spv` file. Errors call the shader by `name`.
     pub fn from_spirv(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::from_files(name, bytes, Vec::new())
+    }
+
+    pub(crate) fn from_files(name: &str, bytes: &[u8], files: Vec<PathBuf>) -> Result<Self> {
         let read = || {
             if bytes.len() > limits::MAX_SHADER_BYTES {
                 return Err(ShaderError::TooLarge);
@@ -31,13 +42,18 @@ impl Shader {
             let words = reflect::words(bytes)?;
             let interface = reflect::reflect(&words)?;
             let hash = rustc_hash::FxBuildHasher.hash_one(&words);
-            Ok(Self(Arc::new(Compiled { name: name.into(), words, hash, interface })))
+            Ok(Self(Arc::new(Compiled { name: name.into(), words, hash, interface, files })))
         };
         read().map_err(|cause| Error::Shader { name: name.into(), cause })
     }
 
     pub(crate) fn name(&self) -> &str {
         &self.0.name
+    }
+
+    #[cfg(feature = "glsl")]
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.0.files
     }
 
     pub(crate) fn words(&self) -> &[u32] {
@@ -89,7 +105,7 @@ pub(crate) use built_in_shader;
 
 #[cfg(test)]
 mod tests {
-    use super::super::reflect::BindingKind;
+    use super::super::reflected::BindingKind;
     use super::*;
 
     const VERTEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vertex_color.vert.spv"));

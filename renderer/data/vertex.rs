@@ -3,9 +3,9 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
 
-use super::reflect::Scalar;
-use super::{Color, Error, Result, limits, measured};
+use super::{Bounds, Color, Error, Result, VertexFormat, limits, measured};
 
 /// A type that a mesh's vertices can have. Location 0 is its position.
 ///
@@ -47,39 +47,6 @@ impl Attribute {
     }
 }
 
-/// How an [`Attribute`] is stored. Every Vulkan device reads all of these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum VertexFormat {
-    /// `f32`, read as `float`.
-    Float32,
-    /// `[f32; 2]`, read as `vec2`.
-    Float32x2,
-    /// `[f32; 3]`, read as `vec3`.
-    Float32x3,
-    /// `[f32; 4]`, read as `vec4`.
-    Float32x4,
-    /// `[u8; 4]`, read as a `vec4` from 0 to 1.
-    Unorm8x4,
-}
-
-impl VertexFormat {
-    /// What a shader reads it as, the bytes in one component, and the number of components.
-    const fn shape(self) -> (Scalar, usize, usize) {
-        match self {
-            Self::Float32 => (Scalar::Float, 4, 1),
-            Self::Float32x2 => (Scalar::Float, 4, 2),
-            Self::Float32x3 => (Scalar::Float, 4, 3),
-            Self::Float32x4 => (Scalar::Float, 4, 4),
-            Self::Unorm8x4 => (Scalar::Float, 1, 4),
-        }
-    }
-
-    pub(super) const fn scalar(self) -> Scalar {
-        self.shape().0
-    }
-}
-
 /// A [`Vertex`] type as a value, checked.
 #[derive(Clone, Copy, Debug, Eq)]
 pub(crate) struct VertexLayout {
@@ -97,6 +64,20 @@ impl VertexLayout {
 
     pub fn attribute(&self, location: u32) -> Option<&Attribute> {
         self.attributes.iter().find(|attribute| attribute.location == location)
+    }
+
+    /// A sphere round the positions at location 0, if they are plain floats.
+    pub fn bounds(&self, vertices: &[u8]) -> Bounds {
+        let (offset, bytes) = match self.attribute(0).map(|a| (a.format, a.offset)) {
+            Some((VertexFormat::Float32x2, offset)) => (offset, 8),
+            Some((VertexFormat::Float32x3 | VertexFormat::Float32x4, offset)) => (offset, 12),
+            _ => return Bounds::EVERYWHERE,
+        };
+        Bounds::around(vertices.chunks_exact(self.stride).map(|vertex| {
+            let mut at = Vec3::ZERO;
+            bytemuck::bytes_of_mut(&mut at)[..bytes].copy_from_slice(&vertex[offset..][..bytes]);
+            at
+        }))
     }
 
     pub fn check(self) -> Result<Self> {
@@ -162,9 +143,52 @@ impl Vertex for ColorVertex {
     ];
 }
 
+/// The vertex of models, and of the built-in [`Material`](crate::Material)s.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct ModelVertex {
+    /// Location 0.
+    pub position: [f32; 3],
+    /// Location 1: sRGB, and straight alpha.
+    pub color: [u8; 4],
+    /// Location 2: straight out of the surface.
+    pub normal: [f32; 3],
+    /// Location 3: the way that the texture's X runs, times 127. The last number is -127 where the
+    /// texture is mirrored, and else 127. Leave it all 0 to have it worked out for each pixel.
+    pub tangent: [i8; 4],
+    /// Location 4: the place in a texture, from 0, 0 at its top left to 1, 1.
+    pub uv: [f32; 2],
+    /// Location 5: a second such place, which some models use for some of their textures.
+    pub second_uv: [f32; 2],
+}
+measured!(ModelVertex { position, color, normal, tangent, uv, second_uv });
+
+impl ModelVertex {
+    /// A white vertex.
+    pub fn new(
+        position: impl Into<[f32; 3]>,
+        normal: impl Into<[f32; 3]>,
+        uv: impl Into<[f32; 2]>,
+    ) -> Self {
+        let (position, normal, uv) = (position.into(), normal.into(), uv.into());
+        Self { position, color: [255; 4], normal, tangent: [0; 4], uv, second_uv: uv }
+    }
+}
+
+impl Vertex for ModelVertex {
+    const ATTRIBUTES: &[Attribute] = &[
+        Attribute::new(0, VertexFormat::Float32x3, offset_of!(Self, position)),
+        Attribute::new(1, VertexFormat::Unorm8x4, offset_of!(Self, color)),
+        Attribute::new(2, VertexFormat::Float32x3, offset_of!(Self, normal)),
+        Attribute::new(3, VertexFormat::Snorm8x4, offset_of!(Self, tangent)),
+        Attribute::new(4, VertexFormat::Float32x2, offset_of!(Self, uv)),
+        Attribute::new(5, VertexFormat::Float32x2, offset_of!(Self, second_uv)),
+    ];
+}
+
 #[cfg(test)]
 mod tests {
-    use super::VertexFormat::*;
+    use super::super::VertexFormat::*;
     use super::*;
 
     fn refusal(stride: usize, attributes: &[(u32, VertexFormat, usize)]) -> String {

@@ -15,8 +15,10 @@ pub(crate) struct Pairs {
     effects: Vec<Effect>,
     /// Indices into the arrays, placed by hash with linear probing. Its length is a power of two.
     table: Vec<u32>,
+    /// The pairs before this one are not in the table.
+    forgotten: usize,
 }
-measured!(Pairs { meshes, effects, table });
+measured!(Pairs { meshes, effects, table, forgotten });
 
 impl Pairs {
     /// The table keeps at least this many entries for each pair. Every collision is a
@@ -56,7 +58,7 @@ impl Pairs {
         let wanted = self.meshes.len() * Self::SPARSENESS;
         if wanted > self.table.len() {
             self.table = vec![EMPTY; wanted.next_power_of_two()];
-            (0..index).for_each(|earlier| self.enter(earlier));
+            (self.forgotten..index).for_each(|earlier| self.enter(earlier));
         }
         self.enter(index);
         index as u32
@@ -71,10 +73,17 @@ impl Pairs {
         self.table[place & mask] = index as u32;
     }
 
-    pub fn clear(&mut self) {
-        if !self.meshes.is_empty() {
+    /// Makes [`Self::find`] miss the pairs so far, so that each is checked and added again.
+    pub fn forget(&mut self) {
+        if self.forgotten < self.meshes.len() {
             self.table.fill(EMPTY);
         }
+        self.forgotten = self.meshes.len();
+    }
+
+    pub fn clear(&mut self) {
+        self.forget();
+        self.forgotten = 0;
         self.meshes.clear();
         self.effects.clear();
     }

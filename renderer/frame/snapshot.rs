@@ -2,27 +2,50 @@
 
 use std::ops::Range;
 
-use super::{Pairs, ScreenshotRequest};
-use crate::renderer::data::{Color, Footprint, FrameConstants, Instance, Size, measured};
-use crate::renderer::resources::{Effect, Mesh};
+use super::{Pairs, Request, Targets, Transients};
+use crate::renderer::data::{
+    Color, Footprint, FrameConstants, Image, Instance, Light, Region, Size, TextureData, measured,
+};
+use crate::renderer::resources::{Effect, Mesh, Texture};
 
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
     pub(crate) pairs: Pairs,
-    /// For each draw, its index in `pairs`.
+    /// For each draw, its index in `pairs`. Once [sealed](Self::seal), the transient draws are
+    /// numbered on from the last pair.
     pub(crate) draw_pairs: Vec<u32>,
     /// For each draw, its transform and tint.
     pub(crate) instances: Vec<Instance>,
+    /// For each draw up to the last that has values of its own, where they start in `values`.
+    pub(crate) value_starts: Vec<u32>,
+    pub(crate) values: Vec<u8>,
+    pub(crate) transients: Transients,
     pub(crate) views: Vec<SnapshotView>,
-    pub(crate) screenshots: Vec<ScreenshotRequest>,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) screenshots: Vec<Request<Image>>,
+    pub(crate) texture_reads: Vec<(Texture, Request<TextureData>)>,
     pub(crate) screen: Screen,
     /// The number of the last change to resources that this frame sees.
     pub(crate) stamp: u64,
     /// Which of the two snapshots this is.
     pub(crate) twin: u8,
 }
-measured!(Snapshot { pairs, draw_pairs, instances, views, screenshots, screen, stamp, twin });
+measured!(Snapshot {
+    pairs,
+    draw_pairs,
+    instances,
+    value_starts,
+    values,
+    transients,
+    views,
+    lights,
+    screenshots,
+    texture_reads,
+    screen,
+    stamp,
+    twin,
+});
 
 /// Where a frame goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,9 +61,24 @@ pub(crate) struct Screen {
 pub struct SnapshotView {
     pub(crate) constants: FrameConstants,
     pub(crate) background: Option<Color>,
+    pub(crate) clear_depth: Option<f32>,
+    pub(crate) targets: Targets,
+    pub(crate) viewport: Option<Region>,
+    pub(crate) scissor: Option<Region>,
     pub(crate) first_draw: u32,
+    /// Its part of the snapshot's lights.
+    pub(crate) lights: Range<u32>,
 }
-measured!(SnapshotView { constants, background, first_draw });
+measured!(SnapshotView {
+    constants,
+    background,
+    clear_depth,
+    targets,
+    viewport,
+    scissor,
+    first_draw,
+    lights,
+});
 
 impl SnapshotView {
     /// What its shaders are told.
@@ -52,12 +90,30 @@ impl SnapshotView {
     pub fn background(&self) -> Option<Color> {
         self.background
     }
+
+    /// The texture that it draws colour into, if that is not the window.
+    pub fn target(&self) -> Option<&Texture> {
+        self.targets.color.as_ref()
+    }
+
+    /// The texture that it draws depth into, if any.
+    pub fn depth_target(&self) -> Option<&Texture> {
+        self.targets.depth.as_ref()
+    }
+
+    /// The pixels that it may touch, on a target of this size.
+    pub(crate) fn area(&self, target: Size) -> Region {
+        self.viewport.into_iter().chain(self.scissor).fold(target.into(), Region::intersection)
+    }
 }
 
 impl Snapshot {
     pub(crate) const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<Instance>();
+    /// In `draw_pairs` and `value_starts`: past the end of any array.
+    pub(super) const NONE: u32 = u32::MAX;
 
-    /// The frame's meshes. One that is drawn with two effects is here twice.
+    /// The frame's meshes. One that is drawn with two effects is here twice, and so is one
+    /// that is drawn again into a texture.
     pub fn meshes(&self) -> &[Mesh] {
         self.pairs.meshes()
     }
@@ -72,12 +128,29 @@ impl Snapshot {
         &self.views
     }
 
-    /// The draws of the view with this index, as submitted. A view that is not there has none.
-    pub fn draws(&self, view: usize) -> impl ExactSizeIterator<Item = (&Mesh, &Effect, &Instance)> {
-        self.draw_range(view).map(|draw| {
+    /// The draws of meshes in the view with this index, as submitted. Transient geometry has no
+    /// mesh, and is not among them. A view that is not there has none.
+    pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, &Instance)> {
+        self.draw_range(view).filter_map(|draw| {
             let pair = self.draw_pairs[draw] as usize;
-            (&self.meshes()[pair], &self.effects()[pair], &self.instances[draw])
+            Some((self.meshes().get(pair)?, &self.effects()[pair], &self.instances[draw]))
         })
+    }
+
+    /// A draw's own values, if it was given any. Its effect knows how many bytes they are.
+    pub(crate) fn values_of(&self, draw: u32, bytes: usize) -> Option<&[u8]> {
+        self.values.get(*self.value_starts.get(draw as usize)? as usize..)?.get(..bytes)
+    }
+
+    pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
+        &self.lights[view.lights.start as usize..view.lights.end as usize]
+    }
+
+    /// Numbers the transient draws, now that there will be no more pairs.
+    pub(super) fn seal(&mut self) {
+        for (transient, number) in self.transients.draws.iter().zip(self.meshes().len() as u32..) {
+            self.draw_pairs[transient.draw as usize] = number;
+        }
     }
 
     /// Each view's draws run up to where the next view's begin.
@@ -92,8 +165,13 @@ impl Snapshot {
         self.pairs.clear();
         self.draw_pairs.clear();
         self.instances.clear();
+        self.value_starts.clear();
+        self.values.clear();
+        self.transients.clear();
         self.views.clear();
+        self.lights.clear();
         self.screenshots.clear();
+        self.texture_reads.clear();
     }
 
     pub(crate) fn footprint(&self) -> Footprint {
@@ -101,7 +179,11 @@ impl Snapshot {
             + self.pairs.footprint()
             + Footprint::of(&self.draw_pairs)
             + Footprint::of(&self.instances)
+            + Footprint::of(&self.value_starts)
+            + Footprint::of(&self.values)
+            + self.transients.footprint()
             + Footprint::of(&self.views)
+            + Footprint::of(&self.lights)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::renderer::data::*;
-use crate::renderer::resources::{ChangeReader, Effect, Mesh, Resources};
+use crate::renderer::resources::{ChangeReader, Effect, EffectData, Mesh, Resources};
 
 /// Stands in for the renderer, and keeps what is submitted.
 pub(crate) struct Desk {
@@ -28,7 +28,7 @@ impl FrameSink for Desk {
 
 impl Desk {
     pub fn new() -> Self {
-        let (resources, _reader) = Resources::new();
+        let (resources, _reader) = Resources::new(1000);
         Self { resources, snapshot: Snapshot::default(), _reader }
     }
 
@@ -86,7 +86,7 @@ fn views_split_the_draws_and_share_the_time() {
     frame.draw_pairs(&[mesh.clone(), mesh], &[effect.clone(), effect]);
 
     let snapshot = frame.snapshot();
-    assert_eq!([0, 1, 2, 3].map(|view| snapshot.draws(view).len()), [1, 0, 2, 0]);
+    assert_eq!([0, 1, 2, 3].map(|view| snapshot.draws(view).count()), [1, 0, 2, 0]);
     let backgrounds = Vec::from_iter(snapshot.views().iter().map(SnapshotView::background));
     assert_eq!(backgrounds, [Some(Color::BLACK), None, Some(Color::RED)]);
     assert!(snapshot.views().iter().all(|view| view.constants().simulation_seconds == 3.0));
@@ -104,7 +104,7 @@ fn the_first_skipped_call_is_reported_with_its_line_and_the_rest_is_kept() {
 
     let message = frame.submit().unwrap_err().to_string();
     assert_eq!(message, format!("{}:{line}: this mesh belongs to another renderer", file!()));
-    assert_eq!(desk.snapshot.draws(0).len(), 1);
+    assert_eq!(desk.snapshot.draws(0).count(), 1);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn a_mesh_of_another_vertex_type_is_refused() {
     }
 
     let mut desk = Desk::new();
-    let mesh = desk.resources.mesh(MeshData::new([Flat([0.0; 2])], []).unwrap()).unwrap();
+    let mesh = desk.resources.mesh(MeshData::new([Flat([0.0; 2])], [0; 0]).unwrap()).unwrap();
     let effect = desk.effect();
     let mut frame = desk.frame();
     frame.draw(&mesh, &effect, Transform::IDENTITY);
@@ -141,7 +141,7 @@ fn arrays_of_unequal_length_draw_nothing() {
     let mut frame = desk.frame();
     frame.draw_pairs(&meshes, &effects);
     assert_eq!(cause(frame.submit()), DrawError::UnequalLengths { meshes: 2, effects: 1 });
-    assert_eq!(desk.snapshot.draws(0).len(), 0);
+    assert_eq!(desk.snapshot.draws(0).count(), 0);
 }
 
 #[test]
@@ -182,9 +182,9 @@ fn a_frame_keeps_its_handles_alive_until_it_is_dropped() {
     let mut frame = desk.frame();
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     drop((mesh, effect));
-    assert_eq!(resources.counts(), (1, 1));
+    assert_eq!(resources.counts(), [1, 1, 0]);
     drop(frame);
-    assert_eq!(resources.counts(), (0, 0));
+    assert_eq!(resources.counts(), [0, 0, 0]);
 }
 
 #[test]

@@ -1,23 +1,52 @@
 //! The settings of a view.
 
-use crate::renderer::data::{Camera, Color};
+use crate::renderer::data::{Camera, Color, DrawError, Region, Size, TextureFormat};
+use crate::renderer::resources::{Resources, Texture};
 
-/// A camera, and what to clear before its draws. Pass it to
+/// Where draws go, through which camera, and what is cleared first. Pass it to
 /// [`Frame::begin_view`](crate::Frame::begin_view).
 ///
-/// Everything in a view is drawn over the views before it, whatever the depths. Use a second
-/// view for a HUD, or for a weapon that must not sink into walls.
-#[derive(Clone, Debug, Default)]
+/// A view is drawn over the views before it on its target, whatever the depths. Use one for a
+/// HUD, a split screen, a shadow map or a post effect. Views of textures run before the window's,
+/// and otherwise in the order they were begun, so each can sample what the earlier ones drew.
+///
+/// ```
+/// # use twinframe::prelude::*;
+/// let map = View::new()
+///     .viewport(Region::new(10, 10, 200, 200))
+///     .camera(Camera::orthographic(50.0, 0.0, 100.0).look_at([0.0, 50.0, 0.0], [0.0; 3]))
+///     .background(Color::BLACK);
+/// ```
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct View {
     pub(super) camera: Camera,
     pub(super) background: Option<Color>,
+    pub(super) clear_depth: Option<f32>,
+    pub(super) targets: Targets,
+    pub(super) viewport: Option<Region>,
+    pub(super) scissor: Option<Region>,
+}
+
+/// With neither, a view draws to the window.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Targets {
+    pub color: Option<Texture>,
+    pub depth: Option<Texture>,
 }
 
 impl View {
-    /// A view with the default camera, which leaves the picture so far showing behind it.
+    /// A view of the whole window, with the default camera, which leaves the picture so far
+    /// showing behind it.
     pub fn new() -> Self {
-        Self::default()
+        Self {
+            camera: Camera::default(),
+            background: None,
+            clear_depth: Some(1.0),
+            targets: Targets::default(),
+            viewport: None,
+            scissor: None,
+        }
     }
 
     /// The camera for the view's draws.
@@ -28,5 +57,92 @@ impl View {
     /// Clears to this colour first.
     pub fn background(self, color: impl Into<Color>) -> Self {
         Self { background: Some(color.into()), ..self }
+    }
+
+    /// The depth to clear to first: 1 unless you say, and 0 for reversed depth.
+    ///
+    /// `None` keeps the depth that the view just before left on the same target. A
+    /// [depth target](Self::depth_target) keeps its depth for any later view or frame.
+    pub fn clear_depth(self, clear_depth: Option<f32>) -> Self {
+        Self { clear_depth, ..self }
+    }
+
+    /// Draws colour into a [target texture](crate::TextureData::target) instead of the window.
+    pub fn target(mut self, texture: &Texture) -> Self {
+        self.targets.color = Some(texture.clone());
+        self
+    }
+
+    /// Keeps the depths in a target texture of the format `Depth`. Without a
+    /// [colour target](Self::target) only depth is drawn, as for a shadow map.
+    pub fn depth_target(mut self, texture: &Texture) -> Self {
+        self.targets.depth = Some(texture.clone());
+        self
+    }
+
+    /// Fits the camera's picture into this part of the target, and leaves the rest untouched.
+    pub fn viewport(self, viewport: Region) -> Self {
+        Self { viewport: Some(viewport), ..self }
+    }
+
+    /// Draws and clears only within this part of the target, without moving the picture.
+    pub fn scissor(self, scissor: Region) -> Self {
+        Self { scissor: Some(scissor), ..self }
+    }
+
+    pub(super) fn check(&self, resources: &Resources) -> Result<(), DrawError> {
+        let require = |holds: bool, rule| holds.then_some(()).ok_or(DrawError::View(rule));
+        if self.targets.iter().any(|texture| !texture.block().owner.is(resources)) {
+            return Err(DrawError::ForeignHandle("texture"));
+        }
+        let [color, depth] =
+            [&self.targets.color, &self.targets.depth].map(|it| it.as_ref().map(Texture::shape));
+        require(
+            color.iter().chain(&depth).all(|shape| shape.is_target),
+            "its targets must be made with `TextureData::target`",
+        )?;
+        require(
+            color.is_none_or(|color| color.format != TextureFormat::Depth),
+            "a depth texture goes in `depth_target`, not `target`",
+        )?;
+        require(
+            depth.is_none_or(|depth| depth.format == TextureFormat::Depth),
+            "its `depth_target` must have the format `Depth`",
+        )?;
+        require(
+            color.zip(depth).is_none_or(|(a, b)| (a.size, a.samples) == (b.size, b.samples)),
+            "its two targets must have the same size and samples",
+        )?;
+        require(
+            self.clear_depth.is_none_or(|depth| (0.0..=1.0).contains(&depth)),
+            "the depth that it clears to must be from 0 to 1",
+        )?;
+        let Region { x, y, width, height } = self.viewport.unwrap_or_default();
+        require(
+            x.unsigned_abs().max(y.unsigned_abs()) < resources.max_side()
+                && width.max(height) <= resources.max_side(),
+            "its viewport's numbers must be within `Resources::max_side`",
+        )
+    }
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Targets {
+    pub fn iter(&self) -> impl Iterator<Item = &Texture> {
+        self.color.iter().chain(&self.depth)
+    }
+
+    /// `None` for the window.
+    pub fn size(&self) -> Option<Size> {
+        self.iter().next().map(Texture::size)
+    }
+
+    pub fn is_window(&self) -> bool {
+        self.size().is_none()
     }
 }

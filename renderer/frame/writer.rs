@@ -1,4 +1,4 @@
-//! [`Frame`]: the calls that fill a snapshot.
+//! [`Frame`]: a snapshot being filled, from its first view to its submission.
 
 use std::panic::Location;
 use std::sync::Arc;
@@ -7,11 +7,12 @@ use std::{fmt, mem};
 
 use bytemuck::Zeroable;
 
-use super::{Screenshot, Snapshot, SnapshotView, View};
+use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, View};
 use crate::renderer::data::{
-    Camera, Color, DrawError, Error, FrameConstants, Instance, Result, Size, Transform, limits,
+    Camera, Color, DrawError, Error, FrameConstants, Light, Region, Result, Size, TextureData,
+    limits,
 };
-use crate::renderer::resources::{Effect, Mesh, Resources};
+use crate::renderer::resources::{Resources, Texture};
 
 /// Where a frame's snapshot came from, and goes back to.
 pub(crate) trait FrameSink {
@@ -27,83 +28,24 @@ pub(crate) trait FrameSink {
 /// it with its source line. A frame that is dropped without `submit` is not drawn.
 #[must_use = "a frame is drawn only when it is submitted"]
 pub struct Frame<'a> {
-    snapshot: Snapshot,
+    pub(super) snapshot: Snapshot,
     /// `None` once submitted.
     sink: Option<&'a mut dyn FrameSink>,
-    resources: Resources,
+    pub(super) resources: Resources,
     first_error: Option<Error>,
-    /// Lets a screenshot tell that waiting for it on this thread would never end.
+    /// Lets a read-back tell that waiting for it on this thread would never end.
     builder: Option<Arc<ThreadId>>,
 }
 
 impl<'a> Frame<'a> {
     /// `snapshot` is clear, and has its screen set.
-    pub(crate) fn new(mut snapshot: Snapshot, seconds: f32, sink: &'a mut dyn FrameSink) -> Self {
-        let Size { width, height } = snapshot.screen.size;
-        let mut constants = FrameConstants::zeroed();
-        constants.viewport_size = [width as f32, height as f32];
-        snapshot.views.push(SnapshotView { constants, background: None, first_draw: 0 });
-
+    pub(crate) fn new(snapshot: Snapshot, seconds: f32, sink: &'a mut dyn FrameSink) -> Self {
         let resources = sink.resources().clone();
         let mut frame =
             Self { snapshot, sink: Some(sink), resources, first_error: None, builder: None };
+        frame.begin_view(View::new().background(Color::BLACK));
         frame.set_time(seconds, seconds);
-        frame.set_camera(Camera::default());
-        frame.set_background(Color::BLACK);
         frame
-    }
-
-    /// Draws `mesh` with `effect`. `instance` is a [`Transform`], anything that converts to one,
-    /// or a [tinted](Transform::tinted) one.
-    ///
-    /// Call it once for each object, in any order. Draws are batched and instanced for you.
-    #[inline]
-    #[track_caller]
-    pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
-        let has_room = self.snapshot.instances.len() < limits::MAX_DRAWS;
-        let pair = match self.snapshot.pairs.find(mesh, effect) {
-            Some(pair) if has_room => pair,
-            _ => match self.admit_pair(mesh, effect) {
-                Some(pair) => pair,
-                None => return,
-            },
-        };
-        self.snapshot.draw_pairs.push(pair);
-        self.snapshot.instances.push(instance.into());
-    }
-
-    /// Draws each of `meshes` as it is, with the effect at the same index of `effects`.
-    #[track_caller]
-    pub fn draw_pairs(&mut self, meshes: &[Mesh], effects: &[Effect]) {
-        if meshes.len() != effects.len() {
-            let (meshes, effects) = (meshes.len(), effects.len());
-            return self.refuse(DrawError::UnequalLengths { meshes, effects });
-        }
-        for (mesh, effect) in meshes.iter().zip(effects) {
-            self.draw(mesh, effect, Transform::IDENTITY);
-        }
-    }
-
-    /// The checks that `draw` needs only the first time that it meets a pair.
-    #[cold]
-    #[track_caller]
-    fn admit_pair(&mut self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
-        let cause = if self.snapshot.instances.len() >= limits::MAX_DRAWS {
-            DrawError::TooManyDraws
-        } else if !mesh.block().owner.is(&self.resources) {
-            DrawError::ForeignHandle("mesh")
-        } else if !effect.block().owner.is(&self.resources) {
-            DrawError::ForeignHandle("effect")
-        } else if mesh.block().layout != effect.block().layout {
-            DrawError::VertexMismatch {
-                mesh: self.resources.layout_name(mesh.block().layout),
-                effect: self.resources.layout_name(effect.block().layout),
-            }
-        } else {
-            return Some(self.snapshot.pairs.insert(mesh, effect));
-        };
-        self.refuse(cause);
-        None
     }
 
     /// Sets the colour behind all the draws of the current view. A frame starts black.
@@ -113,20 +55,35 @@ impl<'a> Frame<'a> {
         if !color.is_in_range() {
             return self.refuse(DrawError::Background(color));
         }
-        self.current_view().background = Some(color);
+        self.view_mut().background = Some(color);
     }
 
     /// Sets the camera for all the draws of the current view, earlier ones too.
     #[track_caller]
     pub fn set_camera(&mut self, camera: Camera) {
-        match camera.matrices(self.size()) {
+        let [width, height] = self.view().constants.viewport_size;
+        match camera.matrices(Size::new(width as u32, height as u32)) {
             Ok((view, projection)) => {
-                let constants = &mut self.current_view().constants;
+                let constants = &mut self.view_mut().constants;
                 constants.world_to_camera = view.to_cols_array_2d();
                 constants.camera_to_projected = projection.to_cols_array_2d();
             }
             Err(cause) => self.refuse(cause),
         }
+    }
+
+    /// Adds a light for all the draws of the current view. A view that is given none is lit
+    /// from over the camera's shoulder.
+    #[track_caller]
+    pub fn add_light(&mut self, light: Light) {
+        if !light.is_finite() {
+            return self.refuse(DrawError::Light);
+        }
+        if self.view().lights.len() >= limits::MAX_LIGHTS {
+            return self.refuse(DrawError::TooManyLights);
+        }
+        self.snapshot.lights.push(light);
+        self.view_mut().lights.end += 1;
     }
 
     /// Sets the two times that shaders see, in every view. Unless it is called, both are the
@@ -141,21 +98,58 @@ impl<'a> Frame<'a> {
     /// Ends the current view and starts another, which takes the calls that follow.
     #[track_caller]
     pub fn begin_view(&mut self, view: View) {
-        let constants = self.current_view().constants;
-        let first_draw = self.snapshot.instances.len() as u32;
-        self.snapshot.views.push(SnapshotView { constants, background: None, first_draw });
-        self.set_camera(view.camera);
-        if let Some(color) = view.background {
+        if let Err(cause) = view.check(&self.resources) {
+            self.refuse(cause);
+            // Its draws must not land in the view before.
+            return self.begin_view(View::new().scissor(Region::default()));
+        }
+        let View { camera, background, clear_depth, targets, viewport, scissor } = view;
+        let Snapshot { views, pairs, instances, lights, screen, .. } = &mut self.snapshot;
+        if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
+            // An effect that was fine so far may sample this target.
+            pairs.forget();
+        }
+
+        let size = viewport.map(Region::size).or(targets.size()).unwrap_or(screen.size);
+        let mut constants = views.last().map_or_else(FrameConstants::zeroed, |it| it.constants);
+        constants.viewport_size = [size.width as f32, size.height as f32];
+        views.push(SnapshotView {
+            constants,
+            background: None,
+            clear_depth,
+            targets,
+            viewport,
+            scissor,
+            first_draw: instances.len() as u32,
+            lights: lights.len() as u32..lights.len() as u32,
+        });
+        self.set_camera(camera);
+        if let Some(color) = background {
             self.set_background(color);
         }
     }
 
     /// Asks for the picture of this frame, as it is when finished.
     pub fn screenshot(&mut self) -> Screenshot {
-        let builder = self.builder.get_or_insert_with(|| Arc::new(thread::current().id()));
-        let (screenshot, request) = Screenshot::new(builder);
+        let (screenshot, request) = self.readback();
         self.snapshot.screenshots.push(request);
         screenshot
+    }
+
+    /// Asks for a texture's texels, as they are when this frame is finished: every layer, at
+    /// full size, in the texture's own format.
+    #[track_caller]
+    pub fn read_texture(&mut self, texture: &Texture) -> Readback<TextureData> {
+        let (readback, request) = self.readback();
+        match texture.block().owner.is(&self.resources) {
+            true => self.snapshot.texture_reads.push((texture.clone(), request)),
+            false => self.refuse(DrawError::ForeignHandle("texture")),
+        }
+        readback
+    }
+
+    fn readback<T>(&mut self) -> (Readback<T>, Request<T>) {
+        Readback::new(self.builder.get_or_insert_with(|| Arc::new(thread::current().id())))
     }
 
     /// The size of the picture. It is never empty: a minimised window keeps its last size.
@@ -174,6 +168,7 @@ impl<'a> Frame<'a> {
     /// wrong on the render thread since the last `submit`. Unless it
     /// [is fatal](Error::is_fatal), the rest of the frame is still drawn.
     pub fn submit(mut self) -> Result<()> {
+        self.snapshot.seal();
         let snapshot = mem::take(&mut self.snapshot);
         let submitted = self.sink.take().map_or(Ok(()), |sink| sink.submit(snapshot));
         match (self.first_error.take(), submitted) {
@@ -188,12 +183,17 @@ impl<'a> Frame<'a> {
         }
     }
 
-    fn current_view(&mut self) -> &mut SnapshotView {
+    /// The view that is taking calls.
+    pub(super) fn view(&self) -> &SnapshotView {
+        self.snapshot.views.last().expect("a frame starts with a view")
+    }
+
+    fn view_mut(&mut self) -> &mut SnapshotView {
         self.snapshot.views.last_mut().expect("a frame starts with a view")
     }
 
     #[track_caller]
-    fn refuse(&mut self, cause: DrawError) {
+    pub(super) fn refuse(&mut self, cause: DrawError) {
         self.first_error.get_or_insert(Error::Draw { cause, at: Location::caller() });
     }
 }

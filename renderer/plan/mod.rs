@@ -6,11 +6,13 @@ mod ranges;
 #[cfg(test)]
 mod tests;
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
 use super::data::{Footprint, measured};
+use super::frame::Snapshot;
 
 pub(crate) use planner::{Planner, Records};
 pub(crate) use ranges::RangeAllocator;
@@ -27,6 +29,8 @@ pub(crate) use ranges::RangeAllocator;
 pub(crate) struct Plan {
     /// For each of the snapshot's views, its batches.
     pub views: Vec<Range<usize>>,
+    /// The views in the order that they run: those of textures, and then the window's.
+    pub sequence: Vec<usize>,
     pub batches: Vec<Batch>,
     pub commands: Vec<DrawCommand>,
     pub order: Vec<u32>,
@@ -45,6 +49,7 @@ measured!(Batch { state, commands });
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct BatchState {
     pub pipeline: u32,
+    pub bindings: Option<NonZeroU32>,
     pub page: u32,
     /// A mirror turns counter-clockwise triangles clockwise.
     pub mirrored: bool,
@@ -63,7 +68,20 @@ pub(crate) struct DrawCommand {
 measured!(DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance });
 
 impl Plan {
+    /// The runs of views that share their targets. Each is one render pass.
+    pub fn passes<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a [usize]> {
+        self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets)
+    }
+
+    /// A batch's part of `order`.
+    pub fn instances(&self, batch: &Batch) -> Range<usize> {
+        let first = self.commands[batch.commands.start as usize];
+        let last = self.commands[batch.commands.end as usize - 1];
+        first.first_instance as usize..(last.first_instance + last.instance_count) as usize
+    }
+
     fn clear(&mut self) {
+        self.sequence.clear();
         self.views.clear();
         self.batches.clear();
         self.commands.clear();
@@ -96,6 +114,7 @@ impl Plan {
 
     fn footprint(&self) -> Footprint {
         Footprint::of(&self.views)
+            + Footprint::of(&self.sequence)
             + Footprint::of(&self.batches)
             + Footprint::of(&self.commands)
             + Footprint::of(&self.order)

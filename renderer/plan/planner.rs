@@ -1,5 +1,7 @@
 //! Puts each view's draws in the defined order, as few commands as that order allows.
 
+use std::num::NonZeroU32;
+
 use glam::{Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
@@ -38,6 +40,7 @@ const ELSEWHERE: u32 = u32::MAX;
 struct Pair {
     mesh: MeshRecord,
     pipeline: u32,
+    bindings: Option<NonZeroU32>,
     /// `None` if there is nothing to draw.
     phase: Option<Phase>,
 }
@@ -66,20 +69,26 @@ impl Planner {
             self.place_ordered();
             self.plan.end_view();
         }
+        for is_window in [false, true] {
+            let runs_now = |&view: &usize| snapshot.views[view].targets.is_window() == is_window;
+            self.plan.sequence.extend((0..snapshot.views.len()).filter(runs_now));
+        }
         &self.plan
     }
 
     fn look_up_pairs(&mut self, snapshot: &Snapshot, records: Records<'_>) {
+        let meshes =
+            snapshot.meshes().iter().map(|mesh| records.meshes[mesh.block().slot as usize]);
+        let transients = snapshot.transients.draws.iter().map(|it| (it.mesh, &it.effect));
         self.pairs.clear();
-        self.pairs.extend(snapshot.meshes().iter().zip(snapshot.effects()).map(
-            |(mesh, effect)| {
-                let mut mesh = records.meshes[mesh.block().slot as usize];
-                let effect = records.effects[effect.block().slot as usize];
-                if !effect.frustum_culling {
+        self.pairs.extend(meshes.zip(snapshot.effects()).chain(transients).map(
+            |(mut mesh, effect)| {
+                let EffectRecord { pipeline, bindings, phase, frustum_culling } =
+                    records.effects[effect.block().slot as usize];
+                if !frustum_culling {
                     mesh.bounds.radius = f32::INFINITY;
                 }
-                let phase = effect.phase.filter(|_| mesh.index_count > 0);
-                Pair { mesh, pipeline: effect.pipeline, phase }
+                Pair { mesh, pipeline, bindings, phase: phase.filter(|_| mesh.index_count > 0) }
             },
         ));
         self.buckets.resize(2 * self.pairs.len(), Bucket::default());
@@ -191,8 +200,8 @@ fn is_mirror(x: Vec4, y: Vec4, z: Vec4) -> bool {
 }
 
 fn batch_state(pairs: &[Pair], bucket: u32) -> BatchState {
-    let pair = &pairs[bucket as usize / 2];
-    BatchState { pipeline: pair.pipeline, page: pair.mesh.page, mirrored: bucket % 2 == 1 }
+    let Pair { mesh, pipeline, bindings, .. } = pairs[bucket as usize / 2];
+    BatchState { pipeline, bindings, page: mesh.page, mirrored: bucket % 2 == 1 }
 }
 
 fn command(pairs: &[Pair], bucket: u32, first_instance: u32, instance_count: u32) -> DrawCommand {

@@ -25,6 +25,7 @@ impl Scene {
         let mesh = |n| MeshRecord { bounds, first_index: 3 * n, index_count: 3, ..<_>::default() };
         let effect = |(&phase, pipeline)| EffectRecord {
             pipeline,
+            bindings: None,
             phase: Some(phase),
             frustum_culling: true,
         };
@@ -92,6 +93,44 @@ fn pages_and_mirrors_split_batches() {
     let plan = scene.plan(&[(0, 0, HERE), (1, 0, HERE), (0, 0, mirror), (2, 0, HERE)]);
     let states = Vec::from_iter(plan.batches.iter().map(|b| (b.state.page, b.state.mirrored)));
     assert_eq!(states, [(0, false), (1, false), (0, true)]);
+}
+
+#[test]
+fn effects_that_share_a_pipeline_split_batches_only_for_their_bindings() {
+    let mut scene = Scene::new(1, &[Phase::Solid; 3]);
+    scene.effect_records.iter_mut().for_each(|record| record.pipeline = 0);
+    scene.effect_records[1].bindings = NonZeroU32::new(1);
+    let plan = scene.plan(&[(0, 0, HERE), (0, 1, HERE), (0, 2, HERE)]);
+    assert_eq!((plan.batches.len(), &plan.order[..]), (2, &[0, 2, 1][..]));
+}
+
+#[test]
+fn views_of_textures_run_first_and_neighbours_share_a_pass() {
+    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let data = TextureData::target([4, 4], TextureFormat::Srgba8);
+    let [a, b] = [(); 2].map(|()| scene.desk.resources.texture(data.clone()).unwrap());
+    scene.plan_with(|frame, _, _| {
+        for target in [Some(&a), None, Some(&a), Some(&b), Some(&a)] {
+            frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
+        }
+    });
+    let records = Records { meshes: &[], effects: &[] };
+    let snapshot = &scene.desk.snapshot;
+    let passes = Vec::from_iter(scene.planner.plan(snapshot, records).passes(snapshot));
+    assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
+}
+
+#[test]
+fn transient_geometry_takes_its_place_in_the_order_and_shares_a_batch() {
+    let mut scene = Scene::new(1, &[Phase::Overlay]);
+    let corners = [ColorVertex::new([0.0; 3], Color::RED); 3];
+    let plan = scene.plan_with(|frame, meshes, effects| {
+        frame.draw_transient(&corners, &[0, 1, 2], &effects[0], HERE);
+        frame.draw_transient(&corners, &[0, 1, 2], &effects[0], HERE);
+        frame.draw_pairs(meshes, effects);
+    });
+    let pages = Vec::from_iter(plan.batches.iter().map(|it| (it.state.page, it.commands.len())));
+    assert_eq!(pages, [(MeshRecord::TRANSIENT_PAGE, 2), (0, 1)]);
 }
 
 #[test]

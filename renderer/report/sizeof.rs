@@ -4,16 +4,16 @@ use std::fmt;
 
 use super::table::Table;
 use crate::renderer::data::{
-    Color, ColorVertex, EffectData, EffectRecord, FrameConstants, Instance, Measured, MeshData,
-    MeshRecord, Transform, TypeLayout,
+    Color, ColorVertex, EffectRecord, FrameConstants, Instance, Light, Measured, MeshData,
+    MeshRecord, ModelVertex, PipelineData, TextureData, Transform, TypeLayout,
 };
 use crate::renderer::frame::{Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
 use crate::renderer::plan::{Batch, DrawCommand, Planner};
-use crate::renderer::resources::{Effect, EffectBlock, Mesh, MeshBlock, Resources};
-use crate::renderer::vulkan::{
-    CONSTANTS_STRIDE, FRAMES_IN_FLIGHT, MIN_STREAM_BYTES, STAGING_BYTES,
+use crate::renderer::resources::{
+    Effect, EffectBlock, EffectData, Mesh, MeshBlock, Resources, Texture, TextureBlock,
 };
+use crate::renderer::vulkan::{CONSTANTS_TAIL, FRAMES_IN_FLIGHT, MIN_STREAM_BYTES, STAGING_BYTES};
 
 /// The version of the JSON's shape. New keys do not change it.
 pub(super) const SCHEMA: u32 = 1;
@@ -52,7 +52,7 @@ pub struct SizeofReport {
 pub struct PerItem {
     /// A handle, its shared block, its entry in the store, and its record.
     pub mesh: usize,
-    /// The same for an effect that shares a pipeline with another.
+    /// The same for an effect that shares a pipeline, and has no constants or textures.
     pub effect: usize,
     /// A draw's bytes in the snapshot.
     pub draw: usize,
@@ -108,6 +108,7 @@ pub fn sizeof_report() -> SizeofReport {
         ("files", cfg!(feature = "files")),
         ("glsl", cfg!(feature = "glsl")),
         ("json", cfg!(feature = "json")),
+        ("models", cfg!(feature = "models")),
     ];
     SizeofReport {
         schema: SCHEMA,
@@ -123,9 +124,15 @@ pub fn sizeof_report() -> SizeofReport {
             Effect::layout(),
             EffectBlock::layout(),
             EffectData::layout(),
+            PipelineData::layout(),
             EffectRecord::layout(),
+            Texture::layout(),
+            TextureBlock::layout(),
+            TextureData::layout(),
             Color::layout(),
             ColorVertex::layout(),
+            ModelVertex::layout(),
+            Light::layout(),
             Transform::layout(),
             Instance::layout(),
             FrameConstants::layout(),
@@ -173,9 +180,10 @@ fn budget() -> Budget {
             1,
             [size_of::<Planner>(), Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
         ),
-        item("constant buffers", "gpu", frames, [least.max(CONSTANTS_STRIDE), 0, 0]),
+        item("constant buffers", "gpu", frames, [least + CONSTANTS_TAIL, 0, 0]),
         item("instance buffers", "gpu", frames, [least, size_of::<Instance>(), 0]),
         item("indirect buffers", "gpu", frames, [least, 0, size_of::<DrawCommand>()]),
+        item("value and transient buffers", "gpu", 2 * frames, [least, 0, 0]),
         item("staging ring", "gpu", 1, [STAGING_BYTES, 0, 0]),
     ];
     let total = |part: fn(&BudgetItem) -> usize| items.iter().map(part).sum::<usize>();

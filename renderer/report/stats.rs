@@ -30,6 +30,10 @@ pub struct Stats {
     pub meshes: usize,
     /// The effects that exist.
     pub effects: usize,
+    /// The textures that exist.
+    pub textures: usize,
+    /// The Vulkan pipelines that the effects share: one for each kind of target.
+    pub pipelines: usize,
     /// Work is the time from beginning a frame to submitting it. Waiting is for a free snapshot.
     pub application_thread: ThreadTime,
     /// Work is planning, uploading and recording. Waiting is for a frame, the GPU or the display.
@@ -96,6 +100,7 @@ impl fmt::Display for Stats {
         let mut totals = Table::new(["In all", "Count"]);
         totals.row([&"frames", &self.frames]);
         totals.row([&"meshes", &self.meshes]).row([&"effects", &self.effects]);
+        totals.row([&"textures", &self.textures]).row([&"pipelines", &self.pipelines]);
         writeln!(f, "{totals}")?;
 
         let mut last = Table::new(["Last frame", "Count"]);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Resources;
-use crate::renderer::data::measured;
+use crate::renderer::data::{TextureShape, measured};
 
 /// Geometry that can be drawn. Make one with [`Resources::mesh`].
 ///
@@ -16,7 +16,7 @@ pub struct Mesh {
 }
 measured!(Mesh { block });
 
-/// How a mesh looks: shaders and render state. Make one with [`Resources::effect`].
+/// How a mesh looks: shaders, render state, constants and textures. Make one with [`Resources::effect`].
 ///
 /// It is shared and dropped just as a [`Mesh`] is.
 #[derive(Clone)]
@@ -25,22 +25,47 @@ pub struct Effect {
 }
 measured!(Effect { block });
 
+/// Texels that effects sample, or a target that views draw into. Make one with
+/// [`Resources::texture`].
+///
+/// It is shared and dropped just as a [`Mesh`] is. An effect keeps its textures alive.
+#[derive(Clone)]
+pub struct Texture {
+    block: Arc<TextureBlock>,
+}
+measured!(Texture { block });
+
 /// What all the handles to one mesh share.
 pub(crate) struct MeshBlock {
     pub owner: Resources,
     pub slot: u32,
-    /// The store's number for the vertex type. A mesh and its effect must agree on it.
-    pub layout: u32,
+    /// The store's number for the vertex type and topology. A mesh and its effect must agree on it.
+    pub geometry: u16,
 }
-measured!(MeshBlock { owner, slot, layout });
+measured!(MeshBlock { owner, slot, geometry });
 
 /// What all the handles to one effect share.
 pub(crate) struct EffectBlock {
     pub owner: Resources,
     pub slot: u32,
-    pub layout: u32,
+    pub geometry: u16,
+    pub value_bytes: u8,
 }
-measured!(EffectBlock { owner, slot, layout });
+measured!(EffectBlock { owner, slot, geometry, value_bytes });
+
+/// What all the handles to one texture share.
+pub(crate) struct TextureBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    pub shape: TextureShape,
+}
+measured!(TextureBlock { owner, slot, shape });
+
+impl Drop for TextureBlock {
+    fn drop(&mut self) {
+        self.owner.remove_texture(self.slot);
+    }
+}
 
 impl Drop for MeshBlock {
     fn drop(&mut self) {
@@ -100,3 +125,4 @@ macro_rules! handle {
 }
 handle!(Mesh, MeshBlock);
 handle!(Effect, EffectBlock);
+handle!(Texture, TextureBlock);

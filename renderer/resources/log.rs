@@ -14,8 +14,11 @@ use std::sync::Arc;
 
 use crossbeam_channel::Sender;
 
-use crate::renderer::data::{EffectData, MeshData};
+use crate::renderer::data::{
+    MeshData, PipelineData, Region, TextureData, TextureShape, TextureUse,
+};
 
+/// A change holds slots and never handles, so that it can be dropped under the store's lock.
 pub(crate) enum Change {
     CreateMesh {
         slot: u32,
@@ -25,31 +28,68 @@ pub(crate) enum Change {
         slot: u32,
         vertex_count: u32,
     },
-    CreateEffect {
+    /// Creates it, or replaces it.
+    SetEffect {
         slot: u32,
-        data: Arc<EffectData>,
+        setup: Box<EffectSetup>,
+    },
+    /// The constants themselves are its payload.
+    SetConstants {
+        slot: u32,
+        bytes: usize,
+    },
+    PrepareEffect {
+        slot: u32,
+        target: TextureShape,
     },
     DropEffect {
         slot: u32,
     },
+    CreateTexture {
+        slot: u32,
+        data: TextureData,
+    },
+    WriteTexture {
+        slot: u32,
+        layer: u32,
+        region: Region,
+        texels: Box<[u8]>,
+    },
+    DropTexture {
+        slot: u32,
+    },
     /// The reader drops the sender once the GPU has finished all that came before.
-    Checkpoint(Sender<()>),
+    Checkpoint(#[expect(dead_code, reason = "it is only dropped")] Sender<()>),
+}
+
+/// An effect, as the render thread needs it.
+pub(crate) struct EffectSetup {
+    pub pipeline: PipelineData,
+    pub frustum_culling: bool,
+    pub constants: Box<[u8]>,
+    /// Each texture that the shaders sample, and its slot in the store. `None` is plain white.
+    pub textures: Box<[(TextureUse, Option<u32>)]>,
 }
 
 impl Change {
     /// What it adds to the backlog.
-    pub(super) fn bytes(&self) -> usize {
-        match self {
-            Self::CreateMesh { data, .. } => size_of::<MeshData>() + data.bytes(),
-            Self::CreateEffect { .. } => size_of::<EffectData>(),
-            _ => 0,
-        }
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::CreateMesh { data, .. } => size_of::<MeshData>() + data.bytes(),
+                Self::SetEffect { setup, .. } => size_of::<EffectSetup>() + setup.constants.len(),
+                Self::SetConstants { bytes, .. } => *bytes,
+                Self::CreateTexture { data, .. } => data.bytes().len(),
+                Self::WriteTexture { texels, .. } => texels.len(),
+                _ => 0,
+            }
     }
 }
 
-#[derive(Default)]
 pub(super) struct ChangeLog {
     unread: VecDeque<Change>,
+    /// The bytes of every unread `SetConstants`, in order. Kept here, they need no allocation.
+    payloads: VecDeque<u8>,
     /// The number of the last change that was read. Numbers start at 1.
     last_read: u64,
     /// The stamps of frames that are submitted and not yet drawn, oldest first.
@@ -58,9 +98,21 @@ pub(super) struct ChangeLog {
 }
 
 impl ChangeLog {
-    pub fn push(&mut self, change: Change) {
+    /// With room for a few changes in each frame, however the two threads' timing falls.
+    pub fn new() -> Self {
+        Self {
+            unread: VecDeque::with_capacity(16),
+            payloads: VecDeque::with_capacity(1024),
+            last_read: 0,
+            stamps: VecDeque::with_capacity(2),
+            backlog_bytes: 0,
+        }
+    }
+
+    pub fn push(&mut self, change: Change, payload: &[u8]) {
         self.backlog_bytes += change.bytes();
         self.unread.push_back(change);
+        self.payloads.extend(payload);
     }
 
     pub fn backlog_bytes(&self) -> usize {
@@ -80,11 +132,16 @@ impl ChangeLog {
         debug_assert_eq!(oldest, Some(stamp), "frames are drawn in the order they were stamped");
     }
 
-    pub fn read(&mut self) -> Option<Change> {
+    /// The next change. If it has a payload, that replaces `payload`.
+    pub fn read(&mut self, payload: &mut Vec<u8>) -> Option<Change> {
         if self.stamps.front() == Some(&self.last_read) {
             return None;
         }
         let change = self.unread.pop_front()?;
+        if let Change::SetConstants { bytes, .. } = change {
+            payload.clear();
+            payload.extend(self.payloads.drain(..bytes));
+        }
         self.last_read += 1;
         self.backlog_bytes -= change.bytes();
         Some(change)

@@ -1,13 +1,25 @@
-//! Meshes and effects: the handles that users hold, the store behind them, and the log that
-//! tells the render thread what has changed. Nothing here knows a device.
+//! Meshes, effects and textures: the handles that users hold, the store behind them, and the log
+//! that tells the render thread what has changed. Nothing here knows a device.
 
+mod effect;
+mod effect_data;
 mod handles;
 mod log;
+mod material;
+mod model;
+#[cfg(feature = "glsl")]
+mod reload;
 mod store;
+mod texture;
 
-pub use handles::{Effect, Mesh};
+pub use effect_data::EffectData;
+pub use handles::{Effect, Mesh, Texture};
+pub use material::Material;
+pub use model::{Model, ModelPart};
+#[cfg(feature = "glsl")]
+pub use reload::ShaderWatcher;
 pub use store::Resources;
 
-pub(crate) use handles::{EffectBlock, MeshBlock};
-pub(crate) use log::Change;
-pub(crate) use store::ChangeReader;
+pub(crate) use handles::{EffectBlock, MeshBlock, TextureBlock};
+pub(crate) use log::{Change, EffectSetup};
+pub(crate) use store::{ChangeReader, Geometry};

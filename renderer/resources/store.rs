@@ -4,14 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use slab::Slab;
 
 use super::log::{Change, ChangeLog};
-use super::{Effect, EffectBlock, Mesh, MeshBlock};
-use crate::renderer::data::{EffectData, Error, Footprint, MeshData, Result, VertexLayout, limits};
+use super::{Effect, EffectBlock, EffectData, Mesh, MeshBlock, Texture, TextureBlock};
+use crate::renderer::data::{
+    Error, Footprint, MeshData, Result, TextureData, Topology, VertexLayout, limits,
+};
 
-/// Makes meshes and effects for one [`Renderer`](crate::Renderer).
+/// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
 ///
 /// Clone it and send it to any thread. No call waits for the render thread or the GPU, and what
 /// a call returns can be drawn at once.
@@ -19,21 +21,31 @@ use crate::renderer::data::{EffectData, Error, Footprint, MeshData, Result, Vert
 pub struct Resources(Arc<Store>);
 
 struct Store {
+    /// The last handle to anything takes this lock, so none may be dropped while it is held.
     state: Mutex<State>,
+    max_side: u32,
+}
+
+pub(super) struct State {
+    meshes: Slab<Arc<MeshData>>,
+    pub effects: Slab<EffectData>,
+    pub textures: Slab<TextureData>,
+    geometries: Vec<Geometry>,
+    /// Vertices, indices and texels.
+    source_bytes: usize,
+    /// `None` once the reader is gone.
+    log: Option<ChangeLog>,
     /// Any thread rings it after logging a change. The render thread waits on it between
     /// frames, so that uploads need no frame. It holds one ring, and more are not needed.
     doorbell: Sender<()>,
     backlog_limit: usize,
 }
 
-#[derive(Default)]
-struct State {
-    meshes: Slab<Arc<MeshData>>,
-    effects: Slab<Arc<EffectData>>,
-    layouts: Vec<VertexLayout>,
-    geometry_bytes: usize,
-    /// `None` once the reader is gone.
-    log: Option<ChangeLog>,
+/// What a mesh and its effect must agree on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Geometry {
+    pub layout: VertexLayout,
+    pub topology: Topology,
 }
 
 /// The render thread's end of the change log. Dropping it closes the log.
@@ -42,93 +54,119 @@ pub(crate) struct ChangeReader {
     pub doorbell: Receiver<()>,
 }
 
+/// The two counters of an `Arc`.
+const COUNTERS: usize = 2 * size_of::<usize>();
+
 impl Resources {
-    /// The heap bytes that the store and a handle's shared block take for one mesh, and one
-    /// effect. Each `Arc` has two counters, and each slot is a pointer with a tag.
-    pub(crate) const MESH_BYTES: usize = Self::item_bytes::<MeshBlock, MeshData>();
-    pub(crate) const EFFECT_BYTES: usize = Self::item_bytes::<EffectBlock, EffectData>();
+    /// The heap bytes that the store and a handle's shared block take for one mesh, effect and
+    /// texture. A mesh's slot is a pointer with a tag.
+    pub(crate) const MESH_BYTES: usize =
+        size_of::<MeshBlock>() + size_of::<MeshData>() + 2 * COUNTERS + 2 * size_of::<usize>();
+    pub(crate) const EFFECT_BYTES: usize =
+        size_of::<EffectBlock>() + COUNTERS + size_of::<EffectData>();
+    const TEXTURE_BYTES: usize =
+        size_of::<TextureBlock>() + size_of::<TextureData>() + size_of::<Vec<u8>>() + 2 * COUNTERS;
 
-    const fn item_bytes<Block, Data>() -> usize {
-        size_of::<Block>() + size_of::<Data>() + 6 * size_of::<usize>()
-    }
-
-    pub(crate) fn new() -> (Self, ChangeReader) {
-        Self::with_backlog_limit(limits::MAX_BACKLOG_BYTES)
-    }
-
-    fn with_backlog_limit(backlog_limit: usize) -> (Self, ChangeReader) {
+    /// For a device whose images may have sides of `max_side`.
+    pub(crate) fn new(max_side: u32) -> (Self, ChangeReader) {
         let (ring, doorbell) = crossbeam_channel::bounded(1);
-        let state = Mutex::new(State { log: Some(ChangeLog::default()), ..State::default() });
-        let resources = Self(Arc::new(Store { state, doorbell: ring, backlog_limit }));
+        let state = Mutex::new(State {
+            meshes: Slab::new(),
+            effects: Slab::new(),
+            textures: Slab::new(),
+            geometries: Vec::new(),
+            source_bytes: 0,
+            log: Some(ChangeLog::new()),
+            doorbell: ring,
+            backlog_limit: limits::MAX_BACKLOG_BYTES,
+        });
+        let resources = Self(Arc::new(Store { state, max_side }));
         (resources.clone(), ChangeReader { resources, doorbell })
     }
 
     /// Makes a mesh.
     pub fn mesh(&self, data: MeshData) -> Result<Mesh> {
         let data = Arc::new(data);
-        let mut state = self.0.state.lock();
+        let mut state = self.lock();
         let slot = state.meshes.vacant_key() as u32;
-        self.admit(&mut state, Change::CreateMesh { slot, data: data.clone() })?;
-        let layout = state.layout_number(data.layout);
-        state.geometry_bytes += data.bytes();
+        state.admit(Change::CreateMesh { slot, data: data.clone() }, &[])?;
+        let geometry = state.number(Geometry { layout: data.layout, topology: data.topology });
+        state.source_bytes += data.bytes();
         state.meshes.insert(data);
-        Ok(Mesh::new(MeshBlock { owner: self.clone(), slot, layout }))
+        Ok(Mesh::new(MeshBlock { owner: self.clone(), slot, geometry }))
     }
 
-    /// Makes an effect, after checking that its shaders fit each other and its vertex type.
-    pub fn effect(&self, data: EffectData) -> Result<Effect> {
-        data.check()?;
-        let data = Arc::new(data);
-        let mut state = self.0.state.lock();
+    /// Makes an effect from [`EffectData`] or a [`Material`](crate::Material), after checking that
+    /// its shaders fit each other, its vertex type, its constants and its textures.
+    pub fn effect(&self, data: impl Into<EffectData>) -> Result<Effect> {
+        let data = data.into();
+        data.check(self)?;
+        let (setup, value_bytes) = (data.setup(), data.state.per_draw_bytes() as u8);
+        let geometry = Geometry { layout: data.state.layout, topology: data.state.topology };
+        let mut state = self.lock();
         let slot = state.effects.vacant_key() as u32;
-        self.admit(&mut state, Change::CreateEffect { slot, data: data.clone() })?;
-        let layout = state.layout_number(data.vertex_layout());
+        state.admit(Change::SetEffect { slot, setup }, &[])?;
+        let geometry = state.number(geometry);
         state.effects.insert(data);
-        Ok(Effect::new(EffectBlock { owner: self.clone(), slot, layout }))
+        Ok(Effect::new(EffectBlock { owner: self.clone(), slot, geometry, value_bytes }))
+    }
+
+    /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).
+    pub fn texture(&self, data: impl Into<TextureData>) -> Result<Texture> {
+        let data = data.into();
+        let shape = data.shape;
+        shape.check(self.max_side())?;
+        let mut state = self.lock();
+        let slot = state.textures.vacant_key() as u32;
+        state.admit(Change::CreateTexture { slot, data: data.clone() }, &[])?;
+        state.source_bytes += data.bytes().len();
+        state.textures.insert(data);
+        Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape }))
+    }
+
+    /// The longest side that a texture or a frame may have on this device.
+    pub fn max_side(&self) -> u32 {
+        self.0.max_side
     }
 
     // A slot may be taken again at once, because the log puts its drop before its next creation.
+    // In each of these the data is freed after the lock is let go.
     pub(super) fn remove_mesh(&self, slot: u32) {
-        let mut state = self.0.state.lock();
+        let mut state = self.lock();
         let data = state.meshes.remove(slot as usize);
-        state.geometry_bytes -= data.bytes();
-        self.log(&mut state, Change::DropMesh { slot, vertex_count: data.vertex_count() as u32 });
-        drop(state); // Freeing the data takes time, so let other threads in first.
-    }
-
-    pub(super) fn remove_effect(&self, slot: u32) {
-        let mut state = self.0.state.lock();
-        let _data = state.effects.remove(slot as usize);
-        self.log(&mut state, Change::DropEffect { slot });
+        state.source_bytes -= data.bytes();
+        state.log(Change::DropMesh { slot, vertex_count: data.vertex_count() as u32 }, &[]);
         drop(state);
     }
 
-    /// Logs a change that may be refused.
-    fn admit(&self, state: &mut State, change: Change) -> Result<()> {
-        let backlog = state.log.as_ref().ok_or(Error::ShutDown)?.backlog_bytes();
-        if backlog + change.bytes() > self.0.backlog_limit {
-            return Err(Error::Backlog);
-        }
-        self.log(state, change);
-        Ok(())
+    pub(super) fn remove_effect(&self, slot: u32) {
+        let mut state = self.lock();
+        let _data = state.effects.remove(slot as usize);
+        state.log(Change::DropEffect { slot }, &[]);
+        drop(state);
     }
 
-    fn log(&self, state: &mut State, change: Change) {
-        if let Some(log) = &mut state.log {
-            log.push(change);
-            self.0.doorbell.try_send(()).ok();
-        }
+    pub(super) fn remove_texture(&self, slot: u32) {
+        let mut state = self.lock();
+        let data = state.textures.remove(slot as usize);
+        state.source_bytes -= data.bytes().len();
+        state.log(Change::DropTexture { slot }, &[]);
+        drop(state);
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock()
     }
 
     /// The number of the latest change, for a frame that is being submitted.
     pub(crate) fn stamp(&self) -> u64 {
-        self.0.state.lock().log.as_mut().map_or(0, ChangeLog::stamp)
+        self.lock().log.as_mut().map_or(0, ChangeLog::stamp)
     }
 
     /// A channel that closes when the GPU has finished every frame and change so far.
     pub(crate) fn checkpoint(&self) -> Receiver<()> {
         let (sender, receiver) = crossbeam_channel::bounded(0);
-        self.log(&mut self.0.state.lock(), Change::Checkpoint(sender));
+        self.lock().log(Change::Checkpoint(sender), &[]);
         receiver
     }
 
@@ -137,51 +175,72 @@ impl Resources {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub(crate) fn layout_name(&self, number: u32) -> &'static str {
-        self.0.state.lock().layouts[number as usize].name
+    pub(crate) fn geometry(&self, number: u16) -> Geometry {
+        self.lock().geometries[usize::from(number)]
     }
 
-    /// The numbers of live meshes and effects.
-    pub(crate) fn counts(&self) -> (usize, usize) {
-        let state = self.0.state.lock();
-        (state.meshes.len(), state.effects.len())
+    /// The numbers of live meshes, effects and textures.
+    pub(crate) fn counts(&self) -> [usize; 3] {
+        let state = self.lock();
+        [state.meshes.len(), state.effects.len(), state.textures.len()]
     }
 
     pub(crate) fn footprint(&self) -> Footprint {
-        let State { meshes, effects, geometry_bytes, .. } = &*self.0.state.lock();
-        let items = meshes.len() * Self::MESH_BYTES + effects.len() * Self::EFFECT_BYTES;
-        let spare_slots = meshes.capacity() - meshes.len() + effects.capacity() - effects.len();
-        Footprint::exactly(items + geometry_bytes)
-            + Footprint::counted::<[usize; 2]>(0, spare_slots)
+        fn of<T>(slab: &Slab<T>, bytes_each: usize) -> Footprint {
+            Footprint::exactly(slab.len() * bytes_each)
+                + Footprint::counted::<T>(0, slab.capacity() - slab.len())
+        }
+        let State { meshes, effects, textures, source_bytes, .. } = &*self.lock();
+        Footprint::exactly(*source_bytes)
+            + of(meshes, Self::MESH_BYTES)
+            + of(effects, Self::EFFECT_BYTES)
+            + of(textures, Self::TEXTURE_BYTES)
     }
 }
 
 impl fmt::Debug for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (meshes, effects) = self.counts();
-        f.debug_struct("Resources").field("meshes", &meshes).field("effects", &effects).finish()
+        let [meshes, effects, textures] = self.counts();
+        write!(f, "Resources({meshes} meshes, {effects} effects, {textures} textures)")
     }
 }
 
 impl State {
-    fn layout_number(&mut self, layout: VertexLayout) -> u32 {
-        let known = self.layouts.iter().position(|known| *known == layout);
+    /// Logs a change that may be refused.
+    pub fn admit(&mut self, change: Change, payload: &[u8]) -> Result<()> {
+        if self.log.as_ref().ok_or(Error::ShutDown)?.backlog_bytes() > self.backlog_limit {
+            return Err(Error::Backlog);
+        }
+        self.log(change, payload);
+        Ok(())
+    }
+
+    fn log(&mut self, change: Change, payload: &[u8]) {
+        if let Some(log) = &mut self.log {
+            log.push(change, payload);
+            self.doorbell.try_send(()).ok();
+        }
+    }
+
+    /// There are only as many as the program has vertex types.
+    fn number(&mut self, geometry: Geometry) -> u16 {
+        let known = self.geometries.iter().position(|known| *known == geometry);
         known.unwrap_or_else(|| {
-            self.layouts.push(layout);
-            self.layouts.len() - 1
-        }) as u32
+            self.geometries.push(geometry);
+            self.geometries.len() - 1
+        }) as u16
     }
 }
 
 impl ChangeReader {
     /// The next change that every frame still to be drawn should see.
-    pub fn read(&self) -> Option<Change> {
-        self.resources.0.state.lock().log.as_mut()?.read()
+    pub fn read(&self, payload: &mut Vec<u8>) -> Option<Change> {
+        self.resources.lock().log.as_mut()?.read(payload)
     }
 
     /// Lets through the changes that came after the frame with this stamp.
     pub fn release(&self, stamp: u64) {
-        if let Some(log) = &mut self.resources.0.state.lock().log {
+        if let Some(log) = &mut self.resources.lock().log {
             log.release(stamp);
         }
     }
@@ -193,7 +252,7 @@ impl ChangeReader {
 
 impl Drop for ChangeReader {
     fn drop(&mut self) {
-        let unread = self.resources.0.state.lock().log.take();
+        let unread = self.resources.lock().log.take();
         drop(unread); // Outside the lock.
     }
 }
@@ -201,7 +260,7 @@ impl Drop for ChangeReader {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::renderer::data::Color;
+    use crate::renderer::data::{Color, TextureFormat};
 
     fn cube() -> MeshData {
         MeshData::cube(1.0, Color::WHITE)
@@ -211,16 +270,18 @@ mod tests {
         let describe = |change| match change {
             Change::CreateMesh { slot, .. } => format!("+mesh {slot}"),
             Change::DropMesh { slot, .. } => format!("-mesh {slot}"),
-            Change::CreateEffect { slot, .. } => format!("+effect {slot}"),
+            Change::SetEffect { slot, .. } => format!("+effect {slot}"),
             Change::DropEffect { slot } => format!("-effect {slot}"),
-            Change::Checkpoint(_) => "checkpoint".into(),
+            Change::CreateTexture { slot, .. } => format!("+texture {slot}"),
+            Change::DropTexture { slot } => format!("-texture {slot}"),
+            _ => "other".into(),
         };
-        std::iter::from_fn(|| reader.read()).map(describe).collect()
+        std::iter::from_fn(|| reader.read(&mut Vec::new())).map(describe).collect()
     }
 
     #[test]
     fn only_the_last_handle_frees_the_slot() {
-        let (resources, reader) = Resources::new();
+        let (resources, reader) = Resources::new(64);
         let first = resources.mesh(cube()).unwrap();
         let second = first.clone();
         drop(first);
@@ -232,7 +293,7 @@ mod tests {
 
     #[test]
     fn a_frame_sees_exactly_the_changes_made_before_its_stamp() {
-        let (resources, reader) = Resources::new();
+        let (resources, reader) = Resources::new(64);
         let _mesh = resources.mesh(cube()).unwrap();
         let first = resources.stamp();
         let effect = resources.effect(EffectData::default()).unwrap();
@@ -249,17 +310,42 @@ mod tests {
 
     #[test]
     fn a_full_backlog_refuses_until_it_is_read() {
-        let (resources, reader) = Resources::with_backlog_limit(1000);
+        let (resources, reader) = Resources::new(64);
+        resources.lock().backlog_limit = 1000;
         let accepted = Vec::from_iter(std::iter::from_fn(|| resources.mesh(cube()).ok()));
-        assert_eq!(accepted.len(), 1000 / (size_of::<MeshData>() + 8 * 16 + 36 * 2));
+        assert_eq!(accepted.len(), 1 + 1000 / (size_of::<(Change, MeshData)>() + 8 * 16 + 36 * 2));
         assert_eq!(resources.mesh(cube()), Err(Error::Backlog));
         assert_eq!(read_all(&reader).len(), accepted.len());
         assert!(resources.mesh(cube()).is_ok());
     }
 
     #[test]
+    fn an_effect_keeps_its_texture_until_it_has_another_or_goes() {
+        let (resources, reader) = Resources::new(64);
+        let texture = || resources.texture(TextureData::target([1, 1], TextureFormat::R8)).unwrap();
+        let data = EffectData::default().texture(3, &texture());
+        let effect = resources.effect(data).unwrap();
+        effect.set_texture(3, &texture()).unwrap();
+        drop(effect);
+        let expected = "+texture 0,+effect 0,+texture 1,+effect 0,-texture 0,-effect 0,-texture 1";
+        assert_eq!(read_all(&reader).join(","), expected);
+    }
+
+    #[test]
+    fn each_change_of_constants_carries_its_own_bytes() {
+        let (resources, reader) = Resources::new(64);
+        let effect = resources.effect(EffectData::default().constants(&[0_u8; 2])).unwrap();
+        read_all(&reader);
+        [[1_u8, 2], [3, 4]].iter().for_each(|new| effect.set_constants(new).unwrap());
+        assert!(matches!(effect.set_constants(&0_u32), Err(Error::Effect(_))));
+        let mut payload = Vec::new();
+        let payloads = std::iter::from_fn(|| reader.read(&mut payload).map(|_| payload.clone()));
+        assert_eq!(Vec::from_iter(payloads), [[1, 2], [3, 4]]);
+    }
+
+    #[test]
     fn handles_outlive_the_reader() {
-        let (resources, reader) = Resources::new();
+        let (resources, reader) = Resources::new(64);
         let mesh = resources.mesh(cube()).unwrap();
         drop(reader);
         assert_eq!(resources.mesh(cube()), Err(Error::ShutDown));

@@ -5,7 +5,7 @@ use ash::vk::{self, PhysicalDeviceType as Kind};
 use super::Doing;
 use super::instance::{Instance, offers, version_name};
 use super::swapchain::Surface;
-use crate::renderer::data::{Error, Result, limits};
+use crate::renderer::data::{Error, Result, TextureFormat, limits};
 
 /// A physical device, and what we need to know of it.
 #[derive(Default)]
@@ -82,6 +82,32 @@ impl Adapter {
             .min(device.max_image_dimension2_d)
             .min(device.max_framebuffer_width)
             .min(device.max_framebuffer_height)
+    }
+
+    /// Every device has 1 and 4.
+    pub fn samples(&self, wanted: u32) -> vk::SampleCountFlags {
+        let limits = &self.properties.limits;
+        let offered = limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts
+            | vk::SampleCountFlags::TYPE_1;
+        let wanted = vk::SampleCountFlags::from_raw(wanted);
+        if offered.contains(wanted) { wanted } else { vk::SampleCountFlags::TYPE_4 }
+    }
+
+    pub fn format(&self, format: TextureFormat) -> vk::Format {
+        match format {
+            TextureFormat::Srgba8 => vk::Format::R8G8B8A8_SRGB,
+            TextureFormat::Rgba8 => vk::Format::R8G8B8A8_UNORM,
+            TextureFormat::R8 => vk::Format::R8_UNORM,
+            TextureFormat::Rgba16Float => vk::Format::R16G16B16A16_SFLOAT,
+            TextureFormat::Depth => self.depth_format,
+        }
+    }
+
+    /// 1 where anisotropic filtering is not offered.
+    pub fn max_anisotropy(&self) -> f32 {
+        let is_offered = self.features.sampler_anisotropy == vk::TRUE;
+        if is_offered { self.properties.limits.max_sampler_anisotropy } else { 1.0 }
     }
 
     /// The most draws in one indirect command, or `None` if draws must be direct.

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, AccessFlags2 as Access, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 
-use super::memory::{ImageRef, whole};
+use super::image::ImageRef;
 use super::queue::Commands;
 
 #[derive(Clone, Copy)]
@@ -28,6 +28,15 @@ pub(super) const DEPTH: Usage = usage(
     [Access::DEPTH_STENCIL_ATTACHMENT_READ, Access::DEPTH_STENCIL_ATTACHMENT_WRITE],
     Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
 );
+/// Depth is resolved in the stage that writes colour.
+pub(super) const RESOLVED_DEPTH: Usage = DEPTH.or(COLOR);
+/// How every texture is left between uses.
+pub(super) const SAMPLED: Usage = usage(
+    [Stage::VERTEX_SHADER, Stage::FRAGMENT_SHADER],
+    [Access::SHADER_SAMPLED_READ; 2],
+    Layout::SHADER_READ_ONLY_OPTIMAL,
+);
+pub(super) const NEW: Usage = usage([Stage::NONE; 2], [Access::NONE; 2], Layout::UNDEFINED);
 pub(super) const COPY_FROM: Usage =
     usage([Stage::TRANSFER; 2], [Access::TRANSFER_READ; 2], Layout::TRANSFER_SRC_OPTIMAL);
 pub(super) const COPY_TO: Usage =
@@ -45,13 +54,23 @@ impl Usage {
     }
 
     /// Waits for whichever of the two uses came last.
-    pub fn or(self, other: Self) -> Self {
-        Self { stage: self.stage | other.stage, access: self.access | other.access, ..self }
+    pub const fn or(self, other: Self) -> Self {
+        usage([self.stage, other.stage], [self.access, other.access], self.layout)
     }
 }
 
 impl Commands {
     pub fn transition(&self, image: ImageRef, from: Usage, to: Usage) {
+        self.transition_part(image, image.whole(), from, to);
+    }
+
+    pub fn transition_part(
+        &self,
+        image: ImageRef,
+        part: vk::ImageSubresourceRange,
+        from: Usage,
+        to: Usage,
+    ) {
         let barriers = [vk::ImageMemoryBarrier2::default()
             .src_stage_mask(from.stage)
             .src_access_mask(from.access)
@@ -60,7 +79,7 @@ impl Commands {
             .dst_access_mask(to.access)
             .new_layout(to.layout)
             .image(image.image)
-            .subresource_range(whole(image.aspect))];
+            .subresource_range(part)];
         self.barrier(&vk::DependencyInfo::default().image_memory_barriers(&barriers));
     }
 

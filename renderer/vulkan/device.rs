@@ -38,6 +38,8 @@ impl Device {
         let features = vk::PhysicalDeviceFeatures::default()
             .robust_buffer_access(true)
             .full_draw_index_uint32(adapter.features.full_draw_index_uint32 == vk::TRUE)
+            .sampler_anisotropy(adapter.max_anisotropy() > 1.0)
+            .large_points(adapter.features.large_points == vk::TRUE)
             .multi_draw_indirect(indirect)
             .draw_indirect_first_instance(indirect);
         // Vulkan 1.3 makes these mandatory, so there is no need to ask first.
@@ -50,11 +52,19 @@ impl Device {
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
-        let info = vk::DeviceCreateInfo::default()
+        let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut features_13);
+        // Shadow samplers are an optional part of the portability subset, which MoltenVK has.
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        if offers(&adapter.extensions, khr::portability_subset::NAME) {
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            // SAFETY: the adapter is this instance's, and has the extension.
+            unsafe { instance.get_physical_device_features2(adapter.raw, &mut all) };
+            info = info.push_next(&mut subset);
+        }
         // SAFETY: the adapter is this instance's, and offers all that is asked for.
         let raw =
             unsafe { instance.create_device(adapter.raw, &info, None) }.doing("opening the GPU")?;
@@ -201,7 +211,9 @@ destroyed_by! {
     Image => destroy_image,
     ImageView => destroy_image_view,
     Pipeline => destroy_pipeline,
+    PipelineCache => destroy_pipeline_cache,
     PipelineLayout => destroy_pipeline_layout,
+    Sampler => destroy_sampler,
     Semaphore => destroy_semaphore,
     ShaderModule => destroy_shader_module,
 }

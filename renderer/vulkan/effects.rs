@@ -1,89 +1,75 @@
-//! Effects on the GPU. Those with equal shaders, vertex layout and render state share a pipeline,
-//! which is built when the first of them is made, ahead of its first draw.
+//! Effects on the render side: a record for the planner, and the constants and textures that each
+//! frame copies from.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::num::NonZeroU32;
 
-use ash::vk;
-use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use super::device::{Device, Owned};
-use super::pipeline::{self, Formats};
-use crate::renderer::data::{EffectData, EffectRecord, Footprint, PipelineData, Result};
+use super::pipeline::Formats;
+use super::pipelines::Pipelines;
+use crate::renderer::data::{EffectRecord, Footprint, Result, TextureUse};
+use crate::renderer::resources::EffectSetup;
 
 pub(super) struct Effects {
     records: Vec<EffectRecord>,
-    pipelines: Slab<Shared>,
-    numbers: FxHashMap<PipelineData, u32>,
+    /// By a record's number, less 1.
+    bindings: Slab<Bindings>,
+    pub pipelines: Pipelines,
     /// The pipelines of dropped effects, with the last submission that may use each.
     retiring: VecDeque<(u64, u32)>,
-    layout: Owned<vk::PipelineLayout>,
-    view_layout: Owned<vk::DescriptorSetLayout>,
-    formats: Formats,
 }
 
-struct Shared {
-    raw: Owned<vk::Pipeline>,
-    data: PipelineData,
-    effects: usize,
+pub(super) struct Bindings {
+    pub constants: Box<[u8]>,
+    pub textures: Box<[(TextureUse, Option<u32>)]>,
 }
 
 impl Effects {
-    pub fn new(device: &Arc<Device>, formats: Formats) -> Result<Self> {
-        let doing = "describing the shader interface";
-        let bindings = [vk::DescriptorSetLayoutBinding::default()
-            .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
-            .descriptor_count(1)
-            .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)];
-        // SAFETY: the descriptions are valid, and outlive the calls.
-        let (view_layout, layout) = unsafe {
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            let view_layout =
-                device.own(device.create_descriptor_set_layout(&info, None), doing)?;
-            let sets = [*view_layout];
-            let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
-            (view_layout, device.own(device.create_pipeline_layout(&info, None), doing)?)
-        };
-        let (records, pipelines, numbers, retiring) = Default::default();
-        Ok(Self { records, pipelines, numbers, retiring, layout, view_layout, formats })
-    }
-
-    /// The layout of set 0, which holds a view's constants.
-    pub fn view_layout(&self) -> vk::DescriptorSetLayout {
-        *self.view_layout
-    }
-
-    pub fn layout(&self) -> vk::PipelineLayout {
-        *self.layout
+    pub fn new(pipelines: Pipelines) -> Self {
+        Self { records: Vec::new(), bindings: Slab::new(), pipelines, retiring: VecDeque::new() }
     }
 
     pub fn records(&self) -> &[EffectRecord] {
         &self.records
     }
 
-    pub fn pipeline(&self, number: u32) -> vk::Pipeline {
-        *self.pipelines[number as usize].raw
+    pub fn bindings(&self, number: NonZeroU32) -> &Bindings {
+        &self.bindings[index(number)]
     }
 
-    pub fn create(&mut self, slot: u32, effect: &EffectData) -> Result<()> {
-        let slot = slot as usize;
-        self.records.resize(self.records.len().max(slot + 1), EffectRecord::default());
+    /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
+    /// draw. If that fails it draws nothing. Submission `last_use` may be drawing the old one.
+    pub fn set(
+        &mut self,
+        slot: u32,
+        setup: &EffectSetup,
+        formats: Formats,
+        last_use: u64,
+    ) -> Result<()> {
+        self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
+        let EffectSetup { pipeline: data, frustum_culling, constants, textures } = setup;
+        self.remove(slot, last_use);
+        let pipeline = self.pipelines.acquire(data, formats)?;
 
-        let data = effect.pipeline();
-        let phase = Some(data.phase());
-        let pipeline = match self.numbers.get(&data) {
-            Some(&number) => number,
-            None => {
-                let raw = pipeline::build(&self.layout, &data, self.formats)?;
-                let number = self.pipelines.insert(Shared { raw, data: data.clone(), effects: 0 });
-                *self.numbers.entry(data).or_insert(number as u32)
-            }
-        };
-        self.pipelines[pipeline as usize].effects += 1;
-        self.records[slot] =
-            EffectRecord { pipeline, phase, frustum_culling: effect.frustum_culling };
+        let is_bare = constants.is_empty() && textures.is_empty();
+        let copy = || Bindings { constants: constants.clone(), textures: textures.clone() };
+        let key = (!is_bare).then(|| self.bindings.insert(copy()));
+        let bindings = key.and_then(|key| NonZeroU32::new(key as u32 + 1));
+        let (phase, frustum_culling) = (Some(data.phase()), *frustum_culling);
+        self.records[slot as usize] = EffectRecord { pipeline, bindings, phase, frustum_culling };
         Ok(())
+    }
+
+    pub fn set_constants(&mut self, slot: u32, constants: &[u8]) {
+        if let Some(number) = self.records[slot as usize].bindings {
+            self.bindings[index(number)].constants.copy_from_slice(constants);
+        }
+    }
+
+    pub fn prepare(&mut self, slot: u32, formats: Formats) -> Result<()> {
+        let record = self.records[slot as usize];
+        record.phase.map_or(Ok(()), |_| self.pipelines.get(record.pipeline, formats).map(drop))
     }
 
     /// The effect lets go of its pipeline once submission `last_use` has finished.
@@ -92,6 +78,9 @@ impl Effects {
         if record.phase.is_some() {
             self.retiring.push_back((last_use, record.pipeline));
         }
+        if let Some(number) = record.bindings {
+            self.bindings.remove(index(number));
+        }
     }
 
     pub fn retire(&mut self, finished: u64) {
@@ -99,11 +88,7 @@ impl Effects {
             && last_use <= finished
         {
             self.retiring.pop_front();
-            let shared = &mut self.pipelines[number as usize];
-            shared.effects -= 1;
-            if shared.effects == 0 {
-                self.numbers.remove(&self.pipelines.remove(number as usize).data);
-            }
+            self.pipelines.release(number);
         }
     }
 
@@ -113,7 +98,11 @@ impl Effects {
 
     pub fn footprint(&self) -> Footprint {
         Footprint::of(&self.records)
-            + Footprint::counted::<Shared>(self.pipelines.len(), self.pipelines.capacity())
-            + Footprint::counted::<(PipelineData, u32)>(self.numbers.len(), self.numbers.capacity())
+            + Footprint::counted::<Bindings>(self.bindings.len(), self.bindings.capacity())
+            + self.pipelines.footprint()
     }
+}
+
+fn index(number: NonZeroU32) -> usize {
+    number.get() as usize - 1
 }

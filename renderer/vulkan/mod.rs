@@ -6,24 +6,35 @@
 //! | `validation`   | the validation layer's findings                       |
 //! | `adapter`      | which GPU                                             |
 //! | `device`       | the device, and Rust owners for its objects           |
-//! | `memory`       | buffers and images                                    |
+//! | `memory`       | memory and buffers                                    |
+//! | `image`        | images and their views                                |
 //! | `queue`        | numbered submissions, and which have finished         |
 //!
 //! | Resources      |                                                       |
 //! |----------------|-------------------------------------------------------|
+//! | `changes`      | applies the change log to the rest of these           |
 //! | `upload`       | the staging ring                                      |
 //! | `geometry`     | meshes, in shared pages                               |
-//! | `effects`      | effects, and the pipelines that they share            |
-//! | `pipeline`     | building one pipeline                                 |
+//! | `textures`     | textures and targets                                  |
+//! | `texels`       | clearing an image, and making its mipmaps             |
+//! | `samplers`     | samplers                                              |
+//! | `effects`      | effects' records, constants and textures              |
+//! | `pipelines`    | the pipelines that effects share                      |
+//! | `pipeline`     | building one                                          |
+//! | `layouts`      | the descriptor sets of the shader interface           |
+//! | `cache`        | compiled pipelines, on disk                           |
 //!
 //! | A frame        |                                                       |
 //! |----------------|-------------------------------------------------------|
+//! | `bindings`     | what each batch binds                                 |
+//! | `descriptors`  | descriptor sets that last a frame                     |
 //! | `streams`      | constants, instances and commands, in mapped memory   |
 //! | `output`       | where the picture goes: a window, or a canvas         |
 //! | `swapchain`    | the window's images                                   |
+//! | `pass`         | a run of views on one target, and its barriers        |
 //! | `record`       | the plan as Vulkan commands                           |
 //! | `barrier`      | how an image passes from one use to the next          |
-//! | `readback`     | screenshots                                           |
+//! | `readback`     | screenshots and textures, on their way back           |
 //!
 //! Each Vulkan object is owned by a value that destroys it. Nothing is dropped while the GPU may
 //! use it: it waits for its submission's number to finish, or for the whole queue.
@@ -31,21 +42,33 @@
 
 mod adapter;
 mod barrier;
+mod bindings;
+mod cache;
+mod changes;
+mod descriptors;
 mod device;
 mod effects;
 mod geometry;
+mod image;
 mod instance;
+mod layouts;
 mod memory;
 mod output;
+mod pass;
 mod pipeline;
+mod pipelines;
 mod queue;
 mod readback;
 mod record;
+mod samplers;
 mod streams;
 mod swapchain;
+mod texels;
+mod textures;
 mod upload;
 mod validation;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -53,22 +76,26 @@ use ash::vk;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use self::adapter::Adapter;
+use self::bindings::{Binder, Sources};
 use self::device::Device;
 use self::effects::Effects;
 use self::geometry::Geometry;
 use self::instance::Instance;
 use self::output::Output;
+use self::pass::Pass;
+use self::pipelines::Pipelines;
 use self::queue::Queue;
 use self::readback::Readbacks;
 use self::streams::Streams;
 use self::swapchain::Surface;
+use self::textures::Textures;
 use self::upload::Uploader;
 use self::validation::Findings;
-use super::data::{EffectData, Error, Footprint, MeshData, Result};
+use super::data::{Error, Footprint, Result};
 use super::frame::Snapshot;
 use super::plan::{Plan, Records};
 
-pub(crate) use self::streams::{CONSTANTS_STRIDE, MIN_STREAM_BYTES};
+pub(crate) use self::streams::{CONSTANTS_TAIL, MIN_STREAM_BYTES};
 pub(crate) use self::upload::STAGING_BYTES;
 
 /// The GPU draws one frame while the render thread prepares the next.
@@ -77,12 +104,22 @@ pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
 impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
 
+/// What the back end needs of a [`Config`](crate::Config).
+pub(crate) struct Settings<'a> {
+    pub gpu: Option<&'a str>,
+    pub validation: bool,
+    pub samples: u32,
+    pub pipeline_cache: Option<&'a Path>,
+}
+
 pub(crate) struct Backend {
     // First, because dropping it waits for the GPU, which makes the rest safe to drop.
     queue: Queue,
     uploader: Uploader,
     geometry: Geometry,
+    textures: Textures,
     effects: Effects,
+    binder: Binder,
     /// Used in turn. The first is the next frame's.
     streams: Vec<Streams>,
     output: Output,
@@ -94,22 +131,26 @@ pub(crate) struct Backend {
 impl Backend {
     /// Runs on the window's thread, and makes no call that could wait for its event loop.
     /// The caller keeps `window` alive until the back end has been dropped.
-    pub fn new(window: Option<&dyn Window>, gpu: Option<&str>, validation: bool) -> Result<Self> {
+    pub fn new(window: Option<&dyn Window>, settings: Settings) -> Result<Self> {
+        let Settings { gpu, validation, samples, pipeline_cache } = settings;
         let findings = Arc::new(Findings::default());
         let instance = Arc::new(Instance::new(window, validation.then(|| findings.clone()))?);
         let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
         let adapter = Adapter::choose(&instance, surface.as_ref(), gpu)?;
         let device = Arc::new(Device::new(instance, adapter, surface.is_some())?);
 
-        let output = Output::new(&device, surface, &findings)?;
-        let effects = Effects::new(&device, output.formats())?;
-        let streams = (0..FRAMES_IN_FLIGHT).map(|_| Streams::new(&device, effects.view_layout()));
+        let output = Output::new(&device, surface, samples, &findings)?;
+        let pipelines = Pipelines::new(&device, pipeline_cache)?;
+        let streams =
+            (0..FRAMES_IN_FLIGHT).map(|_| Streams::new(&device, *pipelines.layouts.blocks));
         Ok(Self {
             queue: Queue::new(&device),
             uploader: Uploader::new(&device)?,
             geometry: Geometry::new(&device),
+            textures: Textures::new(&device),
             streams: streams.collect::<Result<_>>()?,
-            effects,
+            effects: Effects::new(pipelines),
+            binder: Binder::new(&device),
             output,
             readbacks: Readbacks::default(),
             device,
@@ -125,56 +166,55 @@ impl Backend {
         self.device.adapter.max_side()
     }
 
-    /// If this fails, the mesh draws nothing.
-    pub fn create_mesh(&mut self, slot: u32, data: &MeshData) -> Result<()> {
-        self.geometry.create(slot, data, &mut self.uploader, &mut self.queue)
-    }
-
-    pub fn drop_mesh(&mut self, slot: u32, vertex_count: u32) {
-        // A copy into it may be recorded and not yet submitted.
-        let last_use = self.queue.submitted() + u64::from(self.uploader.is_recording());
-        self.geometry.remove(slot, vertex_count, last_use);
-    }
-
-    /// If this fails, the effect draws nothing.
-    pub fn create_effect(&mut self, slot: u32, data: &EffectData) -> Result<()> {
-        self.effects.create(slot, data)
-    }
-
-    pub fn drop_effect(&mut self, slot: u32) {
-        self.effects.remove(slot, self.queue.submitted());
-    }
-
     pub fn records(&self) -> Records<'_> {
         Records { meshes: self.geometry.records(), effects: self.effects.records() }
     }
 
     /// Submits and presents a frame, and returns how many draw commands it took.
     pub fn draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
-        self.uploader.flush(&mut self.queue)?;
-        let capture = !snapshot.screenshots.is_empty();
-        if snapshot.screen.minimised && !capture {
+        self.try_draw(snapshot, plan).inspect_err(|_| self.readbacks.abandon())
+    }
+
+    fn try_draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
+        let Self { queue, geometry, textures, effects, binder, output, readbacks, .. } = self;
+        self.uploader.flush(queue)?;
+        let (screen, capture) = (snapshot.screen, !snapshot.screenshots.is_empty());
+        let is_seen = !screen.minimised || capture;
+        let has_targets = snapshot.views.iter().any(|view| !view.targets.is_window());
+        if !is_seen && !has_targets && snapshot.texture_reads.is_empty() {
             return Ok(0);
         }
 
         // What may run out of memory comes first, while the frame can still be given up cleanly.
         self.streams.rotate_left(1);
         let streams = &mut self.streams[0];
-        self.queue.wait_for(streams.last_use)?;
-        streams.fill(snapshot, plan)?;
-        let readback = self.readbacks.prepare(&self.device, snapshot)?;
-        let commands = self.queue.begin()?;
-        let (screen, acquired) = (snapshot.screen, *streams.image_acquired);
-        let Some(target) = self.output.begin(screen, capture, acquired, &mut self.queue)? else {
-            return Ok(0);
-        };
+        queue.wait_for(streams.last_use)?;
+        let (sets, window) = (&mut streams.texture_sets, output.formats());
+        sets.reset()?;
+        binder.bind(snapshot, plan, Sources { effects, textures, sets, window });
+        streams.fill(snapshot, plan, binder)?;
+        readbacks.prepare(&self.device, snapshot, textures, output.format)?;
+        let commands = queue.begin()?;
+        let begin = || output.begin(screen, capture, *streams.image_acquired, queue);
+        let target = is_seen.then(begin).transpose()?.flatten();
 
-        let scene = record::Scene { geometry: &self.geometry, effects: &self.effects, streams };
-        let draw_commands = record::frame(&commands, &target, snapshot, plan, &scene);
-        target.record_finish(&commands, readback.as_ref());
-        streams.last_use = self.queue.submit(commands, target.semaphores())?;
-        self.readbacks.expect(readback, streams.last_use, self.output.formats().color);
-        self.output.present(&target, &mut self.queue)?;
+        let scene = record::Scene { snapshot, plan, binder, geometry, streams };
+        let mut draw_commands = 0;
+        for views in plan.passes(snapshot) {
+            let targets = &snapshot.views[views[0]].targets;
+            if let Some(pass) = Pass::of(targets, textures) {
+                draw_commands += record::pass(&commands, &pass, views, &scene);
+            } else if let Some(target) = target.as_ref().filter(|_| targets.is_window()) {
+                draw_commands += record::pass(&commands, &target.pass, views, &scene);
+                target.record_finish(&commands, readbacks);
+            }
+        }
+        readbacks.record_textures(&commands);
+
+        streams.last_use =
+            queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
+        readbacks.expect(streams.last_use);
+        target.map_or(Ok(()), |target| output.present(&target, queue))?;
         Ok(draw_commands)
     }
 
@@ -183,6 +223,7 @@ impl Backend {
         self.uploader.flush(&mut self.queue)?;
         let finished = self.queue.poll()?;
         self.geometry.retire(finished);
+        self.textures.retire(finished);
         self.effects.retire(finished);
         self.readbacks.deliver(finished)
     }
@@ -195,7 +236,10 @@ impl Backend {
 
     /// Whether a later [`Self::settle`] has something to free or deliver.
     pub fn is_unsettled(&self) -> bool {
-        self.owes_pictures() || self.geometry.is_retiring() || self.effects.is_retiring()
+        self.owes_pictures()
+            || self.geometry.is_retiring()
+            || self.textures.is_retiring()
+            || self.effects.is_retiring()
     }
 
     pub fn owes_pictures(&self) -> bool {
@@ -207,12 +251,21 @@ impl Backend {
         self.queue.waited
     }
 
-    pub fn validation_error(&self) -> Option<Error> {
-        self.findings.take()
+    /// Something that went wrong and did not stop a frame: a batch that was left out, or a
+    /// finding of the validation layer.
+    pub fn take_fault(&mut self) -> Option<Error> {
+        self.binder.fault.take().or_else(|| self.findings.take())
+    }
+
+    pub fn pipeline_count(&self) -> usize {
+        self.effects.pipelines.count()
     }
 
     pub fn cpu_footprint(&self) -> Footprint {
-        self.geometry.footprint() + self.effects.footprint()
+        self.geometry.footprint()
+            + self.textures.footprint()
+            + self.effects.footprint()
+            + self.binder.footprint()
     }
 
     /// GPU memory now, and the most that was ever reserved.
@@ -223,6 +276,9 @@ impl Backend {
     /// Destroys everything, and checks that nothing was left: the allocator counts its memory,
     /// and the validation layer, if it is on, every object.
     pub fn close(self) -> Result<()> {
+        if let Err(error) = self.effects.pipelines.cache.save() {
+            log::warn!("the pipeline cache was not saved: {error}");
+        }
         let (device, findings) = (self.device.clone(), self.findings.clone());
         drop(self);
         let (bytes, holders) = (device.allocated_bytes(), Arc::strong_count(&device) - 1);

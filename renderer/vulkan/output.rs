@@ -6,14 +6,15 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
+use ash::vk::{self, ImageUsageFlags as Usage};
 
 use super::barrier;
 use super::device::Device;
-use super::memory::{self, Attachment, ImageRef};
+use super::image::{self, Image, ImageRef, ImageSpec};
+use super::pass::{Attachment, Pass};
 use super::pipeline::Formats;
 use super::queue::{Commands, Queue, Semaphores};
-use super::readback::Readback;
+use super::readback::Readbacks;
 use super::swapchain::{Acquired, Surface, Swapchain};
 use super::validation::Findings;
 use crate::renderer::data::{Error, Result, Size};
@@ -21,16 +22,18 @@ use crate::renderer::frame::Screen;
 
 pub(super) struct Output {
     swapchain: Option<Swapchain>,
-    canvas: Option<Attachment>,
-    depth: Option<Attachment>,
-    formats: Formats,
+    canvas: Option<Image>,
+    depth: Option<Image>,
+    multisampled: Option<Image>,
+    pub format: vk::Format,
+    samples: vk::SampleCountFlags,
     device: Arc<Device>,
 }
 
 /// The images of one frame.
 pub(super) struct Target {
-    pub color: ImageRef,
-    pub depth: ImageRef,
+    color: ImageRef,
+    pub pass: Pass<'static>,
     /// The window's image, which may be `color` itself, and what signals that it is ready.
     window: Option<(Acquired, vk::Semaphore)>,
 }
@@ -39,18 +42,28 @@ impl Output {
     pub fn new(
         device: &Arc<Device>,
         surface: Option<Surface>,
+        samples: u32,
         findings: &Arc<Findings>,
     ) -> Result<Self> {
         let swapchain =
             surface.map(|surface| Swapchain::new(device, surface, findings)).transpose()?;
         // Every device can draw into this order, and it is software drivers' fastest.
-        let color = swapchain.as_ref().map_or(vk::Format::B8G8R8A8_SRGB, |chain| chain.srgb_format);
-        let formats = Formats { color, depth: device.adapter.depth_format };
-        Ok(Self { swapchain, canvas: None, depth: None, formats, device: device.clone() })
+        let format =
+            swapchain.as_ref().map_or(vk::Format::B8G8R8A8_SRGB, |chain| chain.srgb_format);
+        let (samples, device) = (device.adapter.samples(samples), device.clone());
+        Ok(Self {
+            swapchain,
+            canvas: None,
+            depth: None,
+            multisampled: None,
+            format,
+            samples,
+            device,
+        })
     }
 
     pub fn formats(&self) -> Formats {
-        self.formats
+        Formats { color: Some(self.format), samples: self.samples }
     }
 
     /// The images for the next frame, or `None` if nobody would see it.
@@ -63,7 +76,7 @@ impl Output {
     ) -> Result<Option<Target>> {
         let on_canvas = capture || self.swapchain.as_ref().is_none_or(|chain| !chain.is_srgb());
         let canvas = on_canvas.then(|| self.canvas(screen.size, queue)).transpose()?;
-        let mut depth = self.depth(screen.size, queue)?;
+        let mut scratch = self.scratch(screen.size, queue)?;
 
         let window = match &mut self.swapchain {
             Some(chain) if !screen.minimised && (chain.can_copy_to || !on_canvas) => {
@@ -76,24 +89,32 @@ impl Output {
             (None, Some(window)) => window.image,
             _ => return Ok(None),
         };
-        if color.size != depth.size {
+        if color.size != screen.size {
             // The window has changed size, and the application has yet to hear of it. An image is
             // in hand now, and cannot be given back.
-            depth = self.depth(color.size, queue).map_err(Error::fatal)?;
+            scratch = self.scratch(color.size, queue).map_err(Error::fatal)?;
         }
-        Ok(Some(Target { color, depth, window: window.map(|window| (window, image_acquired)) }))
+        let (depth, multisampled) = scratch;
+        let pass = Pass {
+            color: Some(Attachment::fresh(color, multisampled)),
+            depth: Attachment::fresh(depth, None),
+        };
+        Ok(Some(Target { color, pass, window: window.map(|window| (window, image_acquired)) }))
     }
 
     fn canvas(&mut self, size: Size, queue: &mut Queue) -> Result<ImageRef> {
-        let usage = Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC;
-        let make = || Attachment::new(&self.device, size, self.formats.color, usage);
-        Ok(fit(&mut self.canvas, size, queue, make)?.as_ref(Aspect::COLOR))
+        let spec = ImageSpec::attachment(size, self.format, vk::SampleCountFlags::TYPE_1);
+        fit(&self.device, &mut self.canvas, spec.also(Usage::TRANSFER_SRC), queue)
     }
 
-    fn depth(&mut self, size: Size, queue: &mut Queue) -> Result<ImageRef> {
-        let usage = Usage::DEPTH_STENCIL_ATTACHMENT;
-        let make = || Attachment::new(&self.device, size, self.formats.depth, usage);
-        Ok(fit(&mut self.depth, size, queue, make)?.as_ref(Aspect::DEPTH))
+    /// The depth image, and with MSAA the image that is drawn into.
+    fn scratch(&mut self, size: Size, queue: &mut Queue) -> Result<(ImageRef, Option<ImageRef>)> {
+        let Self { device, samples, .. } = self;
+        let mut fit =
+            |slot, format| fit(device, slot, ImageSpec::attachment(size, format, *samples), queue);
+        let depth = fit(&mut self.depth, device.adapter.depth_format)?;
+        let is_multisampled = *samples != vk::SampleCountFlags::TYPE_1;
+        Ok((depth, is_multisampled.then(|| fit(&mut self.multisampled, self.format)).transpose()?))
     }
 
     pub fn present(&mut self, target: &Target, queue: &mut Queue) -> Result<()> {
@@ -104,19 +125,19 @@ impl Output {
     }
 }
 
-/// The attachment in `slot`, made anew unless it has this size.
-fn fit<'a>(
-    slot: &'a mut Option<Attachment>,
-    size: Size,
+/// The image in `slot`, made anew unless it is as `spec` says.
+fn fit(
+    device: &Arc<Device>,
+    slot: &mut Option<Image>,
+    spec: ImageSpec,
     queue: &mut Queue,
-    make: impl FnOnce() -> Result<Attachment>,
-) -> Result<&'a Attachment> {
-    if slot.as_ref().is_some_and(|attachment| attachment.size != size) {
+) -> Result<ImageRef> {
+    if slot.as_ref().is_some_and(|image| image.spec != spec) {
         queue.wait_for(queue.submitted())?;
         *slot = None;
     }
-    let attachment = slot.take().map_or_else(make, Ok)?;
-    Ok(slot.insert(attachment))
+    let image = slot.take().map_or_else(|| Image::new(device, spec), Ok)?;
+    Ok(slot.insert(image).as_ref())
 }
 
 impl Target {
@@ -124,33 +145,24 @@ impl Target {
         self.window.map(|(image, wait)| Semaphores { wait, signal: image.drawn })
     }
 
-    /// Waits for the last frame to finish with the images.
-    pub fn record_start(&self, commands: &Commands) {
-        let last_use = barrier::COLOR.or(barrier::COPY_FROM).discarded();
-        commands.transition(self.color, last_use, barrier::COLOR);
-        commands.transition(self.depth, barrier::DEPTH.discarded(), barrier::DEPTH);
-    }
-
     /// Sends the finished picture to the window and the screenshot.
-    pub fn record_finish(&self, commands: &Commands, readback: Option<&Readback>) {
+    pub fn record_finish(&self, commands: &Commands, readbacks: &Readbacks) {
         let window = self.window.map(|(acquired, _)| acquired.image);
         if window.is_some_and(|window| window.image == self.color.image) {
             return commands.transition(self.color, barrier::COLOR, barrier::PRESENT);
         }
-        if window.is_some() || readback.is_some() {
+        if window.is_some() || readbacks.wants_screen() {
             commands.transition(self.color, barrier::COLOR, barrier::COPY_FROM);
-        }
-        if let Some(readback) = readback {
-            readback.record(commands, self.color);
+            readbacks.record_screen(commands, self.color);
         }
         if let Some(window) = window {
             // The two differ only for the moment that a resize takes to reach the application.
             let (from, to) = (self.color.size, window.size);
             let both = Size::new(from.width.min(to.width), from.height.min(to.height));
             let region = vk::ImageCopy::default()
-                .src_subresource(memory::color_layer())
-                .dst_subresource(memory::color_layer())
-                .extent(memory::extent(both).into());
+                .src_subresource(window.top())
+                .dst_subresource(window.top())
+                .extent(image::extent(both).into());
             commands.transition(window, barrier::ACQUIRED, barrier::COPY_TO);
             // SAFETY: both images are in these layouts, and have the same bytes in a pixel.
             unsafe {

@@ -4,13 +4,24 @@ use std::ffi::CString;
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use ash::vk::{self, BlendFactor as Factor};
+use ash::vk::{self, BlendFactor as Factor, Format};
 
+use super::adapter::Adapter;
 use super::device::{Device, Owned};
-use crate::renderer::data::{Blend, Instance, PipelineData, Result, Shader, VertexFormat};
+use crate::renderer::data::{
+    Blend, Compare, Instance, PipelineData, Result, Scalar, Shader, TextureFormat, TextureShape,
+    Topology, VertexFormat,
+};
 
 pub(super) const VERTEX_BINDING: u32 = 0;
 pub(super) const INSTANCE_BINDING: u32 = 1;
+pub(super) const VALUES_BINDING: u32 = 2;
+
+/// `TF_DRAWS_POINTS` and `TF_BLENDS` in `twinframe.glsl`.
+const SWITCHES: [vk::SpecializationMapEntry; 2] = [
+    vk::SpecializationMapEntry { constant_id: 1001, offset: 0, size: 4 },
+    vk::SpecializationMapEntry { constant_id: 1002, offset: 4, size: 4 },
+];
 
 /// How an [`Instance`] reaches the inputs that `twinframe.glsl` declares: location, format, offset.
 const INSTANCE_ATTRIBUTES: [(u32, VertexFormat, usize); 4] = [
@@ -20,63 +31,87 @@ const INSTANCE_ATTRIBUTES: [(u32, VertexFormat, usize); 4] = [
     (15, VertexFormat::Unorm8x4, offset_of!(Instance, tint)),
 ];
 
-/// The formats of the images that a pipeline draws into.
-#[derive(Clone, Copy)]
+/// The kind of target that a pipeline draws into. Every one has depth, in the device's one format.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Formats {
-    pub color: vk::Format,
-    pub depth: vk::Format,
+    pub color: Option<Format>,
+    pub samples: vk::SampleCountFlags,
+}
+
+impl Formats {
+    /// For a colour target with any depth, or a depth target alone.
+    pub fn of(adapter: &Adapter, target: TextureShape) -> Self {
+        let color = (target.format != TextureFormat::Depth).then(|| adapter.format(target.format));
+        Self { color, samples: adapter.samples(target.samples) }
+    }
 }
 
 pub(super) fn build(
-    layout: &Owned<vk::PipelineLayout>,
+    cache: &Owned<vk::PipelineCache>,
+    layout: vk::PipelineLayout,
     data: &PipelineData,
     formats: Formats,
 ) -> Result<Owned<vk::Pipeline>> {
-    let device = &layout.device;
+    let device = &cache.device;
     let (vertex, fragment) = (module(device, &data.vertex)?, module(device, &data.fragment)?);
+    let switches = [data.topology == Topology::Points, data.blend != Blend::Opaque].map(u32::from);
+    let switches = vk::SpecializationInfo::default()
+        .map_entries(&SWITCHES)
+        .data(bytemuck::bytes_of(&switches));
     let stage = |stage, module, entry| {
-        vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(entry)
+        vk::PipelineShaderStageCreateInfo::default()
+            .stage(stage)
+            .module(module)
+            .name(entry)
+            .specialization_info(&switches)
     };
     let stages = [
         stage(vk::ShaderStageFlags::VERTEX, *vertex.0, &vertex.1),
         stage(vk::ShaderStageFlags::FRAGMENT, *fragment.0, &fragment.1),
     ];
+    // So any effect can draw a shadow map, at no cost for its shading.
+    let needs_fragments = formats.color.is_some() || data.shapes_depth();
 
     let (bindings, attributes) = vertex_input(data);
     let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
         .vertex_binding_descriptions(&bindings)
         .vertex_attribute_descriptions(&attributes);
-    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
+    let assembly =
+        vk::PipelineInputAssemblyStateCreateInfo::default().topology(match data.topology {
+            Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+            Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+        });
     let viewport =
         vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
+    let [bias, slope_bias] = data.depth_bias.map(f32::from_bits);
     let rasterization = vk::PipelineRasterizationStateCreateInfo::default()
         .cull_mode(if data.two_sided { vk::CullModeFlags::NONE } else { vk::CullModeFlags::BACK })
+        .depth_bias_enable(bias != 0.0 || slope_bias != 0.0)
+        .depth_bias_constant_factor(bias)
+        .depth_bias_slope_factor(slope_bias)
         .line_width(1.0);
-    let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-        .rasterization_samples(vk::SampleCountFlags::TYPE_1);
-    // Vulkan writes depth only while it tests, so "no test" is a test that always passes. Equal
-    // depths pass, so that of two flat shapes the later shows.
-    let compare =
-        if data.depth_test { vk::CompareOp::LESS_OR_EQUAL } else { vk::CompareOp::ALWAYS };
+    let multisample =
+        vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(formats.samples);
+    // Vulkan writes depth only while it tests.
     let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-        .depth_test_enable(data.depth_test || data.depth_write)
+        .depth_test_enable(data.compare != Compare::Always || data.depth_write)
         .depth_write_enable(data.depth_write)
-        .depth_compare_op(compare);
-    let blends = [blend(data.blend)];
-    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        .depth_compare_op(compare(data.compare));
+    let blends =
+        formats.color.map(|_| if data.writes_color() { blend(data.blend) } else { <_>::default() });
+    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
         vk::DynamicState::VIEWPORT,
         vk::DynamicState::SCISSOR,
         vk::DynamicState::FRONT_FACE,
     ]);
-    let colors = [formats.color];
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
-        .color_attachment_formats(&colors)
-        .depth_attachment_format(formats.depth);
+        .color_attachment_formats(formats.color.as_slice())
+        .depth_attachment_format(device.adapter.depth_format);
 
     let info = vk::GraphicsPipelineCreateInfo::default()
-        .stages(&stages)
+        .stages(&stages[..1 + usize::from(needs_fragments)])
         .vertex_input_state(&vertex_input)
         .input_assembly_state(&assembly)
         .viewport_state(&viewport)
@@ -85,12 +120,11 @@ pub(super) fn build(
         .depth_stencil_state(&depth)
         .color_blend_state(&blend)
         .dynamic_state(&dynamic)
-        .layout(**layout)
+        .layout(layout)
         .push_next(&mut rendering);
     // SAFETY: the shaders' interfaces were checked against each other, the vertex layout and the
     // pipeline layout when the effect was made.
-    let built =
-        unsafe { device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+    let built = unsafe { device.create_graphics_pipelines(**cache, &[info], None) };
     device.own(built.map(|all| all[0]).map_err(|(_, code)| code), "building an effect's pipeline")
 }
 
@@ -105,20 +139,25 @@ fn module(device: &Arc<Device>, shader: &Shader) -> Result<(Owned<vk::ShaderModu
 
 fn vertex_input(
     data: &PipelineData,
-) -> ([vk::VertexInputBindingDescription; 2], Vec<vk::VertexInputAttributeDescription>) {
+) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
     let bindings = [
         (VERTEX_BINDING, data.layout.stride, vk::VertexInputRate::VERTEX),
         (INSTANCE_BINDING, size_of::<Instance>(), vk::VertexInputRate::INSTANCE),
-    ]
-    .map(|(binding, stride, input_rate)| vk::VertexInputBindingDescription {
-        binding,
-        stride: stride as u32,
-        input_rate,
+        (VALUES_BINDING, data.per_draw_bytes(), vk::VertexInputRate::INSTANCE),
+    ];
+    let bindings = bindings.into_iter().filter(|&(_, stride, _)| stride > 0);
+    let bindings = bindings.map(|(binding, stride, input_rate)| {
+        vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate }
     });
 
     let of_vertex = data.layout.attributes.iter().map(|a| (a.location, a.format, a.offset));
+    let of_values = data.per_draw_inputs().scan(0, |end, input| {
+        let offset = std::mem::replace(end, *end + input.bytes());
+        Some((input.location, value_format(input.scalar, input.components), offset))
+    });
     let attributes = (of_vertex.map(|attribute| (VERTEX_BINDING, attribute)))
         .chain(INSTANCE_ATTRIBUTES.map(|attribute| (INSTANCE_BINDING, attribute)))
+        .chain(of_values.map(|attribute| (VALUES_BINDING, attribute)))
         .filter(|&(_, (location, ..))| data.reads(location))
         .map(|(binding, (location, format, offset))| vk::VertexInputAttributeDescription {
             location,
@@ -126,16 +165,65 @@ fn vertex_input(
             format: vertex_format(format),
             offset: offset as u32,
         });
-    (bindings, attributes.collect())
+    (bindings.collect(), attributes.collect())
 }
 
-fn vertex_format(format: VertexFormat) -> vk::Format {
+fn value_format(scalar: Scalar, components: u32) -> VertexFormat {
+    use VertexFormat::*;
+    let formats = match scalar {
+        Scalar::Float => [Float32, Float32x2, Float32x3, Float32x4],
+        Scalar::Uint => [Uint32, Uint32x2, Uint32x3, Uint32x4],
+        Scalar::Int => [Sint32, Sint32x2, Sint32x3, Sint32x4],
+    };
+    formats[components as usize - 1]
+}
+
+fn vertex_format(format: VertexFormat) -> Format {
     match format {
-        VertexFormat::Float32 => vk::Format::R32_SFLOAT,
-        VertexFormat::Float32x2 => vk::Format::R32G32_SFLOAT,
-        VertexFormat::Float32x3 => vk::Format::R32G32B32_SFLOAT,
-        VertexFormat::Float32x4 => vk::Format::R32G32B32A32_SFLOAT,
-        VertexFormat::Unorm8x4 => vk::Format::R8G8B8A8_UNORM,
+        VertexFormat::Float32 => Format::R32_SFLOAT,
+        VertexFormat::Float32x2 => Format::R32G32_SFLOAT,
+        VertexFormat::Float32x3 => Format::R32G32B32_SFLOAT,
+        VertexFormat::Float32x4 => Format::R32G32B32A32_SFLOAT,
+        VertexFormat::Uint32 => Format::R32_UINT,
+        VertexFormat::Uint32x2 => Format::R32G32_UINT,
+        VertexFormat::Uint32x3 => Format::R32G32B32_UINT,
+        VertexFormat::Uint32x4 => Format::R32G32B32A32_UINT,
+        VertexFormat::Sint32 => Format::R32_SINT,
+        VertexFormat::Sint32x2 => Format::R32G32_SINT,
+        VertexFormat::Sint32x3 => Format::R32G32B32_SINT,
+        VertexFormat::Sint32x4 => Format::R32G32B32A32_SINT,
+        VertexFormat::Float16x2 => Format::R16G16_SFLOAT,
+        VertexFormat::Float16x4 => Format::R16G16B16A16_SFLOAT,
+        VertexFormat::Unorm16x2 => Format::R16G16_UNORM,
+        VertexFormat::Unorm16x4 => Format::R16G16B16A16_UNORM,
+        VertexFormat::Snorm16x2 => Format::R16G16_SNORM,
+        VertexFormat::Snorm16x4 => Format::R16G16B16A16_SNORM,
+        VertexFormat::Uint16x2 => Format::R16G16_UINT,
+        VertexFormat::Uint16x4 => Format::R16G16B16A16_UINT,
+        VertexFormat::Sint16x2 => Format::R16G16_SINT,
+        VertexFormat::Sint16x4 => Format::R16G16B16A16_SINT,
+        VertexFormat::Unorm8x2 => Format::R8G8_UNORM,
+        VertexFormat::Unorm8x4 => Format::R8G8B8A8_UNORM,
+        VertexFormat::Snorm8x2 => Format::R8G8_SNORM,
+        VertexFormat::Snorm8x4 => Format::R8G8B8A8_SNORM,
+        VertexFormat::Uint8x2 => Format::R8G8_UINT,
+        VertexFormat::Uint8x4 => Format::R8G8B8A8_UINT,
+        VertexFormat::Sint8x2 => Format::R8G8_SINT,
+        VertexFormat::Sint8x4 => Format::R8G8B8A8_SINT,
+        VertexFormat::Unorm10x3 => Format::A2B10G10R10_UNORM_PACK32,
+    }
+}
+
+fn compare(compare: Compare) -> vk::CompareOp {
+    match compare {
+        Compare::Never => vk::CompareOp::NEVER,
+        Compare::Less => vk::CompareOp::LESS,
+        Compare::Equal => vk::CompareOp::EQUAL,
+        Compare::LessOrEqual => vk::CompareOp::LESS_OR_EQUAL,
+        Compare::Greater => vk::CompareOp::GREATER,
+        Compare::NotEqual => vk::CompareOp::NOT_EQUAL,
+        Compare::GreaterOrEqual => vk::CompareOp::GREATER_OR_EQUAL,
+        Compare::Always => vk::CompareOp::ALWAYS,
     }
 }
 

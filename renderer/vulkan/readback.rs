@@ -1,45 +1,128 @@
-//! Screenshots. A frame's submission copies its picture to a buffer, which is read when the GPU is
-//! later seen to have finished. Nothing waits for it.
+//! Screenshots and textures on their way back. A frame's submission copies each to a buffer, which
+//! is read when the GPU is later seen to have finished. Nothing waits for it.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use ash::vk::{self, AccessFlags2 as Access, Format, PipelineStageFlags2 as Stage};
 use gpu_allocator::MemoryLocation;
 
-use super::barrier;
+use super::barrier::{COPY_FROM, SAMPLED};
 use super::device::Device;
-use super::memory::{self, Buffer, ImageRef};
+use super::image::{self, ImageRef};
+use super::memory::Buffer;
 use super::queue::Commands;
-use crate::renderer::data::{Image, Result, Size};
-use crate::renderer::frame::{ScreenshotRequest, Snapshot};
+use super::textures::Textures;
+use crate::renderer::data::{Image, Result, Sampling, Size, TextureData, TextureShape};
+use crate::renderer::frame::{Request, Snapshot};
 
-pub(super) struct Readback {
-    buffer: Buffer,
-    size: Size,
-    requests: Vec<ScreenshotRequest>,
+#[derive(Default)]
+pub(super) struct Readbacks {
+    /// Those of the frame being recorded.
+    prepared: Vec<Readback>,
+    /// Each with its submission's number.
+    submitted: VecDeque<(u64, Readback)>,
 }
 
-/// Those that are submitted, each with its submission's number and its picture's format.
-#[derive(Default)]
-pub(super) struct Readbacks(VecDeque<(u64, vk::Format, Readback)>);
+struct Readback {
+    buffer: Buffer,
+    format: Format,
+    source: Source,
+}
+
+enum Source {
+    Screen(Size, Vec<Request<Image>>),
+    Texture(ImageRef, TextureShape, Sampling, Request<TextureData>),
+}
+
+impl Readbacks {
+    /// Makes a place for each thing that the snapshot asks for.
+    pub fn prepare(
+        &mut self,
+        device: &Arc<Device>,
+        snapshot: &Snapshot,
+        textures: &Textures,
+        screen_format: Format,
+    ) -> Result<()> {
+        let mut add = |bytes, format, source| {
+            let (usage, doing) =
+                (vk::BufferUsageFlags::TRANSFER_DST, "making room for a read-back");
+            let buffer = Buffer::new(device, bytes, usage, MemoryLocation::GpuToCpu, doing);
+            buffer.map(|buffer| self.prepared.push(Readback { buffer, format, source }))
+        };
+        if !snapshot.screenshots.is_empty() {
+            let size = snapshot.screen.size;
+            add(
+                4 * size.area(),
+                screen_format,
+                Source::Screen(size, snapshot.screenshots.clone()),
+            )?;
+        }
+        for (texture, request) in &snapshot.texture_reads {
+            let Some(it) = textures.of(texture) else { continue };
+            let source = Source::Texture(it.image.as_ref(), it.shape, it.sampling, request.clone());
+            add(it.shape.bytes(), it.image.spec.format, source)?;
+        }
+        Ok(())
+    }
+
+    pub fn wants_screen(&self) -> bool {
+        self.prepared.iter().any(|readback| matches!(readback.source, Source::Screen(..)))
+    }
+
+    /// `screen` is ready to be copied from.
+    pub fn record_screen(&self, commands: &Commands, screen: ImageRef) {
+        for readback in &self.prepared {
+            if let Source::Screen(size, _) = readback.source {
+                assert_eq!(screen.size, size);
+                readback.record(commands, screen, 1);
+            }
+        }
+    }
+
+    pub fn record_textures(&self, commands: &Commands) {
+        for readback in &self.prepared {
+            if let Source::Texture(image, shape, ..) = readback.source {
+                commands.transition(image, SAMPLED, COPY_FROM);
+                readback.record(commands, image, shape.layers);
+                commands.transition(image, COPY_FROM, SAMPLED);
+            }
+        }
+    }
+
+    pub fn expect(&mut self, submission: u64) {
+        self.submitted.extend(self.prepared.drain(..).map(|readback| (submission, readback)));
+    }
+
+    /// Tells whoever asked for what was prepared and not submitted that it will not come.
+    pub fn abandon(&mut self) {
+        self.prepared.clear();
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.submitted.is_empty()
+    }
+
+    pub fn deliver(&mut self, finished: u64) -> Result<()> {
+        let ready = self.submitted.partition_point(|&(submission, _)| submission <= finished);
+        self.submitted.drain(..ready).try_for_each(|(_, readback)| readback.deliver())
+    }
+}
 
 impl Readback {
-    /// `image` is of the snapshot's size, and ready to be copied from.
-    pub fn record(&self, commands: &Commands, image: ImageRef) {
-        assert_eq!(image.size, self.size);
-        let region = vk::BufferImageCopy::default()
-            .image_subresource(memory::color_layer())
-            .image_extent(memory::extent(self.size).into());
-        let (layout, buffer) = (barrier::COPY_FROM.layout, self.buffer.raw());
-        // SAFETY: the buffer has four bytes for each of the image's pixels.
+    fn record(&self, commands: &Commands, image: ImageRef, layers: u32) {
+        let copy = vk::BufferImageCopy::default()
+            .image_subresource(image.top().layer_count(layers))
+            .image_extent(image::extent(image.size).into());
+        let (device, buffer) = (commands.device(), self.buffer.raw());
+        // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
         unsafe {
-            commands.device().cmd_copy_image_to_buffer(
+            device.cmd_copy_image_to_buffer(
                 commands.raw,
                 image.image,
-                layout,
+                COPY_FROM.layout,
                 buffer,
-                &[region],
+                &[copy],
             );
         }
         commands.memory_barrier(
@@ -47,40 +130,29 @@ impl Readback {
             (Stage::HOST, Access::HOST_READ),
         );
     }
-}
 
-impl Readbacks {
-    /// A place for the snapshot's picture, if anyone asked for it.
-    pub fn prepare(&self, device: &Arc<Device>, snapshot: &Snapshot) -> Result<Option<Readback>> {
-        if snapshot.screenshots.is_empty() {
-            return Ok(None);
-        }
-        let (size, usage) = (snapshot.screen.size, vk::BufferUsageFlags::TRANSFER_DST);
-        let doing = "making room for a screenshot";
-        let buffer = Buffer::new(device, 4 * size.area(), usage, MemoryLocation::GpuToCpu, doing)?;
-        Ok(Some(Readback { buffer, size, requests: snapshot.screenshots.clone() }))
-    }
-
-    pub fn expect(&mut self, readback: Option<Readback>, submission: u64, format: vk::Format) {
-        self.0.extend(readback.map(|readback| (submission, format, readback)));
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn deliver(&mut self, finished: u64) -> Result<()> {
-        let ready = self.0.partition_point(|&(submission, ..)| submission <= finished);
-        for (_, format, mut readback) in self.0.drain(..ready) {
-            let (red, blue) = if format == vk::Format::B8G8R8A8_SRGB { (2, 0) } else { (0, 2) };
-            let pixels = readback.buffer.mapped().as_chunks::<4>().0.iter();
-            let pixels =
-                Vec::from_iter(pixels.map(|pixel| [pixel[red], pixel[1], pixel[blue], 255]));
-            let image = Image::new(readback.size, pixels.into_flattened())?;
-            let copies = std::iter::repeat_n(image, readback.requests.len());
-            for (request, image) in readback.requests.iter().zip(copies) {
-                // Whoever asked may have lost interest.
-                request.send(image).ok();
+    /// Whoever asked may have lost interest, so a failed send is no error.
+    fn deliver(mut self) -> Result<()> {
+        let mut bytes = self.buffer.mapped().to_vec();
+        let texels = bytes.as_chunks_mut::<4>().0.iter_mut();
+        match self.source {
+            Source::Screen(size, requests) => {
+                let (red, blue) =
+                    if self.format == Format::B8G8R8A8_SRGB { (2, 0) } else { (0, 2) };
+                texels.for_each(|pixel| *pixel = [pixel[red], pixel[1], pixel[blue], 255]);
+                let copies = std::iter::repeat_n(Image::new(size, bytes)?, requests.len());
+                requests.iter().zip(copies).for_each(|(request, image)| _ = request.send(image));
+            }
+            Source::Texture(_, shape, sampling, request) => {
+                if self.format == Format::X8_D24_UNORM_PACK32 {
+                    const FAR: u32 = 0xff_ffff;
+                    let float = |texel| (u32::from_ne_bytes(texel) & FAR) as f32 / FAR as f32;
+                    texels.for_each(|texel| *texel = float(*texel).to_ne_bytes());
+                }
+                let shape = TextureShape { is_target: false, samples: 1, ..shape };
+                let mut data = TextureData::unchecked(shape, bytes);
+                data.sampling = sampling;
+                request.send(data).ok();
             }
         }
         Ok(())

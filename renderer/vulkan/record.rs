@@ -2,143 +2,105 @@
 
 use ash::vk;
 
-use super::barrier;
-use super::effects::Effects;
+use super::bindings::{Binder, Bound};
 use super::geometry::Geometry;
-use super::memory::{self, ImageRef};
-use super::output::Target;
-use super::pipeline::{INSTANCE_BINDING, VERTEX_BINDING};
+use super::image;
+use super::pass::Pass;
+use super::pipeline::{INSTANCE_BINDING, VALUES_BINDING, VERTEX_BINDING};
 use super::queue::Commands;
-use super::streams::{CONSTANTS_STRIDE, Streams};
-use crate::renderer::data::Color;
+use super::streams::{self, Streams};
+use crate::renderer::data::{MeshRecord, Region};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan};
 
 const _: () = assert!(size_of::<DrawCommand>() == size_of::<vk::DrawIndexedIndirectCommand>());
 
-const FAR: vk::ClearValue =
-    vk::ClearValue { depth_stencil: vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 } };
-
-/// What a plan's numbers refer to.
+/// A frame, and what its plan's numbers refer to.
 pub(super) struct Scene<'a> {
+    pub snapshot: &'a Snapshot,
+    pub plan: &'a Plan,
+    pub binder: &'a Binder,
     pub geometry: &'a Geometry,
-    pub effects: &'a Effects,
     pub streams: &'a Streams,
 }
 
-/// Returns the number of draw commands.
-pub(super) fn frame(
-    commands: &Commands,
-    target: &Target,
-    snapshot: &Snapshot,
-    plan: &Plan,
-    scene: &Scene,
-) -> usize {
+/// Records a pass over these views, and returns the number of draw commands.
+pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Scene) -> usize {
+    let Scene { snapshot, plan, binder, .. } = scene;
     let mut recorder = Recorder { commands, scene, bound: None, draw_commands: 0 };
-    let area = vk::Rect2D::from(memory::extent(target.color.size));
-
-    target.record_start(commands);
-    recorder.begin(target, area, snapshot.views[0].background.unwrap_or(Color::BLACK));
-    for (index, (view, batches)) in snapshot.views.iter().zip(&plan.views).enumerate() {
-        if index > 0 {
-            recorder.clear(area, view.background);
+    pass.begin(commands, &snapshot.views[views[0]]);
+    recorder.bind_vertices(INSTANCE_BINDING, scene.streams.instances.buffer.raw(), 0);
+    for &index in views {
+        let view = &snapshot.views[index];
+        if index != views[0] {
+            pass.clear(commands, view);
         }
-        recorder.use_view(index, area);
-        for batch in &plan.batches[batches.clone()] {
-            recorder.bind(batch.state);
-            recorder.draw(batch, &plan.commands);
+        let area = view.area(pass.size());
+        if area.size().is_empty() {
+            continue;
+        }
+        recorder.set_viewport(view.viewport.unwrap_or(pass.size().into()), area);
+        for number in plan.views[index].clone() {
+            if let Some(bound) = binder.batches[number] {
+                recorder.bind(&plan.batches[number], bound);
+                recorder.draw(&plan.batches[number], &plan.commands);
+            }
         }
     }
-    // SAFETY: rendering was begun above.
-    unsafe { commands.device().cmd_end_rendering(commands.raw) };
+    pass.end(commands);
     recorder.draw_commands
 }
 
 struct Recorder<'a> {
     commands: &'a Commands,
     scene: &'a Scene<'a>,
-    bound: Option<BatchState>,
+    bound: Option<(BatchState, Bound)>,
     draw_commands: usize,
 }
 
 impl Recorder<'_> {
-    fn begin(&self, target: &Target, area: vk::Rect2D, background: Color) {
-        let attachment = |image: ImageRef, usage: barrier::Usage, clear, store| {
-            vk::RenderingAttachmentInfo::default()
-                .image_view(image.view)
-                .image_layout(usage.layout)
-                .load_op(vk::AttachmentLoadOp::CLEAR)
-                .clear_value(clear)
-                .store_op(store)
-        };
-        let (keep, discard) = (vk::AttachmentStoreOp::STORE, vk::AttachmentStoreOp::DONT_CARE);
-        let colors = [attachment(target.color, barrier::COLOR, clear_value(background), keep)];
-        let depth = attachment(target.depth, barrier::DEPTH, FAR, discard);
-        let info = vk::RenderingInfo::default()
-            .render_area(area)
-            .layer_count(1)
-            .color_attachments(&colors)
-            .depth_attachment(&depth);
+    fn set_viewport(&self, viewport: Region, scissor: Region) {
+        let viewport = vk::Viewport::default()
+            .x(viewport.x as f32)
+            .y(viewport.y as f32)
+            .width(viewport.width as f32)
+            .height(viewport.height as f32)
+            .max_depth(1.0);
         let (device, raw) = (self.commands.device(), self.commands.raw);
-        let instances = self.scene.streams.instances.buffer.raw();
-        // SAFETY: both images cover the area, and have just been put in these layouts.
-        unsafe {
-            device.cmd_begin_rendering(raw, &info);
-            device.cmd_bind_vertex_buffers(raw, INSTANCE_BINDING, &[instances], &[0]);
-        }
-    }
-
-    /// Clears depth, and colour too if there is a background.
-    fn clear(&self, rect: vk::Rect2D, background: Option<Color>) {
-        let clear =
-            |aspect, value| vk::ClearAttachment::default().aspect_mask(aspect).clear_value(value);
-        let both = [
-            clear(vk::ImageAspectFlags::DEPTH, FAR),
-            clear(vk::ImageAspectFlags::COLOR, clear_value(background.unwrap_or(Color::BLACK))),
-        ];
-        let clears = &both[..1 + usize::from(background.is_some())];
-        let rects = [vk::ClearRect { rect, base_array_layer: 0, layer_count: 1 }];
-        // SAFETY: rendering has begun, and the rectangle is within its area.
-        unsafe { self.commands.device().cmd_clear_attachments(self.commands.raw, clears, &rects) }
-    }
-
-    fn use_view(&self, index: usize, area: vk::Rect2D) {
-        let vk::Extent2D { width, height } = area.extent;
-        let viewport =
-            vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
-        let (device, raw) = (self.commands.device(), self.commands.raw);
-        // SAFETY: the constants buffer has a part for each of the snapshot's views.
+        // SAFETY: the viewport was checked against the device's limits, and the scissor is within
+        // the target.
         unsafe {
             device.cmd_set_viewport(raw, 0, &[viewport]);
-            device.cmd_set_scissor(raw, 0, &[area]);
-            device.cmd_bind_descriptor_sets(
-                raw,
-                vk::PipelineBindPoint::GRAPHICS,
-                self.scene.effects.layout(),
-                0,
-                &[self.scene.streams.view_set],
-                &[(index * CONSTANTS_STRIDE) as u32],
-            );
+            device.cmd_set_scissor(raw, 0, &[image::rect(scissor)]);
         }
     }
 
     /// Changes only what differs from the batch before.
-    fn bind(&mut self, state: BatchState) {
-        let before = self.bound.replace(state);
+    fn bind(&mut self, batch: &Batch, bound: Bound) {
+        const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
+        let (state, streams) = (batch.state, self.scene.streams);
+        let before = self.bound.replace((state, bound));
         let (device, raw) = (self.commands.device(), self.commands.raw);
+        let sets_of = |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.textures);
+
         // SAFETY: the snapshot holds the handles, so these objects are alive, and once dropped
         // they are kept until this submission has finished.
         unsafe {
-            if before.is_none_or(|before| before.pipeline != state.pipeline) {
-                let pipeline = self.scene.effects.pipeline(state.pipeline);
-                device.cmd_bind_pipeline(raw, vk::PipelineBindPoint::GRAPHICS, pipeline);
+            if before.is_none_or(|(_, before)| before.pipeline != bound.pipeline) {
+                device.cmd_bind_pipeline(raw, GRAPHICS, bound.pipeline.raw);
             }
-            if before.is_none_or(|before| before.page != state.page) {
-                let (vertices, indices, index_type) = self.scene.geometry.buffers(state.page);
-                device.cmd_bind_vertex_buffers(raw, VERTEX_BINDING, &[vertices], &[0]);
+            if before.is_none_or(|(_, before)| sets_of(before) != sets_of(bound)) {
+                let sets = [streams.block_set, bound.textures.unwrap_or_default()];
+                let sets = &sets[..1 + usize::from(bound.textures.is_some())];
+                let layout = bound.pipeline.layout.pipeline;
+                device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout, 0, sets, &bound.offsets);
+            }
+            if before.is_none_or(|(before, _)| before.page != state.page) {
+                let ((vertices, indices, index_type), offset) = self.page(state.page);
+                self.bind_vertices(VERTEX_BINDING, vertices, offset);
                 device.cmd_bind_index_buffer(raw, indices, 0, index_type);
             }
-            if before.is_none_or(|before| before.mirrored != state.mirrored) {
+            if before.is_none_or(|(before, _)| before.mirrored != state.mirrored) {
                 let front = match state.mirrored {
                     false => vk::FrontFace::COUNTER_CLOCKWISE,
                     true => vk::FrontFace::CLOCKWISE,
@@ -146,6 +108,29 @@ impl Recorder<'_> {
                 device.cmd_set_front_face(raw, front);
             }
         }
+        if bound.pipeline.value_bytes > 0 {
+            let first = self.scene.plan.instances(batch).start;
+            let offset = streams::values_offset(first, bound.pipeline.value_bytes);
+            self.bind_vertices(VALUES_BINDING, streams.values.buffer.raw(), offset);
+        }
+    }
+
+    /// A page's buffers, and where its vertices start.
+    fn page(&self, page: u32) -> ((vk::Buffer, vk::Buffer, vk::IndexType), usize) {
+        if page != MeshRecord::TRANSIENT_PAGE {
+            return (self.scene.geometry.buffers(page), 0);
+        }
+        let both = self.scene.streams.transients.buffer.raw();
+        (
+            (both, both, vk::IndexType::UINT32),
+            size_of_val(&self.scene.snapshot.transients.indices[..]),
+        )
+    }
+
+    fn bind_vertices(&self, binding: u32, buffer: vk::Buffer, offset: usize) {
+        let (device, raw) = (self.commands.device(), self.commands.raw);
+        // SAFETY: the buffer is kept until this submission has finished, and reaches past the offset.
+        unsafe { device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[offset as u64]) }
     }
 
     fn draw(&mut self, batch: &Batch, all: &[DrawCommand]) {
@@ -178,9 +163,4 @@ impl Recorder<'_> {
             self.draw_commands += 1;
         }
     }
-}
-
-/// The target is sRGB, so Vulkan takes the value in linear light and encodes it.
-fn clear_value(color: Color) -> vk::ClearValue {
-    vk::ClearValue { color: vk::ClearColorValue { float32: color.to_linear() } }
 }

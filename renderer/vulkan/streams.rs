@@ -1,34 +1,51 @@
-//! What the GPU reads for one frame, in mapped memory: constants, instances and draw commands.
+//! What the GPU reads for one frame, in mapped memory: constants, instances, draw commands, and
+//! transient geometry.
 
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
 use gpu_allocator::MemoryLocation;
 
-use super::Doing;
+use super::bindings::Binder;
+use super::descriptors::{self, TextureSets};
 use super::device::{Device, Owned};
+use super::layouts::BLOCK_BYTES;
 use super::memory::Buffer;
-use crate::renderer::data::{FrameConstants, Instance, Result};
+use crate::renderer::data::{Instance, Result, limits};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::Plan;
 
-/// The distance between two views' constants. No device asks for a coarser alignment.
-pub(crate) const CONSTANTS_STRIDE: usize = 256;
-
-/// What each of the three buffers starts at.
+/// What each buffer starts at.
 pub(crate) const MIN_STREAM_BYTES: usize = 4096;
+
+/// The constants have this much after them, so that a binding's whole reach is within the buffer.
+pub(crate) const CONSTANTS_TAIL: usize = limits::MAX_CONSTANT_BYTES;
 
 pub(super) struct Streams {
     constants: Stream,
     pub instances: Stream,
     pub commands: Stream,
-    /// Points at `constants`. Each view picks its part with a dynamic offset.
-    pub view_set: vk::DescriptorSet,
+    /// Draws' own values. See [`values_offset`].
+    pub values: Stream,
+    /// The transient indices, and then their vertices. In that order, because lavapipe 22 ignores
+    /// an index buffer's offset in an indirect draw.
+    pub transients: Stream,
+    /// Points at `constants`. Each batch picks its parts with dynamic offsets.
+    pub block_set: vk::DescriptorSet,
     pool: Owned<vk::DescriptorPool>,
+    pub texture_sets: TextureSets,
     /// The swapchain signals it, and this frame's submission waits for it.
     pub image_acquired: Owned<vk::Semaphore>,
     /// Everything here may be written or signalled again once this submission has finished.
     pub last_use: u64,
+}
+
+/// Where to bind `values` for a batch that starts at this instance.
+///
+/// The GPU adds the instance's number times the stride, and strides differ between effects. So a
+/// batch's values are packed from where the largest stride would put them, and never overlap.
+pub(super) fn values_offset(first_instance: usize, stride: usize) -> usize {
+    first_instance * (limits::MAX_PER_DRAW_BYTES - stride)
 }
 
 /// A mapped buffer that grows when a frame needs more.
@@ -55,28 +72,23 @@ impl Stream {
 }
 
 impl Streams {
-    pub fn new(device: &Arc<Device>, view_layout: vk::DescriptorSetLayout) -> Result<Self> {
-        let doing = "making a frame's descriptor set";
-        let sizes = [vk::DescriptorPoolSize::default()
-            .ty(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
-            .descriptor_count(1)];
-        let layouts = [view_layout];
-        // SAFETY: the pool has room for this one set, which is freed with it.
-        let (pool, view_set) = unsafe {
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-            let pool = device.own(device.create_descriptor_pool(&info, None), doing)?;
-            let info = vk::DescriptorSetAllocateInfo::default()
-                .descriptor_pool(*pool)
-                .set_layouts(&layouts);
-            (pool, device.allocate_descriptor_sets(&info).doing(doing)?[0])
-        };
+    pub fn new(device: &Arc<Device>, block_layout: vk::DescriptorSetLayout) -> Result<Self> {
+        let kind = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
+        let pool = descriptors::pool(device, kind, BLOCK_BYTES.len() as u32)?;
         let stream = |usage| Stream::new(device, MIN_STREAM_BYTES, usage);
         let streams = Self {
-            constants: stream(Usage::UNIFORM_BUFFER)?,
+            constants: Stream::new(
+                device,
+                MIN_STREAM_BYTES + CONSTANTS_TAIL,
+                Usage::UNIFORM_BUFFER,
+            )?,
             instances: stream(Usage::VERTEX_BUFFER)?,
             commands: stream(Usage::INDIRECT_BUFFER)?,
-            view_set,
+            values: stream(Usage::VERTEX_BUFFER)?,
+            transients: stream(Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?,
+            block_set: descriptors::allocate(&pool, block_layout)?,
             pool,
+            texture_sets: TextureSets::default(),
             image_acquired: device.semaphore()?,
             last_use: 0,
         };
@@ -85,15 +97,12 @@ impl Streams {
     }
 
     /// Writes a frame. Submission `last_use` must have finished.
-    pub fn fill(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<()> {
+    pub fn fill(&mut self, snapshot: &Snapshot, plan: &Plan, binder: &Binder) -> Result<()> {
         let device = &self.pool.device;
 
-        let size_before = self.constants.buffer.size();
-        let room = self.constants.room(device, snapshot.views.len() * CONSTANTS_STRIDE)?;
-        for (place, view) in room.chunks_exact_mut(CONSTANTS_STRIDE).zip(&snapshot.views) {
-            place[..size_of::<FrameConstants>()]
-                .copy_from_slice(bytemuck::bytes_of(&view.constants));
-        }
+        let (size_before, bytes) = (self.constants.buffer.size(), binder.constants.len());
+        let room = self.constants.room(device, bytes + CONSTANTS_TAIL)?;
+        room[..bytes].copy_from_slice(&binder.constants);
         if self.constants.buffer.size() != size_before {
             self.point_at_constants();
         }
@@ -107,18 +116,44 @@ impl Streams {
 
         let commands: &[u8] = bytemuck::cast_slice(&plan.commands);
         self.commands.room(device, commands.len())?.copy_from_slice(commands);
+
+        let vertices = &snapshot.transients.vertices;
+        let indices: &[u8] = bytemuck::cast_slice(&snapshot.transients.indices);
+        let room = self.transients.room(device, vertices.len() + indices.len())?;
+        room[..indices.len()].copy_from_slice(indices);
+        room[indices.len()..].copy_from_slice(vertices);
+
+        self.gather_values(snapshot, plan, binder)
+    }
+
+    fn gather_values(&mut self, snapshot: &Snapshot, plan: &Plan, binder: &Binder) -> Result<()> {
+        const ZEROS: [u8; limits::MAX_PER_DRAW_BYTES] = [0; limits::MAX_PER_DRAW_BYTES];
+        let batches = plan.batches.iter().zip(&binder.batches).filter_map(|(batch, bound)| {
+            let stride = bound.as_ref()?.pipeline.value_bytes;
+            (stride > 0).then(|| (plan.instances(batch), stride))
+        });
+        let end = batches.clone().next_back().map_or(0, |(instances, _)| instances.end);
+        let room = self.values.room(&self.pool.device, end * limits::MAX_PER_DRAW_BYTES)?;
+        for (instances, stride) in batches {
+            let places = room[values_offset(instances.start, stride)..].chunks_exact_mut(stride);
+            for (place, &draw) in places.skip(instances.start).zip(&plan.order[instances]) {
+                place.copy_from_slice(snapshot.values_of(draw, stride).unwrap_or(&ZEROS[..stride]));
+            }
+        }
         Ok(())
     }
 
     fn point_at_constants(&self) {
-        let buffers = [vk::DescriptorBufferInfo::default()
-            .buffer(self.constants.buffer.raw())
-            .range(size_of::<FrameConstants>() as u64)];
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(self.view_set)
-            .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
-            .buffer_info(&buffers);
+        let buffer = vk::DescriptorBufferInfo::default().buffer(self.constants.buffer.raw());
+        let blocks = BLOCK_BYTES.map(|bytes| [buffer.range(bytes as u64)]);
+        let writes = [0, 1, 2].map(|binding| {
+            vk::WriteDescriptorSet::default()
+                .dst_set(self.block_set)
+                .dst_binding(binding)
+                .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+                .buffer_info(&blocks[binding as usize])
+        });
         // SAFETY: no submission that uses the set is running.
-        unsafe { self.pool.device.update_descriptor_sets(&[write], &[]) }
+        unsafe { self.pool.device.update_descriptor_sets(&writes, &[]) }
     }
 }

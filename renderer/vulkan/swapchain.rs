@@ -7,8 +7,8 @@ use ash::khr;
 use ash::vk::{self, Format, PresentModeKHR as Mode};
 
 use super::device::{Device, Owned};
+use super::image::{self, ImageRef};
 use super::instance::Instance;
-use super::memory::{self, ImageRef};
 use super::queue::Queue;
 use super::validation::Findings;
 use super::{Doing, Window};
@@ -220,7 +220,7 @@ impl Swapchain {
             .min_image_count(offered.min_image_count.max(3).min(most))
             .image_format(self.format)
             .image_color_space(vk::ColorSpaceKHR::SRGB_NONLINEAR)
-            .image_extent(memory::extent(size))
+            .image_extent(image::extent(size))
             .image_array_layers(1)
             .image_usage(usage)
             .pre_transform(if can_be_upright { upright } else { offered.current_transform })
@@ -243,7 +243,7 @@ impl Swapchain {
         // SAFETY: the chain was just made.
         let images = unsafe { self.functions.get_swapchain_images(*raw) }.doing(doing)?;
         let images = images.into_iter().map(|raw| {
-            let view = memory::view(device, raw, self.format)?;
+            let view = image::view(device, raw, self.format, 1, None)?;
             Ok(ChainImage { raw, view, drawn: device.semaphore()? })
         });
         let images = images.collect::<Result<_>>()?;

@@ -1,4 +1,4 @@
-//! Whole programs, each run as a process: `mygame`, and the small games in `fixtures`.
+//! Whole programs, each run as a process: `mygame`, `twinframe`, and the small games in `fixtures`.
 
 mod command_line;
 mod fixtures;
@@ -6,6 +6,7 @@ mod game_loop;
 mod process;
 #[path = "../support/mod.rs"]
 mod support;
+mod tool;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     }
     let mut tests = command_line::tests();
     tests.extend(game_loop::tests());
+    tests.extend(tool::tests());
     #[cfg(target_os = "linux")]
     tests.extend(window::tests());
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()

@@ -18,6 +18,10 @@ pub fn mygame(flags: &str) -> Command {
     program(Path::new(env!("CARGO_BIN_EXE_mygame")), flags)
 }
 
+pub fn tool(words: &str) -> Command {
+    program(Path::new(env!("CARGO_BIN_EXE_twinframe")), words)
+}
+
 pub fn fixture(name: &str, flags: &str) -> Command {
     let mut command = program(&std::env::current_exe().unwrap(), flags);
     command.env(fixtures::VARIABLE, name);
@@ -30,6 +34,7 @@ fn program(path: &Path, flags: &str) -> Command {
     for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "RUST_LOG"] {
         command.env_remove(name);
     }
+    command.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR"));
     command
 }
 
@@ -145,9 +150,5 @@ pub fn screenshot(command: &mut Command) -> Image {
 }
 
 pub fn read_png(path: &Path) -> Image {
-    let file = std::io::Cursor::new(std::fs::read(path).unwrap());
-    let mut reader = png::Decoder::new(file).read_info().unwrap();
-    let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
-    let info = reader.next_frame(&mut bytes).unwrap();
-    Image::new([info.width, info.height], bytes).unwrap()
+    Image::load(path).unwrap()
 }

@@ -44,7 +44,7 @@ fn a_zero_or_oversized_target_is_refused_and_the_old_size_holds() {
 
 #[test]
 fn a_shader_file_that_is_missing_or_not_spirv_is_named() {
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/mygame.frag");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/README.md");
     let expected = Error::Shader { name: source.into(), cause: ShaderError::NotSpirv };
     assert_eq!(Shader::load(source), Err(expected));
     let missing = Shader::load("nowhere.spv").unwrap_err();

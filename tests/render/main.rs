@@ -2,8 +2,14 @@
 
 mod bad_input;
 mod drawing;
+mod effects;
 mod frames;
+#[cfg(feature = "glsl")]
+mod glsl;
+mod materials;
 mod meshes;
 mod shaders;
 #[path = "../support/mod.rs"]
 mod support;
+mod textures;
+mod views;

@@ -76,7 +76,7 @@ fn uploads_need_no_frame_and_freed_ranges_are_used_again() {
 #[test]
 fn empty_meshes_and_transforms_that_are_not_numbers_draw_nothing() {
     let mut stage = Stage::new();
-    let empty = stage.mesh(MeshData::new::<ColorVertex>([], []).unwrap());
+    let empty = stage.mesh(MeshData::new::<ColorVertex, u16>([], []).unwrap());
     let glass = stage.effect(EffectData::vertex_color().blend(Blend::Alpha));
     let picture = stage.picture(|frame, square, plain| {
         for effect in [plain, &glass] {

@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-use twinframe::Image;
+use twinframe::Vertex;
 use twinframe::prelude::*;
 
 pub const SIDE: u32 = 64;
@@ -40,12 +40,30 @@ impl Stage {
         Self { renderer, resources, square, plain }
     }
 
-    pub fn effect(&self, data: EffectData) -> Effect {
+    pub fn effect(&self, data: impl Into<EffectData>) -> Effect {
         self.resources.effect(data).unwrap()
     }
 
     pub fn mesh(&self, data: MeshData) -> Mesh {
         self.resources.mesh(data).unwrap()
+    }
+
+    pub fn texture(&self, data: TextureData) -> Texture {
+        self.resources.texture(data).unwrap()
+    }
+
+    /// A texture as it is after a frame.
+    pub fn read(
+        &mut self,
+        texture: &Texture,
+        build: impl FnOnce(&mut Frame, &Mesh, &Effect),
+    ) -> TextureData {
+        let mut readback = None;
+        self.picture(|frame, square, plain| {
+            readback = Some(frame.read_texture(texture));
+            build(frame, square, plain);
+        });
+        readback.unwrap().wait().unwrap()
     }
 
     /// The picture of one frame. `build` is given the square and the plain effect.
@@ -75,6 +93,14 @@ impl Drop for Stage {
             self.renderer.shutdown().unwrap();
         }
     }
+}
+
+/// Why a frame's call was skipped. The error must point at the test's own code.
+#[track_caller]
+pub fn skipped(submitted: twinframe::Result<()>) -> twinframe::DrawError {
+    let Err(twinframe::Error::Draw { cause, at }) = submitted else { panic!("{submitted:?}") };
+    assert_eq!(at.file(), std::panic::Location::caller().file());
+    cause
 }
 
 pub fn rgb(image: &Image, x: u32, y: u32) -> [u8; 3] {
@@ -141,6 +167,36 @@ pub fn spirv(name: &str, body: &str, flags: &[&str]) -> Vec<u8> {
 
 pub fn shader(name: &str, body: &str) -> Shader {
     Shader::from_spirv(name, &spirv(name, body, &[])).unwrap()
+}
+
+/// A full-screen effect. `body` has `uv` and `pixel`.
+pub fn fullscreen(body: &str) -> EffectData {
+    let ends = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 pixel;";
+    EffectData::fullscreen(shader("test.frag", &format!("{ends}\n{body}")))
+}
+
+/// An effect that shows the `color` that this vertex shader writes.
+pub fn with_vertex_shader<V: Vertex>(body: &str) -> EffectData {
+    let show = "layout(location = 0) in vec4 color; layout(location = 0) out vec4 pixel;
+        void main() { pixel = color; }";
+    EffectData::new::<V>(shader("test.vert", body), shader("test.frag", show))
+}
+
+/// A full-screen effect that shows a texture.
+pub fn showing(texture: &Texture) -> EffectData {
+    let body = "TF_TEXTURE(0) sampler2D picture; void main() { pixel = texture(picture, uv); }";
+    fullscreen(body).texture(0, texture)
+}
+
+/// A folder of the public test files, or `None` with a word that the test was skipped.
+pub fn test_data(folder: &str) -> Option<std::path::PathBuf> {
+    let root = std::env::var_os("TWINFRAME_TEST_DATA");
+    if root.is_none() {
+        // Not `eprintln!`, which the test harness would hide.
+        let message = format!("skipped the files of {folder}: TWINFRAME_TEST_DATA is not set\n");
+        std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
+    }
+    Some(std::path::Path::new(&root?).join(folder))
 }
 
 /// The functions as tests, for programs that have a `main` of their own.

@@ -1,4 +1,4 @@
-//! A picture that is on its way back from the GPU.
+//! Pixels that are on their way back from the GPU.
 
 use std::sync::{Arc, Weak};
 use std::thread::{self, ThreadId};
@@ -7,30 +7,31 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use crate::renderer::data::{Error, Image, Result};
 
-/// The picture of a frame, which arrives once the GPU has drawn it. It can go to any thread.
-///
-/// It is opaque, as the screen is.
+/// The picture of a frame, on its way. It is opaque, as the screen is.
+pub type Screenshot = Readback<Image>;
+
+/// A picture or a texture, which arrives once the GPU has drawn its frame. It can go to any thread.
 #[derive(Debug)]
 #[must_use = "the picture is lost unless it is taken"]
-pub struct Screenshot {
+pub struct Readback<T> {
     /// The render thread sends once, after the frame's fence. It closes unsent if there will be
     /// no picture.
-    picture: Receiver<Image>,
+    picture: Receiver<T>,
     /// Alive while that thread is still building the frame.
     builder: Weak<ThreadId>,
 }
 
-/// The render thread's end of a [`Screenshot`].
-pub(crate) type ScreenshotRequest = Sender<Image>;
+/// The render thread's end of a [`Readback`].
+pub(crate) type Request<T> = Sender<T>;
 
-impl Screenshot {
-    pub(super) fn new(builder: &Arc<ThreadId>) -> (Self, ScreenshotRequest) {
+impl<T> Readback<T> {
+    pub(super) fn new(builder: &Arc<ThreadId>) -> (Self, Request<T>) {
         let (request, picture) = crossbeam_channel::bounded(1);
         (Self { picture, builder: Arc::downgrade(builder) }, request)
     }
 
     /// The picture if it has arrived, without waiting. It can be taken once.
-    pub fn try_take(&mut self) -> Result<Option<Image>> {
+    pub fn try_take(&mut self) -> Result<Option<T>> {
         match self.picture.try_recv() {
             Ok(image) => Ok(Some(image)),
             Err(TryRecvError::Empty) => Ok(None),
@@ -42,7 +43,7 @@ impl Screenshot {
     ///
     /// On a window's event loop use [`try_take`](Self::try_take): on some systems the render
     /// thread cannot finish a frame while that loop stands still.
-    pub fn wait(self) -> Result<Image> {
+    pub fn wait(self) -> Result<T> {
         if self.builder.upgrade().is_some_and(|builder| *builder == thread::current().id()) {
             return Err(Error::NoPicture);
         }

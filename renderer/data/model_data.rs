@@ -1,0 +1,72 @@
+//! A model in main memory.
+
+use std::fmt;
+
+use super::{MAPS, MeshData, Surface, TextureData, Topology, Transform};
+
+/// What a [`Model`](crate::Model) is made from: meshes, materials, textures, and where each mesh
+/// goes. `ModelData::load` reads one, with no GPU.
+#[derive(Clone, Default)]
+pub struct ModelData {
+    pub(crate) meshes: Vec<MeshData>,
+    pub(crate) textures: Vec<TextureData>,
+    pub(crate) materials: Vec<MaterialData>,
+    pub(crate) parts: Vec<PartData>,
+    pub(crate) bounds: [[f32; 3]; 2],
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct MaterialData {
+    pub surface: Surface,
+    /// Indices into the model's textures.
+    pub textures: [Option<usize>; MAPS],
+    pub topology: Topology,
+    pub unlit: bool,
+    pub blended: bool,
+    pub two_sided: bool,
+}
+
+/// One draw of a model.
+#[derive(Clone, Debug)]
+pub(crate) struct PartData {
+    pub name: String,
+    pub mesh: usize,
+    pub material: usize,
+    pub transform: Transform,
+}
+
+impl ModelData {
+    /// How many of these shapes it draws. A mesh that is placed twice counts twice.
+    pub fn count(&self, topology: Topology) -> usize {
+        let meshes = self.parts.iter().map(|part| &self.meshes[part.mesh]);
+        let indices = meshes.filter(|mesh| mesh.topology == topology).map(MeshData::index_count);
+        indices.sum::<usize>() / topology.corners()
+    }
+
+    /// How many draws it takes.
+    pub fn part_count(&self) -> usize {
+        self.parts.len()
+    }
+
+    /// The textures that it uses.
+    pub fn textures(&self) -> &[TextureData] {
+        &self.textures
+    }
+
+    /// The lowest and the highest corner of a box that holds it.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        self.bounds
+    }
+
+    /// What was missing or was left out, such as a texture. Loading logs these too.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for ModelData {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ModelData({} parts, {} textures)", self.parts.len(), self.textures.len())
+    }
+}

@@ -1,0 +1,119 @@
+//! What a GPU pipeline is built from: an effect's shaders, vertex type and render state.
+
+use super::reflected::{BindingKind, Varying};
+use super::{Phase, Shader, Topology, VertexLayout, interface, measured};
+
+/// How a draw's colour meets what is already there. Blending is in linear light.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Blend {
+    /// Replaces it.
+    #[default]
+    Opaque,
+    /// Covers it in proportion to the draw's alpha, like tinted film.
+    Alpha,
+    /// Like `Alpha`, for a shader that has already multiplied its colour by its alpha.
+    Premultiplied,
+    /// Adds the draw's colour times its alpha, like a light.
+    Additive,
+}
+
+/// When a draw's depth passes the test against the depth that is there. Smaller is nearer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Compare {
+    Never,
+    Less,
+    Equal,
+    /// The default, so that of two flat shapes the later shows.
+    #[default]
+    LessOrEqual,
+    Greater,
+    NotEqual,
+    GreaterOrEqual,
+    /// The same as no test.
+    Always,
+}
+
+/// Effects that have equal ones share a pipeline.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineData {
+    pub vertex: Shader,
+    pub fragment: Shader,
+    pub layout: VertexLayout,
+    pub topology: Topology,
+    pub blend: Blend,
+    pub compare: Compare,
+    pub depth_write: bool,
+    /// The bits of the constant and of the slope factor.
+    pub depth_bias: [u32; 2],
+    pub two_sided: bool,
+}
+measured!(PipelineData {
+    vertex,
+    fragment,
+    layout,
+    topology,
+    blend,
+    compare,
+    depth_write,
+    depth_bias,
+    two_sided,
+});
+
+/// A texture that an effect's shaders sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TextureUse {
+    pub slot: u32,
+    /// Whether it is a `sampler2DShadow`.
+    pub compares: bool,
+}
+
+impl PipelineData {
+    pub fn phase(&self) -> Phase {
+        match (self.compare, self.depth_write, self.blend) {
+            (Compare::Always, ..) => Phase::Overlay,
+            (_, true, Blend::Opaque) => Phase::Solid,
+            _ => Phase::Sorted,
+        }
+    }
+
+    /// Whether the vertex shader has an input at `location`.
+    pub fn reads(&self, location: u32) -> bool {
+        self.vertex.interface().inputs.iter().any(|input| input.location == location)
+    }
+
+    /// The vertex shader's `TF_PER_DRAW` inputs, by location. They are packed with no gaps.
+    pub fn per_draw_inputs(&self) -> impl Iterator<Item = &Varying> {
+        let inputs = &self.vertex.interface().inputs;
+        interface::PER_DRAW_LOCATIONS.filter_map(|at| inputs.iter().find(|it| it.location == at))
+    }
+
+    pub fn per_draw_bytes(&self) -> usize {
+        self.per_draw_inputs().map(Varying::bytes).sum()
+    }
+
+    /// By slot, each once.
+    pub fn texture_uses(&self) -> Vec<TextureUse> {
+        let bindings = [&self.vertex, &self.fragment].map(|shader| &shader.interface().bindings);
+        let uses = bindings.into_iter().flatten().filter_map(|used| match used.kind {
+            BindingKind::Texture { compares, .. } => {
+                Some(TextureUse { slot: used.binding, compares })
+            }
+            _ => None,
+        });
+        let mut uses = Vec::from_iter(uses);
+        uses.sort_by_key(|used| used.slot);
+        uses.dedup();
+        uses
+    }
+
+    pub fn writes_color(&self) -> bool {
+        !self.fragment.interface().outputs.is_empty()
+    }
+
+    /// Whether the fragment shader has a say in what depth is written.
+    pub fn shapes_depth(&self) -> bool {
+        self.fragment.interface().shapes_depth
+    }
+}

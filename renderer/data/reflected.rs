@@ -1,0 +1,67 @@
+//! What a shader expects of the world outside it.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stage {
+    Vertex,
+    Fragment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scalar {
+    Float,
+    Int,
+    Uint,
+}
+
+/// One location of an `in` or `out` variable. A matrix, array or block takes several.
+#[derive(Clone, Debug)]
+pub(crate) struct Varying {
+    pub name: String,
+    pub location: u32,
+    pub first_component: u32,
+    pub components: u32,
+    pub scalar: Scalar,
+}
+
+impl Varying {
+    pub fn bytes(&self) -> usize {
+        4 * self.components as usize
+    }
+
+    pub fn glsl_type(&self) -> String {
+        let (single, prefix) = match self.scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+        };
+        if self.components == 1 { single.into() } else { format!("{prefix}vec{}", self.components) }
+    }
+}
+
+/// A uniform, texture or buffer that the shader's code uses.
+#[derive(Clone, Debug)]
+pub(super) struct Binding {
+    pub name: String,
+    pub set: u32,
+    pub binding: u32,
+    pub kind: BindingKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BindingKind {
+    Uniform { bytes: u32 },
+    Texture { array: bool, compares: bool },
+    Other,
+}
+
+#[derive(Debug)]
+pub(super) struct Interface {
+    pub stage: Stage,
+    pub entry_point: String,
+    pub inputs: Vec<Varying>,
+    pub outputs: Vec<Varying>,
+    pub bindings: Vec<Binding>,
+    pub writes_point_size: bool,
+    /// Whether it may discard a fragment, or change its depth or its samples.
+    pub shapes_depth: bool,
+}

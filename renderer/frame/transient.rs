@@ -1,0 +1,63 @@
+//! Geometry that lasts one frame. It is kept in the snapshot, and drawn from mapped memory.
+
+use crate::renderer::data::{
+    Error, Footprint, Index, MeshRecord, Result, Topology, Vertex, VertexLayout, limits, widen,
+};
+use crate::renderer::resources::Effect;
+
+#[derive(Debug, Default)]
+pub(crate) struct Transients {
+    /// Of any types. Each run starts at a multiple of its own stride, so that one binding serves
+    /// them all.
+    pub vertices: Vec<u8>,
+    pub indices: Vec<u32>,
+    pub draws: Vec<Transient>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Transient {
+    pub mesh: MeshRecord,
+    pub effect: Effect,
+    /// Its place among the snapshot's draws.
+    pub draw: u32,
+}
+
+impl Transients {
+    /// Checks and copies the geometry.
+    pub fn add<V: Vertex, I: Index>(
+        &mut self,
+        topology: Topology,
+        vertices: &[V],
+        indices: &[I],
+    ) -> Result<MeshRecord> {
+        let layout = VertexLayout::of::<V>();
+        let start = self.vertices.len().next_multiple_of(layout.stride);
+        let bytes = start + size_of_val(vertices) + 4 * (self.indices.len() + indices.len());
+        if bytes > limits::MAX_MESH_BYTES {
+            return Err(Error::MeshTooLarge { bytes });
+        }
+        topology.check(vertices.len(), indices)?;
+
+        let mesh = MeshRecord {
+            bounds: layout.bounds(bytemuck::cast_slice(vertices)),
+            page: MeshRecord::TRANSIENT_PAGE,
+            first_vertex: (start / layout.stride) as u32,
+            first_index: self.indices.len() as u32,
+            index_count: indices.len() as u32,
+        };
+        self.vertices.resize(start, 0);
+        self.vertices.extend_from_slice(bytemuck::cast_slice(vertices));
+        self.indices.extend(widen(indices));
+        Ok(mesh)
+    }
+
+    pub fn clear(&mut self) {
+        self.vertices.clear();
+        self.indices.clear();
+        self.draws.clear();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::of(&self.vertices) + Footprint::of(&self.indices) + Footprint::of(&self.draws)
+    }
+}

@@ -1,0 +1,81 @@
+//! The changes that can be made to a live effect. Each shows from the next frame submitted.
+
+use bytemuck::Pod;
+
+use super::{Change, Effect, EffectData, Texture};
+use crate::renderer::data::{EffectError, Result, Shader, TextureError};
+
+impl Effect {
+    /// Replaces the constants with others of the same size. It is cheap enough for every frame.
+    ///
+    /// All of a frame's draws see the value that was last set before its `submit`, and earlier
+    /// frames keep theirs. For values that differ between draws, use
+    /// [`Frame::draw_with`](crate::Frame::draw_with).
+    pub fn set_constants(&self, constants: &impl Pod) -> Result<()> {
+        let (slot, new) = (self.block().slot, bytemuck::bytes_of(constants));
+        let mut state = self.block().owner.lock();
+        let had = state.effects[slot as usize].constants.len();
+        if had != new.len() {
+            return Err(EffectError::ConstantSize { had, given: new.len() }.into());
+        }
+        state.admit(Change::SetConstants { slot, bytes: had }, new)?;
+        state.effects[slot as usize].constants.copy_from_slice(new);
+        Ok(())
+    }
+
+    /// Puts another texture in a slot, such as a target made anew after a resize.
+    pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
+        self.edit(|data| data.slot_mut(slot).map(|place| *place = Some(texture.clone())))
+    }
+
+    /// Replaces the shaders. If they do not fit, the effect stays as it was.
+    pub fn set_shaders(&self, vertex: Shader, fragment: Shader) -> Result<()> {
+        self.edit(|data| {
+            (data.state.vertex, data.state.fragment) = (vertex, fragment);
+            match (self.value_bytes(), data.state.per_draw_bytes()) {
+                (had, new) if had != new => Err(EffectError::ValueSize { had, new }.into()),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// Builds the pipeline for drawing into targets like this one, in format and samples, so that
+    /// the first such frame does not wait for it. The window's is built when the effect is made.
+    pub fn prepare_for(&self, target: &Texture) -> Result<()> {
+        if !target.shape().is_target {
+            return Err(TextureError::NotTarget.into());
+        }
+        let change = Change::PrepareEffect { slot: self.block().slot, target: target.shape() };
+        self.block().owner.lock().admit(change, &[])
+    }
+
+    #[cfg(feature = "glsl")]
+    pub(super) fn shaders(&self) -> [Shader; 2] {
+        let state = &self.block().owner.lock().effects[self.block().slot as usize].state;
+        [state.vertex.clone(), state.fragment.clone()]
+    }
+
+    pub(crate) fn samples(&self, texture: &Texture) -> bool {
+        self.block().owner.lock().effects[self.block().slot as usize].samples(texture)
+    }
+
+    /// The bytes of its `TF_PER_DRAW` inputs.
+    #[inline]
+    pub(crate) fn value_bytes(&self) -> usize {
+        self.block().value_bytes.into()
+    }
+
+    /// Changes a copy, and keeps it if it passes the checks.
+    fn edit(&self, change: impl FnOnce(&mut EffectData) -> Result<()>) -> Result<()> {
+        let (owner, slot) = (&self.block().owner, self.block().slot);
+        // Declared before the lock, so dropped after it: the last handle to a texture takes it too.
+        let mut copy;
+        let mut state = owner.lock();
+        copy = state.effects[slot as usize].clone();
+        change(&mut copy)?;
+        copy.check(owner)?;
+        state.admit(Change::SetEffect { slot, setup: copy.setup() }, &[])?;
+        std::mem::swap(&mut state.effects[slot as usize], &mut copy);
+        Ok(())
+    }
+}

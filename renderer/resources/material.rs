@@ -1,0 +1,117 @@
+//! The built-in effects for textured meshes: lit, and unlit.
+
+use super::{EffectData, Texture};
+use crate::renderer::data::{Color, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader};
+
+/// A material's textures are in the slots below this.
+pub(super) const SLOTS: usize = MAPS;
+
+/// A built-in look for meshes of [`ModelVertex`], after glTF's metallic-roughness model. Its colour
+/// is its own, times its colour map's, the vertices' and the draw's tint.
+///
+/// Pass it to [`Resources::effect`](crate::Resources::effect), or turn it into [`EffectData`] to
+/// change its render state.
+///
+/// ```
+/// # use twinframe::prelude::*;
+/// let gold = Material::lit().color(Color::hex(0xffd770)).metallic(1.0).roughness(0.3);
+/// let glass = Material::lit().color(Color::BLUE.with_alpha(0.3));
+/// let glass = EffectData::from(glass).blend(Blend::Alpha).two_sided(true);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Material {
+    pub(super) surface: Surface,
+    pub(super) textures: [Option<Texture>; MAPS],
+    pub(super) unlit: bool,
+}
+
+impl Material {
+    /// One that is shaded by the view's [lights](crate::Frame::add_light). It starts white, not
+    /// metal, and with a roughness of 0.6.
+    pub fn lit() -> Self {
+        Self { surface: Surface::default(), textures: Default::default(), unlit: false }
+    }
+
+    /// One that shows its colour as it is.
+    pub fn unlit() -> Self {
+        Self { unlit: true, ..Self::lit() }
+    }
+
+    /// Its own colour.
+    pub fn color(mut self, color: impl Into<Color>) -> Self {
+        self.surface.color = color.into().to_linear();
+        self
+    }
+
+    /// From 0, for plastic, wood or stone, to 1 for bare metal.
+    pub fn metallic(mut self, metallic: f32) -> Self {
+        self.surface.metallic = metallic;
+        self
+    }
+
+    /// From 0, for polished, to 1 for matt.
+    pub fn roughness(mut self, roughness: f32) -> Self {
+        self.surface.roughness = roughness;
+        self
+    }
+
+    /// The light that it gives off, which lights nothing else.
+    pub fn emissive(mut self, color: impl Into<Color>, intensity: f32) -> Self {
+        let [r, g, b, _] = color.into().to_linear();
+        self.surface.emissive = [r, g, b].map(|channel| channel * intensity);
+        self
+    }
+
+    /// Cuts out what has an alpha below `cutoff`, as for leaves.
+    pub fn alpha_mask(mut self, cutoff: f32) -> Self {
+        self.surface.alpha_cutoff = cutoff;
+        self
+    }
+
+    /// An sRGB texture that multiplies its colour and alpha.
+    pub fn color_map(self, texture: &Texture) -> Self {
+        self.map(Map::Color, texture)
+    }
+
+    /// A [linear](crate::TextureData::linear) texture whose green multiplies the roughness, and
+    /// whose blue multiplies the metallic value.
+    pub fn metallic_roughness_map(self, texture: &Texture) -> Self {
+        self.map(Map::MetallicRoughness, texture)
+    }
+
+    /// A linear texture of normals, with red to the right, green up the picture, and blue outwards.
+    pub fn normal_map(self, texture: &Texture) -> Self {
+        self.map(Map::Normal, texture)
+    }
+
+    /// A linear texture whose red multiplies the ambient light.
+    pub fn occlusion_map(self, texture: &Texture) -> Self {
+        self.map(Map::Occlusion, texture)
+    }
+
+    /// An sRGB texture that multiplies the [emissive](Self::emissive) light, which starts black.
+    pub fn emissive_map(self, texture: &Texture) -> Self {
+        self.map(Map::Emissive, texture)
+    }
+
+    fn map(mut self, map: Map, texture: &Texture) -> Self {
+        self.surface.maps[map as usize] = Placement::PLAIN;
+        self.textures[map as usize] = Some(texture.clone());
+        self
+    }
+}
+
+impl From<Material> for EffectData {
+    fn from(Material { surface, textures, unlit }: Material) -> Self {
+        let fragment = match (unlit, surface.alpha_cutoff > 0.0) {
+            (false, false) => built_in_shader!("lit.frag"),
+            (false, true) => built_in_shader!("lit_masked.frag"),
+            (true, false) => built_in_shader!("unlit.frag"),
+            (true, true) => built_in_shader!("unlit_masked.frag"),
+        };
+        let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
+        (data.textures, data.optional_textures) = (textures.into(), true);
+        data.constants(&surface).frustum_culling(true)
+    }
+}

@@ -1,0 +1,74 @@
+//! The descriptor sets of the shader interface.
+//!
+//! | Set | Holds                                                                           |
+//! |-----|---------------------------------------------------------------------------------|
+//! | 0   | the view's constants, its lights and the effect's constants, by dynamic offsets |
+//! | 1   | the effect's textures, each at the binding of its slot                          |
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType as Kind};
+use rustc_hash::FxHashMap;
+
+use super::device::{Device, Owned};
+use crate::renderer::data::{FrameConstants, LightBlock, Result, TextureUse, limits};
+
+/// How many bytes shaders can reach at each binding of set 0.
+pub(super) const BLOCK_BYTES: [usize; 3] =
+    [size_of::<FrameConstants>(), LightBlock::MAX_BYTES, limits::MAX_CONSTANT_BYTES];
+
+const DOING: &str = "describing the shader interface";
+
+pub(super) struct Layouts {
+    /// By the mask of texture slots in use.
+    by_slots: FxHashMap<u32, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    pub blocks: Owned<vk::DescriptorSetLayout>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layout {
+    pub pipeline: vk::PipelineLayout,
+    pub textures: vk::DescriptorSetLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let blocks = set_layout(device, Kind::UNIFORM_BUFFER_DYNAMIC, 0..BLOCK_BYTES.len() as u32)?;
+        Ok(Self { by_slots: FxHashMap::default(), blocks })
+    }
+
+    /// It lives as long as `self` does.
+    pub fn get(&mut self, uses: &[TextureUse]) -> Result<Layout> {
+        let (device, slots) = (&self.blocks.device, uses.iter().map(|used| used.slot));
+        let (pipeline, textures) = match self.by_slots.entry(slots.clone().map(|n| 1 << n).sum()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => {
+                let textures = set_layout(device, Kind::COMBINED_IMAGE_SAMPLER, slots)?;
+                let sets = [*self.blocks, *textures];
+                let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+                // SAFETY: the sets' layouts are alive, and within every device's limits.
+                let pipeline = unsafe { device.create_pipeline_layout(&info, None) };
+                place.insert((device.own(pipeline, DOING)?, textures))
+            }
+        };
+        Ok(Layout { pipeline: **pipeline, textures: **textures })
+    }
+}
+
+fn set_layout(
+    device: &Arc<Device>,
+    kind: Kind,
+    numbers: impl Iterator<Item = u32>,
+) -> Result<Owned<vk::DescriptorSetLayout>> {
+    let bindings = Vec::from_iter(numbers.map(|number| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(number)
+            .descriptor_type(kind)
+            .descriptor_count(1)
+            .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)
+    }));
+    let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+    // SAFETY: the description is valid.
+    device.own(unsafe { device.create_descriptor_set_layout(&info, None) }, DOING)
+}

@@ -1,0 +1,100 @@
+//! The pipelines that effects share. Equal shaders, vertex layout and render state have one number,
+//! and under it a pipeline for each kind of target that they are drawn into.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ash::vk;
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::cache::Cache;
+use super::device::{Device, Owned};
+use super::layouts::{Layout, Layouts};
+use super::pipeline::{self, Formats};
+use crate::renderer::data::{Footprint, PipelineData, Result};
+
+pub(super) struct Pipelines {
+    families: Slab<Family>,
+    numbers: FxHashMap<PipelineData, u32>,
+    pub layouts: Layouts,
+    pub cache: Cache,
+}
+
+struct Family {
+    built: Vec<(Formats, Owned<vk::Pipeline>)>,
+    data: PipelineData,
+    layout: Layout,
+    value_bytes: usize,
+    holders: usize,
+}
+
+/// A pipeline, and what it takes to feed it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Pipeline {
+    pub raw: vk::Pipeline,
+    pub layout: Layout,
+    /// Of each draw's own values.
+    pub value_bytes: usize,
+}
+
+impl Pipelines {
+    pub fn new(device: &Arc<Device>, cache: Option<&Path>) -> Result<Self> {
+        let (layouts, cache) = (Layouts::new(device)?, Cache::open(device, cache)?);
+        Ok(Self { families: Slab::new(), numbers: FxHashMap::default(), layouts, cache })
+    }
+
+    /// The number for `data`, with its pipeline for `formats` built. Each call that succeeds is
+    /// matched by a [`Self::release`].
+    pub fn acquire(&mut self, data: &PipelineData, formats: Formats) -> Result<u32> {
+        let number = match self.numbers.get(data) {
+            Some(&number) => number,
+            None => {
+                let number = self.families.insert(Family {
+                    built: Vec::new(),
+                    data: data.clone(),
+                    layout: self.layouts.get(&data.texture_uses())?,
+                    value_bytes: data.per_draw_bytes(),
+                    holders: 0,
+                });
+                *self.numbers.entry(data.clone()).or_insert(number as u32)
+            }
+        };
+        self.families[number as usize].holders += 1;
+        self.get(number, formats).map(|_| number).inspect_err(|_| self.release(number))
+    }
+
+    /// The GPU must have finished this holder's draws.
+    pub fn release(&mut self, number: u32) {
+        let family = &mut self.families[number as usize];
+        family.holders -= 1;
+        if family.holders == 0 {
+            self.numbers.remove(&self.families.remove(number as usize).data);
+        }
+    }
+
+    /// Builds it, the first time that it is wanted for such a target.
+    pub fn get(&mut self, number: u32, formats: Formats) -> Result<Pipeline> {
+        let Family { built, data, layout, value_bytes, .. } = &mut self.families[number as usize];
+        let raw = match built.iter().find(|(built_for, _)| *built_for == formats) {
+            Some((_, raw)) => **raw,
+            None => {
+                built.push((
+                    formats,
+                    pipeline::build(&self.cache.raw, layout.pipeline, data, formats)?,
+                ));
+                *built[built.len() - 1].1
+            }
+        };
+        Ok(Pipeline { raw, layout: *layout, value_bytes: *value_bytes })
+    }
+
+    pub fn count(&self) -> usize {
+        self.families.iter().map(|(_, family)| family.built.len()).sum()
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::counted::<Family>(self.families.len(), self.families.capacity())
+            + Footprint::counted::<(PipelineData, u32)>(self.numbers.len(), self.numbers.capacity())
+    }
+}

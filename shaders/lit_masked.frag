@@ -1,0 +1,4 @@
+#version 450
+#define LIT
+#define MASKED
+#include "material.glsl"

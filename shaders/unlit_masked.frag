@@ -1,0 +1,3 @@
+#version 450
+#define MASKED
+#include "material.glsl"

@@ -1,0 +1,66 @@
+//! Model and image files: public ones, and small ones that the tests write.
+
+mod gltf;
+mod images;
+mod obj;
+mod public;
+#[path = "../support/mod.rs"]
+mod support;
+
+use std::path::PathBuf;
+
+use support::*;
+use twinframe::prelude::*;
+
+/// A folder to write a model into.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// A PNG of one column of opaque pixels, from the top.
+    fn png(&self, name: &str, column: &[[u8; 3]]) {
+        let bytes = Vec::from_iter(column.iter().flat_map(|&[r, g, b]| [r, g, b, 255]));
+        Image::new([1, column.len() as u32], bytes)
+            .unwrap()
+            .save_png(self.write(name, ""))
+            .unwrap();
+    }
+
+    fn load(&self, name: &str, contents: impl AsRef<[u8]>) -> ModelData {
+        ModelData::load(self.write(name, contents)).unwrap()
+    }
+
+    /// Why it does not load. The error must name the file.
+    #[track_caller]
+    fn refusal(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        let written = self.write(name, contents);
+        match ModelData::load(&written) {
+            Err(twinframe::Error::File { path, cause }) if path == written => cause,
+            other => panic!("{other:?}"),
+        }
+    }
+}
+
+/// The model through the default camera, by this light.
+fn picture_by(stage: &mut Stage, data: ModelData, light: Light) -> Image {
+    let model = stage.resources.model(data).unwrap();
+    stage.picture(|frame, _, _| {
+        frame.add_light(light);
+        frame.draw_model(&model, Transform::IDENTITY);
+    })
+}
+
+/// The same in its own colours.
+fn picture(stage: &mut Stage, data: ModelData) -> Image {
+    picture_by(stage, data, Light::ambient(Color::WHITE, 1.0))
+}
