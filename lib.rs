@@ -65,10 +65,12 @@ pub mod prelude {
 }
 
 /// The manual's examples are compiled with the tests.
-#[cfg(all(doctest, feature = "app"))]
+#[cfg(all(doctest, feature = "app", feature = "models"))]
 #[doc = concat!(
     include_str!("README.md"),
     include_str!("docs/games.md"),
+    include_str!("docs/models.md"),
     include_str!("docs/shaders.md"),
+    include_str!("docs/textures-and-views.md"),
 )]
 struct Manual;

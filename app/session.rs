@@ -170,10 +170,6 @@ impl<G: Game> Session<G> {
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
-        output::catch_panic(|| {
-            self.game = None;
-            Ok(())
-        })?;
         let flags = &self.ctx.flags.standard;
         if let Some(path) = &flags.screenshot {
             let late = || self.screenshot.ok_or(Error::NoPicture)?.wait();
@@ -183,7 +179,11 @@ impl<G: Game> Session<G> {
             let stats = self.renderer.stats();
             output::print(flags, &stats, stats.to_json())?;
         }
-        Ok(())
+        // Last, so that the statistics count its resources.
+        output::catch_panic(|| {
+            self.game = None;
+            Ok(())
+        })
     }
 }
 

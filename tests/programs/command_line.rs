@@ -123,6 +123,7 @@ fn stats_count_the_last_frame() {
     let counts =
         ["frames", "draws", "sprites", "culled", "vulkan_draw_commands"].map(|k| &stats[k]);
     assert_eq!(counts, [7, 2, 0, 0, 2]);
+    assert_eq!(["meshes", "effects", "pipelines"].map(|key| &stats[key]), [2, 2, 2]);
     for memory in [&stats["cpu_memory"], &stats["gpu_memory"]] {
         let bytes = ["used_bytes", "reserved_bytes", "peak_bytes"].map(|key| memory[key].as_u64());
         assert!(bytes[0] > Some(0) && bytes.is_sorted());

@@ -21,9 +21,31 @@ pub fn run(name: &str) -> ExitCode {
             println!("{:?} at {}", ctx.option::<String>("size"), ctx.size());
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
+        "minimised" => minimised(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
         _ => panic!("there is no fixture called {name}"),
     }
+}
+
+/// Tells a window's renderer that it is minimised, which X11 never does, and draws into a texture.
+fn minimised() -> ExitCode {
+    let event_loop = winit::event_loop::EventLoop::new().unwrap();
+    #[expect(deprecated, reason = "this window needs no events")]
+    let window = event_loop.create_window(Default::default()).unwrap();
+    let mut renderer = Renderer::new(window, [0, 0], crate::support::config()).unwrap();
+    let resources = renderer.resources().clone();
+    let target = resources.texture(TextureData::target([1, 1], TextureFormat::Srgba8)).unwrap();
+    let square = resources.mesh(MeshData::rectangle(9.0, 9.0, Color::GREEN)).unwrap();
+    let effect = resources.effect(EffectData::vertex_color()).unwrap();
+
+    let mut frame = renderer.begin_frame().unwrap();
+    frame.draw(&square, &effect, Transform::IDENTITY);
+    frame.begin_view(View::new().target(&target));
+    frame.draw(&square, &effect, Transform::IDENTITY);
+    let read = frame.read_texture(&target);
+    frame.submit().and_then(|()| renderer.shutdown()).unwrap();
+    println!("{:?} by {}", read.wait().unwrap().bytes(), renderer.stats().vulkan_draw_commands);
+    ExitCode::SUCCESS
 }
 
 struct Probe {

@@ -21,12 +21,14 @@ pub fn tests() -> Vec<Trial> {
         sizes_are_physical_on_a_dense_display,
         a_failure_on_either_thread_closes_the_window,
         fast_forward_is_not_held_by_the_frame_limit,
+        a_minimised_window_skips_only_its_own_views,
+        a_window_keeps_a_pipeline_cache_and_a_headless_run_does_not,
         wayland_gives_the_same_picture,
     ]
 }
 
 fn real_keys_give_the_four_pictures_and_escape_quits() {
-    for mode in ["--threads", "--no-threads", "--threads --low-latency --no-vsync"] {
+    for mode in ["--threads", "--no-threads", "--threads --low-latency --no-vsync --samples 4"] {
         let display = Display::new();
         let (game, window) = display.open(&mut mygame(&format!("--size 200x100 --fps 100 {mode}")));
         let title = display.xdotool(&format!("getwindowname {window}"));
@@ -146,6 +148,21 @@ fn fast_forward_is_not_held_by_the_frame_limit() {
     let mut game = fixture("probe", "--validate --fast-forward --fps 1 --steps 216000");
     let output = run(game.env("DISPLAY", display.name())).succeeded();
     assert!(output.ends_with("quit at step 216000"), "{output}");
+}
+
+fn a_minimised_window_skips_only_its_own_views() {
+    let display = Display::new();
+    let output = run(fixture("minimised", "").env("DISPLAY", display.name())).succeeded();
+    assert_eq!(output, "[0, 255, 0, 255] by 1");
+}
+
+fn a_window_keeps_a_pipeline_cache_and_a_headless_run_does_not() {
+    let (display, folder) = (Display::new(), tempfile::tempdir().unwrap());
+    for (flags, is_kept) in [("--headless", false), ("--frames 1", true)] {
+        let mut game = mygame(flags);
+        run(game.env("DISPLAY", display.name()).env("XDG_CACHE_HOME", folder.path())).succeeded();
+        assert_eq!(folder.path().join("twinframe/mygame.pipelines").exists(), is_kept);
+    }
 }
 
 fn wayland_gives_the_same_picture() {
