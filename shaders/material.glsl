@@ -71,7 +71,7 @@ void main() {
     vec4 base = color * material.color * LOOK_UP(color_map, 0);
     vec3 light = material.emissive * LOOK_UP(emissive_map, 4).rgb;
 #ifdef LIT
-    vec3 normal = normalize(world_normal);
+    vec3 normal = tf_unit_(world_normal);
     if (material.maps[2].present > 0.0) normal = bumped(normal);
     vec2 finish = vec2(material.metallic, material.roughness) * LOOK_UP(metallic_roughness_map, 1).bg;
     float open = mix(1.0, LOOK_UP(occlusion_map, 3).r, material.occlusion_strength);

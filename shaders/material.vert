@@ -16,6 +16,9 @@ layout(location = 3) out vec2 uv;
 layout(location = 4) out vec2 other_uv;
 layout(location = 5) out vec4 world_tangent;
 
+// So that a depth pass and a colour pass of one mesh agree exactly.
+invariant gl_Position;
+
 void main() {
     mat3 axes = mat3(tf_transform());
     color = tf_srgb_to_linear(vertex_color) * tf_tint();

@@ -36,6 +36,11 @@ vec4 tf_world_to_clip(vec3 world) {
     return tf_frame.camera_to_projected * (tf_frame.world_to_camera * vec4(world, 1.0));
 }
 
+// `normalize`, but of no length it gives no length, and not NaN.
+vec3 tf_unit_(vec3 way) {
+    return way * inversesqrt(max(dot(way, way), 1e-36));
+}
+
 // ---- The draw ----
 
 #ifdef GL_VERTEX_SHADER
@@ -63,7 +68,7 @@ vec3 tf_normal_to_world(vec3 normal) {
     // Normals do not depend on the overall scale, which could overflow the products below.
     axes /= length(axes[0]) + length(axes[1]) + length(axes[2]);
     mat3 faces = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    return normalize(faces * normal) * (dot(axes[0], faces[0]) < 0.0 ? -1.0 : 1.0);
+    return tf_unit_(faces * normal) * (dot(axes[0], faces[0]) < 0.0 ? -1.0 : 1.0);
 }
 
 // The value for `gl_Position`.
@@ -103,7 +108,7 @@ struct TfSurface {
 
 // The way from a point of the world to the camera, with length 1.
 vec3 tf_to_camera(vec3 world) {
-    return normalize(tf_lights_.eye.xyz - world * tf_lights_.eye.w);
+    return tf_unit_(tf_lights_.eye.xyz - world * tf_lights_.eye.w);
 }
 
 // The view's directional and point lights are numbered from 0, in the order they were added.
@@ -118,7 +123,7 @@ vec3 tf_direct_light(TfSurface surface, uint number) {
     float distance_squared = max(dot(offset, offset), 1e-12);
     vec3 to_light = offset * inversesqrt(distance_squared);
     vec3 to_camera = tf_to_camera(surface.position);
-    vec3 halfway = normalize(to_light + to_camera + 1e-6 * surface.normal);
+    vec3 halfway = tf_unit_(to_light + to_camera);
     float lit = max(dot(surface.normal, to_light), 0.0);
     float seen = max(dot(surface.normal, to_camera), 1e-4);
     float aligned = clamp(dot(surface.normal, halfway), 0.0, 1.0);
@@ -134,7 +139,9 @@ vec3 tf_direct_light(TfSurface surface, uint number) {
 
     vec3 plastic = mix(surface.color, vec3(mirror), mix(0.04, 1.0, grazing));
     vec3 metal = mix(surface.color, vec3(1.0), grazing) * mirror;
-    return mix(plastic, metal, surface.metallic) * light.color.rgb * lit / distance_squared;
+    vec3 sent = mix(plastic, metal, surface.metallic) * light.color.rgb * lit / distance_squared;
+    // A highlight has no bound, and the sum of all the lights must fit a half float.
+    return min(sent, 1000.0);
 }
 
 // What it sends of the ambient light. Under an even sky, rough and smooth look alike.

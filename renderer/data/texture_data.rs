@@ -202,6 +202,18 @@ impl TextureData {
         &self.texels
     }
 
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.texels) > 1
+    }
+
+    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.texels, &other.texels)
+    }
+
+    pub(crate) fn unshared(&self) -> Self {
+        Self { texels: Arc::new(self.texels.to_vec()), ..*self }
+    }
+
     /// Replaces texels that have passed [`TextureShape::check_write`].
     pub(crate) fn write(&mut self, layer: u32, region: Region, texels: &[u8]) {
         let (size, texel) = (self.shape.size, self.shape.format.bytes());

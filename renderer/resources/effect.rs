@@ -25,13 +25,14 @@ impl Effect {
 
     /// Puts another texture in a slot, such as a target made anew after a resize.
     pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
-        self.edit(|data| data.slot_mut(slot).map(|place| *place = Some(texture.clone())))
+        self.edit(|data| data.set_texture(slot, texture))
     }
 
     /// Replaces the shaders. If they do not fit, the effect stays as it was.
     pub fn set_shaders(&self, vertex: Shader, fragment: Shader) -> Result<()> {
         self.edit(|data| {
-            (data.state.vertex, data.state.fragment) = (vertex, fragment);
+            *data = data.clone().fragment_shader(fragment);
+            data.state.vertex = vertex;
             match (self.value_bytes(), data.state.per_draw_bytes()) {
                 (had, new) if had != new => Err(EffectError::ValueSize { had, new }.into()),
                 _ => Ok(()),

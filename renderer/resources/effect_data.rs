@@ -26,8 +26,8 @@ pub struct EffectData {
     pub(super) textures: Vec<Option<Texture>>,
     depth_write: Option<bool>,
     frustum_culling: bool,
-    /// Whether a slot with no texture gets a white one, as a material's does.
-    pub(super) optional_textures: bool,
+    /// Whether it has a material's fragment shader, whose textures are optional.
+    pub(super) is_material: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
 }
@@ -37,7 +37,7 @@ measured!(EffectData {
     textures,
     depth_write,
     frustum_culling,
-    optional_textures,
+    is_material,
     bad_slot,
 });
 
@@ -52,7 +52,8 @@ impl EffectData {
     /// An effect for [`Frame::draw_fullscreen`](crate::Frame::draw_fullscreen), with no depth test.
     /// `fragment` gets `layout(location = 0) in vec2 uv`, from 0, 0 at the top left to 1, 1.
     ///
-    /// With the depth test turned on, it shows only where nothing else does, as a sky.
+    /// With the depth test turned on, it shows only where nothing else does, as a sky. It lies at
+    /// depth 1, so that does not hold with reversed depth.
     pub fn fullscreen(fragment: Shader) -> Self {
         let effect = Self::new::<ColorVertex>(built_in_shader!("fullscreen.vert"), fragment);
         effect.depth_test(false).two_sided(true)
@@ -76,7 +77,7 @@ impl EffectData {
             textures: Vec::new(),
             depth_write: None,
             frustum_culling: false,
-            optional_textures: false,
+            is_material: false,
             bad_slot: None,
         }
     }
@@ -85,6 +86,7 @@ impl EffectData {
     /// hands it `layout(location = 0) in vec4 color`, in linear light. A
     /// [`Material`](crate::Material)'s hands it that and more.
     pub fn fragment_shader(mut self, fragment: Shader) -> Self {
+        self.is_material &= fragment == self.state.fragment;
         self.state.fragment = fragment;
         self
     }
@@ -97,9 +99,8 @@ impl EffectData {
 
     /// The texture for the shaders' `TF_TEXTURE(slot)`, from 0 to 15.
     pub fn texture(mut self, slot: u32, texture: &Texture) -> Self {
-        match self.slot_mut(slot) {
-            Ok(place) => *place = Some(texture.clone()),
-            Err(_) => self.bad_slot = Some(slot),
+        if self.set_texture(slot, texture).is_err() {
+            self.bad_slot = Some(slot);
         }
         self
     }
@@ -159,12 +160,16 @@ impl EffectData {
         PipelineData { depth_write: self.depth_write.unwrap_or(is_solid), ..self.state.clone() }
     }
 
-    pub(super) fn slot_mut(&mut self, slot: u32) -> Result<&mut Option<Texture>> {
+    pub(super) fn set_texture(&mut self, slot: u32, texture: &Texture) -> Result<()> {
         if slot >= limits::MAX_TEXTURES {
             return Err(EffectError::NoSuchSlot(slot).into());
         }
         self.textures.resize(self.textures.len().max(slot as usize + 1), None);
-        Ok(&mut self.textures[slot as usize])
+        self.textures[slot as usize] = Some(texture.clone());
+        if self.is_material {
+            super::material::use_map(&mut self.constants, slot);
+        }
+        Ok(())
     }
 
     fn texture_in(&self, slot: u32) -> Option<&Texture> {
@@ -186,7 +191,7 @@ impl EffectData {
             return Err(EffectError::DepthBias.into());
         }
         let white = TextureShape::plain(Size::new(1, 1), TextureFormat::Rgba8);
-        let stand_in = |slot| self.optional_textures && (slot as usize) < super::material::SLOTS;
+        let stand_in = |slot| self.is_material && (slot as usize) < super::material::SLOTS;
         let texture =
             |slot| self.texture_in(slot).map(Texture::shape).or(stand_in(slot).then_some(white));
         self.state.check(&Given { constant_bytes: self.constants.len(), texture: &texture })

@@ -10,7 +10,8 @@ pub(super) const SLOTS: usize = MAPS;
 /// is its own, times its colour map's, the vertices' and the draw's tint.
 ///
 /// Pass it to [`Resources::effect`](crate::Resources::effect), or turn it into [`EffectData`] to
-/// change its render state.
+/// change its render state. For [`Effect::set_texture`](crate::Effect::set_texture), its maps are in
+/// slots 0 to 4: colour, metallic-roughness, normal, occlusion and emissive.
 ///
 /// ```
 /// # use twinframe::prelude::*;
@@ -102,6 +103,16 @@ impl Material {
     }
 }
 
+/// Tells the shader, through its constants, that a slot has a texture.
+pub(super) fn use_map(constants: &mut [u8], slot: u32) {
+    if let Ok(mut surface) = bytemuck::try_pod_read_unaligned::<Surface>(constants)
+        && let Some(map) = surface.maps.get_mut(slot as usize).filter(|map| map.present == 0.0)
+    {
+        *map = Placement::PLAIN;
+        constants.copy_from_slice(bytemuck::bytes_of(&surface));
+    }
+}
+
 impl From<Material> for EffectData {
     fn from(Material { surface, textures, unlit }: Material) -> Self {
         let fragment = match (unlit, surface.alpha_cutoff > 0.0) {
@@ -111,7 +122,7 @@ impl From<Material> for EffectData {
             (true, true) => built_in_shader!("unlit_masked.frag"),
         };
         let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
-        (data.textures, data.optional_textures) = (textures.into(), true);
+        (data.textures, data.is_material) = (textures.into(), true);
         data.constants(&surface).frustum_culling(true)
     }
 }

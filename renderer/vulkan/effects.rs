@@ -39,7 +39,8 @@ impl Effects {
     }
 
     /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
-    /// draw. If that fails it draws nothing. Submission `last_use` may be drawing the old one.
+    /// draw. A replacement gets the old one's kinds of target too, and if it cannot be built the old
+    /// one stays. Submission `last_use` may be drawing that.
     pub fn set(
         &mut self,
         slot: u32,
@@ -49,8 +50,17 @@ impl Effects {
     ) -> Result<()> {
         self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
         let EffectSetup { pipeline: data, frustum_culling, constants, textures } = setup;
-        self.remove(slot, last_use);
-        let pipeline = self.pipelines.acquire(data, formats)?;
+        let old = self.records[slot as usize];
+        let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
+        let acquired = self.pipelines.acquire(data, earlier.into_iter().chain([formats]));
+
+        // The store keeps only the new one's textures alive.
+        let old_textures = old.bindings.map_or(&[][..], |number| &self.bindings(number).textures);
+        let can_stay = old_textures.iter().all(|old| textures.iter().any(|new| new.1 == old.1));
+        if acquired.is_ok() || !can_stay {
+            self.remove(slot, last_use);
+        }
+        let pipeline = acquired?;
 
         let is_bare = constants.is_empty() && textures.is_empty();
         let copy = || Bindings { constants: constants.clone(), textures: textures.clone() };

@@ -44,9 +44,13 @@ impl Pipelines {
         Ok(Self { families: Slab::new(), numbers: FxHashMap::default(), layouts, cache })
     }
 
-    /// The number for `data`, with its pipeline for `formats` built. Each call that succeeds is
+    /// The number for `data`, with its pipelines for `targets` built. Each call that succeeds is
     /// matched by a [`Self::release`].
-    pub fn acquire(&mut self, data: &PipelineData, formats: Formats) -> Result<u32> {
+    pub fn acquire(
+        &mut self,
+        data: &PipelineData,
+        mut targets: impl Iterator<Item = Formats>,
+    ) -> Result<u32> {
         let number = match self.numbers.get(data) {
             Some(&number) => number,
             None => {
@@ -61,7 +65,12 @@ impl Pipelines {
             }
         };
         self.families[number as usize].holders += 1;
-        self.get(number, formats).map(|_| number).inspect_err(|_| self.release(number))
+        let built = targets.try_for_each(|formats| self.get(number, formats).map(drop));
+        built.map(|()| number).inspect_err(|_| self.release(number))
+    }
+
+    pub fn built_for(&self, number: u32) -> Vec<Formats> {
+        self.families[number as usize].built.iter().map(|&(formats, _)| formats).collect()
     }
 
     /// The GPU must have finished this holder's draws.

@@ -80,6 +80,7 @@ fn nodes_skins_and_morphs_put_a_mesh_in_its_rest_pose() {
     for (changes, edges) in [
         (&[][..], QUARTER),
         (&[("scenes", json!([]))], QUARTER),
+        (&[("nodes/0/mesh", json!(0.0)), ("accessors/0/count", json!(4.0))], QUARTER),
         (&[("nodes", nested)], [32, 32, 64, 64]),
         (&[morph.clone(), ("meshes/0/weights", json!([0.5]))], [0, 0, 32, 32]),
         (
@@ -164,6 +165,7 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
         ("accessors/0", endless, "has no data for them"),
         ("nodes/0/children", json!([0]), "their own ancestors"),
         ("nodes/0/mesh", json!(7), "no mesh 7"),
+        ("nodes/0/mesh", json!("a"), "nodes[0].mesh: invalid type"),
         ("nodes/0/scale", json!([1e39, 1, 1]), "not finite"),
     ] {
         let refusal = folder.refusal("m.gltf", square(&[(path, value)]).to_string());

@@ -349,6 +349,14 @@ fn pipelines_are_built_ahead_of_their_first_draw_and_go_with_their_effects() {
         frame.draw(square, &effect, Transform::IDENTITY);
     });
     assert_eq!(count(&mut stage), 3);
+    let vertex = format!("{PLACE} void main() {{ gl_Position = vec4(at, 1); }}");
+    effect
+        .set_shaders(
+            shader("a.vert", &vertex),
+            shader("a.frag", "layout(location = 0) out vec4 p; void main() { p = vec4(1); }"),
+        )
+        .unwrap();
+    assert_eq!(count(&mut stage), 3);
     drop(effect);
     assert_eq!(count(&mut stage), 1);
 }

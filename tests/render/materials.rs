@@ -205,3 +205,36 @@ fn an_impossible_light_or_one_too_many_is_refused() {
         srgb((0.5 * reference(Vec3::ONE, [0.0, 0.6], Vec3::Z, Vec3::Z)).into()),
     );
 }
+
+#[test]
+fn a_map_can_be_given_later_but_your_own_shader_gets_no_stand_in() {
+    let mut stage = Stage::new();
+    let (mesh, effect) =
+        (stage.mesh(MeshData::lit_rectangle(2.0, 2.0)), stage.effect(Material::unlit()));
+    effect.set_texture(0, &texel(&stage, TextureFormat::Srgba8, [0, 255, 0, 255])).unwrap();
+    assert_eq!(middle(&stage.picture(|frame, _, _| frame.draw(&mesh, &effect, HERE))), GREEN);
+
+    let own = "TF_TEXTURE(0) sampler2D forgotten; layout(location = 0) out vec4 pixel;
+        void main() { pixel = texture(forgotten, vec2(0)); }";
+    let own = EffectData::from(Material::lit()).fragment_shader(shader("own.frag", own));
+    assert!(stage.resources.effect(own).unwrap_err().to_string().contains("`forgotten`"));
+}
+
+#[test]
+fn a_blinding_highlight_or_a_missing_normal_leaves_a_half_float_finite() {
+    let mut stage = Stage::new();
+    let target = stage.texture(TextureData::target([1, 1], TextureFormat::Rgba16Float));
+    let mirror = stage.effect(Material::lit().metallic(1.0).roughness(0.0));
+    // Half floats sort as their bits do: these are 1000 and 1.
+    for (normal, least, most) in [(Vec3::Z, 0x63d0, 0x63d8), (Vec3::ZERO, 0x3c00, 0x3c00)] {
+        let corners = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]]
+            .map(|at| ModelVertex::new(at, normal, [0.0; 2]));
+        let read = stage.read(&target, |frame, _, _| {
+            frame.begin_view(View::new().target(&target));
+            frame.add_light(Light::directional(-Vec3::Z, Color::WHITE, 50.0));
+            frame.add_light(Light::ambient(Color::WHITE, 1.0));
+            frame.draw_transient(&corners, &[0, 1, 2], &mirror, HERE);
+        });
+        assert!((least..=most).contains(&bytemuck::pod_read_unaligned::<u16>(&read.bytes()[..2])));
+    }
+}

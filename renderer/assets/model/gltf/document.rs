@@ -27,7 +27,7 @@ impl<'a> Document<'a> {
         let mut json: Value = json::deserialize::from_str(text(&json).trim_end_matches('\0'))
             .map_err(|error| match error.is_eof() {
                 true => format!("the file is cut off ({error})"),
-                false => format!("this is not glTF ({error})"),
+                false => format!("this is not the JSON of glTF ({error})"),
             })?;
         check_requirements(&json, builder)?;
 
@@ -37,8 +37,9 @@ impl<'a> Document<'a> {
         for scene in object.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
             scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(Value::Array(vec![])));
         }
-        let root: json::Root = json::deserialize::from_value(json)
-            .map_err(|error| format!("invalid glTF: {error}"))?;
+        make_integers(&mut json);
+        let root: json::Root =
+            serde_path_to_error::deserialize(json).map_err(|error| error.to_string())?;
 
         let buffers = root.buffers.iter().enumerate().map(|(number, buffer)| {
             let (name, bytes) = match &buffer.uri {
@@ -95,6 +96,19 @@ fn split(bytes: &[u8]) -> Read<Parts<'_>> {
     let whole = whole.ok_or(format!("the file is cut off: it has {found} of {stated} bytes"))?;
     let glb = gltf::Glb::from_slice(whole).map_err(|error| format!("invalid GLB: {error}"))?;
     Ok((glb.json, glb.bin))
+}
+
+/// glTF lets an integer be written as `1.0`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&it| f64::from(it as u32) == it) {
+                *value = (whole as u32).into();
+            }
+        }
+    }
 }
 
 fn check_requirements(json: &Value, builder: &mut Builder) -> Read<()> {

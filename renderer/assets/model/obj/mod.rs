@@ -14,7 +14,7 @@ use crate::renderer::data::{Color, MaterialData, ModelVertex, Topology, Transfor
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
     let Tidied { text, groups, libraries } = statements::tidy(&super::text(bytes))?;
     if groups.is_empty() {
-        return Err("it has no faces: it is not an OBJ file, or it is cut off".into());
+        return Err("it has no faces, lines or `p` points: it is cut off, or is not a model".into());
     }
     let options = tobj::LoadOptions { single_index: true, ..Default::default() };
     let (runs, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
