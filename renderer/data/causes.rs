@@ -21,8 +21,12 @@ pub enum DrawError {
     TopologyMismatch { mesh: Topology, effect: Topology },
 
     /// A draw's own values are not the size of the vertex shader's `TF_PER_DRAW` inputs.
-    #[error("the effect takes {needed} bytes of values for each draw, but {given} were given")]
-    ValueSize { needed: usize, given: usize },
+    #[error("the effect takes {needed} bytes of values for each draw, but {of_type} is {given}")]
+    ValueSize { needed: usize, given: usize, of_type: &'static str },
+
+    /// `draw_fullscreen` was given another kind of effect.
+    #[error("this needs an effect from `EffectData::fullscreen`")]
+    NotFullscreen,
 
     /// Transient geometry is wrong in a way that a mesh would be.
     #[error(transparent)]
@@ -128,9 +132,20 @@ pub enum InterfaceError {
 
     /// A uniform block is not the size of the constants that fill it.
     #[error(
-        "the block `{name}` takes {needed} bytes, but is given {given}; see `EffectData::constants`"
+        "the block `{name}` takes {needed} bytes, but is given {given}. Its layout is std140, \
+         and a bare number in Rust is an f64; see `EffectData::constants`"
     )]
     ConstantSize { name: String, needed: usize, given: usize },
+
+    /// Two `TF_CONSTANTS` blocks would read the same bytes as different things.
+    #[error(
+        "the blocks `{name}` and `{other}` differ; an effect has one, which both shaders share"
+    )]
+    TwoBlocks { name: String, other: String },
+
+    /// The fragment shader reads a draw's own value.
+    #[error("it reads `{name}`, but `TF_PER_DRAW` is for the vertex shader, which can hand it on")]
+    PerDrawInFragment { name: String },
 
     /// The vertex shader of an effect that draws points does not give their size.
     #[error("it must set `gl_PointSize` to draw points")]
@@ -146,7 +161,8 @@ pub enum InterfaceError {
 
     /// The shader uses a binding that the renderer does not fill.
     #[error(
-        "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound"
+        "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound. \
+         Use `TF_CONSTANTS`, or `TF_TEXTURE` with one sampler2D, sampler2DArray or sampler2DShadow"
     )]
     UnknownBinding { name: String, set: u32, binding: u32 },
 }
@@ -173,7 +189,9 @@ pub enum EffectError {
     ForeignTexture,
 
     /// A new vertex shader would no longer fit the values that draws give.
-    #[error("the new shader takes {new} bytes of values for each draw, and the effect has {had}")]
+    #[error(
+        "the new vertex shader takes {new} bytes of values for each draw, and the effect has {had}"
+    )]
     ValueSize { had: usize, new: usize },
 
     /// Between a draw and its frame's submission, the effect was given that draw's target.

@@ -92,7 +92,10 @@ fn varyings(vertex: &Shader, fragment: &Shader) -> Check {
         let Varying { name, location, .. } = input.clone();
         let Some(output) = vertex.interface().outputs.iter().find(|o| place(o) == place(input))
         else {
-            return Err(InterfaceError::MissingOutput { name, location });
+            return Err(match PER_DRAW_LOCATIONS.contains(&location) {
+                true => InterfaceError::PerDrawInFragment { name },
+                false => InterfaceError::MissingOutput { name, location },
+            });
         };
         let (read_as, given) = (input.glsl_type(), output.glsl_type());
         if read_as != given {
@@ -110,7 +113,12 @@ fn output(fragment: &Shader) -> Check {
 }
 
 fn binding(pipeline: &PipelineData, used: &Binding, given: &Given) -> Check {
-    let Binding { name, set, binding, kind } = used.clone();
+    let Binding { name, set, binding, kind, .. } = used.clone();
+    if let Some(other) =
+        effect_blocks(pipeline).find(|other| is_effect_block(used) && !agree(used, other))
+    {
+        return Err(InterfaceError::TwoBlocks { name, other: other.name.clone() });
+    }
     match (set, binding, kind) {
         (0, FRAME_BLOCK | LIGHT_BLOCK | EFFECT_BLOCK, BindingKind::Uniform { bytes }) => {
             let needed = bytes as usize;
@@ -147,12 +155,24 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &Given) -> Check {
     }
 }
 
-/// One of the two shaders may declare only the start of the block.
-fn effect_block_bytes(pipeline: &PipelineData) -> usize {
+fn is_effect_block(used: &Binding) -> bool {
+    (used.set, used.binding) == (0, EFFECT_BLOCK)
+}
+
+fn effect_blocks(pipeline: &PipelineData) -> impl Iterator<Item = &Binding> {
     let bindings = [&pipeline.vertex, &pipeline.fragment].map(|it| &it.interface().bindings);
-    let sizes = bindings.into_iter().flatten().map(|used| match (used.binding, used.kind) {
-        (EFFECT_BLOCK, BindingKind::Uniform { bytes }) => bytes as usize,
-        _ => 0,
-    });
-    sizes.max().unwrap_or(0)
+    bindings.into_iter().flatten().filter(|used| is_effect_block(used))
+}
+
+/// One of the two shaders may declare only the start of the block.
+fn agree(one: &Binding, other: &Binding) -> bool {
+    one.members.iter().zip(&other.members).all(|(a, b)| {
+        let names = a.name.as_ref().zip(b.name.as_ref());
+        (a.offset, a.bytes) == (b.offset, b.bytes) && names.is_none_or(|(a, b)| a == b)
+    })
+}
+
+fn effect_block_bytes(pipeline: &PipelineData) -> usize {
+    let members = effect_blocks(pipeline).flat_map(|block| &block.members);
+    members.map(|member| member.offset as usize + member.bytes as usize).max().unwrap_or(0)
 }

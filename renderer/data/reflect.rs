@@ -7,7 +7,7 @@ use rspirv::spirv::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ShaderError;
-use super::reflected::{Binding, BindingKind, Interface, Scalar, Stage, Varying};
+use super::reflected::{Binding, BindingKind, Interface, Member, Scalar, Stage, Varying};
 
 type Result<T> = std::result::Result<T, ShaderError>;
 
@@ -311,7 +311,25 @@ impl<'a> Index<'a> {
             }
             _ => BindingKind::Other,
         };
-        Ok(Binding { name, set, binding, kind })
+        let count = if is_block { of_type.operands.len() as u32 } else { 0 };
+        let members = (0..count).map(|n| self.member(of_type, n)).collect::<Result<_>>()?;
+        Ok(Binding { name, set, binding, kind, members })
+    }
+
+    fn member(&self, block: &Instruction, n: u32) -> Result<Member> {
+        let id = block.result_id.unwrap_or(0);
+        let name = self.module.debug_names.iter().find_map(|i| match i.operands.get(2)? {
+            Operand::LiteralString(name) if [number(i, 0), number(i, 1)] == [Some(id), Some(n)] => {
+                Some(name.clone())
+            }
+            _ => None,
+        });
+        let offset = self.decoration(id, Some(n), Decoration::Offset).unwrap_or(0);
+        Ok(Member {
+            name,
+            offset,
+            bytes: self.extent(self.operand(block, n as usize)?, Some((id, n)), 1)?,
+        })
     }
 
     fn texture(&self, image: &Instruction) -> Result<BindingKind> {

@@ -45,6 +45,16 @@ pub(super) struct Binding {
     pub set: u32,
     pub binding: u32,
     pub kind: BindingKind,
+    /// Of a uniform block.
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    /// Optimised shaders have no names.
+    pub name: Option<String>,
+    pub offset: u32,
+    pub bytes: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

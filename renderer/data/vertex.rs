@@ -58,7 +58,8 @@ pub(crate) struct VertexLayout {
 
 impl VertexLayout {
     pub fn of<V: Vertex>() -> Self {
-        let name = std::any::type_name::<V>();
+        let path = std::any::type_name::<V>();
+        let name = path.rsplit("::").next().filter(|_| !path.contains('<')).unwrap_or(path);
         Self { name, stride: size_of::<V>(), attributes: V::ATTRIBUTES }
     }
 

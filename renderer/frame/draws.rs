@@ -58,7 +58,11 @@ impl Frame<'_> {
     ) {
         let (needed, given) = (effect.value_bytes(), size_of::<T>());
         if needed != given {
-            return self.refuse(DrawError::ValueSize { needed, given });
+            return self.refuse(DrawError::ValueSize {
+                needed,
+                given,
+                of_type: std::any::type_name::<T>(),
+            });
         }
         let draw = self.snapshot.instances.len();
         self.draw(mesh, effect, instance);
@@ -115,8 +119,14 @@ impl Frame<'_> {
     }
 
     /// Covers the view with an effect from [`EffectData::fullscreen`](crate::EffectData::fullscreen).
+    ///
+    /// Having no depth test, it comes after the view's draws that have one, whenever it is called.
+    /// To draw over it, begin another view.
     #[track_caller]
     pub fn draw_fullscreen(&mut self, effect: &Effect) {
+        if !effect.block().is_fullscreen {
+            return self.refuse(DrawError::NotFullscreen);
+        }
         // One triangle that reaches past the edges has no seam.
         let corners = [[-1.0, -1.0, 0.0], [-1.0, 3.0, 0.0], [3.0, -1.0, 0.0]];
         let corners = corners.map(|at| ColorVertex::new(at, Color::WHITE));

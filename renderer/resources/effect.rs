@@ -24,6 +24,9 @@ impl Effect {
     }
 
     /// Puts another texture in a slot, such as a target made anew after a resize.
+    ///
+    /// As with constants, a whole frame sees the last one set. To blur back and forth between two
+    /// targets, make two effects; they share a pipeline.
     pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
         self.edit(|data| data.set_texture(slot, texture))
     }

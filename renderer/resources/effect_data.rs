@@ -55,7 +55,7 @@ impl EffectData {
     /// With the depth test turned on, it shows only where nothing else does, as a sky. It lies at
     /// depth 1, so that does not hold with reversed depth.
     pub fn fullscreen(fragment: Shader) -> Self {
-        let effect = Self::new::<ColorVertex>(built_in_shader!("fullscreen.vert"), fragment);
+        let effect = Self::new::<ColorVertex>(fullscreen_shader(), fragment);
         effect.depth_test(false).two_sided(true)
     }
 
@@ -155,6 +155,10 @@ impl EffectData {
         Self { frustum_culling, ..self }
     }
 
+    pub(super) fn is_fullscreen(&self) -> bool {
+        self.state.vertex == fullscreen_shader()
+    }
+
     fn pipeline(&self) -> PipelineData {
         let is_solid = self.state.compare != Compare::Always && self.state.blend == Blend::Opaque;
         PipelineData { depth_write: self.depth_write.unwrap_or(is_solid), ..self.state.clone() }
@@ -215,6 +219,10 @@ impl EffectData {
             textures: uses.map(|used| (used, slot_of(used.slot))).collect(),
         })
     }
+}
+
+fn fullscreen_shader() -> Shader {
+    built_in_shader!("fullscreen.vert")
 }
 
 impl Default for EffectData {

@@ -50,8 +50,9 @@ pub(crate) struct EffectBlock {
     pub slot: u32,
     pub geometry: u16,
     pub value_bytes: u8,
+    pub is_fullscreen: bool,
 }
-measured!(EffectBlock { owner, slot, geometry, value_bytes });
+measured!(EffectBlock { owner, slot, geometry, value_bytes, is_fullscreen });
 
 /// What all the handles to one texture share.
 pub(crate) struct TextureBlock {

@@ -23,7 +23,7 @@ pub struct ShaderWatcher {
 }
 
 impl ShaderWatcher {
-    /// How the latest reload went, if there has been one since the last call.
+    /// How the latest reload went, if one has failed or changed something since the last call.
     pub fn poll(&self) -> Option<Result<()>> {
         self.outcomes.try_iter().last()
     }
@@ -68,7 +68,9 @@ struct Reloader {
 
 impl Reloader {
     fn run(&mut self, alive: &Receiver<()>, report: &Sender<Result<()>>) {
-        let mut due = crossbeam_channel::never();
+        // A file may have been saved between its loading and now.
+        let mut due = crossbeam_channel::after(Duration::ZERO);
+        let mut had_failed = false;
         loop {
             select! {
                 recv(alive) -> _ => return,
@@ -78,8 +80,13 @@ impl Reloader {
                     Err(_) => return,
                 },
                 recv(due) -> _ => {
+                    let before = self.effect.shaders();
                     let outcome = self.reload().inspect_err(|error| log::error!("{error}"));
-                    report.send(outcome).ok();
+                    let is_news = had_failed || outcome.is_err() || self.effect.shaders() != before;
+                    had_failed = outcome.is_err();
+                    if is_news {
+                        report.send(outcome).ok();
+                    }
                 }
             }
         }

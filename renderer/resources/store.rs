@@ -102,13 +102,20 @@ impl Resources {
         let data = data.into();
         data.check(self)?;
         let (setup, value_bytes) = (data.setup(), data.state.per_draw_bytes() as u8);
+        let is_fullscreen = data.is_fullscreen();
         let geometry = Geometry { layout: data.state.layout, topology: data.state.topology };
         let mut state = self.lock();
         let slot = state.effects.vacant_key() as u32;
         state.admit(Change::SetEffect { slot, setup }, &[])?;
         let geometry = state.number(geometry);
         state.effects.insert(data);
-        Ok(Effect::new(EffectBlock { owner: self.clone(), slot, geometry, value_bytes }))
+        Ok(Effect::new(EffectBlock {
+            owner: self.clone(),
+            slot,
+            geometry,
+            value_bytes,
+            is_fullscreen,
+        }))
     }
 
     /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).

@@ -102,7 +102,7 @@ fn values_of_each_draw_follow_it_through_the_sort_and_stay_instanced() {
     let (wrong, _) = stage.try_picture(|frame, square, _| {
         frame.draw_with(square, &small, Transform::IDENTITY, 1.0_f64)
     });
-    assert_eq!(skipped(wrong), DrawError::ValueSize { needed: 4, given: 8 });
+    assert_eq!(skipped(wrong), DrawError::ValueSize { needed: 4, given: 8, of_type: "f64" });
 }
 
 /// Checks that a field of these bytes, in the format, reads as `expected`.
@@ -299,6 +299,11 @@ fn constants_and_textures_that_do_not_fit_are_named() {
     assert_eq!(refusal(fullscreen(PAINT).constants(&[0_u32; 2])), size(8));
     assert_eq!(refusal(fullscreen(PAINT).constants(&[0_u32; 5])), size(20));
     stage.effect(fullscreen(PAINT).constants(&[0_u32; 4]));
+
+    let two = "TF_CONSTANTS A { float a; }; TF_CONSTANTS B { float b; }; void main() { pixel = vec4(a + b); }";
+    assert!(matches!(refusal(fullscreen(two).constants(&0_u32)), TwoBlocks { .. }));
+    let misplaced = "TF_PER_DRAW(0) float size; void main() { pixel = vec4(size); }";
+    assert_eq!(refusal(fullscreen(misplaced)), PerDrawInFragment { name: "size".into() });
 
     let sampling = |kind: &str| {
         fullscreen(&format!(

@@ -80,7 +80,9 @@ fn a_watched_effect_follows_its_files_and_keeps_the_last_good_shader() {
     assert!(stage.plain.watch().is_err());
     let effect = stage
         .effect(EffectData::fullscreen(Shader::load(folder.path().join("paint.frag")).unwrap()));
+    save("paint.frag", &source("#define COLOR 0, 0, 1"));
     let watcher = effect.watch().unwrap();
+    next_reload(&watcher).unwrap();
     let unbound = source("TF_TEXTURE(0) sampler2D none;\n#define COLOR texture(none, vec2(0)).rgb");
     for (file, text, is_good, expected) in [
         ("paint.frag", source("#define COLOR 0, 1, 0"), true, GREEN),

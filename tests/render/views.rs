@@ -214,6 +214,8 @@ fn a_full_screen_effect_with_the_depth_test_is_a_sky() {
         frame.draw(square, plain, Transform::at(0.0, 0.0, -99.0));
         frame.draw_fullscreen(&sky);
     });
+    let wrong = stage.try_picture(|frame, _, plain| frame.draw_fullscreen(plain)).0;
+    assert_eq!(skipped(wrong), DrawError::NotFullscreen);
     let sky = |x, y| srgb([(x as f32 + 0.5) / 64.0, (y as f32 + 0.5) / 64.0, 0.0]);
     assert_picture(&picture, |x, y| if inside([16, 16, 48, 48], x, y) { WHITE } else { sky(x, y) });
 }
