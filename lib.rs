@@ -4,7 +4,7 @@
 //! The application thread describes a [`Frame`] as plain data. The render thread draws it while
 //! the next one is being described. There are few nouns: a [`Mesh`] is geometry, an [`Effect`]
 //! is how it looks, a [`Texture`] is what an effect samples, and a [`View`] is a target and a
-//! camera with their draws.
+//! camera with their draws. In 2D, [`Sprite`]s are drawn on a [`Canvas`].
 //!
 //! - To write a game, implement `Game` and hand it to `App`, which brings a window, input, a loop
 //!   and command-line flags.
@@ -16,6 +16,8 @@
 //! | `app` | on | the window, input, the game loop and flags |
 //! | `files` | on | image files, and the pipeline cache |
 //! | `models` | on | glTF and OBJ files |
+//! | `atlases` | on | sprite atlases in JSON and XML |
+//! | `text` | on | fonts, with a built-in one |
 //! | `json` | on | reports as JSON |
 //! | `glsl` | off | GLSL at run time and hot reload, with the C++ library shaderc |
 
@@ -36,32 +38,44 @@ pub use self::{
 pub use renderer::report::{SizeChange, SizeComparison};
 #[cfg(feature = "glsl")]
 pub use renderer::resources::ShaderWatcher;
+#[cfg(feature = "atlases")]
+pub use renderer::two_d::Atlas;
+#[cfg(feature = "text")]
+pub use renderer::two_d::{Align, Font, Text};
 pub use renderer::{
     Renderer,
     config::Config,
     data::{
-        Attribute, Blend, Camera, Color, ColorVertex, Compare, DrawError, EffectError, Error,
-        FieldLayout, Filter, FrameConstants, Image, Index, Instance, InterfaceError, Light, Matrix,
-        MeshData, ModelData, ModelVertex, Region, Result, Shader, ShaderError, Size, TextureData,
-        TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap,
-        limits,
+        Attribute, Blend, Camera, Camera2d, Color, ColorVertex, Compare, DrawError, EffectError,
+        Error, FieldLayout, Filter, FrameConstants, Image, Index, Instance, InterfaceError, Light,
+        Matrix, MeshData, ModelData, ModelVertex, Palette, Rect, Region, Remap, Result, Shader,
+        ShaderError, Size, SpriteData, SpriteError, TextureData, TextureError, TextureFormat,
+        Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap, limits,
     },
-    frame::{Frame, Readback, Screenshot, Snapshot, SnapshotView, View},
+    frame::{
+        DrawQueue, Frame, Readback, Screenshot, Snapshot, SnapshotView, Sprite, SpriteDraw, View,
+    },
     report::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
     },
     resources::{Effect, EffectData, Material, Mesh, Model, ModelPart, Resources, Texture},
+    two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
 };
 
 /// What most programs need: `use twinframe::prelude::*;`.
 pub mod prelude {
+    #[cfg(feature = "atlases")]
+    pub use crate::Atlas;
+    #[cfg(feature = "text")]
+    pub use crate::{Align, Font};
+    pub use crate::{
+        Animation, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config, DrawQueue, Effect,
+        EffectData, Filter, Frame, Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData,
+        ModelVertex, Palette, Rect, Region, Remap, Renderer, Resources, Shader, Sheet, Size,
+        Sprite, SpriteDraw, Texture, TextureData, TextureFormat, Topology, Transform, View, Wrap,
+    };
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton};
-    pub use crate::{
-        Blend, Camera, Color, ColorVertex, Config, Effect, EffectData, Filter, Frame, Image, Light,
-        Material, Mesh, MeshData, Model, ModelData, ModelVertex, Region, Renderer, Resources,
-        Shader, Size, Texture, TextureData, TextureFormat, Topology, Transform, View, Wrap,
-    };
 }
 
 /// The manual's examples are compiled with the tests.

@@ -113,6 +113,12 @@ impl App {
         Self { command_line: words.into_iter().map(Into::into).collect(), ..self }
     }
 
+    /// The value of one of the game's own options, ahead of [`run`](Self::run), for choosing a size
+    /// by it. It is `None` if it was not given, or if the command line is wrong, which `run` reports.
+    pub fn peek<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
+        Flags::parse(self).ok()?.own(name)
+    }
+
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
     /// the main thread, and return its result from `main`.
     ///

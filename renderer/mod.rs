@@ -10,6 +10,8 @@ pub(crate) mod resources;
 
 pub(crate) mod frame;
 
+pub(crate) mod two_d;
+
 mod handoff;
 
 mod plan;

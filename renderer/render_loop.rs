@@ -136,6 +136,7 @@ impl Painter {
         let stats = &mut self.status.lock().stats;
         stats.frames += 1;
         (stats.draws, stats.culled) = (snapshot.instances.len(), culled);
+        stats.sprites = snapshot.sprites.records.len();
         stats.vulkan_draw_commands = commands;
     }
 

@@ -158,4 +158,125 @@ vec3 tf_light(TfSurface surface) {
     return sum;
 }
 
+// ---- Sprites: a fragment shader gets these if it defines TF_SPRITE first ----
+
+#ifdef TF_SPRITE
+
+layout(location = 0) in vec4 tf_sprite_tint_;
+layout(location = 1) in vec2 tf_sprite_texel_;
+layout(location = 2) flat in uvec4 tf_sprite_source_;
+layout(location = 3) flat in uvec4 tf_sprite_shading_; // slots, flags, palette, remap
+
+layout(set = 0, binding = 3, std430) readonly buffer SpriteTables { uint tf_sprite_tables_[]; };
+TF_TEXTURE(8) sampler2D tf_sprite_0_;
+TF_TEXTURE(9) sampler2D tf_sprite_1_;
+TF_TEXTURE(10) sampler2D tf_sprite_2_;
+TF_TEXTURE(11) sampler2D tf_sprite_3_;
+TF_TEXTURE(12) sampler2D tf_sprite_4_;
+TF_TEXTURE(13) sampler2D tf_sprite_5_;
+TF_TEXTURE(14) sampler2D tf_sprite_6_;
+TF_TEXTURE(15) sampler2D tf_sprite_7_;
+
+// The flags of `Shading` in Rust.
+const uint TF_TEXTURED_ = 1, TF_NEAREST_ = 2, TF_ADDITIVE_ = 4, TF_PREMULTIPLIED_ = 8;
+const uint TF_COVERAGE_ = 16, TF_MASKED_ = 32, TF_REMAPPED_ = 64, TF_KEEP_BRIGHTNESS_ = 128;
+
+bool tf_sprite_is_(uint flag) {
+    return (tf_sprite_shading_.y & flag) != 0;
+}
+
+// Not every device can index an array of textures. A fetch needs no gradients, so it is safe here.
+vec4 tf_sprite_fetch_(uint slot, ivec2 at) {
+    switch (slot) {
+        case 0: return texelFetch(tf_sprite_0_, at, 0);
+        case 1: return texelFetch(tf_sprite_1_, at, 0);
+        case 2: return texelFetch(tf_sprite_2_, at, 0);
+        case 3: return texelFetch(tf_sprite_3_, at, 0);
+        case 4: return texelFetch(tf_sprite_4_, at, 0);
+        case 5: return texelFetch(tf_sprite_5_, at, 0);
+        case 6: return texelFetch(tf_sprite_6_, at, 0);
+        default: return texelFetch(tf_sprite_7_, at, 0);
+    }
+}
+
+// The palette's colour at the brightness of the sprite's own, in whole sRGB numbers.
+uvec3 tf_keep_brightness_(uvec3 color, vec3 own) {
+    float light = max(own.r, max(own.g, own.b));
+    float encoded = light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1.0 / 2.4) - 0.055;
+    uint brightness = uint(255.0 * encoded + 0.5);
+    color = color * (brightness == 0 ? 128 : brightness) / 128;
+    uvec3 within = min(color, 255u), over = color - within;
+    return min(within + (over.r + over.g + over.b) / 2 * (255 - within) / 256, 255u);
+}
+
+vec4 tf_recolor_(vec4 own, ivec2 at) {
+    uint index = uint(255.0 * tf_sprite_fetch_(tf_sprite_shading_.x >> 8, at).r + 0.5);
+    if (index == 0) return own;
+    if (tf_sprite_is_(TF_REMAPPED_)) {
+        index = tf_sprite_tables_[64 * tf_sprite_shading_.w + index / 4] >> 8 * (index % 4) & 255;
+    }
+    uvec3 color = uvec3(tf_sprite_tables_[64 * tf_sprite_shading_.z + index]) >> uvec3(0, 8, 16) & 255;
+    if (tf_sprite_is_(TF_KEEP_BRIGHTNESS_)) color = tf_keep_brightness_(color, own.rgb);
+    return tf_srgb_to_linear(vec4(vec3(color) / 255.0, index == 0 ? 0.0 : own.a));
+}
+
+// One texel, recoloured and multiplied by its alpha. Past the sprite's edge, it is the edge's.
+vec4 tf_sprite_texel_at_(ivec2 at) {
+    at = ivec2(tf_sprite_source_.xy) + clamp(at, ivec2(0), ivec2(tf_sprite_source_.zw) - 1);
+    vec4 texel = tf_sprite_fetch_(tf_sprite_shading_.x & 255, at);
+    if (tf_sprite_is_(TF_MASKED_)) texel = tf_recolor_(texel, at);
+    if (tf_sprite_is_(TF_COVERAGE_)) return texel.rrrr;
+    return tf_sprite_is_(TF_PREMULTIPLIED_) ? texel : vec4(texel.rgb * texel.a, texel.a);
+}
+
+// The sprite's size in texels, and this pixel's place in it, from 0, 0 to 1, 1.
+vec2 tf_sprite_size() {
+    return vec2(tf_sprite_source_.zw);
+}
+
+vec2 tf_sprite_uv() {
+    return tf_sprite_texel_ / tf_sprite_size();
+}
+
+// The sprite's colour this many texels away, in linear light and multiplied by its alpha.
+//
+// It is the average of the texels under the pixel, each recoloured first. A sampler would blend
+// a mask's indices, the colours of clear texels, and the next tile.
+vec4 tf_sprite_color_at(vec2 offset) {
+    const float SLACK = 1.0 / 512.0;
+    vec2 across = dFdx(tf_sprite_texel_), down = dFdy(tf_sprite_texel_);
+    vec2 reach = 0.5 * clamp(sqrt(across * across + down * down), 1.0, 8.0);
+    if (!tf_sprite_is_(TF_TEXTURED_)) return vec4(1.0);
+
+    vec2 middle = tf_sprite_texel_ + offset;
+    ivec2 first = ivec2(floor(middle - reach + SLACK)), last = ivec2(floor(middle + reach - SLACK));
+    if (tf_sprite_is_(TF_NEAREST_)) first = last = ivec2(floor(middle + SLACK));
+
+    vec4 sum = vec4(0.0);
+    float weights = 0.0;
+    ivec2 count = clamp(last - first + 1, 1, 9), at = first;
+    for (int left = count.x * count.y; left > 0; left--) {
+        vec2 overlap = min(vec2(at + 1), middle + reach) - max(vec2(at), middle - reach);
+        sum += overlap.x * overlap.y * tf_sprite_texel_at_(at);
+        weights += overlap.x * overlap.y;
+        at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1);
+    }
+    return sum / weights;
+}
+
+vec4 tf_sprite_color() {
+    return tf_sprite_color_at(vec2(0.0));
+}
+
+// The draw's tint, likewise multiplied by its alpha.
+vec4 tf_sprite_tint() {
+    return vec4(tf_sprite_tint_.rgb * tf_sprite_tint_.a, tf_sprite_tint_.a);
+}
+
+// The output for such a colour, so that it covers or adds as the draw asks.
+vec4 tf_sprite_output(vec4 color) {
+    return vec4(color.rgb, tf_sprite_is_(TF_ADDITIVE_) ? 0.0 : color.a);
+}
+
+#endif
 #endif

@@ -61,12 +61,25 @@ fn a_steady_frame_allocates_nothing() {
             void main() { gl_Position = tf_local_to_clip(size * at); color = vec4(1); }";
         let sized = stage.effect(with_vertex_shader::<ColorVertex>(vertex));
 
-        let run = |stage: &mut Stage, frames| {
+        let (mut queue, mut palette) = (DrawQueue::new(), Palette::new([Color::RED; 9]));
+        let sprite = twinframe::SpriteData::indexed([1, 1], [1], &palette).unwrap();
+        let sprite = Sprite::upload(&stage.resources, sprite).unwrap();
+        #[cfg(feature = "text")]
+        let font = Font::built_in(&stage.resources);
+
+        let mut run = |stage: &mut Stage, frames| {
             for n in 0..frames {
                 post.set_constants(&(n as f32)).unwrap();
                 let mut frame = stage.renderer.begin_frame().unwrap();
                 draw_many(&mut frame, &stage.square, &effects, n, 3000);
                 frame.draw_fullscreen(&post);
+                palette.cycle(1..=8, 1);
+                (0..100).for_each(|it| {
+                    queue.draw_sprite(sprite.at([0.0; 2]).palette(&palette).layer(it % 3))
+                });
+                frame.draw_queue(&mut queue);
+                #[cfg(feature = "text")]
+                frame.draw_text(font.text("Steady text", 12.0).wrap(40.0));
                 frame.begin_view(View::new().target(&target));
                 frame.add_light(Light::ambient(Color::RED, 1.0));
                 frame.draw_with(&stage.square, &sized, Transform::IDENTITY, 0.5_f32);

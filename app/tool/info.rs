@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use serde::Serialize;
-use twinframe::GameResult;
+use twinframe::SpriteData;
 use twinframe::prelude::*;
+
+use crate::{is_model, warn};
 
 #[derive(Serialize)]
 struct ModelInfo<'a> {
@@ -19,9 +21,44 @@ struct ModelInfo<'a> {
     warnings: &'a [String],
 }
 
+#[derive(Serialize)]
+struct ImageInfo<'a> {
+    kind: &'static str,
+    width: u32,
+    height: u32,
+    x_offs: i32,
+    y_offs: i32,
+    /// Whether one is in use.
+    mask: bool,
+    warnings: &'a [String],
+}
+
 pub fn describe(file: &Path, json: bool) -> GameResult<String> {
+    if is_model(file) { model(file, json) } else { image(file, json) }
+}
+
+fn image(file: &Path, json: bool) -> GameResult<String> {
+    let sprite = SpriteData::load(file)?;
+    let (Size { width, height }, [x_offs, y_offs]) = (sprite.image().size(), sprite.offset());
+    let (kind, mask, warnings) = ("image", sprite.mask().is_some(), sprite.warnings());
+    warn(warnings);
+    if json {
+        let info = ImageInfo { kind, width, height, x_offs, y_offs, mask, warnings };
+        return Ok(serde_json::to_string_pretty(&info)? + "\n");
+    }
+    Ok(format!(
+        "kind    {kind}\n\
+         width   {width}\n\
+         height  {height}\n\
+         x_offs  {x_offs}\n\
+         y_offs  {y_offs}\n\
+         mask    {mask}\n"
+    ))
+}
+
+fn model(file: &Path, json: bool) -> GameResult<String> {
     let model = ModelData::load(file)?;
-    model.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    warn(model.warnings());
     let info = ModelInfo {
         kind: "model",
         triangles: model.count(Topology::Triangles),

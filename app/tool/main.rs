@@ -1,11 +1,15 @@
 //! `twinframe`: describes and shows the files that the library reads.
 
+mod company;
+mod image_viewer;
 mod info;
-mod viewer;
+mod model_viewer;
+mod offsets;
+mod view;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -15,36 +19,58 @@ use twinframe::{GameResult, Shader};
 #[derive(Parser)]
 #[command(name = "twinframe", version)]
 enum Command {
-    /// Describe a glTF, GLB or OBJ file. Needs no GPU
+    /// Describe a model or an image. Needs no GPU
     Info {
         file: PathBuf,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
     },
-    /// Show a glTF, GLB or OBJ file, with an orbit camera
+    /// Show a model with an orbit camera, or a sprite with its mask
     #[command(disable_help_flag = true)]
     View {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         words: Vec<OsString>,
     },
+    /// List, set or restore the x_offs and y_offs of PNG files
+    Offsets(offsets::Flags),
     /// Print twinframe.glsl, the file that shaders include
     Include,
 }
 
 fn main() -> ExitCode {
-    let text = match Command::parse() {
-        Command::Info { file, json } => info::describe(&file, json),
-        Command::View { words } => return viewer::run(words),
-        Command::Include => Ok(Shader::INCLUDE_FILE.into()),
-    };
-    match text.and_then(|text| print(&text)) {
-        Ok(()) => ExitCode::SUCCESS,
+    run(Command::parse()).unwrap_or_else(|error| match error.downcast::<clap::Error>() {
+        Ok(usage) => usage.exit(),
         Err(error) => {
             eprintln!("error: {error}");
             ExitCode::FAILURE
         }
-    }
+    })
+}
+
+fn run(command: Command) -> GameResult<ExitCode> {
+    let text = match command {
+        Command::Info { file, json } => info::describe(&file, json)?,
+        Command::View { words } => return view::run(words),
+        Command::Offsets(flags) => offsets::run(flags)?,
+        Command::Include => Shader::INCLUDE_FILE.into(),
+    };
+    print(&text).map(|()| ExitCode::SUCCESS)
+}
+
+/// Any other file is taken to be an image.
+fn is_model(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    ["gltf", "glb", "obj"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+}
+
+/// An error that exits with code 2.
+fn wrong_usage(message: &str) -> Box<dyn std::error::Error> {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
 }
 
 fn print(text: &str) -> GameResult {

@@ -5,6 +5,7 @@ mod ours;
 mod race;
 mod raw;
 mod scene;
+mod sprites;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -45,11 +46,16 @@ fn main() -> Result {
         return Ok(());
     }
 
+    let is_named =
+        |kind| scenes.contains(&kind) || kind == Kind::Sprites8 && scenes.contains(&Kind::Sprites);
+    let scenes =
+        Vec::from_iter(Kind::value_variants().iter().copied().filter(|&kind| is_named(kind)));
+
     let drivers = [("null", flags.null), ("lavapipe", flags.lavapipe)].into_iter();
     let drivers = drivers.filter(|(_, manifest)| manifest.is_some());
     let mut outcomes = Vec::new();
     for (driver, manifest) in drivers.chain(has_gpu().then_some(("gpu", None))) {
-        for &scene in scenes {
+        for &scene in &scenes {
             outcomes.push(race_elsewhere(scene, driver, manifest.as_ref())?);
         }
     }
@@ -92,14 +98,15 @@ fn print_table(outcomes: &[Outcome]) {
     println!(
         "Scene    Driver    Frame ms  ash ms  Times ash  App ns/draw  Render ns/draw  Commands"
     );
+    let or_dash = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.2}"));
     for outcome in outcomes {
         println!(
-            "{:<8} {:<9} {:>8.2} {:>7.2} {:>10.2} {:>12.1} {:>15.1} {:>9}",
+            "{:<8} {:<9} {:>8.2} {:>7} {:>10} {:>12.1} {:>15.1} {:>9}",
             name(outcome.scene),
             outcome.driver,
             outcome.frame_ms,
-            outcome.ash_frame_ms,
-            outcome.times_ash,
+            or_dash(outcome.ash_frame_ms),
+            or_dash(outcome.times_ash),
             outcome.application_ns_per_draw,
             outcome.render_ns_per_draw,
             outcome.vulkan_draw_commands,

@@ -4,7 +4,7 @@ use twinframe::prelude::*;
 use twinframe::{Instance, Stats};
 
 use crate::Result;
-use crate::race::Contestant;
+use crate::race::{Contestant, Pictured};
 use crate::scene::{CUBE_INDICES, SIDE, Scene, VERTEX_SHADER};
 
 pub struct Ours {
@@ -63,7 +63,9 @@ impl Contestant for Ours {
     fn finish(&mut self) -> Result {
         Ok(self.renderer.wait_idle()?)
     }
+}
 
+impl Pictured for Ours {
     fn picture(&mut self, frame: u32) -> Result<Vec<[u8; 4]>> {
         let mut frame = self.build(frame)?;
         let screenshot = frame.screenshot();

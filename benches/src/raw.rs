@@ -12,7 +12,7 @@ use twinframe::{ColorVertex, Transform};
 
 use crate::Result;
 use crate::gpu::{COLOR_FORMAT, DEPTH_FORMAT, Gpu, Mapped, Picture};
-use crate::race::Contestant;
+use crate::race::{Contestant, Pictured};
 use crate::scene::{CUBE_INDICES, Object, SIDE, Scene, VERTEX_SHADER};
 
 const AREA: vk::Rect2D = vk::Rect2D {
@@ -136,7 +136,9 @@ impl Contestant for Raw {
     fn finish(&mut self) -> Result {
         Ok(unsafe { self.gpu.device.device_wait_idle() }?)
     }
+}
 
+impl Pictured for Raw {
     fn picture(&mut self, frame: u32) -> Result<Vec<[u8; 4]>> {
         self.draw(frame)?;
         let bgra = self.gpu.read(&self.color)?;

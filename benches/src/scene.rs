@@ -20,6 +20,20 @@ pub enum Kind {
     Mixed,
     /// 64,000 cubes of one mesh and one pipeline
     Uniform,
+    /// 100,000 blended sprites from one texture. Naming it runs the next too
+    Sprites,
+    /// The same from 8 textures, in random order
+    Sprites8,
+}
+
+impl Kind {
+    pub fn sprite_textures(self) -> Option<usize> {
+        match self {
+            Self::Mixed | Self::Uniform => None,
+            Self::Sprites => Some(1),
+            Self::Sprites8 => Some(8),
+        }
+    }
 }
 
 pub struct Scene {

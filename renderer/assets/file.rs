@@ -20,7 +20,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
-#[cfg(any(feature = "app", feature = "glsl"))]
+#[cfg(any(feature = "app", feature = "atlases", feature = "glsl"))]
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let bytes = read(path, crate::renderer::data::limits::MAX_TEXT_BYTES)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())

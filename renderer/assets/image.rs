@@ -5,7 +5,7 @@ use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::file;
+use super::{file, png};
 use crate::renderer::data::{Error, Image, Result, Size, limits};
 
 impl Image {
@@ -24,21 +24,14 @@ impl Image {
     /// Writes the image as a PNG file, whole or not at all.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        file::write(path, &self.encode_png().map_err(|error| Error::file(path, error))?)
-    }
-
-    fn encode_png(&self) -> Result<Vec<u8>, png::EncodingError> {
-        let mut bytes = Vec::new();
-        let mut encoder = png::Encoder::new(&mut bytes, self.size().width, self.size().height);
-        encoder.set_color(png::ColorType::Rgba);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.bytes())?;
-        writer.finish()?;
-        Ok(bytes)
+        file::write(path, &png::encode(self).map_err(|error| Error::file(path, error))?)
     }
 }
 
 fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>> {
+    if bytes.starts_with(png::SIGNATURE) {
+        return png::decode(bytes);
+    }
     // TGA alone has no signature.
     let by_name = ImageFormat::from_path(name).ok().filter(|&it| it == ImageFormat::Tga);
     let format = by_name.or(image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
@@ -46,11 +39,11 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
     if format == ImageFormat::Jpeg && !jpeg_ends(bytes) {
         return Err("the JPEG is cut off".into());
     }
-    let damaged = |error| format!("the image is damaged or cut off ({error})");
-    let decoder =
-        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(damaged)?;
+    let decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        .into_decoder()
+        .map_err(png::damaged)?;
     let size = Size::from(decoder.dimensions()).check(limits::MAX_SIDE)?;
-    let pixels = DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8();
+    let pixels = DynamicImage::from_decoder(decoder).map_err(png::damaged)?.into_rgba8();
     Ok(Image::new(size, pixels.into_raw())?)
 }
 

@@ -1,5 +1,7 @@
 //! Files to data, and back.
 
+#[cfg(feature = "atlases")]
+pub(crate) mod atlas;
 mod file;
 #[cfg(feature = "glsl")]
 mod glsl;
@@ -7,7 +9,15 @@ mod glsl;
 mod image;
 #[cfg(feature = "models")]
 mod model;
+#[cfg(feature = "files")]
+mod offsets;
+#[cfg(feature = "files")]
+mod palette;
+#[cfg(feature = "files")]
+mod png;
 mod shader;
+#[cfg(feature = "files")]
+mod sprite;
 
 pub(crate) use file::read;
 #[cfg(feature = "app")]

@@ -40,6 +40,14 @@ pub enum DrawError {
     #[error("the view cannot be used: {0}")]
     View(&'static str),
 
+    /// A sprite's texture or effect is of a kind that sprites cannot use, or a limit is passed.
+    #[error("the sprite cannot be drawn: {0}")]
+    Sprite(&'static str),
+
+    /// Text's size is impossible, or its letters could not be given a texture.
+    #[error("the text cannot be drawn: {0}")]
+    Text(String),
+
     /// A light's numbers are not finite, or its direction has no length.
     #[error("a light's numbers must be finite, and its direction must have a length")]
     Light,
@@ -184,6 +192,10 @@ pub enum EffectError {
     #[error("there is no texture slot {0}; the last is {last}", last = limits::MAX_TEXTURES - 1)]
     NoSuchSlot(u32),
 
+    /// A sprite effect was given a texture in a slot that the sprites' own take.
+    #[error("slot {0} is taken: a sprite effect's own textures go in slots 0 to 7")]
+    SpriteSlot(u32),
+
     /// A texture was made by another renderer.
     #[error("this texture belongs to another renderer")]
     ForeignTexture,
@@ -239,4 +251,34 @@ pub enum TextureError {
     /// A region or layer is not within the texture.
     #[error("{region} of layer {layer} is outside a texture of {size} with {layers} layers")]
     Outside { region: Region, layer: u32, size: Size, layers: u32 },
+}
+
+/// Why a sprite, or a set of them, cannot be had.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum SpriteError {
+    /// A tile has no area, or not one of them fits.
+    #[error("no tile of {tile} can be cut from a picture of {picture}")]
+    TileSize { tile: Size, picture: Size },
+
+    /// The sheet is past [`limits::MAX_TILES`].
+    #[error("a sheet holds at most {} tiles", limits::MAX_TILES)]
+    TooManyTiles,
+
+    /// A tile's index is past the end. It is `None` if it was negative.
+    #[error("there is no tile {}: there are {tiles}, counted from 0", index.map_or("below 0".into(), |it| it.to_string()))]
+    NoSuchTile { index: Option<usize>, tiles: usize },
+
+    /// No sprite or animation has this name or number.
+    #[error("there is nothing called \"{0}\"")]
+    NoSuchName(String),
+
+    /// A region is not within the picture.
+    #[error("{region} is not within a picture of {picture}")]
+    Outside { region: Region, picture: Size },
+
+    /// An animation has no frame, or a frame's time is not above 0.
+    #[error("an animation needs a frame, and each frame a time above 0")]
+    Animation,
 }

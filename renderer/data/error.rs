@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::{
-    DrawError, EffectError, InterfaceError, ShaderError, Size, TextureError, Topology, limits,
+    DrawError, EffectError, InterfaceError, ShaderError, Size, SpriteError, TextureError, Topology,
+    limits,
 };
 
 /// The result of a call to the renderer.
@@ -64,6 +65,10 @@ pub enum Error {
     /// A texture cannot be made or changed in this way.
     #[error(transparent)]
     Texture(#[from] TextureError),
+
+    /// A sheet, atlas, sprite set or animation cannot give what was asked. `name` is its file's.
+    #[error("{name}: {cause}")]
+    Sprite { name: String, cause: SpriteError },
 
     /// A number of samples is not one that MSAA can have.
     #[error("a pixel cannot have {0} samples; give 1, 2, 4 or 8")]

@@ -18,6 +18,7 @@ const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
 const FRAME_BLOCK: u32 = 0;
 const LIGHT_BLOCK: u32 = 1;
 const EFFECT_BLOCK: u32 = 2;
+const SPRITE_TABLES: u32 = 3;
 /// In this set, a binding's number is its texture's slot.
 const TEXTURE_SET: u32 = 1;
 
@@ -133,6 +134,7 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &Given) -> Check {
                 false => Err(InterfaceError::ConstantSize { name, needed, given }),
             }
         }
+        (0, SPRITE_TABLES, BindingKind::Storage) if pipeline.draws_sprites => Ok(()),
         (TEXTURE_SET, slot @ ..limits::MAX_TEXTURES, BindingKind::Texture { array, compares }) => {
             let Some(texture) = (given.texture)(slot) else {
                 return Err(InterfaceError::MissingTexture { name, slot });

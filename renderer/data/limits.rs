@@ -6,6 +6,15 @@ pub const MAX_SIDE: u32 = 16_384;
 /// The most draws in one frame.
 pub const MAX_DRAWS: usize = 1 << 24;
 
+/// The most sprites in one frame or one queue.
+pub const MAX_SPRITES: usize = 1 << 24;
+
+/// The most bytes of distinct palettes, of 1024 each, and remaps, of 256, in one frame.
+pub const MAX_PALETTE_BYTES: usize = 16 << 20;
+
+/// The most tiles in a sheet.
+pub const MAX_TILES: usize = 1 << 20;
+
 /// The most bytes of vertices and indices in one mesh, and in all of a frame's transient geometry.
 pub const MAX_MESH_BYTES: usize = 512 << 20;
 
@@ -39,7 +48,7 @@ pub const MAX_PER_DRAW_BYTES: usize = 64;
 /// The most lights in one view.
 pub const MAX_LIGHTS: usize = 64;
 
-/// The most bytes in an image or model file, and in all the meshes and textures of one model.
+/// The most bytes in an image, font or model file, and in all the meshes and textures of one model.
 pub const MAX_ASSET_BYTES: usize = 2 << 30;
 
 /// The most bytes in a text file, such as an input script.

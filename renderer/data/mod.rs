@@ -1,7 +1,10 @@
 //! Plain values that every other part of the renderer speaks in. Nothing here knows a device,
 //! a thread or a file.
 
+#[cfg(feature = "atlases")]
+mod atlas_data;
 mod camera;
+mod camera_2d;
 mod causes;
 mod color;
 mod error;
@@ -14,14 +17,18 @@ pub mod limits;
 mod measure;
 mod mesh_data;
 mod model_data;
+mod palette;
 mod pipeline_data;
 mod records;
+mod rect;
 mod reflect;
 mod reflected;
 mod region;
 mod shader;
 mod shapes;
 mod size;
+mod sprite_data;
+mod sprite_record;
 mod surface;
 mod texture_data;
 mod transform;
@@ -29,7 +36,8 @@ mod vertex;
 mod vertex_format;
 
 pub use camera::{Camera, Matrix};
-pub use causes::{DrawError, EffectError, InterfaceError, ShaderError, TextureError};
+pub use camera_2d::Camera2d;
+pub use causes::{DrawError, EffectError, InterfaceError, ShaderError, SpriteError, TextureError};
 pub use color::Color;
 pub use error::{Error, Result};
 pub use image::Image;
@@ -38,16 +46,21 @@ pub use light::Light;
 pub use measure::{FieldLayout, TypeLayout};
 pub use mesh_data::MeshData;
 pub use model_data::ModelData;
+pub use palette::{Palette, Remap};
 pub use pipeline_data::{Blend, Compare};
 pub use records::FrameConstants;
+pub use rect::Rect;
 pub use region::Region;
 pub use shader::Shader;
 pub use size::Size;
+pub use sprite_data::SpriteData;
 pub use texture_data::{Filter, TextureData, TextureFormat, Wrap};
 pub use transform::{Instance, Transform};
 pub use vertex::{Attribute, ColorVertex, ModelVertex, Vertex};
 pub use vertex_format::VertexFormat;
 
+#[cfg(feature = "atlases")]
+pub(crate) use atlas_data::{AtlasData, FrameData};
 pub(crate) use footprint::Footprint;
 pub(crate) use indices::{IndexType, widen};
 pub(crate) use interface::Given;
@@ -60,6 +73,9 @@ pub(crate) use pipeline_data::{PipelineData, TextureUse};
 pub(crate) use records::{Bounds, EffectRecord, MeshRecord, Phase};
 pub(crate) use reflected::Scalar;
 pub(crate) use shader::built_in_shader;
+pub(crate) use sprite_record::{
+    FIRST_SPRITE_SLOT, Quad, SPRITE_SLOTS, Shading, SpriteInstance, SpriteRecord,
+};
 pub(crate) use surface::{MAPS, Map, Placement, Surface};
 pub(crate) use texture_data::{Sampling, TextureShape, check_samples};
 pub(crate) use vertex::VertexLayout;

@@ -48,6 +48,8 @@ pub(crate) struct PipelineData {
     /// The bits of the constant and of the slope factor.
     pub depth_bias: [u32; 2],
     pub two_sided: bool,
+    /// If so, its "vertices" come one for each sprite.
+    pub draws_sprites: bool,
 }
 measured!(PipelineData {
     vertex,
@@ -59,6 +61,7 @@ measured!(PipelineData {
     depth_write,
     depth_bias,
     two_sided,
+    draws_sprites,
 });
 
 /// A texture that an effect's shaders sample.

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::measured;
+use super::{Size, measured};
 
 /// What every shader is told about the view it draws in: `tf_frame` in `twinframe.glsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -30,6 +30,12 @@ measured!(FrameConstants {
     simulation_seconds,
     viewport_size,
 });
+
+impl FrameConstants {
+    pub(crate) fn viewport(&self) -> Size {
+        self.viewport_size.map(|side| side as u32).into()
+    }
+}
 
 /// A sphere that holds a mesh, in the mesh's own space.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -301,8 +301,11 @@ impl<'a> Index<'a> {
         else {
             return Err(ShaderError::Unsupported(format!("{class:?} storage for `{name}`")));
         };
-        let is_block = of_type.result_id.and_then(|id| decoration(id, Decoration::Block)).is_some();
+        let [is_block, is_old_buffer] = [Decoration::Block, Decoration::BufferBlock]
+            .map(|which| of_type.result_id.and_then(|id| decoration(id, which)).is_some());
         let kind = match class {
+            StorageClass::StorageBuffer => BindingKind::Storage,
+            StorageClass::Uniform if is_old_buffer => BindingKind::Storage,
             StorageClass::Uniform if is_block => {
                 BindingKind::Uniform { bytes: self.extent(of_type, None, 0)? }
             }
@@ -311,7 +314,11 @@ impl<'a> Index<'a> {
             }
             _ => BindingKind::Other,
         };
-        let count = if is_block { of_type.operands.len() as u32 } else { 0 };
+        let count = if matches!(kind, BindingKind::Uniform { .. }) {
+            of_type.operands.len() as u32
+        } else {
+            0
+        };
         let members = (0..count).map(|n| self.member(of_type, n)).collect::<Result<_>>()?;
         Ok(Binding { name, set, binding, kind, members })
     }

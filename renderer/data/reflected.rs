@@ -61,6 +61,7 @@ pub(super) struct Member {
 pub(super) enum BindingKind {
     Uniform { bytes: u32 },
     Texture { array: bool, compares: bool },
+    Storage,
     Other,
 }
 

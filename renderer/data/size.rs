@@ -24,6 +24,11 @@ impl Size {
         self.width == 0 || self.height == 0
     }
 
+    #[inline]
+    pub(crate) fn to_vec2(self) -> glam::Vec2 {
+        glam::Vec2::new(self.width as f32, self.height as f32)
+    }
+
     pub(crate) const fn area(self) -> usize {
         self.width as usize * self.height as usize
     }

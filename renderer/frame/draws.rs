@@ -7,7 +7,7 @@ use super::{Frame, Snapshot};
 use crate::renderer::data::{
     Color, ColorVertex, DrawError, Index, Instance, Transform, Vertex, VertexLayout, limits,
 };
-use crate::renderer::resources::{Effect, Geometry, Mesh, Model};
+use crate::renderer::resources::{Effect, Geometry, Mesh, Model, Purpose};
 
 type Check<T = ()> = Result<T, DrawError>;
 
@@ -124,7 +124,7 @@ impl Frame<'_> {
     /// To draw over it, begin another view.
     #[track_caller]
     pub fn draw_fullscreen(&mut self, effect: &Effect) {
-        if !effect.block().is_fullscreen {
+        if effect.block().purpose != Purpose::Fullscreen {
             return self.refuse(DrawError::NotFullscreen);
         }
         // One triangle that reaches past the edges has no seam.

@@ -3,20 +3,30 @@
 
 mod draws;
 mod pairs;
+mod queue;
 mod readback;
 mod snapshot;
+mod sprite;
+mod sprite_draw;
+mod sprite_list;
 mod transient;
 mod view;
 mod writer;
 
+pub use queue::DrawQueue;
 pub use readback::{Readback, Screenshot};
 pub use snapshot::{Snapshot, SnapshotView};
+pub use sprite::Sprite;
+pub use sprite_draw::SpriteDraw;
 pub use view::View;
 pub use writer::Frame;
 
 pub(crate) use pairs::Pairs;
+pub(crate) use queue::SpriteSink;
 pub(crate) use readback::Request;
 pub(crate) use snapshot::Screen;
+pub(crate) use sprite::Mask;
+pub(crate) use sprite_list::Look;
 pub(crate) use transient::Transients;
 pub(crate) use view::Targets;
 pub(crate) use writer::FrameSink;

@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::sprite_list::SpriteList;
 use super::{Pairs, Request, Targets, Transients};
 use crate::renderer::data::{
-    Color, Footprint, FrameConstants, Image, Instance, Light, Region, Size, TextureData, measured,
+    Camera2d, Color, Footprint, FrameConstants, Image, Instance, Light, Region, Size, TextureData,
+    measured,
 };
 use crate::renderer::resources::{Effect, Mesh, Texture};
 
@@ -21,6 +23,9 @@ pub struct Snapshot {
     pub(crate) value_starts: Vec<u32>,
     pub(crate) values: Vec<u8>,
     pub(crate) transients: Transients,
+    pub(crate) sprites: SpriteList,
+    /// The slot of the built-in sprite effect, if there are sprites.
+    pub(crate) sprite_effect: u32,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
     pub(crate) screenshots: Vec<Request<Image>>,
@@ -38,6 +43,8 @@ measured!(Snapshot {
     value_starts,
     values,
     transients,
+    sprites,
+    sprite_effect,
     views,
     lights,
     screenshots,
@@ -65,7 +72,9 @@ pub struct SnapshotView {
     pub(crate) targets: Targets,
     pub(crate) viewport: Option<Region>,
     pub(crate) scissor: Option<Region>,
+    pub(crate) camera_2d: Camera2d,
     pub(crate) first_draw: u32,
+    pub(crate) first_sprite: u32,
     /// Its part of the snapshot's lights.
     pub(crate) lights: Range<u32>,
 }
@@ -76,7 +85,9 @@ measured!(SnapshotView {
     targets,
     viewport,
     scissor,
+    camera_2d,
     first_draw,
+    first_sprite,
     lights,
 });
 
@@ -137,6 +148,11 @@ impl Snapshot {
         })
     }
 
+    /// How many sprites the view with this index has.
+    pub fn sprite_count(&self, view: usize) -> usize {
+        self.sprite_range(view).len()
+    }
+
     /// A draw's own values, if it was given any. Its effect knows how many bytes they are.
     pub(crate) fn values_of(&self, draw: u32, bytes: usize) -> Option<&[u8]> {
         self.values.get(*self.value_starts.get(draw as usize)? as usize..)?.get(..bytes)
@@ -155,9 +171,16 @@ impl Snapshot {
 
     /// Each view's draws run up to where the next view's begin.
     pub(crate) fn draw_range(&self, view: usize) -> Range<usize> {
-        let start = |view| self.views.get(view).map(|view: &SnapshotView| view.first_draw as usize);
-        let all = self.instances.len();
-        start(view).unwrap_or(all)..start(view.saturating_add(1)).unwrap_or(all)
+        self.range(view, |view| view.first_draw, self.instances.len())
+    }
+
+    pub(crate) fn sprite_range(&self, view: usize) -> Range<usize> {
+        self.range(view, |view| view.first_sprite, self.sprites.records.len())
+    }
+
+    fn range(&self, view: usize, first: fn(&SnapshotView) -> u32, all: usize) -> Range<usize> {
+        let start = |view| self.views.get(view).map_or(all, |view| first(view) as usize);
+        start(view)..start(view.saturating_add(1))
     }
 
     /// Lets go of the frame's handles, and keeps the storage.
@@ -168,6 +191,7 @@ impl Snapshot {
         self.value_starts.clear();
         self.values.clear();
         self.transients.clear();
+        self.sprites.clear();
         self.views.clear();
         self.lights.clear();
         self.screenshots.clear();
@@ -182,6 +206,7 @@ impl Snapshot {
             + Footprint::of(&self.value_starts)
             + Footprint::of(&self.values)
             + self.transients.footprint()
+            + self.sprites.footprint()
             + Footprint::of(&self.views)
             + Footprint::of(&self.lights)
     }

@@ -1,6 +1,6 @@
 //! The settings of a view.
 
-use crate::renderer::data::{Camera, Color, DrawError, Region, Size, TextureFormat};
+use crate::renderer::data::{Camera, Camera2d, Color, DrawError, Region, Size, TextureFormat};
 use crate::renderer::resources::{Resources, Texture};
 
 /// Where draws go, through which camera, and what is cleared first. Pass it to
@@ -21,6 +21,7 @@ use crate::renderer::resources::{Resources, Texture};
 #[must_use]
 pub struct View {
     pub(super) camera: Camera,
+    pub(super) camera_2d: Camera2d,
     pub(super) background: Option<Color>,
     pub(super) clear_depth: Option<f32>,
     pub(super) targets: Targets,
@@ -41,6 +42,7 @@ impl View {
     pub fn new() -> Self {
         Self {
             camera: Camera::default(),
+            camera_2d: Camera2d::new(),
             background: None,
             clear_depth: Some(1.0),
             targets: Targets::default(),
@@ -52,6 +54,11 @@ impl View {
     /// The camera for the view's draws.
     pub fn camera(self, camera: Camera) -> Self {
         Self { camera, ..self }
+    }
+
+    /// The camera for the view's sprites.
+    pub fn camera_2d(self, camera_2d: Camera2d) -> Self {
+        Self { camera_2d, ..self }
     }
 
     /// Clears to this colour first.

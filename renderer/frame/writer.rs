@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 
 use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, View};
 use crate::renderer::data::{
-    Camera, Color, DrawError, Error, FrameConstants, Light, Region, Result, Size, TextureData,
-    limits,
+    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Light, Region, Result, Size,
+    TextureData, limits,
 };
 use crate::renderer::resources::{Resources, Texture};
 
@@ -32,7 +32,7 @@ pub struct Frame<'a> {
     /// `None` once submitted.
     sink: Option<&'a mut dyn FrameSink>,
     pub(super) resources: Resources,
-    first_error: Option<Error>,
+    pub(super) first_error: Option<Error>,
     /// Lets a read-back tell that waiting for it on this thread would never end.
     builder: Option<Arc<ThreadId>>,
 }
@@ -61,8 +61,7 @@ impl<'a> Frame<'a> {
     /// Sets the camera for all the draws of the current view, earlier ones too.
     #[track_caller]
     pub fn set_camera(&mut self, camera: Camera) {
-        let [width, height] = self.view().constants.viewport_size;
-        match camera.matrices(Size::new(width as u32, height as u32)) {
+        match camera.matrices(self.view().constants.viewport()) {
             Ok((view, projection)) => {
                 let constants = &mut self.view_mut().constants;
                 constants.world_to_camera = view.to_cols_array_2d();
@@ -103,12 +102,14 @@ impl<'a> Frame<'a> {
             // Its draws must not land in the view before.
             return self.begin_view(View::new().scissor(Region::default()));
         }
-        let View { camera, background, clear_depth, targets, viewport, scissor } = view;
-        let Snapshot { views, pairs, instances, lights, screen, .. } = &mut self.snapshot;
+        let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor } = view;
+        let Snapshot { views, pairs, instances, sprites, lights, screen, .. } = &mut self.snapshot;
         if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
             // An effect that was fine so far may sample this target.
             pairs.forget();
+            sprites.forget();
         }
+        sprites.set_clip(None);
 
         let size = viewport.map(Region::size).or(targets.size()).unwrap_or(screen.size);
         let mut constants = views.last().map_or_else(FrameConstants::zeroed, |it| it.constants);
@@ -120,10 +121,13 @@ impl<'a> Frame<'a> {
             targets,
             viewport,
             scissor,
+            camera_2d: Camera2d::new(),
             first_draw: instances.len() as u32,
+            first_sprite: sprites.records.len() as u32,
             lights: lights.len() as u32..lights.len() as u32,
         });
         self.set_camera(camera);
+        self.set_camera_2d(camera_2d);
         if let Some(color) = background {
             self.set_background(color);
         }
@@ -169,6 +173,9 @@ impl<'a> Frame<'a> {
     /// [is fatal](Error::is_fatal), the rest of the frame is still drawn.
     pub fn submit(mut self) -> Result<()> {
         self.snapshot.seal();
+        if !self.snapshot.sprites.records.is_empty() {
+            self.snapshot.sprite_effect = self.resources.sprite_effect();
+        }
         let snapshot = mem::take(&mut self.snapshot);
         let submitted = self.sink.take().map_or(Ok(()), |sink| sink.submit(snapshot));
         match (self.first_error.take(), submitted) {
@@ -188,7 +195,7 @@ impl<'a> Frame<'a> {
         self.snapshot.views.last().expect("a frame starts with a view")
     }
 
-    fn view_mut(&mut self) -> &mut SnapshotView {
+    pub(super) fn view_mut(&mut self) -> &mut SnapshotView {
         self.snapshot.views.last_mut().expect("a frame starts with a view")
     }
 

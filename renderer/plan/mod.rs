@@ -3,6 +3,7 @@
 mod frustum;
 mod planner;
 mod ranges;
+mod sprites;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use super::frame::Snapshot;
 
 pub(crate) use planner::{Planner, Records};
 pub(crate) use ranges::RangeAllocator;
+pub(crate) use sprites::{SpriteBatch, SpritePlan};
 
 /// What to draw, in order. Each level is a run of the level below it:
 ///
@@ -36,6 +38,8 @@ pub(crate) struct Plan {
     pub order: Vec<u32>,
     /// How many draws were left out for being outside their view.
     pub culled: usize,
+    /// In each view, these come after its batches.
+    pub sprites: SpritePlan,
 }
 
 /// Commands that need no change of state between them.
@@ -118,5 +122,6 @@ impl Plan {
             + Footprint::of(&self.batches)
             + Footprint::of(&self.commands)
             + Footprint::of(&self.order)
+            + self.sprites.footprint()
     }
 }

@@ -69,6 +69,7 @@ impl Planner {
             self.place_ordered();
             self.plan.end_view();
         }
+        self.plan.sprites.plan(snapshot, records);
         for is_window in [false, true] {
             let runs_now = |&view: &usize| snapshot.views[view].targets.is_window() == is_window;
             self.plan.sequence.extend((0..snapshot.views.len()).filter(runs_now));

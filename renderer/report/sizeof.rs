@@ -5,7 +5,7 @@ use std::fmt;
 use super::table::Table;
 use crate::renderer::data::{
     Color, ColorVertex, EffectRecord, FrameConstants, Instance, Light, Measured, MeshData,
-    MeshRecord, ModelVertex, PipelineData, TextureData, Transform, TypeLayout,
+    MeshRecord, ModelVertex, PipelineData, SpriteRecord, TextureData, Transform, TypeLayout,
 };
 use crate::renderer::frame::{Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
@@ -56,6 +56,8 @@ pub struct PerItem {
     pub effect: usize,
     /// A draw's bytes in the snapshot.
     pub draw: usize,
+    /// A sprite's bytes in the snapshot.
+    pub sprite: usize,
 }
 
 /// The bytes that rendering frames takes, in main and GPU memory together. A frame of N opaque
@@ -105,10 +107,12 @@ pub struct BudgetItem {
 pub fn sizeof_report() -> SizeofReport {
     let features = [
         ("app", cfg!(feature = "app")),
+        ("atlases", cfg!(feature = "atlases")),
         ("files", cfg!(feature = "files")),
         ("glsl", cfg!(feature = "glsl")),
         ("json", cfg!(feature = "json")),
         ("models", cfg!(feature = "models")),
+        ("text", cfg!(feature = "text")),
     ];
     SizeofReport {
         schema: SCHEMA,
@@ -135,6 +139,7 @@ pub fn sizeof_report() -> SizeofReport {
             Light::layout(),
             Transform::layout(),
             Instance::layout(),
+            SpriteRecord::layout(),
             FrameConstants::layout(),
             SnapshotView::layout(),
             Pairs::layout(),
@@ -148,6 +153,7 @@ pub fn sizeof_report() -> SizeofReport {
             mesh: size_of::<Mesh>() + Resources::MESH_BYTES + size_of::<MeshRecord>(),
             effect: size_of::<Effect>() + Resources::EFFECT_BYTES + size_of::<EffectRecord>(),
             draw: Snapshot::BYTES_PER_DRAW,
+            sprite: size_of::<SpriteRecord>(),
         },
         budget: budget(),
     }
@@ -183,7 +189,7 @@ fn budget() -> Budget {
         item("constant buffers", "gpu", frames, [least + CONSTANTS_TAIL, 0, 0]),
         item("instance buffers", "gpu", frames, [least, size_of::<Instance>(), 0]),
         item("indirect buffers", "gpu", frames, [least, 0, size_of::<DrawCommand>()]),
-        item("value and transient buffers", "gpu", 2 * frames, [least, 0, 0]),
+        item("value, transient and sprite buffers", "gpu", 4 * frames, [least, 0, 0]),
         item("staging ring", "gpu", 1, [STAGING_BYTES, 0, 0]),
     ];
     let total = |part: fn(&BudgetItem) -> usize| items.iter().map(part).sum::<usize>();
@@ -221,6 +227,7 @@ impl fmt::Display for SizeofReport {
         items.row([&"mesh (handle, shared block, store entry, record)", &per_item.mesh]);
         items.row([&"effect (handle, shared block, store entry, record)", &per_item.effect]);
         items.row([&"draw (in the snapshot)", &per_item.draw]);
+        items.row([&"sprite (in the snapshot)", &per_item.sprite]);
         writeln!(f, "{items}")?;
 
         let mut parts =

@@ -2,10 +2,11 @@
 
 use bytemuck::Pod;
 
-use super::{EffectSetup, Resources, Texture};
+use super::{EffectSetup, Purpose, Resources, Texture};
 use crate::renderer::data::{
-    Blend, ColorVertex, Compare, EffectError, Given, PipelineData, Result, Shader, Size,
-    TextureFormat, TextureShape, Topology, Vertex, VertexLayout, built_in_shader, limits, measured,
+    Blend, ColorVertex, Compare, EffectError, FIRST_SPRITE_SLOT, Given, PipelineData, Result,
+    Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology, Vertex, VertexLayout,
+    built_in_shader, limits, measured,
 };
 
 /// What an [`Effect`](crate::Effect) is made from.
@@ -59,6 +60,14 @@ impl EffectData {
         effect.depth_test(false).two_sided(true)
     }
 
+    /// An effect for [sprites](crate::SpriteDraw::effect), with a fragment shader of your own that
+    /// defines `TF_SPRITE` before it includes `twinframe.glsl`. Its own textures go in slots 0 to 7.
+    pub fn sprite(fragment: Shader) -> Self {
+        let mut effect = Self::new::<SpriteInstance>(built_in_shader!("sprite.vert"), fragment);
+        effect.state.draws_sprites = true;
+        effect.blend(Blend::Premultiplied).depth_test(false).two_sided(true)
+    }
+
     /// Your own shaders, for meshes of `V`.
     pub fn new<V: Vertex>(vertex: Shader, fragment: Shader) -> Self {
         Self {
@@ -72,6 +81,7 @@ impl EffectData {
                 depth_write: false,
                 depth_bias: [0; 2],
                 two_sided: false,
+                draws_sprites: false,
             },
             constants: Box::default(),
             textures: Vec::new(),
@@ -155,8 +165,12 @@ impl EffectData {
         Self { frustum_culling, ..self }
     }
 
-    pub(super) fn is_fullscreen(&self) -> bool {
-        self.state.vertex == fullscreen_shader()
+    pub(super) fn purpose(&self) -> Purpose {
+        match self.state.draws_sprites {
+            true => Purpose::Sprites,
+            false if self.state.vertex == fullscreen_shader() => Purpose::Fullscreen,
+            false => Purpose::Meshes,
+        }
     }
 
     fn pipeline(&self) -> PipelineData {
@@ -194,8 +208,15 @@ impl EffectData {
         if !self.state.depth_bias.iter().all(|&bits| f32::from_bits(bits).is_finite()) {
             return Err(EffectError::DepthBias.into());
         }
+        let is_sprites = |slot| self.state.draws_sprites && slot >= FIRST_SPRITE_SLOT;
+        if let Some(slot) =
+            (0..limits::MAX_TEXTURES).find(|&it| is_sprites(it) && self.texture_in(it).is_some())
+        {
+            return Err(EffectError::SpriteSlot(slot).into());
+        }
         let white = TextureShape::plain(Size::new(1, 1), TextureFormat::Rgba8);
-        let stand_in = |slot| self.is_material && (slot as usize) < super::material::SLOTS;
+        let stand_in =
+            |slot| is_sprites(slot) || self.is_material && (slot as usize) < super::material::SLOTS;
         let texture =
             |slot| self.texture_in(slot).map(Texture::shape).or(stand_in(slot).then_some(white));
         self.state.check(&Given { constant_bytes: self.constants.len(), texture: &texture })

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Resources;
-use crate::renderer::data::{TextureShape, measured};
+use crate::renderer::data::{Filter, TextureShape, measured};
 
 /// Geometry that can be drawn. Make one with [`Resources::mesh`].
 ///
@@ -50,17 +50,27 @@ pub(crate) struct EffectBlock {
     pub slot: u32,
     pub geometry: u16,
     pub value_bytes: u8,
-    pub is_fullscreen: bool,
+    pub purpose: Purpose,
 }
-measured!(EffectBlock { owner, slot, geometry, value_bytes, is_fullscreen });
+measured!(EffectBlock { owner, slot, geometry, value_bytes, purpose });
+
+/// What an effect can draw.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Meshes,
+    Fullscreen,
+    Sprites,
+}
 
 /// What all the handles to one texture share.
 pub(crate) struct TextureBlock {
     pub owner: Resources,
     pub slot: u32,
     pub shape: TextureShape,
+    /// For sprites, which do their own filtering.
+    pub filter: Filter,
 }
-measured!(TextureBlock { owner, slot, shape });
+measured!(TextureBlock { owner, slot, shape, filter });
 
 impl Drop for TextureBlock {
     fn drop(&mut self) {

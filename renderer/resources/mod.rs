@@ -20,6 +20,6 @@ pub use model::{Model, ModelPart};
 pub use reload::ShaderWatcher;
 pub use store::Resources;
 
-pub(crate) use handles::{EffectBlock, MeshBlock, TextureBlock};
+pub(crate) use handles::{EffectBlock, MeshBlock, Purpose, TextureBlock};
 pub(crate) use log::{Change, EffectSetup};
 pub(crate) use store::{ChangeReader, Geometry};

@@ -10,7 +10,8 @@ use slab::Slab;
 use super::log::{Change, ChangeLog};
 use super::{Effect, EffectBlock, EffectData, Mesh, MeshBlock, Texture, TextureBlock};
 use crate::renderer::data::{
-    Error, Footprint, MeshData, Result, TextureData, Topology, VertexLayout, limits,
+    Error, Footprint, MeshData, Result, TextureData, Topology, VertexLayout, built_in_shader,
+    limits,
 };
 
 /// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
@@ -30,6 +31,8 @@ pub(super) struct State {
     meshes: Slab<Arc<MeshData>>,
     pub effects: Slab<EffectData>,
     pub textures: Slab<TextureData>,
+    /// The built-in one's slot. It has no handle, which would keep the store alive for ever.
+    sprite_effect: Option<u32>,
     geometries: Vec<Geometry>,
     /// Vertices, indices and texels.
     source_bytes: usize,
@@ -74,6 +77,7 @@ impl Resources {
             meshes: Slab::new(),
             effects: Slab::new(),
             textures: Slab::new(),
+            sprite_effect: None,
             geometries: Vec::new(),
             source_bytes: 0,
             log: Some(ChangeLog::new()),
@@ -102,33 +106,39 @@ impl Resources {
         let data = data.into();
         data.check(self)?;
         let (setup, value_bytes) = (data.setup(), data.state.per_draw_bytes() as u8);
-        let is_fullscreen = data.is_fullscreen();
+        let purpose = data.purpose();
         let geometry = Geometry { layout: data.state.layout, topology: data.state.topology };
         let mut state = self.lock();
         let slot = state.effects.vacant_key() as u32;
         state.admit(Change::SetEffect { slot, setup }, &[])?;
         let geometry = state.number(geometry);
         state.effects.insert(data);
-        Ok(Effect::new(EffectBlock {
-            owner: self.clone(),
-            slot,
-            geometry,
-            value_bytes,
-            is_fullscreen,
-        }))
+        Ok(Effect::new(EffectBlock { owner: self.clone(), slot, geometry, value_bytes, purpose }))
     }
 
     /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).
     pub fn texture(&self, data: impl Into<TextureData>) -> Result<Texture> {
         let data = data.into();
-        let shape = data.shape;
+        let (shape, filter) = (data.shape, data.sampling.magnify);
         shape.check(self.max_side())?;
         let mut state = self.lock();
         let slot = state.textures.vacant_key() as u32;
         state.admit(Change::CreateTexture { slot, data: data.clone() }, &[])?;
         state.source_bytes += data.bytes().len();
         state.textures.insert(data);
-        Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape }))
+        Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape, filter }))
+    }
+
+    /// The slot of the built-in sprite effect, which is made when first asked for.
+    pub(crate) fn sprite_effect(&self) -> u32 {
+        let mut state = self.lock();
+        let slot = state.sprite_effect.unwrap_or_else(|| {
+            let data = EffectData::sprite(built_in_shader!("sprite.frag"));
+            let (setup, slot) = (data.setup(), state.effects.insert(data) as u32);
+            state.log(Change::SetEffect { slot, setup }, &[]);
+            slot
+        });
+        *state.sprite_effect.insert(slot)
     }
 
     /// The longest side that a texture or a frame may have on this device.

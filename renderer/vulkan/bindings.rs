@@ -10,14 +10,16 @@ use rustc_hash::FxHashMap;
 use super::barrier;
 use super::descriptors::TextureSets;
 use super::device::Device;
-use super::effects::{Bindings, Effects};
+use super::effects::Effects;
 use super::pipeline::Formats;
 use super::pipelines::Pipeline;
 use super::samplers::Samplers;
-use super::textures::Textures;
-use crate::renderer::data::{EffectError, Error, Footprint, LightBlock, Result};
+use super::textures::{GpuTexture, Textures};
+use crate::renderer::data::{
+    EffectError, Error, FIRST_SPRITE_SLOT, Footprint, LightBlock, Result, TextureUse,
+};
 use crate::renderer::frame::{Snapshot, Targets};
-use crate::renderer::plan::{BatchState, Plan};
+use crate::renderer::plan::{BatchState, Plan, SpriteBatch};
 
 /// Where a block of constants may start. No device asks for a coarser alignment.
 const BLOCK_ALIGNMENT: usize = 256;
@@ -25,6 +27,8 @@ const BLOCK_ALIGNMENT: usize = 256;
 pub(super) struct Binder {
     /// For each of the plan's batches. One that is `None` is left out.
     pub batches: Vec<Option<Bound>>,
+    /// The same for its batches of sprites.
+    pub sprite_batches: Vec<Option<Bound>>,
     /// Every block of the frame: a copy, so later changes cannot reach it.
     pub constants: Vec<u8>,
     /// Where the constants, and the textures, of each effect that this frame has met went.
@@ -51,47 +55,70 @@ pub(super) struct Sources<'a> {
     pub window: Formats,
 }
 
+/// What the batches of one view have in common.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    targets: &'a Targets,
+    formats: Formats,
+    /// Of its constants, and of its lights.
+    offsets: [u32; 2],
+}
+
 impl Binder {
     pub fn new(device: &Arc<Device>) -> Self {
-        let (batches, constants, placed, samplers) = Default::default();
-        Self { batches, constants, placed, samplers, fault: None, device: device.clone() }
+        let (batches, sprite_batches, constants, placed, samplers) = Default::default();
+        let device = device.clone();
+        Self { batches, sprite_batches, constants, placed, samplers, fault: None, device }
     }
 
     pub fn bind(&mut self, snapshot: &Snapshot, plan: &Plan, mut sources: Sources) {
         self.batches.clear();
+        self.sprite_batches.clear();
         self.constants.clear();
         self.placed.clear();
-        for (view, batches) in snapshot.views.iter().zip(&plan.views) {
-            let frame_at = self.add_block(bytemuck::bytes_of(&view.constants));
-            let lights_at = self.add_block(&[]);
+        for (number, view) in snapshot.views.iter().enumerate() {
+            let offsets =
+                [self.add_block(bytemuck::bytes_of(&view.constants)), self.add_block(&[])];
             LightBlock::write(&view.constants, snapshot.lights_of(view), &mut self.constants);
-
             let first = view.targets.iter().next();
             let formats =
                 first.map_or(sources.window, |it| Formats::of(&self.device.adapter, it.shape()));
-            for batch in &plan.batches[batches.clone()] {
-                let pass = (&view.targets, formats);
-                let bound = self.batch(batch.state, pass, [frame_at, lights_at], &mut sources);
-                self.batches.push(bound.unwrap_or_else(|error| {
-                    self.fault.get_or_insert(error);
-                    None
-                }));
+            let mut place = Place { targets: &view.targets, formats, offsets };
+
+            for batch in &plan.batches[plan.views[number].clone()] {
+                let BatchState { pipeline, bindings, .. } = batch.state;
+                let bound = self.batch((pipeline, bindings), &[], place, &mut sources);
+                self.batches.push(note(&mut self.fault, bound));
+            }
+
+            let batches = &plan.sprites.batches[plan.sprites.views[number].clone()];
+            if !batches.is_empty() {
+                let constants = view.camera_2d.constants(&view.constants);
+                place.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
+            }
+            for SpriteBatch { effect, textures, .. } in batches {
+                let mut bind = |_| {
+                    self.batch((effect.pipeline, effect.bindings), textures, place, &mut sources)
+                };
+                let bound = effect.phase.map_or(Ok(None), &mut bind);
+                self.sprite_batches.push(note(&mut self.fault, bound));
             }
         }
     }
 
-    /// `None` if one of its textures could not be made, which was reported then.
+    /// `sprites` are the textures of a batch of sprites. The result is `None` if a texture could
+    /// not be made, which was reported then.
     fn batch(
         &mut self,
-        state: BatchState,
-        (targets, formats): (&Targets, Formats),
-        [frame_at, lights_at]: [u32; 2],
+        (pipeline, bindings): (u32, Option<NonZeroU32>),
+        sprites: &[Option<u32>],
+        Place { targets, formats, offsets: [frame_at, lights_at] }: Place,
         sources: &mut Sources,
     ) -> Result<Option<Bound>> {
-        let pipeline = sources.effects.pipelines.get(state.pipeline, formats)?;
+        let pipeline = sources.effects.pipelines.get(pipeline, formats)?;
         let bound =
             |(at, textures)| Bound { pipeline, offsets: [frame_at, lights_at, at], textures };
-        let Some(number) = state.bindings else { return Ok(Some(bound((0, None)))) };
+        let Some(number) = bindings else { return Ok(Some(bound((0, None)))) };
 
         let bindings = sources.effects.bindings(number);
         // `Frame::draw` has checked this, but the effect may have been changed since.
@@ -99,47 +126,51 @@ impl Binder {
         if targets.iter().any(|target| is_sampled(target.block().slot)) {
             return Err(EffectError::SamplesOwnTarget.into());
         }
-        if let Some(&placed) = self.placed.get(&number) {
+        let known = self.placed.get(&number).copied();
+        if let Some(placed) = known.filter(|_| sprites.is_empty()) {
             return Ok(Some(bound(placed)));
         }
-        if bindings.textures.iter().any(|&(_, slot)| sources.textures.get(slot).is_none()) {
+
+        let textures = bindings.textures.iter().map(|&(used, own)| {
+            let of_sprite =
+                used.slot.checked_sub(FIRST_SPRITE_SLOT).and_then(|n| sprites.get(n as usize));
+            (used, sources.textures.get(of_sprite.copied().unwrap_or(own)))
+        });
+        if textures.clone().any(|(_, texture)| texture.is_none()) {
             return Ok(None);
         }
-        let set = self.texture_set(bindings, pipeline, sources.textures, sources.sets)?;
-        let placed = (self.add_block(&bindings.constants), set);
-        self.placed.insert(number, placed);
-        Ok(Some(bound(placed)))
+        let count = bindings.textures.len() as u32;
+        let allocate = || sources.sets.allocate(&self.device, pipeline.layout.textures, count);
+        let set = (count > 0).then(allocate).transpose()?;
+        for (used, texture) in textures {
+            if let Some((set, texture)) = set.zip(texture) {
+                self.write_texture(set, used, texture)?;
+            }
+        }
+        let at = known.map_or_else(|| self.add_block(&bindings.constants), |(at, _)| at);
+        self.placed.insert(number, (at, set));
+        Ok(Some(bound((at, set))))
     }
 
-    fn texture_set(
+    fn write_texture(
         &mut self,
-        bindings: &Bindings,
-        pipeline: Pipeline,
-        textures: &Textures,
-        sets: &mut TextureSets,
-    ) -> Result<Option<vk::DescriptorSet>> {
-        if bindings.textures.is_empty() {
-            return Ok(None);
-        }
-        let device = &self.device;
-        let set =
-            sets.allocate(device, pipeline.layout.textures, bindings.textures.len() as u32)?;
-        for &(used, slot) in &bindings.textures {
-            let texture = textures.get(slot).expect("the caller has checked");
-            let images = [vk::DescriptorImageInfo {
-                sampler: self.samplers.get(device, texture, used.compares)?,
-                image_view: *texture.image.view,
-                image_layout: barrier::SAMPLED.layout,
-            }];
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(set)
-                .dst_binding(used.slot)
-                .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
-                .image_info(&images);
-            // SAFETY: the set is new, and has this binding.
-            unsafe { device.update_descriptor_sets(&[write], &[]) };
-        }
-        Ok(Some(set))
+        set: vk::DescriptorSet,
+        used: TextureUse,
+        texture: &GpuTexture,
+    ) -> Result<()> {
+        let images = [vk::DescriptorImageInfo {
+            sampler: self.samplers.get(&self.device, texture, used.compares)?,
+            image_view: *texture.image.view,
+            image_layout: barrier::SAMPLED.layout,
+        }];
+        let write = vk::WriteDescriptorSet::default()
+            .dst_set(set)
+            .dst_binding(used.slot)
+            .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
+            .image_info(&images);
+        // SAFETY: the set is new, and has this binding.
+        unsafe { self.device.update_descriptor_sets(&[write], &[]) };
+        Ok(())
     }
 
     /// Starts a block with these bytes, and returns its offset.
@@ -153,4 +184,9 @@ impl Binder {
     pub fn footprint(&self) -> Footprint {
         Footprint::of(&self.batches) + Footprint::of(&self.constants)
     }
+}
+
+/// Leaves out a batch that failed, and keeps the first such error.
+fn note(fault: &mut Option<Error>, bound: Result<Option<Bound>>) -> Option<Bound> {
+    bound.map_err(|error| fault.get_or_insert(error)).ok().flatten()
 }

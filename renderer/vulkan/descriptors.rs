@@ -44,7 +44,7 @@ impl TextureSets {
         if textures > self.left {
             if self.begun == self.pools.len() {
                 let kind = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
-                self.pools.push(pool(device, kind, POOL_TEXTURES)?);
+                self.pools.push(pool(device, &[kind], POOL_TEXTURES)?);
             }
             (self.begun, self.left) = (self.begun + 1, POOL_TEXTURES);
         }
@@ -53,12 +53,14 @@ impl TextureSets {
     }
 }
 
+/// With room for `descriptor_count` of each of `kinds`, and for as many sets.
 pub(super) fn pool(
     device: &Arc<Device>,
-    ty: vk::DescriptorType,
+    kinds: &[vk::DescriptorType],
     descriptor_count: u32,
 ) -> Result<Owned<vk::DescriptorPool>> {
-    let sizes = [vk::DescriptorPoolSize { ty, descriptor_count }];
+    let sizes =
+        Vec::from_iter(kinds.iter().map(|&ty| vk::DescriptorPoolSize { ty, descriptor_count }));
     let info =
         vk::DescriptorPoolCreateInfo::default().max_sets(descriptor_count).pool_sizes(&sizes);
     // SAFETY: the description is valid.

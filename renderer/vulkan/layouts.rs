@@ -3,6 +3,7 @@
 //! | Set | Holds                                                                           |
 //! |-----|---------------------------------------------------------------------------------|
 //! | 0   | the view's constants, its lights and the effect's constants, by dynamic offsets |
+//! |     | the sprites' palettes and remaps                                                |
 //! | 1   | the effect's textures, each at the binding of its slot                          |
 
 use std::collections::hash_map::Entry;
@@ -14,9 +15,17 @@ use rustc_hash::FxHashMap;
 use super::device::{Device, Owned};
 use crate::renderer::data::{FrameConstants, LightBlock, Result, TextureUse, limits};
 
-/// How many bytes shaders can reach at each binding of set 0.
+/// How many bytes shaders can reach at each uniform binding of set 0.
 pub(super) const BLOCK_BYTES: [usize; 3] =
     [size_of::<FrameConstants>(), LightBlock::MAX_BYTES, limits::MAX_CONSTANT_BYTES];
+
+/// The kind of each binding of set 0.
+pub(super) const BLOCK_KINDS: [Kind; 4] = [
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::STORAGE_BUFFER,
+];
 
 const DOING: &str = "describing the shader interface";
 
@@ -34,7 +43,7 @@ pub(super) struct Layout {
 
 impl Layouts {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let blocks = set_layout(device, Kind::UNIFORM_BUFFER_DYNAMIC, 0..BLOCK_BYTES.len() as u32)?;
+        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS))?;
         Ok(Self { by_slots: FxHashMap::default(), blocks })
     }
 
@@ -44,7 +53,8 @@ impl Layouts {
         let (pipeline, textures) = match self.by_slots.entry(slots.clone().map(|n| 1 << n).sum()) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
-                let textures = set_layout(device, Kind::COMBINED_IMAGE_SAMPLER, slots)?;
+                let textures =
+                    set_layout(device, slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER)))?;
                 let sets = [*self.blocks, *textures];
                 let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
                 // SAFETY: the sets' layouts are alive, and within every device's limits.
@@ -58,10 +68,9 @@ impl Layouts {
 
 fn set_layout(
     device: &Arc<Device>,
-    kind: Kind,
-    numbers: impl Iterator<Item = u32>,
+    bindings: impl Iterator<Item = (u32, Kind)>,
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
-    let bindings = Vec::from_iter(numbers.map(|number| {
+    let bindings = Vec::from_iter(bindings.map(|(number, kind)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(number)
             .descriptor_type(kind)

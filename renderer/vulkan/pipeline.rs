@@ -140,8 +140,13 @@ fn module(device: &Arc<Device>, shader: &Shader) -> Result<(Owned<vk::ShaderModu
 fn vertex_input(
     data: &PipelineData,
 ) -> (Vec<vk::VertexInputBindingDescription>, Vec<vk::VertexInputAttributeDescription>) {
+    let rate = if data.draws_sprites {
+        vk::VertexInputRate::INSTANCE
+    } else {
+        vk::VertexInputRate::VERTEX
+    };
     let bindings = [
-        (VERTEX_BINDING, data.layout.stride, vk::VertexInputRate::VERTEX),
+        (VERTEX_BINDING, data.layout.stride, rate),
         (INSTANCE_BINDING, size_of::<Instance>(), vk::VertexInputRate::INSTANCE),
         (VALUES_BINDING, data.per_draw_bytes(), vk::VertexInputRate::INSTANCE),
     ];

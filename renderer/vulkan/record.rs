@@ -11,7 +11,7 @@ use super::queue::Commands;
 use super::streams::{self, Streams};
 use crate::renderer::data::{MeshRecord, Region};
 use crate::renderer::frame::Snapshot;
-use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan};
+use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan, SpriteBatch};
 
 const _: () = assert!(size_of::<DrawCommand>() == size_of::<vk::DrawIndexedIndirectCommand>());
 
@@ -27,7 +27,8 @@ pub(super) struct Scene<'a> {
 /// Records a pass over these views, and returns the number of draw commands.
 pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Scene) -> usize {
     let Scene { snapshot, plan, binder, .. } = scene;
-    let mut recorder = Recorder { commands, scene, bound: None, draw_commands: 0 };
+    let mut recorder =
+        Recorder { commands, scene, bound: None, page: None, mirrored: None, draw_commands: 0 };
     pass.begin(commands, &snapshot.views[views[0]]);
     recorder.bind_vertices(INSTANCE_BINDING, scene.streams.instances.buffer.raw(), 0);
     for &index in views {
@@ -39,11 +40,24 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
         if area.size().is_empty() {
             continue;
         }
-        recorder.set_viewport(view.viewport.unwrap_or(pass.size().into()), area);
+        let viewport = view.viewport.unwrap_or(pass.size().into());
+        recorder.set_viewport(viewport, area);
         for number in plan.views[index].clone() {
             if let Some(bound) = binder.batches[number] {
                 recorder.bind(&plan.batches[number], bound);
                 recorder.draw(&plan.batches[number], &plan.commands);
+            }
+        }
+        for number in plan.sprites.views[index].clone() {
+            let batch = &plan.sprites.batches[number];
+            let Region { x, y, .. } = batch.scissor;
+            let scissor =
+                Region { x: viewport.x + x, y: viewport.y + y, ..batch.scissor }.intersection(area);
+            if let Some(bound) =
+                binder.sprite_batches[number].filter(|_| !scissor.size().is_empty())
+            {
+                recorder.set_viewport(viewport, scissor);
+                recorder.draw_sprites(batch, bound);
             }
         }
     }
@@ -54,7 +68,10 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
 struct Recorder<'a> {
     commands: &'a Commands,
     scene: &'a Scene<'a>,
-    bound: Option<(BatchState, Bound)>,
+    /// What the last batch left set.
+    bound: Option<Bound>,
+    page: Option<u32>,
+    mirrored: Option<bool>,
     draw_commands: usize,
 }
 
@@ -76,37 +93,59 @@ impl Recorder<'_> {
     }
 
     /// Changes only what differs from the batch before.
-    fn bind(&mut self, batch: &Batch, bound: Bound) {
+    fn use_effect(&mut self, bound: Bound, mirrored: bool) {
         const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
-        let (state, streams) = (batch.state, self.scene.streams);
-        let before = self.bound.replace((state, bound));
+        let before = self.bound.replace(bound);
         let (device, raw) = (self.commands.device(), self.commands.raw);
         let sets_of = |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.textures);
 
         // SAFETY: the snapshot holds the handles, so these objects are alive, and once dropped
         // they are kept until this submission has finished.
         unsafe {
-            if before.is_none_or(|(_, before)| before.pipeline != bound.pipeline) {
+            if before.is_none_or(|before| before.pipeline != bound.pipeline) {
                 device.cmd_bind_pipeline(raw, GRAPHICS, bound.pipeline.raw);
             }
-            if before.is_none_or(|(_, before)| sets_of(before) != sets_of(bound)) {
-                let sets = [streams.block_set, bound.textures.unwrap_or_default()];
+            if before.is_none_or(|before| sets_of(before) != sets_of(bound)) {
+                let sets = [self.scene.streams.block_set, bound.textures.unwrap_or_default()];
                 let sets = &sets[..1 + usize::from(bound.textures.is_some())];
                 let layout = bound.pipeline.layout.pipeline;
                 device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout, 0, sets, &bound.offsets);
             }
-            if before.is_none_or(|(before, _)| before.page != state.page) {
-                let ((vertices, indices, index_type), offset) = self.page(state.page);
-                self.bind_vertices(VERTEX_BINDING, vertices, offset);
-                device.cmd_bind_index_buffer(raw, indices, 0, index_type);
-            }
-            if before.is_none_or(|(before, _)| before.mirrored != state.mirrored) {
-                let front = match state.mirrored {
+            if self.mirrored.replace(mirrored) != Some(mirrored) {
+                let front = match mirrored {
                     false => vk::FrontFace::COUNTER_CLOCKWISE,
                     true => vk::FrontFace::CLOCKWISE,
                 };
                 device.cmd_set_front_face(raw, front);
             }
+        }
+    }
+
+    fn draw_sprites(&mut self, batch: &SpriteBatch, bound: Bound) {
+        self.use_effect(bound, false);
+        self.page = None;
+        self.bind_vertices(VERTEX_BINDING, self.scene.streams.sprites.buffer.raw(), 0);
+        let (device, sprites) = (self.commands.device(), &batch.sprites);
+        // SAFETY: the buffer holds the plan's sprites.
+        unsafe { device.cmd_draw(self.commands.raw, 6, sprites.len() as u32, 0, sprites.start) };
+        self.draw_commands += 1;
+    }
+
+    fn bind(&mut self, batch: &Batch, bound: Bound) {
+        let (BatchState { page, mirrored, .. }, streams) = (batch.state, self.scene.streams);
+        self.use_effect(bound, mirrored);
+        if self.page.replace(page) != Some(page) {
+            let ((vertices, indices, index_type), offset) = self.page(page);
+            self.bind_vertices(VERTEX_BINDING, vertices, offset);
+            // SAFETY: the page is kept until this submission has finished.
+            unsafe {
+                self.commands.device().cmd_bind_index_buffer(
+                    self.commands.raw,
+                    indices,
+                    0,
+                    index_type,
+                )
+            };
         }
         if bound.pipeline.value_bytes > 0 {
             let first = self.scene.plan.instances(batch).start;

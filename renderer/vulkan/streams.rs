@@ -1,5 +1,5 @@
-//! What the GPU reads for one frame, in mapped memory: constants, instances, draw commands, and
-//! transient geometry.
+//! What the GPU reads for one frame, in mapped memory: constants, instances, draw commands,
+//! transient geometry and sprites.
 
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use gpu_allocator::MemoryLocation;
 use super::bindings::Binder;
 use super::descriptors::{self, TextureSets};
 use super::device::{Device, Owned};
-use super::layouts::BLOCK_BYTES;
+use super::layouts::{BLOCK_BYTES, BLOCK_KINDS};
 use super::memory::Buffer;
-use crate::renderer::data::{Instance, Result, limits};
+use crate::renderer::data::{Instance, Result, SpriteInstance, limits};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::Plan;
 
@@ -30,7 +30,10 @@ pub(super) struct Streams {
     /// The transient indices, and then their vertices. In that order, because lavapipe 22 ignores
     /// an index buffer's offset in an indirect draw.
     pub transients: Stream,
-    /// Points at `constants`. Each batch picks its parts with dynamic offsets.
+    pub sprites: Stream,
+    /// Their palettes and remaps.
+    tables: Stream,
+    /// Points at `constants` and `tables`. Each batch picks its parts with dynamic offsets.
     pub block_set: vk::DescriptorSet,
     pool: Owned<vk::DescriptorPool>,
     pub texture_sets: TextureSets,
@@ -73,8 +76,7 @@ impl Stream {
 
 impl Streams {
     pub fn new(device: &Arc<Device>, block_layout: vk::DescriptorSetLayout) -> Result<Self> {
-        let kind = vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC;
-        let pool = descriptors::pool(device, kind, BLOCK_BYTES.len() as u32)?;
+        let pool = descriptors::pool(device, &BLOCK_KINDS, 1)?;
         let stream = |usage| Stream::new(device, MIN_STREAM_BYTES, usage);
         let streams = Self {
             constants: Stream::new(
@@ -86,6 +88,8 @@ impl Streams {
             commands: stream(Usage::INDIRECT_BUFFER)?,
             values: stream(Usage::VERTEX_BUFFER)?,
             transients: stream(Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?,
+            sprites: stream(Usage::VERTEX_BUFFER)?,
+            tables: stream(Usage::STORAGE_BUFFER)?,
             block_set: descriptors::allocate(&pool, block_layout)?,
             pool,
             texture_sets: TextureSets::default(),
@@ -105,6 +109,18 @@ impl Streams {
         room[..bytes].copy_from_slice(&binder.constants);
         if self.constants.buffer.size() != size_before {
             self.point_at_constants();
+        }
+
+        let (size_before, tables) = (self.tables.buffer.size(), &snapshot.sprites.tables);
+        self.tables.room(device, tables.len())?.copy_from_slice(tables);
+        if self.tables.buffer.size() != size_before {
+            self.point_at_constants();
+        }
+
+        let (order, records) = (&plan.sprites.order, &snapshot.sprites.records[..]);
+        let room = self.sprites.room(device, order.len() * size_of::<SpriteInstance>())?;
+        for (place, &(sprite, shading)) in bytemuck::cast_slice_mut(room).iter_mut().zip(order) {
+            *place = SpriteInstance { quad: records[sprite as usize].quad, shading };
         }
 
         // The gather: reads jump about in cached memory, so that writes can run front to back.
@@ -145,12 +161,18 @@ impl Streams {
 
     fn point_at_constants(&self) {
         let buffer = vk::DescriptorBufferInfo::default().buffer(self.constants.buffer.raw());
-        let blocks = BLOCK_BYTES.map(|bytes| [buffer.range(bytes as u64)]);
-        let writes = [0, 1, 2].map(|binding| {
+        let [frame, lights, effect] = BLOCK_BYTES.map(|bytes| [buffer.range(bytes as u64)]);
+        let blocks = [
+            frame,
+            lights,
+            effect,
+            [buffer.buffer(self.tables.buffer.raw()).range(vk::WHOLE_SIZE)],
+        ];
+        let writes = [0, 1, 2, 3].map(|binding| {
             vk::WriteDescriptorSet::default()
                 .dst_set(self.block_set)
                 .dst_binding(binding)
-                .descriptor_type(vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC)
+                .descriptor_type(BLOCK_KINDS[binding as usize])
                 .buffer_info(&blocks[binding as usize])
         });
         // SAFETY: no submission that uses the set is running.

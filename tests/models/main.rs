@@ -7,26 +7,10 @@ mod public;
 #[path = "../support/mod.rs"]
 mod support;
 
-use std::path::PathBuf;
-
 use support::*;
 use twinframe::prelude::*;
 
-/// A folder to write a model into.
-pub struct Folder(tempfile::TempDir);
-
 impl Folder {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.0.path().join(name);
-        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
-        std::fs::write(&path, contents).unwrap();
-        path
-    }
-
     /// A PNG of one column of opaque pixels, from the top.
     fn png(&self, name: &str, column: &[[u8; 3]]) {
         let bytes = Vec::from_iter(column.iter().flat_map(|&[r, g, b]| [r, g, b, 255]));

@@ -1,22 +1,11 @@
 //! Khronos's sample models, and OBJ files from many exporters.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 use twinframe::glam::Vec3;
 
 use super::*;
-
-fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
-    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let found = entries.flat_map(|path| match path.is_dir() {
-        true => files(&path, extensions),
-        false => Vec::from_iter(
-            extensions.iter().any(|it| path.extension() == Some(it.as_ref())).then_some(path),
-        ),
-    });
-    found.collect()
-}
 
 /// Checks its count, and that it shows.
 fn check(stage: &mut Stage, path: &Path, triangles: usize) {

@@ -7,6 +7,7 @@ mod process;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
+mod tool_images;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]
@@ -24,6 +25,7 @@ fn main() -> ExitCode {
     let mut tests = command_line::tests();
     tests.extend(game_loop::tests());
     tests.extend(tool::tests());
+    tests.extend(tool_images::tests());
     #[cfg(target_os = "linux")]
     tests.extend(window::tests());
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()

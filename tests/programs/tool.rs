@@ -1,4 +1,4 @@
-//! The `twinframe` program.
+//! The `twinframe` program, on models.
 
 use std::path::PathBuf;
 

@@ -1,10 +1,15 @@
 //! What the tests share. They all run on a real driver with validation on, and fail without one.
 #![allow(dead_code, reason = "each test program uses a part")]
 
+mod files;
+
 use std::process::Command;
 
 use twinframe::Vertex;
 use twinframe::prelude::*;
+
+#[allow(unused_imports, reason = "each test program uses a part")]
+pub use self::files::*;
 
 pub const SIDE: u32 = 64;
 
@@ -186,17 +191,6 @@ pub fn with_vertex_shader<V: Vertex>(body: &str) -> EffectData {
 pub fn showing(texture: &Texture) -> EffectData {
     let body = "TF_TEXTURE(0) sampler2D picture; void main() { pixel = texture(picture, uv); }";
     fullscreen(body).texture(0, texture)
-}
-
-/// A folder of the public test files, or `None` with a word that the test was skipped.
-pub fn test_data(folder: &str) -> Option<std::path::PathBuf> {
-    let root = std::env::var_os("TWINFRAME_TEST_DATA");
-    if root.is_none() {
-        // Not `eprintln!`, which the test harness would hide.
-        let message = format!("skipped the files of {folder}: TWINFRAME_TEST_DATA is not set\n");
-        std::io::Write::write_all(&mut std::io::stderr(), message.as_bytes()).unwrap();
-    }
-    Some(std::path::Path::new(&root?).join(folder))
 }
 
 /// The functions as tests, for programs that have a `main` of their own.

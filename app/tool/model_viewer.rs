@@ -1,28 +1,18 @@
-//! `twinframe view`: a model, lit and framed, with an orbit camera.
+//! `twinframe view` of a model: lit and framed, with an orbit camera.
 
-use std::ffi::OsString;
-use std::path::PathBuf;
-use std::process::ExitCode;
+use std::path::Path;
 
 use twinframe::glam::{EulerRot, Quat, Vec2, Vec3};
 use twinframe::prelude::*;
 
+use crate::image_viewer::Hex;
+
 const CONTROLS: &str = "drag or arrows turn, right-drag moves, wheel zooms, R resets, Esc quits";
-const BACKGROUND: Color = Color::hex(0x30343c);
+pub const BACKGROUND: Color = Color::hex(0x30343c);
 /// The angle across the window's shorter side.
 const FIELD_OF_VIEW: f32 = 0.6;
 
-pub fn run(words: Vec<OsString>) -> ExitCode {
-    App::new(format!("Shows a model: {CONTROLS}"))
-        .command_line(["twinframe view".into()].into_iter().chain(words))
-        .config(Config::default().samples(4))
-        .path_argument("file", "A .gltf, .glb or .obj file")
-        .option::<f32>("yaw", "DEGREES", "How far to the right the camera starts [default: 20]")
-        .option::<f32>("pitch", "DEGREES", "How far above it starts [default: 20]")
-        .run(Viewer::new)
-}
-
-struct Viewer {
+pub struct Viewer {
     model: Model,
     /// Puts the model in a ball of radius 1 at the origin, whatever its own units.
     framing: Transform,
@@ -41,9 +31,8 @@ struct Orbit {
 }
 
 impl Viewer {
-    fn new(ctx: &mut Context) -> GameResult<Self> {
-        let path: PathBuf = ctx.option("file").ok_or("no file was given")?;
-        let model = ctx.resources().model(ModelData::load(&path)?)?;
+    pub fn new(ctx: &mut Context, path: &Path, data: ModelData) -> GameResult<Self> {
+        let model = ctx.resources().model(data)?;
         ctx.set_title(&format!("{} - {CONTROLS}", path.file_name().unwrap_or_default().display()));
 
         let [min, max] = model.bounds().map(|corner| Vec3::from(corner).as_dvec3());
@@ -89,7 +78,7 @@ impl Game for Viewer {
         Ok(())
     }
 
-    fn submit(&mut self, _: &Context, frame: &mut Frame) -> GameResult {
+    fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
         let Size { width, height } = frame.size();
         let tallness = (height as f32 / width as f32).max(1.0);
         let fov_y = 2.0 * (tallness * (FIELD_OF_VIEW / 2.0).tan()).atan();
@@ -99,7 +88,7 @@ impl Game for Viewer {
             .translated(self.orbit.target);
         let far = distance + self.orbit.target.length() + 2.0;
 
-        frame.set_background(BACKGROUND);
+        frame.set_background(ctx.option("background").map_or(BACKGROUND, |Hex(color)| color));
         frame.set_camera(Camera::perspective(fov_y, distance / 20.0, far).placed(place));
         // The lights turn with the camera, so that no side is dark.
         frame.add_light(Light::ambient(Color::WHITE, 0.3));

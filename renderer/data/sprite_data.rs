@@ -1,0 +1,84 @@
+//! A sprite in main memory.
+
+use std::sync::Arc;
+
+use super::{Error, Image, Palette, Result, Size, TextureError, limits};
+
+/// What a [`Sprite`](crate::Sprite) is made from: a picture, its offset, and perhaps a mask.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SpriteData {
+    pub(crate) image: Image,
+    pub(crate) offset: [i32; 2],
+    pub(crate) mask: Option<MaskData>,
+    /// Its file's, for errors.
+    pub(crate) name: Option<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct MaskData {
+    pub indices: Vec<u8>,
+    pub palette: Arc<Palette>,
+}
+
+impl SpriteData {
+    /// An 8-bit sprite: an index for each pixel, in rows from the top left. Index 0 is transparent.
+    pub fn indexed(
+        size: impl Into<Size>,
+        indices: impl Into<Vec<u8>>,
+        palette: &Palette,
+    ) -> Result<Self> {
+        let (size, indices) = (size.into().check(limits::MAX_SIDE)?, indices.into());
+        expect_one_each(size, &indices)?;
+        // Black counts as of middling brightness, so it recolours alike in both modes.
+        let pixels = indices.iter().flat_map(|&index| [0, 0, 0, if index == 0 { 0 } else { 255 }]);
+        Self::from(Image::new(size, Vec::from_iter(pixels))?).with_mask(indices, palette)
+    }
+
+    /// Gives it an index for each pixel. Where that is not 0, the pixel's colour comes from this
+    /// palette, or from the one that a draw gives.
+    pub fn with_mask(self, indices: impl Into<Vec<u8>>, palette: &Palette) -> Result<Self> {
+        let indices = indices.into();
+        expect_one_each(self.image.size(), &indices)?;
+        Ok(Self { mask: Some(MaskData { indices, palette: Arc::new(palette.clone()) }), ..self })
+    }
+
+    /// Sets what is added to a draw's position to give its top left pixel.
+    pub fn with_offset(self, offset: [i32; 2]) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// Its picture, before any recolouring.
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// Its `x_offs` and `y_offs`.
+    pub fn offset(&self) -> [i32; 2] {
+        self.offset
+    }
+
+    /// Its mask's indices, if it has a mask.
+    pub fn mask(&self) -> Option<&[u8]> {
+        self.mask.as_ref().map(|mask| &mask.indices[..])
+    }
+
+    /// Why a mask was left out. Loading logs these too.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+impl From<Image> for SpriteData {
+    fn from(image: Image) -> Self {
+        Self { image, offset: [0; 2], mask: None, name: None, warnings: Vec::new() }
+    }
+}
+
+fn expect_one_each(size: Size, indices: &[u8]) -> Result<()> {
+    match (size.area(), indices.len()) {
+        (needed, given) if needed == given => Ok(()),
+        (needed, given) => Err(Error::Texture(TextureError::Length { needed, given })),
+    }
+}

@@ -1,0 +1,130 @@
+//! A sprite: a part of a texture, and how it sits on a position.
+
+use std::sync::Arc;
+
+use super::SpriteDraw;
+use crate::renderer::data::{
+    Error, Palette, Rect, Region, Result, Size, SpriteData, SpriteError, TextureData, TextureFormat,
+};
+use crate::renderer::resources::{Resources, Texture};
+
+/// A picture to draw in 2D: a texture or a part of one. Cloning it copies no texels.
+///
+/// ```no_run
+/// # use twinframe::prelude::*;
+/// # fn draw(frame: &mut Frame, ship: &Sprite) {
+/// frame.draw_sprite(ship.at([100.0, 50.0]).centered().rotated(0.5).layer(1));
+/// # }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sprite {
+    pub(crate) texture: Texture,
+    pub(crate) mask: Option<Mask>,
+    /// X, Y, width and height, as it lies in the texture.
+    pub(crate) source: [u16; 4],
+    /// Whether it lies there turned a quarter clockwise.
+    pub(crate) is_turned: bool,
+    /// Its size before any empty edges were trimmed, and where what is left belongs within that.
+    pub(crate) size: Size,
+    pub(crate) trim: [i32; 2],
+    pub(crate) offset: [i32; 2],
+}
+
+/// Indices that lie in their texture just where the sprite lies in its own.
+#[derive(Clone, Debug)]
+pub(crate) struct Mask {
+    pub texture: Texture,
+    pub palette: Arc<Palette>,
+}
+
+impl Sprite {
+    /// All of a texture. One of the format `R8` is white, with its texels as the alpha.
+    pub fn new(texture: &Texture) -> Self {
+        // So that its pipeline is built ahead of the first draw.
+        texture.block().owner.sprite_effect();
+        let size = texture.size();
+        Self {
+            texture: texture.clone(),
+            mask: None,
+            source: [0, 0, size.width as u16, size.height as u16],
+            is_turned: false,
+            size,
+            trim: [0; 2],
+            offset: [0; 2],
+        }
+    }
+
+    /// Makes the textures for an [`Image`](crate::Image) or [`SpriteData`].
+    pub fn upload(resources: &Resources, data: impl Into<SpriteData>) -> Result<Self> {
+        let SpriteData { image, offset, mask, name, .. } = data.into();
+        let size = image.size();
+        let upload = || {
+            let whole = Self::new(&resources.texture(image)?);
+            let mask = mask.map(|mask| -> Result<_> {
+                let indices = TextureData::new(size, TextureFormat::R8, mask.indices)?;
+                Ok(Mask { texture: resources.texture(indices)?, palette: mask.palette })
+            });
+            Ok(Self { mask: mask.transpose()?, offset, ..whole })
+        };
+        upload().map_err(|error| match (name, &error) {
+            (Some(name), Error::InvalidSize { .. }) => Error::file(name.as_ref(), error),
+            _ => error,
+        })
+    }
+
+    /// A part of it, with the same offset. The region is in texels, as the sprite lies in its texture.
+    pub fn part(&self, region: Region) -> Result<Self> {
+        self.cut(region).map_err(|cause| Error::Sprite { name: "a sprite".into(), cause })
+    }
+
+    pub(crate) fn cut(&self, region: Region) -> Result<Self, SpriteError> {
+        let picture = self.stored_size();
+        if region.intersection(picture.into()) != region {
+            return Err(SpriteError::Outside { region, picture });
+        }
+        let ([x, y, ..], Region { width, height, .. }) = (self.source, region);
+        let source = [x + region.x as u16, y + region.y as u16, width as u16, height as u16];
+        let size = if self.is_turned { Size::new(height, width) } else { region.size() };
+        Ok(Self { source, size, trim: [0; 2], ..self.clone() })
+    }
+
+    pub(crate) fn stored_size(&self) -> Size {
+        Size::new(self.source[2].into(), self.source[3].into())
+    }
+
+    /// Its width and height in texels, with any edges that an atlas trimmed.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// What is added to a draw's position to give its top left texel: `x_offs` and `y_offs`.
+    pub fn offset(&self) -> [i32; 2] {
+        self.offset
+    }
+
+    /// The texture that holds it.
+    pub fn texture(&self) -> &Texture {
+        &self.texture
+    }
+
+    /// Its mask's own palette, if it has a mask.
+    pub fn palette(&self) -> Option<&Palette> {
+        self.mask.as_ref().map(|mask| &*mask.palette)
+    }
+
+    /// A draw of it at a position, at its own size.
+    #[inline]
+    pub fn at(&self, position: impl Into<[f32; 2]>) -> SpriteDraw<'_> {
+        SpriteDraw::new(Some(self), position.into().into())
+    }
+
+    /// A draw of it stretched to fill a rectangle. Its offset plays no part.
+    #[inline]
+    pub fn fit(&self, rect: impl Into<Rect>) -> SpriteDraw<'_> {
+        let Rect { x, y, width, height } = rect.into();
+        let mut draw =
+            self.at([x, y]).stretched(glam::Vec2::new(width, height) / self.size.to_vec2());
+        draw.offset = glam::Vec2::ZERO;
+        draw
+    }
+}

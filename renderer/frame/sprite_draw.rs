@@ -1,0 +1,184 @@
+//! One draw of a sprite, as it is being described.
+
+use glam::{BVec2, IVec2, Vec2, Vec2Swizzles};
+
+use super::Sprite;
+use crate::renderer::data::{Color, Palette, Quad, Rect, Remap, Shading};
+use crate::renderer::resources::Effect;
+
+/// Where and how to draw a sprite, a rectangle or a line. Start with [`Sprite::at`] or
+/// [`Sprite::fit`], and pass it to [`Canvas::draw_sprite`](crate::Canvas::draw_sprite).
+///
+/// The order of these calls does not matter.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "nothing is drawn until this is passed to `draw_sprite`"]
+pub struct SpriteDraw<'a> {
+    /// `None` is one white texel.
+    pub(super) sprite: Option<&'a Sprite>,
+    position: Vec2,
+    pub(super) offset: Vec2,
+    origin: Vec2,
+    scale: Vec2,
+    /// Where the X axis points once it is turned.
+    direction: Vec2,
+    flip: BVec2,
+    tint: [u8; 4],
+    pub(super) layer: i32,
+    pub(super) flags: u16,
+    pub(super) effect: Option<&'a Effect>,
+    pub(super) palette: Option<&'a Palette>,
+    pub(super) remap: Option<&'a Remap>,
+}
+
+impl<'a> SpriteDraw<'a> {
+    #[inline]
+    pub(super) fn new(sprite: Option<&'a Sprite>, position: Vec2) -> Self {
+        Self {
+            sprite,
+            position,
+            offset: sprite.map_or(Vec2::ZERO, |sprite| IVec2::from(sprite.offset).as_vec2()),
+            origin: Vec2::ZERO,
+            scale: Vec2::ONE,
+            direction: Vec2::X,
+            flip: BVec2::FALSE,
+            tint: [255; 4],
+            layer: 0,
+            flags: 0,
+            effect: None,
+            palette: None,
+            remap: None,
+        }
+    }
+
+    /// A filled rectangle, white until it is tinted. Its origin runs from 0, 0 to 1, 1.
+    #[inline]
+    pub fn rect(rect: impl Into<Rect>) -> Self {
+        let Rect { x, y, width, height } = rect.into();
+        Self::new(None, Vec2::new(x, y)).stretched([width, height])
+    }
+
+    /// A line of this width with square ends, white until it is tinted.
+    #[inline]
+    pub fn line(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>, width: f32) -> Self {
+        let from = Vec2::from(from.into());
+        let (direction, length) = (Vec2::from(to.into()) - from).normalize_and_length();
+        Self { direction, ..Self::new(None, from) }.origin([0.0, 0.5]).stretched([length, width])
+    }
+
+    /// The point, in texels from the sprite's top left, that lands on the position. The sprite
+    /// turns and scales about it.
+    #[inline]
+    pub fn origin(self, origin: impl Into<[f32; 2]>) -> Self {
+        Self { origin: origin.into().into(), ..self }
+    }
+
+    /// Makes its middle the origin.
+    #[inline]
+    pub fn centered(self) -> Self {
+        self.origin(self.offset + self.sprite.map_or(Vec2::ONE, |it| it.size.to_vec2()) / 2.0)
+    }
+
+    /// Turns it clockwise.
+    #[inline]
+    pub fn rotated(self, radians: f32) -> Self {
+        Self { direction: Vec2::from_angle(radians).rotate(self.direction), ..self }
+    }
+
+    /// Multiplies its size.
+    #[inline]
+    pub fn scaled(self, factor: f32) -> Self {
+        self.stretched([factor; 2])
+    }
+
+    /// Multiplies its width and its height.
+    #[inline]
+    pub fn stretched(self, factors: impl Into<[f32; 2]>) -> Self {
+        Self { scale: self.scale * Vec2::from(factors.into()), ..self }
+    }
+
+    /// Whether to mirror its picture from left to right. It stays where it is.
+    #[inline]
+    pub fn flip_x(mut self, flip: bool) -> Self {
+        self.flip.x = flip;
+        self
+    }
+
+    /// Whether to mirror its picture from top to bottom. It stays where it is.
+    #[inline]
+    pub fn flip_y(mut self, flip: bool) -> Self {
+        self.flip.y = flip;
+        self
+    }
+
+    /// A colour that multiplies its own, and its alpha.
+    #[inline]
+    pub fn tinted(self, tint: impl Into<Color>) -> Self {
+        Self { tint: tint.into().to_bytes(), ..self }
+    }
+
+    /// Higher layers cover lower ones, and within a layer later draws cover earlier. It starts at 0.
+    #[inline]
+    pub fn layer(self, layer: i32) -> Self {
+        Self { layer, ..self }
+    }
+
+    /// Whether it adds its light to what is there, as fire does, instead of covering it.
+    #[inline]
+    pub fn additive(self, additive: bool) -> Self {
+        self.flag(Shading::ADDITIVE, additive)
+    }
+
+    /// Draws it with an effect from [`EffectData::sprite`](crate::EffectData::sprite).
+    #[inline]
+    pub fn effect(self, effect: &'a Effect) -> Self {
+        Self { effect: Some(effect), ..self }
+    }
+
+    /// Colours its mask from this palette instead of the mask's own.
+    #[inline]
+    pub fn palette(self, palette: &'a Palette) -> Self {
+        Self { palette: Some(palette), ..self }
+    }
+
+    /// Changes its mask's indices before they are looked up.
+    #[inline]
+    pub fn remap(self, remap: &'a Remap) -> Self {
+        Self { remap: Some(remap), ..self }
+    }
+
+    /// Whether the palette's colours take the brightness of the pixels that they replace, so that
+    /// the picture's shading shows. A brightness of 128 leaves them as they are.
+    #[inline]
+    pub fn keep_brightness(self, keep: bool) -> Self {
+        self.flag(Shading::KEEP_BRIGHTNESS, keep)
+    }
+
+    #[inline]
+    fn flag(self, flag: u16, is_on: bool) -> Self {
+        Self { flags: if is_on { self.flags | flag } else { self.flags & !flag }, ..self }
+    }
+
+    #[inline]
+    pub(super) fn quad(&self) -> Quad {
+        let (source, is_turned, size, trim) = match self.sprite {
+            Some(it) => {
+                (it.source, it.is_turned, it.size.to_vec2(), IVec2::from(it.trim).as_vec2())
+            }
+            None => ([0, 0, 1, 1], false, Vec2::ONE, Vec2::ZERO),
+        };
+        let stored = Vec2::new(source[2].into(), source[3].into());
+        let extent = if is_turned { stored.yx() } else { stored };
+
+        // In texels from the origin: where the picture's top left goes, and how far it runs.
+        let start = Vec2::select(self.flip, size - trim, trim) + self.offset - self.origin;
+        let run = Vec2::select(self.flip, -extent, extent);
+        let (x, y) = (self.direction * self.scale.x, self.direction.perp() * self.scale.y);
+        let (corner, right, down) =
+            (self.position + x * start.x + y * start.y, x * run.x, y * run.y);
+
+        // A turned picture's bottom left is the texture's top left.
+        let (corner, edges) =
+            if is_turned { (corner + down, [-down, right]) } else { (corner, [right, down]) };
+        Quad { corner: corner.into(), edges: edges.map(Into::into), source, tint: self.tint }
+    }
+}

@@ -1,0 +1,196 @@
+//! Sprites as flat arrays, in a snapshot or a queue.
+//!
+//! What sprites share (textures, effect, clip and palette) is a *look*, and is stored once. So, as
+//! with meshes, a sprite touches no reference count.
+
+use rustc_hash::FxHashMap;
+
+use super::SpriteDraw;
+use crate::renderer::data::{
+    DrawError, Filter, Footprint, Rect, Shading, SpriteRecord, TextureFormat, limits,
+};
+use crate::renderer::resources::{Effect, Purpose, Texture};
+
+type Check<T = ()> = Result<T, DrawError>;
+
+#[derive(Debug, Default)]
+pub(crate) struct SpriteList {
+    pub records: Vec<SpriteRecord>,
+    pub looks: Vec<Look>,
+    /// Copies of palettes and remaps.
+    pub tables: Vec<u8>,
+    clip: Option<Rect>,
+    /// The looks that new sprites may share, and the last one that was.
+    numbers: FxHashMap<Key, u32>,
+    last: Option<(Key, u32)>,
+    /// Where each version of a table starts.
+    table_starts: FxHashMap<u64, u16>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Look {
+    /// The picture's, and the mask's.
+    pub textures: [Option<Texture>; 2],
+    /// `None` is the built-in one.
+    pub effect: Option<Effect>,
+    pub clip: Option<Rect>,
+    /// Its slots are chosen later, for each batch.
+    pub shading: Shading,
+}
+
+/// The addresses of a draw's handles, and the versions of its tables. None is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Key {
+    texture: usize,
+    effect: usize,
+    palette: u64,
+    remap: u64,
+    flags: u16,
+}
+
+impl SpriteList {
+    /// `check` is asked about each new look.
+    #[inline]
+    pub fn push(&mut self, draw: &SpriteDraw, check: impl FnOnce(&Look) -> Check) -> Check {
+        let own_palette = draw.sprite.and_then(|sprite| sprite.palette());
+        let key = Key {
+            // A texture has at most one mask, and only a sprite with that mask has a palette.
+            texture: draw.sprite.map_or(0, |sprite| sprite.texture.address()),
+            effect: draw.effect.map_or(0, Effect::address),
+            palette: own_palette.map_or(0, |own| draw.palette.unwrap_or(own).0.version),
+            remap: draw.remap.map_or(0, |remap| remap.0.version),
+            flags: draw.flags,
+        };
+        let look = match self.last {
+            Some((last, look)) if last == key => look,
+            _ => {
+                let known = self.numbers.get(&key).copied();
+                let look = known.map_or_else(|| self.add_look(key, draw, check), Ok)?;
+                self.last.insert((key, look)).1
+            }
+        };
+        self.make_room(1, 0)?;
+        self.records.push(SpriteRecord { quad: draw.quad(), layer: draw.layer, look });
+        Ok(())
+    }
+
+    #[cold]
+    fn add_look(
+        &mut self,
+        key: Key,
+        draw: &SpriteDraw,
+        check: impl FnOnce(&Look) -> Check,
+    ) -> Check<u32> {
+        if draw.effect.is_some_and(|effect| effect.block().purpose != Purpose::Sprites) {
+            return Err(DrawError::Sprite("its effect must come from `EffectData::sprite`"));
+        }
+        let texture = draw.sprite.map(|sprite| sprite.texture.clone());
+        let mask = draw.sprite.and_then(|sprite| sprite.mask.as_ref());
+        let flags = draw.flags | texture.as_ref().map_or(Ok(0), texture_flags)?;
+        let mut shading = Shading { flags, ..Shading::default() };
+        if let Some(mask) = mask {
+            let palette = &draw.palette.unwrap_or(&mask.palette).0;
+            shading.flags |= Shading::MASKED;
+            shading.tables[0] = self.table(palette.version, palette.entries.as_flattened())?;
+            if let Some(remap) = draw.remap {
+                shading.flags |= Shading::REMAPPED;
+                shading.tables[1] = self.table(remap.0.version, &remap.0.entries)?;
+            }
+        }
+        let textures = [texture, mask.map(|mask| mask.texture.clone())];
+        let look = Look { textures, effect: draw.effect.cloned(), clip: self.clip, shading };
+        check(&look)?;
+        self.looks.push(look);
+        Ok(*self.numbers.entry(key).or_insert(self.looks.len() as u32 - 1))
+    }
+
+    fn table(&mut self, version: u64, bytes: &[u8]) -> Check<u16> {
+        if let Some(&start) = self.table_starts.get(&version) {
+            return Ok(start);
+        }
+        self.make_room(0, bytes.len())?;
+        let start = (self.tables.len() / Shading::TABLE_UNIT) as u16;
+        self.tables.extend_from_slice(bytes);
+        Ok(*self.table_starts.entry(version).or_insert(start))
+    }
+
+    #[inline]
+    fn make_room(&self, sprites: usize, table_bytes: usize) -> Check {
+        if self.records.len() + sprites > limits::MAX_SPRITES {
+            Err(DrawError::Sprite("the frame is past `limits::MAX_SPRITES`"))
+        } else if table_bytes > 0 && self.tables.len() + table_bytes > limits::MAX_PALETTE_BYTES {
+            Err(DrawError::Sprite("the frame is past `limits::MAX_PALETTE_BYTES`"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Moves another list's sprites to the end of this one, within this one's clip. Those whose
+    /// look fails `check` are left out, and the first failure is returned.
+    pub fn append(&mut self, other: &mut Self, check: impl Fn(&Look) -> Check) -> Check {
+        let mut outcome = self.make_room(other.records.len(), other.tables.len());
+        if outcome.is_ok() {
+            if let Some(failure) = other.looks.iter().find_map(|look| check(look).err()) {
+                other.records.retain(|record| check(&other.looks[record.look as usize]).is_ok());
+                outcome = Err(failure);
+            }
+            let (first_look, first_table) =
+                (self.looks.len(), self.tables.len() / Shading::TABLE_UNIT);
+            let moved =
+                |it: &SpriteRecord| SpriteRecord { look: it.look + first_look as u32, ..*it };
+            self.records.extend(other.records.iter().map(moved));
+            self.tables.extend_from_slice(&other.tables);
+            self.looks.extend(other.looks.drain(..).map(|mut look| {
+                look.shading.tables =
+                    look.shading.tables.map(|it| it.wrapping_add(first_table as u16));
+                look.clip = self.clip.into_iter().chain(look.clip).reduce(Rect::intersection);
+                look
+            }));
+        }
+        other.clear();
+        outcome
+    }
+
+    pub fn set_clip(&mut self, clip: Option<Rect>) {
+        if self.clip != clip {
+            self.clip = clip;
+            self.forget();
+        }
+    }
+
+    /// Makes the next sprites' looks new ones, which are checked again.
+    pub fn forget(&mut self) {
+        self.numbers.clear();
+        self.last = None;
+    }
+
+    /// Lets go of the handles, and keeps the storage.
+    pub fn clear(&mut self) {
+        self.forget();
+        self.records.clear();
+        self.looks.clear();
+        self.tables.clear();
+        self.table_starts.clear();
+        self.clip = None;
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::of(&self.records) + Footprint::of(&self.looks) + Footprint::of(&self.tables)
+    }
+}
+
+fn texture_flags(texture: &Texture) -> Check<u16> {
+    let shape = texture.shape();
+    if shape.is_array || shape.format == TextureFormat::Depth {
+        return Err(DrawError::Sprite("its texture is an array, or holds depths"));
+    }
+    let flags = [
+        (Shading::NEAREST, texture.block().filter == Filter::Nearest),
+        (Shading::PREMULTIPLIED, shape.is_target),
+        (Shading::COVERAGE, shape.format == TextureFormat::R8),
+    ];
+    Ok(flags
+        .iter()
+        .filter(|(_, is_on)| *is_on)
+        .fold(Shading::TEXTURED, |all, (flag, _)| all | flag))
+}

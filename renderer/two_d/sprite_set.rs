@@ -1,0 +1,200 @@
+//! Numbered 8-bit sprites, which true-colour files may override.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::error;
+use super::shelves::Shelves;
+use crate::renderer::data::{Image, Palette, Region, Result, SpriteData, SpriteError};
+use crate::renderer::frame::{Mask, Sprite};
+use crate::renderer::resources::Resources;
+
+/// Every device has room for a page of this side. A larger sprite gets a page of its own.
+const PAGE_SIDE: u32 = 2048;
+
+/// What a [`SpriteSet`] is made from.
+#[derive(Clone, Debug)]
+pub struct SpriteSetData {
+    name: String,
+    sprites: BTreeMap<u32, SpriteData>,
+    warnings: Vec<String>,
+}
+
+impl SpriteSetData {
+    /// An empty set. `name` is its file's, such as `TRG1R.GRF`, and says where its overrides are.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), sprites: BTreeMap::new(), warnings: Vec::new() }
+    }
+
+    /// Adds a base sprite, such as one from [`SpriteData::indexed`], or replaces it.
+    pub fn insert(&mut self, id: u32, sprite: SpriteData) {
+        self.sprites.insert(id, sprite);
+    }
+
+    /// What was wrong with its overrides. Loading logs these too.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+#[cfg(feature = "files")]
+mod files {
+    use std::path::Path;
+
+    use super::*;
+    use crate::renderer::data::Error;
+
+    impl SpriteSetData {
+        /// Reads base sprites from a folder of indexed PNGs, each named `<id>.png`. The set has the
+        /// folder's name.
+        pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+            let folder = folder.as_ref();
+            let named = |error| Error::file(folder, error);
+            let mut set = Self::new(folder.canonicalize().map_err(named)?.display().to_string());
+            for (id, path) in numbered_files(folder).map_err(named)? {
+                set.insert(id, SpriteData::load_indexed(path)?);
+            }
+            if set.sprites.is_empty() {
+                return Err(Error::file(folder, "it holds no sprite named like 0.png"));
+            }
+            Ok(set)
+        }
+
+        /// Replaces each base sprite by `<sprites>/<set>/<id>.png` where there is one, with its
+        /// offset and mask. `<set>` is the set's name in lower case, without its extension.
+        ///
+        /// One that cannot be read is left out, and one of another size is used. Both are
+        /// [warnings](Self::warnings).
+        #[must_use]
+        pub fn with_overrides(mut self, sprites: impl AsRef<Path>) -> Self {
+            let set = Path::new(&self.name)
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .to_lowercase();
+            let folder = sprites.as_ref().join(set);
+            let mut problems = Vec::new();
+            let files = numbered_files(&folder).inspect_err(|error| {
+                problems.extend(folder.exists().then(|| format!("{}: {error}", folder.display())));
+            });
+            for (id, path) in files.unwrap_or_default() {
+                let Some(base) = self.sprites.get_mut(&id) else { continue };
+                match SpriteData::load(&path) {
+                    Ok(new) => {
+                        let (size, wanted) = (new.image.size(), base.image.size());
+                        if size != wanted {
+                            problems.push(format!(
+                                "{}: it is {size}, and its base sprite {wanted}",
+                                path.display()
+                            ));
+                        }
+                        self.warnings.extend_from_slice(&new.warnings);
+                        *base = new;
+                    }
+                    Err(error) => problems.push(format!("{error}; the base sprite is used")),
+                }
+            }
+            problems.iter().for_each(|problem| log::warn!("{problem}"));
+            self.warnings.extend(problems);
+            self
+        }
+    }
+
+    fn numbered_files(folder: &Path) -> std::io::Result<BTreeMap<u32, std::path::PathBuf>> {
+        let paths: Vec<_> =
+            folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+        let numbered = paths.into_iter().filter_map(|path| {
+            let id =
+                path.file_name()?.to_str()?.to_lowercase().strip_suffix(".png")?.parse().ok()?;
+            Some((id, path))
+        });
+        Ok(numbered.collect())
+    }
+}
+
+/// Sprites by number. They are packed into a few shared textures, so that they batch.
+#[derive(Clone, Debug)]
+pub struct SpriteSet {
+    name: String,
+    sprites: FxHashMap<u32, Sprite>,
+}
+
+struct Page {
+    shelves: Shelves,
+    sprites: Vec<(u32, Region, SpriteData)>,
+}
+
+impl SpriteSet {
+    /// Packs the sprites and makes their textures.
+    pub fn new(resources: &Resources, data: SpriteSetData) -> Result<Self> {
+        let mut tallest_first = Vec::from_iter(data.sprites);
+        tallest_first.sort_by_key(|(_, sprite)| Reverse(sprite.image.size().height));
+        let mut pages = Vec::<Page>::new();
+        for (id, sprite) in tallest_first {
+            let size = sprite.image.size();
+            let found =
+                pages.iter_mut().enumerate().find_map(|(n, it)| Some((n, it.shelves.place(size)?)));
+            let (page, place) = found.unwrap_or_else(|| {
+                let mut shelves = Shelves::new(PAGE_SIDE.max(size.width).max(size.height));
+                let place = shelves.place(size).expect("the page was made to fit it");
+                pages.push(Page { shelves, sprites: Vec::new() });
+                (pages.len() - 1, place)
+            });
+            pages[page].sprites.push((id, place, sprite));
+        }
+
+        let mut set = Self { name: data.name, sprites: FxHashMap::default() };
+        let mut palettes = Vec::<Arc<Palette>>::new();
+        for page in pages {
+            let whole = Sprite::upload(resources, page.paint(&set.name)?)?;
+            for (id, place, data) in page.sprites {
+                // Equal palettes become one, which a frame copies once.
+                let mask = whole.mask.clone().zip(data.mask).map(|(shared, own)| {
+                    let known = palettes.iter().find(|known| **known == own.palette).cloned();
+                    palettes.extend(known.is_none().then(|| own.palette.clone()));
+                    Mask { palette: known.unwrap_or(own.palette), ..shared }
+                });
+                let cut = whole.cut(place).map_err(|cause| error(&set.name, cause))?;
+                set.sprites.insert(id, Sprite { mask, offset: data.offset, ..cut });
+            }
+        }
+        Ok(set)
+    }
+
+    /// The sprite with this number.
+    #[inline]
+    pub fn sprite(&self, id: u32) -> Result<&Sprite> {
+        self.sprites
+            .get(&id)
+            .ok_or_else(|| error(&self.name, SpriteError::NoSuchName(id.to_string())))
+    }
+}
+
+impl Page {
+    /// All of its sprites as one.
+    fn paint(&self, name: &str) -> Result<SpriteData> {
+        let size = self.shelves.used;
+        let copy = |page: &mut [u8], texel: usize, place: Region, texels: &[u8]| {
+            let rows = page.chunks_exact_mut(texel * size.width as usize).skip(place.y as usize);
+            for (row, new) in rows.zip(texels.chunks_exact(texel * place.width as usize)) {
+                row[texel * place.x as usize..][..new.len()].copy_from_slice(new);
+            }
+        };
+        let (mut pixels, mut mask) = (vec![0; 4 * size.area()], None);
+        for (_, place, sprite) in &self.sprites {
+            copy(&mut pixels, 4, *place, sprite.image.bytes());
+            if let Some(own) = &sprite.mask {
+                let (indices, _) = mask.get_or_insert_with(|| (vec![0; size.area()], &own.palette));
+                copy(indices, 1, *place, &own.indices);
+            }
+        }
+        let page = SpriteData { name: Some(name.into()), ..Image::new(size, pixels)?.into() };
+        match mask {
+            Some((indices, palette)) => page.with_mask(indices, palette),
+            None => Ok(page),
+        }
+    }
+}
