@@ -79,12 +79,14 @@ pub mod prelude {
 }
 
 /// The manual's examples are compiled with the tests.
-#[cfg(all(doctest, feature = "app", feature = "models"))]
+#[cfg(all(doctest, feature = "app", feature = "atlases", feature = "models", feature = "text"))]
 #[doc = concat!(
     include_str!("README.md"),
+    include_str!("docs/2d.md"),
     include_str!("docs/games.md"),
     include_str!("docs/models.md"),
     include_str!("docs/shaders.md"),
+    include_str!("docs/sprite-files.md"),
     include_str!("docs/textures-and-views.md"),
 )]
 struct Manual;
