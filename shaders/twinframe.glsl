@@ -177,6 +177,11 @@ TF_TEXTURE(13) sampler2D tf_sprite_5_;
 TF_TEXTURE(14) sampler2D tf_sprite_6_;
 TF_TEXTURE(15) sampler2D tf_sprite_7_;
 
+// `SpriteNeeds` in Rust.
+layout(constant_id = 1003) const uint TF_SLOTS_ = 8;
+layout(constant_id = 1004) const bool TF_MASKS_ = true;
+layout(constant_id = 1005) const bool TF_FILTERING_ = true;
+
 // The flags of `Shading` in Rust.
 const uint TF_TEXTURED_ = 1, TF_NEAREST_ = 2, TF_ADDITIVE_ = 4, TF_PREMULTIPLIED_ = 8;
 const uint TF_COVERAGE_ = 16, TF_MASKED_ = 32, TF_REMAPPED_ = 64, TF_KEEP_BRIGHTNESS_ = 128;
@@ -188,15 +193,15 @@ bool tf_sprite_is_(uint flag) {
 // Not every device can index an array of textures. A fetch needs no gradients, so it is safe here.
 vec4 tf_sprite_fetch_(uint slot, ivec2 at) {
     switch (slot) {
-        case 0: return texelFetch(tf_sprite_0_, at, 0);
-        case 1: return texelFetch(tf_sprite_1_, at, 0);
-        case 2: return texelFetch(tf_sprite_2_, at, 0);
-        case 3: return texelFetch(tf_sprite_3_, at, 0);
-        case 4: return texelFetch(tf_sprite_4_, at, 0);
-        case 5: return texelFetch(tf_sprite_5_, at, 0);
-        case 6: return texelFetch(tf_sprite_6_, at, 0);
-        default: return texelFetch(tf_sprite_7_, at, 0);
+        case 1: if (TF_SLOTS_ > 1) return texelFetch(tf_sprite_1_, at, 0); break;
+        case 2: if (TF_SLOTS_ > 2) return texelFetch(tf_sprite_2_, at, 0); break;
+        case 3: if (TF_SLOTS_ > 3) return texelFetch(tf_sprite_3_, at, 0); break;
+        case 4: if (TF_SLOTS_ > 4) return texelFetch(tf_sprite_4_, at, 0); break;
+        case 5: if (TF_SLOTS_ > 5) return texelFetch(tf_sprite_5_, at, 0); break;
+        case 6: if (TF_SLOTS_ > 6) return texelFetch(tf_sprite_6_, at, 0); break;
+        case 7: if (TF_SLOTS_ > 7) return texelFetch(tf_sprite_7_, at, 0); break;
     }
+    return texelFetch(tf_sprite_0_, at, 0);
 }
 
 // The palette's colour at the brightness of the sprite's own, in whole sRGB numbers.
@@ -224,7 +229,7 @@ vec4 tf_recolor_(vec4 own, ivec2 at) {
 vec4 tf_sprite_texel_at_(ivec2 at) {
     at = ivec2(tf_sprite_source_.xy) + clamp(at, ivec2(0), ivec2(tf_sprite_source_.zw) - 1);
     vec4 texel = tf_sprite_fetch_(tf_sprite_shading_.x & 255, at);
-    if (tf_sprite_is_(TF_MASKED_)) texel = tf_recolor_(texel, at);
+    if (TF_MASKS_ && tf_sprite_is_(TF_MASKED_)) texel = tf_recolor_(texel, at);
     if (tf_sprite_is_(TF_COVERAGE_)) return texel.rrrr;
     return tf_sprite_is_(TF_PREMULTIPLIED_) ? texel : vec4(texel.rgb * texel.a, texel.a);
 }
@@ -249,6 +254,7 @@ vec4 tf_sprite_color_at(vec2 offset) {
     if (!tf_sprite_is_(TF_TEXTURED_)) return vec4(1.0);
 
     vec2 middle = tf_sprite_texel_ + offset;
+    if (!TF_FILTERING_) return tf_sprite_texel_at_(ivec2(floor(middle + SLACK)));
     ivec2 first = ivec2(floor(middle - reach + SLACK)), last = ivec2(floor(middle + reach - SLACK));
     if (tf_sprite_is_(TF_NEAREST_)) first = last = ivec2(floor(middle + SLACK));
 

@@ -74,7 +74,7 @@ pub(crate) use records::{Bounds, EffectRecord, MeshRecord, Phase};
 pub(crate) use reflected::Scalar;
 pub(crate) use shader::built_in_shader;
 pub(crate) use sprite_record::{
-    FIRST_SPRITE_SLOT, Quad, SPRITE_SLOTS, Shading, SpriteInstance, SpriteRecord,
+    FIRST_SPRITE_SLOT, Quad, SPRITE_SLOTS, Shading, SpriteInstance, SpriteNeeds, SpriteRecord,
 };
 pub(crate) use surface::{MAPS, Map, Placement, Surface};
 pub(crate) use texture_data::{Sampling, TextureShape, check_samples};

@@ -60,6 +60,26 @@ impl Shading {
     pub const TABLE_UNIT: usize = 256;
 }
 
+/// The parts of the sprite shader that a batch uses. A software driver runs every branch for every
+/// pixel, so there the others are compiled out.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct SpriteNeeds {
+    /// A power of two, so that there are few variants.
+    pub slots: u8,
+    pub masks: bool,
+    pub filtering: bool,
+}
+
+impl SpriteNeeds {
+    pub const ALL: Self = Self { slots: SPRITE_SLOTS as u8, masks: true, filtering: true };
+
+    pub fn add(&mut self, Shading { slots: [picture, mask], flags, .. }: Shading) {
+        self.slots = self.slots.max((picture.max(mask) + 1).next_power_of_two());
+        self.masks |= flags & Shading::MASKED != 0;
+        self.filtering |= flags & (Shading::TEXTURED | Shading::NEAREST) == Shading::TEXTURED;
+    }
+}
+
 /// What `sprite.vert` reads, once for each sprite.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]

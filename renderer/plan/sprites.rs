@@ -4,7 +4,9 @@
 use std::ops::Range;
 
 use super::Records;
-use crate::renderer::data::{EffectRecord, Filter, Footprint, Rect, Region, SPRITE_SLOTS, Shading};
+use crate::renderer::data::{
+    EffectRecord, Filter, Footprint, Rect, Region, SPRITE_SLOTS, Shading, SpriteNeeds,
+};
 use crate::renderer::frame::{Look, Snapshot, SnapshotView};
 
 #[derive(Debug, Default)]
@@ -30,6 +32,7 @@ pub(crate) struct SpriteBatch {
     pub scissor: Region,
     /// Slots of the store.
     pub textures: [Option<u32>; SPRITE_SLOTS],
+    pub needs: SpriteNeeds,
     /// Its part of `order`.
     pub sprites: Range<u32>,
 }
@@ -91,6 +94,7 @@ impl SpritePlan {
                 clip: look.clip,
                 scissor: view.camera_2d.scissor(look.clip, view.constants.viewport()),
                 textures: [None; SPRITE_SLOTS],
+                needs: SpriteNeeds::default(),
                 sprites: next..next,
             };
             let slots = batch.admit(look).expect("an empty batch has room");
@@ -98,7 +102,9 @@ impl SpritePlan {
             slots
         });
         let nearest = if view.camera_2d.filter == Filter::Nearest { Shading::NEAREST } else { 0 };
-        Shading { slots, flags: look.shading.flags | nearest, ..look.shading }
+        let shading = Shading { slots, flags: look.shading.flags | nearest, ..look.shading };
+        self.batches.last_mut().expect("it was just placed in one").needs.add(shading);
+        shading
     }
 
     pub(super) fn footprint(&self) -> Footprint {

@@ -16,7 +16,7 @@ use super::pipelines::Pipeline;
 use super::samplers::Samplers;
 use super::textures::{GpuTexture, Textures};
 use crate::renderer::data::{
-    EffectError, Error, FIRST_SPRITE_SLOT, Footprint, LightBlock, Result, TextureUse,
+    EffectError, Error, FIRST_SPRITE_SLOT, Footprint, LightBlock, Result, SpriteNeeds, TextureUse,
 };
 use crate::renderer::frame::{Snapshot, Targets};
 use crate::renderer::plan::{BatchState, Plan, SpriteBatch};
@@ -87,7 +87,8 @@ impl Binder {
 
             for batch in &plan.batches[plan.views[number].clone()] {
                 let BatchState { pipeline, bindings, .. } = batch.state;
-                let bound = self.batch((pipeline, bindings), &[], place, &mut sources);
+                let bound =
+                    self.batch((pipeline, bindings), (&[], SpriteNeeds::ALL), place, &mut sources);
                 self.batches.push(note(&mut self.fault, bound));
             }
 
@@ -96,9 +97,14 @@ impl Binder {
                 let constants = view.camera_2d.constants(&view.constants);
                 place.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
             }
-            for SpriteBatch { effect, textures, .. } in batches {
+            for SpriteBatch { effect, textures, needs, .. } in batches {
                 let mut bind = |_| {
-                    self.batch((effect.pipeline, effect.bindings), textures, place, &mut sources)
+                    self.batch(
+                        (effect.pipeline, effect.bindings),
+                        (textures, *needs),
+                        place,
+                        &mut sources,
+                    )
                 };
                 let bound = effect.phase.map_or(Ok(None), &mut bind);
                 self.sprite_batches.push(note(&mut self.fault, bound));
@@ -111,11 +117,11 @@ impl Binder {
     fn batch(
         &mut self,
         (pipeline, bindings): (u32, Option<NonZeroU32>),
-        sprites: &[Option<u32>],
+        (sprites, needs): (&[Option<u32>], SpriteNeeds),
         Place { targets, formats, offsets: [frame_at, lights_at] }: Place,
         sources: &mut Sources,
     ) -> Result<Option<Bound>> {
-        let pipeline = sources.effects.pipelines.get(pipeline, formats)?;
+        let pipeline = sources.effects.pipelines.get(pipeline, formats, needs)?;
         let bound =
             |(at, textures)| Bound { pipeline, offsets: [frame_at, lights_at, at], textures };
         let Some(number) = bindings else { return Ok(Some(bound((0, None)))) };

@@ -8,7 +8,7 @@ use slab::Slab;
 
 use super::pipeline::Formats;
 use super::pipelines::Pipelines;
-use crate::renderer::data::{EffectRecord, Footprint, Result, TextureUse};
+use crate::renderer::data::{EffectRecord, Footprint, Result, SpriteNeeds, TextureUse};
 use crate::renderer::resources::EffectSetup;
 
 pub(super) struct Effects {
@@ -79,7 +79,9 @@ impl Effects {
 
     pub fn prepare(&mut self, slot: u32, formats: Formats) -> Result<()> {
         let record = self.records[slot as usize];
-        record.phase.map_or(Ok(()), |_| self.pipelines.get(record.pipeline, formats).map(drop))
+        record.phase.map_or(Ok(()), |_| {
+            self.pipelines.get(record.pipeline, formats, SpriteNeeds::ALL).map(drop)
+        })
     }
 
     /// The effect lets go of its pipeline once submission `last_use` has finished.

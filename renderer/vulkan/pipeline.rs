@@ -9,19 +9,16 @@ use ash::vk::{self, BlendFactor as Factor, Format};
 use super::adapter::Adapter;
 use super::device::{Device, Owned};
 use crate::renderer::data::{
-    Blend, Compare, Instance, PipelineData, Result, Scalar, Shader, TextureFormat, TextureShape,
-    Topology, VertexFormat,
+    Blend, Compare, Instance, PipelineData, Result, Scalar, Shader, SpriteNeeds, TextureFormat,
+    TextureShape, Topology, VertexFormat,
 };
 
 pub(super) const VERTEX_BINDING: u32 = 0;
 pub(super) const INSTANCE_BINDING: u32 = 1;
 pub(super) const VALUES_BINDING: u32 = 2;
 
-/// `TF_DRAWS_POINTS` and `TF_BLENDS` in `twinframe.glsl`.
-const SWITCHES: [vk::SpecializationMapEntry; 2] = [
-    vk::SpecializationMapEntry { constant_id: 1001, offset: 0, size: 4 },
-    vk::SpecializationMapEntry { constant_id: 1002, offset: 4, size: 4 },
-];
+/// The constants of `twinframe.glsl` that a pipeline sets are numbered on from here.
+const FIRST_SWITCH: u32 = 1001;
 
 /// How an [`Instance`] reaches the inputs that `twinframe.glsl` declares: location, format, offset.
 const INSTANCE_ATTRIBUTES: [(u32, VertexFormat, usize); 4] = [
@@ -50,14 +47,24 @@ pub(super) fn build(
     cache: &Owned<vk::PipelineCache>,
     layout: vk::PipelineLayout,
     data: &PipelineData,
-    formats: Formats,
+    (formats, sprites): (Formats, SpriteNeeds),
 ) -> Result<Owned<vk::Pipeline>> {
     let device = &cache.device;
     let (vertex, fragment) = (module(device, &data.vertex)?, module(device, &data.fragment)?);
-    let switches = [data.topology == Topology::Points, data.blend != Blend::Opaque].map(u32::from);
-    let switches = vk::SpecializationInfo::default()
-        .map_entries(&SWITCHES)
-        .data(bytemuck::bytes_of(&switches));
+    let switches: [u32; 5] = [
+        (data.topology == Topology::Points).into(),
+        (data.blend != Blend::Opaque).into(),
+        sprites.slots.into(),
+        sprites.masks.into(),
+        sprites.filtering.into(),
+    ];
+    let entries = [0, 1, 2, 3, 4].map(|n| vk::SpecializationMapEntry {
+        constant_id: FIRST_SWITCH + n,
+        offset: 4 * n,
+        size: 4,
+    });
+    let switches =
+        vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::bytes_of(&switches));
     let stage = |stage, module, entry| {
         vk::PipelineShaderStageCreateInfo::default()
             .stage(stage)

@@ -12,7 +12,7 @@ use super::cache::Cache;
 use super::device::{Device, Owned};
 use super::layouts::{Layout, Layouts};
 use super::pipeline::{self, Formats};
-use crate::renderer::data::{Footprint, PipelineData, Result};
+use crate::renderer::data::{Footprint, PipelineData, Result, SpriteNeeds};
 
 pub(super) struct Pipelines {
     families: Slab<Family>,
@@ -22,7 +22,7 @@ pub(super) struct Pipelines {
 }
 
 struct Family {
-    built: Vec<(Formats, Owned<vk::Pipeline>)>,
+    built: Vec<((Formats, SpriteNeeds), Owned<vk::Pipeline>)>,
     data: PipelineData,
     layout: Layout,
     value_bytes: usize,
@@ -65,12 +65,13 @@ impl Pipelines {
             }
         };
         self.families[number as usize].holders += 1;
-        let built = targets.try_for_each(|formats| self.get(number, formats).map(drop));
+        let built =
+            targets.try_for_each(|formats| self.get(number, formats, SpriteNeeds::ALL).map(drop));
         built.map(|()| number).inspect_err(|_| self.release(number))
     }
 
     pub fn built_for(&self, number: u32) -> Vec<Formats> {
-        self.families[number as usize].built.iter().map(|&(formats, _)| formats).collect()
+        self.families[number as usize].built.iter().map(|&((formats, _), _)| formats).collect()
     }
 
     /// The GPU must have finished this holder's draws.
@@ -83,14 +84,18 @@ impl Pipelines {
     }
 
     /// Builds it, the first time that it is wanted for such a target.
-    pub fn get(&mut self, number: u32, formats: Formats) -> Result<Pipeline> {
+    pub fn get(&mut self, number: u32, formats: Formats, sprites: SpriteNeeds) -> Result<Pipeline> {
+        // A GPU skips a branch that no pixel takes, so more pipelines would only make it stutter.
+        let is_software =
+            self.cache.raw.device.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
+        let variant = (formats, if is_software { sprites } else { SpriteNeeds::ALL });
         let Family { built, data, layout, value_bytes, .. } = &mut self.families[number as usize];
-        let raw = match built.iter().find(|(built_for, _)| *built_for == formats) {
+        let raw = match built.iter().find(|(built_for, _)| *built_for == variant) {
             Some((_, raw)) => **raw,
             None => {
                 built.push((
-                    formats,
-                    pipeline::build(&self.cache.raw, layout.pipeline, data, formats)?,
+                    variant,
+                    pipeline::build(&self.cache.raw, layout.pipeline, data, variant)?,
                 ));
                 *built[built.len() - 1].1
             }
