@@ -31,9 +31,11 @@ pub use {bytemuck, glam, raw_window_handle};
 
 #[cfg(feature = "app")]
 pub use self::{
-    app::{App, Context, Game, GameResult},
+    app::{App, Context, Game, GameResult, State, StateStack, States},
     platform::{Clock, ClockError, Input, Key, MouseButton, UnknownKey},
 };
+#[cfg(feature = "files")]
+pub use renderer::assets::read_text;
 #[cfg(feature = "json")]
 pub use renderer::report::{SizeChange, SizeComparison};
 #[cfg(feature = "glsl")]
@@ -75,7 +77,7 @@ pub mod prelude {
         Sprite, SpriteDraw, Texture, TextureData, TextureFormat, Topology, Transform, View, Wrap,
     };
     #[cfg(feature = "app")]
-    pub use crate::{App, Context, Game, GameResult, Key, MouseButton};
+    pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};
 }
 
 /// The manual's examples are compiled with the tests.

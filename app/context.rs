@@ -1,10 +1,13 @@
 //! What a game can ask of the program round it.
 
-use std::fmt;
+use std::error::Error;
+use std::fmt::{self, Display};
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use super::GameResult;
 use super::flags::Flags;
 use crate::platform::{Inputs, Window};
-use crate::{Clock, Input, Resources, Size};
+use crate::{Clock, Config, Input, Resources, Size};
 
 /// A game's input, clock, window, flags and resources.
 ///
@@ -19,22 +22,87 @@ pub struct Context {
     pub(super) vsync: bool,
     pub(super) low_latency: bool,
     pub(super) quitting: bool,
+    /// Whether [`Self::keep_running`] has been called in this frame.
+    pub(super) wants_frame: bool,
+    pub(super) report: serde_json::Map<String, serde_json::Value>,
+    /// The [`Role`] of the state being called. It changes between two `submit`s, which share the context.
+    role: AtomicU8,
+    still_clock: Clock,
+}
+
+/// Where a state is on its stack. Each gets less than the one before.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    Top,
+    /// It gets no input.
+    Covered,
+    /// It takes no steps either.
+    Still,
 }
 
 impl Context {
+    pub(super) fn new(
+        resources: Resources,
+        flags: Flags,
+        config: &Config,
+        size: Size,
+        window: Option<Window>,
+    ) -> GameResult<Self> {
+        let standard = &flags.standard;
+        let mut clock = Clock::new(standard.headless);
+        clock.set_frame_limit(standard.fps)?;
+        clock.set_fast_forward(standard.fast_forward);
+        let mut inputs = Inputs::default();
+        standard.hold.iter().for_each(|&key| inputs.hold(key));
+        Ok(Self {
+            resources,
+            inputs,
+            still_clock: clock.clone(),
+            clock,
+            window,
+            size,
+            vsync: config.vsync,
+            low_latency: config.low_latency,
+            quitting: standard.frames == Some(0),
+            wants_frame: false,
+            report: serde_json::Map::new(),
+            role: AtomicU8::new(Role::Top as u8),
+            flags,
+        })
+    }
+
+    /// The steps are over, and `submit` is next.
+    pub(super) fn begin_frame(&mut self) {
+        self.inputs.begin_frame();
+        self.still_clock = self.clock.without_leftover();
+    }
+
+    /// Returns what to restore. Within a covered state, a stack of its own is covered too.
+    pub(super) fn take_role(&self, role: Role) -> u8 {
+        self.role.fetch_max(role as u8, Relaxed)
+    }
+
+    pub(super) fn restore_role(&self, role: u8) {
+        self.role.store(role, Relaxed);
+    }
+
+    fn is(&self, role: Role) -> bool {
+        self.role.load(Relaxed) == role as u8
+    }
+
     /// Makes meshes, effects and textures.
     pub fn resources(&self) -> &Resources {
         &self.resources
     }
 
-    /// The keyboard and the mouse.
+    /// The keyboard and the mouse. For a covered [`State`](crate::State), nothing is ever pressed.
     pub fn input(&self) -> &Input {
-        self.inputs.current()
+        if self.is(Role::Top) { self.inputs.current() } else { &self.inputs.muted }
     }
 
-    /// The time.
+    /// The time. For a [`State`](crate::State) that is drawn and not updated, the leftover is 1.
     pub fn clock(&self) -> &Clock {
-        &self.clock
+        if self.is(Role::Still) { &self.still_clock } else { &self.clock }
     }
 
     /// The pace: step rate, pause, slow motion, fast-forward and the frame limit.
@@ -45,6 +113,23 @@ impl Context {
     /// Ends the game after this frame. No more steps run.
     pub fn quit(&mut self) {
         self.quitting = true;
+    }
+
+    /// Asks for a frame after this one. With no `--frames`, a headless run ends at the first frame
+    /// in which this is not called. Call it while a replay or a demo has more to show.
+    pub fn keep_running(&mut self) {
+        self.wants_frame = true;
+    }
+
+    /// Sets an entry of the JSON object that `--json` prints when the game ends.
+    pub fn report(&mut self, key: &str, value: impl serde::Serialize) -> GameResult {
+        self.report.insert(key.into(), serde_json::to_value(value)?);
+        Ok(())
+    }
+
+    /// An error for flags that do not go together. It ends the game with exit code 2.
+    pub fn wrong_usage(&self, message: impl Display) -> Box<dyn Error> {
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
     }
 
     /// Whether the flag that [`App::switch`](crate::App::switch) added was given.

@@ -138,9 +138,9 @@ impl OwnFlags {
         self.0.push(flag(name, help).action(ArgAction::SetTrue));
     }
 
-    pub fn add_path(&mut self, name: &str, help: &str) {
+    pub fn add_path(&mut self, name: &str, help: &str, is_required: bool) {
         let path = Arg::new(own_id(name)).value_name(name.to_uppercase()).help(help.to_owned());
-        self.0.push(path.required(true).value_parser(clap::value_parser!(PathBuf)));
+        self.0.push(path.required(is_required).value_parser(clap::value_parser!(PathBuf)));
     }
 
     pub fn add_option<T>(&mut self, name: &str, value_name: &str, help: &str)
@@ -172,6 +172,10 @@ impl Flags {
             if is_taken || flag.get_long() == Some("help") {
                 return Err(format!("the flag {} is defined twice", flag.get_id()).into());
             }
+            let is_optional_path = |other: &Arg| other.is_positional() && !other.is_required_set();
+            if flag.is_required_set() && command.get_arguments().any(is_optional_path) {
+                return Err(format!("the path {} follows an optional one", flag.get_id()).into());
+            }
             command = command.arg(flag);
         }
         if accept_standard {
@@ -180,7 +184,7 @@ impl Flags {
                 let is_same_name = |own: &Arg| own.get_long() == flag.get_long() && *own != flag;
                 match flag.get_long().filter(|_| own.0.iter().any(is_same_name)) {
                     Some(name) => flag.clone().long(format!("twinframe-{name}")),
-                    None if flag.is_positional() => {
+                    None if flag.is_required_set() => {
                         flag.required(false).required_unless_present("sizeof")
                     }
                     None => flag,

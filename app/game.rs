@@ -10,6 +10,12 @@ pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
 ///
 /// A closure that takes `(&Context, &mut Frame)` is a game with only a `submit`.
 pub trait Game {
+    /// Called once, before any other method.
+    fn enter(&mut self, ctx: &mut Context) -> GameResult {
+        let _ = ctx;
+        Ok(())
+    }
+
     /// Moves the game on by one step: a sixtieth of a second, unless the
     /// [clock](Context::clock_mut) is told otherwise.
     fn update(&mut self, ctx: &mut Context) -> GameResult {
@@ -19,7 +25,7 @@ pub trait Game {
 
     /// Called once a frame in place of `update` while the simulation rate is 0. It gets the input
     /// of that time, so this is where to resume or quit.
-    fn paused(&mut self, ctx: &mut Context) -> GameResult {
+    fn idle(&mut self, ctx: &mut Context) -> GameResult {
         let _ = ctx;
         Ok(())
     }
@@ -27,6 +33,13 @@ pub trait Game {
     /// Says what the next frame shows. Nothing is drawn yet: the render thread does that later,
     /// while the game goes on to the frame after.
     fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult;
+
+    /// Called once, after all the others, however the game ends: by quitting, by its window
+    /// closing, or by an error or a panic. This is where to save.
+    fn exit(&mut self, ctx: &mut Context) -> GameResult {
+        let _ = ctx;
+        Ok(())
+    }
 }
 
 impl<F: FnMut(&Context, &mut Frame) -> GameResult> Game for F {

@@ -13,15 +13,19 @@ pub(super) fn run<G: Game>(
 ) -> GameResult {
     let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
     let mut session = Session::new(launch, renderer, None)?;
-    session.start(start)?;
+    let played = session.start(start).and_then(|()| play(&mut session));
+    played.and(session.exit_game())?;
+    // The last frames may take longer than a shutdown is allowed.
+    session.renderer.wait_idle()?;
+    session.finish()
+}
+
+fn play(session: &mut Session<impl Game>) -> GameResult {
     loop {
         match output::catch_panic(|| session.turn(Duration::MAX))? {
             Next::Now | Next::WhenWoken => {}
             Next::At(time) => std::thread::sleep(time - Instant::now()),
-            Next::Exit => break,
+            Next::Exit => return Ok(()),
         }
     }
-    // The last frames may take longer than a shutdown is allowed.
-    session.renderer.wait_idle()?;
-    session.finish()
 }

@@ -7,6 +7,7 @@ mod headless;
 mod output;
 mod script;
 mod session;
+mod states;
 mod windowed;
 
 use std::ffi::OsString;
@@ -16,6 +17,7 @@ use std::str::FromStr;
 
 pub use context::Context;
 pub use game::{Game, GameResult};
+pub use states::{State, StateStack, States};
 
 use self::flags::{Flags, OwnFlags};
 use self::session::Launch;
@@ -104,7 +106,13 @@ impl App {
     /// Adds a path that the command line must give, with no flag. Read it with [`Context::option`],
     /// as a `PathBuf`.
     pub fn path_argument(mut self, name: &str, help: &str) -> Self {
-        self.own_flags.add_path(name, help);
+        self.own_flags.add_path(name, help, true);
+        self
+    }
+
+    /// The same for a path that may be left out.
+    pub fn optional_path_argument(mut self, name: &str, help: &str) -> Self {
+        self.own_flags.add_path(name, help, false);
         self
     }
 

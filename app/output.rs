@@ -7,10 +7,11 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
+use serde_json::{Map, Value};
+
 use super::GameResult;
 use super::flags::StandardFlags;
-use crate::renderer::assets::read_text;
-use crate::sizeof_report;
+use crate::{Stats, read_text, sizeof_report};
 
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
     let report = sizeof_report();
@@ -25,7 +26,18 @@ pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
     Ok(())
 }
 
-pub(super) fn print(flags: &StandardFlags, text: &dyn Display, json: String) -> GameResult {
+/// The statistics, if they were asked for, and with `--json` the game's own entries among them.
+pub(super) fn ending(flags: &StandardFlags, stats: &Stats, own: &Map<String, Value>) -> GameResult {
+    if !flags.stats && (!flags.json || own.is_empty()) {
+        return Ok(());
+    }
+    let mut all = if flags.stats { serde_json::to_value(stats)? } else { Map::new().into() };
+    // The game's win, so that a new statistic breaks no game.
+    own.iter().for_each(|(key, value)| all[key] = value.clone());
+    print(flags, stats, format!("{all:#}"))
+}
+
+fn print(flags: &StandardFlags, text: &dyn Display, json: String) -> GameResult {
     match writeln!(io::stdout(), "{}", if flags.json { &json } else { text }) {
         // A reader such as `head` has seen all that it wanted.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),

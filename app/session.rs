@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use super::flags::Flags;
 use super::script::Script;
 use super::{App, Context, Game, GameResult, output};
-use crate::platform::{Inputs, Next, Window, WindowSettings};
-use crate::{Clock, Config, Error, Image, Renderer, Screenshot, Size, limits};
+use crate::platform::{Next, Window, WindowSettings};
+use crate::{Config, Error, Image, Renderer, Screenshot, Size, limits};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -68,8 +68,8 @@ pub(super) struct Session<G> {
     pub hidden: bool,
     /// `None` until it has started.
     game: Option<G>,
+    has_exited: bool,
     script: Script,
-    frames_wanted: u64,
     screenshot: Option<Screenshot>,
     picture: Option<Image>,
 }
@@ -79,41 +79,21 @@ impl<G: Game> Session<G> {
         let size = window.as_ref().map(|window| Size::from(window.size()));
         let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
         let Launch { flags, config, script, .. } = launch;
-        let standard = &flags.standard;
-
-        let mut clock = Clock::new(standard.headless);
-        clock.set_frame_limit(standard.fps)?;
-        clock.set_fast_forward(standard.fast_forward);
-        let mut inputs = Inputs::default();
-        standard.hold.iter().for_each(|&key| inputs.hold(key));
-        let frames_wanted = standard.frames.unwrap_or(if standard.headless { 1 } else { u64::MAX });
-
-        let ctx = Context {
-            resources: renderer.resources().clone(),
-            inputs,
-            clock,
-            flags,
-            window,
-            size,
-            vsync: config.vsync,
-            low_latency: config.low_latency,
-            quitting: frames_wanted == 0,
-        };
+        let ctx = Context::new(renderer.resources().clone(), flags, &config, size, window)?;
         Ok(Self {
             renderer,
             ctx,
             hidden: false,
             game: None,
+            has_exited: false,
             script,
-            frames_wanted,
             screenshot: None,
             picture: None,
         })
     }
 
     pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
-        self.game = Some(output::catch_panic(|| start(&mut self.ctx))?);
-        Ok(())
+        output::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))
     }
 
     /// Builds and submits a frame, if one is due and a snapshot comes free within `patience`.
@@ -142,11 +122,13 @@ impl<G: Game> Session<G> {
         self.script.play(ctx.clock.frames(), &mut ctx.inputs);
         simulate(game, ctx)?;
 
-        ctx.inputs.begin_frame();
+        ctx.begin_frame();
         frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
         game.submit(ctx, &mut frame)?;
         ctx.clock.end_frame(began, self.hidden);
-        ctx.quitting |= ctx.clock.frames() >= self.frames_wanted;
+        let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless();
+        ctx.quitting |=
+            ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
         if ctx.quitting && owes_picture {
             self.screenshot = Some(frame.screenshot());
         }
@@ -167,6 +149,13 @@ impl<G: Game> Session<G> {
         is_coming
     }
 
+    /// Tells the game that it is over, if it began, while the renderer still works.
+    pub fn exit_game(&mut self) -> GameResult {
+        let is_due = !std::mem::replace(&mut self.has_exited, true);
+        let game = self.game.as_mut().filter(|_| is_due);
+        game.map_or(Ok(()), |game| output::catch_panic(|| game.exit(&mut self.ctx)))
+    }
+
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
@@ -175,10 +164,7 @@ impl<G: Game> Session<G> {
             let late = || self.screenshot.ok_or(Error::NoPicture)?.wait();
             self.picture.map_or_else(late, Ok)?.save_png(path)?;
         }
-        if flags.stats {
-            let stats = self.renderer.stats();
-            output::print(flags, &stats, stats.to_json())?;
-        }
+        output::ending(flags, &self.renderer.stats(), &self.ctx.report)?;
         // Last, so that the statistics count its resources.
         output::catch_panic(|| {
             self.game = None;
@@ -192,7 +178,7 @@ fn simulate(game: &mut impl Game, ctx: &mut Context) -> GameResult {
     ctx.clock.tick(Instant::now());
     if ctx.clock.is_paused() && !ctx.quitting {
         ctx.inputs.begin_step();
-        return game.paused(ctx);
+        return game.idle(ctx);
     }
     while !ctx.quitting && ctx.clock.take_step(Instant::now()) {
         ctx.inputs.begin_step();

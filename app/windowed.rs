@@ -28,6 +28,7 @@ pub(super) fn run<G: Game>(
         outcome: Ok(()),
     };
     let ran = output::catch_panic(|| Ok(platform::run(settings, &mut client)?));
+    client.end_game();
     client.outcome.and(ran)
 }
 
@@ -56,6 +57,12 @@ impl<G: Game, F> Windowed<G, F> {
             self.outcome = Err(error);
         }
         None
+    }
+
+    fn end_game(&mut self) {
+        self.ending = true;
+        let exited = self.session.as_mut().map_or(Ok(()), Session::exit_game);
+        self.check(exited);
     }
 
     fn play(&mut self) -> Option<Next> {
@@ -115,7 +122,7 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
         {
             return next;
         }
-        self.ending = true;
+        self.end_game();
         let ended =
             self.session.as_mut().map_or(Ok(true), |session| session.renderer.poll_shutdown());
         match self.check(ended.map_err(Into::into)) {
@@ -125,6 +132,8 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
     }
 
     fn exit(&mut self) {
+        // The system may end the loop with no warning.
+        self.end_game();
         if let Some(session) = self.session.take()
             && self.outcome.is_ok()
         {

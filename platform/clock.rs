@@ -123,7 +123,7 @@ impl Clock {
     }
 
     /// Sets the simulated seconds in a real second: 1 at first, 0.5 for slow motion, 0 to pause.
-    /// While paused, [`Game::paused`](crate::Game::paused) is called instead of `update`.
+    /// While paused, [`Game::idle`](crate::Game::idle) is called instead of `update`.
     pub fn set_simulation_rate(&mut self, rate: f64) -> Result<(), ClockError> {
         self.simulation_rate = check("simulation rate", rate, 0.0, 1e6)?;
         Ok(())
@@ -169,9 +169,14 @@ impl Clock {
         self.fast_forward && !self.is_virtual && !self.is_paused()
     }
 
-    /// The simulated time to show: the leftover's share of the way through the latest step, which
-    /// is where a game draws its things.
-    pub(crate) fn smooth_seconds(&self) -> f64 {
+    /// This clock for things that take no steps: they are drawn where the last one left them.
+    pub(crate) fn without_leftover(&self) -> Self {
+        Self { owed: 1.0 - f64::EPSILON, ..self.clone() }
+    }
+
+    /// The simulated time to show: the leftover's share of the way through the latest step. It
+    /// moves on with every frame, so use it for animations.
+    pub fn smooth_seconds(&self) -> f64 {
         (self.simulation_seconds - (1.0 - self.owed.fract()) / self.step_rate).max(0.0)
     }
 

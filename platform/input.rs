@@ -93,9 +93,15 @@ impl Input {
     pub fn mouse_motion(&self) -> [f32; 2] {
         self.mouse_motion
     }
+
+    fn forget_changes(&mut self) {
+        (self.pressed, self.repeated, self.released) = (0, 0, 0);
+        (self.wheel, self.mouse_motion) = ([0.0; 2], [0.0; 2]);
+        self.text.clear();
+    }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Queue {
     seen: Input,
     waiting: VecDeque<InputEvent>,
@@ -104,9 +110,7 @@ struct Queue {
 impl Queue {
     fn advance(&mut self) {
         let input = &mut self.seen;
-        (input.pressed, input.repeated, input.released) = (0, 0, 0);
-        (input.wheel, input.mouse_motion) = ([0.0; 2], [0.0; 2]);
-        input.text.clear();
+        input.forget_changes();
 
         let add = |sum: &mut [f32; 2], [x, y]: [f32; 2]| *sum = [sum[0] + x, sum[1] + y];
         while let Some(&event) = self.waiting.front() {
@@ -119,7 +123,7 @@ impl Queue {
                     input.pressed |= button;
                 }
                 InputEvent::Found(button) => input.down |= button,
-                InputEvent::Repeat(button) => input.repeated |= button,
+                InputEvent::Repeat(button) => input.repeated |= button & input.down,
                 InputEvent::Release(buttons) => {
                     input.released |= buttons & input.down;
                     input.down &= !buttons;
@@ -142,6 +146,8 @@ pub(crate) struct Inputs {
     in_step: bool,
     /// Never released.
     held: Buttons,
+    /// For those who get no input. Its cursor stays where it was when they lost it.
+    pub muted: Input,
 }
 
 impl Inputs {
@@ -168,6 +174,16 @@ impl Inputs {
     pub fn begin_frame(&mut self) {
         self.frame.advance();
         self.in_step = false;
+    }
+
+    /// Gives the input to someone else, who hears no more of what this step has seen. A key that
+    /// it saw go down is not down again until it is pressed again.
+    pub fn hand_over(&mut self) {
+        let seen = &mut self.step.seen;
+        seen.down &= !(seen.pressed | seen.repeated) | self.held;
+        seen.forget_changes();
+        self.muted.mouse_position = seen.mouse_position;
+        self.frame = self.step.clone();
     }
 
     pub fn current(&self) -> &Input {

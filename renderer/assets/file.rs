@@ -19,10 +19,11 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Reads UTF-8, or UTF-16 with a byte order mark, as Windows PowerShell writes it.
-#[cfg(any(feature = "app", feature = "atlases", feature = "glsl"))]
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let bytes = read(path, crate::renderer::data::limits::MAX_TEXT_BYTES)?;
+/// Reads a text file as editors save it: UTF-8, or UTF-16 with a byte order mark. Errors name the
+/// file, and one past [`MAX_TEXT_BYTES`](crate::limits::MAX_TEXT_BYTES) is refused.
+#[cfg(any(feature = "files", feature = "glsl"))]
+pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
+    let bytes = read(path.as_ref(), crate::renderer::data::limits::MAX_TEXT_BYTES)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 

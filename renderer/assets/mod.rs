@@ -20,7 +20,7 @@ mod shader;
 mod sprite;
 
 pub(crate) use file::read;
-#[cfg(feature = "app")]
-pub(crate) use file::read_text;
+#[cfg(feature = "files")]
+pub use file::read_text;
 #[cfg(feature = "files")]
 pub(crate) use file::write_with_folders;

@@ -88,6 +88,13 @@ impl Camera2d {
         }))
     }
 
+    /// The pixels in a unit, for making letters. A zoom counts in quarters of a doubling unless it
+    /// is whole, so that one which keeps changing does not need new letters for every frame.
+    pub(crate) fn density(&self, view: Size) -> f32 {
+        let stepped = ((4.0 * self.zoom.log2()).ceil() / 4.0).exp2();
+        self.screen(view).2 * if self.zoom.fract() == 0.0 { self.zoom } else { stepped }
+    }
+
     /// The corner and the size, in pixels, of the part of the view that is used, and its scale.
     fn screen(&self, view: Size) -> (Vec2, Vec2, f32) {
         let view = view.to_vec2();

@@ -93,6 +93,10 @@ pub trait SpriteSink {
     #[doc(hidden)]
     fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError>;
     #[doc(hidden)]
+    fn density(&self) -> f32 {
+        1.0
+    }
+    #[doc(hidden)]
     fn take_clip(&mut self, clip: Option<Rect>);
     #[doc(hidden)]
     #[track_caller]
@@ -105,6 +109,10 @@ impl SpriteSink for Frame<'_> {
         let Snapshot { sprites, views, .. } = &mut self.snapshot;
         sprites
             .push(draw, |look| check_look(look, &self.resources, &views[views.len() - 1].targets))
+    }
+
+    fn density(&self) -> f32 {
+        self.view().camera_2d.density(self.view().constants.viewport())
     }
 
     fn take_clip(&mut self, clip: Option<Rect>) {

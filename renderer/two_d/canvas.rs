@@ -39,7 +39,7 @@ pub trait Canvas: SpriteSink {
     #[cfg(feature = "text")]
     #[track_caller]
     fn draw_text(&mut self, text: super::Text<'_>) {
-        if let Err(cause) = text.draw(|draw| self.take_sprite(&draw)) {
+        if let Err(cause) = text.draw(self.density(), |draw| self.take_sprite(&draw)) {
             self.take_error(cause);
         }
     }

@@ -46,7 +46,7 @@ pub struct Text<'a> {
     layer: i32,
     align: Align,
     width: f32,
-    density: f32,
+    density: Option<f32>,
 }
 
 impl<'a> Text<'a> {
@@ -61,7 +61,7 @@ impl<'a> Text<'a> {
             layer: 0,
             align,
             width: f32::INFINITY,
-            density: 1.0,
+            density: None,
         }
     }
 
@@ -90,9 +90,10 @@ impl<'a> Text<'a> {
         Self { width, ..self }
     }
 
-    /// The pixels in a unit, if the camera zooms, so that the letters stay sharp. It starts at 1.
+    /// The pixels in a unit, with which the letters are made. Unless it is given, it follows the
+    /// camera that the frame has at that moment. A queue has no camera, and takes 1.
     pub fn density(self, density: f32) -> Self {
-        Self { density, ..self }
+        Self { density: Some(density), ..self }
     }
 
     /// The width of its longest line, and the height of them all. Even no text has one line.
@@ -106,9 +107,11 @@ impl<'a> Text<'a> {
 
     pub(super) fn draw(
         &self,
+        default_density: f32,
         mut draw: impl FnMut(SpriteDraw) -> Result<(), DrawError>,
     ) -> Result<(), DrawError> {
-        if ![self.size, self.density].iter().all(|it| it.is_finite() && *it >= 0.0) {
+        let density = self.density.unwrap_or(default_density);
+        if ![self.size, density].iter().all(|it| it.is_finite() && *it >= 0.0) {
             return Err(DrawError::Text(
                 "its size and density must be finite, and not below 0".into(),
             ));
@@ -118,9 +121,9 @@ impl<'a> Text<'a> {
         layout.set(font, shaper, self.text, self.width / self.size);
 
         // Near sizes share their letters, which are then scaled a little.
-        let pixels = ((4.0 * self.size * self.density).round() / 4.0).clamp(1.0, MAX_PIXELS);
-        let is_exact = (pixels - self.size * self.density).abs() <= 0.125;
-        let unit = if is_exact { self.density.recip() } else { self.size / pixels };
+        let pixels = ((4.0 * self.size * density).round() / 4.0).clamp(1.0, MAX_PIXELS);
+        let is_exact = (pixels - self.size * density).abs() <= 0.125;
+        let unit = if is_exact { density.recip() } else { self.size / pixels };
         let share = match self.align {
             Align::Left => 0.0,
             Align::Center => 0.5,

@@ -21,6 +21,8 @@ pub fn run(name: &str) -> ExitCode {
             println!("{:?} at {}", ctx.option::<String>("size"), ctx.size());
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
+        "sokobomber" => crate::sokobomber_example::main(),
+        "states" => app.run(|_| Ok(StateStack::new((), Storey(1)))),
         "minimised" => minimised(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
         _ => panic!("there is no fixture called {name}"),
@@ -47,6 +49,60 @@ fn minimised() -> ExitCode {
     println!("{:?} by {}", read.wait().unwrap().bytes(), renderer.stats().vulkan_draw_commands);
     ExitCode::SUCCESS
 }
+
+/// Three of these pile up, and each says when it exits.
+struct Storey(u32);
+
+impl State for Storey {
+    fn enter(&mut self, _: &mut Context, states: &mut States) -> GameResult {
+        match self.0 {
+            3 => println!("ready"),
+            height => states.push(Self(height + 1)),
+        }
+        Ok(())
+    }
+
+    fn update(&mut self, ctx: &mut Context, states: &mut States) -> GameResult {
+        let input = ctx.input().clone();
+        assert!(!input.was_pressed(Key::F4), "out of crackers");
+        if input.was_pressed(Key::F5) {
+            log::set_max_level(log::LevelFilter::Trace);
+        }
+        if input.was_pressed(Key::Escape) {
+            states.pop();
+        }
+        if input.was_pressed(Key::P) {
+            ctx.clock_mut().set_simulation_rate(0.0)?;
+        }
+        if input.was_pressed(Key::F3) { Err("out of cheese".into()) } else { Ok(()) }
+    }
+
+    fn idle(&mut self, ctx: &mut Context, states: &mut States) -> GameResult {
+        if ctx.input().was_pressed(Key::Q) {
+            states.quit();
+        }
+        Ok(())
+    }
+
+    /// The lowest draws on the highest layer.
+    fn submit(&mut self, _: &Context, (): &mut (), frame: &mut Frame) -> GameResult {
+        let color = [Color::RED, Color::GREEN, Color::BLUE][self.0 as usize - 1];
+        let rect = SpriteDraw::rect([10.0 * (self.0 - 1) as f32, 0.0, 999.0, 999.0]);
+        frame.draw_sprite(rect.tinted(color).layer(-(self.0 as i32)));
+        Ok(())
+    }
+
+    fn exit(&mut self, _: &mut Context, (): &mut ()) -> GameResult {
+        println!("exit {}", self.0);
+        Ok(())
+    }
+
+    fn draws_below(&self) -> bool {
+        true
+    }
+}
+
+pub const EXITS: &str = "exit 3\nexit 2\nexit 1";
 
 struct Probe {
     last_step: Option<u64>,
@@ -113,7 +169,7 @@ impl Game for Probe {
         Ok(())
     }
 
-    fn paused(&mut self, ctx: &mut Context) -> GameResult {
+    fn idle(&mut self, ctx: &mut Context) -> GameResult {
         if ctx.input().was_pressed(Key::P) {
             ctx.clock_mut().set_simulation_rate(1.0)?;
         }

@@ -2,7 +2,9 @@
 
 use libtest_mimic::Trial;
 
+use crate::fixtures::EXITS;
 use crate::process::*;
+use crate::support::*;
 use crate::trials;
 
 pub fn tests() -> Vec<Trial> {
@@ -12,13 +14,19 @@ pub fn tests() -> Vec<Trial> {
         a_tap_is_seen_once_whether_a_frame_runs_no_step_or_several,
         an_error_or_a_panic_on_either_thread_ends_the_game_with_its_cause,
         a_game_has_flags_of_its_own_and_may_refuse_the_standard_ones,
+        states_exit_top_first_however_the_game_ends,
+        an_overlay_covers_every_layer_below,
     ]
 }
 
 fn play(flags: &str, script: &str) -> Ended {
+    play_fixture("probe", flags, script)
+}
+
+pub fn play_fixture(name: &str, flags: &str, script: &str) -> Ended {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, script).unwrap();
-    run(fixture("probe", &format!("--headless --validate {flags} --input")).arg(file.path()))
+    run(fixture(name, &format!("--headless --validate {flags} --input")).arg(file.path()))
 }
 
 fn steps_follow_the_step_rate_and_the_simulation_rate() {
@@ -59,4 +67,25 @@ fn a_game_has_flags_of_its_own_and_may_refuse_the_standard_ones() {
     run(&mut fixture("shipped", "--headless")).failed(2, "--headless");
     let own = run(&mut fixture("own-size", "--headless --size huge --twinframe-size 3x4"));
     assert_eq!(own.succeeded(), "Some(\"huge\") at 3x4");
+}
+
+fn states_exit_top_first_however_the_game_ends() {
+    let endless = "--frames 1000000000 --threads";
+    for (flags, script, code) in [
+        ("--frames 0", "", 0),
+        ("--frames 2", "", 0),
+        (endless, &"1 down esc\n1 up esc\n".repeat(3), 0),
+        (endless, "1 down p\n3 down q", 0),
+        (endless, "1 down f3", 1),
+        (endless, "1 down f4", 1),
+        (endless, "1 down f5", 1),
+    ] {
+        let ended = play_fixture("states", flags, script);
+        assert_eq!((ended.code, ended.output), (Some(code), format!("ready\n{EXITS}")), "{script}");
+    }
+}
+
+fn an_overlay_covers_every_layer_below() {
+    let picture = screenshot(&mut fixture("states", "--headless --size 30x2"));
+    assert_picture(&picture, |x, _| [RED, GREEN, BLUE][x as usize / 10]);
 }

@@ -4,6 +4,9 @@ mod command_line;
 mod fixtures;
 mod game_loop;
 mod process;
+mod sokobomber;
+#[path = "../../examples/sokobomber/main.rs"]
+mod sokobomber_example;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
@@ -24,6 +27,7 @@ fn main() -> ExitCode {
     }
     let mut tests = command_line::tests();
     tests.extend(game_loop::tests());
+    tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
     tests.extend(tool_images::tests());
     #[cfg(target_os = "linux")]

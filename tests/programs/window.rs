@@ -24,6 +24,8 @@ pub fn tests() -> Vec<Trial> {
         a_minimised_window_skips_only_its_own_views,
         a_window_keeps_a_pipeline_cache_and_a_headless_run_does_not,
         wayland_gives_the_same_picture,
+        states_exit_when_the_window_closes_or_the_game_fails,
+        sokobomber_is_played_from_the_title_through_a_pause_to_a_win,
     ]
 }
 
@@ -176,4 +178,45 @@ fn wayland_gives_the_same_picture() {
 
     let mut game = mygame("--size 200x100 --frames 10 --hold space");
     assert!(shows(&screenshot(game.env("WAYLAND_DISPLAY", &socket)), true, true));
+}
+
+fn states_exit_when_the_window_closes_or_the_game_fails() {
+    let display = Display::managed();
+    for (key, code) in [("alt+F4", 0), ("F3", 1), ("F4", 1), ("F5", 1)] {
+        let (game, _) = display.open(&mut fixture("states", "--fps 100 --threads"));
+        game.expect("ready");
+        display.xdotool(&format!("key {key}"));
+        let ended = game.end();
+        assert_eq!((ended.code, &ended.output[..]), (Some(code), crate::fixtures::EXITS), "{key}");
+    }
+}
+
+fn sokobomber_is_played_from_the_title_through_a_pause_to_a_win() {
+    let display = Display::new();
+    let (game, window) = display.open(&mut fixture("sokobomber", "--size 512x352 --fps 60 --json"));
+    let go = |action: &str, screen: &str| {
+        display.xdotool(action);
+        let title = || display.xdotool(&format!("getwindowname {window}"));
+        eventually(screen, || title().ends_with(screen).then_some(()));
+    };
+    let shows = |x, y, color: [u8; 3]| {
+        eventually("the picture", || {
+            display.picture(window).filter(|it| it.pixel(x, y).is_some_and(|it| it[..3] == color))
+        });
+    };
+    const GOLD: [u8; 3] = [0xff, 0xc8, 0x38];
+    shows(185, 250, GOLD);
+    go("key Return", "Levels");
+    go("key Return", "A gentle push");
+    go("key Right Right Down Right Right Escape", "Paused");
+    shows(156, 200, [0x1a, 0x16, 0x26]);
+    // These move in the menu, and would be two more turns in the level.
+    go("key Up Down Return", "A gentle push");
+    go("key Right z Up Up Right Right Right Right", "You won");
+    shows(155, 200, [0x70, 0xf0, 0xcc]);
+    go(&format!("mousemove --window {window} 256 270 click 1"), "Levels");
+    go("key Escape", "SokoBomber");
+    display.xdotool("key Escape");
+    let expected = serde_json::json!({"level": 1, "levels": 12, "turns": 11, "outcome": "won"});
+    assert_eq!(game.end().json(), expected);
 }

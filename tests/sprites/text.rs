@@ -90,6 +90,21 @@ fn a_letter_lands_where_its_outline_says_at_any_size_and_alignment() {
 }
 
 #[test]
+fn text_is_as_sharp_under_a_camera_as_at_that_size() {
+    let mut stage = Stage::new();
+    let font = Font::built_in(&stage.resources);
+    let mut picture = |camera, size| {
+        stage.smooth(|frame| {
+            frame.set_camera_2d(camera);
+            frame.draw_text(font.text("Sag", size));
+        })
+    };
+    let direct = picture(Camera2d::new(), 32.0);
+    assert!(picture(Camera2d::new().zoom(4.0), 8.0) == direct);
+    assert!(picture(Camera2d::new().logical_size([32, 32]), 16.0) == direct);
+}
+
+#[test]
 fn any_text_is_sprites_in_one_batch_and_the_glyph_pages_are_bounded() {
     let mut stage = Stage::new();
     let font = Font::built_in(&stage.resources);

@@ -1,0 +1,180 @@
+//! Runs a stack of states as a game.
+
+use std::fmt;
+
+use super::requests::Request;
+use super::{State, States};
+use crate::app::context::Role;
+use crate::app::output::catch_panic;
+use crate::{Context, Frame, Game, GameResult, View};
+
+/// A [`Game`] that is made of [`State`]s.
+///
+/// ```no_run
+/// use twinframe::prelude::*;
+///
+/// struct Play;
+/// struct Pause;
+///
+/// impl State for Play {
+///     fn update(&mut self, ctx: &mut Context, states: &mut States) -> GameResult {
+///         if ctx.input().was_pressed(Key::Escape) {
+///             states.push(Pause);
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// impl State for Pause {
+///     fn update(&mut self, ctx: &mut Context, states: &mut States) -> GameResult {
+///         if ctx.input().was_pressed(Key::Escape) {
+///             states.pop();
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// App::new("Two states").run(|_| Ok(StateStack::new((), Play)));
+/// ```
+pub struct StateStack<D = ()> {
+    /// Those that have entered and not exited, from the bottom up.
+    entered: Vec<Box<dyn State<D>>>,
+    states: States<D>,
+}
+
+impl<D> StateStack<D> {
+    /// `first` enters when the game starts.
+    pub fn new(shared: D, first: impl State<D> + 'static) -> Self {
+        let mut states = States { shared, asked: Vec::new(), result: None };
+        states.push(first);
+        Self { entered: Vec::new(), states }
+    }
+
+    /// The data that the states share.
+    pub fn shared(&self) -> &D {
+        &self.states.shared
+    }
+
+    /// The lowest state that is reached from the top while each `lets_through`.
+    fn lowest(&self, lets_through: impl Fn(&dyn State<D>) -> bool) -> usize {
+        self.entered.iter().rposition(|state| !lets_through(&**state)).unwrap_or(0)
+    }
+
+    /// Does what has been asked, by the topmost of the lowest `depth` states. Returns how many
+    /// states stayed on the stack throughout.
+    fn carry_out(&mut self, ctx: &mut Context, depth: usize) -> GameResult<usize> {
+        if self.states.asked.is_empty() {
+            return Ok(self.entered.len());
+        }
+        ctx.inputs.hand_over();
+        if matches!(self.states.asked[0], Request::Pop(_) | Request::Replace(_)) {
+            self.exit_down_to(ctx, depth)?;
+        }
+
+        // The next is last, so that what `enter` and `resume` ask goes ahead of the rest, while
+        // their state is still on top.
+        let (mut waiting, mut stayed) = (Vec::new(), self.entered.len());
+        while let Some(request) = {
+            waiting.extend(self.states.asked.drain(..).rev());
+            waiting.pop()
+        } {
+            let keep = match request {
+                Request::Pop(_) | Request::Replace(_) => self.entered.len().saturating_sub(1),
+                Request::Clear => 0,
+                Request::Push(_) | Request::Quit => self.entered.len(),
+            };
+            self.exit_down_to(ctx, keep)?;
+            stayed = stayed.min(keep);
+
+            match (request, self.entered.last_mut()) {
+                (Request::Push(state), Some(top)) => {
+                    top.pause(ctx, &mut self.states.shared)?;
+                    self.enter_on_top(ctx, state)?;
+                }
+                (Request::Push(state) | Request::Replace(state), _) => {
+                    self.enter_on_top(ctx, state)?
+                }
+                (Request::Pop(result), Some(top)) => {
+                    self.states.result = result;
+                    top.resume(ctx, &mut self.states)?;
+                    self.states.result = None;
+                }
+                (Request::Quit, _) => ctx.quit(),
+                (Request::Pop(_) | Request::Clear, _) => {}
+            }
+        }
+        if self.entered.is_empty() {
+            ctx.quit();
+        }
+        Ok(stayed)
+    }
+
+    fn enter_on_top(&mut self, ctx: &mut Context, mut state: Box<dyn State<D>>) -> GameResult {
+        state.enter(ctx, &mut self.states)?;
+        self.entered.push(state);
+        Ok(())
+    }
+
+    /// One that fails does not keep the others from exiting.
+    fn exit_down_to(&mut self, ctx: &mut Context, depth: usize) -> GameResult {
+        let mut outcome = Ok(());
+        for mut state in self.entered.drain(depth..).rev() {
+            outcome = outcome.and(catch_panic(|| state.exit(ctx, &mut self.states.shared)));
+        }
+        outcome
+    }
+}
+
+impl<D> Game for StateStack<D> {
+    fn enter(&mut self, ctx: &mut Context) -> GameResult {
+        self.carry_out(ctx, 0).map(drop)
+    }
+
+    /// From the top down, so that a state that asks for a change is still there when it is made.
+    fn update(&mut self, ctx: &mut Context) -> GameResult {
+        let lowest = self.lowest(|state| state.updates_below());
+        let (mut depth, mut role) = (self.entered.len(), Role::Top);
+        while depth > lowest && !ctx.quitting {
+            let outer = ctx.take_role(role);
+            let updated = self.entered[depth - 1].update(ctx, &mut self.states);
+            ctx.restore_role(outer);
+            updated?;
+            (depth, role) = (self.carry_out(ctx, depth)?.min(depth - 1), Role::Covered);
+        }
+        Ok(())
+    }
+
+    fn idle(&mut self, ctx: &mut Context) -> GameResult {
+        self.entered.last_mut().map_or(Ok(()), |top| top.idle(ctx, &mut self.states))?;
+        self.carry_out(ctx, self.entered.len()).map(drop)
+    }
+
+    fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
+        let lowest = self.lowest(|state| state.draws_below());
+        let (running, count) = (self.lowest(|state| state.updates_below()), self.entered.len());
+        for (level, state) in self.entered.iter_mut().enumerate().skip(lowest) {
+            if level > lowest {
+                frame.begin_view(View::new());
+            }
+            let outer = ctx.take_role(match level {
+                _ if level + 1 == count => Role::Top,
+                _ if level >= running => Role::Covered,
+                _ => Role::Still,
+            });
+            let submitted = state.submit(ctx, &mut self.states.shared, frame);
+            ctx.restore_role(outer);
+            submitted?;
+        }
+        Ok(())
+    }
+
+    fn exit(&mut self, ctx: &mut Context) -> GameResult {
+        self.exit_down_to(ctx, 0)
+    }
+}
+
+impl<D> fmt::Debug for StateStack<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "StateStack({} states)", self.entered.len())
+    }
+}

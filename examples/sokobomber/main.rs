@@ -1,0 +1,81 @@
+//! SokoBomber: push bombs, light their fuses, and reach the gem.
+//!
+//! `rules.rs` is the game itself, `scene.rs` draws it, and the rest are the screens, as states:
+//!
+//! ```text
+//! Title -> Select -> Play -> Dialog (paused, won or lost)
+//! ```
+
+mod art;
+mod dialog;
+mod level;
+mod menu;
+mod play;
+mod rules;
+mod scene;
+mod select;
+mod title;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use twinframe::prelude::*;
+
+use self::art::Art;
+use self::level::{Level, Mistake};
+use self::play::Play;
+use self::rules::Moves;
+use self::title::Title;
+
+/// What every state can reach.
+pub struct Shared {
+    art: Art,
+    levels: Vec<Level>,
+    /// The level that was last chosen or played, from 0.
+    current: usize,
+    /// For each level, the fewest turns that it has been won in.
+    best: Vec<Option<u32>>,
+}
+
+pub(crate) fn main() -> ExitCode {
+    App::new("SokoBomber")
+        .size([2 * art::WIDTH as u32, 2 * art::HEIGHT as u32])
+        .optional_path_argument("file", "Levels of your own, in the format of levels.txt")
+        .option::<usize>("level", "N", "Start in this level, from 1")
+        .option::<Moves>("moves", "LURD", "Play these moves: left, up, right and down")
+        .switch("solve", "Play the level's own solution")
+        .run(start)
+}
+
+fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
+    let levels = load_levels(ctx.option("file"))?;
+    let number = ctx.option::<usize>("level");
+    let current = number.unwrap_or(1).wrapping_sub(1);
+    let Some(level) = levels.get(current) else {
+        return Err(ctx.wrong_usage(format!("--level must be from 1 to {}", levels.len())));
+    };
+    let moves = match (ctx.option::<Moves>("moves"), ctx.switch("solve")) {
+        (Some(_), true) => return Err(ctx.wrong_usage("give --moves or --solve, and not both")),
+        (None, true) => Some(level.solution.clone().ok_or("this level has no `solution:` line")?),
+        (moves, false) => moves,
+    };
+
+    let play = Play::new(current, level, moves.clone().unwrap_or_default());
+    ctx.report("levels", levels.len())?;
+    play.report(ctx)?;
+    let has_one_level = levels.len() == 1;
+    let title = Title::new((number.is_some() || moves.is_some() || has_one_level).then_some(play));
+    let shared =
+        Shared { art: Art::new(ctx.resources())?, best: vec![None; levels.len()], levels, current };
+    Ok(StateStack::new(shared, title))
+}
+
+fn load_levels(file: Option<PathBuf>) -> GameResult<Vec<Level>> {
+    let (name, text) = match file {
+        Some(path) => (path.display().to_string(), twinframe::read_text(path)?),
+        None => ("levels.txt".into(), include_str!("levels.txt").into()),
+    };
+    level::parse(&text).map_err(|Mistake { line, column, cause }| {
+        format!("{name}: line {line}, column {column}: {cause}").into()
+    })
+}

@@ -1,0 +1,75 @@
+//! The screen that lists the levels.
+
+use twinframe::prelude::*;
+
+use super::Shared;
+use super::art::{self, Loop};
+use super::menu::Menu;
+use super::play::Play;
+use super::rules::Moves;
+
+pub struct Select {
+    menu: Menu,
+}
+
+impl Select {
+    pub fn new(shared: &Shared) -> Self {
+        Self { menu: Menu::grid(shared.levels.len(), 68.0) }
+    }
+}
+
+impl State<Shared> for Select {
+    fn enter(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
+        self.resume(ctx, states)
+    }
+
+    fn resume(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
+        ctx.set_title("SokoBomber - Levels");
+        self.menu.selected = states.shared().current;
+        Ok(())
+    }
+
+    fn update(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
+        if let Some(number) = self.menu.update(ctx) {
+            states.push(Play::new(number, &states.shared().levels[number], Moves::default()));
+        } else if ctx.input().was_pressed(Key::Escape) {
+            states.pop();
+        }
+        Ok(())
+    }
+
+    fn submit(&mut self, ctx: &Context, shared: &mut Shared, frame: &mut Frame) -> GameResult {
+        let Shared { art, levels, best, .. } = shared;
+        frame.set_background(art::NIGHT);
+        frame.set_camera_2d(art::screen());
+        frame.draw_text(
+            art.text("Choose a level", 24.0, [art::WIDTH / 2.0, 22.0]).tinted(art::GOLD),
+        );
+
+        for (number, rect) in self.menu.buttons() {
+            let ink = self.menu.draw_button(frame, number, rect);
+            let mut write = |words: &str, size, down: f32| {
+                let text = art.text(words, size, [rect.x + 8.0, rect.y + down]);
+                frame.set_clip(Some(rect));
+                frame.draw_text(text.align(Align::Left).tinted(ink));
+                frame.set_clip(None);
+            };
+            write(&(number + 1).to_string(), 20.0, 5.0);
+            write(&levels[number].title, 12.0, 34.0);
+            if let Some(turns) = best[number] {
+                let place = [rect.x + rect.width - 36.0, rect.y + 12.0];
+                let score = format!("{turns} moves");
+                frame.draw_text(art.text(&score, 9.0, place).align(Align::Right).tinted(ink));
+                let gem =
+                    art.animation(Loop::Gem).frame_with_phase(ctx.clock().smooth_seconds(), number);
+                frame.draw_sprite(gem.at([place[0], rect.y + 2.0]));
+            }
+        }
+        let won = best.iter().flatten().count();
+        art.footer(
+            frame,
+            &format!("{won} of {} won      Enter plays      Esc goes back", levels.len()),
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! SokoBomber's command line.
+
+use libtest_mimic::Trial;
+use serde_json::json;
+
+use crate::game_loop::play_fixture;
+use crate::process::*;
+use crate::trials;
+
+pub fn tests() -> Vec<Trial> {
+    trials![
+        a_headless_run_plays_its_moves_and_reports,
+        keys_undo_restart_and_go_on_to_the_next_level,
+        a_file_of_levels_plays_however_it_was_saved,
+        mistakes_in_files_and_flags_are_named,
+    ]
+}
+
+fn game(flags: &str) -> std::process::Command {
+    fixture("sokobomber", &format!("--headless --validate --size 64x44 --json {flags}"))
+}
+
+fn a_headless_run_plays_its_moves_and_reports() {
+    for (flags, level, turns, outcome) in [
+        ("", 1, 0, "playing"),
+        ("--moves llLrD", 1, 2, "playing"),
+        ("--level 3 --moves RRRLRLUU", 3, 6, "lost"),
+        ("--level 12 --solve", 12, 50, "won"),
+        ("--solve --frames 1", 1, 1, "playing"),
+    ] {
+        let expected = json!({"level": level, "levels": 12, "turns": turns, "outcome": outcome});
+        assert_eq!(run(&mut game(flags)).json(), expected, "{flags}");
+    }
+    let both = run(&mut game("--moves R --stats")).json();
+    assert!(both["turns"] == 1 && both["sprites"].as_u64() > Some(50), "{both}");
+}
+
+fn keys_undo_restart_and_go_on_to_the_next_level() {
+    let after = |flags: &str, from: usize, keys: &str| {
+        let taps = keys
+            .split(' ')
+            .zip(from..)
+            .map(|(key, at)| format!("{at} down {key}\n{at} up {key}\n"));
+        let flags = format!("--size 64x44 --json --frames {} {flags}", from + 60);
+        let report = play_fixture("sokobomber", &flags, &String::from_iter(taps)).json();
+        format!("{} {} {}", report["level"], report["turns"], report["outcome"].as_str().unwrap())
+    };
+    assert_eq!(after("--level 1", 0, "right d down z"), "1 2 playing");
+    assert_eq!(after("--level 1", 0, "right right r"), "1 0 playing");
+    assert_eq!(after("--level 1", 0, "right right r z"), "1 2 playing");
+    assert_eq!(after("--level 3 --moves RRRLRL", 150, "enter"), "3 5 playing");
+    assert_eq!(after("--solve", 150, "enter right"), "2 1 playing");
+    assert_eq!(after("", 0, "enter down left enter right"), "3 1 playing");
+    assert_eq!(after("--level 1 --hold right", 0, "f1"), "1 2 playing");
+}
+
+fn with_file(bytes: impl AsRef<[u8]>, flags: &str) -> Ended {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("my levels.txt");
+    std::fs::write(&path, bytes).unwrap();
+    run(game(flags).arg(path))
+}
+
+fn a_file_of_levels_plays_however_it_was_saved() {
+    let text = "\u{feff}Title: Café \r\nSolution: rr\r\n@.G  \r\n\r\n";
+    let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for bytes in [text.as_bytes(), &wide] {
+        assert_eq!(
+            with_file(bytes, "--solve").json(),
+            json!({"level": 1, "levels": 1, "turns": 2, "outcome": "won"})
+        );
+    }
+}
+
+fn mistakes_in_files_and_flags_are_named() {
+    with_file("####\n#@?G", "").failed(1, "my levels.txt: line 2, column 3: '?' is no tile");
+    with_file("@G", "--solve").failed(1, "no `solution:`");
+    run(&mut game("nowhere.txt")).failed(1, "nowhere.txt");
+    for flags in ["--level 0", "--level 13"] {
+        run(&mut game(flags)).failed(2, "from 1 to 12");
+    }
+    run(&mut game("--moves LUX")).failed(2, "'X' is not L, U, R or D");
+    run(&mut game("--moves L --solve")).failed(2, "not both");
+}
