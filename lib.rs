@@ -89,6 +89,8 @@ pub mod prelude {
     include_str!("docs/models.md"),
     include_str!("docs/shaders.md"),
     include_str!("docs/sprite-files.md"),
+    include_str!("docs/states.md"),
     include_str!("docs/textures-and-views.md"),
+    include_str!("docs/tutorial.md"),
 )]
 struct Manual;

@@ -31,6 +31,7 @@ pub struct Input {
     pressed: Buttons,
     repeated: Buttons,
     released: Buttons,
+    order: Vec<Key>,
     text: String,
     mouse_position: [f32; 2],
     wheel: [f32; 2],
@@ -46,6 +47,12 @@ impl Input {
     /// Whether the key went down since last time.
     pub fn was_pressed(&self, key: Key) -> bool {
         self.pressed & key.buttons() != 0
+    }
+
+    /// The keys that went down since last time, in that order. Of a pair such as the Shifts, it
+    /// has the one that was pressed.
+    pub fn pressed_keys(&self) -> &[Key] {
+        &self.order
     }
 
     /// Whether the key went down or repeated since last time: for menus and editing text.
@@ -97,6 +104,7 @@ impl Input {
     fn forget_changes(&mut self) {
         (self.pressed, self.repeated, self.released) = (0, 0, 0);
         (self.wheel, self.mouse_motion) = ([0.0; 2], [0.0; 2]);
+        self.order.clear();
         self.text.clear();
     }
 }
@@ -121,6 +129,7 @@ impl Queue {
                 InputEvent::Press(button) => {
                     input.down |= button;
                     input.pressed |= button;
+                    input.order.extend(Key::from_button(button));
                 }
                 InputEvent::Found(button) => input.down |= button,
                 InputEvent::Repeat(button) => input.repeated |= button & input.down,
@@ -240,6 +249,14 @@ mod tests {
         let tap = [Press(Key::A.button()), Release(Key::A.button())];
         assert_eq!(states(step_after(&mut inputs, &tap)), [true; 3]);
         assert_eq!(states(step_after(&mut inputs, &[])), [false; 3]);
+    }
+
+    #[test]
+    fn presses_within_a_step_keep_their_order() {
+        let keys = [Key::Up, Key::A, Key::RightSuper];
+        let events =
+            [keys[0].button(), MouseButton::Left.buttons(), keys[1].button(), keys[2].button()];
+        assert_eq!(step_after(&mut Inputs::default(), &events.map(Press)).pressed_keys(), keys);
     }
 
     #[test]

@@ -73,6 +73,13 @@ impl Key {
         }
     }
 
+    pub(super) fn from_button(button: Buttons) -> Option<Self> {
+        Self::ALL
+            .get(button.trailing_zeros() as usize)
+            .copied()
+            .filter(|key| key.buttons() == button)
+    }
+
     /// The one key that goes down when a script names this: the left, where there are two.
     pub(crate) fn button(self) -> Buttons {
         1 << self.buttons().trailing_zeros()

@@ -79,7 +79,7 @@ fn a_fuse_starts_at_the_igniters_number_and_burns_only_on_later_turns() {
 fn a_blast_is_a_cross_that_stops_at_a_wall_a_breakable_wall_or_a_bomb() {
     assert_eq!(after("..%/..#/@$1..%%/..../..%/..%", "RD"), "..%/..#/......%/.@../.../..% in 2");
     assert_eq!(after("@$2~O4/......", "RDU"), ".!..../...... in 3");
-    assert_eq!(after("@$1.$.%%/..../....$%", "RD"), ".......%/.@../...... in 2");
+    assert_eq!(after("@$1.$.%%/...../....$%", "RD"), ".......%/.@.../...... in 2");
     assert_eq!(after("@$1.$/.....", "RL"), "!..../..... in 2");
 }
 

@@ -55,6 +55,9 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
     // There is no logger until the application runs.
     warn(data.warnings());
     let size = tile.map_or(data.image().size(), |(TileSize(size), _)| size);
+    if app.peek::<Company>("company").is_some() && data.mask().is_none() {
+        warn(&[format!("{} has no mask, so --company changes nothing", path.display())]);
+    }
     Ok(app.size(canvas(size, data.offset())).run(|ctx| {
         ctx.set_title(&format!("{} - Esc quits", path.file_name().unwrap_or_default().display()));
         let mut sprite = Sprite::upload(ctx.resources(), data)?;
@@ -65,6 +68,9 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
                 Error::Sprite { cause, .. } => format!("{}: {cause}", path.display()),
                 other => other.to_string(),
             })?;
+        }
+        if ctx.size().width.max(ctx.size().height) == limits::MAX_SIDE {
+            warn(&["the canvas is as large as it can be, and may not hold the sprite".into()]);
         }
         let company = ctx.option::<Company>("company");
         let palette =

@@ -109,5 +109,8 @@ fn restored(new: &Path, old: &Path) -> GameResult<Vec<(PathBuf, Offset)>> {
             offsets.push((file, offset));
         }
     }
+    if offsets.is_empty() {
+        eprintln!("warning: no PNG in {} has a twin with offsets", new.display());
+    }
     Ok(offsets)
 }

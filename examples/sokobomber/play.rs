@@ -63,12 +63,17 @@ impl Play {
 
     fn read_keys(&mut self, ctx: &Context) {
         let input = ctx.input();
-        for direction in Direction::ALL {
-            if menu::keys(direction).iter().any(|&key| input.was_pressed(key)) {
-                self.commands.push_back(Command::Move(direction));
-                self.held = Some((direction, 0.0));
-            }
+        for key in input.pressed_keys() {
+            let direction = Direction::ALL.into_iter().find(|&it| menu::keys(it).contains(key));
+            self.held = direction.map(|it| (it, 0.0)).or(self.held);
+            self.commands.extend(match key {
+                Key::Z | Key::Backspace => Some(Command::Undo),
+                Key::R => Some(Command::Restart),
+                _ => direction.map(Command::Move),
+            });
         }
+
+        // Held keys repeat only when there is nothing else to do.
         self.held.take_if(|(way, _)| !menu::keys(*way).iter().any(|&key| input.is_down(key)));
         let is_idle = self.commands.is_empty() && !self.is_showing();
         if let Some((direction, seconds)) = &mut self.held {
@@ -77,11 +82,8 @@ impl Play {
                 self.commands.push_back(Command::Move(*direction));
             }
         }
-        if input.was_typed(Key::Z) || input.was_typed(Key::Backspace) {
+        if is_idle && [Key::Z, Key::Backspace].iter().any(|&key| input.was_typed(key)) {
             self.commands.push_back(Command::Undo);
-        }
-        if input.was_pressed(Key::R) {
-            self.commands.push_back(Command::Restart);
         }
     }
 

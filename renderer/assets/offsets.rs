@@ -61,6 +61,10 @@ impl Chunk<'_> {
         let inflate = |bytes| {
             miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(bytes, MAX_TEXT_BYTES).ok()
         };
+        let (body, checksum) = self.whole[4..].split_last_chunk()?;
+        if crc32fast::hash(body).to_be_bytes() != *checksum {
+            return None;
+        }
         match (self.kind, &self.data[KEYWORDS[0].len()..]) {
             (b"tEXt", text) => Some(text.into()),
             (b"zTXt", [_method, packed @ ..]) => inflate(packed),
@@ -79,7 +83,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Option<[i32; 2]>, String> {
     let mut offset = None;
     for chunk in chunks(bytes)?.0.iter().take_while(|chunk| chunk.kind != b"IDAT") {
         if let Some(axis) = chunk.axis() {
-            let text = chunk.text().ok_or_else(|| png::damaged("an offset cannot be unpacked"))?;
+            let text = chunk.text().ok_or_else(|| {
+                png::damaged("an offset fails its checksum, or cannot be unpacked")
+            })?;
             offset.get_or_insert([0; 2])[axis] = strtol(&text);
         }
     }
@@ -127,6 +133,16 @@ fn strtol(text: &[u8]) -> i32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_offset_that_fails_its_checksum_is_not_trusted() {
+        let plain = png::encode(&crate::Image::new([1, 1], [0; 4]).unwrap()).unwrap();
+        let mut bytes = rewritten(&plain, [12, 0]).unwrap();
+        assert_eq!(read(&bytes), Ok(Some([12, 0])));
+        let at = bytes.windows(7).position(|it| it == KEYWORDS[0]).unwrap();
+        bytes[at + 7] = b'9';
+        assert!(read(&bytes).unwrap_err().contains("checksum"));
+    }
 
     #[test]
     fn numbers_are_read_as_c_reads_them() {

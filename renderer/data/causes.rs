@@ -267,7 +267,7 @@ pub enum SpriteError {
     TooManyTiles,
 
     /// A tile's index is past the end. It is `None` if it was negative.
-    #[error("there is no tile {}: there are {tiles}, counted from 0", index.map_or("below 0".into(), |it| it.to_string()))]
+    #[error("there is no tile {}: there are {tiles}, counted from 0", index.map_or("with a negative number".into(), |it| it.to_string()))]
     NoSuchTile { index: Option<usize>, tiles: usize },
 
     /// No sprite or animation has this name or number.

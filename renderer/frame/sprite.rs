@@ -72,24 +72,30 @@ impl Sprite {
         })
     }
 
-    /// A part of it, with the same offset. The region is in texels, as the sprite lies in its texture.
+    /// A part of it, with the same offset. The region is in texels, as the sprite is drawn.
     pub fn part(&self, region: Region) -> Result<Self> {
         self.cut(region).map_err(|cause| Error::Sprite { name: "a sprite".into(), cause })
     }
 
     pub(crate) fn cut(&self, region: Region) -> Result<Self, SpriteError> {
-        let picture = self.stored_size();
-        if region.intersection(picture.into()) != region {
-            return Err(SpriteError::Outside { region, picture });
+        if region.intersection(self.size.into()) != region {
+            return Err(SpriteError::Outside { region, picture: self.size });
         }
-        let ([x, y, ..], Region { width, height, .. }) = (self.source, region);
-        let source = [x + region.x as u16, y + region.y as u16, width as u16, height as u16];
-        let size = if self.is_turned { Size::new(height, width) } else { region.size() };
-        Ok(Self { source, size, trim: [0; 2], ..self.clone() })
-    }
-
-    pub(crate) fn stored_size(&self) -> Size {
-        Size::new(self.source[2].into(), self.source[3].into())
+        // What the texture holds of the sprite, and of the region.
+        let [x, y, across, down] = self.source;
+        let (width, height) = if self.is_turned { (down, across) } else { (across, down) };
+        let stored = Region::new(self.trim[0], self.trim[1], width.into(), height.into());
+        let kept = region.intersection(stored);
+        let [left, top] =
+            [kept.x.abs_diff(stored.x), kept.y.abs_diff(stored.y)].map(|it| it as u16);
+        let [wide, high] = [kept.width, kept.height].map(|it| it as u16);
+        let source = match self.is_turned {
+            _ if kept.size().is_empty() => [x, y, 0, 0],
+            true => [x + (height - top - high), y + left, high, wide],
+            false => [x + left, y + top, wide, high],
+        };
+        let trim = [kept.x - region.x, kept.y - region.y];
+        Ok(Self { source, size: region.size(), trim, ..self.clone() })
     }
 
     /// Its width and height in texels, with any edges that an atlas trimmed.

@@ -66,7 +66,7 @@ impl<'a> SpriteDraw<'a> {
     }
 
     /// The point, in texels from the sprite's top left, that lands on the position. The sprite
-    /// turns and scales about it.
+    /// turns and scales about it. A sprite's [offset](Sprite::offset) is added as well.
     #[inline]
     pub fn origin(self, origin: impl Into<[f32; 2]>) -> Self {
         Self { origin: origin.into().into(), ..self }

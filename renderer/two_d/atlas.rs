@@ -59,16 +59,24 @@ impl Atlas {
         self.frames.iter().map(|(name, sprite, _)| (&name[..], sprite))
     }
 
-    /// The animation of an Aseprite tag, or else of the frames whose names start with `name`, with
-    /// `walk2` before `walk10`. A frame that has no time of its own is shown for `seconds`.
+    /// The animation of an Aseprite tag, or else of the frames called `name` and a number, with
+    /// `walk_2` before `walk_10`. Failing those, it is all whose names start with `name`. A frame
+    /// that has no time of its own is shown for `seconds`.
     pub fn animation(&self, name: &str, seconds: f32) -> Result<Animation> {
         let tagged =
             self.tags.iter().find(|(tag, _)| tag == name).map(|(_, numbers)| numbers.clone());
         let numbers = tagged.unwrap_or_else(|| {
-            let mut numbers = Vec::from_iter(
-                (0..self.frames.len()).filter(|&n| self.frames[n].0.starts_with(name)),
-            );
-            numbers.sort_by_key(|&n| last_number(&self.frames[n].0));
+            let rest = |n: usize| self.frames[n].0.strip_prefix(name);
+            let is_numbered = |&n: &usize| {
+                rest(n)
+                    .and_then(|it| it.chars().find(|it| it.is_alphanumeric()))
+                    .is_some_and(char::is_numeric)
+            };
+            let mut numbers = Vec::from_iter((0..self.frames.len()).filter(|&n| rest(n).is_some()));
+            if numbers.iter().any(is_numbered) {
+                numbers.retain(is_numbered);
+            }
+            numbers.sort_by_cached_key(|&n| natural_order(&self.frames[n].0));
             numbers
         });
         if numbers.is_empty() {
@@ -86,10 +94,8 @@ impl Atlas {
     }
 }
 
-/// What comes before the last run of digits in a name, and that number.
-fn last_number(name: &str) -> (&str, Option<u64>) {
-    let is_digit = |letter: char| letter.is_ascii_digit();
-    let with_digits = name.trim_end_matches(|letter| !is_digit(letter));
-    let before = with_digits.trim_end_matches(is_digit);
-    (before, with_digits[before.len()..].parse().ok())
+/// A name as runs of digits, which compare by their value, and runs of other letters.
+fn natural_order(name: &str) -> Vec<Result<u64, &[u8]>> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| str::from_utf8(run).ok().and_then(|it| it.parse().ok()).ok_or(run)).collect()
 }

@@ -85,7 +85,7 @@ impl Sheet {
     }
 
     fn named(name: String, whole: &Sprite, grid: Grid) -> Result<Self> {
-        let (picture, tile) = (whole.stored_size(), grid.tile);
+        let (picture, tile) = (whole.size(), grid.tile);
         let (columns, across) = grid.along(picture.width, tile.width);
         let (rows, down) = grid.along(picture.height, tile.height);
         let cut = |n: u32| {
@@ -93,7 +93,7 @@ impl Sheet {
                 [n % columns * across, n / columns * down].map(|it| (grid.margin + it) as i32);
             whole.cut(Region::new(x, y, tile.width, tile.height))
         };
-        let tiles = match (columns * rows) as usize {
+        let tiles = match columns.saturating_mul(rows) as usize {
             0 => Err(SpriteError::TileSize { tile, picture }),
             1..=limits::MAX_TILES => (0..columns * rows).map(cut).collect(),
             _ => Err(SpriteError::TooManyTiles),

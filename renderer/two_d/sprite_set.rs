@@ -53,7 +53,10 @@ mod files {
         pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
             let folder = folder.as_ref();
             let named = |error| Error::file(folder, error);
-            let mut set = Self::new(folder.canonicalize().map_err(named)?.display().to_string());
+            // `.` and `..` have no name of their own.
+            let full =
+                folder.file_name().map_or_else(|| folder.canonicalize(), |_| Ok(folder.into()));
+            let mut set = Self::new(full.map_err(named)?.display().to_string());
             for (id, path) in numbered_files(folder).map_err(named)? {
                 set.insert(id, SpriteData::load_indexed(path)?);
             }
@@ -78,6 +81,7 @@ mod files {
             let folder = sprites.as_ref().join(set);
             let mut problems = Vec::new();
             let files = numbered_files(&folder).inspect_err(|error| {
+                log::info!("no overrides from {}: {error}", folder.display());
                 problems.extend(folder.exists().then(|| format!("{}: {error}", folder.display())));
             });
             for (id, path) in files.unwrap_or_default() {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 use swash::shape::ShapeContext;
+use swash::shape::cluster::GlyphCluster;
 use swash::text::{Codepoint, Script};
 use swash::{FontRef, GlyphId};
 
@@ -193,18 +194,11 @@ impl Layout {
     }
 
     fn add_paragraph(&mut self, font: FontRef, shaper: &mut ShapeContext, text: &str, width: f32) {
-        let mut scripts = text.chars().map(Codepoint::script);
-        let script =
-            scripts.find(|it| !matches!(it, Script::Common | Script::Inherited | Script::Unknown));
-        let mut shaper =
-            shaper.builder(font).script(script.unwrap_or(Script::Latin)).size(1.0).build();
-        shaper.add_str(text);
-
         let Self { letters, lines, .. } = self;
         let (mut start, mut pen): (Stop, f32) = ((letters.len(), 0.0), 0.0);
         // Where the ink last ended. And the last gap between words: that, and where the ink went on.
         let (mut inked, mut gap, mut is_in_gap) = (0.0, None::<(f32, Stop)>, false);
-        shaper.shape_with(|cluster| {
+        let mut add = |text: &str, cluster: &GlyphCluster| {
             let first =
                 text.get(cluster.source.to_range()).and_then(|it| it.chars().next()).unwrap_or(' ');
             let advance = cluster.advance();
@@ -230,11 +224,30 @@ impl Layout {
                 pen += glyph.advance;
             }
             (inked, is_in_gap) = (pen, first == '-');
-        });
+        };
+        for (script, run) in script_runs(text) {
+            let mut shaper = shaper.builder(font).script(script).size(1.0).build();
+            shaper.add_str(run);
+            shaper.shape_with(|cluster| add(run, cluster));
+        }
         lines.push(Line {
             letters: start.0..letters.len(),
             left: start.1,
             width: pen.min(start.1 + width).max(inked) - start.1,
         });
     }
+}
+
+/// A font's kerning and ligatures are kept by script. Spaces and digits go with the letters before.
+fn script_runs(mut text: &str) -> impl Iterator<Item = (Script, &str)> {
+    std::iter::from_fn(move || {
+        let scripts = text.char_indices().map(|(at, letter)| (at, letter.script()));
+        let mut scripts = scripts
+            .filter(|(_, it)| !matches!(it, Script::Common | Script::Inherited | Script::Unknown));
+        let script = scripts.next().map_or(Script::Latin, |(_, first)| first);
+        let end = scripts.find(|(_, other)| *other != script).map_or(text.len(), |(at, _)| at);
+        let run;
+        (run, text) = text.split_at(end);
+        (!run.is_empty()).then_some((script, run))
+    })
 }

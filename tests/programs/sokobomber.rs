@@ -46,6 +46,12 @@ fn keys_undo_restart_and_go_on_to_the_next_level() {
         format!("{} {} {}", report["level"], report["turns"], report["outcome"].as_str().unwrap())
     };
     assert_eq!(after("--level 1", 0, "right d down z"), "1 2 playing");
+    let at_once = play_fixture(
+        "sokobomber",
+        "--size 64x44 --json --frames 40 --level 1",
+        "0 down z\n0 down down\n0 down up\n1 up down\n1 up up",
+    );
+    assert_eq!(at_once.json()["turns"], 2);
     assert_eq!(after("--level 1", 0, "right right r"), "1 0 playing");
     assert_eq!(after("--level 1", 0, "right right r z"), "1 2 playing");
     assert_eq!(after("--level 3 --moves RRRLRL", 150, "enter"), "3 5 playing");

@@ -92,7 +92,7 @@ fn a_trimmed_and_turned_frame_is_drawn_as_it_was_in_every_format() {
     let frame = r#""frame": {"x": 1, "y": 2, "w": 3, "h": 2}, "rotated": true, "trimmed": true,
         "spriteSourceSize": {"x": 1, "y": 3, "w": 3, "h": 2}, "sourceSize": {"w": 8, "h": 6}"#;
     let listed = format!(r#"[{{"filename": "ship.png", {frame}}}]"#);
-    let xml = r#"<?xml version="1.0"?><TextureAtlas imagePath="gone.png"><!-- ships -->
+    let xml = r#"<?xml version="1.0"?><!DOCTYPE TextureAtlas><TextureAtlas imagePath="gone.png"><!-- ships -->
         <SubTexture name="ship.png" x="1" y="2" width="2" height="3" rotated="true"
             frameX="-1" frameY="-3" frameWidth="8" frameHeight="6"/></TextureAtlas>"#;
     for (name, text) in [
@@ -125,6 +125,13 @@ fn a_trimmed_and_turned_frame_is_drawn_as_it_was_in_every_format() {
         let flipped =
             stage.smooth(|frame| frame.draw_sprite(ship.at([0.0; 2]).flip_x(true).flip_y(true)));
         assert_picture(&flipped, |x, y| upright(7_u32.wrapping_sub(x), 5_u32.wrapping_sub(y)));
+        let sheet = Sheet::new(ship, [2, 2]).unwrap();
+        let pieced = stage.smooth(|frame| {
+            for (tile, n) in sheet.tiles().iter().zip(0_u8..) {
+                frame.draw_sprite(tile.at([n % 4, n / 4].map(|it| f32::from(2 * it))));
+            }
+        });
+        assert_picture(&pieced, upright);
         assert!(refusal(atlas.sprite("boat")).0.ends_with(name));
     }
 }
@@ -133,8 +140,12 @@ fn a_trimmed_and_turned_frame_is_drawn_as_it_was_in_every_format() {
 fn animations_come_from_tags_or_from_names() {
     let (mut stage, folder) = (Stage::new(), Folder::new());
     folder.write("a.png", numbered(9, 1));
-    let frames =
-        [("walk10", ""), ("walk2", ""), ("idle", r#", "duration": 2000"#), ("walk1.png", "")];
+    let frames = [
+        ("walk10@2x", ""),
+        ("walk2@2x", ""),
+        ("walk_idle1", r#", "duration": 2000"#),
+        ("walk1@2x.png", ""),
+    ];
     let frames = frames.iter().zip(0..).map(|((name, more), x)| {
         format!(r#""{name}": {{"frame": {{"x": {x}, "y": 0, "w": 1, "h": 1}}{more}}}"#)
     });
@@ -148,6 +159,7 @@ fn animations_come_from_tags_or_from_names() {
     let atlas = Atlas::load(&stage.resources, folder.write("a.json", text)).unwrap();
     for (name, expected) in [
         ("walk", &[3, 1, 0][..]),
+        ("walk_i", &[2, 2]),
         ("forward", &[1, 2, 2, 3]),
         ("reverse", &[3, 2, 2, 1]),
         ("pingpong", &[1, 2, 2, 3, 2, 2]),

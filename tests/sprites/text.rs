@@ -25,6 +25,7 @@ fn measuring_follows_the_fonts_advances_kerning_and_line_height() {
         [[0.0, 2384.0], [1401.0, 2384.0], [1401.0, 2384.0]]
     );
     assert_eq!(measure("AV")[0], 2.0 * 1401.0 - 131.0);
+    assert_eq!(measure("Ж AV")[0], measure("Ж ")[0] + measure("AV")[0]);
     assert_eq!(measure("A\r\nAV\n\rA"), [measure("AV")[0], 4.0 * 2384.0]);
     assert_eq!((measure("e\u{301}"), measure("A\tA")[0]), (measure("é"), 2.0 * EM + 1401.0));
 }

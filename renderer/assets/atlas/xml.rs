@@ -1,12 +1,13 @@
 //! `<TextureAtlas>` and its `<SubTexture>`s.
 
-use roxmltree::{Document, Node};
+use roxmltree::{Document, Node, ParsingOptions};
 
 use super::{Described, Read};
 use crate::renderer::data::{FrameData, Region, Size};
 
 pub(super) fn read(text: &str) -> Read<Described> {
-    let document = Document::parse(text)?;
+    let document =
+        Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..<_>::default() })?;
     let root = document.root_element();
     if !root.has_tag_name("TextureAtlas") {
         return Err("this is not an atlas: it should start with <TextureAtlas>".into());
