@@ -113,6 +113,8 @@ impl Input {
 struct Queue {
     seen: Input,
     waiting: VecDeque<InputEvent>,
+    /// Held since before the last hand-over, and so not repeating.
+    inherited: Buttons,
 }
 
 impl Queue {
@@ -132,10 +134,13 @@ impl Queue {
                     input.order.extend(Key::from_button(button));
                 }
                 InputEvent::Found(button) => input.down |= button,
-                InputEvent::Repeat(button) => input.repeated |= button & input.down,
+                InputEvent::Repeat(button) => {
+                    input.repeated |= button & input.down & !self.inherited
+                }
                 InputEvent::Release(buttons) => {
                     input.released |= buttons & input.down;
                     input.down &= !buttons;
+                    self.inherited &= !buttons;
                 }
                 InputEvent::Text(character) => input.text.push(character),
                 InputEvent::MouseAt(position) => input.mouse_position = position,
@@ -186,10 +191,12 @@ impl Inputs {
     }
 
     /// Gives the input to someone else, who hears no more of what this step has seen. A key that
-    /// it saw go down is not down again until it is pressed again.
+    /// it saw go down is not down again until it is pressed again. One held from earlier
+    /// stays down, and stops repeating.
     pub fn hand_over(&mut self) {
         let seen = &mut self.step.seen;
-        seen.down &= !(seen.pressed | seen.repeated) | self.held;
+        seen.down &= !seen.pressed | self.held;
+        self.step.inherited = seen.down;
         seen.forget_changes();
         self.muted.mouse_position = seen.mouse_position;
         self.frame = self.step.clone();
@@ -271,6 +278,18 @@ mod tests {
         let mut inputs = Inputs::default();
         let input = step_after(&mut inputs, &[Found(Key::A.button()), Repeat(Key::A.button())]);
         assert!(input.is_down(Key::A) && input.was_typed(Key::A) && !input.was_pressed(Key::A));
+    }
+
+    #[test]
+    fn a_key_held_through_a_hand_over_stays_down_and_types_only_when_pressed_again() {
+        let (mut inputs, a) = (Inputs::default(), Key::A.button());
+        step_after(&mut inputs, &[Press(a)]);
+        step_after(&mut inputs, &[Repeat(a)]);
+        inputs.hand_over();
+        let input = step_after(&mut inputs, &[Repeat(a)]);
+        assert!(input.is_down(Key::A) && !input.was_typed(Key::A));
+        step_after(&mut inputs, &[Release(a), Press(a)]);
+        assert!(step_after(&mut inputs, &[Repeat(a)]).was_typed(Key::A));
     }
 
     #[test]

@@ -119,6 +119,19 @@ fn line_ends_and_stray_spaces_change_nothing() {
 }
 
 #[test]
+fn settings_go_with_the_level_that_they_stand_beside() {
+    let read = |text| {
+        let levels = level::parse(text).unwrap().into_iter();
+        Vec::from_iter(levels.map(|it| format!("{}:{}", it.title, it.hint))).join(" ")
+    };
+    assert_eq!(read("@G\ntitle: b\n@G"), "Level 1: b:");
+    assert_eq!(read("title: a\n@G\n\nhint: h\ntitle: b\n@G"), "a: b:h");
+    assert_eq!(read("title: a\n@G\nhint: h\ntitle: b\n@G"), "a:h b:");
+    assert_eq!(read("title: a\n@G\n\nhint: h\n\ntitle: b\n@G"), "a:h b:");
+    assert_eq!(level::parse("    ##\n   @$G"), level::parse(" ##\n@$G"));
+}
+
+#[test]
 fn a_mistake_has_its_line_and_column() {
     for (text, line, column, cause) in [
         ("", 1, 1, "no map"),
@@ -126,6 +139,7 @@ fn a_mistake_has_its_line_and_column() {
         ("title: a\n@G\ntitle: b\n.G", 3, 1, "no player"),
         ("@G\n..@", 2, 3, "second player"),
         ("@G\n“é", 2, 2, "'é' is no tile"),
+        ("hint: a\n@G\nhint: b", 3, 1, "second hint"),
         ("@\tG", 1, 2, "tab"),
         ("solution: RR x\n@G", 1, 14, "'x' is not"),
         ("titel: a", 1, 1, "`titel` is not"),

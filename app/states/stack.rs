@@ -50,6 +50,13 @@ impl<D> StateStack<D> {
         Self { entered: Vec::new(), states }
     }
 
+    /// Another state to enter when the game starts, above those so far.
+    #[must_use]
+    pub fn with(mut self, state: impl State<D> + 'static) -> Self {
+        self.states.push(state);
+        self
+    }
+
     /// The data that the states share.
     pub fn shared(&self) -> &D {
         &self.states.shared
@@ -67,46 +74,51 @@ impl<D> StateStack<D> {
             return Ok(self.entered.len());
         }
         ctx.inputs.hand_over();
-        if matches!(self.states.asked[0], Request::Pop(_) | Request::Replace(_)) {
+        if self.states.asked.iter().any(|it| matches!(it, Request::Pop(_) | Request::Replace(_))) {
             self.exit_down_to(ctx, depth)?;
         }
 
         // The next is last, so that what `enter` and `resume` ask goes ahead of the rest, while
         // their state is still on top.
-        let (mut waiting, mut stayed) = (Vec::new(), self.entered.len());
-        while let Some(request) = {
-            waiting.extend(self.states.asked.drain(..).rev());
-            waiting.pop()
-        } {
+        let mut waiting = Vec::from_iter(self.states.asked.drain(..).rev());
+        let mut stayed = self.entered.len();
+        while let Some(request) = waiting.pop() {
             let keep = match request {
                 Request::Pop(_) | Request::Replace(_) => self.entered.len().saturating_sub(1),
                 Request::Clear => 0,
                 Request::Push(_) | Request::Quit => self.entered.len(),
             };
+            let adds = matches!(request, Request::Push(_) | Request::Replace(_));
+            if keep == 0 && !adds && waiting.is_empty() {
+                // The last states stay to draw the last frame.
+                ctx.quit();
+                break;
+            }
             self.exit_down_to(ctx, keep)?;
             stayed = stayed.min(keep);
-
-            match (request, self.entered.last_mut()) {
-                (Request::Push(state), Some(top)) => {
-                    top.pause(ctx, &mut self.states.shared)?;
-                    self.enter_on_top(ctx, state)?;
-                }
-                (Request::Push(state) | Request::Replace(state), _) => {
-                    self.enter_on_top(ctx, state)?
-                }
-                (Request::Pop(result), Some(top)) => {
-                    self.states.result = result;
-                    top.resume(ctx, &mut self.states)?;
-                    self.states.result = None;
-                }
-                (Request::Quit, _) => ctx.quit(),
-                (Request::Pop(_) | Request::Clear, _) => {}
-            }
-        }
-        if self.entered.is_empty() {
-            ctx.quit();
+            self.arrive(ctx, request)?;
+            waiting.extend(self.states.asked.drain(..).rev());
         }
         Ok(stayed)
+    }
+
+    /// The second half of a request, once the states that it removes have exited.
+    fn arrive(&mut self, ctx: &mut Context, request: Request<D>) -> GameResult {
+        match (request, self.entered.last_mut()) {
+            (Request::Push(state), Some(top)) => {
+                top.pause(ctx, &mut self.states.shared)?;
+                self.enter_on_top(ctx, state)?;
+            }
+            (Request::Push(state) | Request::Replace(state), _) => self.enter_on_top(ctx, state)?,
+            (Request::Pop(result), Some(top)) => {
+                self.states.result = result;
+                top.resume(ctx, &mut self.states)?;
+                self.states.discard_result();
+            }
+            (Request::Quit, _) => ctx.quit(),
+            (Request::Pop(_) | Request::Clear, _) => {}
+        }
+        Ok(())
     }
 
     fn enter_on_top(&mut self, ctx: &mut Context, mut state: Box<dyn State<D>>) -> GameResult {

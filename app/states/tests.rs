@@ -136,16 +136,27 @@ struct Model {
     director: Director,
     stack: Vec<u32>,
     has_quit: bool,
+    /// Requests that have been made and not yet carried out.
+    pending: usize,
 }
 
 impl Model {
     fn call(&mut self, name: u32, hook: Hook) -> GameResult {
         let asks = self.director.call(name, hook)?;
         self.stack.extend((hook == Hook::Enter).then_some(name));
-        if matches!(asks.first(), Some(Ask::Pop | Ask::PopWith(_) | Ask::Replace(_))) {
+        if asks.iter().any(|ask| matches!(ask, Ask::Pop | Ask::PopWith(_) | Ask::Replace(_))) {
             self.exit(self.stack.iter().rev().take_while(|&&it| it != name).count())?;
         }
+        self.pending += asks.len();
         for ask in asks {
+            self.pending -= 1;
+            let ask = match ask {
+                Ask::Pop | Ask::PopWith(_) if self.pending == 0 && self.stack.len() <= 1 => {
+                    Ask::Quit
+                }
+                Ask::Clear if self.pending == 0 => Ask::Quit,
+                other => other,
+            };
             match ask {
                 Ask::Push(new) => {
                     self.call_top(Hook::Pause).and_then(|()| self.call(new, Hook::Enter))
@@ -208,9 +219,10 @@ fn any_requests_and_failures_give_the_calls_of_a_plain_model() {
             })
         };
         let failed = play().is_err();
-        let mut model = Model { director: Director::new(seed), stack: Vec::new(), has_quit: false };
+        let mut model =
+            Model { director: Director::new(seed), stack: Vec::new(), has_quit: false, pending: 0 };
         assert_eq!(model.run(20).is_err(), failed);
-        assert!(failed || ctx.quitting == (model.has_quit || model.stack.is_empty()));
+        assert!(failed || ctx.quitting == model.has_quit);
         assert_eq!(stack.exit(&mut ctx).is_err(), model.exit(usize::MAX).is_err());
         let log = &stack.shared().log;
         assert_eq!(log, &model.director.log, "seed {seed}");

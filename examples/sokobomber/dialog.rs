@@ -79,11 +79,15 @@ impl State<Shared> for Dialog {
     fn update(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
         let shortcuts = [
             (Key::Escape, self.escape),
+            (Key::P, Choice::Resume),
             (Key::Z, Choice::Undo),
             (Key::Backspace, Choice::Undo),
             (Key::R, Choice::Restart),
         ];
-        let shortcut = shortcuts.into_iter().find(|&(key, _)| ctx.input().was_pressed(key));
+        let shortcut = shortcuts.into_iter().find(|&(key, choice)| {
+            // A game that is over cannot be resumed.
+            ctx.input().was_pressed(key) && (choice != Choice::Resume || self.escape == choice)
+        });
         let chosen = self.menu.update(ctx).map(|number| self.choices[number].1);
         if let Some(choice) = chosen.or(shortcut.map(|(_, choice)| choice)) {
             states.pop_with(choice);

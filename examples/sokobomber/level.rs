@@ -24,18 +24,21 @@ pub struct Mistake {
 pub fn parse(text: &str) -> Result<Vec<Level>, Mistake> {
     let mut levels = Vec::new();
     let mut draft = Draft::default();
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    for (line, number) in lines.map(str::trim_end).zip(1..) {
+    let lines = Vec::from_iter(text.lines().flat_map(|line| line.split('\r')).map(str::trim_end));
+    for (index, &line) in lines.iter().enumerate() {
         if line.is_empty() || line.trim_start().starts_with(';') {
             continue;
         }
-        let setting = line.split_once(':').filter(|(name, _)| is_word(name.trim()));
-        let is_title = setting.is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case("title"));
-        if is_title && draft.title.is_some() {
+        // After a gap, the settings just above a title belong with it.
+        let follows_gap = index > 0 && lines[index - 1].is_empty();
+        let mut settings = lines[index..].iter().take_while(|line| setting(line).is_some());
+        let starts_level = is_title(line) || follows_gap && settings.any(|line| is_title(line));
+        if starts_level && (draft.title.is_some() || !draft.rows.is_empty()) {
             levels.push(std::mem::take(&mut draft).finish(levels.len() + 1)?);
         }
+        let number = index + 1;
         draft.first_line.get_or_insert(number);
-        let read = match setting {
+        let read = match setting(line) {
             Some((name, value)) => draft.set(name, value),
             None => draft.add_row(line),
         };
@@ -45,8 +48,14 @@ pub fn parse(text: &str) -> Result<Vec<Level>, Mistake> {
     Ok(levels)
 }
 
-fn is_word(text: &str) -> bool {
-    text.len() > 1 && text.chars().all(char::is_alphabetic)
+/// The name and the value, if the line is `name: value`.
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let is_word = |text: &str| text.len() > 1 && text.chars().all(char::is_alphabetic);
+    line.split_once(':').filter(|(name, _)| is_word(name.trim()))
+}
+
+fn is_title(line: &str) -> bool {
+    setting(line).is_some_and(|(name, _)| name.trim().eq_ignore_ascii_case("title"))
 }
 
 /// A level that is still being read.
@@ -68,7 +77,8 @@ impl Draft {
     fn set(&mut self, name: &str, value: &str) -> Read {
         match name.trim().to_lowercase().as_str() {
             "title" => self.title = Some(value.trim().into()),
-            "hint" => self.hint = value.trim().into(),
+            "hint" if self.hint.is_empty() => self.hint = value.trim().into(),
+            "hint" => return Err((0, "a second hint; `title:` starts a new level".into())),
             // A long one may take several such lines.
             "solution" => {
                 let letters = value.chars().zip(name.chars().count() + 1..);
@@ -119,7 +129,7 @@ impl Draft {
     }
 
     fn finish(self, number: usize) -> Result<Level, Mistake> {
-        let Self { first_line, title, hint, solution, rows, bombs, player } = self;
+        let Self { first_line, title, hint, solution, mut rows, mut bombs, player } = self;
         let lacks = |what| Mistake {
             line: first_line.unwrap_or(1),
             column: 1,
@@ -132,6 +142,13 @@ impl Draft {
         if !rows.iter().any(|row| row.contains(&Tile::Gem)) {
             return Err(lacks("gem, `G`"));
         }
+
+        // A map that is indented as a whole is the same map.
+        let indents = rows.iter().filter_map(|row| row.iter().position(|&it| it != Tile::Outside));
+        let indent = indents.min().unwrap_or(0);
+        rows.iter_mut().for_each(|row| _ = row.drain(..indent));
+        bombs.iter_mut().for_each(|bomb| bomb.place.x -= indent as i32);
+        let player = player - Place::new(indent as i32, 0);
         let board = Board { rows, bombs, player, turns: 0, outcome: Outcome::Playing };
         Ok(Level {
             title: title.unwrap_or_else(|| format!("Level {number}")),

@@ -25,6 +25,7 @@ use self::art::Art;
 use self::level::{Level, Mistake};
 use self::play::Play;
 use self::rules::Moves;
+use self::select::Select;
 use self::title::Title;
 
 /// What every state can reach.
@@ -63,11 +64,12 @@ fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
     let play = Play::new(current, level, moves.clone().unwrap_or_default());
     ctx.report("levels", levels.len())?;
     play.report(ctx)?;
-    let has_one_level = levels.len() == 1;
-    let title = Title::new((number.is_some() || moves.is_some() || has_one_level).then_some(play));
+    let starts_in_level = number.is_some() || moves.is_some() || levels.len() == 1;
     let shared =
         Shared { art: Art::new(ctx.resources())?, best: vec![None; levels.len()], levels, current };
-    Ok(StateStack::new(shared, title))
+    let select = Select::new(&shared);
+    let stack = StateStack::new(shared, Title::new());
+    Ok(if starts_in_level { stack.with(select).with(play) } else { stack })
 }
 
 fn load_levels(file: Option<PathBuf>) -> GameResult<Vec<Level>> {

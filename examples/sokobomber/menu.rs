@@ -22,18 +22,38 @@ pub struct Menu {
     columns: usize,
     top: f32,
     button: [f32; 2],
+    /// Where the cursor was a step ago. One that lies still selects nothing.
+    mouse: Option<[f32; 2]>,
+    open_seconds: f32,
 }
 
 const GAP: f32 = 6.0;
 const ROWS_A_PAGE: usize = 4;
+/// A new menu takes no click for this long, so that a double click does not go through two.
+const DOUBLE_CLICK_SECONDS: f32 = 0.3;
 
 impl Menu {
     pub fn column(count: usize, top: f32) -> Self {
-        Self { selected: 0, count, columns: 1, top, button: [150.0, 22.0] }
+        let button = [150.0, 22.0];
+        Self { selected: 0, count, columns: 1, top, button, mouse: None, open_seconds: 0.0 }
     }
 
     pub fn grid(count: usize, top: f32) -> Self {
-        Self { selected: 0, count, columns: count.min(3), top, button: [150.0, 56.0] }
+        Self { columns: count.min(3), button: [150.0, 56.0], ..Self::column(count, top) }
+    }
+
+    /// The selected button's page, from 1, and the number of pages.
+    pub fn page(&self) -> (usize, usize) {
+        let page = ROWS_A_PAGE * self.columns;
+        (self.selected / page + 1, self.count.div_ceil(page))
+    }
+
+    /// Moves the selection. Past the end it comes round, in the same column.
+    fn shift(&mut self, buttons: i32, rows: i32) {
+        let along = (self.selected as i32 + buttons).rem_euclid(self.count as i32);
+        let places = self.count.next_multiple_of(self.columns) as i32;
+        let place = (along + rows * self.columns as i32).rem_euclid(places);
+        self.selected = (place as usize).min(self.count - 1);
     }
 
     /// The button that was chosen in this step, if any.
@@ -41,16 +61,18 @@ impl Menu {
         let input = ctx.input();
         for direction in Direction::ALL {
             if keys(direction).iter().any(|&key| input.was_typed(key)) {
-                let change = direction.step().x + direction.step().y * self.columns as i32;
-                self.selected =
-                    (self.selected as i32 + change).rem_euclid(self.count as i32) as usize;
+                self.shift(direction.step().x, direction.step().y);
             }
         }
+        self.shift(0, -input.wheel()[1].round() as i32);
 
+        self.open_seconds += ctx.clock().step_seconds();
+        let is_click =
+            input.was_mouse_pressed(MouseButton::Left) && self.open_seconds > DOUBLE_CLICK_SECONDS;
         let mouse = art::screen().to_world(input.mouse_position(), ctx.size());
-        let is_click = input.was_mouse_pressed(MouseButton::Left);
+        let has_moved = self.mouse.replace(mouse).is_some_and(|before| before != mouse);
         let pointed = self.buttons().find(|(_, rect)| rect.contains(mouse));
-        let pointed = pointed.filter(|_| is_click || input.mouse_motion() != [0.0; 2]);
+        let pointed = pointed.filter(|_| is_click || has_moved);
         if let Some((number, _)) = pointed {
             self.selected = number;
         }
@@ -61,7 +83,7 @@ impl Menu {
 
     /// Those on the selected one's page, each with its number.
     pub fn buttons(&self) -> impl Iterator<Item = (usize, Rect)> + use<> {
-        let Self { selected, count, columns, top, button: [width, height] } = *self;
+        let Self { selected, count, columns, top, button: [width, height], .. } = *self;
         let page = ROWS_A_PAGE * columns;
         let left = (art::WIDTH + GAP - columns as f32 * (width + GAP)) / 2.0;
         (selected / page * page..count).take(page).map(move |number| {

@@ -7,7 +7,7 @@ use twinframe::prelude::*;
 use super::dialog::{Choice, Dialog};
 use super::level::Level;
 use super::rules::{Board, Direction, Moves, Outcome};
-use super::scene::{Motion, Scene};
+use super::scene::{Motion, Phase, Scene};
 use super::{Shared, art, menu};
 
 /// How long a key is held before it repeats, so that a tap is never two moves.
@@ -33,8 +33,10 @@ pub struct Play {
     /// The way whose key was pressed last, if it is still down, and for how long.
     held: Option<(Direction, f32)>,
     motion: Option<Motion>,
-    /// The seconds since the last command, as they were a step ago and as they are.
-    age: [f32; 2],
+    /// The seconds since the last command.
+    age: f32,
+    /// The same a step ago. A frame shows a moment between the two.
+    age_before: f32,
     on_top: DrawQueue,
 }
 
@@ -49,7 +51,8 @@ impl Play {
             commands: moves.0.into_iter().map(Command::Move).collect(),
             held: None,
             motion: None,
-            age: [0.0; 2],
+            age: 0.0,
+            age_before: 0.0,
             on_top: DrawQueue::new(),
         }
     }
@@ -88,7 +91,14 @@ impl Play {
     }
 
     fn is_showing(&self) -> bool {
-        self.motion.as_ref().is_some_and(|motion| self.age[1] < motion.seconds())
+        self.motion.as_ref().is_some_and(|motion| self.age < motion.seconds())
+    }
+
+    /// Whether all that has been asked for has been seen, with time to take in a win or a loss.
+    fn is_settled(&self) -> bool {
+        let motion = self.motion.as_ref().map_or(0.0, Motion::seconds);
+        let ending = if self.board.outcome == Outcome::Playing { 0.0 } else { ENDING_SECONDS };
+        self.commands.is_empty() && self.age_before >= motion + ending
     }
 
     fn carry_out(&mut self, command: Command, level: &Level) {
@@ -111,20 +121,32 @@ impl Play {
                 self.motion = None;
             }
         }
-        self.age = [0.0; 2];
+        self.age = 0.0;
     }
 
-    fn finish(&mut self, states: &mut States<Shared>) {
-        let Shared { levels, best, .. } = states.shared_mut();
-        let (turns, best) = (self.board.turns, &mut best[self.number]);
-        let dialog = if self.board.outcome == Outcome::Won {
-            *best = Some(best.map_or(turns, |best| best.min(turns)));
-            let par = levels[self.number].solution.as_ref().map(|moves| moves.0.len());
-            Dialog::won(turns, par, self.number + 1 == levels.len())
-        } else {
-            Dialog::lost()
-        };
-        states.push(dialog);
+    fn record_win(&self, shared: &mut Shared) {
+        let (turns, best) = (self.board.turns, &mut shared.best[self.number]);
+        if self.board.outcome == Outcome::Won && best.is_none_or(|best| turns < best) {
+            *best = Some(turns);
+        }
+    }
+
+    /// The dialog that is due, if any.
+    fn dialog(&self, ctx: &Context, levels: &[Level]) -> Option<Dialog> {
+        let asks_pause = [Key::Escape, Key::P].iter().any(|&key| ctx.input().was_pressed(key));
+        match self.board.outcome {
+            Outcome::Playing => asks_pause.then(Dialog::paused),
+            _ if !self.is_settled() => None,
+            Outcome::Lost => Some(Dialog::lost()),
+            Outcome::Won => {
+                let par = levels[self.number].solution.as_ref().map(|moves| moves.0.len());
+                Some(Dialog::won(self.board.turns, par, self.number + 1 == levels.len()))
+            }
+        }
+    }
+
+    fn show_title(&self, ctx: &mut Context, shared: &Shared) {
+        ctx.set_title(&format!("SokoBomber - {}", shared.levels[self.number].title));
     }
 
     fn draw_bars(&self, frame: &mut Frame, shared: &Shared) {
@@ -139,7 +161,9 @@ impl Play {
         frame.set_clip(None);
         let moves = format!("Moves  {}", self.board.turns);
         frame.draw_text(art.text(&moves, 15.0, [art::WIDTH - 12.0, 7.0]).align(Align::Right));
-        frame.draw_text(art.text(&level.hint, 11.0, [art::WIDTH / 2.0, art::HEIGHT - 30.0]));
+        let hint = |size| art.text(&level.hint, size, [art::WIDTH / 2.0, art::HEIGHT - 30.0]);
+        let fit = (art::WIDTH - 8.0) / hint(11.0).measure()[0];
+        frame.draw_text(hint(11.0 * fit.clamp(0.5, 1.0)));
         art.footer(frame, "Arrows move      Z undoes      R restarts      Esc pauses");
     }
 }
@@ -147,7 +171,8 @@ impl Play {
 impl State<Shared> for Play {
     fn enter(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
         states.shared_mut().current = self.number;
-        self.resume(ctx, states)
+        self.show_title(ctx, states.shared());
+        Ok(())
     }
 
     fn exit(&mut self, ctx: &mut Context, _: &mut Shared) -> GameResult {
@@ -155,7 +180,7 @@ impl State<Shared> for Play {
     }
 
     fn resume(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
-        ctx.set_title(&format!("SokoBomber - {}", states.shared().levels[self.number].title));
+        self.show_title(ctx, states.shared());
         match states.take_result() {
             Some(Choice::Resume) | None => {}
             Some(Choice::Undo) => self.commands = [Command::Undo].into(),
@@ -175,36 +200,32 @@ impl State<Shared> for Play {
             && let Some(command) = self.commands.pop_front()
         {
             self.carry_out(command, &states.shared().levels[self.number]);
+            self.record_win(states.shared_mut());
         }
         // The picture hurries to catch up with quick fingers.
         let pace = if self.commands.is_empty() || self.is_scripted { 1.0 } else { 2.5 };
-        self.age = [self.age[1], self.age[1] + pace * ctx.clock().step_seconds()];
+        self.age_before = self.age;
+        self.age += pace * ctx.clock().step_seconds();
 
-        let is_over = self.board.outcome != Outcome::Playing;
-        let shown = self.motion.as_ref().map_or(0.0, Motion::seconds);
-        let is_settled = self.commands.is_empty()
-            && self.age[0] >= shown + if is_over { ENDING_SECONDS } else { 0.0 };
-        self.is_scripted &= !is_settled;
+        if self.is_settled() {
+            self.is_scripted = false;
+        }
         if self.is_scripted {
             ctx.keep_running();
         }
-        if is_over && is_settled {
-            self.finish(states);
-        } else if !is_over && [Key::Escape, Key::P].iter().any(|&key| ctx.input().was_pressed(key))
-        {
-            states.push(Dialog::paused());
+        if let Some(dialog) = self.dialog(ctx, &states.shared().levels) {
+            states.push(dialog);
         }
         Ok(())
     }
 
     fn submit(&mut self, ctx: &Context, shared: &mut Shared, frame: &mut Frame) -> GameResult {
-        let [before, now] = self.age;
-        let age = before + (now - before) * ctx.clock().leftover();
+        let age = self.age_before + (self.age - self.age_before) * ctx.clock().leftover();
         let scene = Scene {
             art: &shared.art,
             board: &self.board,
             facing: self.facing,
-            motion: self.motion.as_ref().map(|motion| (motion, age)),
+            phase: self.motion.as_ref().map_or(Phase::Still, |motion| motion.phase(age)),
             seconds: ctx.clock().smooth_seconds(),
         };
         scene.draw(frame, &mut self.on_top)?;

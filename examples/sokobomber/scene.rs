@@ -20,6 +20,14 @@ pub struct Motion {
     player_end: Place,
 }
 
+/// How far a turn has got. Each has the seconds since that part began.
+#[derive(Clone, Copy)]
+pub enum Phase<'a> {
+    Still,
+    Moving(&'a Motion, f32),
+    Aftermath(&'a Motion, f32),
+}
+
 impl Motion {
     pub fn new(before: Board, turn: Turn, after: &Board) -> Self {
         Self { before, turn, player_end: after.player }
@@ -28,6 +36,13 @@ impl Motion {
     pub fn seconds(&self) -> f32 {
         let blast = if self.turn.flames.is_empty() { 0.0 } else { BLAST_SECONDS };
         self.moving_seconds() + blast.max(self.sinking().map_or(0.0, |_| SINK_SECONDS))
+    }
+
+    pub fn phase(&self, age: f32) -> Phase<'_> {
+        match age - self.moving_seconds() {
+            ..0.0 => Phase::Moving(self, age),
+            since => Phase::Aftermath(self, since),
+        }
     }
 
     fn moving_seconds(&self) -> f32 {
@@ -57,25 +72,26 @@ pub struct Scene<'a> {
     pub art: &'a Art,
     pub board: &'a Board,
     pub facing: Direction,
-    /// With the seconds since it began.
-    pub motion: Option<(&'a Motion, f32)>,
+    pub phase: Phase<'a>,
     /// For what loops all the time.
     pub seconds: f64,
 }
 
 impl Scene<'_> {
     pub fn draw(&self, frame: &mut Frame, on_top: &mut DrawQueue) -> GameResult {
-        let moving = self.motion.filter(|(motion, age)| *age < motion.moving_seconds());
-        let after = self.motion.map(|(motion, age)| (motion, age - motion.moving_seconds()));
-        let after = after.filter(|(_, age)| *age >= 0.0);
-        let board = moving.map_or(self.board, |(motion, _)| &motion.before);
-        let player = moving.map_or(corner(board.player), |(motion, age)| {
-            along((board.player, motion.player_end), age)
-        });
-
-        let blast_age = after.filter(|(it, _)| !it.turn.flames.is_empty()).map(|(_, age)| age);
-        let shake =
-            blast_age.map_or(0.0, |age| 8.0 * (BLAST_SECONDS - age).max(0.0) * (60.0 * age).sin());
+        // Until things have stopped moving, the board is as it was.
+        let (board, player) = match self.phase {
+            Phase::Moving(motion, age) => {
+                (&motion.before, along((motion.before.player, motion.player_end), age))
+            }
+            _ => (self.board, corner(self.board.player)),
+        };
+        let shake = match self.phase {
+            Phase::Aftermath(motion, age) if !motion.turn.flames.is_empty() => {
+                8.0 * (BLAST_SECONDS - age).max(0.0) * (60.0 * age).sin()
+            }
+            _ => 0.0,
+        };
         let camera = art::screen().look_at(self.focus(player) + Vec2::new(shake, 0.5 * shake));
         frame.set_background(art::NIGHT);
         frame.set_camera_2d(camera);
@@ -92,24 +108,31 @@ impl Scene<'_> {
                     }
                     _ => continue,
                 };
-                on_top.draw_sprite(thing.at(corner(place)));
+                // The gem shows above a bomb that has been pushed onto it.
+                let lift =
+                    if tile == Tile::Gem && board.bomb(place).is_some() { 18.0 } else { 0.0 };
+                on_top.draw_sprite(thing.at(corner(place) - Vec2::Y * lift));
             }
         }
         for bomb in &board.bombs {
-            let push = moving.and_then(|(motion, age)| Some((motion.turn.push?, age)));
-            let push = push.filter(|((from, _), _)| *from == bomb.place);
-            self.bomb(
-                on_top,
-                push.map_or(corner(bomb.place), |(way, age)| along(way, age)),
-                bomb.fuse,
-            )?;
+            self.bomb(on_top, self.bomb_corner(bomb.place), bomb.fuse)?;
         }
-        self.player(on_top, board, player, moving.map(|(_, age)| age))?;
-        if let Some((motion, age)) = after {
+        self.player(on_top, board, player)?;
+        if let Phase::Aftermath(motion, age) = self.phase {
             self.aftermath(on_top, motion, age)?;
         }
         frame.draw_queue(on_top);
         Ok(())
+    }
+
+    fn bomb_corner(&self, place: Place) -> Vec2 {
+        if let Phase::Moving(motion, age) = self.phase
+            && let Some((from, to)) = motion.turn.push
+            && from == place
+        {
+            return along((from, to), age);
+        }
+        corner(place)
     }
 
     /// The middle of a board that fits. On a larger one, as near the player as its edges allow.
@@ -163,25 +186,20 @@ impl Scene<'_> {
         Ok(())
     }
 
-    fn player(
-        &self,
-        canvas: &mut impl Canvas,
-        board: &Board,
-        at: Vec2,
-        walked: Option<f32>,
-    ) -> GameResult {
+    fn player(&self, canvas: &mut impl Canvas, board: &Board, at: Vec2) -> GameResult {
         let walk = self.art.animation(match self.facing {
             Direction::Down => Loop::WalkDown,
             Direction::Up => Loop::WalkUp,
             Direction::Left | Direction::Right => Loop::WalkRight,
         });
         // A step starts on the other foot from the last, and a slide keeps still.
-        let stride = walked.filter(|&age| age < STEP_SECONDS);
-        let sprite = match (board.outcome, stride) {
+        let sprite = match (board.outcome, self.phase) {
             (Outcome::Won, _) => self.art.sheet.tile(Picture::Cheering)?,
             (Outcome::Lost, _) => self.art.sheet.tile(Picture::Burnt)?,
-            (_, Some(age)) => walk.frame_with_phase(age.into(), 1 + 2 * board.turns as usize),
-            (_, None) => walk.frame(0.0),
+            (_, Phase::Moving(_, age @ ..STEP_SECONDS)) => {
+                walk.frame_with_phase(age.into(), 1 + 2 * board.turns as usize)
+            }
+            _ => walk.frame(0.0),
         };
         canvas.draw_sprite(sprite.at(at).flip_x(self.facing == Direction::Left));
         if board.outcome == Outcome::Won {

@@ -16,16 +16,23 @@ impl Select {
     pub fn new(shared: &Shared) -> Self {
         Self { menu: Menu::grid(shared.levels.len(), 68.0) }
     }
+
+    fn come_to_top(&mut self, ctx: &mut Context, shared: &Shared) {
+        ctx.set_title("SokoBomber - Levels");
+        // A new menu, since a click on a dialog may have led here.
+        *self = Self::new(shared);
+        self.menu.selected = shared.current;
+    }
 }
 
 impl State<Shared> for Select {
     fn enter(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
-        self.resume(ctx, states)
+        self.come_to_top(ctx, states.shared());
+        Ok(())
     }
 
     fn resume(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
-        ctx.set_title("SokoBomber - Levels");
-        self.menu.selected = states.shared().current;
+        self.come_to_top(ctx, states.shared());
         Ok(())
     }
 
@@ -64,6 +71,10 @@ impl State<Shared> for Select {
                     art.animation(Loop::Gem).frame_with_phase(ctx.clock().smooth_seconds(), number);
                 frame.draw_sprite(gem.at([place[0], rect.y + 2.0]));
             }
+        }
+        if let (page, pages @ 2..) = self.menu.page() {
+            let words = format!("Page {page} of {pages}");
+            frame.draw_text(art.text(&words, 10.0, [art::WIDTH / 2.0, 52.0]).tinted(art::MIST));
         }
         let won = best.iter().flatten().count();
         art.footer(

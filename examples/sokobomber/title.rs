@@ -5,30 +5,19 @@ use twinframe::prelude::*;
 use super::Shared;
 use super::art::{self, Loop, Picture, TILE};
 use super::menu::Menu;
-use super::play::Play;
 use super::select::Select;
 
 pub struct Title {
     menu: Menu,
-    /// A game that the command line asked for.
-    first_game: Option<Play>,
 }
 
 impl Title {
-    pub fn new(first_game: Option<Play>) -> Self {
-        Self { menu: Menu::column(2, 244.0), first_game }
+    pub fn new() -> Self {
+        Self { menu: Menu::column(2, 244.0) }
     }
 }
 
 impl State<Shared> for Title {
-    fn enter(&mut self, _: &mut Context, states: &mut States<Shared>) -> GameResult {
-        if let Some(play) = self.first_game.take() {
-            states.push(Select::new(states.shared()));
-            states.push(play);
-        }
-        Ok(())
-    }
-
     fn resume(&mut self, ctx: &mut Context, _: &mut States<Shared>) -> GameResult {
         ctx.set_title("SokoBomber");
         Ok(())

@@ -214,7 +214,8 @@ fn sokobomber_is_played_from_the_title_through_a_pause_to_a_win() {
     go("key Up Down Return", "A gentle push");
     go("key Right z Up Up Right Right Right Right", "You won");
     shows(155, 200, [0x70, 0xf0, 0xcc]);
-    go(&format!("mousemove --window {window} 256 270 click 1"), "Levels");
+    // A click that came at once would be taken for the second of a double click.
+    go(&format!("mousemove --window {window} 256 270 sleep 1 click 1"), "Levels");
     go("key Escape", "SokoBomber");
     display.xdotool("key Escape");
     let expected = serde_json::json!({"level": 1, "levels": 12, "turns": 11, "outcome": "won"});
