@@ -50,13 +50,15 @@ pub use renderer::{
     data::{
         Attribute, Blend, Camera, Camera2d, Color, ColorVertex, Compare, DrawError, EffectError,
         Error, FieldLayout, Filter, FrameConstants, Image, Index, Instance, InterfaceError, Light,
-        Matrix, MeshData, ModelData, ModelVertex, Palette, Rect, Region, Remap, Result, Shader,
-        ShaderError, Size, SpriteData, SpriteError, TextureData, TextureError, TextureFormat,
-        Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap, limits,
+        Matrix, MeshData, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse, Rect, Region,
+        Remap, Result, Shader, ShaderError, Size, SpriteData, SpriteError, TextureData,
+        TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap,
+        limits,
     },
     frame::{
         DrawQueue, Frame, Readback, Screenshot, Snapshot, SnapshotView, Sprite, SpriteDraw, View,
     },
+    plan::{Allocation, ForeignAllocation, RangeAllocator},
     report::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
     },
@@ -92,5 +94,6 @@ pub mod prelude {
     include_str!("docs/states.md"),
     include_str!("docs/textures-and-views.md"),
     include_str!("docs/tutorial.md"),
+    include_str!("docs/vertex-pool.md"),
 )]
 struct Manual;

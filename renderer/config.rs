@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::data::{Result, check_samples};
+use super::plan::PoolSettings;
 use super::vulkan::Settings;
 
 pub(super) type OnReady = Arc<dyn Fn() + Send + Sync>;
@@ -20,6 +21,7 @@ pub struct Config {
     pub(crate) validation: bool,
     gpu: Option<String>,
     samples: u32,
+    pool: PoolSettings,
     pub(crate) pipeline_cache: Option<PathBuf>,
     pub(super) shutdown_timeout: Duration,
     pub(super) on_ready: OnReady,
@@ -34,6 +36,7 @@ impl Default for Config {
             validation: false,
             gpu: None,
             samples: 1,
+            pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
             pipeline_cache: None,
             shutdown_timeout: Duration::from_secs(5),
             on_ready: Arc::new(|| ()),
@@ -75,6 +78,20 @@ impl Config {
         Self { samples, ..self }
     }
 
+    /// The most bytes of GPU memory that meshes may take. A mesh that would need more is refused
+    /// just as if the GPU were full. There is no limit by default.
+    pub fn pool_limit(mut self, bytes: usize) -> Self {
+        self.pool.limit = bytes;
+        self
+    }
+
+    /// The most bytes of meshes that are moved in a frame to give memory back: 4 MiB by default.
+    /// With 0, none are.
+    pub fn compaction_budget(mut self, bytes: usize) -> Self {
+        self.pool.budget = bytes;
+        self
+    }
+
     /// Keeps compiled pipelines in this file, so that later runs start sooner. It is written at
     /// shutdown. One that is damaged, or is from another driver, is ignored and replaced.
     #[cfg(feature = "files")]
@@ -99,6 +116,7 @@ impl Config {
             gpu: self.gpu.as_deref(),
             validation: self.validation,
             samples: self.samples,
+            pool: self.pool,
             pipeline_cache: self.pipeline_cache.as_deref(),
         })
     }
@@ -113,6 +131,7 @@ impl fmt::Debug for Config {
             .field("validation", &self.validation)
             .field("gpu", &self.gpu)
             .field("samples", &self.samples)
+            .field("pool", &self.pool)
             .field("pipeline_cache", &self.pipeline_cache)
             .finish_non_exhaustive()
     }

@@ -14,7 +14,7 @@ pub(crate) mod two_d;
 
 mod handoff;
 
-mod plan;
+pub(crate) mod plan;
 
 mod vulkan;
 

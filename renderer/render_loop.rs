@@ -18,9 +18,6 @@ use super::report::Stats;
 use super::resources::{Change, ChangeReader};
 use super::vulkan::Backend;
 
-/// How often to look at the GPU when no frames come but something is waiting for it to finish.
-const SETTLE_INTERVAL: Duration = Duration::from_millis(1);
-
 /// What the render side tells the application, apart from the snapshots.
 #[derive(Default)]
 pub(super) struct Status {
@@ -82,11 +79,7 @@ impl RenderLoop {
     /// Draws a frame if there is one, and applies what changes it can. With `may_sleep` it first
     /// waits for one or the other. Returns whether there may be more to do later.
     pub fn turn(&mut self, may_sleep: bool) -> bool {
-        let patience = match (may_sleep, self.painter.backend.is_unsettled()) {
-            (false, _) => Duration::ZERO,
-            (true, true) => SETTLE_INTERVAL,
-            (true, false) => Duration::MAX,
-        };
+        let patience = if may_sleep { self.painter.backend.patience() } else { Duration::ZERO };
         let next = self.handoff.next(&self.painter.changes.doorbell, patience);
         self.painter.start_clock(may_sleep);
 
@@ -195,6 +188,7 @@ impl Painter {
         stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
         stats.gpu_wait_seconds += blocked.as_secs_f64();
         stats.pipelines = self.backend.pipeline_count();
+        stats.pool = self.backend.pool_use();
         stats.cpu_memory.update(cpu);
         stats.gpu_memory.update(gpu);
         stats.gpu_memory.peak_bytes = gpu_peak;

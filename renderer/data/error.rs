@@ -42,6 +42,10 @@ pub enum Error {
     #[error("a mesh of {bytes} bytes is past the limit of {} MiB; split it", limits::MAX_MESH_BYTES >> 20)]
     MeshTooLarge { bytes: usize },
 
+    /// A mesh cannot take these contents.
+    #[error("the mesh cannot be replaced: {0}")]
+    Replace(String),
+
     /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
     #[error("the vertex type {vertex} cannot be used: {cause}")]
     InvalidVertex { vertex: &'static str, cause: String },

@@ -63,6 +63,11 @@ impl MeshData {
         Ok(Self { topology, ..Self::from_checked(vertices, indices) })
     }
 
+    /// No triangles, for a mesh whose contents [come later](crate::Mesh::replace).
+    pub fn empty<V: Vertex>() -> Result<Self> {
+        Self::new::<V, u16>([], [])
+    }
+
     pub(super) fn from_checked<V: Vertex, I: Index>(vertices: &[V], indices: &[I]) -> Self {
         let (layout, wide) = (VertexLayout::of::<V>(), widen(indices));
         let indices = match IndexType::for_vertices(vertices.len()) {

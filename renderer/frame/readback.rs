@@ -10,7 +10,7 @@ use crate::renderer::data::{Error, Image, Result};
 /// The picture of a frame, on its way. It is opaque, as the screen is.
 pub type Screenshot = Readback<Image>;
 
-/// A picture or a texture, which arrives once the GPU has drawn its frame. It can go to any thread.
+/// A picture, a texture or a map of the pool, which arrives once its frame has been drawn. It can go to any thread.
 #[derive(Debug)]
 #[must_use = "the picture is lost unless it is taken"]
 pub struct Readback<T> {

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::sprite_list::SpriteList;
 use super::{Pairs, Request, Targets, Transients};
 use crate::renderer::data::{
-    Camera2d, Color, Footprint, FrameConstants, Image, Instance, Light, Region, Size, TextureData,
-    measured,
+    Camera2d, Color, Footprint, FrameConstants, Image, Instance, Light, PoolMap, Region, Size,
+    TextureData, measured,
 };
 use crate::renderer::resources::{Effect, Mesh, Texture};
 
@@ -30,6 +30,7 @@ pub struct Snapshot {
     pub(crate) lights: Vec<Light>,
     pub(crate) screenshots: Vec<Request<Image>>,
     pub(crate) texture_reads: Vec<(Texture, Request<TextureData>)>,
+    pub(crate) pool_reads: Vec<Request<PoolMap>>,
     pub(crate) screen: Screen,
     /// The number of the last change to resources that this frame sees.
     pub(crate) stamp: u64,
@@ -49,6 +50,7 @@ measured!(Snapshot {
     lights,
     screenshots,
     texture_reads,
+    pool_reads,
     screen,
     stamp,
     twin,
@@ -196,6 +198,7 @@ impl Snapshot {
         self.lights.clear();
         self.screenshots.clear();
         self.texture_reads.clear();
+        self.pool_reads.clear();
     }
 
     pub(crate) fn footprint(&self) -> Footprint {

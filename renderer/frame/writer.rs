@@ -9,8 +9,8 @@ use bytemuck::Zeroable;
 
 use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, View};
 use crate::renderer::data::{
-    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Light, Region, Result, Size,
-    TextureData, limits,
+    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Light, PoolMap, Region, Result,
+    Size, TextureData, limits,
 };
 use crate::renderer::resources::{Resources, Texture};
 
@@ -149,6 +149,13 @@ impl<'a> Frame<'a> {
             true => self.snapshot.texture_reads.push((texture.clone(), request)),
             false => self.refuse(DrawError::ForeignHandle("texture")),
         }
+        readback
+    }
+
+    /// Asks for a map of the GPU memory that meshes share, as it is for this frame.
+    pub fn read_pool(&mut self) -> Readback<PoolMap> {
+        let (readback, request) = self.readback();
+        self.snapshot.pool_reads.push(request);
         readback
     }
 

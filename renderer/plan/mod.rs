@@ -1,7 +1,9 @@
-//! Turns a snapshot into ordered batches: cull, sort, merge. It is all arithmetic, with no device.
+//! Turns a snapshot into ordered batches: cull, sort, merge. And finds each mesh its place in GPU
+//! memory. It is all arithmetic, with no device.
 
 mod frustum;
 mod planner;
+mod pool;
 mod ranges;
 mod sprites;
 #[cfg(test)]
@@ -16,7 +18,8 @@ use super::data::{Footprint, measured};
 use super::frame::Snapshot;
 
 pub(crate) use planner::{Planner, Records};
-pub(crate) use ranges::RangeAllocator;
+pub(crate) use pool::{FRAMES_IN_FLIGHT, Gpu, Pool, PoolSettings};
+pub use ranges::{Allocation, ForeignAllocation, RangeAllocator};
 pub(crate) use sprites::{SpriteBatch, SpritePlan};
 
 /// What to draw, in order. Each level is a run of the level below it:

@@ -9,11 +9,11 @@ use crate::renderer::data::{
 };
 use crate::renderer::frame::{Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
-use crate::renderer::plan::{Batch, DrawCommand, Planner};
+use crate::renderer::plan::{Batch, DrawCommand, FRAMES_IN_FLIGHT, Planner, Pool};
 use crate::renderer::resources::{
     Effect, EffectBlock, EffectData, Mesh, MeshBlock, Resources, Texture, TextureBlock,
 };
-use crate::renderer::vulkan::{CONSTANTS_TAIL, FRAMES_IN_FLIGHT, MIN_STREAM_BYTES, STAGING_BYTES};
+use crate::renderer::vulkan::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STAGING_BYTES};
 
 /// The version of the JSON's shape. New keys do not change it.
 pub(super) const SCHEMA: u32 = 1;
@@ -50,7 +50,7 @@ pub struct SizeofReport {
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct PerItem {
-    /// A handle, its shared block, its entry in the store, and its record.
+    /// A handle, its shared block, its entry in the store, its record, and its place in the pool.
     pub mesh: usize,
     /// The same for an effect that shares a pipeline, and has no constants or textures.
     pub effect: usize,
@@ -150,7 +150,7 @@ pub fn sizeof_report() -> SizeofReport {
             Batch::layout(),
         ],
         per_item: PerItem {
-            mesh: size_of::<Mesh>() + Resources::MESH_BYTES + size_of::<MeshRecord>(),
+            mesh: size_of::<Mesh>() + Resources::MESH_BYTES + Pool::<()>::BYTES_PER_MESH,
             effect: size_of::<Effect>() + Resources::EFFECT_BYTES + size_of::<EffectRecord>(),
             draw: Snapshot::BYTES_PER_DRAW,
             sprite: size_of::<SpriteRecord>(),
@@ -224,7 +224,7 @@ impl fmt::Display for SizeofReport {
         writeln!(f, "{types}")?;
 
         let mut items = Table::new(["One more", "Bytes"]);
-        items.row([&"mesh (handle, shared block, store entry, record)", &per_item.mesh]);
+        items.row([&"mesh (handle, shared block, store entry, record, place)", &per_item.mesh]);
         items.row([&"effect (handle, shared block, store entry, record)", &per_item.effect]);
         items.row([&"draw (in the snapshot)", &per_item.draw]);
         items.row([&"sprite (in the snapshot)", &per_item.sprite]);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::table::Table;
-use crate::renderer::data::Footprint;
+use crate::renderer::data::{Footprint, PoolUse};
 
 /// Counts, times and memory use, from [`Renderer::stats`](crate::Renderer::stats). Print it for
 /// aligned tables.
@@ -44,6 +44,8 @@ pub struct Stats {
     pub cpu_memory: MemoryUse,
     /// Every buffer and image, apart from the window's own.
     pub gpu_memory: MemoryUse,
+    /// The part of that which holds meshes.
+    pub pool: PoolUse,
 }
 
 /// How one thread has spent its time, over all frames.
@@ -123,6 +125,20 @@ impl fmt::Display for Stats {
         for (name, bytes) in [("CPU", self.cpu_memory), ("GPU", self.gpu_memory)] {
             memory.row([&name, &bytes.used_bytes, &bytes.reserved_bytes, &bytes.peak_bytes]);
         }
-        write!(f, "{}", memory.to_string().trim_end())
+        writeln!(f, "{memory}")?;
+
+        let PoolUse {
+            live_bytes,
+            peak_live_bytes,
+            reserved_bytes,
+            pages,
+            replacements,
+            compacted_bytes,
+        } = self.pool;
+        let mut pool = Table::new(["Vertex pool", "Count"]);
+        pool.row([&"live bytes", &live_bytes]).row([&"peak live bytes", &peak_live_bytes]);
+        pool.row([&"reserved bytes", &reserved_bytes]).row([&"pages", &pages]);
+        pool.row([&"replacements", &replacements]).row([&"compacted bytes", &compacted_bytes]);
+        write!(f, "{}", pool.to_string().trim_end())
     }
 }

@@ -8,7 +8,7 @@ use crate::renderer::data::{Filter, TextureShape, measured};
 
 /// Geometry that can be drawn. Make one with [`Resources::mesh`].
 ///
-/// Clones share the geometry. Drop them whenever and wherever you like: the memory is reused
+/// Clones share the geometry, also when it is [replaced](Self::replace). Drop them whenever and wherever you like: the memory is reused
 /// once the last is gone and the GPU has finished with it.
 #[derive(Clone)]
 pub struct Mesh {

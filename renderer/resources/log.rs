@@ -24,9 +24,9 @@ pub(crate) enum Change {
         slot: u32,
         data: Arc<MeshData>,
     },
+    ReplaceMeshes(Box<[(u32, Arc<MeshData>)]>),
     DropMesh {
         slot: u32,
-        vertex_count: u32,
     },
     /// Creates it, or replaces it.
     SetEffect {
@@ -77,6 +77,9 @@ impl Change {
         size_of::<Self>()
             + match self {
                 Self::CreateMesh { data, .. } => size_of::<MeshData>() + data.bytes(),
+                Self::ReplaceMeshes(all) => {
+                    all.iter().map(|(_, data)| size_of::<MeshData>() + data.bytes()).sum()
+                }
                 Self::SetEffect { setup, .. } => size_of::<EffectSetup>() + setup.constants.len(),
                 Self::SetConstants { bytes, .. } => *bytes,
                 Self::CreateTexture { data, .. } => data.bytes().len(),

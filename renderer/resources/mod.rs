@@ -6,6 +6,7 @@ mod effect_data;
 mod handles;
 mod log;
 mod material;
+mod mesh;
 mod model;
 #[cfg(feature = "glsl")]
 mod reload;

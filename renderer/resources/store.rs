@@ -152,7 +152,7 @@ impl Resources {
         let mut state = self.lock();
         let data = state.meshes.remove(slot as usize);
         state.source_bytes -= data.bytes();
-        state.log(Change::DropMesh { slot, vertex_count: data.vertex_count() as u32 }, &[]);
+        state.log(Change::DropMesh { slot }, &[]);
         drop(state);
     }
 
@@ -230,6 +230,12 @@ impl State {
         }
         self.log(change, payload);
         Ok(())
+    }
+
+    pub fn swap_mesh(&mut self, slot: u32, data: &mut Arc<MeshData>) {
+        self.source_bytes += data.bytes();
+        std::mem::swap(&mut self.meshes[slot as usize], data);
+        self.source_bytes -= data.bytes();
     }
 
     fn log(&mut self, change: Change, payload: &[u8]) {

@@ -1,6 +1,7 @@
 //! Brings the GPU's copies of resources up to date with the change log.
 
 use super::Backend;
+use super::geometry::Transfers;
 use super::pipeline::Formats;
 use crate::renderer::data::{Error, Result, Size, TextureFormat, TextureShape};
 use crate::renderer::resources::Change;
@@ -9,15 +10,12 @@ impl Backend {
     /// A resource that fails to be made draws nothing.
     pub fn apply(&mut self, change: &Change, payload: &[u8]) -> Result<()> {
         let Self { queue, uploader, geometry, textures, effects, device, .. } = self;
-        // A copy into what is dropped may be recorded and not yet submitted.
-        let last_use = queue.submitted() + u64::from(uploader.is_recording());
+        let last_use = uploader.latest(queue);
+        let mut gpu = Transfers { device, uploader, queue };
         match *change {
-            Change::CreateMesh { slot, ref data } => {
-                geometry.create(slot, data, uploader, queue)?
-            }
-            Change::DropMesh { slot, vertex_count } => {
-                geometry.remove(slot, vertex_count, last_use)
-            }
+            Change::CreateMesh { slot, ref data } => geometry.create(slot, data, &mut gpu)?,
+            Change::ReplaceMeshes(ref meshes) => geometry.replace(meshes, &mut gpu)?,
+            Change::DropMesh { slot } => geometry.remove(slot, &gpu),
 
             Change::SetEffect { slot, ref setup } => {
                 // Its first draw is most likely to the window, unless it has no colour to show.
@@ -49,7 +47,7 @@ impl Backend {
             }
             Change::DropTexture { slot } => textures.remove(slot, last_use),
 
-            Change::Checkpoint(_) => self.wait_idle()?,
+            Change::Checkpoint(_) => self.wait_idle().and_then(|()| self.settle_pool())?,
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk::{self, ImageAspectFlags as Aspect};
 use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::AllocationScheme;
 
 use super::Doing;
 use super::device::{Device, Owned};
@@ -71,7 +72,13 @@ impl Image {
         let (raw, memory) = unsafe {
             let raw = device.own(device.create_image(&info, None), doing)?;
             let requirements = device.get_image_memory_requirements(*raw);
-            let memory = Memory::new(device, requirements, MemoryLocation::GpuOnly, false, doing)?;
+            let memory = Memory::new(
+                device,
+                requirements,
+                (MemoryLocation::GpuOnly, AllocationScheme::GpuAllocatorManaged),
+                false,
+                doing,
+            )?;
             let allocation = &memory.allocation;
             device
                 .bind_image_memory(*raw, allocation.memory(), allocation.offset())

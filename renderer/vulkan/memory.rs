@@ -19,11 +19,10 @@ impl Memory {
     pub fn new(
         device: &Arc<Device>,
         requirements: vk::MemoryRequirements,
-        location: MemoryLocation,
+        (location, allocation_scheme): (MemoryLocation, AllocationScheme),
         linear: bool,
         doing: &'static str,
     ) -> Result<Self> {
-        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let wanted =
             AllocationCreateDesc { name: doing, requirements, location, linear, allocation_scheme };
         Ok(Self { allocation: device.allocate(&wanted, doing)?, device: device.clone() })
@@ -50,6 +49,38 @@ impl Buffer {
         location: MemoryLocation,
         doing: &'static str,
     ) -> Result<Self> {
+        Self::make(
+            device,
+            size,
+            usage,
+            |_| (location, AllocationScheme::GpuAllocatorManaged),
+            doing,
+        )
+    }
+
+    /// In GPU memory of its own, which goes back to the system with it.
+    pub fn dedicated(
+        device: &Arc<Device>,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        doing: &'static str,
+    ) -> Result<Self> {
+        Self::make(
+            device,
+            size,
+            usage,
+            |raw| (MemoryLocation::GpuOnly, AllocationScheme::DedicatedBuffer(raw)),
+            doing,
+        )
+    }
+
+    fn make(
+        device: &Arc<Device>,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        home: impl FnOnce(vk::Buffer) -> (MemoryLocation, AllocationScheme),
+        doing: &'static str,
+    ) -> Result<Self> {
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
         // SAFETY: the buffer is bound once, to memory that was allocated for its requirements.
         unsafe {
@@ -57,7 +88,7 @@ impl Buffer {
             let mut requirements = device.get_buffer_memory_requirements(*raw);
             // So that mapped bytes can be cast to any of our records.
             requirements.alignment = requirements.alignment.max(16);
-            let memory = Memory::new(device, requirements, location, true, doing)?;
+            let memory = Memory::new(device, requirements, home(*raw), true, doing)?;
             let allocation = &memory.allocation;
             device
                 .bind_buffer_memory(*raw, allocation.memory(), allocation.offset())

@@ -14,7 +14,7 @@
 //! |----------------|-------------------------------------------------------|
 //! | `changes`      | applies the change log to the rest of these           |
 //! | `upload`       | the staging ring                                      |
-//! | `geometry`     | meshes, in shared pages                               |
+//! | `geometry`     | the vertex pool's buffers and copies                  |
 //! | `textures`     | textures and targets                                  |
 //! | `texels`       | clearing an image, and making its mipmaps             |
 //! | `samplers`     | samplers                                              |
@@ -70,7 +70,7 @@ mod validation;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
@@ -79,7 +79,7 @@ use self::adapter::Adapter;
 use self::bindings::{Binder, Sources};
 use self::device::Device;
 use self::effects::Effects;
-use self::geometry::Geometry;
+use self::geometry::{Geometry, Transfers};
 use self::instance::Instance;
 use self::output::Output;
 use self::pass::Pass;
@@ -91,15 +91,18 @@ use self::swapchain::Surface;
 use self::textures::Textures;
 use self::upload::Uploader;
 use self::validation::Findings;
-use super::data::{Error, Footprint, Result};
+use super::data::{Error, Footprint, PoolUse, Result};
 use super::frame::Snapshot;
-use super::plan::{Plan, Records};
+use super::plan::{FRAMES_IN_FLIGHT, Plan, PoolSettings, Records};
 
 pub(crate) use self::streams::{CONSTANTS_TAIL, MIN_STREAM_BYTES};
 pub(crate) use self::upload::STAGING_BYTES;
 
-/// The GPU draws one frame while the render thread prepares the next.
-pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
+/// With no frame for this long, the pool frees what it was keeping for the next ones to free.
+const POOL_REST: Duration = Duration::from_secs(1);
+
+/// How often to look at the GPU when no frames come but something is waiting for it to finish.
+const SETTLE_INTERVAL: Duration = Duration::from_millis(1);
 
 pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
 impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
@@ -110,6 +113,7 @@ pub(crate) struct Settings<'a> {
     pub validation: bool,
     pub samples: u32,
     pub pipeline_cache: Option<&'a Path>,
+    pub pool: PoolSettings,
 }
 
 pub(crate) struct Backend {
@@ -117,6 +121,7 @@ pub(crate) struct Backend {
     queue: Queue,
     uploader: Uploader,
     geometry: Geometry,
+    last_frame: Instant,
     textures: Textures,
     effects: Effects,
     binder: Binder,
@@ -132,7 +137,7 @@ impl Backend {
     /// Runs on the window's thread, and makes no call that could wait for its event loop.
     /// The caller keeps `window` alive until the back end has been dropped.
     pub fn new(window: Option<&dyn Window>, settings: Settings) -> Result<Self> {
-        let Settings { gpu, validation, samples, pipeline_cache } = settings;
+        let Settings { gpu, validation, samples, pipeline_cache, pool } = settings;
         let findings = Arc::new(Findings::default());
         let instance = Arc::new(Instance::new(window, validation.then(|| findings.clone()))?);
         let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
@@ -146,7 +151,8 @@ impl Backend {
         Ok(Self {
             queue: Queue::new(&device),
             uploader: Uploader::new(&device)?,
-            geometry: Geometry::new(&device),
+            geometry: Geometry::new(pool),
+            last_frame: Instant::now(),
             textures: Textures::new(&device),
             streams: streams.collect::<Result<_>>()?,
             effects: Effects::new(pipelines),
@@ -172,7 +178,12 @@ impl Backend {
 
     /// Submits and presents a frame, and returns how many draw commands it took.
     pub fn draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
-        self.try_draw(snapshot, plan).inspect_err(|_| self.readbacks.abandon())
+        let drawn = self.try_draw(snapshot, plan).inspect_err(|_| self.readbacks.abandon());
+        let Self { geometry, device, uploader, queue, .. } = self;
+        snapshot.pool_reads.iter().for_each(|request| _ = request.send(geometry.map()));
+        let tidied = geometry.end_frame(&mut Transfers { device, uploader, queue });
+        self.last_frame = Instant::now();
+        drawn.and_then(|commands| tidied.map(|()| commands))
     }
 
     fn try_draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
@@ -222,7 +233,9 @@ impl Backend {
     pub fn settle(&mut self) -> Result<()> {
         self.uploader.flush(&mut self.queue)?;
         let finished = self.queue.poll()?;
-        self.geometry.retire(finished);
+        if self.last_frame.elapsed() > POOL_REST {
+            self.settle_pool()?;
+        }
         self.textures.retire(finished);
         self.effects.retire(finished);
         self.readbacks.deliver(finished)
@@ -234,12 +247,20 @@ impl Backend {
         self.settle()
     }
 
-    /// Whether a later [`Self::settle`] has something to free or deliver.
-    pub fn is_unsettled(&self) -> bool {
-        self.owes_pictures()
-            || self.geometry.is_retiring()
-            || self.textures.is_retiring()
-            || self.effects.is_retiring()
+    fn settle_pool(&mut self) -> Result<()> {
+        let Self { geometry, device, uploader, queue, .. } = self;
+        geometry.settle(&mut Transfers { device, uploader, queue })
+    }
+
+    /// How long it is until [`Self::settle`] may have something to free or deliver.
+    pub fn patience(&self) -> Duration {
+        if self.owes_pictures() || self.textures.is_retiring() || self.effects.is_retiring() {
+            SETTLE_INTERVAL
+        } else if self.geometry.is_retiring() {
+            POOL_REST
+        } else {
+            Duration::MAX
+        }
     }
 
     pub fn owes_pictures(&self) -> bool {
@@ -259,6 +280,10 @@ impl Backend {
 
     pub fn pipeline_count(&self) -> usize {
         self.effects.pipelines.count()
+    }
+
+    pub fn pool_use(&self) -> PoolUse {
+        self.geometry.totals()
     }
 
     pub fn cpu_footprint(&self) -> Footprint {

@@ -10,6 +10,7 @@ use ash::vk;
 use super::Doing;
 use super::device::{Device, Owned};
 use crate::renderer::data::{Error, Result};
+use crate::renderer::plan::FRAMES_IN_FLIGHT;
 
 /// A GPU that is busy for longer than this is taken to be stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -92,7 +93,7 @@ impl Queue {
         }
         if self.submitted() == 0 && self.idle.is_empty() {
             // Enough for every steady frame, however the GPU's timing falls.
-            for _ in 0..super::FRAMES_IN_FLIGHT {
+            for _ in 0..FRAMES_IN_FLIGHT {
                 self.idle.push(Commands::new(&self.device)?);
             }
         }

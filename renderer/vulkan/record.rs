@@ -135,13 +135,13 @@ impl Recorder<'_> {
         let (BatchState { page, mirrored, .. }, streams) = (batch.state, self.scene.streams);
         self.use_effect(bound, mirrored);
         if self.page.replace(page) != Some(page) {
-            let ((vertices, indices, index_type), offset) = self.page(page);
-            self.bind_vertices(VERTEX_BINDING, vertices, offset);
+            let ((buffer, index_type), offset) = self.page(page);
+            self.bind_vertices(VERTEX_BINDING, buffer, offset);
             // SAFETY: the page is kept until this submission has finished.
             unsafe {
                 self.commands.device().cmd_bind_index_buffer(
                     self.commands.raw,
-                    indices,
+                    buffer,
                     0,
                     index_type,
                 )
@@ -154,16 +154,13 @@ impl Recorder<'_> {
         }
     }
 
-    /// A page's buffers, and where its vertices start.
-    fn page(&self, page: u32) -> ((vk::Buffer, vk::Buffer, vk::IndexType), usize) {
+    /// A page's buffer, and where its vertices start.
+    fn page(&self, page: u32) -> ((vk::Buffer, vk::IndexType), usize) {
         if page != MeshRecord::TRANSIENT_PAGE {
-            return (self.scene.geometry.buffers(page), 0);
+            return (self.scene.geometry.buffer(page), 0);
         }
         let both = self.scene.streams.transients.buffer.raw();
-        (
-            (both, both, vk::IndexType::UINT32),
-            size_of_val(&self.scene.snapshot.transients.indices[..]),
-        )
+        ((both, vk::IndexType::UINT32), size_of_val(&self.scene.snapshot.transients.indices[..]))
     }
 
     fn bind_vertices(&self, binding: u32, buffer: vk::Buffer, offset: usize) {

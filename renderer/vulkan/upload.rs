@@ -38,8 +38,9 @@ impl Uploader {
         Ok(Self { staging, last_use: [0; SEGMENTS], segment: 0, filled: 0, recording: None })
     }
 
-    pub fn is_recording(&self) -> bool {
-        self.recording.is_some()
+    /// The submission that holds the latest work, which may be recorded and not yet submitted.
+    pub fn latest(&self, queue: &Queue) -> u64 {
+        queue.submitted() + u64::from(self.recording.is_some())
     }
 
     /// Copies `bytes` into a part of `target` that the GPU is not using.

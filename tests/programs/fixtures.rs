@@ -22,6 +22,7 @@ pub fn run(name: &str) -> ExitCode {
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
         "sokobomber" => crate::sokobomber_example::main(),
+        "voxels" => crate::voxels_example::main(),
         "states" => app.run(|_| Ok(StateStack::new((), Storey(1)))),
         "minimised" => minimised(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),

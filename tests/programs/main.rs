@@ -11,6 +11,9 @@ mod sokobomber_example;
 mod support;
 mod tool;
 mod tool_images;
+mod voxels;
+#[path = "../../examples/voxels/main.rs"]
+mod voxels_example;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]
@@ -30,6 +33,7 @@ fn main() -> ExitCode {
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
     tests.extend(tool_images::tests());
+    tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]
     tests.extend(window::tests());
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()

@@ -8,6 +8,7 @@ mod frames;
 mod glsl;
 mod materials;
 mod meshes;
+mod pool;
 mod shaders;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,102 @@
+//! Keeps a mesh for each chunk near the camera. A worker thread fills them.
+
+use std::sync::Arc;
+use std::thread;
+
+use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
+use parking_lot::RwLock;
+use rustc_hash::FxHashMap;
+use twinframe::glam::IVec2;
+use twinframe::prelude::*;
+
+use super::mesher::{self, Corner};
+use super::world::{World, square};
+
+/// Chunks whose new meshes must show in the same frame.
+type Job = Vec<(IVec2, Mesh)>;
+
+pub struct Chunks {
+    /// Nearest first.
+    pub resident: Vec<(IVec2, Mesh)>,
+    numbers: FxHashMap<IVec2, usize>,
+    resources: Resources,
+    /// The worker takes edits before chunks that have come into range, and ends when these close.
+    edits: Sender<Job>,
+    arrivals: Sender<Job>,
+    /// It answers each job.
+    answers: Receiver<twinframe::Result<()>>,
+    unanswered: usize,
+}
+
+impl Chunks {
+    pub fn new(resources: &Resources, world: Arc<RwLock<World>>) -> Self {
+        let [(edits, urgent), (arrivals, later)] = [(); 2].map(|()| unbounded::<Job>());
+        let ((answer, answers), workers) = (unbounded(), resources.clone());
+        thread::spawn(move || {
+            while let Ok(job) =
+                select_biased! { recv(urgent) -> job => job, recv(later) -> job => job }
+            {
+                let world = world.read();
+                let meshes =
+                    job.iter().map(|(chunk, mesh)| Ok((mesh, mesher::mesh(&world, *chunk)?)));
+                let meshes = meshes.collect::<twinframe::Result<Vec<_>>>();
+                answer.send(meshes.and_then(|meshes| workers.replace_meshes(meshes))).ok();
+            }
+        });
+        let (resident, numbers) = Default::default();
+        Self {
+            resident,
+            numbers,
+            resources: resources.clone(),
+            edits,
+            arrivals,
+            answers,
+            unanswered: 0,
+        }
+    }
+
+    /// Makes the `count` nearest chunks the resident ones. The meshes of the others are dropped.
+    pub fn gather(&mut self, center: IVec2, count: usize) -> GameResult {
+        if self.resident.len() == count && self.resident[0].0 == center {
+            return Ok(());
+        }
+        let reach = count.isqrt() as i32 * 2 / 3 + 1;
+        let mut nearest = Vec::from_iter(square(center - reach, center + reach));
+        nearest.sort_by_key(|chunk| chunk.distance_squared(center));
+
+        let mut resident = Vec::new();
+        for &chunk in &nearest[..count] {
+            let mesh = match self.numbers.get(&chunk) {
+                Some(&number) => self.resident[number].1.clone(),
+                None => {
+                    // It can be drawn at once, and shows nothing until the worker gets to it.
+                    let mesh = self.resources.mesh(MeshData::empty::<Corner>()?)?;
+                    self.arrivals.send(vec![(chunk, mesh.clone())])?;
+                    self.unanswered += 1;
+                    mesh
+                }
+            };
+            resident.push((chunk, mesh));
+        }
+        self.numbers = resident.iter().enumerate().map(|(number, it)| (it.0, number)).collect();
+        self.resident = resident;
+        Ok(())
+    }
+
+    /// Meshes these again, to show together.
+    pub fn refresh(&mut self, chunks: &[IVec2]) -> GameResult {
+        let numbers = chunks.iter().filter_map(|chunk| self.numbers.get(chunk));
+        self.edits.send(numbers.map(|&number| self.resident[number].clone()).collect())?;
+        self.unanswered += 1;
+        Ok(())
+    }
+
+    /// Takes the worker's answers so far, or with `wait` all that it owes. Returns the jobs left.
+    pub fn collect(&mut self, wait: bool) -> GameResult<usize> {
+        while self.unanswered > 0 && (wait || !self.answers.is_empty()) {
+            self.answers.recv()??;
+            self.unanswered -= 1;
+        }
+        Ok(self.unanswered)
+    }
+}

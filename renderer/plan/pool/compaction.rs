@@ -1,0 +1,175 @@
+//! Gives memory back. When pages hold much more than their meshes need, the emptiest is *drained*:
+//! its meshes are copied to other pages, a few in each frame, and then it is destroyed.
+
+use super::pages::{Kind, MIN_PAGE_BYTES, Place};
+use super::{Gpu, Pool, Retired};
+use crate::renderer::data::{Error, MeshRecord, Result};
+
+/// The need is the most that was in use over one or two spans of this many frames, so that a
+/// passing dip starts nothing.
+const SPAN_FRAMES: u64 = 16;
+
+/// What a copy is charged at least, which bounds the number of them in a frame.
+const MIN_COPY_BYTES: usize = 1024;
+
+pub(super) struct Compactor {
+    budget: usize,
+    /// For each kind of page, the most bytes in use in this span and in the one before.
+    needs: Vec<(Kind, [usize; 2])>,
+    drain: Option<Drain>,
+    /// The frame until which there is no point in trying again.
+    rests_until: u64,
+}
+
+struct Drain {
+    page: u32,
+    /// The meshes before this slot have left.
+    slot: usize,
+    /// Where that mesh is going, and the bytes copied so far. A large one takes several frames.
+    moving: Option<(Place, usize)>,
+}
+
+impl Compactor {
+    pub fn new(budget: usize) -> Self {
+        Self { budget, needs: Vec::new(), drain: None, rests_until: 0 }
+    }
+}
+
+/// A little more than growth leaves unused, so that the two do not chase each other.
+fn allowed_bytes(need: usize) -> usize {
+    need + (3 * need / 2 + 2 * MIN_PAGE_BYTES).min(need / 4 + (10 << 20))
+}
+
+/// The size of a page that is made for these bytes.
+fn snug_bytes(used: usize) -> usize {
+    (used + used / 8).max(MIN_PAGE_BYTES)
+}
+
+impl<B> Pool<B> {
+    pub(super) fn note_need(&mut self) {
+        let Compactor { needs, drain, .. } = &mut self.compactor;
+        for (_, page) in self.pages.iter() {
+            if !needs.iter().any(|&(kind, _)| kind == page.kind) {
+                needs.push((page.kind, [0; 2]));
+            }
+        }
+        // During a drain, what has been moved is counted twice.
+        for (kind, [this_span, last_span]) in needs.iter_mut().filter(|_| drain.is_none()) {
+            if self.frames.is_multiple_of(SPAN_FRAMES) {
+                *last_span = std::mem::take(this_span);
+            }
+            *this_span = self
+                .pages
+                .open(*kind)
+                .map(|(_, page)| page.used_bytes())
+                .sum::<usize>()
+                .max(*this_span);
+        }
+    }
+
+    fn page_to_drain(&self) -> Option<u32> {
+        self.compactor.needs.iter().find_map(|&(kind, [a, b])| {
+            let pages = self.pages.open(kind);
+            let reserved: usize = pages.clone().map(|(_, page)| page.bytes).sum();
+            let gains = pages.map(|(number, page)| {
+                (page.bytes.saturating_sub(snug_bytes(page.used_bytes())), number)
+            });
+            let (gain, number) = gains.max()?;
+            (gain > 0 && reserved > allowed_bytes(a.max(b))).then_some(number)
+        })
+    }
+
+    pub(super) fn compact(&mut self, gpu: &mut impl Gpu<Buffer = B>) -> Result<()> {
+        let Compactor { budget, rests_until, .. } = self.compactor;
+        if self.compactor.drain.is_none() && budget > 0 && self.frames >= rests_until {
+            self.compactor.drain =
+                self.page_to_drain().map(|page| Drain { page, slot: 0, moving: None });
+        }
+        let Some(mut drain) = self.compactor.drain.take() else { return Ok(()) };
+        if self.pages[drain.page].used_bytes() == 0 {
+            self.pages.remove(drain.page);
+            return Ok(());
+        }
+        self.pages.set_draining(drain.page, true);
+        let moved = self.move_some(&mut drain, budget, gpu);
+        self.compactor.drain = Some(drain);
+        match moved {
+            // Nobody asked for this, so nobody is told.
+            Err(Error::OutOfMemory { .. }) => _ = self.stop_compacting(gpu),
+            other => other?,
+        }
+        Ok(())
+    }
+
+    fn move_some(
+        &mut self,
+        drain: &mut Drain,
+        budget: usize,
+        gpu: &mut impl Gpu<Buffer = B>,
+    ) -> Result<()> {
+        let (kind, mut left) = (self.pages[drain.page].kind, budget);
+        while let Some(place) = self.places.get(drain.slot).filter(|_| left > 0) {
+            let Some(place) = place.as_ref().filter(|place| place.page == drain.page) else {
+                drain.slot += 1;
+                continue;
+            };
+            let (from, units) = (self.pages.bytes(place), place.allocation.range().len() as u32);
+            let (to, done) = match &mut drain.moving {
+                Some(moving) => moving,
+                None => {
+                    // No page is enlarged, since that copy would be past the budget.
+                    let wanted = snug_bytes(self.pages[drain.page].used_bytes());
+                    let to = loop {
+                        match self.pages.take(kind, units) {
+                            Some(to) => break to,
+                            None => self.pages.add(kind, units, wanted, gpu)?,
+                        }
+                    };
+                    drain.moving.insert((to, 0))
+                }
+            };
+
+            if left == budget {
+                gpu.barrier()?;
+            }
+            let (bytes, start) = ((from.len() - *done).min(left), self.pages.bytes(to).start);
+            let (source, target) = (&self.pages[drain.page].buffer, &self.pages[to.page].buffer);
+            gpu.copy((source, from.start + *done), (target, start + *done), bytes)?;
+            *done += bytes;
+            left = left.saturating_sub(bytes.max(MIN_COPY_BYTES));
+            self.totals.compacted_bytes += bytes as u64;
+
+            if let Some((to, _)) = drain.moving.take_if(|(_, done)| *done == from.len()) {
+                let (old, index_bytes) = (self.records[drain.slot], kind.index_type.bytes());
+                let record = MeshRecord {
+                    page: to.page,
+                    first_vertex: to.allocation.range().start,
+                    first_index: old.first_index - (from.start / index_bytes) as u32
+                        + (start / index_bytes) as u32,
+                    ..old
+                };
+                self.assign(drain.slot as u32, Some((record, to)), gpu);
+            }
+        }
+        Ok(())
+    }
+
+    /// The mesh is changing, so a half-made copy of it is of no use.
+    pub(super) fn abandon_move_of(&mut self, slot: u32, gpu: &impl Gpu<Buffer = B>) {
+        let drain = self.compactor.drain.as_mut().filter(|drain| drain.slot == slot as usize);
+        if let Some((place, _)) = drain.and_then(|drain| drain.moving.take()) {
+            self.retire(Retired::Range(place), gpu);
+        }
+    }
+
+    /// Opens the page that was being drained again, and returns whether there was one.
+    pub(super) fn stop_compacting(&mut self, gpu: &impl Gpu<Buffer = B>) -> bool {
+        let Some(Drain { page, moving, .. }) = self.compactor.drain.take() else { return false };
+        if let Some((place, _)) = moving {
+            self.retire(Retired::Range(place), gpu);
+        }
+        self.pages.set_draining(page, false);
+        self.compactor.rests_until = self.frames + 4 * SPAN_FRAMES;
+        true
+    }
+}
