@@ -62,7 +62,9 @@ pub use renderer::{
     report::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
     },
-    resources::{Effect, EffectData, Material, Mesh, Model, ModelPart, Resources, Texture},
+    resources::{
+        Effect, EffectData, FrozenQueue, Material, Mesh, Model, ModelPart, Resources, Texture,
+    },
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
 };
 
@@ -74,9 +76,10 @@ pub mod prelude {
     pub use crate::{Align, Font};
     pub use crate::{
         Animation, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config, DrawQueue, Effect,
-        EffectData, Filter, Frame, Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData,
-        ModelVertex, Palette, Rect, Region, Remap, Renderer, Resources, Shader, Sheet, Size,
-        Sprite, SpriteDraw, Texture, TextureData, TextureFormat, Topology, Transform, View, Wrap,
+        EffectData, Filter, Frame, FrozenQueue, Grid, Image, Light, Material, Mesh, MeshData,
+        Model, ModelData, ModelVertex, Palette, Rect, Region, Remap, Renderer, Resources, Shader,
+        Sheet, Size, Sprite, SpriteDraw, Texture, TextureData, TextureFormat, Topology, Transform,
+        View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};

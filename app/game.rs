@@ -1,7 +1,7 @@
 //! What a game is.
 
 use super::Context;
-use crate::Frame;
+use crate::{Error, Frame};
 
 /// The result of a game's own code. `?` turns any error into it, and the error ends the game.
 pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -33,6 +33,13 @@ pub trait Game {
     /// Says what the next frame shows. Nothing is drawn yet: the render thread does that later,
     /// while the game goes on to the frame after.
     fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult;
+
+    /// Called when a frame's [`submit`](Frame::submit) reports an error that the renderer can go
+    /// on from, such as a skipped draw or [`Error::OutOfMemory`]. Return `Ok` to play on.
+    fn handle_error(&mut self, ctx: &mut Context, error: Error) -> GameResult {
+        let _ = ctx;
+        Err(error.into())
+    }
 
     /// Called once, after all the others, however the game ends: by quitting, by its window
     /// closing, or by an error or a panic. This is where to save.

@@ -7,10 +7,10 @@ use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
-use serde_json::{Map, Value};
+use serde_json::Map;
 
-use super::GameResult;
 use super::flags::StandardFlags;
+use super::{Context, GameResult};
 use crate::{Stats, read_text, sizeof_report};
 
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
@@ -27,11 +27,16 @@ pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
 }
 
 /// The statistics, if they were asked for, and with `--json` the game's own entries among them.
-pub(super) fn ending(flags: &StandardFlags, stats: &Stats, own: &Map<String, Value>) -> GameResult {
+pub(super) fn ending(flags: &StandardFlags, stats: &Stats, ctx: &Context) -> GameResult {
+    let own = &ctx.report;
     if !flags.stats && (!flags.json || own.is_empty()) {
         return Ok(());
     }
     let mut all = if flags.stats { serde_json::to_value(stats)? } else { Map::new().into() };
+    if flags.stats {
+        all["steps"] = ctx.clock.steps().into();
+        all["seconds"] = ctx.clock.system_seconds().into();
+    }
     // The game's win, so that a new statistic breaks no game.
     own.iter().for_each(|(key, value)| all[key] = value.clone());
     print(flags, stats, format!("{all:#}"))

@@ -132,7 +132,10 @@ impl<G: Game> Session<G> {
         if ctx.quitting && owes_picture {
             self.screenshot = Some(frame.screenshot());
         }
-        frame.submit()?;
+        match frame.submit() {
+            Err(error) if !error.is_fatal() => game.handle_error(ctx, error)?,
+            submitted => submitted?,
+        }
         Ok(Next::Now)
     }
 
@@ -164,7 +167,7 @@ impl<G: Game> Session<G> {
             let late = || self.screenshot.ok_or(Error::NoPicture)?.wait();
             self.picture.map_or_else(late, Ok)?.save_png(path)?;
         }
-        output::ending(flags, &self.renderer.stats(), &self.ctx.report)?;
+        output::ending(flags, &self.renderer.stats(), &self.ctx)?;
         // Last, so that the statistics count its resources.
         output::catch_panic(|| {
             self.game = None;

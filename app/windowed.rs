@@ -22,7 +22,7 @@ pub(super) fn run<G: Game>(
         launch: Some((launch, start)),
         session: None,
         minimised: false,
-        occluded: false,
+        hidden: false,
         close_by: None,
         ending: false,
         outcome: Ok(()),
@@ -37,7 +37,7 @@ struct Windowed<G, F> {
     launch: Option<(Launch, F)>,
     session: Option<Session<G>>,
     minimised: bool,
-    occluded: bool,
+    hidden: bool,
     close_by: Option<Instant>,
     /// Whether the game is over, and only the renderer's shutdown is left.
     ending: bool,
@@ -67,7 +67,7 @@ impl<G: Game, F> Windowed<G, F> {
 
     fn play(&mut self) -> Option<Next> {
         let session = self.session.as_mut()?;
-        session.hidden = self.minimised || self.occluded;
+        session.hidden = self.minimised || self.hidden;
         let next = output::catch_panic(|| session.turn(Duration::ZERO));
         let awaits_picture = session.awaits_picture();
         let is_overdue = self.close_by.is_some_and(|deadline| Instant::now() > deadline);
@@ -99,7 +99,7 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
         let Some(Session { renderer, ctx, .. }) = &mut self.session else { return };
         match event {
             Event::Input(event) => ctx.inputs.push(event),
-            Event::Occluded(occluded) => self.occluded = occluded,
+            Event::Hidden(hidden) => self.hidden = hidden,
             Event::Resized(size) => {
                 let size = Size::from(size);
                 self.minimised = size.is_empty();

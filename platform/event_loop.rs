@@ -32,8 +32,8 @@ pub(crate) enum PlatformError {
 pub(crate) enum Event {
     Input(InputEvent),
     Resized([u32; 2]),
-    /// Whether the window is now completely covered. Not every system says.
-    Occluded(bool),
+    /// Whether the window is now minimised, or completely covered. Not every system says.
+    Hidden(bool),
     CloseRequested,
 }
 
@@ -69,8 +69,8 @@ impl Waker {
 pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(), PlatformError> {
     let event_loop = EventLoop::new().map_err(|error| PlatformError::NoDisplay(cause(&error)))?;
     let proxy = event_loop.create_proxy();
-    let mut handler =
-        Handler { settings, client, proxy, window: None, due: Due::WhenWoken, failure: None };
+    let (window, due, failure) = (None, Due::WhenWoken, None);
+    let mut handler = Handler { settings, client, proxy, window, due, is_covered: false, failure };
     let ran = event_loop.run_app(&mut handler);
     let failure = handler.failure.or(ran.err().map(|error| cause(&error)));
     failure.map_or(Ok(()), |cause| Err(PlatformError::Window(cause)))
@@ -89,6 +89,7 @@ struct Handler<'a> {
     proxy: EventLoopProxy<()>,
     window: Option<Window>,
     due: Due,
+    is_covered: bool,
     failure: Option<String>,
 }
 
@@ -113,6 +114,8 @@ impl Handler<'_> {
         if event_loop.exiting() {
             return;
         }
+        let is_minimised = self.window.as_ref().is_some_and(Window::is_minimised);
+        self.client.event(Event::Hidden(self.is_covered || is_minimised));
         match self.client.turn() {
             Next::Now => self.request_turn(),
             Next::At(time) => self.due = Due::At(time),
@@ -173,7 +176,7 @@ impl ApplicationHandler for Handler<'_> {
                 self.take_turn(event_loop);
             }
             WindowEvent::Resized(size) => self.client.event(Event::Resized(size.into())),
-            WindowEvent::Occluded(occluded) => self.client.event(Event::Occluded(occluded)),
+            WindowEvent::Occluded(occluded) => self.is_covered = occluded,
             WindowEvent::Focused(focused) => {
                 window.focus_changed(focused);
                 // Only some systems send the releases themselves.

@@ -89,6 +89,11 @@ impl Window {
         }
     }
 
+    /// X11 sends no event for this. Asking takes a trip to the server, which the focus saves.
+    pub(super) fn is_minimised(&self) -> bool {
+        !self.0.raw.has_focus() && self.0.raw.is_minimized() == Some(true)
+    }
+
     pub(super) fn request_redraw(&self) {
         self.0.raw.request_redraw();
     }

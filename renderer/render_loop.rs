@@ -117,26 +117,25 @@ impl RenderLoop {
 impl Painter {
     fn draw(&mut self, snapshot: &Snapshot) {
         self.apply_changes();
-        let plan = self.planner.plan(snapshot, self.backend.records());
-        let culled = plan.culled;
-        log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
         let stopped = self.status.lock().fatal.is_some();
-        let drawn = if stopped { Ok(0) } else { self.backend.draw(snapshot, plan) };
-        let commands = drawn.map_err(|error| self.report(error)).unwrap_or(0);
+        let drawn = (!stopped).then(|| self.backend.draw(snapshot, &mut self.planner));
+        let drawn =
+            drawn.and_then(|it| it.map_err(|error| self.report(error)).ok()).unwrap_or_default();
         self.changes.release(snapshot.stamp);
 
         self.snapshot_footprints[usize::from(snapshot.twin)] = snapshot.footprint();
         let stats = &mut self.status.lock().stats;
         stats.frames += 1;
-        (stats.draws, stats.culled) = (snapshot.instances.len(), culled);
-        stats.sprites = snapshot.sprites.records.len();
-        stats.vulkan_draw_commands = commands;
+        (stats.draws, stats.sprites) = snapshot.counts();
+        (stats.culled, stats.vulkan_draw_commands) = (drawn.culled, drawn.draw_commands);
     }
 
     fn apply_changes(&mut self) {
         let mut payload = std::mem::take(&mut self.payload);
         while let Some(change) = self.changes.read(&mut payload) {
-            self.attempt(|backend| backend.apply(&change, &payload));
+            let applied = self.backend.apply(&change, &payload);
+            self.changes.note_outcome(&change, applied.is_err());
+            applied.unwrap_or_else(|error| self.report(error));
             if let Change::Checkpoint(_) = change {
                 // Whoever waits for it reads the status as soon as it is dropped.
                 self.publish();

@@ -1,5 +1,8 @@
 #version 450
 // The vertex shader of sprites. Each is one instance of six vertices.
+//
+// Frozen sprites cannot know the frame's camera, or where it has put their palettes. That comes in
+// the number of the first vertex:  | first table | nearest | 3 bits for the corner |
 #include "twinframe.glsl"
 
 layout(location = 0) in vec2 corner;
@@ -15,11 +18,14 @@ layout(location = 3) flat out uvec4 shading;
 
 void main() {
     // The corners 0, 1, 2 and 2, 1, 3, with X in bit 0 and Y in bit 1.
-    int number = gl_VertexIndex < 3 ? gl_VertexIndex : (gl_VertexIndex == 5 ? 3 : 5 - gl_VertexIndex);
+    int vertex = gl_VertexIndex & 7;
+    int number = vertex < 3 ? vertex : (vertex == 5 ? 3 : 5 - vertex);
     vec2 along = vec2(number & 1, number >> 1);
     gl_Position = tf_world_to_clip(vec3(corner + along.x * edges.xy + along.y * edges.zw, 0.0));
     tint = tf_srgb_to_linear(sprite_tint);
     texel = along * vec2(sprite_source.zw);
     source = sprite_source;
     shading = sprite_shading;
+    shading.y |= (gl_VertexIndex & 8) != 0 ? 2u : 0u; // `Shading::NEAREST`
+    shading.zw += uint(gl_VertexIndex >> 4);
 }

@@ -9,7 +9,7 @@ pub use requests::States;
 pub use stack::StateStack;
 
 use super::{Context, GameResult};
-use crate::Frame;
+use crate::{Error, Frame};
 
 /// One screen or mode of a game, on a [`StateStack`]. It owns its own data, and `D` is the data
 /// that all of the game's states share. Every method is optional.
@@ -52,6 +52,11 @@ pub trait State<D = ()> {
         Ok(())
     }
 
+    /// As [`Game::handle_error`](crate::Game::handle_error), for the top state.
+    fn handle_error(&mut self, ctx: &mut Context, shared: &mut D, error: Error) -> GameResult {
+        Err(error.into())
+    }
+
     /// Whether the state below still shows, as under a pause menu.
     fn draws_below(&self) -> bool {
         false
@@ -91,6 +96,10 @@ impl<D, S: State<D> + ?Sized> State<D> for Box<S> {
 
     fn submit(&mut self, ctx: &Context, shared: &mut D, frame: &mut Frame) -> GameResult {
         S::submit(self, ctx, shared, frame)
+    }
+
+    fn handle_error(&mut self, ctx: &mut Context, shared: &mut D, error: Error) -> GameResult {
+        S::handle_error(self, ctx, shared, error)
     }
 
     fn draws_below(&self) -> bool {

@@ -6,7 +6,7 @@ use super::requests::Request;
 use super::{State, States};
 use crate::app::context::Role;
 use crate::app::output::catch_panic;
-use crate::{Context, Frame, Game, GameResult, View};
+use crate::{Context, Error, Frame, Game, GameResult, View};
 
 /// A [`Game`] that is made of [`State`]s.
 ///
@@ -178,6 +178,13 @@ impl<D> Game for StateStack<D> {
             submitted?;
         }
         Ok(())
+    }
+
+    fn handle_error(&mut self, ctx: &mut Context, error: Error) -> GameResult {
+        match self.entered.last_mut() {
+            Some(top) => top.handle_error(ctx, &mut self.states.shared, error),
+            None => Err(error.into()),
+        }
     }
 
     fn exit(&mut self, ctx: &mut Context) -> GameResult {

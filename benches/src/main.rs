@@ -1,24 +1,29 @@
 //! Races Twinframe against its peers. `scripts/bench` finds the drivers and runs this.
 
-mod gpu;
+mod latency;
+mod lineup;
 mod ours;
+mod peers;
+mod pool;
+mod programs;
 mod race;
-mod raw;
+mod report;
 mod scene;
-mod sprites;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use clap::{Parser, ValueEnum};
+use serde::de::DeserializeOwned;
+use serde_json::json;
 use twinframe::{Config, Renderer};
 
-use self::race::Outcome;
-use self::scene::Kind;
+use self::lineup::Kind;
+use self::report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Times Twinframe beside raw ash, on each driver.
+/// Times Twinframe beside bgfx, wgpu, raw ash and macroquad, on each driver.
 #[derive(Parser)]
 #[command(bin_name = "scripts/bench")]
 struct Flags {
@@ -27,45 +32,63 @@ struct Flags {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Use only this driver
+    #[arg(long, value_parser = ["null", "lavapipe", "gpu"])]
+    driver: Option<String>,
+    /// Write a chart of `mixed` on the null driver, as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// The null driver's manifest
     #[arg(long, hide = true)]
     null: Option<PathBuf>,
     /// lavapipe's manifest
     #[arg(long, hide = true)]
     lavapipe: Option<PathBuf>,
-    /// Run the race here, on the driver that goes by this name
+    /// Run the first scene here, on the driver that goes by this name
     #[arg(long, hide = true)]
-    race: Option<String>,
+    here: Option<String>,
 }
+
+/// With its manifest. A GPU needs none.
+type Driver = (&'static str, Option<PathBuf>);
 
 fn main() -> Result {
     let flags = Flags::parse();
-    let scenes = if flags.scenes.is_empty() { Kind::value_variants() } else { &flags.scenes };
-    if let Some(driver) = &flags.race {
-        println!("{}", serde_json::to_string(&race::run(scenes[0], driver)?)?);
-        return Ok(());
+    let is_wanted = |kind: &Kind| flags.scenes.is_empty() || flags.scenes.contains(kind);
+    let scenes = Vec::from_iter(Kind::value_variants().iter().copied().filter(is_wanted));
+    if let Some(driver) = &flags.here {
+        return run_here(scenes[0], driver);
     }
 
-    let is_named =
-        |kind| scenes.contains(&kind) || kind == Kind::Sprites8 && scenes.contains(&Kind::Sprites);
-    let scenes =
-        Vec::from_iter(Kind::value_variants().iter().copied().filter(|&kind| is_named(kind)));
+    let software = [("null", flags.null), ("lavapipe", flags.lavapipe)];
+    let mut drivers =
+        Vec::from_iter(software.into_iter().filter(|(_, manifest)| manifest.is_some()));
+    drivers.extend(has_gpu().then_some(("gpu", None)));
+    drivers.retain(|(name, _)| flags.driver.as_ref().is_none_or(|wanted| wanted == name));
+    let (first, last) =
+        drivers.first().zip(drivers.last()).ok_or("there is no such driver to run on")?;
 
-    let drivers = [("null", flags.null), ("lavapipe", flags.lavapipe)].into_iter();
-    let drivers = drivers.filter(|(_, manifest)| manifest.is_some());
-    let mut outcomes = Vec::new();
-    for (driver, manifest) in drivers.chain(has_gpu().then_some(("gpu", None))) {
-        for &scene in &scenes {
-            outcomes.push(race_elsewhere(scene, driver, manifest.as_ref())?);
+    let mut report = Report::default();
+    for driver in &drivers {
+        for &scene in scenes.iter().filter(|scene| scene.races_on(driver.0)) {
+            report.races.push(run_elsewhere(scene, driver)?);
         }
     }
-    if outcomes.is_empty() {
-        return Err("there is no Vulkan driver to run on".into());
+    for &scene in &scenes {
+        let driver = match scene {
+            Kind::Pool | Kind::Voxels | Kind::Latency => first,
+            Kind::Game if last.0 != "null" && std::env::var_os("DISPLAY").is_some() => last,
+            _ => continue,
+        };
+        report.others.push((scene, run_elsewhere(scene, driver)?));
     }
-    if flags.json {
-        println!("{:#}", serde_json::json!({ "races": outcomes }));
-    } else {
-        print_table(&outcomes);
+
+    match flags.json {
+        true => println!("{:#}", report.to_json()),
+        false => println!("{report}"),
+    }
+    if let Some(path) = flags.chart {
+        std::fs::write(path, report.chart().ok_or("the chart needs `mixed` on the null driver")?)?;
     }
     Ok(())
 }
@@ -75,45 +98,33 @@ fn has_gpu() -> bool {
     renderer.is_ok_and(|renderer| !renderer.stats().device.starts_with("llvmpipe"))
 }
 
-/// The loader picks its drivers from the environment, so each race is a process of its own.
-fn race_elsewhere(scene: Kind, driver: &str, manifest: Option<&PathBuf>) -> Result<Outcome> {
-    eprintln!("{} on {driver}", name(scene));
+fn run_here(scene: Kind, driver: &str) -> Result {
+    let outcome = match scene {
+        Kind::Pool => json!(pool::run()),
+        Kind::Voxels => json!(programs::voxels()?),
+        Kind::Latency => json!(latency::run()?),
+        Kind::Game => json!(programs::game()?),
+        _ => json!(lineup::run(scene, driver)?),
+    };
+    println!("{outcome}");
+    Ok(())
+}
+
+/// The loader picks its drivers from the environment, so each scene is a process of its own.
+fn run_elsewhere<T: DeserializeOwned>(scene: Kind, (driver, manifest): &Driver) -> Result<T> {
+    eprintln!("{} on {driver}", scene.name());
     let mut command = Command::new(std::env::current_exe()?);
-    command.args(["--race", driver, &name(scene)]).stderr(Stdio::inherit());
+    if scene == Kind::OneCore {
+        command = Command::new("taskset");
+        command.args(["--cpu-list", "0"]).arg(std::env::current_exe()?);
+    }
+    command.args(["--here", driver, &scene.name()]).stderr(Stdio::inherit());
     if let Some(manifest) = manifest {
         command.env("VK_DRIVER_FILES", manifest).env("VK_ICD_FILENAMES", manifest);
     }
     let output = command.output()?;
     if !output.status.success() {
-        return Err(format!("the race failed: {}", output.status).into());
+        return Err(format!("{} failed: {}", scene.name(), output.status).into());
     }
     Ok(serde_json::from_slice(&output.stdout)?)
-}
-
-fn name(scene: Kind) -> String {
-    format!("{scene:?}").to_lowercase()
-}
-
-fn print_table(outcomes: &[Outcome]) {
-    println!(
-        "Scene    Driver    Frame ms  ash ms  Times ash  App ns/draw  Render ns/draw  Commands"
-    );
-    let or_dash = |figure: Option<f64>| figure.map_or("-".into(), |it| format!("{it:.2}"));
-    for outcome in outcomes {
-        println!(
-            "{:<8} {:<9} {:>8.2} {:>7} {:>10} {:>12.1} {:>15.1} {:>9}",
-            name(outcome.scene),
-            outcome.driver,
-            outcome.frame_ms,
-            or_dash(outcome.ash_frame_ms),
-            or_dash(outcome.times_ash),
-            outcome.application_ns_per_draw,
-            outcome.render_ns_per_draw,
-            outcome.vulkan_draw_commands,
-        );
-    }
-    println!();
-    for races in outcomes.chunk_by(|a, b| a.driver == b.driver) {
-        println!("{}: {}", races[0].driver, races[0].device);
-    }
 }

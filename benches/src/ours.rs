@@ -1,24 +1,31 @@
 //! Twinframe: the public API, default settings, and a `draw` for each object as it comes.
 
+use std::time::{Duration, Instant};
+
 use twinframe::prelude::*;
-use twinframe::{Instance, Stats};
 
 use crate::Result;
-use crate::race::{Contestant, Pictured};
-use crate::scene::{CUBE_INDICES, SIDE, Scene, VERTEX_SHADER};
+use crate::race::{Contestant, Pixels};
+use crate::scene::{self, CUBE_INDICES, Object, SIDE, Scene, VERTEX_SHADER};
+
+type Build = Box<dyn FnMut(&mut Frame, u32)>;
 
 pub struct Ours {
-    renderer: Renderer,
-    meshes: Vec<Mesh>,
-    effects: Vec<Effect>,
-    objects: Vec<crate::scene::Object>,
+    pub renderer: Renderer,
+    build: Build,
+    /// The game's own work in a frame.
+    pub think: Duration,
 }
 
-impl Ours {
-    pub fn new(scene: &Scene) -> Result<Self> {
-        let renderer = Renderer::headless([SIDE, SIDE], Config::default())?;
-        let resources = renderer.resources();
-        let mesh = |vertices| resources.mesh(MeshData::new(vertices, CUBE_INDICES.map(u32::from))?);
+struct Cubes {
+    meshes: Vec<Mesh>,
+    effects: Vec<Effect>,
+    objects: Vec<Object>,
+}
+
+impl Cubes {
+    fn new(resources: &Resources, scene: &Scene) -> Result<Self> {
+        let mesh = |vertices| resources.mesh(MeshData::new(vertices, CUBE_INDICES)?);
         let effect = |fragment: &Vec<u8>| {
             let vertex = Shader::from_spirv("vertex", VERTEX_SHADER)?;
             let data =
@@ -30,27 +37,84 @@ impl Ours {
             meshes: scene.meshes.iter().map(mesh).collect::<twinframe::Result<_>>()?,
             effects: scene.effects.iter().map(effect).collect::<twinframe::Result<_>>()?,
             objects: scene.objects.clone(),
-            renderer,
         })
     }
 
-    pub fn stats(&self) -> Stats {
-        self.renderer.stats()
+    fn draw(&self, frame: &mut Frame, spin: Transform) {
+        let (meshes, effects) = (&self.meshes[..], &self.effects[..]);
+        for object in &self.objects {
+            let (mesh, effect) = (usize::from(object.mesh), usize::from(object.effect));
+            let instance = spin.translated(object.position).tinted_bytes(object.tint);
+            frame.draw(&meshes[mesh], &effects[effect], instance);
+        }
+    }
+}
+
+fn camera() -> Camera {
+    Camera::from_matrices(twinframe::glam::Mat4::IDENTITY, Scene::projection())
+}
+
+impl Ours {
+    fn new(config: Config, prepare: impl FnOnce(&Resources) -> Result<Build>) -> Result<Self> {
+        let renderer = Renderer::headless([SIDE, SIDE], config)?;
+        Ok(Self { build: prepare(renderer.resources())?, renderer, think: Duration::ZERO })
+    }
+
+    pub fn cubes(scene: &Scene, config: Config) -> Result<Self> {
+        Self::new(config, |resources| {
+            let cubes = Cubes::new(resources, scene)?;
+            Ok(Box::new(move |frame, number| {
+                frame.set_camera(camera());
+                cubes.draw(frame, Scene::spin(number));
+            }))
+        })
+    }
+
+    /// Cubes that stand still, under a camera that moves.
+    pub fn scenery(scene: &Scene, is_frozen: bool) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let (cubes, spin) = (Cubes::new(resources, scene)?, Scene::spin(0));
+            let mut queue = DrawQueue::new();
+            for object in &cubes.objects {
+                let (mesh, effect) = (usize::from(object.mesh), usize::from(object.effect));
+                let instance = spin.translated(object.position).tinted_bytes(object.tint);
+                queue.draw(&cubes.meshes[mesh], &cubes.effects[effect], instance);
+            }
+            let frozen = is_frozen.then(|| queue.freeze(resources)).transpose()?;
+            Ok(Box::new(move |frame, number| {
+                frame.set_camera(camera().placed(Transform::at(
+                    0.05 * (number as f32).sin(),
+                    0.0,
+                    0.0,
+                )));
+                match &frozen {
+                    Some(frozen) => frame.draw_frozen(frozen),
+                    None => cubes.draw(frame, spin),
+                }
+            }))
+        })
+    }
+
+    pub fn sprites(textures: usize) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let picture =
+                |n| Sprite::upload(resources, Image::new([16, 16], scene::sprite_texels(n))?);
+            let pictures: Vec<_> = (0..textures).map(picture).collect::<twinframe::Result<_>>()?;
+            let sprites = scene::sprites(textures);
+            Ok(Box::new(move |frame, number| {
+                let shift = (number % 8) as f32;
+                for &(picture, [x, y]) in &sprites {
+                    frame.draw_sprite(pictures[picture].at([x + shift, y + shift]));
+                }
+            }))
+        })
     }
 
     fn build(&mut self, number: u32) -> Result<Frame<'_>> {
         let mut frame = self.renderer.begin_frame()?;
-        frame.set_camera(Camera::from_matrices(
-            twinframe::glam::Mat4::IDENTITY,
-            Scene::projection(),
-        ));
-        let spin = Scene::spin(number);
-        for object in &self.objects {
-            let instance: Instance =
-                spin.translated(object.position).tinted(Color::from_bytes(object.tint));
-            let (mesh, effect) = (usize::from(object.mesh), usize::from(object.effect));
-            frame.draw(&self.meshes[mesh], &self.effects[effect], instance);
-        }
+        let start = Instant::now();
+        while start.elapsed() < self.think {}
+        (self.build)(&mut frame, number);
         Ok(frame)
     }
 }
@@ -63,13 +127,20 @@ impl Contestant for Ours {
     fn finish(&mut self) -> Result {
         Ok(self.renderer.wait_idle()?)
     }
-}
 
-impl Pictured for Ours {
-    fn picture(&mut self, frame: u32) -> Result<Vec<[u8; 4]>> {
+    fn picture(&mut self, frame: u32) -> Result<Option<Pixels>> {
         let mut frame = self.build(frame)?;
         let screenshot = frame.screenshot();
         frame.submit()?;
-        Ok(screenshot.wait()?.bytes().as_chunks().0.to_vec())
+        Ok(Some(screenshot.wait()?.bytes().as_chunks().0.to_vec()))
+    }
+
+    fn work_seconds(&self) -> [Option<f64>; 2] {
+        let stats = self.renderer.stats();
+        [stats.application_thread, stats.render_thread].map(|it| Some(it.work_seconds))
+    }
+
+    fn vulkan_draw_commands(&self) -> Option<usize> {
+        Some(self.renderer.stats().vulkan_draw_commands)
     }
 }

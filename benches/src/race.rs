@@ -1,4 +1,4 @@
-//! Times the contestants on one scene, with the driver that this process was given.
+//! Times contestants against each other, with the driver that this process was given.
 //!
 //! Identical runs can differ twofold on a shared machine. So the contestants take short turns,
 //! and each one's figure is the median of its turns.
@@ -6,122 +6,122 @@
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use twinframe::Stats;
 
 use crate::Result;
-use crate::ours::Ours;
-use crate::raw::Raw;
-use crate::scene::{Kind, Scene};
-use crate::sprites::Sprites;
 
-const TURNS: usize = 15;
-const TURN: Duration = Duration::from_millis(250);
-/// A turn ends by waiting for the GPU, so a very short one would hide the overlap of frames.
-const MIN_FRAMES: u32 = 8;
+/// RGBA, in rows from the top.
+pub type Pixels = Vec<[u8; 4]>;
 
 pub trait Contestant {
     fn draw(&mut self, frame: u32) -> Result;
+
     /// Waits until the GPU has drawn every frame.
     fn finish(&mut self) -> Result;
+
+    /// Draws the frame and gives its pixels, if they are to be compared.
+    fn picture(&mut self, _frame: u32) -> Result<Option<Pixels>> {
+        Ok(None)
+    }
+
+    /// The seconds that the application thread and the render thread have worked so far, if it can tell.
+    fn work_seconds(&self) -> [Option<f64>; 2] {
+        [None; 2]
+    }
+
+    fn vulkan_draw_commands(&self) -> Option<usize> {
+        None
+    }
 }
 
-/// One that has a peer to be compared with.
-pub trait Pictured {
-    /// Draws the frame, and gives its pixels as RGBA.
-    fn picture(&mut self, frame: u32) -> Result<Vec<[u8; 4]>>;
+pub type Entry = (&'static str, Box<dyn Contestant>);
+
+pub fn entry(name: &'static str, contestant: impl Contestant + 'static) -> Entry {
+    (name, Box::new(contestant))
 }
 
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub turns: usize,
+    /// A turn ends by waiting for the GPU, so a very short one would hide the overlap of frames.
+    pub min_frames: u32,
+    pub compares_pictures: bool,
+}
+
+/// All are for one frame.
 #[derive(Serialize, Deserialize)]
-pub struct Outcome {
-    pub scene: Kind,
-    pub driver: String,
-    pub device: String,
+pub struct Times {
+    pub name: String,
     pub frame_ms: f64,
-    /// The sprite scenes have no peer.
-    pub ash_frame_ms: Option<f64>,
-    /// Ours over ash's.
-    pub times_ash: Option<f64>,
-    /// A sprite counts as a draw.
-    pub application_ns_per_draw: f64,
-    pub render_ns_per_draw: f64,
-    pub vulkan_draw_commands: usize,
-    /// How many pixels both lit. The null driver draws none.
-    pub lit_pixels: Option<usize>,
+    pub application_ms: Option<f64>,
+    pub render_ms: Option<f64>,
+    pub vulkan_draw_commands: Option<usize>,
 }
 
-pub fn run(kind: Kind, driver: &str) -> Result<Outcome> {
-    if let Some(textures) = kind.sprite_textures() {
-        // A software driver takes seconds over one such frame.
-        let effort = if driver == "lavapipe" { (3, 1) } else { (TURNS, MIN_FRAMES) };
-        return time((kind, driver), &mut Sprites::new(textures)?, Sprites::stats, None, effort);
+impl Times {
+    pub fn cpu_ms(&self) -> Option<f64> {
+        Some(self.application_ms? + self.render_ms?)
     }
-    let scene = Scene::new(kind);
-    let mut ours = Ours::new(&scene)?;
-    let mut raw = Raw::new(&scene, &ours.stats().device)?;
-    let lit_pixels = (driver != "null").then(|| compare(&mut ours, &mut raw)).transpose()?;
-    let timed = time((kind, driver), &mut ours, Ours::stats, Some(&mut raw), (TURNS, MIN_FRAMES))?;
-    Ok(Outcome { lit_pixels, ..timed })
 }
 
-fn time<C: Contestant>(
-    (scene, driver): (Kind, &str),
-    ours: &mut C,
-    stats: fn(&C) -> Stats,
-    mut peer: Option<&mut Raw>,
-    (count, min_frames): (usize, u32),
-) -> Result<Outcome> {
-    let mut turns = Vec::new();
-    for _ in 0..=count {
-        let (before, frame_ms, after) = (stats(ours), turn(ours, min_frames)?, stats(ours));
-        let ns = 1e9 / (after.frames - before.frames) as f64 / (after.draws + after.sprites) as f64;
-        turns.push([
-            frame_ms,
-            peer.as_deref_mut().map_or(Ok(0.0), |peer| turn(peer, min_frames))?,
-            ns * (after.application_thread.work_seconds - before.application_thread.work_seconds),
-            ns * (after.render_thread.work_seconds - before.render_thread.work_seconds),
-        ]);
+pub fn run(mut entries: Vec<Entry>, effort: Effort) -> Result<Vec<Times>> {
+    if effort.compares_pictures {
+        compare(&mut entries)?;
     }
-    // The first turn is a warm-up.
-    turns.remove(0);
-    let [frame_ms, ash_frame_ms, application_ns_per_draw, render_ns_per_draw] =
-        std::array::from_fn(|column| {
-            turns.sort_by(|a, b| a[column].total_cmp(&b[column]));
-            turns[count / 2][column]
-        });
-    let Stats { device, vulkan_draw_commands, .. } = stats(ours);
-    Ok(Outcome {
-        scene,
-        driver: driver.into(),
-        device,
-        frame_ms,
-        ash_frame_ms: peer.is_some().then_some(ash_frame_ms),
-        times_ash: peer.is_some().then_some(frame_ms / ash_frame_ms),
-        application_ns_per_draw,
-        render_ns_per_draw,
-        vulkan_draw_commands,
-        lit_pixels: None,
-    })
+    let mut turns = Vec::from_iter(entries.iter().map(|_| Vec::new()));
+    for _ in 0..=effort.turns {
+        for ((_, contestant), turns) in entries.iter_mut().zip(&mut turns) {
+            turns.push(turn(&mut **contestant, effort.min_frames)?);
+        }
+    }
+    let times = entries.iter().zip(turns).map(|((name, contestant), turns)| {
+        // The first turn is a warm-up.
+        let middle = |column: usize| Some(median(turns[1..].iter().filter_map(|it| it[column])));
+        Times {
+            name: name.to_string(),
+            frame_ms: middle(0).unwrap_or_default(),
+            application_ms: turns[0][1].and_then(|_| middle(1)),
+            render_ms: turns[0][2].and_then(|_| middle(2)),
+            vulkan_draw_commands: contestant.vulkan_draw_commands(),
+        }
+    });
+    Ok(times.collect())
 }
 
-/// Milliseconds a frame.
-fn turn(contestant: &mut dyn Contestant, min_frames: u32) -> Result<f64> {
-    let (start, mut frames) = (Instant::now(), 0);
-    while frames < min_frames || start.elapsed() < TURN {
+/// Milliseconds a frame: in all, and of each thread's work.
+pub fn turn(contestant: &mut dyn Contestant, min_frames: u32) -> Result<[Option<f64>; 3]> {
+    let (before, start, mut frames) = (contestant.work_seconds(), Instant::now(), 0);
+    while frames < min_frames || start.elapsed() < Duration::from_millis(200) {
         contestant.draw(frames)?;
         frames += 1;
     }
     contestant.finish()?;
-    Ok(1e3 * start.elapsed().as_secs_f64() / f64::from(frames))
+    let (all, after) = (start.elapsed().as_secs_f64(), contestant.work_seconds());
+    let worked = |thread: usize| Some(after[thread]? - before[thread]?);
+    Ok([Some(all), worked(0), worked(1)].map(|it| Some(1e3 * it? / f64::from(frames))))
 }
 
-/// Fails unless both draw the same picture. Where two cubes tie in depth, the order of draws
-/// decides the colour, so one pixel in ten thousand may differ.
-fn compare(ours: &mut dyn Pictured, peer: &mut dyn Pictured) -> Result<usize> {
-    let (ours, theirs) = (ours.picture(7)?, peer.picture(7)?);
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    percentile(values, 50)
+}
+
+pub fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() * percent / 100]
+}
+
+/// Fails unless all draw the first one's picture. Order decides the colour where two cubes tie in
+/// depth, and an upside-down viewport rounds differently, so one lit pixel in 200 may differ.
+fn compare(entries: &mut [Entry]) -> Result {
+    let Some(ours) = entries[0].1.picture(7)? else { return Ok(()) };
     let lit = ours.iter().filter(|pixel| pixel[..3] != [0; 3]).count();
-    let different = ours.iter().zip(&theirs).filter(|(ours, theirs)| ours != theirs).count();
-    if lit == 0 || different > lit / 10_000 {
-        return Err(format!("the pictures differ in {different} pixels, of {lit} lit").into());
+    for (name, peer) in &mut entries[1..] {
+        let Some(theirs) = peer.picture(7)? else { continue };
+        let differs = |(a, b): &(&[u8; 4], [u8; 4])| (0..3).any(|n| a[n].abs_diff(b[n]) > 1);
+        let different = ours.iter().zip(theirs).filter(differs).count();
+        if lit == 0 || different > lit / 200 {
+            return Err(format!("{name} differs in {different} pixels, of {lit} lit").into());
+        }
     }
-    Ok(lit)
+    Ok(())
 }

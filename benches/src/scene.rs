@@ -1,6 +1,5 @@
 //! The work that every contestant draws.
 
-use clap::ValueEnum;
 use twinframe::glam::camera::rh::proj::vulkan;
 use twinframe::glam::{Mat4, Quat};
 use twinframe::{Color, ColorVertex, Transform};
@@ -8,33 +7,8 @@ use twinframe::{Color, ColorVertex, Transform};
 /// The target's width and height.
 pub const SIDE: u32 = 512;
 
-const OBJECTS: usize = 64_000;
-
 pub const VERTEX_SHADER: &[u8] = include_bytes!("../../shaders/spirv/vertex_color.vert.spv");
 const FRAGMENT_SHADER: &[u8] = include_bytes!("../../shaders/spirv/vertex_color.frag.spv");
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    /// 64,000 cubes of 64 meshes and 8 pipelines, in random order
-    Mixed,
-    /// 64,000 cubes of one mesh and one pipeline
-    Uniform,
-    /// 100,000 blended sprites from one texture. Naming it runs the next too
-    Sprites,
-    /// The same from 8 textures, in random order
-    Sprites8,
-}
-
-impl Kind {
-    pub fn sprite_textures(self) -> Option<usize> {
-        match self {
-            Self::Mixed | Self::Uniform => None,
-            Self::Sprites => Some(1),
-            Self::Sprites8 => Some(8),
-        }
-    }
-}
 
 pub struct Scene {
     /// Each mesh's vertices. All use [`CUBE_INDICES`].
@@ -52,6 +26,31 @@ pub struct Object {
     pub tint: [u8; 4],
 }
 
+/// What the peers' vertex shaders read for an object.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Record(Transform, [u8; 4]);
+
+impl Object {
+    #[inline]
+    pub fn record(&self, spin: Transform) -> Record {
+        Record(spin.translated(self.position), self.tint)
+    }
+}
+
+/// Each sprite's texture and place.
+pub fn sprites(textures: usize) -> Vec<(usize, [f32; 2])> {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let sprite = |_| (rng.usize(..textures), [(); 2].map(|()| rng.u32(..SIDE - 24) as f32));
+    (0..100_000).map(sprite).collect()
+}
+
+/// RGBA, 16 by 16.
+pub fn sprite_texels(texture: usize) -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(texture as u64);
+    (0..4 * 16 * 16).map(|_| rng.u8(..)).collect()
+}
+
 #[rustfmt::skip]
 pub const CUBE_INDICES: [u16; 36] = [
     4, 5, 7, 4, 7, 6,  1, 0, 2, 1, 2, 3,  5, 1, 3, 5, 3, 7,
@@ -59,10 +58,23 @@ pub const CUBE_INDICES: [u16; 36] = [
 ];
 
 impl Scene {
-    pub fn new(kind: Kind) -> Self {
-        let (meshes, effects) = if kind == Kind::Mixed { (64, 8) } else { (1, 1) };
+    pub fn mixed(objects: usize) -> Self {
+        Self::new(objects, 64, 8)
+    }
+
+    pub fn uniform() -> Self {
+        Self::new(64_000, 1, 1)
+    }
+
+    pub fn unique() -> Self {
+        let mut scene = Self::new(16_384, 16_384, 1);
+        scene.objects.iter_mut().zip(0..).for_each(|(object, mesh)| object.mesh = mesh);
+        scene
+    }
+
+    fn new(objects: usize, meshes: u16, effects: u16) -> Self {
         let mut rng = fastrand::Rng::with_seed(1);
-        let objects = (0..OBJECTS).map(|_| Object {
+        let objects = (0..objects).map(|_| Object {
             mesh: rng.u16(..meshes),
             effect: rng.u16(..effects),
             position: [(); 3].map(|()| 1.9 * (rng.f32() - 0.5)),
@@ -70,7 +82,7 @@ impl Scene {
         });
         Self {
             objects: objects.collect(),
-            meshes: (0..meshes).map(|n| cube(f32::from(n) / 64.0)).collect(),
+            meshes: (0..meshes).map(|n| cube(f32::from(n) / f32::from(meshes))).collect(),
             effects: (0..effects).map(distinct_fragment_shader).collect(),
         }
     }

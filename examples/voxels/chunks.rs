@@ -5,7 +5,7 @@ use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
 use parking_lot::RwLock;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use twinframe::glam::IVec2;
 use twinframe::prelude::*;
 
@@ -23,6 +23,8 @@ pub struct Chunks {
     /// The worker takes edits before chunks that have come into range, and ends when these close.
     edits: Sender<Job>,
     arrivals: Sender<Job>,
+    /// The other end, to take back those that the worker has not begun.
+    not_begun: Receiver<Job>,
     /// It answers each job.
     answers: Receiver<twinframe::Result<()>>,
     unanswered: usize,
@@ -32,6 +34,7 @@ impl Chunks {
     pub fn new(resources: &Resources, world: Arc<RwLock<World>>) -> Self {
         let [(edits, urgent), (arrivals, later)] = [(); 2].map(|()| unbounded::<Job>());
         let ((answer, answers), workers) = (unbounded(), resources.clone());
+        let not_begun = later.clone();
         thread::spawn(move || {
             while let Ok(job) =
                 select_biased! { recv(urgent) -> job => job, recv(later) -> job => job }
@@ -50,6 +53,7 @@ impl Chunks {
             resources: resources.clone(),
             edits,
             arrivals,
+            not_begun,
             answers,
             unanswered: 0,
         }
@@ -64,18 +68,21 @@ impl Chunks {
         let mut nearest = Vec::from_iter(square(center - reach, center + reach));
         nearest.sort_by_key(|chunk| chunk.distance_squared(center));
 
+        // They are asked for again if they are still in range, nearest first.
+        let unfilled = FxHashSet::from_iter(self.not_begun.try_iter().map(|job| job[0].0));
+        self.unanswered -= unfilled.len();
+
         let mut resident = Vec::new();
         for &chunk in &nearest[..count] {
-            let mesh = match self.numbers.get(&chunk) {
-                Some(&number) => self.resident[number].1.clone(),
-                None => {
-                    // It can be drawn at once, and shows nothing until the worker gets to it.
-                    let mesh = self.resources.mesh(MeshData::empty::<Corner>()?)?;
-                    self.arrivals.send(vec![(chunk, mesh.clone())])?;
-                    self.unanswered += 1;
-                    mesh
-                }
-            };
+            let known = self.numbers.get(&chunk).map(|&number| self.resident[number].1.clone());
+            let needs_filling = known.is_none() || unfilled.contains(&chunk);
+            // A new one can be drawn at once, and shows nothing until the worker gets to it.
+            let mesh =
+                known.map_or_else(|| self.resources.mesh(MeshData::empty::<Corner>()?), Ok)?;
+            if needs_filling {
+                self.arrivals.send(vec![(chunk, mesh.clone())])?;
+                self.unanswered += 1;
+            }
             resident.push((chunk, mesh));
         }
         self.numbers = resident.iter().enumerate().map(|(number, it)| (it.0, number)).collect();

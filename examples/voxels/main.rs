@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
+use twinframe::Error;
 use twinframe::glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use twinframe::prelude::*;
 
@@ -176,6 +177,17 @@ impl Game for Voxels {
         }
         self.draw_blasts(frame, ctx.clock().smooth_seconds());
         self.panel.draw(ctx, frame, self.count, jobs)
+    }
+
+    /// With the GPU full, the world gets smaller, and what did not fit is tried again.
+    fn handle_error(&mut self, _: &mut Context, error: Error) -> GameResult {
+        if !matches!(error, Error::OutOfMemory { .. }) || self.count == 1 {
+            return Err(error.into());
+        }
+        self.count = self.count * 3 / 4;
+        let kept = self.chunks.resident.iter().take(self.count);
+        let refused = Vec::from_iter(kept.filter(|(_, mesh)| mesh.was_refused()).map(|it| it.0));
+        self.chunks.refresh(&refused)
     }
 }
 

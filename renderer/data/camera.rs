@@ -87,8 +87,7 @@ impl Camera {
     /// Stands where `transform` would put a mesh, looking along that mesh's -Z.
     #[must_use]
     pub fn placed(self, transform: impl Into<Transform>) -> Self {
-        let [x, y, z, w] = transform.into().columns();
-        let camera_to_world = Mat4::from_cols(x, y, z, w.with_w(1.0));
+        let camera_to_world = transform.into().to_matrix();
         Self { world_to_camera: camera_to_world.try_inverse().unwrap_or(Mat4::NAN), ..self }
     }
 

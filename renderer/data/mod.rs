@@ -9,6 +9,7 @@ mod causes;
 mod color;
 mod error;
 mod footprint;
+mod frozen_layout;
 mod image;
 mod indices;
 mod interface;
@@ -20,6 +21,7 @@ mod model_data;
 mod palette;
 mod pipeline_data;
 mod pool_report;
+mod prefetch;
 mod records;
 mod rect;
 mod reflect;
@@ -64,6 +66,7 @@ pub use vertex_format::VertexFormat;
 #[cfg(feature = "atlases")]
 pub(crate) use atlas_data::{AtlasData, FrameData};
 pub(crate) use footprint::Footprint;
+pub(crate) use frozen_layout::{FrozenGroup, FrozenLayout, FrozenPair, Spread, ValueArrays};
 pub(crate) use indices::{IndexType, widen};
 pub(crate) use interface::Given;
 pub(crate) use light::LightBlock;
@@ -72,12 +75,15 @@ pub(crate) use model_data::MaterialData;
 #[cfg(feature = "models")]
 pub(crate) use model_data::PartData;
 pub(crate) use pipeline_data::{PipelineData, TextureUse};
+pub(crate) use prefetch::{prefetch, push_streaming};
 pub(crate) use records::{Bounds, EffectRecord, MeshRecord, Phase};
 pub(crate) use reflected::Scalar;
 pub(crate) use shader::built_in_shader;
 pub(crate) use sprite_record::{
     FIRST_SPRITE_SLOT, Quad, SPRITE_SLOTS, Shading, SpriteInstance, SpriteNeeds, SpriteRecord,
+    SpriteRun,
 };
 pub(crate) use surface::{MAPS, Map, Placement, Surface};
 pub(crate) use texture_data::{Sampling, TextureShape, check_samples};
+pub(crate) use transform::determinant;
 pub(crate) use vertex::VertexLayout;

@@ -91,7 +91,7 @@ pub(crate) struct EffectRecord {
 measured!(EffectRecord { pipeline, bindings, phase, frustum_culling });
 
 /// When in its view an effect's draws come, and in what order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
     /// Opaque, and tests and writes depth: first, grouped for speed.
     Solid,

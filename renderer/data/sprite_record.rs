@@ -1,10 +1,11 @@
 //! One sprite as the snapshot keeps it, and as the GPU reads it.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Attribute, Vertex, VertexFormat, measured};
+use super::{Attribute, Rect, Vertex, VertexFormat, measured};
 
 /// The textures that one batch of sprites can use. They are in an effect's last slots.
 pub(crate) const SPRITE_SLOTS: usize = 8;
@@ -78,6 +79,18 @@ impl SpriteNeeds {
         self.masks |= flags & Shading::MASKED != 0;
         self.filtering |= flags & (Shading::TEXTURED | Shading::NEAREST) == Shading::TEXTURED;
     }
+}
+
+/// Sprites that can be one instanced draw. A run ends only at another effect, another clip, or a
+/// ninth texture. The effect and the textures are slots of the store.
+#[derive(Clone, Debug)]
+pub(crate) struct SpriteRun {
+    /// `None` is the built-in one.
+    pub effect: Option<u32>,
+    pub clip: Option<Rect>,
+    pub textures: [Option<u32>; SPRITE_SLOTS],
+    pub needs: SpriteNeeds,
+    pub sprites: Range<u32>,
 }
 
 /// What `sprite.vert` reads, once for each sprite.

@@ -1,6 +1,6 @@
 //! Where a draw goes and how it is tinted: the record that each draw adds to a frame.
 
-use std::ops::Mul;
+use std::ops::{Add, Mul, Sub};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
@@ -49,11 +49,12 @@ impl Transform {
     /// This, and then a move by `offset`.
     #[inline]
     #[must_use]
-    pub fn translated(mut self, offset: impl Into<[f32; 3]>) -> Self {
-        for (row, distance) in self.rows.iter_mut().zip(offset.into()) {
-            row[3] += distance;
-        }
-        self
+    pub fn translated(self, offset: impl Into<[f32; 3]>) -> Self {
+        // Whole rows, since reading a row just after writing one number of it stalls the processor.
+        let moved =
+            |row: usize, by| (Vec4::from(self.rows[row]) + Vec4::new(0.0, 0.0, 0.0, by)).into();
+        let [x, y, z] = offset.into();
+        Self { rows: [moved(0, x), moved(1, y), moved(2, z)] }
     }
 
     /// This, and then a scale about the world's origin.
@@ -95,16 +96,35 @@ impl Transform {
     /// [`Frame::draw`](crate::Frame::draw).
     #[inline]
     pub fn tinted(self, tint: impl Into<Color>) -> Instance {
-        Instance { transform: self, tint: tint.into().to_bytes() }
+        self.tinted_bytes(tint.into().to_bytes())
     }
 
-    /// The four columns, each with 0 in its last lane.
+    /// The same with a colour that is [bytes](Color::to_bytes) already, which is how a draw keeps it.
     #[inline]
-    pub(crate) fn columns(&self) -> [Vec4; 4] {
-        let [x, y, z] = self.rows.map(Vec4::from);
-        let matrix = Mat4::from_cols(x, y, z, Vec4::ZERO).transpose();
-        [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis]
+    pub const fn tinted_bytes(self, tint: [u8; 4]) -> Instance {
+        Instance { transform: self, tint }
     }
+
+    pub(crate) fn to_matrix(self) -> Mat4 {
+        let [x, y, z] = self.rows.map(Vec4::from);
+        Mat4::from_cols(x, y, z, Vec4::W).transpose()
+    }
+
+    /// Whether it turns counter-clockwise triangles clockwise. It agrees with the planner's own sums.
+    pub(crate) fn is_mirror(&self) -> bool {
+        determinant(self.rows) < 0.0
+    }
+}
+
+/// Of the left three columns: of one matrix, or of several side by side.
+#[inline(always)]
+pub(crate) fn determinant<T>([x, y, z]: [[T; 4]; 3]) -> T
+where
+    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
+{
+    x[0] * (y[1] * z[2] - y[2] * z[1])
+        + x[1] * (y[2] * z[0] - y[0] * z[2])
+        + x[2] * (y[0] * z[1] - y[1] * z[0])
 }
 
 impl Default for Transform {
@@ -180,7 +200,7 @@ impl Instance {
         Color::from_bytes(self.tint)
     }
 
-    /// The same tint in another place. Cheaper than converting a [`Color`] for every draw.
+    /// The same tint in another place.
     #[inline]
     #[must_use]
     pub fn with_transform(self, transform: impl Into<Transform>) -> Self {

@@ -1,34 +1,43 @@
-//! The calls of a [`Frame`] that add draws, and the checks on them.
+//! The calls of a [`Frame`] that add draws of meshes.
 
 use bytemuck::Pod;
 
+use super::draw_list::{Check, check_effect, check_geometry, check_pair, check_values};
 use super::transient::Transient;
-use super::{Frame, Snapshot};
+use super::{DrawList, Frame};
 use crate::renderer::data::{
-    Color, ColorVertex, DrawError, Index, Instance, Transform, Vertex, VertexLayout, limits,
+    Color, ColorVertex, DrawError, Index, Instance, Transform, Vertex, VertexLayout,
 };
 use crate::renderer::resources::{Effect, Geometry, Mesh, Model, Purpose};
-
-type Check<T = ()> = Result<T, DrawError>;
 
 impl Frame<'_> {
     /// Draws `mesh` with `effect`. `instance` is a [`Transform`], anything that converts to one,
     /// or a [tinted](Transform::tinted) one.
     ///
     /// Call it once for each object, in any order. Draws are batched and instanced for you.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
-        let has_room = self.snapshot.instances.len() < limits::MAX_DRAWS;
-        let pair = match self.snapshot.pairs.find(mesh, effect) {
-            Some(pair) if has_room => pair,
-            _ => match self.admit_pair(mesh, effect) {
-                Some(pair) => pair,
-                None => return,
-            },
-        };
-        self.snapshot.draw_pairs.push(pair);
-        self.snapshot.instances.push(instance.into());
+        match self.snapshot.draws.find(mesh, effect) {
+            Some(pair) => self.snapshot.draws.push(pair, instance.into()),
+            None => self.draw_new_pair(mesh, effect, instance.into()),
+        }
+    }
+
+    /// With the checks that `draw` needs only the first time that it meets a pair.
+    #[cold]
+    #[track_caller]
+    fn draw_new_pair(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+        match self.snapshot.draws.check_room(1).and_then(|()| self.add_pair(mesh, effect)) {
+            Ok(pair) => self.snapshot.draws.push(pair, instance),
+            Err(cause) => self.refuse(cause),
+        }
+    }
+
+    #[inline]
+    pub(super) fn add_pair(&mut self, mesh: &Mesh, effect: &Effect) -> Check<u32> {
+        check_pair(mesh, effect, &self.resources, &self.view().targets)?;
+        Ok(self.snapshot.draws.pairs.insert(mesh, effect))
     }
 
     /// Draws each of `meshes` as it is, with the effect at the same index of `effects`.
@@ -56,22 +65,12 @@ impl Frame<'_> {
         instance: impl Into<Instance>,
         values: T,
     ) {
-        let (needed, given) = (effect.value_bytes(), size_of::<T>());
-        if needed != given {
-            return self.refuse(DrawError::ValueSize {
-                needed,
-                given,
-                of_type: std::any::type_name::<T>(),
-            });
+        if let Err(cause) = check_values::<T>(effect) {
+            return self.refuse(cause);
         }
-        let draw = self.snapshot.instances.len();
+        let draw = self.snapshot.draws.len();
         self.draw(mesh, effect, instance);
-        let Snapshot { instances, value_starts, values: all, .. } = &mut self.snapshot;
-        if instances.len() > draw {
-            value_starts.resize(draw, Snapshot::NONE);
-            value_starts.push(all.len() as u32);
-            all.extend_from_slice(bytemuck::bytes_of(&values));
-        }
+        self.snapshot.draws.set_values(draw, bytemuck::bytes_of(&values));
     }
 
     /// Draws each part of a model.
@@ -79,11 +78,7 @@ impl Frame<'_> {
     pub fn draw_model(&mut self, model: &Model, instance: impl Into<Instance>) {
         let whole = instance.into();
         for part in model.parts() {
-            self.draw(
-                &part.mesh,
-                &part.effect,
-                whole.with_transform(whole.transform * part.transform),
-            );
+            self.draw(&part.mesh, &part.effect, part.within(whole));
         }
     }
 
@@ -97,7 +92,8 @@ impl Frame<'_> {
         effect: &Effect,
         instance: impl Into<Instance>,
     ) {
-        let added = self.check_effect(effect).and_then(|()| {
+        let added = self.snapshot.draws.check_room(1).and_then(|()| {
+            check_effect(effect, &self.resources, &self.view().targets)?;
             let wanted = self.resources.geometry(effect.block().geometry);
             check_geometry(Geometry { layout: VertexLayout::of::<V>(), ..wanted }, wanted)?;
             let added = self.snapshot.transients.add(wanted.topology, vertices, indices);
@@ -105,14 +101,13 @@ impl Frame<'_> {
         });
         match added {
             Ok(mesh) => {
-                let draw = self.snapshot.instances.len() as u32;
+                let draw = self.snapshot.draws.len() as u32;
                 self.snapshot.transients.draws.push(Transient {
                     mesh,
                     effect: effect.clone(),
                     draw,
                 });
-                self.snapshot.draw_pairs.push(Snapshot::NONE);
-                self.snapshot.instances.push(instance.into());
+                self.snapshot.draws.push(DrawList::NONE, instance.into());
             }
             Err(cause) => self.refuse(cause),
         }
@@ -131,51 +126,5 @@ impl Frame<'_> {
         let corners = [[-1.0, -1.0, 0.0], [-1.0, 3.0, 0.0], [3.0, -1.0, 0.0]];
         let corners = corners.map(|at| ColorVertex::new(at, Color::WHITE));
         self.draw_transient(&corners, &[0, 1, 2], effect, Transform::IDENTITY);
-    }
-
-    /// The checks that `draw` needs only the first time that it meets a pair.
-    #[cold]
-    #[track_caller]
-    fn admit_pair(&mut self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
-        if let Err(cause) = self.check_pair(mesh, effect) {
-            self.refuse(cause);
-            return None;
-        }
-        Some(self.snapshot.pairs.insert(mesh, effect))
-    }
-
-    fn check_pair(&self, mesh: &Mesh, effect: &Effect) -> Check {
-        if !mesh.block().owner.is(&self.resources) {
-            return Err(DrawError::ForeignHandle("mesh"));
-        }
-        self.check_effect(effect)?;
-        match (mesh.block().geometry, effect.block().geometry) {
-            (given, wanted) if given == wanted => Ok(()),
-            (given, wanted) => {
-                check_geometry(self.resources.geometry(given), self.resources.geometry(wanted))
-            }
-        }
-    }
-
-    fn check_effect(&self, effect: &Effect) -> Check {
-        if self.snapshot.instances.len() >= limits::MAX_DRAWS {
-            Err(DrawError::TooManyDraws)
-        } else if !effect.block().owner.is(&self.resources) {
-            Err(DrawError::ForeignHandle("effect"))
-        } else if self.view().targets.iter().any(|target| effect.samples(target)) {
-            Err(DrawError::SamplesOwnTarget)
-        } else {
-            Ok(())
-        }
-    }
-}
-
-fn check_geometry(mesh: Geometry, effect: Geometry) -> Check {
-    if mesh.layout != effect.layout {
-        Err(DrawError::VertexMismatch { mesh: mesh.layout.name, effect: effect.layout.name })
-    } else if mesh.topology != effect.topology {
-        Err(DrawError::TopologyMismatch { mesh: mesh.topology, effect: effect.topology })
-    } else {
-        Ok(())
     }
 }

@@ -1,7 +1,10 @@
 //! A frame as plain data. The application writes it through a [`Frame`], and the render thread
 //! reads it as a [`Snapshot`].
 
+mod draw_list;
 mod draws;
+mod freeze;
+mod join;
 mod pairs;
 mod queue;
 mod readback;
@@ -9,6 +12,7 @@ mod snapshot;
 mod sprite;
 mod sprite_draw;
 mod sprite_list;
+mod sprite_sink;
 mod transient;
 mod view;
 mod writer;
@@ -21,12 +25,13 @@ pub use sprite_draw::SpriteDraw;
 pub use view::View;
 pub use writer::Frame;
 
+pub(crate) use draw_list::DrawList;
+pub(crate) use join::FrozenDraw;
 pub(crate) use pairs::Pairs;
-pub(crate) use queue::SpriteSink;
 pub(crate) use readback::Request;
 pub(crate) use snapshot::Screen;
 pub(crate) use sprite::Mask;
-pub(crate) use sprite_list::Look;
+pub(crate) use sprite_sink::SpriteSink;
 pub(crate) use transient::Transients;
 pub(crate) use view::Targets;
 pub(crate) use writer::FrameSink;

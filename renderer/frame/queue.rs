@@ -1,29 +1,44 @@
-//! The draw queue, and the calls that put sprites in it or in a frame.
+//! [`DrawQueue`]: draws and sprites that are put aside.
 
 use std::panic::Location;
 
-use super::sprite_list::{Look, SpriteList};
-use super::{Frame, Snapshot, SpriteDraw, Targets};
-use crate::renderer::data::{Camera2d, DrawError, Error, Rect};
-use crate::renderer::resources::Resources;
+use bytemuck::Pod;
 
-/// Sprites that are put aside, to be drawn at a point that you choose. It has the same
-/// [`Canvas`](crate::Canvas) calls as a frame, can be filled on any thread, and keeps its storage.
+use super::DrawList;
+use super::draw_list::check_values;
+use super::sprite_list::SpriteList;
+use crate::renderer::data::{DrawError, Error, Instance};
+use crate::renderer::resources::{Effect, Mesh, Model};
+
+/// Draws and sprites that are put aside, to be [drawn](crate::Frame::draw_queue) at a point that
+/// you choose, or [frozen](Self::freeze). It has the same [`Canvas`](crate::Canvas) calls as a frame,
+/// and keeps its storage.
+///
+/// Queues share nothing, so any number of threads can each fill one at full speed.
 ///
 /// ```no_run
 /// # use twinframe::prelude::*;
-/// # fn draw(frame: &mut Frame, on_top: &mut DrawQueue, floor: &Sprite, tree: &Sprite) {
-/// for x in 0..10 {
-///     frame.draw_sprite(floor.at([16.0 * x as f32, 0.0]));
-///     on_top.draw_sprite(tree.at([16.0 * x as f32, -8.0]));
-/// }
-/// frame.draw_queue(on_top);
+/// # fn draw(frame: &mut Frame, queues: &mut [DrawQueue], places: &[Transform], rock: &Mesh, stone: &Effect) {
+/// let share = places.len().div_ceil(queues.len()).max(1);
+/// std::thread::scope(|scope| {
+///     for (queue, places) in queues.iter_mut().zip(places.chunks(share)) {
+///         scope.spawn(move || places.iter().for_each(|&place| queue.draw(rock, stone, place)));
+///     }
+/// });
+/// queues.iter_mut().for_each(|queue| frame.draw_queue(queue));
 /// # }
 /// ```
 #[derive(Debug, Default)]
+// Neighbours in an array must not share a cache line, or their threads would fight over it.
+#[repr(align(128))]
 pub struct DrawQueue {
-    sprites: SpriteList,
-    first_error: Option<Error>,
+    pub(super) draws: DrawList,
+    /// For each pair, its first draw. Pairs are checked later, when there is a renderer to ask.
+    pub(super) lines: Vec<&'static Location<'static>>,
+    pub(super) sprites: SpriteList,
+    pub(super) first_error: Option<Error>,
+    /// Working memory for joining a frame.
+    pub(super) numbers: Vec<u32>,
 }
 
 impl DrawQueue {
@@ -32,9 +47,57 @@ impl DrawQueue {
         Self::default()
     }
 
-    /// The sprites in it.
+    /// As [`Frame::draw`](crate::Frame::draw).
+    #[inline(always)]
+    #[track_caller]
+    pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
+        match self.draws.find(mesh, effect) {
+            Some(pair) => self.draws.push(pair, instance.into()),
+            None => self.draw_new_pair(mesh, effect, instance.into()),
+        }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn draw_new_pair(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+        if let Err(cause) = self.draws.check_room(1) {
+            return self.refuse(cause);
+        }
+        let pair = self.draws.pairs.insert(mesh, effect);
+        self.lines.push(Location::caller());
+        self.draws.push(pair, instance);
+    }
+
+    /// As [`Frame::draw_with`](crate::Frame::draw_with).
+    #[inline]
+    #[track_caller]
+    pub fn draw_with<T: Pod>(
+        &mut self,
+        mesh: &Mesh,
+        effect: &Effect,
+        instance: impl Into<Instance>,
+        values: T,
+    ) {
+        if let Err(cause) = check_values::<T>(effect) {
+            return self.refuse(cause);
+        }
+        let draw = self.draws.len();
+        self.draw(mesh, effect, instance);
+        self.draws.set_values(draw, bytemuck::bytes_of(&values));
+    }
+
+    /// As [`Frame::draw_model`](crate::Frame::draw_model).
+    #[track_caller]
+    pub fn draw_model(&mut self, model: &Model, instance: impl Into<Instance>) {
+        let whole = instance.into();
+        for part in model.parts() {
+            self.draw(&part.mesh, &part.effect, part.within(whole));
+        }
+    }
+
+    /// The draws and sprites in it.
     pub fn len(&self) -> usize {
-        self.sprites.records.len()
+        self.draws.len() + self.sprites.records.len()
     }
 
     /// Whether it holds none.
@@ -44,97 +107,22 @@ impl DrawQueue {
 
     /// Discards what it holds, and its clip.
     pub fn clear(&mut self) {
+        self.draws.clear();
+        self.lines.clear();
         self.sprites.clear();
         self.first_error = None;
     }
-}
 
-impl Frame<'_> {
-    /// Draws what is in the queue, as if each sprite were drawn now, and empties it.
+    /// Each pair, with the line of its first draw.
+    pub(super) fn pairs(
+        &self,
+    ) -> impl Iterator<Item = ((&Mesh, &Effect), &'static Location<'static>)> {
+        let pairs = &self.draws.pairs;
+        pairs.meshes().iter().zip(pairs.effects()).zip(self.lines.iter().copied())
+    }
+
     #[track_caller]
-    pub fn draw_queue(&mut self, queue: &mut DrawQueue) {
-        if let Some(error) = queue.first_error.take() {
-            self.first_error.get_or_insert(error);
-        }
-        let Snapshot { sprites, views, .. } = &mut self.snapshot;
-        let check =
-            |look: &Look| check_look(look, &self.resources, &views[views.len() - 1].targets);
-        if let Err(cause) = sprites.append(&mut queue.sprites, check) {
-            self.refuse(cause);
-        }
-    }
-
-    /// Sets the camera for all the sprites of the current view, earlier ones too.
-    #[track_caller]
-    pub fn set_camera_2d(&mut self, camera: Camera2d) {
-        match camera.check() {
-            Ok(()) => self.view_mut().camera_2d = camera,
-            Err(cause) => self.refuse(cause),
-        }
-    }
-}
-
-fn check_look(look: &Look, resources: &Resources, targets: &Targets) -> Result<(), DrawError> {
-    let (texture, effect) = (look.textures[0].as_ref(), look.effect.as_ref());
-    if texture.is_some_and(|texture| !texture.block().owner.is(resources)) {
-        Err(DrawError::ForeignHandle("sprite"))
-    } else if effect.is_some_and(|effect| !effect.block().owner.is(resources)) {
-        Err(DrawError::ForeignHandle("effect"))
-    } else if targets.iter().any(|it| texture == Some(it) || effect.is_some_and(|e| e.samples(it)))
-    {
-        Err(DrawError::SamplesOwnTarget)
-    } else {
-        Ok(())
-    }
-}
-
-/// What [`Canvas`](crate::Canvas) is built on. Only this crate can name it.
-pub trait SpriteSink {
-    #[doc(hidden)]
-    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError>;
-    #[doc(hidden)]
-    fn density(&self) -> f32 {
-        1.0
-    }
-    #[doc(hidden)]
-    fn take_clip(&mut self, clip: Option<Rect>);
-    #[doc(hidden)]
-    #[track_caller]
-    fn take_error(&mut self, cause: DrawError);
-}
-
-impl SpriteSink for Frame<'_> {
-    #[inline]
-    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
-        let Snapshot { sprites, views, .. } = &mut self.snapshot;
-        sprites
-            .push(draw, |look| check_look(look, &self.resources, &views[views.len() - 1].targets))
-    }
-
-    fn density(&self) -> f32 {
-        self.view().camera_2d.density(self.view().constants.viewport())
-    }
-
-    fn take_clip(&mut self, clip: Option<Rect>) {
-        self.snapshot.sprites.set_clip(clip);
-    }
-
-    fn take_error(&mut self, cause: DrawError) {
-        self.refuse(cause);
-    }
-}
-
-impl SpriteSink for DrawQueue {
-    #[inline]
-    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
-        self.sprites.push(draw, |_| Ok(()))
-    }
-
-    fn take_clip(&mut self, clip: Option<Rect>) {
-        self.sprites.set_clip(clip);
-    }
-
-    fn take_error(&mut self, cause: DrawError) {
+    pub(super) fn refuse(&mut self, cause: DrawError) {
         self.first_error.get_or_insert(Error::Draw { cause, at: Location::caller() });
     }
 }

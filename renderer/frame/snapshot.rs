@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sprite_list::SpriteList;
-use super::{Pairs, Request, Targets, Transients};
+use super::{DrawList, FrozenDraw, Request, Targets, Transients};
 use crate::renderer::data::{
     Camera2d, Color, Footprint, FrameConstants, Image, Instance, Light, PoolMap, Region, Size,
     TextureData, measured,
@@ -13,15 +13,9 @@ use crate::renderer::resources::{Effect, Mesh, Texture};
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    pub(crate) pairs: Pairs,
-    /// For each draw, its index in `pairs`. Once [sealed](Self::seal), the transient draws are
-    /// numbered on from the last pair.
-    pub(crate) draw_pairs: Vec<u32>,
-    /// For each draw, its transform and tint.
-    pub(crate) instances: Vec<Instance>,
-    /// For each draw up to the last that has values of its own, where they start in `values`.
-    pub(crate) value_starts: Vec<u32>,
-    pub(crate) values: Vec<u8>,
+    /// Once [sealed](Self::seal), the transient draws' pairs are numbered on from the last.
+    pub(crate) draws: DrawList,
+    pub(crate) frozen: Vec<FrozenDraw>,
     pub(crate) transients: Transients,
     pub(crate) sprites: SpriteList,
     /// The slot of the built-in sprite effect, if there are sprites.
@@ -38,11 +32,8 @@ pub struct Snapshot {
     pub(crate) twin: u8,
 }
 measured!(Snapshot {
-    pairs,
-    draw_pairs,
-    instances,
-    value_starts,
-    values,
+    draws,
+    frozen,
     transients,
     sprites,
     sprite_effect,
@@ -77,6 +68,7 @@ pub struct SnapshotView {
     pub(crate) camera_2d: Camera2d,
     pub(crate) first_draw: u32,
     pub(crate) first_sprite: u32,
+    pub(crate) first_frozen: u32,
     /// Its part of the snapshot's lights.
     pub(crate) lights: Range<u32>,
 }
@@ -90,6 +82,7 @@ measured!(SnapshotView {
     camera_2d,
     first_draw,
     first_sprite,
+    first_frozen,
     lights,
 });
 
@@ -121,19 +114,15 @@ impl SnapshotView {
 }
 
 impl Snapshot {
-    pub(crate) const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<Instance>();
-    /// In `draw_pairs` and `value_starts`: past the end of any array.
-    pub(super) const NONE: u32 = u32::MAX;
-
     /// The frame's meshes. One that is drawn with two effects is here twice, and so is one
     /// that is drawn again into a texture.
     pub fn meshes(&self) -> &[Mesh] {
-        self.pairs.meshes()
+        self.draws.pairs.meshes()
     }
 
     /// The frame's effects: `effects()[i]` draws `meshes()[i]`.
     pub fn effects(&self) -> &[Effect] {
-        self.pairs.effects()
+        self.draws.pairs.effects()
     }
 
     /// The views, in the order they were begun. There is always at least one.
@@ -141,12 +130,12 @@ impl Snapshot {
         &self.views
     }
 
-    /// The draws of meshes in the view with this index, as submitted. Transient geometry has no
-    /// mesh, and is not among them. A view that is not there has none.
+    /// The draws of meshes in the view with this index, as submitted. Transient geometry and
+    /// frozen queues are not among them. A view that is not there has none.
     pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, &Instance)> {
         self.draw_range(view).filter_map(|draw| {
-            let pair = self.draw_pairs[draw] as usize;
-            Some((self.meshes().get(pair)?, &self.effects()[pair], &self.instances[draw]))
+            let pair = self.draws.pair_numbers[draw] as usize;
+            Some((self.meshes().get(pair)?, &self.effects()[pair], &self.draws.instances[draw]))
         })
     }
 
@@ -155,9 +144,15 @@ impl Snapshot {
         self.sprite_range(view).len()
     }
 
-    /// A draw's own values, if it was given any. Its effect knows how many bytes they are.
-    pub(crate) fn values_of(&self, draw: u32, bytes: usize) -> Option<&[u8]> {
-        self.values.get(*self.value_starts.get(draw as usize)? as usize..)?.get(..bytes)
+    pub(crate) fn frozen_range(&self, view: usize) -> Range<usize> {
+        self.range(view, |view| view.first_frozen, self.frozen.len())
+    }
+
+    /// All of its draws and its sprites, frozen ones too.
+    pub(crate) fn counts(&self) -> (usize, usize) {
+        let own = (self.draws.len(), self.sprites.records.len());
+        let frozen = self.frozen.iter().map(FrozenDraw::layout);
+        frozen.fold(own, |(draws, sprites), it| (draws + it.draws, sprites + it.sprites))
     }
 
     pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
@@ -167,13 +162,13 @@ impl Snapshot {
     /// Numbers the transient draws, now that there will be no more pairs.
     pub(super) fn seal(&mut self) {
         for (transient, number) in self.transients.draws.iter().zip(self.meshes().len() as u32..) {
-            self.draw_pairs[transient.draw as usize] = number;
+            self.draws.pair_numbers[transient.draw as usize] = number;
         }
     }
 
     /// Each view's draws run up to where the next view's begin.
     pub(crate) fn draw_range(&self, view: usize) -> Range<usize> {
-        self.range(view, |view| view.first_draw, self.instances.len())
+        self.range(view, |view| view.first_draw, self.draws.instances.len())
     }
 
     pub(crate) fn sprite_range(&self, view: usize) -> Range<usize> {
@@ -187,11 +182,8 @@ impl Snapshot {
 
     /// Lets go of the frame's handles, and keeps the storage.
     pub(crate) fn clear(&mut self) {
-        self.pairs.clear();
-        self.draw_pairs.clear();
-        self.instances.clear();
-        self.value_starts.clear();
-        self.values.clear();
+        self.draws.clear();
+        self.frozen.clear();
         self.transients.clear();
         self.sprites.clear();
         self.views.clear();
@@ -203,16 +195,11 @@ impl Snapshot {
 
     pub(crate) fn footprint(&self) -> Footprint {
         Footprint::exactly(size_of::<Self>())
-            + self.pairs.footprint()
-            + Footprint::of(&self.draw_pairs)
-            + Footprint::of(&self.instances)
-            + Footprint::of(&self.value_starts)
-            + Footprint::of(&self.values)
+            + self.draws.footprint()
+            + Footprint::of(&self.frozen)
             + self.transients.footprint()
             + self.sprites.footprint()
             + Footprint::of(&self.views)
             + Footprint::of(&self.lights)
     }
 }
-
-const _: () = assert!(Snapshot::BYTES_PER_DRAW <= 56);

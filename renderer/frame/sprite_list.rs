@@ -6,12 +6,12 @@
 use rustc_hash::FxHashMap;
 
 use super::SpriteDraw;
+use super::draw_list::Check;
 use crate::renderer::data::{
-    DrawError, Filter, Footprint, Rect, Shading, SpriteRecord, TextureFormat, limits,
+    DrawError, Filter, Footprint, Rect, SPRITE_SLOTS, Shading, SpriteNeeds, SpriteRecord,
+    SpriteRun, TextureFormat, limits, push_streaming,
 };
 use crate::renderer::resources::{Effect, Purpose, Texture};
-
-type Check<T = ()> = Result<T, DrawError>;
 
 #[derive(Debug, Default)]
 pub(crate) struct SpriteList {
@@ -19,7 +19,7 @@ pub(crate) struct SpriteList {
     pub looks: Vec<Look>,
     /// Copies of palettes and remaps.
     pub tables: Vec<u8>,
-    clip: Option<Rect>,
+    pub(super) clip: Option<Rect>,
     /// The looks that new sprites may share, and the last one that was.
     numbers: FxHashMap<Key, u32>,
     last: Option<(Key, u32)>,
@@ -38,6 +38,34 @@ pub(crate) struct Look {
     pub shading: Shading,
 }
 
+impl Look {
+    /// An empty run that it can join.
+    pub fn begin_run(&self, first: u32) -> SpriteRun {
+        SpriteRun {
+            effect: self.effect.as_ref().map(|effect| effect.block().slot),
+            clip: self.clip,
+            textures: [None; SPRITE_SLOTS],
+            needs: SpriteNeeds::default(),
+            sprites: first..first,
+        }
+    }
+
+    /// Its shading within the run, with these flags too, if the run can take it.
+    pub fn join(&self, run: &mut SpriteRun, flags: u16) -> Option<Shading> {
+        if (run.effect, run.clip) != (self.effect.as_ref().map(|it| it.block().slot), self.clip) {
+            return None;
+        }
+        let mut shading = Shading { flags: self.shading.flags | flags, ..self.shading };
+        for (slot, texture) in shading.slots.iter_mut().zip(self.textures.iter().flatten()) {
+            let wanted = Some(texture.block().slot);
+            let place = run.textures.iter().position(|&it| it == wanted || it.is_none())?;
+            (run.textures[place], *slot) = (wanted, place as u8);
+        }
+        run.needs.add(shading);
+        Some(shading)
+    }
+}
+
 /// The addresses of a draw's handles, and the versions of its tables. None is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Key {
@@ -50,7 +78,7 @@ struct Key {
 
 impl SpriteList {
     /// `check` is asked about each new look.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, draw: &SpriteDraw, check: impl FnOnce(&Look) -> Check) -> Check {
         let own_palette = draw.sprite.and_then(|sprite| sprite.palette());
         let key = Key {
@@ -70,7 +98,10 @@ impl SpriteList {
             }
         };
         self.make_room(1, 0)?;
-        self.records.push(SpriteRecord { quad: draw.quad(), layer: draw.layer, look });
+        push_streaming(
+            &mut self.records,
+            SpriteRecord { quad: draw.quad(), layer: draw.layer, look },
+        );
         Ok(())
     }
 
@@ -108,10 +139,16 @@ impl SpriteList {
         if let Some(&start) = self.table_starts.get(&version) {
             return Ok(start);
         }
+        let start = self.add_tables(bytes)?;
+        Ok(*self.table_starts.entry(version).or_insert(start))
+    }
+
+    /// Returns where they start.
+    pub fn add_tables(&mut self, bytes: &[u8]) -> Check<u16> {
         self.make_room(0, bytes.len())?;
         let start = (self.tables.len() / Shading::TABLE_UNIT) as u16;
         self.tables.extend_from_slice(bytes);
-        Ok(*self.table_starts.entry(version).or_insert(start))
+        Ok(start)
     }
 
     #[inline]

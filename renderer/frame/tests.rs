@@ -165,14 +165,14 @@ fn a_draw_past_the_limit_is_refused() {
     // Zeroed memory is not touched until it is used, so this is quick.
     let mut full = Snapshot::default();
     full.screen.size = Size::new(1, 1);
-    full.instances = bytemuck::zeroed_vec(limits::MAX_DRAWS);
-    full.instances.pop();
+    full.draws.instances = bytemuck::zeroed_vec(limits::MAX_DRAWS);
+    full.draws.instances.pop();
 
     let mut frame = Frame::new(full, 0.0, &mut desk);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     assert_eq!(cause(frame.submit()), DrawError::TooManyDraws);
-    assert_eq!(desk.snapshot.instances.len(), limits::MAX_DRAWS);
+    assert_eq!(desk.snapshot.draws.instances.len(), limits::MAX_DRAWS);
 }
 
 #[test]

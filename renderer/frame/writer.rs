@@ -103,10 +103,10 @@ impl<'a> Frame<'a> {
             return self.begin_view(View::new().scissor(Region::default()));
         }
         let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor } = view;
-        let Snapshot { views, pairs, instances, sprites, lights, screen, .. } = &mut self.snapshot;
+        let Snapshot { views, draws, frozen, sprites, lights, screen, .. } = &mut self.snapshot;
         if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
             // An effect that was fine so far may sample this target.
-            pairs.forget();
+            draws.pairs.forget();
             sprites.forget();
         }
         sprites.set_clip(None);
@@ -122,7 +122,8 @@ impl<'a> Frame<'a> {
             viewport,
             scissor,
             camera_2d: Camera2d::new(),
-            first_draw: instances.len() as u32,
+            first_draw: draws.len() as u32,
+            first_frozen: frozen.len() as u32,
             first_sprite: sprites.records.len() as u32,
             lights: lights.len() as u32..lights.len() as u32,
         });
@@ -180,7 +181,7 @@ impl<'a> Frame<'a> {
     /// [is fatal](Error::is_fatal), the rest of the frame is still drawn.
     pub fn submit(mut self) -> Result<()> {
         self.snapshot.seal();
-        if !self.snapshot.sprites.records.is_empty() {
+        if self.snapshot.counts().1 > 0 {
             self.snapshot.sprite_effect = self.resources.sprite_effect();
         }
         let snapshot = mem::take(&mut self.snapshot);
@@ -223,7 +224,7 @@ impl Drop for Frame<'_> {
 
 impl fmt::Debug for Frame<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Snapshot { views, instances, .. } = &self.snapshot;
-        write!(f, "Frame({}, {} views, {} draws)", self.size(), views.len(), instances.len())
+        let Snapshot { views, draws, .. } = &self.snapshot;
+        write!(f, "Frame({}, {} views, {} draws)", self.size(), views.len(), draws.len())
     }
 }

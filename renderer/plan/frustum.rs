@@ -1,39 +1,54 @@
-//! What a camera can see.
+//! What a camera can see. Draws are judged four at a time, one in each lane of a `Vec4`.
 
-use glam::{Mat4, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec3, Vec4};
 
-use crate::renderer::data::FrameConstants;
+use crate::renderer::data::{Bounds, FrameConstants, Instance, determinant};
 
-/// Four planes, one in each lane, so that a box is tested against all of them at once.
-/// A point is inside a plane where `x * point.x + y * point.y + z * point.z + w >= 0`.
-struct Planes {
-    normal: [Vec4; 3],
-    normal_size: [Vec4; 3],
-    w: Vec4,
-}
-
-impl Planes {
-    fn new(planes: [Vec4; 4]) -> Self {
-        let lanes = Mat4::from_cols(planes[0], planes[1], planes[2], planes[3]).transpose();
-        let normal = [lanes.x_axis, lanes.y_axis, lanes.z_axis];
-        Self { normal, normal_size: normal.map(Vec4::abs), w: lanes.w_axis }
-    }
-
-    /// How far inside each plane the box reaches.
-    #[inline]
-    fn reach(&self, center: Vec4, extent: Vec4) -> Vec4 {
-        let dot = |[x, y, z]: [Vec4; 3], v: Vec4| x * v.xxxx() + y * v.yyyy() + z * v.zzzz();
-        dot(self.normal, center) + self.w + dot(self.normal_size, extent)
-    }
-}
+/// A point of each of four draws, or one plane four times over.
+type Lanes = [Vec4; 4];
 
 pub(super) struct Frustum {
-    sides: Planes,
-    ends: Planes,
+    /// A point is inside a plane where their dot product is not negative. Each normal has length 1.
+    planes: [Vec4; 6],
+    plane_lanes: [Lanes; 6],
+    /// The rows that take a point of the world to clip space.
+    clip_lanes: [Lanes; 4],
     /// Takes a point of the world to its Z in the camera's space.
     z_row: Vec4,
     /// Whether the camera sees the world as a mirror would.
     pub mirrored: bool,
+}
+
+/// Four draws' transforms: `rows[r][c]` has that number of each.
+pub(super) struct Four {
+    rows: [Lanes; 3],
+}
+
+#[inline(always)]
+fn transposed([a, b, c, d]: [Vec4; 4]) -> Lanes {
+    let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(a, b, c, d).transpose();
+    [x_axis, y_axis, z_axis, w_axis]
+}
+
+/// Of a row and a point whose W is 1.
+#[inline(always)]
+fn dot(row: &Lanes, [x, y, z]: [Vec4; 3]) -> Vec4 {
+    row[0] * x + row[1] * y + row[2] * z + row[3]
+}
+
+impl Four {
+    #[inline(always)]
+    pub fn new([a, b, c, d]: &[Instance; 4]) -> Self {
+        let row = |of: &Instance, row: usize| Vec4::from(of.transform.to_rows()[row]);
+        let lanes = |n| transposed([row(a, n), row(b, n), row(c, n), row(d, n)]);
+        Self { rows: [lanes(0), lanes(1), lanes(2)] }
+    }
+
+    /// A bit for each that is a mirror.
+    #[inline(always)]
+    pub fn mirrors(&self) -> u32 {
+        determinant(self.rows).cmplt(Vec4::ZERO).bitmask()
+    }
 }
 
 impl Frustum {
@@ -41,28 +56,62 @@ impl Frustum {
         let view = Mat4::from_cols_array_2d(&constants.world_to_camera);
         let to_clip = Mat4::from_cols_array_2d(&constants.camera_to_projected) * view;
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
+        // A far plane at infinity has no normal, and leaves nothing out.
+        let unit =
+            |plane: Vec4| Some(plane / plane.truncate().length()).filter(|it| it.is_finite());
+        let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|it| unit(it).unwrap_or(Vec4::W));
+        let lanes = |row: Vec4| row.to_array().map(Vec4::splat);
         Self {
-            sides: Planes::new([w + x, w - x, w + y, w - y]),
-            ends: Planes::new([z, w - z, z, w - z]),
+            planes,
+            plane_lanes: planes.map(lanes),
+            clip_lanes: [x, y, z + z - w, w].map(lanes),
             z_row: view.row(2),
             mirrored: view.determinant() < 0.0,
         }
     }
 
-    /// False only if the box, aligned with the world's axes, is certainly out of sight. So a box
-    /// whose size is infinite, or not a number, is in sight.
-    #[inline]
-    pub fn may_see(&self, center: Vec4, extent: Vec4) -> bool {
-        let outside = |planes: &Planes| planes.reach(center, extent).cmplt(Vec4::ZERO);
-        !(outside(&self.sides) | outside(&self.ends)).any()
+    /// Whether the origins of all four are in sight. It needs no bounds, and is half the work of
+    /// [`Self::outside`].
+    #[inline(always)]
+    pub fn sees_origins(&self, Four { rows: [x, y, z] }: &Four) -> bool {
+        let clip = |row: usize| dot(&self.clip_lanes[row], [x[3], y[3], z[3]]);
+        clip(0).abs().max(clip(1).abs()).max(clip(2).abs()).cmple(clip(3)).all()
+    }
+
+    /// A bit for each that is certainly out of sight. A sphere is its centre and then its radius.
+    /// One whose size is infinite, or not a number, is in sight.
+    #[inline(always)]
+    pub fn outside(&self, Four { rows }: &Four, spheres: [Vec4; 4]) -> u32 {
+        let [x, y, z, radius] = transposed(spheres);
+        let center = [dot(&rows[0], [x, y, z]), dot(&rows[1], [x, y, z]), dot(&rows[2], [x, y, z])];
+        let inside =
+            self.plane_lanes.iter().fold(Vec4::INFINITY, |least, it| least.min(dot(it, center)));
+
+        // No matrix stretches anything by more than the root of the sum of its squares.
+        let squares = |row: &Lanes| row[0] * row[0] + row[1] * row[1] + row[2] * row[2];
+        let reach_squared =
+            radius * radius * (squares(&rows[0]) + squares(&rows[1]) + squares(&rows[2]));
+        (inside * inside.abs() + reach_squared).cmplt(Vec4::ZERO).bitmask()
+    }
+
+    /// False only if the box, aligned with the world's axes, is certainly out of sight.
+    pub fn may_see(&self, [lowest, highest]: [Vec3; 2]) -> bool {
+        !self.planes.iter().any(|plane| {
+            let innermost = Vec3::select(plane.truncate().cmplt(Vec3::ZERO), lowest, highest);
+            plane.dot(innermost.extend(1.0)) < 0.0
+        })
     }
 
     /// A number that is smaller for points that are farther from the camera.
     #[inline]
-    pub fn back_to_front(&self, point: Vec4) -> u32 {
+    pub fn back_to_front(&self, point: Vec3) -> u32 {
         // Adding zero turns -0 into 0, which must tie with it. Then the float's bits are
         // rearranged so that they sort as whole numbers.
-        let bits = (self.z_row.dot(point.with_w(1.0)) + 0.0).to_bits();
+        let bits = (self.z_row.dot(point.extend(1.0)) + 0.0).to_bits();
         if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
     }
+}
+
+pub(super) fn sphere(Bounds { center, radius }: Bounds) -> Vec4 {
+    Vec3::from(center).extend(radius)
 }

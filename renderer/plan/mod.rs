@@ -1,7 +1,10 @@
 //! Turns a snapshot into ordered batches: cull, sort, merge. And finds each mesh its place in GPU
 //! memory. It is all arithmetic, with no device.
 
+mod chunk;
+mod frozen;
 mod frustum;
+mod pairs;
 mod planner;
 mod pool;
 mod ranges;
@@ -14,15 +17,24 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::data::{Footprint, measured};
+use super::data::{EffectRecord, Footprint, MeshRecord, measured};
 use super::frame::Snapshot;
 
-pub(crate) use planner::{Planner, Records};
+pub(crate) use planner::Planner;
 pub(crate) use pool::{FRAMES_IN_FLIGHT, Gpu, Pool, PoolSettings};
 pub use ranges::{Allocation, ForeignAllocation, RangeAllocator};
 pub(crate) use sprites::{SpriteBatch, SpritePlan};
 
-/// What to draw, in order. Each level is a run of the level below it:
+/// What is known of each live resource, by slot.
+#[derive(Clone, Copy)]
+pub(crate) struct Records<'a> {
+    pub meshes: &'a [MeshRecord],
+    pub effects: &'a [EffectRecord],
+    /// It changes whenever any of them does.
+    pub version: u64,
+}
+
+/// What to draw, in order. Each level is made of runs of the level below it:
 ///
 /// ```text
 /// views      |           0           |     1     |
@@ -60,6 +72,15 @@ pub(crate) struct BatchState {
     pub page: u32,
     /// A mirror turns counter-clockwise triangles clockwise.
     pub mirrored: bool,
+    /// Which of the snapshot's frozen queues holds its instances, if one does.
+    pub frozen: Option<u32>,
+}
+
+impl BatchState {
+    fn new(mesh: &MeshRecord, effect: &EffectRecord, mirrored: bool) -> Self {
+        let EffectRecord { pipeline, bindings, .. } = *effect;
+        Self { pipeline, bindings, page: mesh.page, mirrored, frozen: None }
+    }
 }
 
 /// One mesh drawn for a run of `Plan::order`. The GPU reads it as it is.
@@ -74,17 +95,26 @@ pub(crate) struct DrawCommand {
 }
 measured!(DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance });
 
+impl DrawCommand {
+    fn new(mesh: &MeshRecord, instances: Range<u32>) -> Self {
+        let MeshRecord { first_vertex, first_index, index_count, .. } = *mesh;
+        let (first_instance, instance_count) = (instances.start, instances.end - instances.start);
+        Self { index_count, instance_count, first_index, first_vertex, first_instance }
+    }
+
+    pub fn instances(&self) -> Range<usize> {
+        self.first_instance as usize..(self.first_instance + self.instance_count) as usize
+    }
+}
+
 impl Plan {
     /// The runs of views that share their targets. Each is one render pass.
     pub fn passes<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a [usize]> {
         self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets)
     }
 
-    /// A batch's part of `order`.
-    pub fn instances(&self, batch: &Batch) -> Range<usize> {
-        let first = self.commands[batch.commands.start as usize];
-        let last = self.commands[batch.commands.end as usize - 1];
-        first.first_instance as usize..(last.first_instance + last.instance_count) as usize
+    pub fn commands_of(&self, batch: &Batch) -> &[DrawCommand] {
+        &self.commands[batch.commands.start as usize..batch.commands.end as usize]
     }
 
     fn clear(&mut self) {
@@ -97,13 +127,16 @@ impl Plan {
     }
 
     /// Adds a command to the view being planned, merged with the one before where it can be.
+    #[inline]
     fn push(&mut self, state: BatchState, command: DrawCommand) {
         let view_start = self.views.last().map_or(0, |view| view.end);
         let next = self.commands.len() as u32;
         match (self.batches[view_start..].last_mut(), self.commands.last_mut()) {
             (Some(batch), Some(last)) if batch.state == state => {
                 // Within one page, where its indices start identifies a mesh.
-                if last.first_index == command.first_index {
+                if last.first_index == command.first_index
+                    && last.instances().end == command.instances().start
+                {
                     last.instance_count += command.instance_count;
                     return;
                 }

@@ -1,72 +1,100 @@
 //! Puts each view's draws in the defined order, as few commands as that order allows.
+//!
+//! Draws are taken a *chunk* at a time, few enough to stay in the cache while they are culled,
+//! sorted and copied out. So each record is read from memory once and written once, both front to
+//! back. The price is a command for each chunk that a pair appears in.
 
-use std::num::NonZeroU32;
+use std::ops::Range;
 
-use glam::{Vec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
+use super::chunk::Chunk;
+use super::frozen::FrozenPlans;
 use super::frustum::Frustum;
-use super::{BatchState, DrawCommand, Plan};
-use crate::renderer::data::{EffectRecord, Footprint, MeshRecord, Phase};
+use super::pairs::PairRecords;
+use super::{BatchState, DrawCommand, Plan, Records};
+use crate::renderer::data::{Footprint, Instance, Phase, prefetch};
 use crate::renderer::frame::Snapshot;
 
-/// What is known of each live resource, by slot.
-#[derive(Clone, Copy)]
-pub(crate) struct Records<'a> {
-    pub meshes: &'a [MeshRecord],
-    pub effects: &'a [EffectRecord],
-}
+/// A chunk is this many draws, or more where commands would average fewer instances than that.
+pub(super) const CHUNK_DRAWS: usize = 8192;
+const INSTANCES_PER_COMMAND: usize = 16;
 
 /// Makes plans. Every array is kept from frame to frame, so a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct Planner {
     plan: Plan,
-    /// The records of the snapshot's pairs, side by side so that the loop over draws stays in cache.
-    pairs: Vec<Pair>,
-    /// Two for each pair: as it is, and mirrored. A bucket's solid draws become one command.
-    buckets: Vec<Bucket>,
-    /// The buckets that this view's solid draws use: (batch, order of appearance, bucket).
-    solid: Vec<[u32; 3]>,
-    /// For each of this view's draws, its bucket if it is solid and in sight, or `ELSEWHERE`.
-    draw_buckets: Vec<u32>,
-    /// This view's other draws: (sort key, draw, bucket).
-    ordered: Vec<[u32; 3]>,
-    /// This view's solid batches, numbered in order of appearance.
+    pairs: PairRecords,
+    chunk: Chunk,
+    frozen: FrozenPlans,
+
+    // These are for the view being planned.
+    /// For each bucket, its number among `groups`.
+    group_numbers: Vec<Option<u32>>,
+    /// What is solid, in order of appearance.
+    groups: Vec<Group>,
     batch_numbers: FxHashMap<BatchState, u32>,
+    /// Each group's instances in each chunk.
+    pieces: Vec<(u32, Range<u32>)>,
+    sorted_pieces: Vec<Range<u32>>,
+    /// What is not solid, with its sort key and when it was submitted.
+    ordered: Vec<(u32, u32, Item)>,
 }
 
-const ELSEWHERE: u32 = u32::MAX;
-
-struct Pair {
-    mesh: MeshRecord,
-    pipeline: u32,
-    bindings: Option<NonZeroU32>,
-    /// `None` if there is nothing to draw.
-    phase: Option<Phase>,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Item {
+    /// One of the snapshot's frozen queues. It came before the draw that has the same number.
+    Frozen(u32),
+    Bucket(u32),
 }
 
-#[derive(Clone, Copy, Default)]
-struct Bucket {
-    seen: bool,
-    /// First the number of its draws, then where in `Plan::order` the next one goes.
-    cursor: u32,
+struct Group {
+    /// The group in which its batch first appeared.
+    batch: u32,
+    item: Item,
+    /// First the number of its pieces, and then where the next one goes.
+    pieces: u32,
 }
+
+/// What the steps for one view share.
+struct Work<'a> {
+    snapshot: &'a Snapshot,
+    frustum: Frustum,
+    instances: &'a mut [Instance],
+}
+
+const OVERLAY: u32 = u32::MAX;
 
 impl Planner {
     /// Working memory for one solid draw, and for one pair that is not mirrored.
-    pub const BYTES_PER_DRAW: usize = 2 * size_of::<u32>();
-    pub const BYTES_PER_PAIR: usize = size_of::<Pair>()
-        + 2 * size_of::<Bucket>()
-        + size_of::<[u32; 3]>()
-        + size_of::<DrawCommand>();
+    pub const BYTES_PER_DRAW: usize = size_of::<u32>();
+    pub const BYTES_PER_PAIR: usize = PairRecords::BYTES_PER_PAIR
+        + Chunk::BYTES_PER_PAIR
+        + 2 * size_of::<Option<u32>>()
+        + size_of::<(Group, u32, [u32; 3], [u32; 2], DrawCommand)>();
+    pub const FIXED_BYTES: usize = size_of::<Self>() + CHUNK_DRAWS * size_of::<u32>();
 
-    pub fn plan(&mut self, snapshot: &Snapshot, records: Records<'_>) -> &Plan {
+    /// Also writes the record of each draw in [`Plan::order`] to `instances`, which has room for all.
+    pub fn plan(
+        &mut self,
+        snapshot: &Snapshot,
+        records: Records<'_>,
+        instances: &mut [Instance],
+    ) -> &Plan {
         self.plan.clear();
-        self.look_up_pairs(snapshot, records);
-        for view in 0..snapshot.views.len() {
-            self.classify(snapshot, view);
-            self.place_solid(snapshot.draw_range(view).start as u32);
-            self.place_ordered();
+        self.pairs.look_up(snapshot, records);
+        self.group_numbers.resize(2 * self.pairs.len(), None);
+        for (number, view) in snapshot.views.iter().enumerate() {
+            let work = &mut Work { snapshot, frustum: Frustum::new(&view.constants), instances };
+            let Range { mut start, end } = snapshot.draw_range(number);
+            for frozen in snapshot.frozen_range(number) {
+                let stop = snapshot.frozen[frozen].draws_before as usize;
+                self.take_draws(std::mem::replace(&mut start, stop)..stop, work);
+                self.take_frozen(frozen as u32, records, work);
+            }
+            self.take_draws(start..end, work);
+            self.place_solid(work);
+            self.place_ordered(work);
             self.plan.end_view();
         }
         self.plan.sprites.plan(snapshot, records);
@@ -77,135 +105,164 @@ impl Planner {
         &self.plan
     }
 
-    fn look_up_pairs(&mut self, snapshot: &Snapshot, records: Records<'_>) {
-        let meshes =
-            snapshot.meshes().iter().map(|mesh| records.meshes[mesh.block().slot as usize]);
-        let transients = snapshot.transients.draws.iter().map(|it| (it.mesh, &it.effect));
-        self.pairs.clear();
-        self.pairs.extend(meshes.zip(snapshot.effects()).chain(transients).map(
-            |(mut mesh, effect)| {
-                let EffectRecord { pipeline, bindings, phase, frustum_culling } =
-                    records.effects[effect.block().slot as usize];
-                if !frustum_culling {
-                    mesh.bounds.radius = f32::INFINITY;
-                }
-                Pair { mesh, pipeline, bindings, phase: phase.filter(|_| mesh.index_count > 0) }
-            },
-        ));
-        self.buckets.resize(2 * self.pairs.len(), Bucket::default());
+    fn take_draws(&mut self, all: Range<usize>, work: &mut Work) {
+        let (draws, size) =
+            (&work.snapshot.draws, CHUNK_DRAWS.max(INSTANCES_PER_COMMAND * self.pairs.len()));
+        for first in all.clone().step_by(size) {
+            let Self { plan, pairs, chunk, .. } = self;
+            let (range, start) = (first..all.end.min(first + size), plan.order.len());
+            let instances = &draws.instances[range.clone()];
+            pairs.classify(&work.frustum, &draws.pair_numbers[range], instances, &mut chunk.keys);
+            let is_drawn_now = |key| key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Solid);
+            let end = chunk.sort(pairs.len(), first as u32, &mut plan.order, is_drawn_now);
+            gather(&plan.order[start..end], &draws.instances, &mut work.instances[start..]);
+            self.note_runs(work);
+            self.plan.order.truncate(end);
+        }
     }
 
-    /// The one pass over the view's transforms: culls, counts solid draws, and keys the others.
-    fn classify(&mut self, snapshot: &Snapshot, view: usize) {
-        let frustum = Frustum::new(&snapshot.views[view].constants);
-        let range = snapshot.draw_range(view);
-        let draws =
-            snapshot.draw_pairs[range.clone()].iter().zip(&snapshot.instances[range.clone()]);
-        let (pairs, buckets) = (&self.pairs[..], &mut self.buckets[..]);
-        let mut culled = 0;
-
-        self.solid.clear();
-        self.ordered.clear();
-        self.draw_buckets.clear();
-        self.draw_buckets.extend(draws.zip(range).map(|((&pair_index, instance), draw)| {
-            let pair = &pairs[pair_index as usize];
-            let Some(phase) = pair.phase else { return ELSEWHERE };
-
-            let [x, y, z, translation] = instance.transform.columns();
-            let local = Vec3::from(pair.mesh.bounds.center);
-            let center = x * local.x + y * local.y + z * local.z + translation;
-            let extent = (x.abs() + y.abs() + z.abs()) * pair.mesh.bounds.radius;
-            let visible = frustum.may_see(center, extent);
-            culled += usize::from(!visible);
-
-            let bucket = 2 * pair_index + u32::from(is_mirror(x, y, z) != frustum.mirrored);
-            let key = match phase {
-                Phase::Solid => {
-                    // A culled draw counts as an appearance, so culling never changes the order.
-                    let entry = &mut buckets[bucket as usize];
-                    if !entry.seen {
-                        entry.seen = true;
-                        self.solid.push([0, self.solid.len() as u32, bucket]);
+    fn note_runs(&mut self, Work { snapshot, frustum, .. }: &Work) {
+        let Self {
+            plan, pairs, chunk, group_numbers, groups, batch_numbers, pieces, ordered, ..
+        } = self;
+        for (key, run) in &chunk.runs {
+            let (bucket, is_culled) = (key / 2, key % 2 == 1);
+            plan.culled += if is_culled { run.len() } else { 0 };
+            match pairs.phase(bucket) {
+                // A culled draw counts as an appearance, so culling never changes the order.
+                Some(Phase::Solid) => {
+                    let group = *group_numbers[bucket as usize].get_or_insert_with(|| {
+                        let number = groups.len() as u32;
+                        let batch =
+                            *batch_numbers.entry(pairs.state(bucket, frustum)).or_insert(number);
+                        groups.push(Group { batch, item: Item::Bucket(bucket), pieces: 0 });
+                        number
+                    });
+                    if !is_culled {
+                        groups[group as usize].pieces += 1;
+                        pieces.push((group, run.clone()));
                     }
-                    entry.cursor += u32::from(visible);
-                    return if visible { bucket } else { ELSEWHERE };
                 }
-                Phase::Sorted => frustum.back_to_front(center).min(u32::MAX - 1),
-                Phase::Overlay => u32::MAX,
-            };
-            if visible {
-                self.ordered.push([key, draw as u32, bucket]);
+                Some(phase) if !is_culled => {
+                    ordered.extend(plan.order[run.start as usize..run.end as usize].iter().map(
+                        |&draw| {
+                            let center =
+                                || pairs.center(bucket, &snapshot.draws.instances[draw as usize]);
+                            let depth =
+                                (phase == Phase::Sorted).then(|| frustum.back_to_front(center()));
+                            (
+                                depth.map_or(OVERLAY, |it| it.min(OVERLAY - 1)),
+                                draw,
+                                Item::Bucket(bucket),
+                            )
+                        },
+                    ));
+                }
+                _ => {}
             }
-            ELSEWHERE
-        }));
-        self.plan.culled += culled;
+        }
     }
 
-    /// A counting sort: by batch, then by bucket, each in order of first appearance.
-    fn place_solid(&mut self, first_draw: u32) {
+    fn take_frozen(
+        &mut self,
+        number: u32,
+        records: Records<'_>,
+        Work { snapshot, frustum, .. }: &Work,
+    ) {
+        let (draw, item) = (&snapshot.frozen[number as usize], Item::Frozen(number));
+        let unit = self.frozen.update(&draw.queue, records);
+        if unit.bounds.is_some_and(|bounds| !frustum.may_see(bounds)) {
+            return self.plan.culled += draw.layout().draws;
+        }
+        self.groups.push(Group { batch: self.groups.len() as u32, item, pieces: 0 });
+        let depth = frustum.back_to_front(unit.center).min(OVERLAY - 1);
+        for (phase, key) in [(Phase::Sorted, depth), (Phase::Overlay, OVERLAY)] {
+            self.ordered.extend(unit.has(phase).then_some((key, draw.draws_before, item)));
+        }
+    }
+
+    /// By batch and then by group, each in order of first appearance.
+    fn place_solid(&mut self, Work { snapshot, frustum, .. }: &Work) {
+        let Self { plan, pairs, groups, pieces, sorted_pieces, .. } = self;
+        let sequence = &mut self.chunk.keys;
+        sequence.clear();
+        sequence.extend(0..groups.len() as u32);
+        sequence.sort_unstable_by_key(|&group| (groups[group as usize].batch, group));
+
+        let mut end = 0;
+        for &group in &*sequence {
+            end += std::mem::replace(&mut groups[group as usize].pieces, end);
+        }
+        sorted_pieces.resize(pieces.len(), 0..0);
+        for (group, instances) in pieces.drain(..) {
+            let cursor = &mut groups[group as usize].pieces;
+            sorted_pieces[*cursor as usize] = instances;
+            *cursor += 1;
+        }
+
+        let mut start = 0;
+        for &group in &*sequence {
+            let Group { item, pieces: end, .. } = groups[group as usize];
+            match item {
+                Item::Bucket(bucket) => {
+                    self.group_numbers[bucket as usize] = None;
+                    for instances in &sorted_pieces[start as usize..end as usize] {
+                        plan.push(
+                            pairs.state(bucket, frustum),
+                            pairs.command(bucket, instances.clone()),
+                        );
+                    }
+                }
+                Item::Frozen(number) => {
+                    self.frozen.add_to(plan, (snapshot, number), Phase::Solid, frustum);
+                }
+            }
+            start = end;
+        }
+        groups.clear();
         self.batch_numbers.clear();
-        for [batch, _, bucket] in &mut self.solid {
-            let next = self.batch_numbers.len() as u32;
-            *batch = *self.batch_numbers.entry(batch_state(&self.pairs, *bucket)).or_insert(next);
-        }
-        self.solid.sort_unstable();
-
-        let mut end = self.plan.order.len() as u32;
-        for &[_, _, bucket] in &self.solid {
-            let count = std::mem::replace(&mut self.buckets[bucket as usize].cursor, end);
-            if count > 0 {
-                let state = batch_state(&self.pairs, bucket);
-                self.plan.push(state, command(&self.pairs, bucket, end, count));
-                end += count;
-            }
-        }
-
-        self.plan.order.resize(end as usize, 0);
-        let (order, buckets) = (&mut self.plan.order[..], &mut self.buckets[..]);
-        for (&bucket, draw) in self.draw_buckets.iter().zip(first_draw..) {
-            if let Some(Bucket { cursor, .. }) = buckets.get_mut(bucket as usize) {
-                order[*cursor as usize] = draw;
-                *cursor += 1;
-            }
-        }
-        for &[_, _, bucket] in &self.solid {
-            buckets[bucket as usize] = Bucket::default();
-        }
     }
 
     /// Back to front, then the overlays. Ties go to the earlier draw, and only neighbours merge.
-    fn place_ordered(&mut self) {
-        self.ordered.sort_unstable_by_key(|&[key, draw, _]| u64::from(key) << 32 | u64::from(draw));
-        for &[_, draw, bucket] in &self.ordered {
-            let command = command(&self.pairs, bucket, self.plan.order.len() as u32, 1);
-            self.plan.push(batch_state(&self.pairs, bucket), command);
-            self.plan.order.push(draw);
+    fn place_ordered(&mut self, Work { snapshot, frustum, instances }: &mut Work) {
+        let Self { plan, pairs, ordered, .. } = self;
+        let start = plan.order.len();
+        ordered.sort_unstable();
+        for (key, draw, item) in ordered.drain(..) {
+            match item {
+                Item::Bucket(bucket) => {
+                    let next = plan.order.len() as u32;
+                    plan.push(pairs.state(bucket, frustum), pairs.command(bucket, next..next + 1));
+                    plan.order.push(draw);
+                }
+                Item::Frozen(number) => {
+                    let phase = if key == OVERLAY { Phase::Overlay } else { Phase::Sorted };
+                    self.frozen.add_to(plan, (snapshot, number), phase, frustum);
+                }
+            }
         }
+        gather(&plan.order[start..], &snapshot.draws.instances, &mut instances[start..]);
     }
 
     pub fn footprint(&self) -> Footprint {
         let numbers = &self.batch_numbers;
         self.plan.footprint()
-            + Footprint::of(&self.pairs)
-            + Footprint::of(&self.buckets)
-            + Footprint::of(&self.solid)
-            + Footprint::of(&self.draw_buckets)
+            + self.pairs.footprint()
+            + self.chunk.footprint()
+            + self.frozen.footprint()
+            + Footprint::of(&self.group_numbers)
+            + Footprint::of(&self.groups)
+            + Footprint::of(&self.pieces)
+            + Footprint::of(&self.sorted_pieces)
             + Footprint::of(&self.ordered)
             + Footprint::counted::<(BatchState, u32)>(numbers.len(), numbers.capacity())
     }
 }
 
-#[inline]
-fn is_mirror(x: Vec4, y: Vec4, z: Vec4) -> bool {
-    Vec3A::from_vec4(x).cross(Vec3A::from_vec4(y)).dot(Vec3A::from_vec4(z)) < 0.0
-}
-
-fn batch_state(pairs: &[Pair], bucket: u32) -> BatchState {
-    let Pair { mesh, pipeline, bindings, .. } = pairs[bucket as usize / 2];
-    BatchState { pipeline, bindings, page: mesh.page, mirrored: bucket % 2 == 1 }
-}
-
-fn command(pairs: &[Pair], bucket: u32, first_instance: u32, instance_count: u32) -> DrawCommand {
-    let MeshRecord { first_vertex, first_index, index_count, .. } = pairs[bucket as usize / 2].mesh;
-    DrawCommand { index_count, instance_count, first_index, first_vertex, first_instance }
+/// Reads jump about in cached memory, so that writes can run front to back.
+fn gather(order: &[u32], from: &[Instance], to: &mut [Instance]) {
+    for (place, &draw) in to.iter_mut().zip(order) {
+        prefetch(place, 1024);
+        *place = from[draw as usize];
+    }
 }

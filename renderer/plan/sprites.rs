@@ -1,13 +1,10 @@
 //! Puts each view's sprites in order, by layer and then as submitted, and cuts that into batches.
-//! A batch ends only at another effect, another clip, or a ninth texture.
 
 use std::ops::Range;
 
 use super::Records;
-use crate::renderer::data::{
-    EffectRecord, Filter, Footprint, Rect, Region, SPRITE_SLOTS, Shading, SpriteNeeds,
-};
-use crate::renderer::frame::{Look, Snapshot, SnapshotView};
+use crate::renderer::data::{EffectRecord, Filter, Footprint, Rect, Region, Shading, SpriteRun};
+use crate::renderer::frame::{FrozenDraw, Snapshot, SnapshotView};
 
 #[derive(Debug, Default)]
 pub(crate) struct SpritePlan {
@@ -20,91 +17,123 @@ pub(crate) struct SpritePlan {
     placed: Vec<(usize, Shading)>,
     /// A view's layers and indices, for sorting.
     keys: Vec<(i32, u32)>,
+    /// A view's frozen runs: where each goes among those keys, its queue, and its number there.
+    frozen: Vec<((i32, u32), usize, usize)>,
 }
 
 /// One instanced draw.
 #[derive(Clone, Debug)]
 pub(crate) struct SpriteBatch {
+    /// Its sprites are a part of `order`, unless they are frozen.
+    pub run: SpriteRun,
     pub effect: EffectRecord,
-    effect_slot: u32,
-    clip: Option<Rect>,
     /// Within the view's viewport.
     pub scissor: Region,
-    /// Slots of the store.
-    pub textures: [Option<u32>; SPRITE_SLOTS],
-    pub needs: SpriteNeeds,
-    /// Its part of `order`.
-    pub sprites: Range<u32>,
+    /// Which of the snapshot's frozen queues holds the sprites.
+    pub frozen: Option<usize>,
+}
+
+/// What the batches of one view are made from.
+#[derive(Clone, Copy)]
+struct Sources<'a> {
+    snapshot: &'a Snapshot,
+    view: &'a SnapshotView,
+    records: Records<'a>,
+}
+
+impl Sources<'_> {
+    fn batch(&self, run: SpriteRun, clip: Option<Rect>, frozen: Option<usize>) -> SpriteBatch {
+        let effect =
+            self.records.effects[run.effect.unwrap_or(self.snapshot.sprite_effect) as usize];
+        let scissor = self.view.camera_2d.scissor(clip, self.view.constants.viewport());
+        SpriteBatch { run, effect, scissor, frozen }
+    }
+
+    fn is_nearest(&self) -> bool {
+        self.view.camera_2d.filter == Filter::Nearest
+    }
+
+    fn may_see(&self, frozen: &FrozenDraw) -> bool {
+        let [left_top, right_bottom] =
+            self.view.camera_2d.visible(self.view.constants.viewport()).corners();
+        let [lowest, highest] = frozen.layout().sprite_bounds;
+        !(lowest.cmpgt(right_bottom) | highest.cmplt(left_top)).any()
+    }
 }
 
 impl SpritePlan {
     pub(super) fn plan(&mut self, snapshot: &Snapshot, records: Records<'_>) {
-        let list = &snapshot.sprites;
         self.views.clear();
         self.batches.clear();
         self.order.clear();
         self.placed.clear();
-        self.placed.resize(list.looks.len(), (0, Shading::default()));
+        self.placed.resize(snapshot.sprites.looks.len(), (0, Shading::default()));
 
-        let mut keys = std::mem::take(&mut self.keys);
         for (number, view) in snapshot.views.iter().enumerate() {
-            let range = snapshot.sprite_range(number);
-            keys.clear();
-            keys.extend(
-                list.records[range.clone()].iter().map(|it| it.layer).zip(range.start as u32..),
-            );
-            // No two keys are equal, so this is stable. It is one pass when they are in order.
-            keys.sort_unstable();
+            let (sources, first) = (Sources { snapshot, view, records }, self.batches.len());
+            self.sort(number, sources);
+            let mut done = 0;
+            for index in 0..self.frozen.len() {
+                let (key, queue, run) = self.frozen[index];
+                let stop = self.keys.partition_point(|&other| other < key);
+                self.place(std::mem::replace(&mut done, stop)..stop, sources);
 
-            let first = self.batches.len();
-            for &(_, sprite) in &keys {
-                let look = list.records[sprite as usize].look as usize;
-                if self.batches.len() == first || self.placed[look].0 != self.batches.len() {
-                    let shading = self.place(&list.looks[look], (view, first), snapshot, records);
-                    self.placed[look] = (self.batches.len(), shading);
-                }
-                self.order.push((sprite, self.placed[look].1));
+                let frozen = &snapshot.frozen[queue];
+                let mut run = frozen.layout().sprite_runs[run].1.clone();
+                run.needs.filtering &= !sources.is_nearest();
+                let clip = frozen.clip.into_iter().chain(run.clip).reduce(Rect::intersection);
+                self.batches.push(sources.batch(run, clip, Some(queue)));
             }
-            // Each batch runs up to where the next begins.
-            let mut end = self.order.len() as u32;
-            for batch in self.batches[first..].iter_mut().rev() {
-                batch.sprites.end = std::mem::replace(&mut end, batch.sprites.start);
-            }
+            self.place(done..self.keys.len(), sources);
             self.views.push(first..self.batches.len());
         }
-        self.keys = keys;
     }
 
-    /// Fits a look into the view's last batch, or else into a new one.
-    fn place(
-        &mut self,
-        look: &Look,
-        (view, first_batch): (&SnapshotView, usize),
-        snapshot: &Snapshot,
-        records: Records<'_>,
-    ) -> Shading {
-        let effect_slot = look.effect.as_ref().map_or(snapshot.sprite_effect, |it| it.block().slot);
-        let last = self.batches[first_batch..].last_mut();
-        let last = last.filter(|last| (last.effect_slot, last.clip) == (effect_slot, look.clip));
-        let slots = last.and_then(|last| last.admit(look)).unwrap_or_else(|| {
-            let next = self.order.len() as u32;
-            let mut batch = SpriteBatch {
-                effect: records.effects[effect_slot as usize],
-                effect_slot,
-                clip: look.clip,
-                scissor: view.camera_2d.scissor(look.clip, view.constants.viewport()),
-                textures: [None; SPRITE_SLOTS],
-                needs: SpriteNeeds::default(),
-                sprites: next..next,
-            };
-            let slots = batch.admit(look).expect("an empty batch has room");
-            self.batches.push(batch);
-            slots
-        });
-        let nearest = if view.camera_2d.filter == Filter::Nearest { Shading::NEAREST } else { 0 };
-        let shading = Shading { slots, flags: look.shading.flags | nearest, ..look.shading };
-        self.batches.last_mut().expect("it was just placed in one").needs.add(shading);
-        shading
+    /// No two keys are equal, so the sorts are stable. They are one pass when all is in order.
+    fn sort(&mut self, view: usize, sources: Sources) {
+        let (snapshot, range) = (sources.snapshot, sources.snapshot.sprite_range(view));
+        let layers = snapshot.sprites.records[range.clone()].iter().map(|it| it.layer);
+        self.keys.clear();
+        self.keys.extend(layers.zip(range.start as u32..));
+        self.keys.sort_unstable();
+
+        self.frozen.clear();
+        for queue in snapshot.frozen_range(view) {
+            let frozen = &snapshot.frozen[queue];
+            let runs = &frozen.layout().sprite_runs;
+            if !runs.is_empty() && sources.may_see(frozen) {
+                let key = |(run, &(layer, _))| ((layer, frozen.sprites_before), queue, run);
+                self.frozen.extend(runs.iter().enumerate().map(key));
+            }
+        }
+        self.frozen.sort_unstable();
+    }
+
+    /// Makes new batches of some of the keys.
+    fn place(&mut self, keys: Range<usize>, sources: Sources) {
+        let Self { batches, order, placed, .. } = self;
+        let (list, first) = (&sources.snapshot.sprites, batches.len());
+        let flags = if sources.is_nearest() { Shading::NEAREST } else { 0 };
+        for &(_, sprite) in &self.keys[keys] {
+            let number = list.records[sprite as usize].look as usize;
+            while batches.len() == first || placed[number].0 != batches.len() {
+                let look = &list.looks[number];
+                match batches[first..].last_mut().and_then(|last| look.join(&mut last.run, flags)) {
+                    Some(shading) => placed[number] = (batches.len(), shading),
+                    None => batches.push(sources.batch(
+                        look.begin_run(order.len() as u32),
+                        look.clip,
+                        None,
+                    )),
+                }
+            }
+            order.push((sprite, placed[number].1));
+        }
+        // Each batch runs up to where the next begins.
+        let mut end = order.len() as u32;
+        for SpriteBatch { run, .. } in batches[first..].iter_mut().rev() {
+            run.sprites.end = std::mem::replace(&mut end, run.sprites.start);
+        }
     }
 
     pub(super) fn footprint(&self) -> Footprint {
@@ -113,18 +142,6 @@ impl SpritePlan {
             + Footprint::of(&self.order)
             + Footprint::of(&self.placed)
             + Footprint::of(&self.keys)
-    }
-}
-
-impl SpriteBatch {
-    /// Where the look's textures are among the batch's, if there is room for them.
-    fn admit(&mut self, look: &Look) -> Option<[u8; 2]> {
-        let mut slots = [0; 2];
-        for (slot, texture) in slots.iter_mut().zip(look.textures.iter().flatten()) {
-            let wanted = Some(texture.block().slot);
-            let place = self.textures.iter().position(|&it| it == wanted || it.is_none())?;
-            (self.textures[place], *slot) = (wanted, place as u8);
-        }
-        Some(slots)
+            + Footprint::of(&self.frozen)
     }
 }

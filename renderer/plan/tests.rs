@@ -43,8 +43,13 @@ impl Scene {
         let mut frame = self.desk.frame();
         build(&mut frame, &self.meshes, &self.effects);
         frame.submit().unwrap();
-        let records = Records { meshes: &self.mesh_records, effects: &self.effect_records };
-        self.planner.plan(&self.desk.snapshot, records)
+        let records =
+            Records { meshes: &self.mesh_records, effects: &self.effect_records, version: 0 };
+        let drawn = &self.desk.snapshot.draws.instances;
+        let mut instances = bytemuck::zeroed_vec(drawn.len());
+        let plan = self.planner.plan(&self.desk.snapshot, records, &mut instances);
+        assert!(plan.order.iter().zip(instances).all(|(&draw, it)| drawn[draw as usize] == it));
+        plan
     }
 
     fn plan(&mut self, draws: &[(usize, usize, Transform)]) -> &Plan {
@@ -56,6 +61,13 @@ impl Scene {
 
 const HERE: Transform = Transform::IDENTITY;
 
+/// The frame's own draws, in the order that the GPU draws them.
+fn drawn(plan: &Plan) -> Vec<u32> {
+    let batches = plan.batches.iter().filter(|batch| batch.state.frozen.is_none());
+    let commands = batches.flat_map(|batch| plan.commands_of(batch));
+    commands.flat_map(|command| &plan.order[command.instances()]).copied().collect()
+}
+
 fn at_z(z: f32) -> Transform {
     Transform::at(0.0, 0.0, z)
 }
@@ -63,17 +75,17 @@ fn at_z(z: f32) -> Transform {
 #[test]
 fn random_order_gives_a_batch_for_each_pipeline_and_a_command_for_each_pair() {
     let mut rng = fastrand::Rng::with_seed(5);
-    let draws = Vec::from_iter((0..20_000).map(|_| (rng.usize(..64), rng.usize(..8), HERE)));
+    let draws = Vec::from_iter((0..8000).map(|_| (rng.usize(..64), rng.usize(..8), HERE)));
     let mut scene = Scene::new(64, &[Phase::Solid; 8]);
     let plan = scene.plan(&draws);
-    assert_eq!((plan.batches.len(), plan.commands.len(), plan.order.len()), (8, 512, 20_000));
+    assert_eq!((plan.batches.len(), plan.commands.len(), plan.order.len()), (8, 512, 8000));
 }
 
 #[test]
 fn solid_draws_group_by_first_appearance_and_not_by_slot() {
     let mut scene = Scene::new(2, &[Phase::Solid; 2]);
     let plan = scene.plan(&[(1, 1, HERE), (0, 0, HERE), (0, 1, HERE), (1, 1, HERE), (0, 0, HERE)]);
-    assert_eq!(plan.order, [0, 3, 2, 1, 4]);
+    assert_eq!(drawn(plan), [0, 3, 2, 1, 4]);
 }
 
 #[test]
@@ -81,7 +93,7 @@ fn solid_then_back_to_front_then_overlays() {
     let mut scene = Scene::new(1, &[Phase::Overlay, Phase::Sorted, Phase::Solid]);
     let draws = [(0, 5.0), (1, 1.0), (1, -2.0), (2, 0.0), (0, -5.0), (1, 1.0), (1, 0.0), (1, -0.0)];
     let plan = scene.plan(&draws.map(|(effect, z)| (0, effect, at_z(z))));
-    assert_eq!(plan.order, [3, 2, 6, 7, 1, 5, 0, 4]);
+    assert_eq!(drawn(plan), [3, 2, 6, 7, 1, 5, 0, 4]);
     assert_eq!(Vec::from_iter(plan.commands.iter().map(|c| c.instance_count)), [1, 5, 2]);
 }
 
@@ -101,7 +113,7 @@ fn effects_that_share_a_pipeline_split_batches_only_for_their_bindings() {
     scene.effect_records.iter_mut().for_each(|record| record.pipeline = 0);
     scene.effect_records[1].bindings = NonZeroU32::new(1);
     let plan = scene.plan(&[(0, 0, HERE), (0, 1, HERE), (0, 2, HERE)]);
-    assert_eq!((plan.batches.len(), &plan.order[..]), (2, &[0, 2, 1][..]));
+    assert_eq!((plan.batches.len(), &drawn(plan)[..]), (2, &[0, 2, 1][..]));
 }
 
 #[test]
@@ -114,9 +126,9 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
             frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
         }
     });
-    let records = Records { meshes: &[], effects: &[] };
+    let records = Records { meshes: &[], effects: &[], version: 0 };
     let snapshot = &scene.desk.snapshot;
-    let passes = Vec::from_iter(scene.planner.plan(snapshot, records).passes(snapshot));
+    let passes = Vec::from_iter(scene.planner.plan(snapshot, records, &mut []).passes(snapshot));
     assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
 }
 
@@ -143,7 +155,7 @@ fn views_never_merge() {
         frame.draw_pairs(meshes, effects);
     });
     assert_eq!(plan.views, [0..1, 1..1, 1..2]);
-    assert_eq!(plan.order, [0, 1]);
+    assert_eq!(drawn(plan), [0, 1]);
 }
 
 #[test]
@@ -152,7 +164,7 @@ fn only_effects_that_allow_it_are_culled() {
     scene.effect_records[1].frustum_culling = false;
     let (edge, outside) = (Transform::at(1.05, 0.0, 0.0), Transform::at(1.2, 0.0, 0.0));
     let plan = scene.plan(&[(0, 0, edge), (0, 0, outside), (0, 1, outside), (0, 0, at_z(101.0))]);
-    assert_eq!((&plan.order[..], plan.culled), (&[0, 2][..], 2));
+    assert_eq!((&drawn(plan)[..], plan.culled), (&[0, 2][..], 2));
 }
 
 #[test]
@@ -189,11 +201,15 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
     let mut rng = fastrand::Rng::with_seed(7);
     let phases = [Phase::Solid, Phase::Sorted, Phase::Overlay, Phase::Solid, Phase::Sorted];
     let mut scene = Scene::new(4, &phases);
-    for _ in 0..200 {
-        let picks = (0..rng.usize(..60)).map(|_| (rng.usize(..4), rng.usize(..5), rng.i8(-2..3)));
+    for round in 0..200 {
+        // The first is several chunks long.
+        let count = if round == 0 { 2 * planner::CHUNK_DRAWS + 77 } else { rng.usize(..60) };
+        let picks = (0..count).map(|_| (rng.usize(..4), rng.usize(..5), rng.i8(-2..4)));
         let picks = Vec::from_iter(picks);
-        let mut expected = Vec::from_iter(0..picks.len() as u32);
-        expected.sort_by_key(|&draw| {
+        // Those at 3 are put out of sight.
+        let place = |z: i8| at_z(if z == 3 { 999.0 } else { z.into() });
+        let mut expected = Vec::from_iter((0..count as u32).filter(|&n| picks[n as usize].2 < 3));
+        expected.sort_by_cached_key(|&draw| {
             let (mesh, effect, z) = picks[draw as usize];
             let batch = picks.iter().position(|pick| pick.1 == effect);
             let pair = picks.iter().position(|pick| (pick.0, pick.1) == (mesh, effect));
@@ -204,18 +220,23 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
             }
         });
 
-        let plan =
-            scene.plan(&Vec::from_iter(picks.iter().map(|&(m, e, z)| (m, e, at_z(z.into())))));
-        assert_eq!(plan.order, expected);
-        let mut drawn = Vec::new();
+        let plan = scene.plan(&Vec::from_iter(picks.iter().map(|&(m, e, z)| (m, e, place(z)))));
+        assert_eq!((plan.culled, drawn(plan)), (count - expected.len(), expected));
         for batch in &plan.batches {
-            for command in batch.commands.clone().map(|n| plan.commands[n as usize]) {
-                assert_eq!(command.first_instance as usize, drawn.len());
+            for command in plan.commands_of(batch) {
                 let pair = (command.first_index as usize / 3, batch.state.pipeline as usize);
-                drawn.extend((0..command.instance_count).map(|_| pair));
+                let mut draws = plan.order[command.instances()].iter().map(|&n| picks[n as usize]);
+                assert!(draws.all(|(mesh, effect, _)| (mesh, effect) == pair));
             }
         }
-        let wanted = expected.iter().map(|&draw| picks[draw as usize]).map(|pick| (pick.0, pick.1));
-        assert_eq!(drawn, Vec::from_iter(wanted));
     }
+}
+
+#[test]
+fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
+    let mut scene = Scene::new(1, &[Phase::Solid]);
+    scene.mesh_records[0].bounds.center = [5.0, 0.0, 0.0];
+    let back = Transform::at(-5.0, 0.0, 0.0);
+    let plan = scene.plan(&[HERE, HERE, HERE, HERE, back, back, back, back].map(|it| (0, 0, it)));
+    assert_eq!(drawn(plan), [4, 5, 6, 7]);
 }

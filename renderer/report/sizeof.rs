@@ -7,7 +7,7 @@ use crate::renderer::data::{
     Color, ColorVertex, EffectRecord, FrameConstants, Instance, Light, Measured, MeshData,
     MeshRecord, ModelVertex, PipelineData, SpriteRecord, TextureData, Transform, TypeLayout,
 };
-use crate::renderer::frame::{Pairs, Snapshot, SnapshotView};
+use crate::renderer::frame::{DrawList, Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
 use crate::renderer::plan::{Batch, DrawCommand, FRAMES_IN_FLIGHT, Planner, Pool};
 use crate::renderer::resources::{
@@ -143,6 +143,7 @@ pub fn sizeof_report() -> SizeofReport {
             FrameConstants::layout(),
             SnapshotView::layout(),
             Pairs::layout(),
+            DrawList::layout(),
             Snapshot::layout(),
             ApplicationEnd::layout(),
             RenderEnd::layout(),
@@ -152,7 +153,7 @@ pub fn sizeof_report() -> SizeofReport {
         per_item: PerItem {
             mesh: size_of::<Mesh>() + Resources::MESH_BYTES + Pool::<()>::BYTES_PER_MESH,
             effect: size_of::<Effect>() + Resources::EFFECT_BYTES + size_of::<EffectRecord>(),
-            draw: Snapshot::BYTES_PER_DRAW,
+            draw: DrawList::BYTES_PER_DRAW,
             sprite: size_of::<SpriteRecord>(),
         },
         budget: budget(),
@@ -177,14 +178,14 @@ fn budget() -> Budget {
             "snapshots",
             "cpu",
             SNAPSHOTS,
-            [snapshot, Snapshot::BYTES_PER_DRAW, Pairs::BYTES_PER_PAIR],
+            [snapshot, DrawList::BYTES_PER_DRAW, Pairs::BYTES_PER_PAIR],
         ),
         item("events", "cpu", 2, [event, 0, 0]),
         item(
             "plan",
             "cpu",
             1,
-            [size_of::<Planner>(), Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
+            [Planner::FIXED_BYTES, Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
         ),
         item("constant buffers", "gpu", frames, [least + CONSTANTS_TAIL, 0, 0]),
         item("instance buffers", "gpu", frames, [least, size_of::<Instance>(), 0]),

@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::{Change, Effect, EffectData, Texture};
-use crate::renderer::data::{EffectError, Result, Shader, TextureError};
+use crate::renderer::data::{EffectError, Phase, Result, Shader, TextureError};
 
 impl Effect {
     /// Replaces the constants with others of the same size. It is cheap enough for every frame.
@@ -61,6 +61,10 @@ impl Effect {
 
     pub(crate) fn samples(&self, texture: &Texture) -> bool {
         self.block().owner.lock().effects[self.block().slot as usize].samples(texture)
+    }
+
+    pub(crate) fn phase(&self) -> Phase {
+        self.block().owner.lock().effects[self.block().slot as usize].pipeline().phase()
     }
 
     /// The bytes of its `TF_PER_DRAW` inputs.

@@ -173,7 +173,7 @@ impl EffectData {
         }
     }
 
-    fn pipeline(&self) -> PipelineData {
+    pub(super) fn pipeline(&self) -> PipelineData {
         let is_solid = self.state.compare != Compare::Always && self.state.blend == Blend::Opaque;
         PipelineData { depth_write: self.depth_write.unwrap_or(is_solid), ..self.state.clone() }
     }

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Resources;
-use crate::renderer::data::{Filter, TextureShape, measured};
+use crate::renderer::data::{Filter, FrozenLayout, TextureShape, measured};
 
 /// Geometry that can be drawn. Make one with [`Resources::mesh`].
 ///
@@ -34,6 +36,33 @@ pub struct Texture {
     block: Arc<TextureBlock>,
 }
 measured!(Texture { block });
+
+/// Draws and sprites that stay on the GPU, for scenery and tile maps. Make one with
+/// [`DrawQueue::freeze`](crate::DrawQueue::freeze), and draw it with
+/// [`Frame::draw_frozen`](crate::Frame::draw_frozen).
+///
+/// It is shared and dropped just as a [`Mesh`] is. It keeps its meshes, effects and textures alive,
+/// and shows their later changes.
+#[derive(Clone)]
+pub struct FrozenQueue {
+    block: Arc<FrozenBlock>,
+}
+
+pub(crate) struct FrozenBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    /// Unlike a slot, it is never used again.
+    pub serial: u64,
+    pub layout: FrozenLayout,
+    pub held: Held,
+}
+
+/// What a frozen queue's layout names by slot.
+pub(crate) struct Held {
+    pub _meshes: Vec<Mesh>,
+    pub effects: FxHashSet<Effect>,
+    pub textures: FxHashSet<Texture>,
+}
 
 /// What all the handles to one mesh share.
 pub(crate) struct MeshBlock {
@@ -75,6 +104,12 @@ measured!(TextureBlock { owner, slot, shape, filter });
 impl Drop for TextureBlock {
     fn drop(&mut self) {
         self.owner.remove_texture(self.slot);
+    }
+}
+
+impl Drop for FrozenBlock {
+    fn drop(&mut self) {
+        self.owner.remove_frozen(self.slot);
     }
 }
 
@@ -137,3 +172,4 @@ macro_rules! handle {
 handle!(Mesh, MeshBlock);
 handle!(Effect, EffectBlock);
 handle!(Texture, TextureBlock);
+handle!(FrozenQueue, FrozenBlock);

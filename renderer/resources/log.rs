@@ -58,6 +58,13 @@ pub(crate) enum Change {
     DropTexture {
         slot: u32,
     },
+    CreateFrozen {
+        slot: u32,
+        bytes: Arc<Vec<u8>>,
+    },
+    DropFrozen {
+        slot: u32,
+    },
     /// The reader drops the sender once the GPU has finished all that came before.
     Checkpoint(#[expect(dead_code, reason = "it is only dropped")] Sender<()>),
 }
@@ -84,6 +91,7 @@ impl Change {
                 Self::SetConstants { bytes, .. } => *bytes,
                 Self::CreateTexture { data, .. } => data.bytes().len(),
                 Self::WriteTexture { texels, .. } => texels.len(),
+                Self::CreateFrozen { bytes, .. } => bytes.len(),
                 _ => 0,
             }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Geometry, Mesh, Resources};
+use super::{Change, ChangeReader, Geometry, Mesh, Resources};
 use crate::renderer::data::{DrawError, Error, MeshData, Result};
 
 impl Mesh {
@@ -13,6 +13,31 @@ impl Mesh {
     /// [`submit`](crate::Frame::submit) returns [`Error::OutOfMemory`].
     pub fn replace(&self, data: MeshData) -> Result<()> {
         self.block().owner.replace_meshes([(self, data)])
+    }
+
+    /// Whether the GPU had no room for the last contents that reached it. After an
+    /// [`Error::OutOfMemory`], these are the meshes to [replace](Self::replace) again.
+    pub fn was_refused(&self) -> bool {
+        self.block().owner.lock().refused_meshes.contains(&self.block().slot)
+    }
+}
+
+impl ChangeReader {
+    /// Keeps track of which meshes were refused.
+    pub fn note_outcome(&self, change: &Change, is_refused: bool) {
+        let note = |slot: u32| {
+            let refused = &mut self.resources().lock().refused_meshes;
+            if is_refused {
+                refused.insert(slot)
+            } else {
+                refused.remove(&slot)
+            };
+        };
+        match change {
+            Change::CreateMesh { slot, .. } | Change::DropMesh { slot } => note(*slot),
+            Change::ReplaceMeshes(meshes) => meshes.iter().for_each(|(slot, _)| note(*slot)),
+            _ => {}
+        }
     }
 }
 

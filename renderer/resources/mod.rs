@@ -14,13 +14,13 @@ mod store;
 mod texture;
 
 pub use effect_data::EffectData;
-pub use handles::{Effect, Mesh, Texture};
+pub use handles::{Effect, FrozenQueue, Mesh, Texture};
 pub use material::Material;
 pub use model::{Model, ModelPart};
 #[cfg(feature = "glsl")]
 pub use reload::ShaderWatcher;
 pub use store::Resources;
 
-pub(crate) use handles::{EffectBlock, MeshBlock, Purpose, TextureBlock};
+pub(crate) use handles::{EffectBlock, FrozenBlock, Held, MeshBlock, Purpose, TextureBlock};
 pub(crate) use log::{Change, EffectSetup};
 pub(crate) use store::{ChangeReader, Geometry};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Effect, EffectData, Material, Mesh, Resources};
-use crate::renderer::data::{Blend, MaterialData, ModelData, Result, Transform};
+use crate::renderer::data::{Blend, Instance, MaterialData, ModelData, Result, Transform};
 
 /// Meshes with their effects and places, drawn together by
 /// [`Frame::draw_model`](crate::Frame::draw_model). Cloning it is cheap.
@@ -25,6 +25,13 @@ pub struct ModelPart {
     pub effect: Effect,
     /// Its place within the model.
     pub transform: Transform,
+}
+
+impl ModelPart {
+    /// Its draw, when the model's is this.
+    pub(crate) fn within(&self, whole: Instance) -> Instance {
+        whole.with_transform(whole.transform * self.transform)
+    }
 }
 
 impl Model {

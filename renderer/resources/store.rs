@@ -5,13 +5,17 @@ use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
+use rustc_hash::FxHashSet;
 use slab::Slab;
 
 use super::log::{Change, ChangeLog};
-use super::{Effect, EffectBlock, EffectData, Mesh, MeshBlock, Texture, TextureBlock};
+use super::{
+    Effect, EffectBlock, EffectData, FrozenBlock, FrozenQueue, Held, Mesh, MeshBlock, Texture,
+    TextureBlock,
+};
 use crate::renderer::data::{
-    Error, Footprint, MeshData, Result, TextureData, Topology, VertexLayout, built_in_shader,
-    limits,
+    Error, Footprint, FrozenLayout, MeshData, Result, TextureData, Topology, VertexLayout,
+    built_in_shader, limits,
 };
 
 /// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
@@ -29,12 +33,16 @@ struct Store {
 
 pub(super) struct State {
     meshes: Slab<Arc<MeshData>>,
+    pub refused_meshes: FxHashSet<u32>,
     pub effects: Slab<EffectData>,
     pub textures: Slab<TextureData>,
+    /// The contents of each one's GPU buffer.
+    frozen: Slab<Arc<Vec<u8>>>,
+    frozen_serial: u64,
     /// The built-in one's slot. It has no handle, which would keep the store alive for ever.
     sprite_effect: Option<u32>,
     geometries: Vec<Geometry>,
-    /// Vertices, indices and texels.
+    /// Vertices, indices, texels and frozen draws.
     source_bytes: usize,
     /// `None` once the reader is gone.
     log: Option<ChangeLog>,
@@ -75,8 +83,11 @@ impl Resources {
         let (ring, doorbell) = crossbeam_channel::bounded(1);
         let state = Mutex::new(State {
             meshes: Slab::new(),
+            refused_meshes: FxHashSet::default(),
             effects: Slab::new(),
             textures: Slab::new(),
+            frozen: Slab::new(),
+            frozen_serial: 0,
             sprite_effect: None,
             geometries: Vec::new(),
             source_bytes: 0,
@@ -129,6 +140,23 @@ impl Resources {
         Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape, filter }))
     }
 
+    pub(crate) fn frozen(
+        &self,
+        layout: FrozenLayout,
+        bytes: Vec<u8>,
+        held: Held,
+    ) -> Result<FrozenQueue> {
+        let bytes = Arc::new(bytes);
+        let mut state = self.lock();
+        let slot = state.frozen.vacant_key() as u32;
+        state.admit(Change::CreateFrozen { slot, bytes: bytes.clone() }, &[])?;
+        state.source_bytes += bytes.len();
+        state.frozen.insert(bytes);
+        state.frozen_serial += 1;
+        let serial = state.frozen_serial;
+        Ok(FrozenQueue::new(FrozenBlock { owner: self.clone(), slot, serial, layout, held }))
+    }
+
     /// The slot of the built-in sprite effect, which is made when first asked for.
     pub(crate) fn sprite_effect(&self) -> u32 {
         let mut state = self.lock();
@@ -168,6 +196,14 @@ impl Resources {
         let data = state.textures.remove(slot as usize);
         state.source_bytes -= data.bytes().len();
         state.log(Change::DropTexture { slot }, &[]);
+        drop(state);
+    }
+
+    pub(super) fn remove_frozen(&self, slot: u32) {
+        let mut state = self.lock();
+        let bytes = state.frozen.remove(slot as usize);
+        state.source_bytes -= bytes.len();
+        state.log(Change::DropFrozen { slot }, &[]);
         drop(state);
     }
 

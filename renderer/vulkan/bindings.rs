@@ -97,11 +97,11 @@ impl Binder {
                 let constants = view.camera_2d.constants(&view.constants);
                 place.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
             }
-            for SpriteBatch { effect, textures, needs, .. } in batches {
+            for SpriteBatch { effect, run, .. } in batches {
                 let mut bind = |_| {
                     self.batch(
                         (effect.pipeline, effect.bindings),
-                        (textures, *needs),
+                        (&run.textures, run.needs),
                         place,
                         &mut sources,
                     )

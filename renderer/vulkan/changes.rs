@@ -9,7 +9,7 @@ use crate::renderer::resources::Change;
 impl Backend {
     /// A resource that fails to be made draws nothing.
     pub fn apply(&mut self, change: &Change, payload: &[u8]) -> Result<()> {
-        let Self { queue, uploader, geometry, textures, effects, device, .. } = self;
+        let Self { queue, uploader, geometry, textures, effects, frozen, device, .. } = self;
         let last_use = uploader.latest(queue);
         let mut gpu = Transfers { device, uploader, queue };
         match *change {
@@ -46,6 +46,9 @@ impl Backend {
                 }
             }
             Change::DropTexture { slot } => textures.remove(slot, last_use),
+
+            Change::CreateFrozen { slot, ref bytes } => frozen.create(slot, bytes, &mut gpu)?,
+            Change::DropFrozen { slot } => frozen.remove(slot, last_use),
 
             Change::Checkpoint(_) => self.wait_idle().and_then(|()| self.settle_pool())?,
         }

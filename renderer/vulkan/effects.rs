@@ -13,6 +13,8 @@ use crate::renderer::resources::EffectSetup;
 
 pub(super) struct Effects {
     records: Vec<EffectRecord>,
+    /// How many times a record has been changed.
+    pub version: u64,
     /// By a record's number, less 1.
     bindings: Slab<Bindings>,
     pub pipelines: Pipelines,
@@ -27,7 +29,13 @@ pub(super) struct Bindings {
 
 impl Effects {
     pub fn new(pipelines: Pipelines) -> Self {
-        Self { records: Vec::new(), bindings: Slab::new(), pipelines, retiring: VecDeque::new() }
+        Self {
+            records: Vec::new(),
+            version: 0,
+            bindings: Slab::new(),
+            pipelines,
+            retiring: VecDeque::new(),
+        }
     }
 
     pub fn records(&self) -> &[EffectRecord] {
@@ -87,6 +95,7 @@ impl Effects {
     /// The effect lets go of its pipeline once submission `last_use` has finished.
     pub fn remove(&mut self, slot: u32, last_use: u64) {
         let record = std::mem::take(&mut self.records[slot as usize]);
+        self.version += 1;
         if record.phase.is_some() {
             self.retiring.push_back((last_use, record.pipeline));
         }

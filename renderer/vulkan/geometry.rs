@@ -73,6 +73,10 @@ impl Gpu for Transfers<'_> {
         self.uploader.latest(self.queue)
     }
 
+    fn finished(&mut self) -> Result<u64> {
+        self.queue.poll()
+    }
+
     fn wait_for(&mut self, submission: u64) -> Result<()> {
         if submission > self.queue.submitted() {
             self.uploader.flush(self.queue)?;

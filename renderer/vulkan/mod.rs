@@ -15,6 +15,7 @@
 //! | `changes`      | applies the change log to the rest of these           |
 //! | `upload`       | the staging ring                                      |
 //! | `geometry`     | the vertex pool's buffers and copies                  |
+//! | `frozen`       | frozen queues' buffers                                |
 //! | `textures`     | textures and targets                                  |
 //! | `texels`       | clearing an image, and making its mipmaps             |
 //! | `samplers`     | samplers                                              |
@@ -48,6 +49,7 @@ mod changes;
 mod descriptors;
 mod device;
 mod effects;
+mod frozen;
 mod geometry;
 mod image;
 mod instance;
@@ -79,6 +81,7 @@ use self::adapter::Adapter;
 use self::bindings::{Binder, Sources};
 use self::device::Device;
 use self::effects::Effects;
+use self::frozen::FrozenBuffers;
 use self::geometry::{Geometry, Transfers};
 use self::instance::Instance;
 use self::output::Output;
@@ -93,7 +96,7 @@ use self::upload::Uploader;
 use self::validation::Findings;
 use super::data::{Error, Footprint, PoolUse, Result};
 use super::frame::Snapshot;
-use super::plan::{FRAMES_IN_FLIGHT, Plan, PoolSettings, Records};
+use super::plan::{FRAMES_IN_FLIGHT, Planner, PoolSettings, Records};
 
 pub(crate) use self::streams::{CONSTANTS_TAIL, MIN_STREAM_BYTES};
 pub(crate) use self::upload::STAGING_BYTES;
@@ -116,12 +119,19 @@ pub(crate) struct Settings<'a> {
     pub pool: PoolSettings,
 }
 
+#[derive(Default)]
+pub(crate) struct Drawn {
+    pub draw_commands: usize,
+    pub culled: usize,
+}
+
 pub(crate) struct Backend {
     // First, because dropping it waits for the GPU, which makes the rest safe to drop.
     queue: Queue,
     uploader: Uploader,
     geometry: Geometry,
     last_frame: Instant,
+    frozen: FrozenBuffers,
     textures: Textures,
     effects: Effects,
     binder: Binder,
@@ -153,6 +163,7 @@ impl Backend {
             uploader: Uploader::new(&device)?,
             geometry: Geometry::new(pool),
             last_frame: Instant::now(),
+            frozen: FrozenBuffers::default(),
             textures: Textures::new(&device),
             streams: streams.collect::<Result<_>>()?,
             effects: Effects::new(pipelines),
@@ -172,34 +183,35 @@ impl Backend {
         self.device.adapter.max_side()
     }
 
-    pub fn records(&self) -> Records<'_> {
-        Records { meshes: self.geometry.records(), effects: self.effects.records() }
-    }
-
-    /// Submits and presents a frame, and returns how many draw commands it took.
-    pub fn draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
-        let drawn = self.try_draw(snapshot, plan).inspect_err(|_| self.readbacks.abandon());
+    /// Plans, submits and presents a frame.
+    pub fn draw(&mut self, snapshot: &Snapshot, planner: &mut Planner) -> Result<Drawn> {
+        let drawn = self.try_draw(snapshot, planner).inspect_err(|_| self.readbacks.abandon());
         let Self { geometry, device, uploader, queue, .. } = self;
         snapshot.pool_reads.iter().for_each(|request| _ = request.send(geometry.map()));
         let tidied = geometry.end_frame(&mut Transfers { device, uploader, queue });
         self.last_frame = Instant::now();
-        drawn.and_then(|commands| tidied.map(|()| commands))
+        drawn.and_then(|drawn| tidied.map(|()| drawn))
     }
 
-    fn try_draw(&mut self, snapshot: &Snapshot, plan: &Plan) -> Result<usize> {
-        let Self { queue, geometry, textures, effects, binder, output, readbacks, .. } = self;
+    fn try_draw(&mut self, snapshot: &Snapshot, planner: &mut Planner) -> Result<Drawn> {
+        let Self { queue, geometry, frozen, textures, effects, binder, output, readbacks, .. } =
+            self;
         self.uploader.flush(queue)?;
         let (screen, capture) = (snapshot.screen, !snapshot.screenshots.is_empty());
         let is_seen = !screen.minimised || capture;
         let has_targets = snapshot.views.iter().any(|view| !view.targets.is_window());
         if !is_seen && !has_targets && snapshot.texture_reads.is_empty() {
-            return Ok(0);
+            return Ok(Drawn::default());
         }
 
         // What may run out of memory comes first, while the frame can still be given up cleanly.
         self.streams.rotate_left(1);
         let streams = &mut self.streams[0];
         queue.wait_for(streams.last_use)?;
+        let version = geometry.version + effects.version;
+        let records = Records { meshes: geometry.records(), effects: effects.records(), version };
+        let plan = planner.plan(snapshot, records, streams.room_for_instances(snapshot)?);
+        log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
         let (sets, window) = (&mut streams.texture_sets, output.formats());
         sets.reset()?;
         binder.bind(snapshot, plan, Sources { effects, textures, sets, window });
@@ -209,7 +221,7 @@ impl Backend {
         let begin = || output.begin(screen, capture, *streams.image_acquired, queue);
         let target = is_seen.then(begin).transpose()?.flatten();
 
-        let scene = record::Scene { snapshot, plan, binder, geometry, streams };
+        let scene = record::Scene { snapshot, plan, binder, geometry, frozen, streams };
         let mut draw_commands = 0;
         for views in plan.passes(snapshot) {
             let targets = &snapshot.views[views[0]].targets;
@@ -226,7 +238,7 @@ impl Backend {
             queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
         readbacks.expect(streams.last_use);
         target.map_or(Ok(()), |target| output.present(&target, queue))?;
-        Ok(draw_commands)
+        Ok(Drawn { draw_commands, culled: plan.culled })
     }
 
     /// Sends pending uploads, then frees and delivers whatever the GPU has finished with.
@@ -236,6 +248,7 @@ impl Backend {
         if self.last_frame.elapsed() > POOL_REST {
             self.settle_pool()?;
         }
+        self.frozen.retire(finished);
         self.textures.retire(finished);
         self.effects.retire(finished);
         self.readbacks.deliver(finished)
@@ -254,7 +267,9 @@ impl Backend {
 
     /// How long it is until [`Self::settle`] may have something to free or deliver.
     pub fn patience(&self) -> Duration {
-        if self.owes_pictures() || self.textures.is_retiring() || self.effects.is_retiring() {
+        let is_retiring =
+            self.textures.is_retiring() || self.effects.is_retiring() || self.frozen.is_retiring();
+        if self.owes_pictures() || is_retiring {
             SETTLE_INTERVAL
         } else if self.geometry.is_retiring() {
             POOL_REST

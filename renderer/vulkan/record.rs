@@ -3,14 +3,15 @@
 use ash::vk;
 
 use super::bindings::{Binder, Bound};
+use super::frozen::FrozenBuffers;
 use super::geometry::Geometry;
 use super::image;
 use super::pass::Pass;
 use super::pipeline::{INSTANCE_BINDING, VALUES_BINDING, VERTEX_BINDING};
 use super::queue::Commands;
-use super::streams::{self, Streams};
-use crate::renderer::data::{MeshRecord, Region};
-use crate::renderer::frame::Snapshot;
+use super::streams::Streams;
+use crate::renderer::data::{Filter, Instance, MeshRecord, Region};
+use crate::renderer::frame::{Snapshot, SnapshotView};
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan, SpriteBatch};
 
 const _: () = assert!(size_of::<DrawCommand>() == size_of::<vk::DrawIndexedIndirectCommand>());
@@ -21,16 +22,35 @@ pub(super) struct Scene<'a> {
     pub plan: &'a Plan,
     pub binder: &'a Binder,
     pub geometry: &'a Geometry,
+    pub frozen: &'a FrozenBuffers,
     pub streams: &'a Streams,
+}
+
+impl Scene<'_> {
+    /// The buffer that holds a batch's instances, unless it could not be made.
+    fn instances(&self, batch: &Batch) -> Option<vk::Buffer> {
+        match batch.state.frozen {
+            Some(number) => {
+                self.frozen.get(self.snapshot.frozen[number as usize].queue.block().slot)
+            }
+            None => Some(self.streams.instances.buffer.raw()),
+        }
+    }
 }
 
 /// Records a pass over these views, and returns the number of draw commands.
 pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Scene) -> usize {
     let Scene { snapshot, plan, binder, .. } = scene;
-    let mut recorder =
-        Recorder { commands, scene, bound: None, page: None, mirrored: None, draw_commands: 0 };
+    let mut recorder = Recorder {
+        commands,
+        scene,
+        bound: None,
+        page: None,
+        instances: None,
+        mirrored: None,
+        draw_commands: 0,
+    };
     pass.begin(commands, &snapshot.views[views[0]]);
-    recorder.bind_vertices(INSTANCE_BINDING, scene.streams.instances.buffer.raw(), 0);
     for &index in views {
         let view = &snapshot.views[index];
         if index != views[0] {
@@ -43,9 +63,10 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
         let viewport = view.viewport.unwrap_or(pass.size().into());
         recorder.set_viewport(viewport, area);
         for number in plan.views[index].clone() {
-            if let Some(bound) = binder.batches[number] {
-                recorder.bind(&plan.batches[number], bound);
-                recorder.draw(&plan.batches[number], &plan.commands);
+            let batch = &plan.batches[number];
+            if let Some((bound, instances)) = binder.batches[number].zip(scene.instances(batch)) {
+                recorder.bind(batch, bound, instances);
+                recorder.draw(batch, &plan.commands);
             }
         }
         for number in plan.sprites.views[index].clone() {
@@ -57,7 +78,7 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
                 binder.sprite_batches[number].filter(|_| !scissor.size().is_empty())
             {
                 recorder.set_viewport(viewport, scissor);
-                recorder.draw_sprites(batch, bound);
+                recorder.draw_sprites(batch, bound, view);
             }
         }
     }
@@ -71,6 +92,7 @@ struct Recorder<'a> {
     /// What the last batch left set.
     bound: Option<Bound>,
     page: Option<u32>,
+    instances: Option<vk::Buffer>,
     mirrored: Option<bool>,
     draw_commands: usize,
 }
@@ -121,19 +143,33 @@ impl Recorder<'_> {
         }
     }
 
-    fn draw_sprites(&mut self, batch: &SpriteBatch, bound: Bound) {
+    fn draw_sprites(&mut self, batch: &SpriteBatch, bound: Bound, view: &SnapshotView) {
+        let (mut place, mut first_vertex) = ((self.scene.streams.sprites.buffer.raw(), 0), 0);
+        if let Some(frozen) = batch.frozen.map(|number| &self.scene.snapshot.frozen[number]) {
+            let Some(buffer) = self.scene.frozen.get(frozen.queue.block().slot) else { return };
+            place = (buffer, frozen.layout().sprites_start);
+            // What its sprites could not know when they were frozen. See `sprite.vert`.
+            let is_nearest = view.camera_2d.filter == Filter::Nearest;
+            first_vertex = u32::from(frozen.first_table) << 4 | u32::from(is_nearest) << 3;
+        }
         self.use_effect(bound, false);
         self.page = None;
-        self.bind_vertices(VERTEX_BINDING, self.scene.streams.sprites.buffer.raw(), 0);
-        let (device, sprites) = (self.commands.device(), &batch.sprites);
-        // SAFETY: the buffer holds the plan's sprites.
-        unsafe { device.cmd_draw(self.commands.raw, 6, sprites.len() as u32, 0, sprites.start) };
+        self.bind_vertices(VERTEX_BINDING, place.0, place.1);
+        let (device, sprites) = (self.commands.device(), &batch.run.sprites);
+        // SAFETY: the buffer holds these sprites, and nothing is read for each vertex.
+        unsafe {
+            device.cmd_draw(self.commands.raw, 6, sprites.len() as u32, first_vertex, sprites.start)
+        };
         self.draw_commands += 1;
     }
 
-    fn bind(&mut self, batch: &Batch, bound: Bound) {
-        let (BatchState { page, mirrored, .. }, streams) = (batch.state, self.scene.streams);
+    fn bind(&mut self, batch: &Batch, bound: Bound, instances: vk::Buffer) {
+        let (BatchState { page, mirrored, frozen, .. }, streams) =
+            (batch.state, self.scene.streams);
         self.use_effect(bound, mirrored);
+        if self.instances.replace(instances) != Some(instances) {
+            self.bind_vertices(INSTANCE_BINDING, instances, 0);
+        }
         if self.page.replace(page) != Some(page) {
             let ((buffer, index_type), offset) = self.page(page);
             self.bind_vertices(VERTEX_BINDING, buffer, offset);
@@ -147,10 +183,16 @@ impl Recorder<'_> {
                 )
             };
         }
-        if bound.pipeline.value_bytes > 0 {
-            let first = self.scene.plan.instances(batch).start;
-            let offset = streams::values_offset(first, bound.pipeline.value_bytes);
-            self.bind_vertices(VALUES_BINDING, streams.values.buffer.raw(), offset);
+        let stride = bound.pipeline.value_bytes;
+        if stride > 0 {
+            let (buffer, offset) = match frozen {
+                Some(number) => {
+                    let layout = self.scene.snapshot.frozen[number as usize].layout();
+                    (instances, layout.draws * size_of::<Instance>() + layout.values.start(stride))
+                }
+                None => (streams.values.buffer.raw(), streams.value_arrays.start(stride)),
+            };
+            self.bind_vertices(VALUES_BINDING, buffer, offset);
         }
     }
 

@@ -11,7 +11,7 @@ use super::descriptors::{self, TextureSets};
 use super::device::{Device, Owned};
 use super::layouts::{BLOCK_BYTES, BLOCK_KINDS};
 use super::memory::Buffer;
-use crate::renderer::data::{Instance, Result, SpriteInstance, limits};
+use crate::renderer::data::{Instance, Result, SpriteInstance, ValueArrays, limits, prefetch};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::Plan;
 
@@ -25,8 +25,9 @@ pub(super) struct Streams {
     constants: Stream,
     pub instances: Stream,
     pub commands: Stream,
-    /// Draws' own values. See [`values_offset`].
+    /// Draws' own values.
     pub values: Stream,
+    pub value_arrays: ValueArrays,
     /// The transient indices, and then their vertices. In that order, because lavapipe 22 ignores
     /// an index buffer's offset in an indirect draw.
     pub transients: Stream,
@@ -41,14 +42,6 @@ pub(super) struct Streams {
     pub image_acquired: Owned<vk::Semaphore>,
     /// Everything here may be written or signalled again once this submission has finished.
     pub last_use: u64,
-}
-
-/// Where to bind `values` for a batch that starts at this instance.
-///
-/// The GPU adds the instance's number times the stride, and strides differ between effects. So a
-/// batch's values are packed from where the largest stride would put them, and never overlap.
-pub(super) fn values_offset(first_instance: usize, stride: usize) -> usize {
-    first_instance * (limits::MAX_PER_DRAW_BYTES - stride)
 }
 
 /// A mapped buffer that grows when a frame needs more.
@@ -87,6 +80,7 @@ impl Streams {
             instances: stream(Usage::VERTEX_BUFFER)?,
             commands: stream(Usage::INDIRECT_BUFFER)?,
             values: stream(Usage::VERTEX_BUFFER)?,
+            value_arrays: ValueArrays::default(),
             transients: stream(Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER)?,
             sprites: stream(Usage::VERTEX_BUFFER)?,
             tables: stream(Usage::STORAGE_BUFFER)?,
@@ -100,7 +94,13 @@ impl Streams {
         Ok(streams)
     }
 
-    /// Writes a frame. Submission `last_use` must have finished.
+    /// For the planner to write to. Submission `last_use` must have finished.
+    pub fn room_for_instances(&mut self, snapshot: &Snapshot) -> Result<&mut [Instance]> {
+        let bytes = size_of_val(&snapshot.draws.instances[..]);
+        Ok(bytemuck::cast_slice_mut(self.instances.room(&self.pool.device, bytes)?))
+    }
+
+    /// Writes the rest of a frame.
     pub fn fill(&mut self, snapshot: &Snapshot, plan: &Plan, binder: &Binder) -> Result<()> {
         let device = &self.pool.device;
 
@@ -120,14 +120,9 @@ impl Streams {
         let (order, records) = (&plan.sprites.order, &snapshot.sprites.records[..]);
         let room = self.sprites.room(device, order.len() * size_of::<SpriteInstance>())?;
         for (place, &(sprite, shading)) in bytemuck::cast_slice_mut(room).iter_mut().zip(order) {
+            prefetch(place, 1024);
+            prefetch(&records[sprite as usize], 2048);
             *place = SpriteInstance { quad: records[sprite as usize].quad, shading };
-        }
-
-        // The gather: reads jump about in cached memory, so that writes can run front to back.
-        let room = self.instances.room(device, plan.order.len() * size_of::<Instance>())?;
-        let instances = &snapshot.instances[..];
-        for (place, &draw) in bytemuck::cast_slice_mut(room).iter_mut().zip(&plan.order) {
-            *place = instances[draw as usize];
         }
 
         let commands: &[u8] = bytemuck::cast_slice(&plan.commands);
@@ -146,14 +141,22 @@ impl Streams {
         const ZEROS: [u8; limits::MAX_PER_DRAW_BYTES] = [0; limits::MAX_PER_DRAW_BYTES];
         let batches = plan.batches.iter().zip(&binder.batches).filter_map(|(batch, bound)| {
             let stride = bound.as_ref()?.pipeline.value_bytes;
-            (stride > 0).then(|| (plan.instances(batch), stride))
+            (stride > 0 && batch.state.frozen.is_none()).then_some((batch, stride))
         });
-        let end = batches.clone().next_back().map_or(0, |(instances, _)| instances.end);
-        let room = self.values.room(&self.pool.device, end * limits::MAX_PER_DRAW_BYTES)?;
-        for (instances, stride) in batches {
-            let places = room[values_offset(instances.start, stride)..].chunks_exact_mut(stride);
+        let runs = batches.flat_map(|(batch, stride)| {
+            plan.commands_of(batch).iter().map(move |command| (command.instances(), stride))
+        });
+        self.value_arrays.clear();
+        runs.clone()
+            .for_each(|(instances, stride)| self.value_arrays.include(stride, instances.end));
+
+        let room = self.values.room(&self.pool.device, self.value_arrays.bytes())?;
+        for (instances, stride) in runs {
+            let places = room[self.value_arrays.start(stride)..].chunks_exact_mut(stride);
             for (place, &draw) in places.skip(instances.start).zip(&plan.order[instances]) {
-                place.copy_from_slice(snapshot.values_of(draw, stride).unwrap_or(&ZEROS[..stride]));
+                place.copy_from_slice(
+                    snapshot.draws.values_of(draw, stride).unwrap_or(&ZEROS[..stride]),
+                );
             }
         }
         Ok(())

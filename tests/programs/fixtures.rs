@@ -23,6 +23,9 @@ pub fn run(name: &str) -> ExitCode {
         }),
         "sokobomber" => crate::sokobomber_example::main(),
         "voxels" => crate::voxels_example::main(),
+        "cramped" => app
+            .config(Config::default().pool_limit(1 << 20))
+            .run(|ctx| Ok(Cramped(ctx.resources().mesh(MeshData::cube(1.0, Color::RED))?))),
         "states" => app.run(|_| Ok(StateStack::new((), Storey(1)))),
         "minimised" => minimised(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
@@ -49,6 +52,24 @@ fn minimised() -> ExitCode {
     frame.submit().and_then(|()| renderer.shutdown()).unwrap();
     println!("{:?} by {}", read.wait().unwrap().bytes(), renderer.stats().vulkan_draw_commands);
     ExitCode::SUCCESS
+}
+
+/// Asks for too much, and plays on.
+struct Cramped(Mesh);
+
+impl Game for Cramped {
+    fn submit(&mut self, ctx: &Context, _: &mut Frame) -> GameResult {
+        let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 100_000];
+        if ctx.clock().frames() == 0 {
+            self.0.replace(MeshData::new(vertices, [0, 1, 2])?)?;
+        }
+        Ok(())
+    }
+
+    fn handle_error(&mut self, _: &mut Context, error: twinframe::Error) -> GameResult {
+        println!("{}: {error}", self.0.was_refused());
+        Ok(())
+    }
 }
 
 /// Three of these pile up, and each says when it exits.

@@ -10,6 +10,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         churn_gives_the_same_picture_with_threads_and_without,
         digging_building_and_flying_replace_meshes,
+        a_game_can_play_on_when_memory_runs_out,
     ]
 }
 
@@ -40,4 +41,9 @@ fn digging_building_and_flying_replace_meshes() {
     for script in ["22 down q", "22 down e", "22 down x", "20 down control\n20 down d"] {
         assert!(pool(script) > 20, "{script}");
     }
+}
+
+fn a_game_can_play_on_when_memory_runs_out() {
+    let said = run(&mut fixture("cramped", "--headless --frames 5 --validate")).succeeded();
+    assert!(said.starts_with("true: out of memory") && said.lines().count() == 1, "{said}");
 }

@@ -19,6 +19,8 @@ pub(super) struct Compactor {
     drain: Option<Drain>,
     /// The frame until which there is no point in trying again.
     rests_until: u64,
+    /// Whether a mesh has been refused since the last drain began. Then any gain is worth having.
+    pub is_urgent: bool,
 }
 
 struct Drain {
@@ -31,7 +33,7 @@ struct Drain {
 
 impl Compactor {
     pub fn new(budget: usize) -> Self {
-        Self { budget, needs: Vec::new(), drain: None, rests_until: 0 }
+        Self { budget, needs: Vec::new(), drain: None, rests_until: 0, is_urgent: false }
     }
 }
 
@@ -68,9 +70,17 @@ impl<B> Pool<B> {
     }
 
     fn page_to_drain(&self) -> Option<u32> {
-        self.compactor.needs.iter().find_map(|&(kind, [a, b])| {
+        let Compactor { budget, needs, is_urgent, .. } = &self.compactor;
+        needs.iter().find_map(|&(kind, [a, b])| {
             let pages = self.pages.open(kind);
             let reserved: usize = pages.clone().map(|(_, page)| page.bytes).sum();
+            let pages = pages.filter(|(_, page)| *budget > 0 || page.used_bytes() == 0);
+            if *is_urgent {
+                // There is no room for a new page, so the meshes must fit in the others.
+                let (number, page) = pages.clone().min_by_key(|(_, page)| page.used_bytes())?;
+                let used: usize = pages.map(|(_, page)| page.used_bytes()).sum();
+                return (used <= reserved - page.bytes).then_some(number);
+            }
             let gains = pages.map(|(number, page)| {
                 (page.bytes.saturating_sub(snug_bytes(page.used_bytes())), number)
             });
@@ -81,9 +91,10 @@ impl<B> Pool<B> {
 
     pub(super) fn compact(&mut self, gpu: &mut impl Gpu<Buffer = B>) -> Result<()> {
         let Compactor { budget, rests_until, .. } = self.compactor;
-        if self.compactor.drain.is_none() && budget > 0 && self.frames >= rests_until {
-            self.compactor.drain =
-                self.page_to_drain().map(|page| Drain { page, slot: 0, moving: None });
+        if self.compactor.drain.is_none() && self.frames >= rests_until {
+            let page = self.page_to_drain();
+            self.compactor.drain = page.map(|page| Drain { page, slot: 0, moving: None });
+            self.compactor.is_urgent = false;
         }
         let Some(mut drain) = self.compactor.drain.take() else { return Ok(()) };
         if self.pages[drain.page].used_bytes() == 0 {
@@ -95,7 +106,7 @@ impl<B> Pool<B> {
         self.compactor.drain = Some(drain);
         match moved {
             // Nobody asked for this, so nobody is told.
-            Err(Error::OutOfMemory { .. }) => _ = self.stop_compacting(gpu),
+            Err(Error::OutOfMemory { .. }) => self.stop_compacting(gpu),
             other => other?,
         }
         Ok(())
@@ -162,14 +173,27 @@ impl<B> Pool<B> {
         }
     }
 
-    /// Opens the page that was being drained again, and returns whether there was one.
-    pub(super) fn stop_compacting(&mut self, gpu: &impl Gpu<Buffer = B>) -> bool {
-        let Some(Drain { page, moving, .. }) = self.compactor.drain.take() else { return false };
+    /// Stops a drain if its page has room for these units, and returns whether it did.
+    pub(super) fn reopen_for(
+        &mut self,
+        kind: Kind,
+        units: u32,
+        gpu: &impl Gpu<Buffer = B>,
+    ) -> bool {
+        let page = self.compactor.drain.as_ref().map(|drain| &self.pages[drain.page]);
+        let helps = page.is_some_and(|page| page.kind == kind && page.has_room(units));
+        if helps {
+            self.stop_compacting(gpu);
+        }
+        helps
+    }
+
+    fn stop_compacting(&mut self, gpu: &impl Gpu<Buffer = B>) {
+        let Some(Drain { page, moving, .. }) = self.compactor.drain.take() else { return };
         if let Some((place, _)) = moving {
             self.retire(Retired::Range(place), gpu);
         }
         self.pages.set_draining(page, false);
         self.compactor.rests_until = self.frames + 4 * SPAN_FRAMES;
-        true
     }
 }

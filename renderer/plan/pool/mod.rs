@@ -34,6 +34,8 @@ pub(crate) trait Gpu {
     fn barrier(&mut self) -> Result<()>;
     /// The submission that holds the latest of all the work so far.
     fn latest(&self) -> u64;
+    /// The last submission that has finished.
+    fn finished(&mut self) -> Result<u64>;
     fn wait_for(&mut self, submission: u64) -> Result<()>;
 }
 
@@ -55,6 +57,8 @@ pub(crate) struct Pool<B> {
     retiring_bytes: usize,
     compactor: Compactor,
     frames: u64,
+    /// How many times a record has been changed.
+    pub version: u64,
     totals: PoolUse,
 }
 
@@ -83,7 +87,17 @@ impl<B> Pool<B> {
     pub fn new(settings: PoolSettings) -> Self {
         let (records, places, retiring, totals) = Default::default();
         let (pages, compactor) = (Pages::new(settings.limit), Compactor::new(settings.budget));
-        Self { records, places, pages, retiring, retiring_bytes: 0, compactor, frames: 0, totals }
+        Self {
+            records,
+            places,
+            pages,
+            retiring,
+            retiring_bytes: 0,
+            compactor,
+            frames: 0,
+            version: 0,
+            totals,
+        }
     }
 
     pub fn records(&self) -> &[MeshRecord] {
@@ -181,23 +195,39 @@ impl<B> Pool<B> {
                 self.free_oldest(gpu)?;
                 continue;
             }
+            self.release_outgrown(gpu.finished()?);
             match self.pages.grow(kind, units, gpu) {
                 Ok(Some((old, bytes))) => self.retire(Retired::Buffer(old, bytes), gpu),
                 Ok(None) => {}
                 // Each of these may make room.
-                Err(Error::OutOfMemory { .. }) if self.stop_compacting(gpu) => {}
                 Err(Error::OutOfMemory { .. }) if !self.retiring.is_empty() => {
                     self.free_oldest(gpu)?
                 }
                 Err(Error::OutOfMemory { .. }) if self.pages.drop_empty(0) => {}
-                Err(error) => return Err(error),
+                Err(Error::OutOfMemory { .. }) if self.reopen_for(kind, units, gpu) => {}
+                Err(error) => {
+                    self.compactor.is_urgent = true;
+                    return Err(error);
+                }
             }
         }
+    }
+
+    /// Unlike a range, a buffer can go as soon as the GPU is done, since no layout depends on it.
+    fn release_outgrown(&mut self, finished: u64) {
+        self.retiring.retain(|it| match it.what {
+            Retired::Buffer(_, bytes) if it.submission <= finished => {
+                self.pages.release(bytes);
+                false
+            }
+            _ => true,
+        });
     }
 
     fn assign(&mut self, slot: u32, new: Option<(MeshRecord, Place)>, gpu: &impl Gpu<Buffer = B>) {
         self.abandon_move_of(slot, gpu);
         let (record, place) = new.unzip();
+        self.version += 1;
         self.records[slot as usize] = record.unwrap_or_default();
         self.totals.live_bytes += place.as_ref().map_or(0, |it| self.pages.bytes(it).len());
         if let Some(old) = std::mem::replace(&mut self.places[slot as usize], place) {
@@ -221,7 +251,7 @@ impl<B> Pool<B> {
                 self.retiring_bytes -= self.pages.bytes(&place).len();
                 self.pages.free(place);
             }
-            Some(Retired::Buffer(buffer, bytes)) => self.pages.release(buffer, bytes),
+            Some(Retired::Buffer(_, bytes)) => self.pages.release(bytes),
             None => {}
         }
         Ok(())

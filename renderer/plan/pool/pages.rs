@@ -52,6 +52,10 @@ impl<B> Page<B> {
         self.ranges.end_with(units) as usize * self.kind.stride
     }
 
+    pub fn has_room(&self, units: u32) -> bool {
+        self.ranges.best_fit(units).is_some() || self.bytes_with(units) <= self.bytes
+    }
+
     pub fn map(&self) -> PageMap {
         let used = self.ranges.blocks().filter(|&(_, is_used)| is_used);
         let used = used.map(|(units, _)| self.kind.bytes(units)).collect();
@@ -169,7 +173,7 @@ impl<B> Pages<B> {
         gpu.buffer(bytes).inspect(|_| self.reserved_bytes += bytes)
     }
 
-    pub fn release(&mut self, _buffer: B, bytes: usize) {
+    pub fn release(&mut self, bytes: usize) {
         self.reserved_bytes -= bytes;
     }
 

@@ -84,6 +84,10 @@ impl Gpu for LazyGpu {
         self.finished + self.jobs.len() as u64
     }
 
+    fn finished(&mut self) -> Result<u64> {
+        Ok(self.finished)
+    }
+
     fn wait_for(&mut self, submission: u64) -> Result<()> {
         self.waits += 1;
         let mut jobs =
@@ -218,6 +222,37 @@ fn growing_waits_for_nothing() {
     bench.gpu.is_hollow = true;
     (0..100).for_each(|slot| bench.replace(&[(slot, mesh(60_000, 0))]).unwrap());
     assert_eq!((bench.gpu.waits, bench.pool.totals().pages), (0, 3));
+}
+
+#[test]
+fn a_bulk_load_lets_go_of_outgrown_buffers_as_the_gpu_gets_on() {
+    let mut bench = Bench::new(100, usize::MAX, 0);
+    bench.gpu.is_hollow = true;
+    for slot in 0..100 {
+        bench.replace(&[(slot, mesh(60_000, 0))]).unwrap();
+        bench.gpu.wait_for(bench.gpu.latest()).unwrap();
+        let totals = bench.pool.totals();
+        assert!(totals.reserved_bytes <= totals.live_bytes + (36 << 20), "{totals:?}");
+    }
+
+    // Empty pages go even with no budget for copies.
+    (0..100).for_each(|slot| bench.pool.remove(slot, &bench.gpu));
+    (0..60).for_each(|_| _ = bench.frame());
+    assert_eq!(bench.pool.totals().reserved_bytes, 0);
+}
+
+#[test]
+fn a_mesh_that_is_refused_in_every_frame_gets_its_room_from_compaction() {
+    let mut bench = Bench::new(400, 8 << 20, 200_000);
+    let full = (0..400).take_while(|&slot| bench.replace(&[(slot, mesh(2000, slot))]).is_ok());
+    for slot in (0..full.count() as u32).step_by(2) {
+        bench.replace(&[(slot, mesh(0, 0))]).unwrap();
+    }
+    let refusals = (0..100).take_while(|_| {
+        bench.frame();
+        bench.replace(&[(0, mesh(60_000, 1))]).is_err()
+    });
+    assert!((1..100).contains(&refusals.count()));
 }
 
 #[test]

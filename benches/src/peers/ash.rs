@@ -7,22 +7,18 @@
 use std::ops::Range;
 
 use ash::vk::{self, BufferUsageFlags as Usage, ImageAspectFlags as Aspect, ImageLayout as Layout};
+use twinframe::ColorVertex;
 use twinframe::glam::Mat4;
-use twinframe::{ColorVertex, Transform};
 
+use super::ash_setup::{COLOR_FORMAT, DEPTH_FORMAT, Gpu, Mapped, Picture};
 use crate::Result;
-use crate::gpu::{COLOR_FORMAT, DEPTH_FORMAT, Gpu, Mapped, Picture};
-use crate::race::{Contestant, Pictured};
-use crate::scene::{CUBE_INDICES, Object, SIDE, Scene, VERTEX_SHADER};
+use crate::race::{Contestant, Pixels};
+use crate::scene::{CUBE_INDICES, Object, Record, SIDE, Scene, VERTEX_SHADER};
 
 const AREA: vk::Rect2D = vk::Rect2D {
     offset: vk::Offset2D { x: 0, y: 0 },
     extent: vk::Extent2D { width: SIDE, height: SIDE },
 };
-
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
-struct Record(Transform, [u8; 4]);
 
 pub struct Raw {
     gpu: Gpu,
@@ -128,7 +124,7 @@ impl Contestant for Raw {
         for (record, object) in
             bytemuck::cast_slice_mut(records.bytes).iter_mut().zip(&self.objects)
         {
-            *record = Record(spin.translated(object.position), object.tint);
+            *record = object.record(spin);
         }
         self.gpu.submit(commands, fence, || unsafe { self.record(commands, buffer) })
     }
@@ -136,13 +132,11 @@ impl Contestant for Raw {
     fn finish(&mut self) -> Result {
         Ok(unsafe { self.gpu.device.device_wait_idle() }?)
     }
-}
 
-impl Pictured for Raw {
-    fn picture(&mut self, frame: u32) -> Result<Vec<[u8; 4]>> {
+    fn picture(&mut self, frame: u32) -> Result<Option<Pixels>> {
         self.draw(frame)?;
         let bgra = self.gpu.read(&self.color)?;
-        Ok(bgra.as_chunks().0.iter().map(|&[b, g, r, a]| [r, g, b, a]).collect())
+        Ok(Some(bgra.as_chunks().0.iter().map(|&[b, g, r, a]| [r, g, b, a]).collect()))
     }
 }
 

@@ -1,0 +1,137 @@
+//! Sorts a queue once, into the bytes that the GPU will keep.
+
+use std::panic::Location;
+
+use glam::Vec2;
+
+use super::draw_list::check_pair;
+use super::sprite_list::SpriteList;
+use super::sprite_sink::check_look;
+use super::{DrawList, DrawQueue, Targets};
+use crate::renderer::data::{
+    Error, FrozenGroup, FrozenLayout, FrozenPair, Phase, Quad, Result, Spread, SpriteInstance,
+};
+use crate::renderer::resources::{FrozenQueue, Held, Resources};
+
+impl DrawQueue {
+    /// Moves what it holds to the GPU for good, and empties it. This can run on any thread.
+    ///
+    /// If one of its calls was wrong, that is the error, and the queue stays as it is.
+    ///
+    /// ```no_run
+    /// # use twinframe::prelude::*;
+    /// # fn forest(resources: &Resources, frame: &mut Frame, tree: &Model) -> twinframe::Result<()> {
+    /// let mut queue = DrawQueue::new();
+    /// for n in 0..10_000 {
+    ///     queue.draw_model(tree, Transform::at((n % 100) as f32, 0.0, (n / 100) as f32));
+    /// }
+    /// let forest = queue.freeze(resources)?;
+    ///
+    /// // In each frame:
+    /// frame.draw_frozen(&forest);
+    /// # Ok(()) }
+    /// ```
+    #[track_caller]
+    pub fn freeze(&mut self, resources: &Resources) -> Result<FrozenQueue> {
+        self.check(resources, Location::caller())?;
+        let (mut layout, mut bytes) = (FrozenLayout::default(), Vec::new());
+        freeze_draws(&self.draws, &mut layout, &mut bytes);
+        freeze_sprites(&self.sprites, &mut layout, &mut bytes);
+
+        let (pairs, looks) = (&self.draws.pairs, self.sprites.looks.iter());
+        let of_sprites = looks.clone().filter_map(|look| look.effect.as_ref());
+        let held = Held {
+            _meshes: pairs.meshes().to_vec(),
+            effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
+            textures: looks.flat_map(|look| look.textures.iter().flatten()).cloned().collect(),
+        };
+        resources.frozen(layout, bytes, held).inspect(|_| self.clear())
+    }
+
+    fn check(&self, resources: &Resources, at: &'static Location<'static>) -> Result<()> {
+        self.first_error.clone().map_or(Ok(()), Err)?;
+        let window = &Targets::default();
+        for ((mesh, effect), at) in self.pairs() {
+            check_pair(mesh, effect, resources, window)
+                .map_err(|cause| Error::Draw { cause, at })?;
+        }
+        let mut looks = self.sprites.looks.iter();
+        looks
+            .try_for_each(|look| check_look(look, resources, window))
+            .map_err(|cause| Error::Draw { cause, at })
+    }
+}
+
+fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
+    let FrozenLayout { pairs, groups, values, .. } = layout;
+    let (meshes, effects) = (draws.pairs.meshes(), draws.pairs.effects());
+    pairs.extend(meshes.iter().zip(effects).map(|(mesh, effect)| FrozenPair {
+        mesh: mesh.block().slot,
+        effect: effect.block().slot,
+        phase: effect.phase(),
+        spread: Spread::EMPTY,
+    }));
+
+    // For each pair, plain and mirrored, its first draw.
+    let mut firsts = vec![[None; 2]; pairs.len()];
+    let all = draws.pair_numbers.iter().zip(&draws.instances).zip(0..);
+    let mut order = Vec::from_iter(all.map(|((&pair, instance), draw): (_, u32)| {
+        let (entry, mirrored) = (&mut pairs[pair as usize], instance.transform.is_mirror());
+        entry.spread.add(&instance.transform);
+        let first = *firsts[pair as usize][usize::from(mirrored)].get_or_insert(draw);
+        (entry.phase, if entry.phase == Phase::Solid { first } else { draw }, draw, pair, mirrored)
+    }));
+    order.sort_unstable_by_key(|&(phase, rank, draw, ..)| (phase, rank, draw));
+
+    let mut end = 0;
+    for run in order.chunk_by(|a, b| (a.3, a.4) == (b.3, b.4)) {
+        let ((.., pair, mirrored), start) = (run[0], end);
+        end += run.len() as u32;
+        groups.push(FrozenGroup { pair, mirrored, instances: start..end });
+        values.include(effects[pair as usize].value_bytes(), end as usize);
+    }
+
+    let values_start = size_of_val(&draws.instances[..]);
+    bytes.resize(values_start + values.bytes(), 0);
+    let (instances, arrays) = bytes.split_at_mut(values_start);
+    for (number, &(_, _, draw, pair, _)) in order.iter().enumerate() {
+        let instance = bytemuck::bytes_of(&draws.instances[draw as usize]);
+        instances[number * instance.len()..][..instance.len()].copy_from_slice(instance);
+        let stride = effects[pair as usize].value_bytes();
+        if let Some(own) = draws.values_of(draw, stride) {
+            arrays[values.start(stride) + number * stride..][..stride].copy_from_slice(own);
+        }
+    }
+    layout.draws = draws.len();
+}
+
+fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
+    (layout.sprites, layout.sprites_start) = (list.records.len(), bytes.len());
+    layout.tables.clone_from(&list.tables);
+    let mut records = Vec::from_iter(&list.records);
+    records.sort_by_key(|record| record.layer);
+
+    let (mut lowest, mut highest) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    for (record, number) in records.into_iter().zip(0..) {
+        let (look, runs) = (&list.looks[record.look as usize], &mut layout.sprite_runs);
+        let shading = loop {
+            if let Some((_, run)) = runs.last_mut().filter(|(layer, _)| *layer == record.layer)
+                && let Some(shading) = look.join(run, 0)
+            {
+                run.sprites.end += 1;
+                break shading;
+            }
+            runs.push((record.layer, look.begin_run(number)));
+        };
+        bytes.extend_from_slice(bytemuck::bytes_of(&SpriteInstance { quad: record.quad, shading }));
+
+        let Quad { corner, edges, .. } = record.quad;
+        let (corner, [right, down]) = (Vec2::from(corner), edges.map(Vec2::from));
+        for point in [corner, corner + right, corner + down, corner + right + down] {
+            if point.is_finite() {
+                (lowest, highest) = (lowest.min(point), highest.max(point));
+            }
+        }
+    }
+    layout.sprite_bounds = [lowest, highest];
+}

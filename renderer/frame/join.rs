@@ -1,0 +1,94 @@
+//! The calls that add a whole queue to a frame.
+
+use super::draw_list::Check;
+use super::sprite_list::Look;
+use super::sprite_sink::check_look;
+use super::{DrawList, DrawQueue, Frame, Snapshot};
+use crate::renderer::data::{DrawError, Error, FrozenLayout, Rect};
+use crate::renderer::resources::{FrozenQueue, Held};
+
+/// A frozen queue in a snapshot.
+#[derive(Debug)]
+pub(crate) struct FrozenDraw {
+    pub queue: FrozenQueue,
+    /// How many draws, and how many sprites, were submitted before it.
+    pub draws_before: u32,
+    pub sprites_before: u32,
+    pub clip: Option<Rect>,
+    /// Where its palettes were copied to, among the frame's.
+    pub first_table: u16,
+}
+
+impl FrozenDraw {
+    pub fn layout(&self) -> &FrozenLayout {
+        &self.queue.block().layout
+    }
+}
+
+impl Frame<'_> {
+    /// Draws what is in the queue, as if each call were made now, and empties it.
+    #[track_caller]
+    pub fn draw_queue(&mut self, queue: &mut DrawQueue) {
+        if let Some(error) = queue.first_error.take() {
+            self.first_error.get_or_insert(error);
+        }
+        match self.snapshot.draws.check_room(queue.draws.len()) {
+            Ok(()) => self.join_draws(queue),
+            Err(cause) => self.refuse(cause),
+        }
+        let Snapshot { sprites, views, .. } = &mut self.snapshot;
+        let check =
+            |look: &Look| check_look(look, &self.resources, &views[views.len() - 1].targets);
+        if let Err(cause) = sprites.append(&mut queue.sprites, check) {
+            self.refuse(cause);
+        }
+        queue.clear();
+    }
+
+    fn join_draws(&mut self, queue: &mut DrawQueue) {
+        let mut numbers = std::mem::take(&mut queue.numbers);
+        numbers.clear();
+        numbers.extend(queue.pairs().map(|((mesh, effect), at)| {
+            let known = self.snapshot.draws.pairs.find(mesh, effect);
+            known.map_or_else(|| self.add_pair(mesh, effect), Ok).unwrap_or_else(|cause| {
+                self.first_error.get_or_insert(Error::Draw { cause, at });
+                DrawList::NONE
+            })
+        }));
+        self.snapshot.draws.append(&queue.draws, &numbers);
+        queue.numbers = numbers;
+    }
+
+    /// Draws a frozen queue, at a cost that does not depend on how many objects it holds.
+    ///
+    /// It is culled and ordered as one unit. Its blended draws keep the order that they were queued
+    /// in, and take one place among the view's, by the centre of its bounds. Each layer of its
+    /// sprites takes one place in that layer.
+    #[track_caller]
+    pub fn draw_frozen(&mut self, queue: &FrozenQueue) {
+        if let Err(cause) = self.join_frozen(queue) {
+            self.refuse(cause);
+        }
+    }
+
+    fn join_frozen(&mut self, queue: &FrozenQueue) -> Check {
+        if !queue.block().owner.is(&self.resources) {
+            return Err(DrawError::ForeignHandle("frozen queue"));
+        }
+        let Held { effects, textures, .. } = &queue.block().held;
+        for target in self.view().targets.iter() {
+            if textures.contains(target) || effects.iter().any(|effect| effect.samples(target)) {
+                return Err(DrawError::SamplesOwnTarget);
+            }
+        }
+        let Snapshot { draws, sprites, frozen, .. } = &mut self.snapshot;
+        frozen.push(FrozenDraw {
+            first_table: sprites.add_tables(&queue.block().layout.tables)?,
+            queue: queue.clone(),
+            draws_before: draws.len() as u32,
+            sprites_before: sprites.records.len() as u32,
+            clip: sprites.clip,
+        });
+        Ok(())
+    }
+}

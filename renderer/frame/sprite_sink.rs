@@ -1,0 +1,86 @@
+//! The calls that put sprites in a frame or in a queue.
+
+use super::sprite_list::Look;
+use super::{DrawQueue, Frame, Snapshot, SpriteDraw, Targets};
+use crate::renderer::data::{Camera2d, DrawError, Rect};
+use crate::renderer::resources::Resources;
+
+impl Frame<'_> {
+    /// Sets the camera for all the sprites of the current view, earlier ones too.
+    #[track_caller]
+    pub fn set_camera_2d(&mut self, camera: Camera2d) {
+        match camera.check() {
+            Ok(()) => self.view_mut().camera_2d = camera,
+            Err(cause) => self.refuse(cause),
+        }
+    }
+}
+
+pub(super) fn check_look(
+    look: &Look,
+    resources: &Resources,
+    targets: &Targets,
+) -> Result<(), DrawError> {
+    let (texture, effect) = (look.textures[0].as_ref(), look.effect.as_ref());
+    if texture.is_some_and(|texture| !texture.block().owner.is(resources)) {
+        Err(DrawError::ForeignHandle("sprite"))
+    } else if effect.is_some_and(|effect| !effect.block().owner.is(resources)) {
+        Err(DrawError::ForeignHandle("effect"))
+    } else if targets.iter().any(|it| texture == Some(it) || effect.is_some_and(|e| e.samples(it)))
+    {
+        Err(DrawError::SamplesOwnTarget)
+    } else {
+        Ok(())
+    }
+}
+
+/// What [`Canvas`](crate::Canvas) is built on. Only this crate can name it.
+pub trait SpriteSink {
+    #[doc(hidden)]
+    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError>;
+    #[doc(hidden)]
+    fn density(&self) -> f32 {
+        1.0
+    }
+    #[doc(hidden)]
+    fn take_clip(&mut self, clip: Option<Rect>);
+    #[doc(hidden)]
+    #[track_caller]
+    fn take_error(&mut self, cause: DrawError);
+}
+
+impl SpriteSink for Frame<'_> {
+    #[inline(always)]
+    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
+        let Snapshot { sprites, views, .. } = &mut self.snapshot;
+        sprites
+            .push(draw, |look| check_look(look, &self.resources, &views[views.len() - 1].targets))
+    }
+
+    fn density(&self) -> f32 {
+        self.view().camera_2d.density(self.view().constants.viewport())
+    }
+
+    fn take_clip(&mut self, clip: Option<Rect>) {
+        self.snapshot.sprites.set_clip(clip);
+    }
+
+    fn take_error(&mut self, cause: DrawError) {
+        self.refuse(cause);
+    }
+}
+
+impl SpriteSink for DrawQueue {
+    #[inline(always)]
+    fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
+        self.sprites.push(draw, |_| Ok(()))
+    }
+
+    fn take_clip(&mut self, clip: Option<Rect>) {
+        self.sprites.set_clip(clip);
+    }
+
+    fn take_error(&mut self, cause: DrawError) {
+        self.refuse(cause);
+    }
+}

@@ -1,0 +1,121 @@
+//! What the planner knows of a snapshot's pairs, and the key that it gives each draw:
+//!
+//! ```text
+//! | the pair's number | mirrored | culled |
+//! `------ its bucket ------------'
+//! ```
+//!
+//! The draws of a bucket can be one instanced draw.
+
+use glam::{Vec3, Vec4};
+
+use super::frustum::{Four, Frustum, sphere};
+use super::{BatchState, DrawCommand, Records};
+use crate::renderer::data::{
+    Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase, prefetch,
+};
+use crate::renderer::frame::Snapshot;
+
+pub(super) const KEYS_PER_PAIR: usize = 4;
+
+/// By the pair's number. The loop over draws reads only the small arrays.
+#[derive(Default)]
+pub(super) struct PairRecords {
+    records: Vec<(MeshRecord, EffectRecord)>,
+    spheres: Vec<Vec4>,
+    /// Whether a draw is in sight wherever its origin is, since its sphere holds that.
+    holds_origin: Vec<bool>,
+}
+
+impl PairRecords {
+    pub const BYTES_PER_PAIR: usize =
+        size_of::<(MeshRecord, EffectRecord)>() + size_of::<Vec4>() + 1;
+
+    pub fn look_up(&mut self, snapshot: &Snapshot, records: Records<'_>) {
+        let meshes =
+            snapshot.meshes().iter().map(|mesh| records.meshes[mesh.block().slot as usize]);
+        let transients = snapshot.transients.draws.iter().map(|it| (it.mesh, &it.effect));
+        let pairs = meshes.zip(snapshot.effects()).chain(transients);
+        self.records.clear();
+        self.records
+            .extend(pairs.map(|(mesh, it)| (mesh, records.effects[it.block().slot as usize])));
+
+        self.spheres.clear();
+        self.spheres.extend(self.records.iter().map(|(mesh, effect)| {
+            let is_culled = effect.frustum_culling && mesh.index_count > 0;
+            if is_culled { sphere(mesh.bounds) } else { sphere(Bounds::EVERYWHERE) }
+        }));
+        self.holds_origin.clear();
+        self.holds_origin
+            .extend(self.spheres.iter().map(|it| it.truncate().length_squared() <= it.w * it.w));
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    /// Gives each draw its key. This is the pass that fetches the transforms from the other core.
+    pub fn classify(
+        &self,
+        frustum: &Frustum,
+        pairs: &[u32],
+        instances: &[Instance],
+        keys: &mut Vec<u32>,
+    ) {
+        let ((pairs, last_pairs), (instances, last)) = (pairs.as_chunks(), instances.as_chunks());
+        keys.resize(4 * pairs.len(), 0);
+        for ((keys, pairs), instances) in
+            keys.as_chunks_mut().0.iter_mut().zip(pairs).zip(instances)
+        {
+            instances.iter().for_each(|instance| prefetch(instance, 2048));
+            *keys = self.keys(frustum, pairs, instances);
+        }
+        for (&pair, &instance) in last_pairs.iter().zip(last) {
+            keys.push(self.keys(frustum, &[pair; 4], &[instance; 4])[0]);
+        }
+    }
+
+    #[inline(always)]
+    fn keys(&self, frustum: &Frustum, pairs: &[u32; 4], instances: &[Instance; 4]) -> [u32; 4] {
+        let four = Four::new(instances);
+        let mirrored = four.mirrors();
+        let is_plain =
+            frustum.sees_origins(&four) && pairs.iter().all(|&it| self.holds_origin[it as usize]);
+        if is_plain && mirrored == 0 {
+            return pairs.map(|pair| pair << 2);
+        }
+        let sphere = |lane: usize| self.spheres[pairs[lane] as usize];
+        let culled = frustum.outside(&four, [sphere(0), sphere(1), sphere(2), sphere(3)]);
+        let key = |lane: usize| pairs[lane] << 2 | (mirrored >> lane & 1) << 1 | culled >> lane & 1;
+        [key(0), key(1), key(2), key(3)]
+    }
+
+    fn of(&self, bucket: u32) -> &(MeshRecord, EffectRecord) {
+        &self.records[bucket as usize / 2]
+    }
+
+    /// `None` if there is nothing to draw.
+    pub fn phase(&self, bucket: u32) -> Option<Phase> {
+        let (mesh, effect) = self.of(bucket);
+        effect.phase.filter(|_| mesh.index_count > 0)
+    }
+
+    pub fn center(&self, bucket: u32, instance: &Instance) -> Vec3 {
+        instance.transform.apply(self.of(bucket).0.bounds.center).into()
+    }
+
+    pub fn state(&self, bucket: u32, frustum: &Frustum) -> BatchState {
+        let (mesh, effect) = self.of(bucket);
+        BatchState::new(mesh, effect, (bucket % 2 == 1) != frustum.mirrored)
+    }
+
+    pub fn command(&self, bucket: u32, instances: std::ops::Range<u32>) -> DrawCommand {
+        DrawCommand::new(&self.of(bucket).0, instances)
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Footprint::of(&self.records)
+            + Footprint::of(&self.spheres)
+            + Footprint::of(&self.holds_origin)
+    }
+}
