@@ -92,6 +92,7 @@ pub mod prelude {
     include_str!("docs/2d.md"),
     include_str!("docs/games.md"),
     include_str!("docs/models.md"),
+    include_str!("docs/queues.md"),
     include_str!("docs/shaders.md"),
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),

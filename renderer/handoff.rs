@@ -68,6 +68,11 @@ impl ApplicationEnd {
         low_latency: bool,
         deadline: Option<Instant>,
     ) -> Result<Option<Snapshot>, Closed> {
+        // The one that came back last is used first, since it may still be in the cache.
+        if let Ok(snapshot) = self.snapshot_free.try_recv() {
+            self.away -= 1;
+            self.idle.push(snapshot);
+        }
         let may_be_away = if low_latency { 0 } else { SNAPSHOTS - 1 };
         while self.away > may_be_away {
             if !self.receive(deadline)? {

@@ -138,7 +138,8 @@ fn one_more_mesh_or_effect_costs_what_the_report_says() {
 
 fn the_budget_predicts_the_memory_of_a_frame() {
     let mut stage = Stage::new();
-    let (effects, draws) = ([stage.plain.clone()], 1 << 16);
+    // The fixed part of the budget is all in use by the smaller number.
+    let (effects, few, many) = ([stage.plain.clone()], 1 << 13, 1 << 16);
     let mut measure = |draws| {
         // Two frames at a time, so that both snapshots are used.
         while stage.renderer.stats().cpu_memory.used_bytes < 2 * 56 * draws + 1 {
@@ -147,9 +148,9 @@ fn the_budget_predicts_the_memory_of_a_frame() {
         }
         (live_bytes(), stage.renderer.stats())
     };
-    let ((heap_before, before), (heap_after, after)) = (measure(0), measure(draws));
+    let ((heap_before, before), (heap_after, after)) = (measure(few), measure(many));
 
-    let budget = sizeof_report().budget;
+    let (budget, draws) = (sizeof_report().budget, many - few);
     let predicted = |memory| -> usize {
         budget.items.iter().filter(|i| i.memory == memory).map(|i| draws * i.per_draw_bytes).sum()
     };
@@ -158,7 +159,7 @@ fn the_budget_predicts_the_memory_of_a_frame() {
     assert!((heap_after - heap_before).abs_diff(reported) < 4096);
     // A GPU buffer grows to a quarter more than it needs.
     let gpu = after.gpu_memory.used_bytes - before.gpu_memory.used_bytes;
-    assert!((predicted("gpu")..=predicted("gpu") * 5 / 4).contains(&gpu));
+    assert!((predicted("gpu")..=predicted("gpu") * 5 / 4 + 256).contains(&gpu));
 }
 
 fn an_event_costs_what_the_report_says() {

@@ -31,10 +31,14 @@ impl DrawList {
         self.instances.len()
     }
 
-    /// The pair's number, if it has been checked already and there is room for another draw.
+    /// The pair's number, if it has been checked already and the arrays need not grow. So the
+    /// [`push`](Self::push) that follows has no calls in it, and its record stays in registers.
     #[inline(always)]
-    pub(super) fn find(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
-        self.pairs.find(mesh, effect).filter(|_| self.len() < limits::MAX_DRAWS)
+    pub(super) fn find_with_room(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
+        let Self { pairs, pair_numbers, instances, .. } = self;
+        let has_room = pair_numbers.len() != pair_numbers.capacity()
+            && instances.len() != instances.capacity();
+        pairs.find(mesh, effect).filter(|_| has_room)
     }
 
     #[inline(always)]
@@ -43,8 +47,18 @@ impl DrawList {
         push_streaming(&mut self.instances, instance);
     }
 
-    pub(super) fn check_room(&self, draws: usize) -> Check {
-        (self.len() + draws <= limits::MAX_DRAWS).then_some(()).ok_or(DrawError::TooManyDraws)
+    /// The arrays never grow past the limit, so a draw that finds room need not check it.
+    pub(super) fn make_room(&mut self, draws: usize) -> Check {
+        let wanted = self.len() + draws;
+        if wanted > limits::MAX_DRAWS {
+            return Err(DrawError::TooManyDraws);
+        }
+        if wanted > self.instances.capacity() {
+            let more = wanted.next_power_of_two().min(limits::MAX_DRAWS) - self.len();
+            self.pair_numbers.reserve_exact(more);
+            self.instances.reserve_exact(more);
+        }
+        Ok(())
     }
 
     /// Gives a draw its values, unless it was skipped and so is not there.

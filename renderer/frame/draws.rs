@@ -18,24 +18,27 @@ impl Frame<'_> {
     #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
-        match self.snapshot.draws.find(mesh, effect) {
+        match self.snapshot.draws.find_with_room(mesh, effect) {
             Some(pair) => self.snapshot.draws.push(pair, instance.into()),
-            None => self.draw_new_pair(mesh, effect, instance.into()),
+            None => self.draw_slowly(mesh, effect, instance.into()),
         }
     }
 
-    /// With the checks that `draw` needs only the first time that it meets a pair.
+    /// With what `draw` needs only when it meets a new pair, or its arrays are full.
     #[cold]
     #[track_caller]
-    fn draw_new_pair(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
-        match self.snapshot.draws.check_room(1).and_then(|()| self.add_pair(mesh, effect)) {
+    fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+        match self.snapshot.draws.make_room(1).and_then(|()| self.pair_number(mesh, effect)) {
             Ok(pair) => self.snapshot.draws.push(pair, instance),
             Err(cause) => self.refuse(cause),
         }
     }
 
     #[inline]
-    pub(super) fn add_pair(&mut self, mesh: &Mesh, effect: &Effect) -> Check<u32> {
+    pub(super) fn pair_number(&mut self, mesh: &Mesh, effect: &Effect) -> Check<u32> {
+        if let Some(known) = self.snapshot.draws.pairs.find(mesh, effect) {
+            return Ok(known);
+        }
         check_pair(mesh, effect, &self.resources, &self.view().targets)?;
         Ok(self.snapshot.draws.pairs.insert(mesh, effect))
     }
@@ -92,7 +95,7 @@ impl Frame<'_> {
         effect: &Effect,
         instance: impl Into<Instance>,
     ) {
-        let added = self.snapshot.draws.check_room(1).and_then(|()| {
+        let added = self.snapshot.draws.make_room(1).and_then(|()| {
             check_effect(effect, &self.resources, &self.view().targets)?;
             let wanted = self.resources.geometry(effect.block().geometry);
             check_geometry(Geometry { layout: VertexLayout::of::<V>(), ..wanted }, wanted)?;

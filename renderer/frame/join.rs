@@ -32,7 +32,7 @@ impl Frame<'_> {
         if let Some(error) = queue.first_error.take() {
             self.first_error.get_or_insert(error);
         }
-        match self.snapshot.draws.check_room(queue.draws.len()) {
+        match self.snapshot.draws.make_room(queue.draws.len()) {
             Ok(()) => self.join_draws(queue),
             Err(cause) => self.refuse(cause),
         }
@@ -49,8 +49,7 @@ impl Frame<'_> {
         let mut numbers = std::mem::take(&mut queue.numbers);
         numbers.clear();
         numbers.extend(queue.pairs().map(|((mesh, effect), at)| {
-            let known = self.snapshot.draws.pairs.find(mesh, effect);
-            known.map_or_else(|| self.add_pair(mesh, effect), Ok).unwrap_or_else(|cause| {
+            self.pair_number(mesh, effect).unwrap_or_else(|cause| {
                 self.first_error.get_or_insert(Error::Draw { cause, at });
                 DrawList::NONE
             })

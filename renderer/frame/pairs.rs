@@ -6,26 +6,29 @@
 use crate::renderer::data::{Footprint, measured};
 use crate::renderer::resources::{Effect, Mesh};
 
-const EMPTY: u32 = u32::MAX;
+/// The addresses of a pair's handles, so that finding it takes one read. None is 0.
+#[derive(Clone, Copy, Debug, Default)]
+struct Entry {
+    mesh: usize,
+    effect: usize,
+    index: u32,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Pairs {
     meshes: Vec<Mesh>,
     /// `effects[i]` draws `meshes[i]`.
     effects: Vec<Effect>,
-    /// Indices into the arrays, placed by hash with linear probing. Its length is a power of two.
-    table: Vec<u32>,
+    /// Placed by hash, with linear probing. Its length is a power of two.
+    table: Vec<Entry>,
     /// The pairs before this one are not in the table.
     forgotten: usize,
 }
 measured!(Pairs { meshes, effects, table, forgotten });
 
 impl Pairs {
-    /// The table keeps at least this many entries for each pair. Every collision is a
-    /// mispredicted branch in `draw`, which costs more than the empty entries do.
-    const SPARSENESS: usize = 8;
     pub const BYTES_PER_PAIR: usize =
-        size_of::<Mesh>() + size_of::<Effect>() + Self::SPARSENESS * size_of::<u32>();
+        size_of::<Mesh>() + size_of::<Effect>() + 2 * size_of::<Entry>();
 
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
@@ -35,15 +38,16 @@ impl Pairs {
         &self.effects
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
         let mask = self.table.len().wrapping_sub(1);
         let mut place = hash(mesh, effect);
         loop {
-            let index = *self.table.get(place & mask)?;
-            // `EMPTY` is past the end of the arrays, so it ends the search here.
-            if self.meshes.get(index as usize)? == mesh && self.effects[index as usize] == *effect {
-                return Some(index);
+            let entry = self.table.get(place & mask)?;
+            if entry.mesh == mesh.address() && entry.effect == effect.address() {
+                return Some(entry.index);
+            } else if entry.mesh == 0 {
+                return None;
             }
             place += 1;
         }
@@ -55,9 +59,11 @@ impl Pairs {
         self.meshes.push(mesh.clone());
         self.effects.push(effect.clone());
 
-        let wanted = self.meshes.len() * Self::SPARSENESS;
+        // A collision is a mispredicted branch in `draw`. That costs more than empty entries do,
+        // until they crowd the cache.
+        let wanted = (8 * self.meshes.len()).min(8192).max(2 * self.meshes.len());
         if wanted > self.table.len() {
-            self.table = vec![EMPTY; wanted.next_power_of_two()];
+            self.table = vec![Entry::default(); wanted.next_power_of_two()];
             (self.forgotten..index).for_each(|earlier| self.enter(earlier));
         }
         self.enter(index);
@@ -66,17 +72,19 @@ impl Pairs {
 
     fn enter(&mut self, index: usize) {
         let mask = self.table.len() - 1;
-        let mut place = hash(&self.meshes[index], &self.effects[index]);
-        while self.table[place & mask] != EMPTY {
+        let (mesh, effect) = (&self.meshes[index], &self.effects[index]);
+        let mut place = hash(mesh, effect);
+        while self.table[place & mask].mesh != 0 {
             place += 1;
         }
-        self.table[place & mask] = index as u32;
+        let (mesh, effect) = (mesh.address(), effect.address());
+        self.table[place & mask] = Entry { mesh, effect, index: index as u32 };
     }
 
     /// Makes [`Self::find`] miss the pairs so far, so that each is checked and added again.
     pub fn forget(&mut self) {
         if self.forgotten < self.meshes.len() {
-            self.table.fill(EMPTY);
+            self.table.fill(Entry::default());
         }
         self.forgotten = self.meshes.len();
     }

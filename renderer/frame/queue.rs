@@ -51,20 +51,23 @@ impl DrawQueue {
     #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
-        match self.draws.find(mesh, effect) {
+        match self.draws.find_with_room(mesh, effect) {
             Some(pair) => self.draws.push(pair, instance.into()),
-            None => self.draw_new_pair(mesh, effect, instance.into()),
+            None => self.draw_slowly(mesh, effect, instance.into()),
         }
     }
 
     #[cold]
     #[track_caller]
-    fn draw_new_pair(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
-        if let Err(cause) = self.draws.check_room(1) {
+    fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+        if let Err(cause) = self.draws.make_room(1) {
             return self.refuse(cause);
         }
-        let pair = self.draws.pairs.insert(mesh, effect);
-        self.lines.push(Location::caller());
+        let (pairs, at) = (&mut self.draws.pairs, Location::caller());
+        let pair = pairs.find(mesh, effect).unwrap_or_else(|| {
+            self.lines.push(at);
+            pairs.insert(mesh, effect)
+        });
         self.draws.push(pair, instance);
     }
 

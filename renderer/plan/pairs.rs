@@ -11,9 +11,7 @@ use glam::{Vec3, Vec4};
 
 use super::frustum::{Four, Frustum, sphere};
 use super::{BatchState, DrawCommand, Records};
-use crate::renderer::data::{
-    Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase, prefetch,
-};
+use crate::renderer::data::{Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase};
 use crate::renderer::frame::Snapshot;
 
 pub(super) const KEYS_PER_PAIR: usize = 4;
@@ -54,35 +52,14 @@ impl PairRecords {
         self.records.len()
     }
 
-    /// Gives each draw its key. This is the pass that fetches the transforms from the other core.
-    pub fn classify(
-        &self,
-        frustum: &Frustum,
-        pairs: &[u32],
-        instances: &[Instance],
-        keys: &mut Vec<u32>,
-    ) {
-        let ((pairs, last_pairs), (instances, last)) = (pairs.as_chunks(), instances.as_chunks());
-        keys.resize(4 * pairs.len(), 0);
-        for ((keys, pairs), instances) in
-            keys.as_chunks_mut().0.iter_mut().zip(pairs).zip(instances)
-        {
-            instances.iter().for_each(|instance| prefetch(instance, 2048));
-            *keys = self.keys(frustum, pairs, instances);
-        }
-        for (&pair, &instance) in last_pairs.iter().zip(last) {
-            keys.push(self.keys(frustum, &[pair; 4], &[instance; 4])[0]);
-        }
-    }
-
     #[inline(always)]
-    fn keys(&self, frustum: &Frustum, pairs: &[u32; 4], instances: &[Instance; 4]) -> [u32; 4] {
+    pub fn keys(&self, frustum: &Frustum, pairs: &[u32; 4], instances: &[Instance; 4]) -> [u32; 4] {
         let four = Four::new(instances);
         let mirrored = four.mirrors();
         let is_plain =
             frustum.sees_origins(&four) && pairs.iter().all(|&it| self.holds_origin[it as usize]);
         if is_plain && mirrored == 0 {
-            return pairs.map(|pair| pair << 2);
+            return [pairs[0] << 2, pairs[1] << 2, pairs[2] << 2, pairs[3] << 2];
         }
         let sphere = |lane: usize| self.spheres[pairs[lane] as usize];
         let culled = frustum.outside(&four, [sphere(0), sphere(1), sphere(2), sphere(3)]);

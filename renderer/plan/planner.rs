@@ -33,6 +33,8 @@ pub(crate) struct Planner {
     group_numbers: Vec<Option<u32>>,
     /// What is solid, in order of appearance.
     groups: Vec<Group>,
+    /// Their numbers, in the order that they are drawn.
+    sequence: Vec<u32>,
     batch_numbers: FxHashMap<BatchState, u32>,
     /// Each group's instances in each chunk.
     pieces: Vec<(u32, Range<u32>)>,
@@ -72,7 +74,7 @@ impl Planner {
         + Chunk::BYTES_PER_PAIR
         + 2 * size_of::<Option<u32>>()
         + size_of::<(Group, u32, [u32; 3], [u32; 2], DrawCommand)>();
-    pub const FIXED_BYTES: usize = size_of::<Self>() + CHUNK_DRAWS * size_of::<u32>();
+    pub const FIXED_BYTES: usize = size_of::<Self>() + CHUNK_DRAWS * Chunk::BYTES_PER_DRAW;
 
     /// Also writes the record of each draw in [`Plan::order`] to `instances`, which has room for all.
     pub fn plan(
@@ -112,9 +114,9 @@ impl Planner {
             let Self { plan, pairs, chunk, .. } = self;
             let (range, start) = (first..all.end.min(first + size), plan.order.len());
             let instances = &draws.instances[range.clone()];
-            pairs.classify(&work.frustum, &draws.pair_numbers[range], instances, &mut chunk.keys);
+            chunk.count(pairs, &work.frustum, &draws.pair_numbers[range], instances);
             let is_drawn_now = |key| key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Solid);
-            let end = chunk.sort(pairs.len(), first as u32, &mut plan.order, is_drawn_now);
+            let end = chunk.sort(first as u32, &mut plan.order, is_drawn_now);
             gather(&plan.order[start..end], &draws.instances, &mut work.instances[start..]);
             self.note_runs(work);
             self.plan.order.truncate(end);
@@ -184,7 +186,7 @@ impl Planner {
     /// By batch and then by group, each in order of first appearance.
     fn place_solid(&mut self, Work { snapshot, frustum, .. }: &Work) {
         let Self { plan, pairs, groups, pieces, sorted_pieces, .. } = self;
-        let sequence = &mut self.chunk.keys;
+        let sequence = &mut self.sequence;
         sequence.clear();
         sequence.extend(0..groups.len() as u32);
         sequence.sort_unstable_by_key(|&group| (groups[group as usize].batch, group));
@@ -206,11 +208,9 @@ impl Planner {
             match item {
                 Item::Bucket(bucket) => {
                     self.group_numbers[bucket as usize] = None;
+                    let state = pairs.state(bucket, frustum);
                     for instances in &sorted_pieces[start as usize..end as usize] {
-                        plan.push(
-                            pairs.state(bucket, frustum),
-                            pairs.command(bucket, instances.clone()),
-                        );
+                        plan.push(state, pairs.command(bucket, instances.clone()));
                     }
                 }
                 Item::Frozen(number) => {
@@ -252,6 +252,7 @@ impl Planner {
             + self.frozen.footprint()
             + Footprint::of(&self.group_numbers)
             + Footprint::of(&self.groups)
+            + Footprint::of(&self.sequence)
             + Footprint::of(&self.pieces)
             + Footprint::of(&self.sorted_pieces)
             + Footprint::of(&self.ordered)
@@ -261,7 +262,10 @@ impl Planner {
 
 /// Reads jump about in cached memory, so that writes can run front to back.
 fn gather(order: &[u32], from: &[Instance], to: &mut [Instance]) {
-    for (place, &draw) in to.iter_mut().zip(order) {
+    for (number, (place, &draw)) in to.iter_mut().zip(order).enumerate() {
+        let soon = from.as_ptr().wrapping_add(*order.get(number + 8).unwrap_or(&draw) as usize);
+        prefetch(soon, 0);
+        prefetch(soon, size_of::<Instance>() - 1);
         prefetch(place, 1024);
         *place = from[draw as usize];
     }

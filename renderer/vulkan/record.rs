@@ -51,6 +51,8 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
         draw_commands: 0,
     };
     pass.begin(commands, &snapshot.views[views[0]]);
+    // Every pipeline has this binding, though sprites do not read it.
+    recorder.bind_instances(scene.streams.instances.buffer.raw());
     for &index in views {
         let view = &snapshot.views[index];
         if index != views[0] {
@@ -167,9 +169,7 @@ impl Recorder<'_> {
         let (BatchState { page, mirrored, frozen, .. }, streams) =
             (batch.state, self.scene.streams);
         self.use_effect(bound, mirrored);
-        if self.instances.replace(instances) != Some(instances) {
-            self.bind_vertices(INSTANCE_BINDING, instances, 0);
-        }
+        self.bind_instances(instances);
         if self.page.replace(page) != Some(page) {
             let ((buffer, index_type), offset) = self.page(page);
             self.bind_vertices(VERTEX_BINDING, buffer, offset);
@@ -193,6 +193,12 @@ impl Recorder<'_> {
                 None => (streams.values.buffer.raw(), streams.value_arrays.start(stride)),
             };
             self.bind_vertices(VALUES_BINDING, buffer, offset);
+        }
+    }
+
+    fn bind_instances(&mut self, buffer: vk::Buffer) {
+        if self.instances.replace(buffer) != Some(buffer) {
+            self.bind_vertices(INSTANCE_BINDING, buffer, 0);
         }
     }
 

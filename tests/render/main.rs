@@ -9,6 +9,7 @@ mod glsl;
 mod materials;
 mod meshes;
 mod pool;
+mod queues;
 mod shaders;
 #[path = "../support/mod.rs"]
 mod support;

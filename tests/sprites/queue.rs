@@ -79,3 +79,52 @@ fn a_queue_keeps_its_sprites_alive_is_clipped_by_the_frame_and_reports_its_mista
     let (submitted, _) = stage.try_picture(|frame, _, _| frame.draw_queue(&mut queue));
     assert!(submitted.unwrap_err().to_string().starts_with(&format!("{}:{line}: ", file!())));
 }
+
+#[test]
+fn frozen_sprites_give_the_pixels_of_direct_draws_among_other_layers_clips_and_palettes() {
+    let mut stage = Stage::new();
+    let palette = Palette::new((0..=255).map(|n| color([n, 99, 255 - n])));
+    let indexed = SpriteData::indexed([2, 1], [1, 2], &palette).unwrap();
+    let mut sprites = Vec::from_iter((0..11).map(|n| stage.sprite(2, &[[20 * n, 0, 9], GREEN])));
+    sprites.extend(vec![Sprite::upload(&stage.resources, indexed).unwrap(); 5]);
+    fn fill(canvas: &mut impl Canvas, sprites: &[Sprite], seed: u64) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        for _ in 0..60 {
+            let remap = Remap::from([rng.u8(..); 256]);
+            canvas.set_clip((rng.u8(..9) == 0).then(|| Rect::new(20.0, 5.0, 40.0, 50.0)));
+            let draw = sprites[rng.usize(..16)].at([60.0 * rng.f32(), 60.0 * rng.f32()]);
+            canvas.draw_sprite(draw.scaled(9.0).remap(&remap).layer(rng.i32(0..3)));
+        }
+        canvas.set_clip(None);
+    }
+    let mut queue = DrawQueue::new();
+    fill(&mut queue, &sprites, 1);
+    let frozen = queue.freeze(&stage.resources).unwrap();
+
+    for filter in [Filter::Linear, Filter::Nearest] {
+        let [direct, with_frozen] = [false, true].map(|is_frozen| {
+            stage.picture(|frame, _, _| {
+                frame.set_camera_2d(Camera2d::new().filter(filter).look_at([30.0; 2]).rotated(0.2));
+                fill(frame, &sprites, 0);
+                frame.set_clip(Some(Rect::new(0.0, 0.0, 50.0, 40.0)));
+                fill(&mut queue, &sprites, 1);
+                if is_frozen {
+                    frame.draw_frozen(&frozen)
+                } else {
+                    frame.draw_queue(&mut queue)
+                }
+                queue.clear();
+                fill(frame, &sprites, 2);
+            })
+        });
+        assert!(direct == with_frozen && stage.renderer.stats().sprites == 180);
+    }
+
+    for (x, is_seen) in [(60.0, true), (200.0, false)] {
+        stage.picture(|frame, _, _| {
+            frame.set_camera_2d(Camera2d::new().look_at([x, 30.0]));
+            frame.draw_frozen(&frozen);
+        });
+        assert_eq!(stage.commands() > 0, is_seen);
+    }
+}
