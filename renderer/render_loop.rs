@@ -128,6 +128,7 @@ impl Painter {
         stats.frames += 1;
         (stats.draws, stats.sprites) = snapshot.counts();
         (stats.culled, stats.vulkan_draw_commands) = (drawn.culled, drawn.draw_commands);
+        stats.frames_in_flight = drawn.frames_in_flight;
     }
 
     fn apply_changes(&mut self) {

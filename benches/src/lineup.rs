@@ -23,6 +23,8 @@ pub enum Kind {
     Mixed,
     /// 64,000 cubes of one mesh and one pipeline
     Uniform,
+    /// `mixed` with all in sight, and with a random half out of sight
+    Culled,
     /// 16,384 meshes, each drawn once
     Unique,
     /// 100,000 blended sprites, from one texture and from 8
@@ -62,7 +64,7 @@ impl Kind {
         match self {
             Self::Mixed | Self::Uniform | Self::Unique | Self::Sprites => true,
             Self::Static => driver != "lavapipe",
-            Self::Overlap | Self::OneCore | Self::Scale => driver == "null",
+            Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == "null",
             Self::Pool | Self::Voxels | Self::Latency | Self::Game => false,
         }
     }
@@ -72,7 +74,7 @@ pub fn run(scene: Kind, driver: &str) -> Result<Race> {
     let device = Renderer::headless([1, 1], Config::default())?.stats().device;
     let (turns, min_frames) = match (scene, driver) {
         // A software driver takes most of a second over one such frame.
-        (Kind::Sprites, _) => (7, 1),
+        (Kind::Sprites, _) => (5, 3),
         (_, "lavapipe") => (7, 6),
         _ => (15, 8),
     };
@@ -99,6 +101,10 @@ fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
             entry("wgpu_by_hand", wgpu(Style::ByHand)?),
             entry("wgpu", wgpu(Style::Naive)?),
             entry("bgfx", Bgfx::new(&scene)?),
+        ],
+        Kind::Culled => vec![
+            entry("all_in_sight", ours(&scene)?),
+            entry("half_in_sight", Ours::half_culled(&scene)?),
         ],
         Kind::Unique => vec![entry("twinframe", ours(&scene)?), entry("wgpu", wgpu(Style::Naive)?)],
         Kind::Sprites => {

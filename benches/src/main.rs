@@ -75,12 +75,15 @@ fn main() -> Result {
         }
     }
     for &scene in &scenes {
-        let driver = match scene {
-            Kind::Pool | Kind::Voxels | Kind::Latency => first,
-            Kind::Game if last.0 != "null" && std::env::var_os("DISPLAY").is_some() => last,
+        let drivers = match scene {
+            Kind::Pool | Kind::Voxels => vec![first],
+            Kind::Latency => drivers.iter().collect(),
+            Kind::Game if last.0 != "null" && std::env::var_os("DISPLAY").is_some() => vec![last],
             _ => continue,
         };
-        report.others.push((scene, run_elsewhere(scene, driver)?));
+        for driver in drivers {
+            report.others.push((scene, driver.0, run_elsewhere(scene, driver)?));
+        }
     }
 
     match flags.json {
@@ -102,7 +105,7 @@ fn run_here(scene: Kind, driver: &str) -> Result {
     let outcome = match scene {
         Kind::Pool => json!(pool::run()),
         Kind::Voxels => json!(programs::voxels()?),
-        Kind::Latency => json!(latency::run()?),
+        Kind::Latency => json!(latency::run(driver)?),
         Kind::Game => json!(programs::game()?),
         _ => json!(lineup::run(scene, driver)?),
     };

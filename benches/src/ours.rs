@@ -70,6 +70,16 @@ impl Ours {
         })
     }
 
+    pub fn half_culled(scene: &Scene) -> Result<Self> {
+        let mut ours = Self::cubes(scene, Config::default())?;
+        let mut build = ours.build;
+        ours.build = Box::new(move |frame, number| {
+            build(frame, number);
+            frame.set_camera(camera().placed(Transform::at(1.0, 0.0, 0.0)));
+        });
+        Ok(ours)
+    }
+
     /// Cubes that stand still, under a camera that moves.
     pub fn scenery(scene: &Scene, is_frozen: bool) -> Result<Self> {
         Self::new(Config::default(), |resources| {
@@ -110,7 +120,7 @@ impl Ours {
         })
     }
 
-    fn build(&mut self, number: u32) -> Result<Frame<'_>> {
+    pub fn build(&mut self, number: u32) -> Result<Frame<'_>> {
         let mut frame = self.renderer.begin_frame()?;
         let start = Instant::now();
         while start.elapsed() < self.think {}

@@ -59,14 +59,19 @@ pub fn game() -> Result<Figures> {
         figures.push((format!("first_frame_{name}_ms"), median(times.into_iter())));
     }
 
-    let limited = Running::start(&mygame, "--fps 30")?;
+    let idle = Running::start(&mygame, "--fps 30")?;
+    figures.push(("idle_resident_mib".into(), idle.status_mib("VmRSS:")?));
+    figures.push(("idle_private_mib".into(), idle.status_mib("RssAnon:")?));
+    drop(idle);
+
+    // Small, since a software driver copies each picture to the display on the render thread.
+    let limited = Running::start(&mygame, "--size 64x64 --fps 30")?;
     figures.push(("limited_percent_of_a_core".into(), limited.percent_of_a_core()?));
-    figures.push(("idle_resident_mib".into(), limited.status_mib("VmRSS:")?));
-    figures.push(("idle_private_mib".into(), limited.status_mib("RssAnon:")?));
     drop(limited);
-    let minimised = Running::start(&mygame, "--no-vsync")?;
+    let minimised = Running::start(&mygame, "--size 64x64 --no-vsync")?;
     let id = minimised.0.id().to_string();
-    Command::new("xdotool").args(["search", "--pid", &id, "windowminimize", "--sync"]).status()?;
+    Command::new("xdotool").args(["search", "--pid", &id, "windowminimize"]).output()?;
+    sleep(Duration::from_secs(1));
     figures.push(("minimised_percent_of_a_core".into(), minimised.percent_of_a_core()?));
     drop(minimised);
 

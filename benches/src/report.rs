@@ -12,7 +12,8 @@ pub type Figures = Vec<(String, f64)>;
 #[derive(Default)]
 pub struct Report {
     pub races: Vec<Race>,
-    pub others: Vec<(Kind, Figures)>,
+    /// Each with its driver.
+    pub others: Vec<(Kind, &'static str, Figures)>,
 }
 
 impl Report {
@@ -54,8 +55,8 @@ impl Report {
     pub fn to_json(&self) -> Value {
         let mut all = json!({ "races": self.races });
         self.ratios().for_each(|(name, ratio, _)| all[name] = ratio.into());
-        for (scene, figures) in &self.others {
-            all[scene.name()] = figures.iter().cloned().collect();
+        for (scene, driver, figures) in &self.others {
+            all[scene.name()][driver] = figures.iter().cloned().collect();
         }
         all
     }
@@ -113,8 +114,8 @@ impl fmt::Display for Report {
                 writeln!(f, "| `{}` | {driver} | {} | {cells} |", scene.name(), it.name)?;
             }
         }
-        for (scene, figures) in &self.others {
-            writeln!(f, "\n| `{}` | Measured |\n|---|--:|", scene.name())?;
+        for (scene, driver, figures) in &self.others {
+            writeln!(f, "\n| `{}` on {driver} | Measured |\n|---|--:|", scene.name())?;
             for (name, figure) in figures {
                 writeln!(f, "| `{name}` | {} |", short(*figure))?;
             }

@@ -14,7 +14,7 @@ use crate::renderer::data::{
 use crate::renderer::resources::{FrozenQueue, Held, Resources};
 
 impl DrawQueue {
-    /// Moves what it holds to the GPU for good, and empties it. This can run on any thread.
+    /// Makes what it holds a resource that stays on the GPU, and empties it. This can run on any thread.
     ///
     /// If one of its calls was wrong, that is the error, and the queue stays as it is.
     ///

@@ -58,7 +58,7 @@ impl Frame<'_> {
         queue.numbers = numbers;
     }
 
-    /// Draws a frozen queue, at a cost that does not depend on how many objects it holds.
+    /// Draws a frozen queue, at a cost for each of its batches and not for each object.
     ///
     /// It is culled and ordered as one unit. Its blended draws keep the order that they were queued
     /// in, and take one place among the view's, by the centre of its bounds. Each layer of its

@@ -59,15 +59,25 @@ impl Pairs {
         self.meshes.push(mesh.clone());
         self.effects.push(effect.clone());
 
-        // A collision is a mispredicted branch in `draw`. That costs more than empty entries do,
-        // until they crowd the cache.
-        let wanted = (8 * self.meshes.len()).min(8192).max(2 * self.meshes.len());
-        if wanted > self.table.len() {
-            self.table = vec![Entry::default(); wanted.next_power_of_two()];
+        if self.wanted_entries() > self.table.len() {
+            self.empty_table();
             (self.forgotten..index).for_each(|earlier| self.enter(earlier));
         }
         self.enter(index);
         index as u32
+    }
+
+    /// A collision is a mispredicted branch in `draw`. That costs more than empty entries do,
+    /// until they crowd the cache.
+    fn wanted_entries(&self) -> usize {
+        let pairs = self.meshes.len() - self.forgotten;
+        (8 * pairs).min(8192).max(2 * pairs)
+    }
+
+    /// It takes the size for the pairs that it had, and keeps its storage.
+    fn empty_table(&mut self) {
+        self.table.clear();
+        self.table.resize(self.wanted_entries().next_power_of_two(), Entry::default());
     }
 
     fn enter(&mut self, index: usize) {
@@ -84,7 +94,7 @@ impl Pairs {
     /// Makes [`Self::find`] miss the pairs so far, so that each is checked and added again.
     pub fn forget(&mut self) {
         if self.forgotten < self.meshes.len() {
-            self.table.fill(Entry::default());
+            self.empty_table();
         }
         self.forgotten = self.meshes.len();
     }

@@ -30,7 +30,7 @@ pub(crate) use sprites::{SpriteBatch, SpritePlan};
 pub(crate) struct Records<'a> {
     pub meshes: &'a [MeshRecord],
     pub effects: &'a [EffectRecord],
-    /// It changes whenever any of them does.
+    /// It changes whenever the record of a live one does.
     pub version: u64,
 }
 

@@ -26,6 +26,8 @@ pub struct Stats {
     pub culled: usize,
     /// The Vulkan draw commands that it took.
     pub vulkan_draw_commands: usize,
+    /// The frames that the GPU had yet to finish just after it was given that one.
+    pub frames_in_flight: usize,
     /// The meshes that exist.
     pub meshes: usize,
     /// The effects that exist.

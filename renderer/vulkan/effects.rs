@@ -13,7 +13,7 @@ use crate::renderer::resources::EffectSetup;
 
 pub(super) struct Effects {
     records: Vec<EffectRecord>,
-    /// How many times a record has been changed.
+    /// It changes when an effect is set.
     pub version: u64,
     /// By a record's number, less 1.
     bindings: Slab<Bindings>,
@@ -59,6 +59,7 @@ impl Effects {
         self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
         let EffectSetup { pipeline: data, frustum_culling, constants, textures } = setup;
         let old = self.records[slot as usize];
+        self.version += 1;
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
         let acquired = self.pipelines.acquire(data, earlier.into_iter().chain([formats]));
 
@@ -95,7 +96,6 @@ impl Effects {
     /// The effect lets go of its pipeline once submission `last_use` has finished.
     pub fn remove(&mut self, slot: u32, last_use: u64) {
         let record = std::mem::take(&mut self.records[slot as usize]);
-        self.version += 1;
         if record.phase.is_some() {
             self.retiring.push_back((last_use, record.pipeline));
         }

@@ -123,6 +123,7 @@ pub(crate) struct Settings<'a> {
 pub(crate) struct Drawn {
     pub draw_commands: usize,
     pub culled: usize,
+    pub frames_in_flight: usize,
 }
 
 pub(crate) struct Backend {
@@ -238,7 +239,9 @@ impl Backend {
             queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
         readbacks.expect(streams.last_use);
         target.map_or(Ok(()), |target| output.present(&target, queue))?;
-        Ok(Drawn { draw_commands, culled: plan.culled })
+        let finished = queue.poll()?;
+        let frames_in_flight = self.streams.iter().filter(|it| it.last_use > finished).count();
+        Ok(Drawn { draw_commands, culled: plan.culled, frames_in_flight })
     }
 
     /// Sends pending uploads, then frees and delivers whatever the GPU has finished with.

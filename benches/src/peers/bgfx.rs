@@ -1,5 +1,5 @@
 //! bgfx, with its render thread and a `submit` for each object. Its default view mode sorts those
-//! by program. A process has one bgfx, which is never shut down.
+//! by program and then by depth, where the mesh is given. A process has one bgfx, which is never shut down.
 
 use std::process::Command;
 use std::ptr::null;
@@ -138,7 +138,7 @@ impl Contestant for Bgfx {
                 bgfx_submit(
                     0,
                     self.programs[usize::from(object.effect)],
-                    0,
+                    object.mesh.into(),
                     BGFX_DISCARD_ALL as u8,
                 );
             }

@@ -23,7 +23,14 @@ impl Macroquad {
         let ((frames, wanted), (answer, answers)) = (channel(), channel());
         let side = SIDE as i32;
         let window = Conf { window_width: side, window_height: side, ..Conf::default() };
-        std::thread::spawn(|| macroquad::Window::from_config(window, play(wanted, answer)));
+        // As large as indices of 16 bits allow.
+        let settings = macroquad::conf::Conf {
+            miniquad_conf: window,
+            draw_call_vertex_capacity: 4 * 16_000,
+            draw_call_index_capacity: 6 * 16_000,
+            ..<_>::default()
+        };
+        std::thread::spawn(|| macroquad::Window::from_config(settings, play(wanted, answer)));
         Self { frames, answers, seconds: 0.0 }
     }
 }

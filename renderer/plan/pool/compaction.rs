@@ -160,6 +160,7 @@ impl<B> Pool<B> {
                     ..old
                 };
                 self.assign(drain.slot as u32, Some((record, to)), gpu);
+                self.version += 1;
             }
         }
         Ok(())

@@ -57,7 +57,7 @@ pub(crate) struct Pool<B> {
     retiring_bytes: usize,
     compactor: Compactor,
     frames: u64,
-    /// How many times a record has been changed.
+    /// It changes when a live mesh is replaced or moved.
     pub version: u64,
     totals: PoolUse,
 }
@@ -141,6 +141,7 @@ impl<B> Pool<B> {
                 (Err(_), None) => {}
             }
         }
+        self.version += 1;
         outcome.inspect(|()| self.totals.replacements += meshes.len() as u64)
     }
 
@@ -227,7 +228,6 @@ impl<B> Pool<B> {
     fn assign(&mut self, slot: u32, new: Option<(MeshRecord, Place)>, gpu: &impl Gpu<Buffer = B>) {
         self.abandon_move_of(slot, gpu);
         let (record, place) = new.unzip();
-        self.version += 1;
         self.records[slot as usize] = record.unwrap_or_default();
         self.totals.live_bytes += place.as_ref().map_or(0, |it| self.pages.bytes(it).len());
         if let Some(old) = std::mem::replace(&mut self.places[slot as usize], place) {
