@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
@@ -25,6 +26,8 @@ pub(crate) struct Window(Rc<Shared>);
 struct Shared {
     raw: winit::window::Window,
     wants_grab: Cell<bool>,
+    /// When the system was last asked, and what it said.
+    minimised: Cell<(Instant, bool)>,
 }
 
 impl Window {
@@ -41,7 +44,8 @@ impl Window {
             .with_inner_size(size)
             .with_fullscreen(settings.fullscreen.then_some(Fullscreen::Borderless(None)));
         let raw = event_loop.create_window(attributes)?;
-        Ok(Self(Rc::new(Shared { raw, wants_grab: Cell::new(false) })))
+        let minimised = Cell::new((Instant::now(), false));
+        Ok(Self(Rc::new(Shared { raw, wants_grab: Cell::new(false), minimised })))
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -76,7 +80,7 @@ impl Window {
 
     /// The cursor is grabbed only while the window has the focus.
     pub(super) fn focus_changed(&self, focused: bool) {
-        let Shared { raw, wants_grab } = &*self.0;
+        let Shared { raw, wants_grab, .. } = &*self.0;
         let grab = wants_grab.get() && focused;
         raw.set_cursor_visible(!grab);
         if !grab {
@@ -89,9 +93,17 @@ impl Window {
         }
     }
 
-    /// X11 sends no event for this. Asking takes a trip to the server, which the focus saves.
+    /// X11 sends no event for this. Asking takes a trip to the server, so it is done only now and
+    /// then, and only without the focus.
     pub(super) fn is_minimised(&self) -> bool {
-        !self.0.raw.has_focus() && self.0.raw.is_minimized() == Some(true)
+        let Shared { raw, minimised, .. } = &*self.0;
+        if raw.has_focus() {
+            return false;
+        }
+        if minimised.get().0.elapsed() > Duration::from_millis(200) {
+            minimised.set((Instant::now(), raw.is_minimized() == Some(true)));
+        }
+        minimised.get().1
     }
 
     pub(super) fn request_redraw(&self) {

@@ -69,9 +69,8 @@ impl ApplicationEnd {
         deadline: Option<Instant>,
     ) -> Result<Option<Snapshot>, Closed> {
         // The one that came back last is used first, since it may still be in the cache.
-        if let Ok(snapshot) = self.snapshot_free.try_recv() {
-            self.away -= 1;
-            self.idle.push(snapshot);
+        while let Ok(snapshot) = self.snapshot_free.try_recv() {
+            self.welcome(snapshot);
         }
         let may_be_away = if low_latency { 0 } else { SNAPSHOTS - 1 };
         while self.away > may_be_away {
@@ -102,6 +101,12 @@ impl ApplicationEnd {
         self.receive(Some(deadline)) == Err(Closed)
     }
 
+    fn welcome(&mut self, mut snapshot: Snapshot) {
+        snapshot.clear();
+        self.away -= 1;
+        self.idle.push(snapshot);
+    }
+
     /// Waits for "snapshot free", and returns whether it came in time.
     fn receive(&mut self, deadline: Option<Instant>) -> Result<bool, Closed> {
         let received = match deadline {
@@ -110,8 +115,7 @@ impl ApplicationEnd {
         };
         match received {
             Ok(snapshot) => {
-                self.away -= 1;
-                self.idle.push(snapshot);
+                self.welcome(snapshot);
                 Ok(true)
             }
             Err(RecvTimeoutError::Timeout) => Ok(false),

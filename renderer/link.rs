@@ -82,6 +82,10 @@ impl Link {
 
     pub fn wait_idle(&mut self) -> Result<()> {
         self.check_running()?;
+        // Taking the snapshots back lets go of their meshes, and that too is to be waited for.
+        if let Ok(Some(snapshot)) = self.handoff.take(true, None) {
+            self.handoff.discard(snapshot);
+        }
         let checkpoint = self.resources.checkpoint();
         self.turn_in_place();
         checkpoint.recv().ok();

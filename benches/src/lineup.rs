@@ -74,8 +74,9 @@ pub fn run(scene: Kind, driver: &str) -> Result<Race> {
     let device = Renderer::headless([1, 1], Config::default())?.stats().device;
     let (turns, min_frames) = match (scene, driver) {
         // A software driver takes most of a second over one such frame.
+        (Kind::Sprites, "lavapipe") => (3, 1),
         (Kind::Sprites, _) => (5, 3),
-        (_, "lavapipe") => (7, 6),
+        (_, "lavapipe") => (5, 4),
         _ => (15, 8),
     };
     let effort =

@@ -69,8 +69,9 @@ pub fn game() -> Result<Figures> {
     figures.push(("limited_percent_of_a_core".into(), limited.percent_of_a_core()?));
     drop(limited);
     let minimised = Running::start(&mygame, "--size 64x64 --no-vsync")?;
-    let id = minimised.0.id().to_string();
-    Command::new("xdotool").args(["search", "--pid", &id, "windowminimize"]).output()?;
+    if !Command::new("xdotool").args(["getactivewindow", "windowminimize"]).status()?.success() {
+        return Err("the game could not be minimised".into());
+    }
     sleep(Duration::from_secs(1));
     figures.push(("minimised_percent_of_a_core".into(), minimised.percent_of_a_core()?));
     drop(minimised);

@@ -94,9 +94,8 @@ impl DrawList {
         }
     }
 
-    /// Lets go of the handles, and keeps the storage.
-    pub(super) fn clear(&mut self) {
-        self.pairs.clear();
+    /// Keeps the storage, and the pairs.
+    pub(super) fn clear_draws(&mut self) {
         self.pair_numbers.clear();
         self.instances.clear();
         self.value_starts.clear();

@@ -19,16 +19,19 @@ pub(crate) struct Pairs {
     meshes: Vec<Mesh>,
     /// `effects[i]` draws `meshes[i]`.
     effects: Vec<Effect>,
+    /// The slots of both. With these the render thread never reads a handle's shared block, whose
+    /// count this thread keeps writing.
+    slots: Vec<[u32; 2]>,
     /// Placed by hash, with linear probing. Its length is a power of two.
     table: Vec<Entry>,
     /// The pairs before this one are not in the table.
     forgotten: usize,
 }
-measured!(Pairs { meshes, effects, table, forgotten });
+measured!(Pairs { meshes, effects, slots, table, forgotten });
 
 impl Pairs {
     pub const BYTES_PER_PAIR: usize =
-        size_of::<Mesh>() + size_of::<Effect>() + 2 * size_of::<Entry>();
+        size_of::<(Mesh, Effect, [u32; 2])>() + 2 * size_of::<Entry>();
 
     pub fn meshes(&self) -> &[Mesh] {
         &self.meshes
@@ -36,6 +39,10 @@ impl Pairs {
 
     pub fn effects(&self) -> &[Effect] {
         &self.effects
+    }
+
+    pub fn slots(&self) -> &[[u32; 2]] {
+        &self.slots
     }
 
     #[inline(always)]
@@ -58,6 +65,7 @@ impl Pairs {
         let index = self.meshes.len();
         self.meshes.push(mesh.clone());
         self.effects.push(effect.clone());
+        self.slots.push([mesh.block().slot, effect.block().slot]);
 
         if self.wanted_entries() > self.table.len() {
             self.empty_table();
@@ -104,10 +112,14 @@ impl Pairs {
         self.forgotten = 0;
         self.meshes.clear();
         self.effects.clear();
+        self.slots.clear();
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.meshes) + Footprint::of(&self.effects) + Footprint::of(&self.table)
+        Footprint::of(&self.meshes)
+            + Footprint::of(&self.effects)
+            + Footprint::of(&self.slots)
+            + Footprint::of(&self.table)
     }
 }
 

@@ -110,7 +110,8 @@ impl DrawQueue {
 
     /// Discards what it holds, and its clip.
     pub fn clear(&mut self) {
-        self.draws.clear();
+        self.draws.clear_draws();
+        self.draws.pairs.clear();
         self.lines.clear();
         self.sprites.clear();
         self.first_error = None;

@@ -182,7 +182,14 @@ impl Snapshot {
 
     /// Lets go of the frame's handles, and keeps the storage.
     pub(crate) fn clear(&mut self) {
-        self.draws.clear();
+        self.draws.pairs.clear();
+        self.clear_all_but_pairs();
+    }
+
+    /// Pairs are left to the application thread. If both threads changed their counts, each would
+    /// keep taking those cache lines from the other.
+    pub(crate) fn clear_all_but_pairs(&mut self) {
+        self.draws.clear_draws();
         self.frozen.clear();
         self.transients.clear();
         self.sprites.clear();

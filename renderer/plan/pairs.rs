@@ -30,13 +30,12 @@ impl PairRecords {
         size_of::<(MeshRecord, EffectRecord)>() + size_of::<Vec4>() + 1;
 
     pub fn look_up(&mut self, snapshot: &Snapshot, records: Records<'_>) {
-        let meshes =
-            snapshot.meshes().iter().map(|mesh| records.meshes[mesh.block().slot as usize]);
-        let transients = snapshot.transients.draws.iter().map(|it| (it.mesh, &it.effect));
-        let pairs = meshes.zip(snapshot.effects()).chain(transients);
+        let effect = |slot: u32| records.effects[slot as usize];
+        let pairs = snapshot.draws.pairs.slots().iter();
+        let transients = snapshot.transients.draws.iter();
         self.records.clear();
-        self.records
-            .extend(pairs.map(|(mesh, it)| (mesh, records.effects[it.block().slot as usize])));
+        self.records.extend(pairs.map(|&[mesh, it]| (records.meshes[mesh as usize], effect(it))));
+        self.records.extend(transients.map(|it| (it.mesh, effect(it.effect.block().slot))));
 
         self.spheres.clear();
         self.spheres.extend(self.records.iter().map(|(mesh, effect)| {
