@@ -44,6 +44,9 @@ pub use renderer::resources::ShaderWatcher;
 pub use renderer::two_d::Atlas;
 #[cfg(feature = "text")]
 pub use renderer::two_d::{Align, Font, Text};
+#[cfg(feature = "fault-seam")]
+#[doc(hidden)]
+pub use renderer::vulkan::intercept_vulkan;
 pub use renderer::{
     Renderer,
     config::Config,
@@ -58,6 +61,7 @@ pub use renderer::{
     frame::{
         DrawQueue, Frame, Readback, Screenshot, Snapshot, SnapshotView, Sprite, SpriteDraw, View,
     },
+    keeper::Recovery,
     plan::{Allocation, ForeignAllocation, RangeAllocator},
     report::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
@@ -93,6 +97,7 @@ pub mod prelude {
     include_str!("docs/games.md"),
     include_str!("docs/models.md"),
     include_str!("docs/queues.md"),
+    include_str!("docs/robustness.md"),
     include_str!("docs/shaders.md"),
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),

@@ -1,7 +1,7 @@
 //! What a game is.
 
 use super::Context;
-use crate::{Error, Frame};
+use crate::{Error, Frame, Recovery};
 
 /// The result of a game's own code. `?` turns any error into it, and the error ends the game.
 pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
@@ -41,8 +41,15 @@ pub trait Game {
         Err(error.into())
     }
 
+    /// Called when the GPU was lost and the renderer has carried on with a new device. Most games
+    /// need do nothing. This is where to draw again into targets that keep their pictures.
+    fn recovered(&mut self, ctx: &mut Context, recovery: Recovery) -> GameResult {
+        let _ = (ctx, recovery);
+        Ok(())
+    }
+
     /// Called once, after all the others, however the game ends: by quitting, by its window
-    /// closing, or by an error or a panic. This is where to save.
+    /// closing, by Ctrl-C, or by an error or a panic. This is where to save.
     fn exit(&mut self, ctx: &mut Context) -> GameResult {
         let _ = ctx;
         Ok(())

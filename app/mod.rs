@@ -4,6 +4,7 @@ mod context;
 mod flags;
 mod game;
 mod headless;
+mod interrupt;
 mod output;
 mod script;
 mod session;
@@ -130,8 +131,8 @@ impl App {
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
     /// the main thread, and return its result from `main`.
     ///
-    /// The exit code is 0 for done, 1 for a failure, whose cause is printed, and 2 for wrong
-    /// usage. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
+    /// The exit code is 0 for done, 1 for a failure, whose cause is printed, 2 for wrong
+    /// usage, and 130 after Ctrl-C. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
     /// shows more.
     pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
         env_logger::try_init_from_env(env_logger::Env::default().default_filter_or("warn")).ok();

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use serde_json::Map;
 
 use super::flags::StandardFlags;
-use super::{Context, GameResult};
+use super::{Context, GameResult, interrupt};
 use crate::{Stats, read_text, sizeof_report};
 
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
@@ -58,7 +58,9 @@ pub(super) fn catch_panic<T>(work: impl FnOnce() -> GameResult<T>) -> GameResult
 
 /// Prints the error, if there is one, and gives its code.
 pub(super) fn exit_code(result: GameResult) -> ExitCode {
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else {
+        return ExitCode::from(if interrupt::has_come() { interrupt::EXIT_CODE } else { 0 });
+    };
     if let Some(usage) = error.downcast_ref::<clap::Error>() {
         usage.print().ok();
         return ExitCode::from(usage.exit_code() as u8);

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::flags::Flags;
 use super::script::Script;
-use super::{App, Context, Game, GameResult, output};
+use super::{App, Context, Game, GameResult, interrupt, output};
 use crate::platform::{Next, Window, WindowSettings};
 use crate::{Config, Error, Image, Renderer, Screenshot, Size, limits};
 
@@ -93,12 +93,19 @@ impl<G: Game> Session<G> {
     }
 
     pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
-        output::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))
+        output::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
+        // Only now, so that the game may set a handler of its own as it starts.
+        interrupt::listen();
+        Ok(())
     }
 
     /// Builds and submits a frame, if one is due and a snapshot comes free within `patience`.
     pub fn turn(&mut self, patience: Duration) -> GameResult<Next> {
         let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
+        if let Some(recovery) = renderer.take_recovery() {
+            game.recovered(ctx, recovery)?;
+        }
+        ctx.quitting |= interrupt::has_come();
         let owes_picture = ctx.flags.standard.screenshot.is_some() && self.screenshot.is_none();
         if ctx.quitting && !owes_picture {
             return Ok(Next::Exit);

@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::session::{Launch, Session};
-use super::{Context, Game, GameResult, output};
+use super::{Context, Game, GameResult, interrupt, output};
 use crate::platform::{self, Client, Event, Next, Waker, Window};
 use crate::{Renderer, Size};
 
@@ -86,6 +86,7 @@ impl<G: Game, F> Windowed<G, F> {
 impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F> {
     fn open(&mut self, window: Window, waker: Waker) {
         let Some((launch, start)) = self.launch.take() else { return };
+        interrupt::set_waker(Some(waker.clone()));
         let open = || {
             let config = launch.config.clone().on_ready(move || waker.wake());
             let renderer = Renderer::new(window.clone(), window.size(), config)?;
@@ -117,6 +118,9 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
     }
 
     fn turn(&mut self) -> Next {
+        if interrupt::has_come() {
+            self.event(Event::CloseRequested);
+        }
         if !self.ending
             && let Some(next) = self.play()
         {
@@ -132,6 +136,7 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
     }
 
     fn exit(&mut self) {
+        interrupt::set_waker(None);
         // The system may end the loop with no warning.
         self.end_game();
         if let Some(session) = self.session.take()

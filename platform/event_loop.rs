@@ -56,6 +56,7 @@ pub(crate) trait Client {
 }
 
 /// Ends a [`Next::WhenWoken`], from any thread.
+#[derive(Clone)]
 pub(crate) struct Waker(EventLoopProxy<()>);
 
 impl Waker {

@@ -22,6 +22,7 @@ pub struct Config {
     gpu: Option<String>,
     samples: u32,
     pool: PoolSettings,
+    pub(super) keep_sources: bool,
     pub(crate) pipeline_cache: Option<PathBuf>,
     pub(super) shutdown_timeout: Duration,
     pub(super) on_ready: OnReady,
@@ -37,6 +38,7 @@ impl Default for Config {
             gpu: None,
             samples: 1,
             pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
+            keep_sources: true,
             pipeline_cache: None,
             shutdown_timeout: Duration::from_secs(5),
             on_ready: Arc::new(|| ()),
@@ -92,6 +94,13 @@ impl Config {
         self
     }
 
+    /// Whether to keep a copy of each mesh, texture and frozen queue in main memory, so that a lost
+    /// device can be [refilled](crate::Recovery) with no help from the game. On by default. One
+    /// resource can differ, as with [`MeshData::keep_source`](crate::MeshData::keep_source).
+    pub fn keep_sources(self, keep_sources: bool) -> Self {
+        Self { keep_sources, ..self }
+    }
+
     /// Keeps compiled pipelines in this file, so that later runs start sooner. It is written at
     /// shutdown. One that is damaged, or is from another driver, is ignored and replaced.
     #[cfg(feature = "files")]
@@ -110,14 +119,14 @@ impl Config {
         Self { on_ready: Arc::new(wake), ..self }
     }
 
-    pub(super) fn backend_settings(&self) -> Result<Settings<'_>> {
+    pub(super) fn backend_settings(&self) -> Result<Settings> {
         check_samples(self.samples)?;
         Ok(Settings {
-            gpu: self.gpu.as_deref(),
+            gpu: self.gpu.clone(),
             validation: self.validation,
             samples: self.samples,
             pool: self.pool,
-            pipeline_cache: self.pipeline_cache.as_deref(),
+            pipeline_cache: self.pipeline_cache.clone(),
         })
     }
 }
@@ -132,6 +141,7 @@ impl fmt::Debug for Config {
             .field("gpu", &self.gpu)
             .field("samples", &self.samples)
             .field("pool", &self.pool)
+            .field("keep_sources", &self.keep_sources)
             .field("pipeline_cache", &self.pipeline_cache)
             .finish_non_exhaustive()
     }

@@ -10,10 +10,11 @@ use super::config::Config;
 use super::data::{Error, Result};
 use super::frame::{FrameSink, Snapshot};
 use super::handoff::{ApplicationEnd, Closed, handoff};
+use super::keeper::{Keeper, Recovery};
 use super::render_loop::{RenderLoop, Status};
 use super::report::{Stats, ThreadTime};
 use super::resources::Resources;
-use super::vulkan::Backend;
+use super::vulkan::{Backend, Host};
 
 pub(super) struct Link {
     handoff: ApplicationEnd,
@@ -31,7 +32,8 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn start(backend: Backend, config: &Config) -> Result<Self> {
+    pub fn start(host: Host, config: &Config) -> Result<Self> {
+        let backend = Backend::new(&host)?;
         let (resources, changes) = Resources::new(backend.max_side());
         let (handoff, render_end) = handoff();
         let stats = Stats {
@@ -40,8 +42,9 @@ impl Link {
             ..<_>::default()
         };
         let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));
+        let keeper = Keeper::new(host, backend, &resources, config.keep_sources);
         let render_loop =
-            RenderLoop::new(backend, changes, render_end, status.clone(), config.on_ready.clone());
+            RenderLoop::new(keeper, changes, render_end, status.clone(), config.on_ready.clone());
 
         let (in_place, thread) = if config.threads {
             let thread = thread::Builder::new().name("render".into()).spawn(|| render_loop.run());
@@ -117,6 +120,10 @@ impl Link {
     pub fn take_error(&self) -> Result<()> {
         let mut status = self.status.lock();
         status.fatal.clone().or_else(|| status.error.take()).map_or(Ok(()), Err)
+    }
+
+    pub fn take_recovery(&self) -> Option<Recovery> {
+        self.status.lock().recovery.take()
     }
 
     pub fn stats(&self) -> Stats {

@@ -16,11 +16,13 @@ mod handoff;
 
 pub(crate) mod plan;
 
-mod vulkan;
+pub(crate) mod vulkan;
 
 pub(crate) mod report;
 
 pub(crate) mod config;
+
+pub(crate) mod keeper;
 
 mod render_loop;
 
@@ -35,10 +37,11 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use self::config::Config;
 use self::data::{Error, Result, Size};
 use self::frame::{Frame, FrameSink, Screen};
+use self::keeper::Recovery;
 use self::link::Link;
 use self::report::Stats;
 use self::resources::Resources;
-use self::vulkan::Backend;
+use self::vulkan::Host;
 
 /// The application thread's end of the renderer: begin a frame, fill it, submit it.
 ///
@@ -82,24 +85,24 @@ impl Renderer {
     {
         // Boxed first, so that it does not move once its handle has been given out.
         let window = Box::new(window);
-        let backend = Backend::new(Some(&*window), config.backend_settings()?)?;
-        Self::start(backend, Some(window), size.into(), &config)
+        let host = Host::new(Some(&*window), config.backend_settings()?)?;
+        Self::start(host, Some(window), size.into(), &config)
     }
 
     /// A renderer with no window. See its frames with [`Frame::screenshot`].
     pub fn headless(size: impl Into<Size>, config: Config) -> Result<Self> {
-        let backend = Backend::new(None, config.backend_settings()?)?;
-        Self::start(backend, None, size.into(), &config)
+        let host = Host::new(None, config.backend_settings()?)?;
+        Self::start(host, None, size.into(), &config)
     }
 
     fn start(
-        backend: Backend,
+        host: Host,
         window: Option<Box<dyn Any>>,
         size: Size,
         config: &Config,
     ) -> Result<Self> {
         let mut renderer = Self {
-            link: Link::start(backend, config)?,
+            link: Link::start(host, config)?,
             screen: Screen { size: Size::new(1, 1), minimised: false, vsync: config.vsync },
             low_latency: config.low_latency,
             started: Instant::now(),
@@ -167,6 +170,12 @@ impl Renderer {
     /// Waits until the GPU has finished every frame and upload so far, and reports any failure.
     pub fn wait_idle(&mut self) -> Result<()> {
         self.link.wait_idle()
+    }
+
+    /// Says, once, that a lost device has been replaced since the last call. Ask before each frame
+    /// if you keep pictures in targets from frame to frame, or do not [keep sources](Config::keep_sources).
+    pub fn take_recovery(&mut self) -> Option<Recovery> {
+        self.link.take_recovery()
     }
 
     /// Counts, times and memory use, up to the last frame that the render side has dealt with.

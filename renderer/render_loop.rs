@@ -13,7 +13,7 @@ use super::config::OnReady;
 use super::data::{Error, Footprint, Result};
 use super::frame::Snapshot;
 use super::handoff::{Closed, RenderEnd, SNAPSHOTS};
-use super::plan::Planner;
+use super::keeper::{Keeper, Recovery};
 use super::report::Stats;
 use super::resources::{Change, ChangeReader};
 use super::vulkan::Backend;
@@ -24,6 +24,7 @@ pub(super) struct Status {
     pub stats: Stats,
     /// The first failure since the application last asked.
     pub error: Option<Error>,
+    pub recovery: Option<Recovery>,
     /// Why the render side stopped, if it did not choose to.
     pub fatal: Option<Error>,
 }
@@ -36,8 +37,7 @@ pub(super) struct RenderLoop {
 }
 
 struct Painter {
-    backend: Backend,
-    planner: Planner,
+    keeper: Keeper,
     changes: ChangeReader,
     /// Room for the bytes that come with a change.
     payload: Vec<u8>,
@@ -49,16 +49,15 @@ struct Painter {
 
 impl RenderLoop {
     pub fn new(
-        backend: Backend,
+        keeper: Keeper,
         changes: ChangeReader,
         handoff: RenderEnd,
         status: Arc<Mutex<Status>>,
         on_ready: OnReady,
     ) -> Self {
-        let (planner, payload, snapshot_footprints) = Default::default();
+        let (payload, snapshot_footprints) = Default::default();
         let clocked = (Instant::now(), Duration::ZERO);
-        let painter =
-            Painter { backend, planner, changes, payload, status, snapshot_footprints, clocked };
+        let painter = Painter { keeper, changes, payload, status, snapshot_footprints, clocked };
         Self { painter, handoff, on_ready }
     }
 
@@ -79,14 +78,15 @@ impl RenderLoop {
     /// Draws a frame if there is one, and applies what changes it can. With `may_sleep` it first
     /// waits for one or the other. Returns whether there may be more to do later.
     pub fn turn(&mut self, may_sleep: bool) -> bool {
-        let patience = if may_sleep { self.painter.backend.patience() } else { Duration::ZERO };
+        let backend = self.painter.keeper.backend.as_ref();
+        let patience = backend.filter(|_| may_sleep).map_or(Duration::ZERO, Backend::patience);
         let next = self.handoff.next(&self.painter.changes.doorbell, patience);
         self.painter.start_clock(may_sleep);
 
         match next {
             Ok(Some(mut snapshot)) => {
                 self.painter.draw(&snapshot);
-                snapshot.clear();
+                snapshot.clear_all_but_pairs();
                 self.handoff.give_back(snapshot);
                 (self.on_ready)();
             }
@@ -95,8 +95,10 @@ impl RenderLoop {
         }
         self.painter.apply_changes();
         // Without a thread there is nobody to deliver a screenshot later.
-        let must_wait = !may_sleep && self.painter.backend.owes_pictures();
-        self.painter.attempt(if must_wait { Backend::wait_idle } else { Backend::settle });
+        self.painter.attempt(|backend| match !may_sleep && backend.owes_pictures() {
+            true => backend.wait_idle(),
+            false => backend.settle(),
+        });
         self.painter.publish()
     }
 
@@ -105,9 +107,9 @@ impl RenderLoop {
         let Self { mut painter, handoff, .. } = self;
         painter.attempt(Backend::wait_idle);
         painter.publish();
-        let Painter { backend, changes, status, .. } = painter;
+        let Painter { keeper, changes, status, .. } = painter;
         drop(changes);
-        if let Err(error) = backend.close() {
+        if let Err(error) = keeper.close() {
             status.lock().error.get_or_insert(error);
         }
         drop(handoff);
@@ -117,10 +119,7 @@ impl RenderLoop {
 impl Painter {
     fn draw(&mut self, snapshot: &Snapshot) {
         self.apply_changes();
-        let stopped = self.status.lock().fatal.is_some();
-        let drawn = (!stopped).then(|| self.backend.draw(snapshot, &mut self.planner));
-        let drawn =
-            drawn.and_then(|it| it.map_err(|error| self.report(error)).ok()).unwrap_or_default();
+        let drawn = self.attempt(|backend| backend.draw(snapshot)).unwrap_or_default();
         self.changes.release(snapshot.stamp);
 
         self.snapshot_footprints[usize::from(snapshot.twin)] = snapshot.footprint();
@@ -134,9 +133,7 @@ impl Painter {
     fn apply_changes(&mut self) {
         let mut payload = std::mem::take(&mut self.payload);
         while let Some(change) = self.changes.read(&mut payload) {
-            let applied = self.backend.apply(&change, &payload);
-            self.changes.note_outcome(&change, applied.is_err());
-            applied.unwrap_or_else(|error| self.report(error));
+            self.unless_stopped(|keeper| keeper.apply(&change, &payload));
             if let Change::Checkpoint(_) = change {
                 // Whoever waits for it reads the status as soon as it is dropped.
                 self.publish();
@@ -145,10 +142,16 @@ impl Painter {
         self.payload = payload;
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&mut Backend) -> Result<()>) {
-        if let Err(error) = work(&mut self.backend) {
-            self.report(error);
+    fn attempt<T>(&mut self, work: impl FnMut(&mut Backend) -> Result<T>) -> Option<T> {
+        self.unless_stopped(|keeper| keeper.attempt(work))
+    }
+
+    /// After a fatal error the GPU's state is unknown, so nothing more is asked of it.
+    fn unless_stopped<T>(&mut self, work: impl FnOnce(&mut Keeper) -> Result<T>) -> Option<T> {
+        if self.status.lock().fatal.is_some() {
+            return None;
         }
+        work(&mut self.keeper).map_err(|error| self.report(error)).ok()
     }
 
     fn report(&self, error: Error) {
@@ -172,26 +175,35 @@ impl Painter {
 
     /// Brings the status up to date, and returns whether the renderer can go on.
     fn publish(&mut self) -> bool {
-        while let Some(error) = self.backend.take_fault() {
-            self.report(error);
-        }
+        let fault = self.keeper.backend.as_mut().and_then(Backend::take_fault);
+        fault.into_iter().chain(self.keeper.host.take_finding()).for_each(|it| self.report(it));
+        let Keeper { backend: Some(backend), sources, recoveries, recovery, .. } = &mut self.keeper
+        else {
+            return false;
+        };
         let cpu = self.snapshot_footprints.into_iter().sum::<Footprint>()
-            + self.planner.footprint()
-            + self.backend.cpu_footprint()
+            + backend.cpu_footprint()
+            + sources.footprint()
             + self.changes.resources().footprint();
-        let (gpu, gpu_peak) = self.backend.gpu_footprint();
-        let now = (Instant::now(), self.backend.waited());
-        let (elapsed, blocked) = (now.0 - self.clocked.0, now.1 - self.clocked.1);
+        let (gpu, gpu_peak) = backend.gpu_footprint();
+        let now = (Instant::now(), backend.waited());
+        // A new device counts its waiting from 0.
+        let (elapsed, blocked) = (now.0 - self.clocked.0, now.1.saturating_sub(self.clocked.1));
         self.clocked = now;
 
-        let Status { stats, fatal, .. } = &mut *self.status.lock();
+        let Status { stats, fatal, recovery: untold, .. } = &mut *self.status.lock();
+        if let Some(recovery) = recovery.take() {
+            *untold = Some(recovery);
+            (stats.device, stats.recoveries) = (backend.device_name().into(), *recoveries);
+        }
         stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
         stats.gpu_wait_seconds += blocked.as_secs_f64();
-        stats.pipelines = self.backend.pipeline_count();
-        stats.pool = self.backend.pool_use();
+        stats.pipelines = backend.pipeline_count();
+        stats.pool = backend.pool_use();
+        stats.source_bytes = sources.bytes();
         stats.cpu_memory.update(cpu);
         stats.gpu_memory.update(gpu);
-        stats.gpu_memory.peak_bytes = gpu_peak;
+        stats.gpu_memory.peak_bytes = stats.gpu_memory.peak_bytes.max(gpu_peak);
         fatal.is_none()
     }
 }

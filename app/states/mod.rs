@@ -9,7 +9,7 @@ pub use requests::States;
 pub use stack::StateStack;
 
 use super::{Context, GameResult};
-use crate::{Error, Frame};
+use crate::{Error, Frame, Recovery};
 
 /// One screen or mode of a game, on a [`StateStack`]. It owns its own data, and `D` is the data
 /// that all of the game's states share. Every method is optional.
@@ -57,6 +57,11 @@ pub trait State<D = ()> {
         Err(error.into())
     }
 
+    /// As [`Game::recovered`](crate::Game::recovered), for every state, from the bottom up.
+    fn recovered(&mut self, ctx: &mut Context, shared: &mut D, recovery: Recovery) -> GameResult {
+        Ok(())
+    }
+
     /// Whether the state below still shows, as under a pause menu.
     fn draws_below(&self) -> bool {
         false
@@ -100,6 +105,10 @@ impl<D, S: State<D> + ?Sized> State<D> for Box<S> {
 
     fn handle_error(&mut self, ctx: &mut Context, shared: &mut D, error: Error) -> GameResult {
         S::handle_error(self, ctx, shared, error)
+    }
+
+    fn recovered(&mut self, ctx: &mut Context, shared: &mut D, recovery: Recovery) -> GameResult {
+        S::recovered(self, ctx, shared, recovery)
     }
 
     fn draws_below(&self) -> bool {

@@ -6,7 +6,7 @@ use super::requests::Request;
 use super::{State, States};
 use crate::app::context::Role;
 use crate::app::output::catch_panic;
-use crate::{Context, Error, Frame, Game, GameResult, View};
+use crate::{Context, Error, Frame, Game, GameResult, Recovery, View};
 
 /// A [`Game`] that is made of [`State`]s.
 ///
@@ -185,6 +185,12 @@ impl<D> Game for StateStack<D> {
             Some(top) => top.handle_error(ctx, &mut self.states.shared, error),
             None => Err(error.into()),
         }
+    }
+
+    fn recovered(&mut self, ctx: &mut Context, recovery: Recovery) -> GameResult {
+        self.entered
+            .iter_mut()
+            .try_for_each(|it| it.recovered(ctx, &mut self.states.shared, recovery))
     }
 
     fn exit(&mut self, ctx: &mut Context) -> GameResult {

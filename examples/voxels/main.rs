@@ -186,7 +186,7 @@ impl Game for Voxels {
         }
         self.count = self.count * 3 / 4;
         let kept = self.chunks.resident.iter().take(self.count);
-        let refused = Vec::from_iter(kept.filter(|(_, mesh)| mesh.was_refused()).map(|it| it.0));
+        let refused = Vec::from_iter(kept.filter(|(_, mesh)| mesh.needs_data()).map(|it| it.0));
         self.chunks.refresh(&refused)
     }
 }

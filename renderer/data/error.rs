@@ -142,7 +142,7 @@ pub enum Error {
     #[error("Vulkan failed while {doing}: {cause}")]
     Vulkan { doing: &'static str, cause: String },
 
-    /// The GPU was reset or removed.
+    /// The GPU was reset or removed: at start-up, or too often to [recover](crate::Recovery) from.
     #[error("the GPU was lost while {doing}")]
     DeviceLost { doing: &'static str },
 

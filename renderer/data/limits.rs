@@ -53,3 +53,6 @@ pub const MAX_ASSET_BYTES: usize = 2 << 30;
 
 /// The most bytes in a text file, such as an input script.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
+
+/// The most times that a lost device is replaced within a minute. The next loss is fatal.
+pub const MAX_RECOVERIES_A_MINUTE: usize = 3;

@@ -31,8 +31,9 @@ pub struct MeshData {
     pub(crate) indices: Box<[u8]>,
     pub(crate) bounds: Bounds,
     pub(crate) topology: Topology,
+    pub(crate) keep_source: Option<bool>,
 }
-measured!(MeshData { layout, vertices, indices, bounds, topology });
+measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source });
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -78,7 +79,7 @@ impl MeshData {
         };
         let vertices: Box<[u8]> = bytemuck::cast_slice(vertices).into();
         let (bounds, topology) = (layout.bounds(&vertices), Topology::Triangles);
-        Self { layout, vertices, indices: indices.into(), bounds, topology }
+        Self { layout, vertices, indices: indices.into(), bounds, topology, keep_source: None }
     }
 
     /// Says that all of the mesh lies in the box between two corners, for culling and sorting.
@@ -93,6 +94,12 @@ impl MeshData {
         let bounds =
             if is_known { Bounds::around(corners.into_iter()) } else { Bounds::EVERYWHERE };
         Self { bounds, ..self }
+    }
+
+    /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for these contents.
+    #[must_use]
+    pub fn keep_source(self, keep: bool) -> Self {
+        Self { keep_source: Some(keep), ..self }
     }
 
     /// The number of vertices.

@@ -71,10 +71,11 @@ pub enum Wrap {
 pub struct TextureData {
     pub(crate) shape: TextureShape,
     pub(crate) sampling: Sampling,
-    /// Empty for a target.
+    pub(crate) keep_source: Option<bool>,
+    /// Empty for a target, and for a texture that starts transparent.
     texels: Arc<Vec<u8>>,
 }
-measured!(TextureData { shape, sampling, texels });
+measured!(TextureData { shape, sampling, keep_source, texels });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TextureShape {
@@ -131,7 +132,7 @@ impl TextureData {
     }
 
     pub(crate) fn unchecked(shape: TextureShape, texels: Vec<u8>) -> Self {
-        Self { shape, sampling: Sampling::default(), texels: Arc::new(texels) }
+        Self { shape, sampling: Sampling::default(), keep_source: None, texels: Arc::new(texels) }
     }
 
     /// Takes sRGB bytes as plain data instead, as a normal map from an image file needs.
@@ -187,6 +188,11 @@ impl TextureData {
         self
     }
 
+    /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for this texture.
+    pub fn keep_source(self, keep: bool) -> Self {
+        Self { keep_source: Some(keep), ..self }
+    }
+
     /// The width and height.
     pub fn size(&self) -> Size {
         self.shape.size
@@ -202,16 +208,8 @@ impl TextureData {
         &self.texels
     }
 
-    pub(crate) fn is_shared(&self) -> bool {
-        Arc::strong_count(&self.texels) > 1
-    }
-
-    pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.texels, &other.texels)
-    }
-
-    pub(crate) fn unshared(&self) -> Self {
-        Self { texels: Arc::new(self.texels.to_vec()), ..*self }
+    pub(crate) fn without_texels(&self) -> Self {
+        Self { texels: Arc::default(), ..*self }
     }
 
     /// Replaces texels that have passed [`TextureShape::check_write`].

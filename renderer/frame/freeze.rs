@@ -45,7 +45,13 @@ impl DrawQueue {
             effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
             textures: looks.flat_map(|look| look.textures.iter().flatten()).cloned().collect(),
         };
-        resources.frozen(layout, bytes, held).inspect(|_| self.clear())
+        resources.frozen(layout, (bytes, self.keep_source), held).inspect(|_| self.clear())
+    }
+
+    /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for what is frozen from it.
+    #[must_use]
+    pub fn keep_source(self, keep: bool) -> Self {
+        Self { keep_source: Some(keep), ..self }
     }
 
     fn check(&self, resources: &Resources, at: &'static Location<'static>) -> Result<()> {

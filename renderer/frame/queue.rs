@@ -37,6 +37,7 @@ pub struct DrawQueue {
     pub(super) lines: Vec<&'static Location<'static>>,
     pub(super) sprites: SpriteList,
     pub(super) first_error: Option<Error>,
+    pub(super) keep_source: Option<bool>,
     /// Working memory for joining a frame.
     pub(super) numbers: Vec<u32>,
 }

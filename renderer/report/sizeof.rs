@@ -11,7 +11,7 @@ use crate::renderer::frame::{DrawList, Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
 use crate::renderer::plan::{Batch, DrawCommand, FRAMES_IN_FLIGHT, Planner, Pool};
 use crate::renderer::resources::{
-    Effect, EffectBlock, EffectData, Mesh, MeshBlock, Resources, Texture, TextureBlock,
+    Effect, EffectBlock, EffectData, Mesh, MeshBlock, Resources, Sources, Texture, TextureBlock,
 };
 use crate::renderer::vulkan::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STAGING_BYTES};
 
@@ -151,8 +151,14 @@ pub fn sizeof_report() -> SizeofReport {
             Batch::layout(),
         ],
         per_item: PerItem {
-            mesh: size_of::<Mesh>() + Resources::MESH_BYTES + Pool::<()>::BYTES_PER_MESH,
-            effect: size_of::<Effect>() + Resources::EFFECT_BYTES + size_of::<EffectRecord>(),
+            mesh: size_of::<Mesh>()
+                + Resources::MESH_BYTES
+                + Sources::MESH_BYTES
+                + Pool::<()>::BYTES_PER_MESH,
+            effect: size_of::<Effect>()
+                + Resources::EFFECT_BYTES
+                + Sources::EFFECT_BYTES
+                + size_of::<EffectRecord>(),
             draw: DrawList::BYTES_PER_DRAW,
             sprite: size_of::<SpriteRecord>(),
         },

@@ -44,6 +44,11 @@ pub struct Stats {
     pub gpu_wait_seconds: f64,
     /// The snapshots, the plan, the records, and the store's copy of each resource.
     pub cpu_memory: MemoryUse,
+    /// The part of that which is vertices, indices, texels and frozen draws, [kept](crate::Config::keep_sources)
+    /// in case the device is lost.
+    pub source_bytes: usize,
+    /// How many times a lost device has been replaced.
+    pub recoveries: u32,
     /// Every buffer and image, apart from the window's own.
     pub gpu_memory: MemoryUse,
     /// The part of that which holds meshes.
@@ -105,6 +110,7 @@ impl fmt::Display for Stats {
         totals.row([&"frames", &self.frames]);
         totals.row([&"meshes", &self.meshes]).row([&"effects", &self.effects]);
         totals.row([&"textures", &self.textures]).row([&"pipelines", &self.pipelines]);
+        totals.row([&"recoveries", &self.recoveries]);
         writeln!(f, "{totals}")?;
 
         let mut last = Table::new(["Last frame", "Count"]);
@@ -127,6 +133,7 @@ impl fmt::Display for Stats {
         for (name, bytes) in [("CPU", self.cpu_memory), ("GPU", self.gpu_memory)] {
             memory.row([&name, &bytes.used_bytes, &bytes.reserved_bytes, &bytes.peak_bytes]);
         }
+        memory.row([&"sources, within CPU", &self.source_bytes, &"", &""]);
         writeln!(f, "{memory}")?;
 
         let PoolUse {

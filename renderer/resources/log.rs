@@ -61,6 +61,7 @@ pub(crate) enum Change {
     CreateFrozen {
         slot: u32,
         bytes: Arc<Vec<u8>>,
+        keep_source: Option<bool>,
     },
     DropFrozen {
         slot: u32,
@@ -70,6 +71,7 @@ pub(crate) enum Change {
 }
 
 /// An effect, as the render thread needs it.
+#[derive(Clone)]
 pub(crate) struct EffectSetup {
     pub pipeline: PipelineData,
     pub frustum_culling: bool,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, ChangeReader, Geometry, Mesh, Resources};
+use super::{Change, Geometry, Mesh, Resources};
 use crate::renderer::data::{DrawError, Error, MeshData, Result};
 
 impl Mesh {
@@ -10,34 +10,9 @@ impl Mesh {
     /// in all of its draws. The vertex type and the topology must stay the same.
     ///
     /// If the GPU has no room, it keeps its old contents, and a later
-    /// [`submit`](crate::Frame::submit) returns [`Error::OutOfMemory`].
+    /// [`submit`](crate::Frame::submit) returns [`Error::OutOfMemory`]. See [`needs_data`](Self::needs_data).
     pub fn replace(&self, data: MeshData) -> Result<()> {
         self.block().owner.replace_meshes([(self, data)])
-    }
-
-    /// Whether the GPU had no room for the last contents that reached it. After an
-    /// [`Error::OutOfMemory`], these are the meshes to [replace](Self::replace) again.
-    pub fn was_refused(&self) -> bool {
-        self.block().owner.lock().refused_meshes.contains(&self.block().slot)
-    }
-}
-
-impl ChangeReader {
-    /// Keeps track of which meshes were refused.
-    pub fn note_outcome(&self, change: &Change, is_refused: bool) {
-        let note = |slot: u32| {
-            let refused = &mut self.resources().lock().refused_meshes;
-            if is_refused {
-                refused.insert(slot)
-            } else {
-                refused.remove(&slot)
-            };
-        };
-        match change {
-            Change::CreateMesh { slot, .. } | Change::DropMesh { slot } => note(*slot),
-            Change::ReplaceMeshes(meshes) => meshes.iter().for_each(|(slot, _)| note(*slot)),
-            _ => {}
-        }
     }
 }
 
@@ -62,13 +37,7 @@ impl Resources {
             }
             Ok((mesh.block().slot, Arc::new(data)))
         });
-        // Declared before the lock, so that the old contents are freed after it is let go.
-        let mut meshes: Box<[_]> = checked.collect::<Result<_>>()?;
-        let mut state = self.lock();
-        state.admit(Change::ReplaceMeshes(meshes.clone()), &[])?;
-        for (slot, data) in &mut meshes {
-            state.swap_mesh(*slot, data);
-        }
-        Ok(())
+        let change = Change::ReplaceMeshes(checked.collect::<Result<_>>()?);
+        self.lock().admit(change, &[])
     }
 }

@@ -8,8 +8,11 @@ mod log;
 mod material;
 mod mesh;
 mod model;
+mod needs;
 #[cfg(feature = "glsl")]
 mod reload;
+mod slots;
+mod sources;
 mod store;
 mod texture;
 
@@ -23,4 +26,5 @@ pub use store::Resources;
 
 pub(crate) use handles::{EffectBlock, FrozenBlock, Held, MeshBlock, Purpose, TextureBlock};
 pub(crate) use log::{Change, EffectSetup};
+pub(crate) use sources::Sources;
 pub(crate) use store::{ChangeReader, Geometry};

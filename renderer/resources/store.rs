@@ -1,14 +1,15 @@
-//! The store: it gives each resource a slot, keeps its source data, and logs every change.
+//! The store: it gives each resource a slot, and logs every change.
 
 use std::fmt;
 use std::sync::Arc;
 
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
-use rustc_hash::FxHashSet;
 use slab::Slab;
 
 use super::log::{Change, ChangeLog};
+use super::needs::Needs;
+use super::slots::Slots;
 use super::{
     Effect, EffectBlock, EffectData, FrozenBlock, FrozenQueue, Held, Mesh, MeshBlock, Texture,
     TextureBlock,
@@ -28,22 +29,19 @@ pub struct Resources(Arc<Store>);
 struct Store {
     /// The last handle to anything takes this lock, so none may be dropped while it is held.
     state: Mutex<State>,
+    needs: Mutex<Needs>,
     max_side: u32,
 }
 
 pub(super) struct State {
-    meshes: Slab<Arc<MeshData>>,
-    pub refused_meshes: FxHashSet<u32>,
+    meshes: Slots,
     pub effects: Slab<EffectData>,
-    pub textures: Slab<TextureData>,
-    /// The contents of each one's GPU buffer.
-    frozen: Slab<Arc<Vec<u8>>>,
+    textures: Slots,
+    frozen: Slots,
     frozen_serial: u64,
     /// The built-in one's slot. It has no handle, which would keep the store alive for ever.
     sprite_effect: Option<u32>,
     geometries: Vec<Geometry>,
-    /// Vertices, indices, texels and frozen draws.
-    source_bytes: usize,
     /// `None` once the reader is gone.
     log: Option<ChangeLog>,
     /// Any thread rings it after logging a change. The render thread waits on it between
@@ -66,36 +64,32 @@ pub(crate) struct ChangeReader {
 }
 
 /// The two counters of an `Arc`.
-const COUNTERS: usize = 2 * size_of::<usize>();
+pub(super) const COUNTERS: usize = 2 * size_of::<usize>();
 
 impl Resources {
     /// The heap bytes that the store and a handle's shared block take for one mesh, effect and
-    /// texture. A mesh's slot is a pointer with a tag.
-    pub(crate) const MESH_BYTES: usize =
-        size_of::<MeshBlock>() + size_of::<MeshData>() + 2 * COUNTERS + 2 * size_of::<usize>();
+    /// texture.
+    pub(crate) const MESH_BYTES: usize = size_of::<MeshBlock>() + COUNTERS;
     pub(crate) const EFFECT_BYTES: usize =
         size_of::<EffectBlock>() + COUNTERS + size_of::<EffectData>();
-    const TEXTURE_BYTES: usize =
-        size_of::<TextureBlock>() + size_of::<TextureData>() + size_of::<Vec<u8>>() + 2 * COUNTERS;
+    const TEXTURE_BYTES: usize = size_of::<TextureBlock>() + COUNTERS;
 
     /// For a device whose images may have sides of `max_side`.
     pub(crate) fn new(max_side: u32) -> (Self, ChangeReader) {
         let (ring, doorbell) = crossbeam_channel::bounded(1);
         let state = Mutex::new(State {
-            meshes: Slab::new(),
-            refused_meshes: FxHashSet::default(),
+            meshes: Slots::default(),
             effects: Slab::new(),
-            textures: Slab::new(),
-            frozen: Slab::new(),
+            textures: Slots::default(),
+            frozen: Slots::default(),
             frozen_serial: 0,
             sprite_effect: None,
             geometries: Vec::new(),
-            source_bytes: 0,
             log: Some(ChangeLog::new()),
             doorbell: ring,
             backlog_limit: limits::MAX_BACKLOG_BYTES,
         });
-        let resources = Self(Arc::new(Store { state, max_side }));
+        let resources = Self(Arc::new(Store { state, needs: Mutex::default(), max_side }));
         (resources.clone(), ChangeReader { resources, doorbell })
     }
 
@@ -103,11 +97,10 @@ impl Resources {
     pub fn mesh(&self, data: MeshData) -> Result<Mesh> {
         let data = Arc::new(data);
         let mut state = self.lock();
-        let slot = state.meshes.vacant_key() as u32;
+        let slot = state.meshes.next();
         state.admit(Change::CreateMesh { slot, data: data.clone() }, &[])?;
         let geometry = state.number(Geometry { layout: data.layout, topology: data.topology });
-        state.source_bytes += data.bytes();
-        state.meshes.insert(data);
+        state.meshes.take();
         Ok(Mesh::new(MeshBlock { owner: self.clone(), slot, geometry }))
     }
 
@@ -133,25 +126,23 @@ impl Resources {
         let (shape, filter) = (data.shape, data.sampling.magnify);
         shape.check(self.max_side())?;
         let mut state = self.lock();
-        let slot = state.textures.vacant_key() as u32;
-        state.admit(Change::CreateTexture { slot, data: data.clone() }, &[])?;
-        state.source_bytes += data.bytes().len();
-        state.textures.insert(data);
+        let slot = state.textures.next();
+        state.admit(Change::CreateTexture { slot, data }, &[])?;
+        state.textures.take();
         Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape, filter }))
     }
 
     pub(crate) fn frozen(
         &self,
         layout: FrozenLayout,
-        bytes: Vec<u8>,
+        (bytes, keep_source): (Vec<u8>, Option<bool>),
         held: Held,
     ) -> Result<FrozenQueue> {
         let bytes = Arc::new(bytes);
         let mut state = self.lock();
-        let slot = state.frozen.vacant_key() as u32;
-        state.admit(Change::CreateFrozen { slot, bytes: bytes.clone() }, &[])?;
-        state.source_bytes += bytes.len();
-        state.frozen.insert(bytes);
+        let slot = state.frozen.next();
+        state.admit(Change::CreateFrozen { slot, bytes, keep_source }, &[])?;
+        state.frozen.take();
         state.frozen_serial += 1;
         let serial = state.frozen_serial;
         Ok(FrozenQueue::new(FrozenBlock { owner: self.clone(), slot, serial, layout, held }))
@@ -175,36 +166,34 @@ impl Resources {
     }
 
     // A slot may be taken again at once, because the log puts its drop before its next creation.
-    // In each of these the data is freed after the lock is let go.
     pub(super) fn remove_mesh(&self, slot: u32) {
         let mut state = self.lock();
-        let data = state.meshes.remove(slot as usize);
-        state.source_bytes -= data.bytes();
+        state.meshes.give_back(slot);
         state.log(Change::DropMesh { slot }, &[]);
-        drop(state);
     }
 
     pub(super) fn remove_effect(&self, slot: u32) {
         let mut state = self.lock();
         let _data = state.effects.remove(slot as usize);
         state.log(Change::DropEffect { slot }, &[]);
+        // Before the data, whose textures take the lock too.
         drop(state);
     }
 
     pub(super) fn remove_texture(&self, slot: u32) {
         let mut state = self.lock();
-        let data = state.textures.remove(slot as usize);
-        state.source_bytes -= data.bytes().len();
+        state.textures.give_back(slot);
         state.log(Change::DropTexture { slot }, &[]);
-        drop(state);
     }
 
     pub(super) fn remove_frozen(&self, slot: u32) {
         let mut state = self.lock();
-        let bytes = state.frozen.remove(slot as usize);
-        state.source_bytes -= bytes.len();
+        state.frozen.give_back(slot);
         state.log(Change::DropFrozen { slot }, &[]);
-        drop(state);
+    }
+
+    pub(super) fn needs(&self) -> MutexGuard<'_, Needs> {
+        self.0.needs.lock()
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
@@ -235,19 +224,16 @@ impl Resources {
     /// The numbers of live meshes, effects and textures.
     pub(crate) fn counts(&self) -> [usize; 3] {
         let state = self.lock();
-        [state.meshes.len(), state.effects.len(), state.textures.len()]
+        [state.meshes.taken(), state.effects.len(), state.textures.taken()]
     }
 
     pub(crate) fn footprint(&self) -> Footprint {
-        fn of<T>(slab: &Slab<T>, bytes_each: usize) -> Footprint {
-            Footprint::exactly(slab.len() * bytes_each)
-                + Footprint::counted::<T>(0, slab.capacity() - slab.len())
-        }
-        let State { meshes, effects, textures, source_bytes, .. } = &*self.lock();
-        Footprint::exactly(*source_bytes)
-            + of(meshes, Self::MESH_BYTES)
-            + of(effects, Self::EFFECT_BYTES)
-            + of(textures, Self::TEXTURE_BYTES)
+        let State { meshes, effects, textures, log, .. } = &*self.lock();
+        Footprint::exactly(
+            meshes.taken() * Self::MESH_BYTES + textures.taken() * Self::TEXTURE_BYTES,
+        ) + Footprint::exactly(effects.len() * Self::EFFECT_BYTES)
+            + Footprint::counted::<EffectData>(0, effects.capacity() - effects.len())
+            + Footprint::exactly(log.as_ref().map_or(0, ChangeLog::backlog_bytes))
     }
 }
 
@@ -266,12 +252,6 @@ impl State {
         }
         self.log(change, payload);
         Ok(())
-    }
-
-    pub fn swap_mesh(&mut self, slot: u32, data: &mut Arc<MeshData>) {
-        self.source_bytes += data.bytes();
-        std::mem::swap(&mut self.meshes[slot as usize], data);
-        self.source_bytes -= data.bytes();
     }
 
     fn log(&mut self, change: Change, payload: &[u8]) {

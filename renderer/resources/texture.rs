@@ -1,7 +1,5 @@
 //! What can be asked of a live texture, and done to it.
 
-use parking_lot::MutexGuard;
-
 use super::{Change, Texture};
 use crate::renderer::data::{Region, Result, Size, TextureFormat, TextureShape};
 
@@ -34,18 +32,7 @@ impl Texture {
             return Ok(());
         }
         let change = Change::WriteTexture { slot, layer, region, texels: texels.into() };
-        let mut state = self.block().owner.lock();
-        if state.textures[slot as usize].is_shared() {
-            // The first write must copy all the texels. Other threads need not wait for that.
-            let shared = state.textures[slot as usize].clone();
-            let copy = MutexGuard::unlocked(&mut state, || shared.unshared());
-            if state.textures[slot as usize].shares_texels_with(&shared) {
-                state.textures[slot as usize] = copy;
-            }
-        }
-        state.admit(change, &[])?;
-        state.textures[slot as usize].write(layer, region, texels);
-        Ok(())
+        self.block().owner.lock().admit(change, &[])
     }
 
     pub(crate) fn shape(&self) -> TextureShape {

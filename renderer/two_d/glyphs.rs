@@ -97,11 +97,9 @@ impl Pages {
             }
             let side = PAGE_SIDE.max(size.width).max(size.height);
             let blank = Size::new(side, side).check(self.resources.max_side())?;
-            let page = self.resources.texture(TextureData::new(
-                blank,
-                TextureFormat::R8,
-                vec![0; blank.area()],
-            )?)?;
+            let page = TextureData::new(blank, TextureFormat::R8, vec![0; blank.area()])?;
+            // The game has no way to supply it again.
+            let page = self.resources.texture(page.keep_source(true))?;
             self.current = Some((Sprite::new(&page), Shelves::new(side)));
             self.count += 1;
         }

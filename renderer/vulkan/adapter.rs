@@ -55,10 +55,15 @@ impl Adapter {
             )
         };
         let has_swapchain = offers(&extensions, ash::khr::swapchain::NAME);
-        let queue_family = (0..families.len() as u32).find(|&family| {
-            families[family as usize].queue_flags.contains(vk::QueueFlags::GRAPHICS)
-                && surface.is_none_or(|surface| has_swapchain && surface.is_served_by(raw, family))
-        });
+        let mut queue_family = None;
+        for (family, properties) in (0..).zip(families) {
+            let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(raw, family)?);
+            if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS)
+                && surface.map_or(Ok::<_, Error>(true), presents)?
+            {
+                queue_family = queue_family.or(Some(family));
+            }
+        }
         // Every device has one of these two.
         let has_d32 =
             d32.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);

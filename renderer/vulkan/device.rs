@@ -139,7 +139,12 @@ impl Device {
 
 fn allocation_error(error: AllocationError, doing: &'static str) -> Error {
     match error {
-        AllocationError::OutOfMemory => Error::OutOfMemory { doing },
+        AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => {
+            Error::OutOfMemory { doing }
+        }
+        AllocationError::Internal(cause) if cause.contains("OUT_OF_HOST_MEMORY") => {
+            Error::OutOfMemory { doing }
+        }
         other => Error::Vulkan { doing, cause: other.to_string() },
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ash::{Entry, ext, khr, vk};
 
@@ -20,12 +20,15 @@ pub(super) struct Instance {
     /// The messenger points at this.
     _findings: Option<Arc<Findings>>,
     pub entry: Entry,
+    /// Keeps the library open.
+    _loader: Entry,
 }
 
 impl Instance {
     /// With `findings`, the validation layer is on and reports there.
     pub fn new(window: Option<&dyn Window>, findings: Option<Arc<Findings>>) -> Result<Self> {
-        let entry = load()?;
+        let loader = load()?;
+        let entry = intercepted(&loader);
         // SAFETY: these queries take no handles.
         let (version, offered, layers) = unsafe {
             (
@@ -90,7 +93,7 @@ impl Instance {
 
         let messenger_info = findings.as_ref().map(validation::messenger_info);
         let messenger = vk::DebugUtilsMessengerEXT::null();
-        let mut instance = Self { raw, messenger, _findings: findings, entry };
+        let mut instance = Self { raw, messenger, _findings: findings, entry, _loader: loader };
         if let Some(info) = messenger_info {
             // SAFETY: the extension is enabled, and the instance keeps the findings alive.
             instance.messenger =
@@ -115,6 +118,26 @@ fn load() -> Result<Entry> {
         }
     }
     entry.map_err(|error| Error::NoDriver { cause: error.to_string() })
+}
+
+type Lookup = vk::PFN_vkGetInstanceProcAddr;
+
+static SEAM: OnceLock<fn(Lookup) -> Lookup> = OnceLock::new();
+
+/// For Twinframe's own tests, and no part of its API: puts a wrapper round every Vulkan call.
+///
+/// # Safety
+/// The functions that the wrapper gives must behave as a driver may.
+#[cfg(feature = "fault-seam")]
+pub unsafe fn intercept_vulkan(wrap: fn(Lookup) -> Lookup) {
+    SEAM.get_or_init(|| wrap);
+}
+
+fn intercepted(loader: &Entry) -> Entry {
+    let Some(wrap) = SEAM.get() else { return loader.clone() };
+    let get_instance_proc_addr = wrap(loader.static_fn().get_instance_proc_addr);
+    // SAFETY: the promise of whoever set the seam.
+    unsafe { Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr }) }
 }
 
 pub(super) fn offers(extensions: &[vk::ExtensionProperties], name: &CStr) -> bool {

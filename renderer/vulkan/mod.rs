@@ -1,7 +1,8 @@
-//! Executes plans on Vulkan 1.3. All that it holds is a cache of what the store describes.
+//! Executes plans on Vulkan 1.3. All that it holds is a cache of the resources' sources.
 //!
 //! | Start-up       |                                                       |
 //! |----------------|-------------------------------------------------------|
+//! | `host`         | what outlives a lost device                           |
 //! | `instance`     | the loader and the instance                           |
 //! | `validation`   | the validation layer's findings                       |
 //! | `adapter`      | which GPU                                             |
@@ -51,6 +52,7 @@ mod device;
 mod effects;
 mod frozen;
 mod geometry;
+mod host;
 mod image;
 mod instance;
 mod layouts;
@@ -70,12 +72,10 @@ mod textures;
 mod upload;
 mod validation;
 
-use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::vk;
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use self::adapter::Adapter;
 use self::bindings::{Binder, Sources};
@@ -83,21 +83,21 @@ use self::device::Device;
 use self::effects::Effects;
 use self::frozen::FrozenBuffers;
 use self::geometry::{Geometry, Transfers};
-use self::instance::Instance;
 use self::output::Output;
 use self::pass::Pass;
 use self::pipelines::Pipelines;
 use self::queue::Queue;
 use self::readback::Readbacks;
 use self::streams::Streams;
-use self::swapchain::Surface;
 use self::textures::Textures;
 use self::upload::Uploader;
-use self::validation::Findings;
 use super::data::{Error, Footprint, PoolUse, Result};
 use super::frame::Snapshot;
-use super::plan::{FRAMES_IN_FLIGHT, Planner, PoolSettings, Records};
+use super::plan::{FRAMES_IN_FLIGHT, Planner, Records};
 
+pub(crate) use self::host::{Host, Settings, Window};
+#[cfg(feature = "fault-seam")]
+pub use self::instance::intercept_vulkan;
 pub(crate) use self::streams::{CONSTANTS_TAIL, MIN_STREAM_BYTES};
 pub(crate) use self::upload::STAGING_BYTES;
 
@@ -106,18 +106,6 @@ const POOL_REST: Duration = Duration::from_secs(1);
 
 /// How often to look at the GPU when no frames come but something is waiting for it to finish.
 const SETTLE_INTERVAL: Duration = Duration::from_millis(1);
-
-pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
-impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
-
-/// What the back end needs of a [`Config`](crate::Config).
-pub(crate) struct Settings<'a> {
-    pub gpu: Option<&'a str>,
-    pub validation: bool,
-    pub samples: u32,
-    pub pipeline_cache: Option<&'a Path>,
-    pub pool: PoolSettings,
-}
 
 #[derive(Default)]
 pub(crate) struct Drawn {
@@ -135,44 +123,38 @@ pub(crate) struct Backend {
     frozen: FrozenBuffers,
     textures: Textures,
     effects: Effects,
+    planner: Planner,
     binder: Binder,
     /// Used in turn. The first is the next frame's.
     streams: Vec<Streams>,
     output: Output,
     readbacks: Readbacks,
     device: Arc<Device>,
-    findings: Arc<Findings>,
 }
 
 impl Backend {
-    /// Runs on the window's thread, and makes no call that could wait for its event loop.
-    /// The caller keeps `window` alive until the back end has been dropped.
-    pub fn new(window: Option<&dyn Window>, settings: Settings) -> Result<Self> {
-        let Settings { gpu, validation, samples, pipeline_cache, pool } = settings;
-        let findings = Arc::new(Findings::default());
-        let instance = Arc::new(Instance::new(window, validation.then(|| findings.clone()))?);
-        let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
-        let adapter = Adapter::choose(&instance, surface.as_ref(), gpu)?;
-        let device = Arc::new(Device::new(instance, adapter, surface.is_some())?);
-
-        let output = Output::new(&device, surface, samples, &findings)?;
-        let pipelines = Pipelines::new(&device, pipeline_cache)?;
+    /// Makes no call that could wait for the window's event loop.
+    pub fn new(Host { surface, instance, findings, settings }: &Host) -> Result<Self> {
+        let adapter = Adapter::choose(instance, surface.as_deref(), settings.gpu.as_deref())?;
+        let device = Arc::new(Device::new(instance.clone(), adapter, surface.is_some())?);
+        let output = Output::new(&device, surface.clone(), settings.samples, findings)?;
+        let pipelines = Pipelines::new(&device, settings.pipeline_cache.as_deref())?;
         let streams =
             (0..FRAMES_IN_FLIGHT).map(|_| Streams::new(&device, *pipelines.layouts.blocks));
         Ok(Self {
             queue: Queue::new(&device),
             uploader: Uploader::new(&device)?,
-            geometry: Geometry::new(pool),
+            geometry: Geometry::new(settings.pool),
             last_frame: Instant::now(),
             frozen: FrozenBuffers::default(),
             textures: Textures::new(&device),
             streams: streams.collect::<Result<_>>()?,
             effects: Effects::new(pipelines),
+            planner: Planner::default(),
             binder: Binder::new(&device),
             output,
             readbacks: Readbacks::default(),
             device,
-            findings,
         })
     }
 
@@ -185,16 +167,19 @@ impl Backend {
     }
 
     /// Plans, submits and presents a frame.
-    pub fn draw(&mut self, snapshot: &Snapshot, planner: &mut Planner) -> Result<Drawn> {
-        let drawn = self.try_draw(snapshot, planner).inspect_err(|_| self.readbacks.abandon());
+    pub fn draw(&mut self, snapshot: &Snapshot) -> Result<Drawn> {
+        let drawn = self.try_draw(snapshot).inspect_err(|_| self.readbacks.abandon());
+        if drawn.as_ref().is_err_and(Error::is_fatal) {
+            return drawn;
+        }
         let Self { geometry, device, uploader, queue, .. } = self;
-        snapshot.pool_reads.iter().for_each(|request| _ = request.send(geometry.map()));
+        snapshot.pool_reads.iter().for_each(|request| _ = request.try_send(geometry.map()));
         let tidied = geometry.end_frame(&mut Transfers { device, uploader, queue });
         self.last_frame = Instant::now();
         drawn.and_then(|drawn| tidied.map(|()| drawn))
     }
 
-    fn try_draw(&mut self, snapshot: &Snapshot, planner: &mut Planner) -> Result<Drawn> {
+    fn try_draw(&mut self, snapshot: &Snapshot) -> Result<Drawn> {
         let Self { queue, geometry, frozen, textures, effects, binder, output, readbacks, .. } =
             self;
         self.uploader.flush(queue)?;
@@ -211,7 +196,7 @@ impl Backend {
         queue.wait_for(streams.last_use)?;
         let version = geometry.version + effects.version;
         let records = Records { meshes: geometry.records(), effects: effects.records(), version };
-        let plan = planner.plan(snapshot, records, streams.room_for_instances(snapshot)?);
+        let plan = self.planner.plan(snapshot, records, streams.room_for_instances(snapshot)?);
         log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
         let (sets, window) = (&mut streams.texture_sets, output.formats());
         sets.reset()?;
@@ -290,10 +275,9 @@ impl Backend {
         self.queue.waited
     }
 
-    /// Something that went wrong and did not stop a frame: a batch that was left out, or a
-    /// finding of the validation layer.
+    /// Why a batch was left out of a frame, if one was.
     pub fn take_fault(&mut self) -> Option<Error> {
-        self.binder.fault.take().or_else(|| self.findings.take())
+        self.binder.fault.take()
     }
 
     pub fn pipeline_count(&self) -> usize {
@@ -308,6 +292,7 @@ impl Backend {
         self.geometry.footprint()
             + self.textures.footprint()
             + self.effects.footprint()
+            + self.planner.footprint()
             + self.binder.footprint()
     }
 
@@ -316,13 +301,12 @@ impl Backend {
         self.device.footprint()
     }
 
-    /// Destroys everything, and checks that nothing was left: the allocator counts its memory,
-    /// and the validation layer, if it is on, every object.
+    /// Destroys everything, and checks that nothing was left.
     pub fn close(self) -> Result<()> {
         if let Err(error) = self.effects.pipelines.cache.save() {
             log::warn!("the pipeline cache was not saved: {error}");
         }
-        let (device, findings) = (self.device.clone(), self.findings.clone());
+        let device = self.device.clone();
         drop(self);
         let (bytes, holders) = (device.allocated_bytes(), Arc::strong_count(&device) - 1);
         drop(device);
@@ -330,7 +314,7 @@ impl Backend {
             let cause = format!("{holders} objects and {bytes} bytes were left allocated");
             return Err(Error::Vulkan { doing: "shutting down", cause });
         }
-        findings.take().map_or(Ok(()), Err)
+        Ok(())
     }
 }
 

@@ -41,7 +41,7 @@ pub(super) struct Target {
 impl Output {
     pub fn new(
         device: &Arc<Device>,
-        surface: Option<Surface>,
+        surface: Option<Arc<Surface>>,
         samples: u32,
         findings: &Arc<Findings>,
     ) -> Result<Self> {

@@ -179,8 +179,13 @@ impl Queue {
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        // SAFETY: only this thread touches the queue. If the wait fails the device is lost, and
-        // then it uses nothing any more.
-        unsafe { self.device.device_wait_idle() }.ok();
+        // A lost device uses nothing any more. Any other failure is want of memory, which may pass.
+        for _ in 0..100 {
+            // SAFETY: only this thread touches the queue.
+            match unsafe { self.device.device_wait_idle() } {
+                Ok(()) | Err(vk::Result::ERROR_DEVICE_LOST) => break,
+                Err(_) => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
     }
 }

@@ -131,7 +131,7 @@ impl Readback {
         );
     }
 
-    /// Whoever asked may have lost interest, so a failed send is no error.
+    /// Whoever asked may have lost interest, or have the answer from before a recovery, so a failed send is no error.
     fn deliver(mut self) -> Result<()> {
         let mut bytes = self.buffer.mapped().to_vec();
         let texels = bytes.as_chunks_mut::<4>().0.iter_mut();
@@ -141,7 +141,10 @@ impl Readback {
                     if self.format == Format::B8G8R8A8_SRGB { (2, 0) } else { (0, 2) };
                 texels.for_each(|pixel| *pixel = [pixel[red], pixel[1], pixel[blue], 255]);
                 let copies = std::iter::repeat_n(Image::new(size, bytes)?, requests.len());
-                requests.iter().zip(copies).for_each(|(request, image)| _ = request.send(image));
+                requests
+                    .iter()
+                    .zip(copies)
+                    .for_each(|(request, image)| _ = request.try_send(image));
             }
             Source::Texture(_, shape, sampling, request) => {
                 if self.format == Format::X8_D24_UNORM_PACK32 {
@@ -152,7 +155,7 @@ impl Readback {
                 let shape = TextureShape { is_target: false, samples: 1, ..shape };
                 let mut data = TextureData::unchecked(shape, bytes);
                 data.sampling = sampling;
-                request.send(data).ok();
+                request.try_send(data).ok();
             }
         }
         Ok(())

@@ -52,10 +52,10 @@ impl Surface {
         })
     }
 
-    pub fn is_served_by(&self, adapter: vk::PhysicalDevice, family: u32) -> bool {
+    pub fn is_served_by(&self, adapter: vk::PhysicalDevice, family: u32) -> Result<bool> {
         // SAFETY: the adapter is this instance's, and has this family.
         unsafe { self.functions.get_physical_device_surface_support(adapter, family, self.raw) }
-            .unwrap_or(false)
+            .doing("asking which GPU can draw to the window")
     }
 }
 
@@ -69,7 +69,7 @@ impl Drop for Surface {
 pub(super) struct Swapchain {
     /// Made by the render thread at the first frame, and again whenever it stops fitting.
     chain: Option<Chain>,
-    surface: Surface,
+    surface: Arc<Surface>,
     format: Format,
     /// The format to draw in. If it is not `format`, frames are drawn elsewhere and copied in.
     pub srgb_format: Format,
@@ -107,11 +107,15 @@ pub(super) struct Acquired {
 }
 
 impl Swapchain {
-    pub fn new(device: &Arc<Device>, surface: Surface, findings: &Arc<Findings>) -> Result<Self> {
+    pub fn new(
+        device: &Arc<Device>,
+        surface: Arc<Surface>,
+        findings: &Arc<Findings>,
+    ) -> Result<Self> {
         let (adapter, doing) = (device.adapter.raw, "asking what the window can show");
         // SAFETY: the adapter was chosen for serving this surface.
         let (offered, modes) = unsafe {
-            let Surface { raw, functions, .. } = &surface;
+            let Surface { raw, functions, .. } = &*surface;
             (
                 functions.get_physical_device_surface_formats(adapter, *raw).doing(doing)?,
                 functions.get_physical_device_surface_present_modes(adapter, *raw).doing(doing)?,

@@ -129,7 +129,7 @@ impl GpuTexture {
     /// After a failure here or in [`Self::write`], the image's layout is unknown.
     fn fill(&self, data: &TextureData, uploader: &mut Uploader, queue: &mut Queue) -> Result<()> {
         let (commands, image) = (uploader.commands(queue)?, self.image.as_ref());
-        if self.shape.is_target {
+        if data.bytes().is_empty() {
             commands.clear_new(&self.image, barrier::SAMPLED);
             self.multisampled.iter().for_each(|image| commands.clear_new(image, self.drawn_as()));
             return Ok(());

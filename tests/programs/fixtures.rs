@@ -67,7 +67,7 @@ impl Game for Cramped {
     }
 
     fn handle_error(&mut self, _: &mut Context, error: twinframe::Error) -> GameResult {
-        println!("{}: {error}", self.0.was_refused());
+        println!("{}: {error}", self.0.needs_data());
         Ok(())
     }
 }

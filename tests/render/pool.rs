@@ -105,11 +105,11 @@ fn without_room_the_game_is_told_and_the_whole_group_keeps_its_old_contents() {
     let (submitted, picture) = show(&mut stage, &meshes);
     assert!(matches!(submitted, Err(Error::OutOfMemory { .. })), "{submitted:?}");
     assert_picture(&picture, patch([0, 0, 16, SIDE], RED));
-    assert!(meshes.iter().all(Mesh::was_refused) && !stage.square.was_refused());
+    assert!(meshes.iter().all(Mesh::needs_data) && !stage.square.needs_data());
 
     stage.resources.replace_meshes(group(30_000)).unwrap();
     let (submitted, picture) = show(&mut stage, &meshes);
-    assert!(submitted.is_ok() && !meshes.iter().any(Mesh::was_refused));
+    assert!(submitted.is_ok() && !meshes.iter().any(Mesh::needs_data));
     assert_picture(&picture, patch([0, 0, 16, SIDE], GREEN));
 }
 
