@@ -75,6 +75,34 @@ mod tests {
     }
 
     #[test]
+    fn any_jumble_of_words_is_read_or_refused_at_one_of_its_lines() {
+        let words = [
+            "0",
+            "99999999999999999999",
+            " ",
+            "\t",
+            "\n",
+            "\r",
+            "#",
+            "down",
+            "up",
+            "a",
+            "é",
+            "7 up a\n",
+        ];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let word = |_| {
+                words[random.usize(..words.len())]
+                    .repeat(1 + 70 * usize::from(random.u8(..20) == 0))
+            };
+            let text = String::from_iter((0..8).map(word));
+            let lines = 1..=text.split(['\n', '\r']).count();
+            assert!(Script::parse(&text).err().is_none_or(|(line, _)| lines.contains(&line)));
+        }
+    }
+
+    #[test]
     fn a_mistake_is_reported_with_its_line() {
         let mistakes = [
             ("1 press a", "expected"),

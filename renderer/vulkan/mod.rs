@@ -104,6 +104,9 @@ pub(crate) use self::upload::STAGING_BYTES;
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
 const POOL_REST: Duration = Duration::from_secs(1);
 
+/// A frame that a window does not show waits for no display, so it takes this long instead.
+const UNSEEN_FRAME: Duration = Duration::from_millis(10);
+
 /// How often to look at the GPU when no frames come but something is waiting for it to finish.
 const SETTLE_INTERVAL: Duration = Duration::from_millis(1);
 
@@ -112,6 +115,7 @@ pub(crate) struct Drawn {
     pub draw_commands: usize,
     pub culled: usize,
     pub frames_in_flight: usize,
+    is_shown: bool,
 }
 
 pub(crate) struct Backend {
@@ -173,6 +177,9 @@ impl Backend {
             return drawn;
         }
         let Self { geometry, device, uploader, queue, .. } = self;
+        if self.output.has_window() && !drawn.as_ref().is_ok_and(|drawn| drawn.is_shown) {
+            queue.blocked(|_| std::thread::sleep(UNSEEN_FRAME));
+        }
         snapshot.pool_reads.iter().for_each(|request| _ = request.try_send(geometry.map()));
         let tidied = geometry.end_frame(&mut Transfers { device, uploader, queue });
         self.last_frame = Instant::now();
@@ -223,10 +230,11 @@ impl Backend {
         streams.last_use =
             queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
         readbacks.expect(streams.last_use);
+        let is_shown = target.as_ref().is_some_and(|it| it.semaphores().is_some());
         target.map_or(Ok(()), |target| output.present(&target, queue))?;
         let finished = queue.poll()?;
         let frames_in_flight = self.streams.iter().filter(|it| it.last_use > finished).count();
-        Ok(Drawn { draw_commands, culled: plan.culled, frames_in_flight })
+        Ok(Drawn { draw_commands, culled: plan.culled, frames_in_flight, is_shown })
     }
 
     /// Sends pending uploads, then frees and delivers whatever the GPU has finished with.

@@ -62,6 +62,10 @@ impl Output {
         })
     }
 
+    pub fn has_window(&self) -> bool {
+        self.swapchain.is_some()
+    }
+
     pub fn formats(&self) -> Formats {
         Formats { color: Some(self.format), samples: self.samples }
     }

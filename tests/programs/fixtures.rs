@@ -26,8 +26,15 @@ pub fn run(name: &str) -> ExitCode {
         "cramped" => app
             .config(Config::default().pool_limit(1 << 20))
             .run(|ctx| Ok(Cramped(ctx.resources().mesh(MeshData::cube(1.0, Color::RED))?))),
+        "brown" => app.run(|_| {
+            Ok(|_: &Context, frame: &mut Frame| {
+                frame.set_background(Color::hex(0x804020));
+                Ok(())
+            })
+        }),
         "states" => app.run(|_| Ok(StateStack::new((), Storey(1)))),
         "minimised" => minimised(),
+        "restless" => restless(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
         _ => panic!("there is no fixture called {name}"),
     }
@@ -51,6 +58,23 @@ fn minimised() -> ExitCode {
     let read = frame.read_texture(&target);
     frame.submit().and_then(|()| renderer.shutdown()).unwrap();
     println!("{:?} by {}", read.wait().unwrap().bytes(), renderer.stats().vulkan_draw_commands);
+    ExitCode::SUCCESS
+}
+
+/// Changes its size in each of 1,000 frames, as a Wayland window does: by drawing at another.
+fn restless() -> ExitCode {
+    let event_loop = winit::event_loop::EventLoop::new().unwrap();
+    #[expect(deprecated, reason = "this window needs no events")]
+    let window = event_loop.create_window(Default::default()).unwrap();
+    let config = crate::support::config().vsync(false);
+    let mut renderer = Renderer::new(window, [9, 9], config).unwrap();
+    let mut random = fastrand::Rng::with_seed(2);
+    for _ in 0..1000 {
+        renderer.resize([random.u32(..100), random.u32(1..100)]).unwrap();
+        renderer.begin_frame().unwrap().submit().unwrap();
+    }
+    renderer.shutdown().unwrap();
+    println!("{} frames", renderer.stats().frames);
     ExitCode::SUCCESS
 }
 
@@ -195,6 +219,11 @@ impl Game for Probe {
         if ctx.input().was_pressed(Key::P) {
             ctx.clock_mut().set_simulation_rate(1.0)?;
         }
+        Ok(())
+    }
+
+    fn recovered(&mut self, _: &mut Context, _: twinframe::Recovery) -> GameResult {
+        println!("recovered");
         Ok(())
     }
 

@@ -1,8 +1,12 @@
 //! Whole programs, each run as a process: `mygame`, `twinframe`, and the small games in `fixtures`.
 
 mod command_line;
+#[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
+mod faults;
 mod fixtures;
 mod game_loop;
+#[cfg(target_os = "linux")]
+mod hardship;
 mod process;
 mod sokobomber;
 #[path = "../../examples/sokobomber/main.rs"]
@@ -15,6 +19,8 @@ mod voxels;
 #[path = "../../examples/voxels/main.rs"]
 mod voxels_example;
 #[cfg(target_os = "linux")]
+mod weston;
+#[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]
 mod xvfb;
@@ -26,15 +32,23 @@ use libtest_mimic::Arguments;
 fn main() -> ExitCode {
     // An event loop needs a main thread of its own, so a fixture is this program, started again.
     if let Ok(name) = std::env::var(fixtures::VARIABLE) {
+        #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
+        match faults::run_here(&name) {
+            true => return ExitCode::SUCCESS,
+            false => faults::play_as_asked(),
+        }
         return fixtures::run(&name);
     }
-    let mut tests = command_line::tests();
+    let mut tests = Vec::new();
+    #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
+    tests.extend(faults::tests());
+    tests.extend(command_line::tests());
     tests.extend(game_loop::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
     tests.extend(tool_images::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]
-    tests.extend(window::tests());
+    tests.extend(window::tests().into_iter().chain(hardship::tests()));
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
 }

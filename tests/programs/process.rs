@@ -83,7 +83,12 @@ impl Running {
     }
 
     pub fn next_line(&self) -> String {
-        self.lines.recv_timeout(PATIENCE).expect("the program said no more")
+        self.lines().next().expect("the program said no more")
+    }
+
+    /// Until it ends, or falls silent.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok())
     }
 
     /// Skips lines until this one.

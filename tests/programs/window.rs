@@ -1,7 +1,5 @@
 //! Games in real windows, under X11 and Wayland.
 
-use std::process::Command;
-
 use libtest_mimic::Trial;
 use twinframe::Size;
 
@@ -9,6 +7,7 @@ use crate::command_line::shows;
 use crate::process::*;
 use crate::support::*;
 use crate::trials;
+use crate::weston::Weston;
 use crate::xvfb::Display;
 
 pub fn tests() -> Vec<Trial> {
@@ -16,7 +15,6 @@ pub fn tests() -> Vec<Trial> {
         real_keys_give_the_four_pictures_and_escape_quits,
         keys_text_mouse_and_wheel_arrive,
         a_grabbed_cursor_stays_in_the_window,
-        the_picture_follows_a_storm_of_resizes,
         fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot,
         sizes_are_physical_on_a_dense_display,
         a_failure_on_either_thread_closes_the_window,
@@ -87,26 +85,11 @@ fn a_grabbed_cursor_stays_in_the_window() {
     assert!(place.starts_with("x:199 y:99 "), "{place}");
 }
 
-fn assert_fills(display: &Display, window: u32, size: Size) {
+pub fn assert_fills(display: &Display, window: u32, size: Size) {
     let is_green = |picture: &twinframe::Image| picture.bytes().chunks(4).all(|p| p[..3] == GREEN);
     eventually("a full picture", || {
         display.picture(window).filter(|p| p.size() == size && is_green(p))
     });
-}
-
-fn the_picture_follows_a_storm_of_resizes() {
-    let display = Display::new();
-    let (game, window) = probe(&display, "");
-    let mut rng = fastrand::Rng::with_seed(13);
-    for _ in 0..30 {
-        display.xdotool(&format!("windowsize {window} {} {}", rng.u32(1..500), rng.u32(1..400)));
-    }
-    display.xdotool(&format!("windowunmap --sync {window} windowmap --sync {window}"));
-    display.xdotool(&format!("windowsize {window} 601 433 windowfocus --sync {window}"));
-    game.expect("size 601x433 scale 1");
-    assert_fills(&display, window, Size::new(601, 433));
-    display.xdotool("key Escape");
-    game.end().succeeded();
 }
 
 fn fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot() {
@@ -126,12 +109,12 @@ fn fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot() {
 
 fn sizes_are_physical_on_a_dense_display() {
     let display = Display::new();
-    let dense = [("DISPLAY", display.name()), ("WINIT_X11_SCALE_FACTOR", "1.5")];
-    assert_eq!(
-        run(fixture("probe", "--frames 1").envs(dense)).succeeded(),
-        "size 200x100 scale 1.5"
-    );
-    assert_eq!(screenshot(mygame("--frames 1").envs(dense)).size(), Size::new(1200, 900));
+    for (scale, size) in [("1.5", Size::new(1200, 900)), ("2", Size::new(1600, 1200))] {
+        let dense = [("DISPLAY", display.name()), ("WINIT_X11_SCALE_FACTOR", scale)];
+        let said = run(fixture("probe", "--frames 1").envs(dense)).succeeded();
+        assert_eq!(said, format!("size 200x100 scale {scale}"));
+        assert_eq!(screenshot(mygame("--frames 1").envs(dense)).size(), size);
+    }
 }
 
 fn a_failure_on_either_thread_closes_the_window() {
@@ -168,16 +151,9 @@ fn a_window_keeps_a_pipeline_cache_and_a_headless_run_does_not() {
 }
 
 fn wayland_gives_the_same_picture() {
-    let folder = tempfile::tempdir().unwrap();
-    let flags = "--backend=headless-backend.so --use-pixman --idle-time=0 --no-config";
-    let mut weston = Command::new("weston");
-    weston.args(flags.split(' '));
-    let _weston = Running::start(weston.arg("--socket=test").env("XDG_RUNTIME_DIR", folder.path()));
-    let socket = folder.path().join("test");
-    eventually("Weston", || socket.exists().then_some(()));
-
+    let weston = Weston::new(1);
     let mut game = mygame("--size 200x100 --frames 10 --hold space");
-    assert!(shows(&screenshot(game.env("WAYLAND_DISPLAY", &socket)), true, true));
+    assert!(shows(&screenshot(weston.serve(&mut game)), true, true));
 }
 
 fn states_exit_when_the_window_closes_or_the_game_fails() {

@@ -1,0 +1,315 @@
+//! Damaged files, for each reader that the project wrote itself. None may panic, or allocate much
+//! for a small file. `TWINFRAME_FUZZ_ROUNDS` makes it go on for longer.
+//!
+//! The allocator's counts are the whole process's, so the tests take turns on the main thread.
+
+#[path = "../examples/sokobomber/level.rs"]
+#[allow(dead_code)]
+mod level;
+#[path = "../examples/sokobomber/rules.rs"]
+#[allow(dead_code)]
+mod rules;
+mod support;
+
+use std::alloc::System;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+
+use fastrand::Rng;
+use libtest_mimic::{Arguments, Trial};
+use serde_json::json;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+use support::*;
+use twinframe::prelude::*;
+use twinframe::{SpriteData, sizeof_report};
+
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const MOST_BYTES: usize = 100 << 20;
+
+fn main() {
+    let tests = trials![
+        obj_and_mtl,
+        gltf,
+        png,
+        palettes,
+        atlases,
+        shaders,
+        levels_and_baselines,
+        huge_claims
+    ];
+    libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, tests)
+        .exit();
+}
+
+fn mutate(bytes: &mut Vec<u8>, random: &mut Rng) {
+    const NUMBERS: &str = "0 1 2 3 4 5 -1 -9 255 5121 5123 5125 5126 16384 65535 65536 30000000 2147483647 \
+        -2147483648 4294967295 18446744073709551615 1e38 -1e-40 nan inf 0.5";
+    let at = random.usize(..=bytes.len());
+    let end = random.usize(at..=bytes.len().min(at + 40));
+    let is_text = bytes.is_ascii();
+    match random.u32(..16) {
+        0 => bytes.truncate(at),
+        1 => _ = bytes.drain(at..end),
+        2 => {
+            let (piece, to) = (bytes[at..end].to_vec(), random.usize(..=bytes.len()));
+            bytes.splice(to..to, piece);
+        }
+        3 if at < end => bytes[at] = random.u8(..),
+        // Most changes keep the syntax, to reach what lies behind it.
+        _ if is_text => {
+            let start = at + bytes[at..].iter().take_while(|it| !it.is_ascii_digit()).count();
+            let end = start + bytes[start..].iter().take_while(|it| it.is_ascii_digit()).count();
+            let numbers = Vec::from_iter(NUMBERS.split(' '));
+            bytes.splice(start..end, random.choice(numbers).unwrap().bytes());
+        }
+        4..8 if at < end => bytes[at] ^= 1 << random.u32(..8),
+        _ => {
+            let word = random.u32(..) >> random.u32(..32);
+            let word = if random.bool() { word.to_le_bytes() } else { word.to_be_bytes() };
+            bytes.iter_mut().skip(at / 4 * 4).zip(word).for_each(|(byte, new)| *byte = new);
+        }
+    }
+    mend_png_checksums(bytes);
+}
+
+fn mend_png_checksums(bytes: &mut [u8]) {
+    let mut rest = if bytes.starts_with(b"\x89PNG") { bytes.get_mut(8..) } else { None };
+    while let Some((length, after)) = rest.and_then(|it| it.split_first_chunk_mut())
+        && let Some((body, after)) =
+            after.split_at_mut_checked(4 + u32::from_be_bytes(*length) as usize)
+        && let Some((checksum, after)) = after.split_first_chunk_mut()
+    {
+        (*checksum, rest) = (crc32fast::hash(body).to_be_bytes(), Some(after));
+    }
+}
+
+/// `None` if it panicked or allocated too much, and else whether it was accepted.
+fn survives(read: impl FnOnce() -> bool) -> Option<bool> {
+    let region = stats_alloc::Region::new(HEAP);
+    let is_accepted = panic::catch_unwind(AssertUnwindSafe(read)).ok()?;
+    (region.change().bytes_allocated < MOST_BYTES).then_some(is_accepted)
+}
+
+/// The sample is left in the folder, whole.
+fn fuzz(
+    folder: &Folder,
+    name: &str,
+    sample: impl AsRef<[u8]>,
+    mut read: impl FnMut(&Path) -> bool,
+) {
+    let rounds = std::env::var("TWINFRAME_FUZZ_ROUNDS").map_or(600, |it| it.parse().unwrap());
+    for seed in 0..rounds {
+        let (mut bytes, mut random) = (sample.as_ref().to_vec(), Rng::with_seed(seed));
+        (0..random.u32(1..4)).for_each(|_| mutate(&mut bytes, &mut random));
+        let path = folder.write(name, &bytes);
+        assert!(
+            survives(|| read(&path)).is_some(),
+            "{name}, seed {seed}: {}",
+            bytes.escape_ascii()
+        );
+    }
+    assert!(read(&folder.write(name, sample)), "{name} is no good to begin with");
+}
+
+fn picture(side: u32) -> Vec<u8> {
+    png_file(side, &vec![200; (4 * side * side) as usize], &[], [&[]; 2])
+}
+
+fn obj_and_mtl() {
+    let folder = Folder::new();
+    folder.write("skin.png", picture(2));
+    let obj = "mtllib a.mtl\no thing\nv 0 0 0\nv 1 0 0 1 0 0\nv 1 1 0\nv 0.5 0.2 0\nv 0 1 0\nvt 0 0\nvt 1 \\\n 1\n\
+        vn 0 0 1\nusemtl m1\ns 1\nf 1/1/1 2/2/1 3/1/1 4/2/1 5/1/1\ng more\nf -1 -2 -3\nl 1 2 3\np 4\n";
+    let mtl = "newmtl m1\nKd 1 0.5 0\nKe 0 0 1\nNs 50\nd 0.5\nmap_Kd -s 2 2 1 -o 0 1 -clamp on skin.png\n";
+    folder.write("a.mtl", mtl);
+    fuzz(&folder, "a.obj", obj, |path| ModelData::load(path).is_ok());
+    fuzz(&folder, "a.mtl", mtl, |_| ModelData::load(folder.path("a.obj")).is_ok());
+}
+
+fn model() -> serde_json::Value {
+    let floats = |offset, count, kind| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
+    let sparse = json!({"count": 1, "indices": {"bufferView": 1, "componentType": 5121}, "values": {"bufferView": 0}});
+    json!({
+        "asset": {"version": "2.0"},
+        "scene": 0,
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"children": [1, 2], "scale": [1, 2, 1]}, {"mesh": 0, "skin": 0}, {"mesh": 0, "rotation": [0, 0, 0, 1]}],
+        "skins": [{"joints": [2], "inverseBindMatrices": 3}],
+        "meshes": [{"weights": [1], "primitives": [
+            {"attributes": {"POSITION": 0, "JOINTS_0": 4, "WEIGHTS_0": 2}, "mode": 5, "targets": [{"POSITION": 6}]},
+            {"attributes": {"POSITION": 6, "NORMAL": 0, "TEXCOORD_0": 1, "COLOR_0": 2}, "indices": 5, "material": 0, "targets": [{"POSITION": 0}]},
+        ]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0, "texCoord": 0}}}],
+        "textures": [{"source": 0, "sampler": 0}],
+        "samplers": [{"wrapS": 33071}],
+        "images": [{"uri": "skin.png"}],
+        "buffers": [{"uri": "data.bin", "byteLength": 68}],
+        "bufferViews": [{"buffer": 0, "byteLength": 64}, {"buffer": 0, "byteOffset": 64, "byteLength": 4}],
+        "accessors": [
+            floats(0, 4, "VEC3"), floats(16, 4, "VEC2"), floats(0, 4, "VEC4"), floats(0, 1, "MAT4"),
+            {"componentType": 5121, "count": 4, "type": "VEC4"},
+            {"bufferView": 1, "componentType": 5121, "count": 3, "type": "SCALAR"},
+            {"componentType": 5126, "count": 4, "type": "VEC3", "sparse": sparse},
+        ],
+    })
+}
+
+fn model_folder() -> (Folder, Vec<u8>) {
+    let (folder, matrix) = (Folder::new(), twinframe::glam::Mat4::IDENTITY);
+    let data = [bytemuck::bytes_of(&matrix), &[0, 1, 2, 3]].concat();
+    folder.write("skin.png", picture(2));
+    folder.write("data.bin", &data);
+    (folder, data)
+}
+
+fn gltf() {
+    let ((folder, data), load) = (model_folder(), |path: &Path| ModelData::load(path).is_ok());
+    fuzz(&folder, "a.gltf", model().to_string(), load);
+    fuzz(&folder, "data.bin", &data, |_| load(&folder.path("a.gltf")));
+
+    let mut text = model().to_string().replace(r#","uri":"data.bin""#, "").into_bytes();
+    text.resize(text.len().next_multiple_of(4), b' ');
+    let [total, first, second] =
+        [28 + text.len() + data.len(), text.len(), data.len()].map(|it| (it as u32).to_le_bytes());
+    let glb =
+        [&b"glTF\x02\0\0\0"[..], &total, &first, b"JSON", &text, &second, b"BIN\0", &data].concat();
+    fuzz(&folder, "a.glb", glb, load);
+}
+
+fn png() {
+    let folder = Folder::new();
+    let chunks: [(&[u8; 4], &[u8]); 3] = [
+        (b"tEXt", b"x_offs\0-0x12"),
+        (b"iTXt", b"y_offs\0\0\0\0\0+7"),
+        (b"zTXt", b"x_offs\0\0\x78\x9c\x33\x05\x00\x00\x36\x00\x36"),
+    ];
+    fuzz(&folder, "a.png", png_file(2, &[9; 16], &[], [&chunks, &[]]), |path| {
+        SpriteData::load(path).is_ok() & SpriteData::write_offset(path, [1, -2]).is_ok()
+    });
+    fuzz(&folder, "am.png", png_file(2, &[0, 1, 2, 1], &[RED, GREEN, BLUE], [&[]; 2]), |path| {
+        SpriteData::load(folder.path("a.png")).is_ok()
+            & SpriteData::load_indexed(path).is_ok()
+            & Palette::load(path).is_ok()
+    });
+}
+
+fn palettes() {
+    let (folder, load) = (Folder::new(), |path: &Path| Palette::load(path).is_ok());
+    fuzz(
+        &folder,
+        "a.gpl",
+        "GIMP Palette\nName: a\nColumns: 2\n# note\n1 2 3 first\n255 0 77\n",
+        load,
+    );
+    fuzz(&folder, "a.act", [200; 772], load);
+}
+
+fn atlases() {
+    let (folder, mut stage) = (Folder::new(), Stage::with(config().threads(false)));
+    folder.write("page.png", picture(16));
+    let frame = |name, turned| {
+        json!({
+            "filename": name, "frame": {"x": 2, "y": 3, "w": 4, "h": 5}, "rotated": turned, "trimmed": true, "duration": 100,
+            "spriteSourceSize": {"x": 1, "y": 1, "w": 4, "h": 5}, "sourceSize": {"w": 8, "h": 8},
+        })
+    };
+    let tags =
+        json!([{"name": "walk", "from": 0, "to": 1, "direction": "pingpong", "repeat": "2"}]);
+    let json = json!({"frames": [frame("walk1", false), frame("walk2", true)], "meta": {"image": "page.png", "frameTags": tags}});
+    let xml = r#"<TextureAtlas imagePath="page.png"><SubTexture name="walk1" x="1" y="2" width="4" height="5"
+        frameX="-1" frameY="-2" frameWidth="8" frameHeight="9" rotated="true"/>
+        <SubTexture name="walk2" x="0" y="0" width="3" height="3"/></TextureAtlas>"#;
+    for (name, text) in [("a.json", json.to_string()), ("a.xml", xml.into())] {
+        fuzz(&folder, name, text, |path| {
+            let Ok(atlas) = Atlas::load(&stage.resources, path) else { return false };
+            let mut queue = DrawQueue::new();
+            for (_, sprite) in atlas.sprites() {
+                queue.draw_sprite(
+                    sprite.part(Region::new(1, 1, 2, 2)).as_ref().unwrap_or(sprite).at([0.0; 2]),
+                );
+            }
+            stage.renderer.wait_idle().unwrap();
+            atlas.animation("walk", 0.1).is_ok_and(|it| !it.frame(1.5).size().is_empty())
+        });
+    }
+}
+
+/// A shader's body is trusted, so what is read here never reaches a driver.
+fn shaders() {
+    let (folder, mut stage) = (Folder::new(), Stage::new());
+    stage.renderer.shutdown().unwrap();
+    let vertex = "TF_CONSTANTS Own { mat3 turn; vec4 colors[3]; }; TF_PER_DRAW(0) vec2 shift;
+        TF_TEXTURE(1) sampler2DArray heights; layout(location = 0) in vec3 at; layout(location = 0) out vec4 color;
+        void main() { gl_Position = tf_local_to_clip(turn * at + shift.xyy); color = colors[1] * textureLod(heights, at, 0); }";
+    let fragment = shader(
+        "a.frag",
+        "layout(location = 0) in vec4 color; layout(location = 0) out vec4 pixel; void main() { pixel = color; }",
+    );
+    fuzz(&folder, "a.vert.spv", spirv("a.vert", vertex, &["-O"]), |path| {
+        let Ok(vertex) = Shader::load(path) else { return false };
+        let data =
+            EffectData::new::<ColorVertex>(vertex, fragment.clone()).constants(&[[0.0_f32; 4]; 6]);
+        stage.resources.effect(data).is_err()
+    });
+}
+
+fn levels_and_baselines() {
+    let (folder, text) = (Folder::new(), |path: &Path| twinframe::read_text(path).unwrap());
+    let levels =
+        "title: a\nhint: b\nsolution: RRDLU\n  #####\n  #@$2.%G\n  #*~O0X\n\ntitle: c\n+*~1G\n";
+    fuzz(&folder, "levels.txt", levels, |path| {
+        let Ok(levels) = level::parse(&text(path)) else { return false };
+        for mut level in levels {
+            level
+                .solution
+                .unwrap_or_default()
+                .0
+                .into_iter()
+                .for_each(|way| _ = level.board.play(way));
+        }
+        true
+    });
+    let report = sizeof_report();
+    fuzz(&folder, "sizes.json", report.to_json(), |path| {
+        report.compare(&text(path)).is_ok_and(|it| !it.to_string().is_empty())
+    });
+}
+
+/// Each is within the stated limits or past them, and has next to none of the data that it claims.
+fn huge_claims() {
+    let (folder, _) = model_folder();
+    for side in [16_000_u32, 16_385, u32::MAX >> 1] {
+        let mut png = picture(2);
+        png[16..24].copy_from_slice(&[side.to_be_bytes(); 2].concat());
+        mend_png_checksums(&mut png);
+        let (short, long) = ((side as u16).to_le_bytes(), side.to_le_bytes());
+        let tga = [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0][..], &short, &short, &[32, 8], &[0; 64]]
+            .concat();
+        let bmp = [
+            &b"BM\x80\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0"[..],
+            &long,
+            &long,
+            &[1, 0, 24, 0],
+            &[0; 90],
+        ]
+        .concat();
+        for (name, bytes) in [("a.png", png), ("a.tga", tga), ("a.bmp", bmp)] {
+            let path = folder.write(name, bytes);
+            assert_eq!(survives(|| Image::load(path).is_ok()), Some(false), "{name} of {side}");
+        }
+    }
+    for count in [9_000_000_u64, 1 << 31, 1 << 62] {
+        for accessor in [0, 5, 6] {
+            let mut model = model();
+            model["accessors"][accessor]["count"] = count.into();
+            let path = folder.write("a.gltf", model.to_string());
+            assert_eq!(
+                survives(|| ModelData::load(path).is_ok()),
+                Some(false),
+                "{count} in {accessor}"
+            );
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Devices that are not like lavapipe.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use ash::vk::{self, MemoryPropertyFlags as Memory, Result as Code};
+use twinframe::Error;
+use twinframe::prelude::*;
+
+use super::scene::Scene;
+use super::seam::{self, Call};
+use crate::support::*;
+
+/// A dot for each pixel, over and over. Returns the Vulkan commands that it took.
+fn draw_dots(count: u32) -> usize {
+    let mut stage = Stage::new();
+    let dots = stage.effect(EffectData::vertex_color().topology(Topology::Points));
+    let color = |x: u32, y: u32| [4 * x as u8, 4 * y as u8, 99];
+    let meshes = Vec::from_iter((0..count).map(|n| {
+        let (x, y) = (n % SIDE, n / SIDE % SIDE);
+        let ([r, g, b], at) = (color(x, y), |it| (it as f32 + 0.5) / 32.0 - 1.0);
+        let vertex = ColorVertex::new([at(x), -at(y), 0.0], Color::from_bytes([r, g, b, 255]));
+        stage.mesh(MeshData::with_topology(Topology::Points, [vertex], [0]).unwrap())
+    }));
+    let picture = stage.picture(|frame, _, _| {
+        meshes.iter().for_each(|mesh| frame.draw(mesh, &dots, Transform::IDENTITY));
+    });
+    assert_picture(&picture, color);
+    let stats = stage.renderer.stats();
+    assert_eq!(stats.meshes, count as usize + 1);
+    stats.vulkan_draw_commands
+}
+
+fn draw_scene() {
+    let mut stage = Stage::new();
+    let scene = Scene::new(&stage.resources).unwrap();
+    assert_eq!(Scene::colors(&stage.picture(|frame, _, _| scene.draw(frame))), Scene::WHOLE);
+}
+
+pub fn without_multi_draw_indirect_each_mesh_is_a_command() {
+    seam::play(|call| {
+        let code = call.run();
+        if call.name == "vkGetPhysicalDeviceFeatures" {
+            call.edit(1, |it: &mut vk::PhysicalDeviceFeatures| *it = <_>::default());
+        }
+        code
+    });
+    draw_scene();
+    assert_eq!((draw_dots(SIDE * SIDE), seam::count("vkCmdDrawIndexedIndirect")), (4096, 0));
+}
+
+/// The least that Vulkan allows, no 32-bit depth, and device memory that cannot be mapped.
+fn frugal(call: &Call, unmappable: &Mutex<HashSet<usize>>) -> Code {
+    match call.name {
+        "vkAllocateMemory" => {
+            let info: vk::MemoryAllocateInfo = call.read(1);
+            let code = call.run_with(1, &info.memory_type_index(0));
+            unmappable
+                .lock()
+                .unwrap()
+                .extend((info.memory_type_index == 0).then(|| call.read::<usize>(3)));
+            return code;
+        }
+        "vkFreeMemory" => _ = unmappable.lock().unwrap().remove(&call.arguments[1]),
+        "vkMapMemory" => assert!(!unmappable.lock().unwrap().contains(&call.arguments[1])),
+        "vkCmdDrawIndexedIndirect" => assert!(call.arguments[3] as u32 <= 65_535),
+        "vkCreateImage" => {
+            let vk::ImageCreateInfo { extent, format, .. } = call.read(1);
+            assert!(extent.width.max(extent.height) <= 4096 && format != vk::Format::D32_SFLOAT);
+        }
+        _ => {}
+    }
+    let code = call.run();
+    match call.name {
+        "vkGetPhysicalDeviceProperties" => call.edit(1, |it: &mut vk::PhysicalDeviceProperties| {
+            it.device_type = vk::PhysicalDeviceType::DISCRETE_GPU;
+            it.limits = (it.limits.max_image_dimension2_d(4096).max_framebuffer_width(4096))
+                .max_draw_indirect_count(65_535)
+                .max_uniform_buffer_range(16_384)
+                .max_storage_buffer_range(1 << 27)
+                .min_uniform_buffer_offset_alignment(256)
+                .buffer_image_granularity(131_072);
+        }),
+        "vkGetPhysicalDeviceFormatProperties"
+            if call.arguments[1] as i32 == vk::Format::D32_SFLOAT.as_raw() =>
+        {
+            call.edit(2, |it: &mut vk::FormatProperties| *it = <_>::default());
+        }
+        "vkGetPhysicalDeviceMemoryProperties" => {
+            call.edit(1, |it: &mut vk::PhysicalDeviceMemoryProperties| {
+                it.memory_type_count = 2;
+                it.memory_types[0].property_flags = Memory::DEVICE_LOCAL;
+                it.memory_types[1].property_flags = Memory::HOST_VISIBLE | Memory::HOST_COHERENT;
+                it.memory_types[1].heap_index = 0;
+            })
+        }
+        "vkGetBufferMemoryRequirements" | "vkGetImageMemoryRequirements" => {
+            call.edit(2, |it: &mut vk::MemoryRequirements| {
+                (it.memory_type_bits, it.alignment) = (0b11, it.alignment.max(256));
+            });
+        }
+        _ => {}
+    }
+    code
+}
+
+pub fn the_least_of_devices_draws_a_hundred_thousand_meshes() {
+    let unmappable = Mutex::default();
+    seam::play(move |call| frugal(call, &unmappable));
+    draw_scene();
+    assert_eq!(draw_dots(100_000), 2);
+
+    let mut stage = Stage::new();
+    let large = stage.resources.texture(TextureData::target([4097, 1], TextureFormat::R8));
+    assert!(matches!(large, Err(Error::InvalidSize { max_side: 4096, .. })));
+    let depth = stage.texture(TextureData::target([1, 1], TextureFormat::Depth));
+    let read = stage.read(&depth, |frame, _, _| {
+        frame.begin_view(View::new().depth_target(&depth).clear_depth(Some(0.25)));
+    });
+    assert!((bytemuck::pod_read_unaligned::<f32>(read.bytes()) - 0.25).abs() < 1e-6);
+}
+
+/// Without this, a clean run might only mean that nobody was listening.
+pub fn synchronization_validation_reports_a_deliberate_hazard() {
+    seam::play(|call| {
+        if call.name == "vkCmdCopyBuffer" {
+            _ = call.run();
+        }
+        call.run()
+    });
+    let mut renderer = Renderer::headless([1, 1], config()).unwrap();
+    let _mesh = renderer.resources().mesh(MeshData::cube(1.0, Color::RED));
+    let error = renderer.wait_idle().unwrap_err();
+    assert!(
+        matches!(&error, Error::Validation { message } if message.contains("WRITE-AFTER-WRITE")),
+        "{error}"
+    );
+}

@@ -1,0 +1,75 @@
+//! Vulkan calls that fail, wait, or answer as other systems' do. The seam belongs to the whole
+//! process, so each test runs in one of its own.
+#![allow(unsafe_code)]
+
+mod devices;
+mod platforms;
+mod recovery;
+mod scene;
+mod seam;
+mod sweep;
+
+use libtest_mimic::Trial;
+
+pub use self::platforms::play_as_asked;
+use crate::process::*;
+use crate::xvfb::Display;
+
+macro_rules! named {
+    ($($test:path),+ $(,)?) => { &[$((stringify!($test), $test)),+] };
+}
+
+const ISOLATED: &[(&str, fn())] = named![
+    recovery::the_next_frame_has_the_same_pixels_until_losses_come_too_often,
+    recovery::a_frame_that_is_drawn_again_sees_no_later_change,
+    recovery::without_sources_the_game_is_told_what_to_supply_again,
+    recovery::one_resource_can_go_without_its_source,
+    recovery::a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_an_error,
+    devices::without_multi_draw_indirect_each_mesh_is_a_command,
+    devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
+    devices::synchronization_validation_reports_a_deliberate_hazard,
+];
+
+const SWEEP_PARTS: usize = 2;
+
+pub fn tests() -> Vec<Trial> {
+    let isolated = ISOLATED.iter().map(|&(name, _)| {
+        Trial::test(name, || {
+            run(&mut fixture(name, "")).succeeded();
+            Ok(())
+        })
+    });
+    let sweeps = (0..SWEEP_PARTS).map(|part| {
+        Trial::test(
+            format!("sweep::every_failure_ends_in_recovery_or_an_error_{part}"),
+            move || {
+                sweep_elsewhere(part);
+                Ok(())
+            },
+        )
+    });
+    sweeps.chain(isolated).chain(platforms::tests()).collect()
+}
+
+/// A point that prints nothing for a minute has hung.
+fn sweep_elsewhere(part: usize) {
+    let display = Display::new();
+    let mut sweep = fixture(&format!("sweep {part}"), "");
+    // With its checks across submissions on, layer 1.3.239 crashes in a wait that follows an
+    // acquired image which no submission has used.
+    sweep.env("DISPLAY", display.name()).env_remove("VK_LAYER_ENABLES");
+    let sweep = Running::start(&mut sweep);
+    let points = sweep.lines().take_while(|line| line != "done").count();
+    sweep.end().succeeded();
+    assert!(points > 100);
+    println!("part {part} of the sweep failed {points} calls");
+}
+
+/// In the test's own process. Returns whether there is such a test.
+pub fn run_here(name: &str) -> bool {
+    if let Some(part) = name.strip_prefix("sweep ") {
+        sweep::run(part.parse().unwrap(), SWEEP_PARTS);
+        return true;
+    }
+    ISOLATED.iter().find(|test| test.0 == name).inspect(|test| test.1()).is_some()
+}

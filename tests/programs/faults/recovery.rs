@@ -1,0 +1,126 @@
+//! The device is lost.
+
+use twinframe::prelude::*;
+use twinframe::{Error, limits};
+
+use super::scene::{Scene, square};
+use super::seam::{self, Call, LOST};
+use crate::support::*;
+
+fn start(config: Config) -> (Renderer, Scene) {
+    seam::play(Call::run);
+    let mut renderer = Renderer::headless([SIDE, SIDE], config).unwrap();
+    let scene = Scene::new(renderer.resources()).unwrap();
+    assert_eq!(look(&mut renderer, &scene), Scene::WHOLE);
+    (renderer, scene)
+}
+
+fn look(renderer: &mut Renderer, scene: &Scene) -> [[u8; 3]; 3] {
+    let screenshot = scene.shoot(renderer).unwrap();
+    renderer.wait_idle().unwrap();
+    Scene::colors(&screenshot.wait().unwrap())
+}
+
+fn end(mut renderer: Renderer) {
+    renderer.shutdown().unwrap();
+    seam::assert_clean("at the end");
+}
+
+pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
+    for threads in [true, false] {
+        let (mut renderer, scene) = start(config().threads(threads));
+        let font = Font::built_in(renderer.resources());
+        let picture = |renderer: &mut Renderer| {
+            let mut frame = renderer.begin_frame()?;
+            frame.draw_text(font.text("Still here", 12.0));
+            scene.draw(&mut frame);
+            let screenshot = frame.screenshot();
+            frame.submit().and_then(|()| renderer.wait_idle()).and_then(|()| screenshot.wait())
+        };
+        let before = picture(&mut renderer).unwrap();
+        for _ in 0..limits::MAX_RECOVERIES_A_MINUTE {
+            assert_eq!(renderer.take_recovery(), None);
+            seam::lose_device();
+            assert!(picture(&mut renderer).unwrap() == before);
+            assert_eq!(renderer.take_recovery().map(|it| it.needing_data), Some(0));
+        }
+        assert!(renderer.stats().recoveries == 3 && renderer.stats().source_bytes > 1 << 20);
+
+        seam::lose_device();
+        assert!(matches!(picture(&mut renderer), Err(Error::DeviceLost { .. })));
+        assert!(matches!(renderer.shutdown(), Err(Error::DeviceLost { .. })));
+        seam::assert_clean("after giving up");
+    }
+}
+
+pub fn a_frame_that_is_drawn_again_sees_no_later_change() {
+    let (mut renderer, scene) = start(config());
+    let (go, gate) = crossbeam_channel::bounded(1);
+    seam::play(move |call| match (call.name, call.number) {
+        ("vkQueueSubmit2", 0) => gate.recv().map(|()| call.fail(LOST)).unwrap(),
+        _ => call.run(),
+    });
+    let first = scene.shoot(&mut renderer).unwrap();
+    scene.square.replace(square(Color::RED)).unwrap();
+    scene.texture.write(scene.texture.size(), &[255; 16]).unwrap();
+    go.send(()).unwrap();
+    assert_eq!(Scene::colors(&first.wait().unwrap()), Scene::WHOLE);
+    assert_eq!(look(&mut renderer, &scene), [RED, BLACK, WHITE]);
+    assert_eq!(renderer.stats().recoveries, 1);
+    end(renderer);
+}
+
+pub fn without_sources_the_game_is_told_what_to_supply_again() {
+    let (mut renderer, mut scene) = start(config().keep_sources(false));
+    assert_eq!(renderer.stats().source_bytes, 0);
+    let needs =
+        |it: &Scene| [it.square.needs_data(), it.frozen.needs_data(), it.texture.needs_data()];
+    assert_eq!(needs(&scene), [false; 3]);
+    seam::lose_device();
+    assert_eq!(look(&mut renderer, &scene), [BLACK; 3]);
+    assert_eq!((renderer.take_recovery().unwrap().needing_data, needs(&scene)), (3, [true; 3]));
+
+    // Two of them are kept this time.
+    scene.square.replace(square(Color::WHITE).keep_source(true)).unwrap();
+    let queue = DrawQueue::new().keep_source(true);
+    scene.frozen = Scene::freeze(queue, renderer.resources(), &scene.square, &scene.plain).unwrap();
+    scene.texture.write(scene.texture.size(), &[0, 0, 255, 255].repeat(4)).unwrap();
+    assert_eq!((look(&mut renderer, &scene), needs(&scene)), (Scene::WHOLE, [false; 3]));
+    seam::lose_device();
+    assert_eq!(look(&mut renderer, &scene), [WHITE, GREEN, BLACK]);
+    assert_eq!(
+        (renderer.take_recovery().unwrap().needing_data, needs(&scene)),
+        (1, [false, false, true])
+    );
+    end(renderer);
+}
+
+pub fn one_resource_can_go_without_its_source() {
+    let (mut renderer, scene) = start(config());
+    scene.square.replace(square(Color::WHITE).keep_source(false)).unwrap();
+    renderer.wait_idle().unwrap();
+    seam::lose_device();
+    assert_eq!(look(&mut renderer, &scene), [BLACK, BLACK, BLUE]);
+    assert!(scene.square.needs_data() && !scene.texture.needs_data());
+    end(renderer);
+}
+
+pub fn a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_an_error() {
+    for refusals in [2, usize::MAX] {
+        let (mut renderer, scene) = start(config());
+        seam::play(move |call| match call.name {
+            "vkCreateDevice" if call.number < refusals => {
+                ash::vk::Result::ERROR_INITIALIZATION_FAILED
+            }
+            _ => call.run(),
+        });
+        seam::lose_device();
+        let picture = scene.shoot(&mut renderer).and_then(|it| it.wait());
+        assert_eq!(
+            picture.ok().as_ref().map(Scene::colors),
+            (refusals == 2).then_some(Scene::WHOLE)
+        );
+        assert_eq!(renderer.shutdown().is_err_and(|error| error.is_fatal()), refusals > 2);
+        seam::assert_clean("at the end");
+    }
+}

@@ -1,0 +1,111 @@
+//! Fails each fallible call in turn, through start-up, frames with uploads, a resize and shutdown.
+
+use std::rc::Rc;
+
+use ash::vk::Result as Code;
+use twinframe::Error;
+use twinframe::prelude::*;
+use winit::dpi::PhysicalSize;
+use winit::window::Window;
+
+use super::scene::Scene;
+use super::seam::{self, CALLS, Call, LOST, STALE, SUBOPTIMAL};
+use crate::support::*;
+
+fn resize(window: &Window, height: u32) -> [u32; 2] {
+    _ = window.request_inner_size(PhysicalSize::new(SIDE, height));
+    window.inner_size().into()
+}
+
+/// Goes on for as long as errors are not fatal. Returns them all, and the last picture.
+fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
+    let mut renderer = match Renderer::new(window.clone(), resize(window, 40), config) {
+        Ok(renderer) => renderer,
+        Err(error) => return (vec![error], None),
+    };
+    let (mut errors, mut picture) = (Vec::new(), None);
+    let mut play = || {
+        let mut note = |outcome: twinframe::Result<()>| match outcome {
+            Err(error) if error.is_fatal() => Err(error),
+            other => Ok(errors.extend(other.err())),
+        };
+        let scene = Scene::new(renderer.resources())?;
+        for number in 0..3 {
+            if number == 1 {
+                // Enough to make the pool grow.
+                let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 20_000];
+                renderer.resources().mesh(MeshData::new(vertices, [0, 1, 2])?)?;
+            } else if number == 2 {
+                note(renderer.wait_idle())?;
+                renderer.resize(resize(window, SIDE))?;
+            }
+            let mut frame = renderer.begin_frame()?;
+            scene.draw(&mut frame);
+            note(frame.submit())?;
+        }
+        // The first may go down with the device.
+        for _ in 0..2 {
+            if picture.is_none() {
+                note(scene.shoot(&mut renderer).map(|it| picture = it.wait().ok()))?;
+            }
+        }
+        note(renderer.wait_idle())
+    };
+    let played = play();
+    errors.extend(played.err().into_iter().chain(renderer.shutdown().err()));
+    (errors, picture)
+}
+
+/// Does every `parts`th point, and prints a line for each that it reaches.
+pub fn run(part: usize, parts: usize) {
+    let event_loop = winit::event_loop::EventLoop::new().unwrap();
+    #[expect(deprecated, reason = "this window needs no events")]
+    let window = Rc::new(event_loop.create_window(Default::default()).unwrap());
+    let folder = Folder::new();
+    let config = config().pipeline_cache(folder.path("pipelines"));
+
+    seam::play(Call::run);
+    let (errors, picture) = live(&window, config.clone());
+    assert_eq!((errors, picture.as_ref().map(Scene::colors)), (vec![], Some(Scene::WHOLE)));
+    let points = CALLS.iter().flat_map(|&(name, codes)| {
+        (0..seam::count(name))
+            .flat_map(move |number| codes.iter().map(move |&code| (name, number, code)))
+    });
+
+    for (turn, (name, number, code)) in
+        Vec::from_iter(points).into_iter().skip(part).step_by(parts).enumerate()
+    {
+        seam::play(move |call| match (call.name, call.number) == (name, number) {
+            true => call.fail(code),
+            false => call.run(),
+        });
+        let (errors, picture) = live(&window, config.clone().threads(turn % 3 > 0));
+        let point = format!("{name} number {number} gave {code:?}: {errors:?}");
+        seam::assert_clean(&point);
+
+        let is_hiccup = matches!(code, LOST | STALE | SUBOPTIMAL) && name != "vkCreateDevice"
+            || code == Code::TIMEOUT && name == "vkAcquireNextImageKHR";
+        assert!(errors.is_empty() || !is_hiccup, "{point}");
+        assert!(
+            !errors.is_empty() || picture.as_ref().map(Scene::colors) == Some(Scene::WHOLE),
+            "{point}"
+        );
+        for error in &errors {
+            let is_fitting = matches!(
+                error,
+                Error::OutOfMemory { .. }
+                    | Error::Stopped(_)
+                    | Error::DeviceLost { .. }
+                    | Error::WindowLost
+                    | Error::GpuTimeout { .. }
+                    | Error::UnusableWindow { .. }
+                    | Error::ShutDown
+            );
+            assert!(is_fitting, "{point}");
+        }
+        if seam::count(name) > number {
+            println!("{point}");
+        }
+    }
+    println!("done");
+}
