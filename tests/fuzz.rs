@@ -300,6 +300,11 @@ fn huge_claims() {
             assert_eq!(survives(|| Image::load(path).is_ok()), Some(false), "{name} of {side}");
         }
     }
+    // One that really is so dense is still read.
+    let blank = folder.path("blank.png");
+    image::GrayImage::new(3000, 3000).save(&blank).unwrap();
+    assert_eq!(Image::load(blank).unwrap().size(), Size::new(3000, 3000));
+
     for count in [9_000_000_u64, 1 << 31, 1 << 62] {
         for accessor in [0, 5, 6] {
             let mut model = model();

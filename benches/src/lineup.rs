@@ -45,6 +45,8 @@ pub enum Kind {
     Latency,
     /// Start-up, memory, sleeping and fast-forward, in a window
     Game,
+    /// Memory over 1,000,000 frames of churn, and under a flood of uploads
+    Soak,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +67,7 @@ impl Kind {
             Self::Mixed | Self::Uniform | Self::Unique | Self::Sprites => true,
             Self::Static => driver != "lavapipe",
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == "null",
-            Self::Pool | Self::Voxels | Self::Latency | Self::Game => false,
+            Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
         }
     }
 }

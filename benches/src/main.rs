@@ -9,6 +9,7 @@ mod programs;
 mod race;
 mod report;
 mod scene;
+mod soak;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -77,6 +78,7 @@ fn main() -> Result {
     for &scene in &scenes {
         let drivers = match scene {
             Kind::Pool | Kind::Voxels => vec![first],
+            Kind::Soak if first.0 == "null" => vec![first],
             Kind::Latency => drivers.iter().collect(),
             Kind::Game if last.0 != "null" && std::env::var_os("DISPLAY").is_some() => vec![last],
             _ => continue,
@@ -106,6 +108,7 @@ fn run_here(scene: Kind, driver: &str) -> Result {
         Kind::Pool => json!(pool::run()),
         Kind::Voxels => json!(programs::voxels()?),
         Kind::Latency => json!(latency::run(driver)?),
+        Kind::Soak => json!(soak::run()?),
         Kind::Game => json!(programs::game()?),
         _ => json!(lineup::run(scene, driver)?),
     };

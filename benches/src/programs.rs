@@ -60,8 +60,8 @@ pub fn game() -> Result<Figures> {
     }
 
     let idle = Running::start(&mygame, "--fps 30")?;
-    figures.push(("idle_resident_mib".into(), idle.status_mib("VmRSS:")?));
-    figures.push(("idle_private_mib".into(), idle.status_mib("RssAnon:")?));
+    figures.push(("idle_resident_mib".into(), status_mib(idle.0.id(), "VmRSS:")?));
+    figures.push(("idle_private_mib".into(), status_mib(idle.0.id(), "RssAnon:")?));
     drop(idle);
 
     // Small, since a software driver copies each picture to the display on the render thread.
@@ -88,6 +88,13 @@ pub fn game() -> Result<Figures> {
     Ok(figures)
 }
 
+/// A size from Linux's `/proc`.
+pub fn status_mib(process: u32, key: &str) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status"))?;
+    let kib = status.split_whitespace().skip_while(|&word| word != key).nth(1);
+    Ok(kib.ok_or("the process has ended")?.parse::<f64>()? / 1024.0)
+}
+
 /// It is ended when this is dropped.
 struct Running(Child);
 
@@ -96,12 +103,6 @@ impl Running {
         let running = Self(Command::new(program).args(flags.split(' ')).spawn()?);
         sleep(Duration::from_secs(2));
         Ok(running)
-    }
-
-    fn status_mib(&self, key: &str) -> Result<f64> {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", self.0.id()))?;
-        let kib = status.split_whitespace().skip_while(|&word| word != key).nth(1);
-        Ok(kib.ok_or("the game has ended")?.parse::<f64>()? / 1024.0)
     }
 
     /// Of its main thread and its render thread, without a software driver's threads.

@@ -43,6 +43,8 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
         .into_decoder()
         .map_err(png::damaged)?;
     let size = Size::from(decoder.dimensions()).check(limits::MAX_SIDE)?;
+    // The densest of these is a JPEG with one bit for each block of 8 by 8.
+    png::check_claim(size, size.area() / 512, bytes)?;
     let pixels = DynamicImage::from_decoder(decoder).map_err(png::damaged)?.into_rgba8();
     Ok(Image::new(size, pixels.into_raw())?)
 }

@@ -25,8 +25,21 @@ fn open(bytes: &[u8], transformations: Transformations) -> Read<png::Reader<Curs
     decoder.set_transformations(transformations);
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
-    Size::from(decoder.read_header_info().map_err(damaged)?.size()).check(limits::MAX_SIDE)?;
+    let header = decoder.read_header_info().map_err(damaged)?;
+    let size = Size::from(header.size()).check(limits::MAX_SIDE)?;
+    // Deflate shrinks nothing more than this many times.
+    check_claim(size, header.raw_bytes() / 1032, bytes)?;
     Ok(decoder.read_info().map_err(damaged)?)
+}
+
+/// Refuses a file that is too short for its size, before memory is taken for the pixels.
+pub(super) fn check_claim(size: Size, least_bytes: usize, file: &[u8]) -> Result<(), String> {
+    match file.len() {
+        length if length < least_bytes => {
+            Err(damaged(format!("{length} bytes cannot hold {size} pixels")))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn rows(reader: &mut png::Reader<Cursor<&[u8]>>) -> Read<(Vec<u8>, png::OutputInfo)> {

@@ -115,6 +115,9 @@ impl Readback {
             .image_subresource(image.top().layer_count(layers))
             .image_extent(image::extent(image.size).into());
         let (device, buffer) = (commands.device(), self.buffer.raw());
+        // Layer 1.3.239 takes a draw of few sprites to read past its buffer, perhaps into this one.
+        commands
+            .memory_barrier((Stage::VERTEX_INPUT, Access::NONE), (Stage::TRANSFER, Access::NONE));
         // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
         unsafe {
             device.cmd_copy_image_to_buffer(

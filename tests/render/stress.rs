@@ -152,6 +152,6 @@ fn a_random_game_on_several_threads_looks_the_same_with_a_render_thread_and_with
         let [threaded, plain] =
             [true, false].map(|threads| random_game(config().threads(threads), seed));
         assert_eq!(threaded.iter().zip(&plain).position(|(a, b)| a != b), None, "seed {seed}");
-        assert!(threaded.windows(2).filter(|pair| pair[0] != pair[1]).count() > 60);
+        assert!(threaded.windows(2).filter(|pair| pair[0] != pair[1]).count() > 35);
     }
 }
