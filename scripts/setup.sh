@@ -71,7 +71,3 @@ merge_shaderc() {
 # What winit opens at run time under X11.
 # shellcheck disable=SC2034
 x11_libraries=(libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
-
-# What the benchmarks' bgfx is built with.
-# shellcheck disable=SC2034
-bgfx_needs=(g++ libgl-dev libx11-dev)

@@ -28,7 +28,7 @@ fn churn() -> Result<Figures> {
     let mut renderer = Renderer::headless([64, 64], Config::default())?;
     let (resources, mut rng) = (renderer.resources().clone(), fastrand::Rng::with_seed(1));
     let mut meshes: Vec<_> =
-        (0..1000).map(|_| resources.mesh(mesh(3)?)).collect::<Result<_, _>>()?;
+        (0..1000).map(|_| resources.mesh(mesh(3)?)).collect::<twinframe::Result<_>>()?;
     let picture = || Sprite::upload(&resources, Image::new([8, 8], vec![255; 256])?);
     let (mut effect, mut sprite) = (resources.effect(EffectData::default())?, picture()?);
     let (mut queue, mut figures) = (DrawQueue::new(), Figures::new());

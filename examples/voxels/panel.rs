@@ -75,9 +75,9 @@ impl Panel {
 fn draw_page(frame: &mut Frame, page: &PageMap, top: f32) -> f32 {
     let mut cells = vec![0; page.bytes.div_ceil(CELL_BYTES)];
     for range in &page.used {
-        for cell in range.start / CELL_BYTES..range.end.div_ceil(CELL_BYTES) {
-            cells[cell] +=
-                range.end.min((cell + 1) * CELL_BYTES) - range.start.max(cell * CELL_BYTES);
+        let touched = range.start / CELL_BYTES..range.end.div_ceil(CELL_BYTES);
+        for (bytes, cell) in cells[touched.clone()].iter_mut().zip(touched) {
+            *bytes += range.end.min((cell + 1) * CELL_BYTES) - range.start.max(cell * CELL_BYTES);
         }
     }
     let full = if page.is_draining { [1.0, 0.6, 0.2] } else { [0.3, 0.95, 0.5] };

@@ -27,7 +27,10 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
     let mut play = || {
         let mut note = |outcome: twinframe::Result<()>| match outcome {
             Err(error) if error.is_fatal() => Err(error),
-            other => Ok(errors.extend(other.err())),
+            other => {
+                errors.extend(other.err());
+                Ok(())
+            }
         };
         let scene = Scene::new(renderer.resources())?;
         for number in 0..3 {
