@@ -24,7 +24,10 @@ fn play(session: &mut Session<impl Game>) -> GameResult {
     loop {
         match output::catch_panic(|| session.turn(Duration::MAX))? {
             Next::Now | Next::WhenWoken => {}
-            Next::At(time) => std::thread::sleep(time - Instant::now()),
+            // In parts, so as to notice Ctrl-C.
+            Next::At(time) => {
+                std::thread::sleep((time - Instant::now()).min(Duration::from_millis(100)))
+            }
             Next::Exit => return Ok(()),
         }
     }

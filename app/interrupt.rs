@@ -1,7 +1,8 @@
 //! Ctrl-C, and other polite requests to stop. The first ends the game in good order, and a second
 //! ends the process at once.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -10,16 +11,19 @@ use crate::platform::Waker;
 /// As shells report a process that Ctrl-C has ended.
 pub(super) const EXIT_CODE: u8 = 130;
 
-static HAS_COME: AtomicBool = AtomicBool::new(false);
+/// Two this close together are one request, sent both to a process and to its group.
+const ECHO: Duration = Duration::from_millis(200);
+
+static FIRST: OnceLock<Instant> = OnceLock::new();
 static WAKER: Mutex<Option<Waker>> = Mutex::new(None);
 
 /// A program that has a handler of its own keeps it.
 pub(super) fn listen() {
     let listening = ctrlc::try_set_handler(|| {
-        if HAS_COME.swap(true, Relaxed) {
+        if FIRST.get_or_init(Instant::now).elapsed() > ECHO {
             std::process::exit(EXIT_CODE.into());
         }
-        WAKER.lock().iter().for_each(Waker::wake);
+        WAKER.lock().iter().for_each(Waker::interrupt);
     });
     listening.unwrap_or_else(|error| log::info!("Ctrl-C is left alone: {error}"));
 }
@@ -29,5 +33,5 @@ pub(super) fn set_waker(waker: Option<Waker>) {
 }
 
 pub(super) fn has_come() -> bool {
-    HAS_COME.load(Relaxed)
+    FIRST.get().is_some()
 }

@@ -55,20 +55,33 @@ pub(crate) trait Client {
     fn exit(&mut self);
 }
 
-/// Ends a [`Next::WhenWoken`], from any thread.
+/// Wakes the loop from any thread. A send fails only when the loop has ended.
 #[derive(Clone)]
-pub(crate) struct Waker(EventLoopProxy<()>);
+pub(crate) struct Waker(EventLoopProxy<Wake>);
+
+#[derive(PartialEq)]
+enum Wake {
+    IfWaiting,
+    Always,
+}
 
 impl Waker {
+    /// Ends a [`Next::WhenWoken`].
     pub fn wake(&self) {
-        // It fails only when the loop has ended.
-        self.0.send_event(()).ok();
+        self.0.send_event(Wake::IfWaiting).ok();
+    }
+
+    /// Ends a [`Next::At`] too.
+    pub fn interrupt(&self) {
+        self.0.send_event(Wake::Always).ok();
     }
 }
 
 /// Opens the window, and runs until the client says [`Next::Exit`].
 pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(), PlatformError> {
-    let event_loop = EventLoop::new().map_err(|error| PlatformError::NoDisplay(cause(&error)))?;
+    let event_loop = EventLoop::with_user_event()
+        .build()
+        .map_err(|error| PlatformError::NoDisplay(cause(&error)))?;
     let proxy = event_loop.create_proxy();
     let (window, due, failure) = (None, Due::WhenWoken, None);
     let mut handler = Handler { settings, client, proxy, window, due, is_covered: false, failure };
@@ -87,7 +100,7 @@ fn cause(error: &dyn ToString) -> String {
 struct Handler<'a> {
     settings: WindowSettings,
     client: &'a mut dyn Client,
-    proxy: EventLoopProxy<()>,
+    proxy: EventLoopProxy<Wake>,
     window: Option<Window>,
     due: Due,
     is_covered: bool,
@@ -150,7 +163,7 @@ impl Handler<'_> {
     }
 }
 
-impl ApplicationHandler for Handler<'_> {
+impl ApplicationHandler<Wake> for Handler<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.window.is_some() {
             return;
@@ -214,8 +227,8 @@ impl ApplicationHandler for Handler<'_> {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
-        if self.due == Due::WhenWoken {
+    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
+        if self.due == Due::WhenWoken || wake == Wake::Always {
             self.request_turn();
         }
     }

@@ -143,6 +143,14 @@ impl RenderEnd {
     pub fn give_back(&self, snapshot: Snapshot) {
         self.snapshot_free.send(snapshot).ok();
     }
+
+    /// Gives back, undrawn, the frames that are waiting.
+    pub fn refuse_frames(&self) {
+        for mut snapshot in self.frame_submitted.try_iter() {
+            snapshot.clear();
+            self.give_back(snapshot);
+        }
+    }
 }
 
 /// A frame that will never be drawn must not keep someone waiting for its screenshot.

@@ -28,23 +28,35 @@ pub(super) struct Keeper {
     pub backend: Option<Backend>,
     pub host: Host,
     pub sources: Sources,
-    /// When the device was lost, within the last minute.
+    /// When the device was lost, within the last minute, or during the work in hand.
     losses: VecDeque<Instant>,
     pub recoveries: u32,
     /// The last one, until it is passed on.
     pub recovery: Option<Recovery>,
     /// What the application has been promised.
     max_side: u32,
+    device_name: String,
 }
 
 impl Keeper {
     pub fn new(host: Host, backend: Backend, resources: &Resources, keeps_sources: bool) -> Self {
         let (sources, max_side) = (Sources::new(resources, keeps_sources), resources.max_side());
-        let (losses, backend) = (VecDeque::new(), Some(backend));
-        Self { backend, host, sources, losses, recoveries: 0, recovery: None, max_side }
+        let (losses, device_name, backend) =
+            (VecDeque::new(), backend.device_name().into(), Some(backend));
+        Self {
+            backend,
+            host,
+            sources,
+            losses,
+            recoveries: 0,
+            recovery: None,
+            max_side,
+            device_name,
+        }
     }
 
     pub fn attempt<T>(&mut self, mut work: impl FnMut(&mut Backend) -> Result<T>) -> Result<T> {
+        self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
         loop {
             match work(self.backend.as_mut().ok_or(Error::ShutDown)?) {
                 Err(loss @ Error::DeviceLost { .. }) => self.recover(loss)?,
@@ -63,7 +75,6 @@ impl Keeper {
         loop {
             // First, since a window can have only one swapchain.
             self.backend = None;
-            self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
             self.losses.push_back(Instant::now());
             if self.losses.len() > limits::MAX_RECOVERIES_A_MINUTE {
                 return Err(loss);
@@ -79,8 +90,11 @@ impl Keeper {
     fn rebuild(&mut self) -> Result<()> {
         let mut opened = Backend::new(&self.host);
         for _ in 1..OPENING_TRIES {
-            if matches!(opened, Ok(_) | Err(Error::WindowLost)) {
-                break;
+            // Another GPU is taken only if this one does not come back.
+            match opened {
+                Ok(ref backend) if backend.device_name() == self.device_name => break,
+                Err(Error::WindowLost) => break,
+                _ => drop(opened),
             }
             std::thread::sleep(OPENING_PAUSE);
             opened = Backend::new(&self.host);
@@ -95,8 +109,7 @@ impl Keeper {
         for change in self.sources.replay() {
             match backend.apply(&change, &[]) {
                 Ok(()) => {}
-                // Nobody could supply an effect again.
-                Err(error) if error.is_fatal() || matches!(change, Change::SetEffect { .. }) => {
+                Err(error) if error.is_fatal() || self.sources.is_vital(&change) => {
                     return Err(error);
                 }
                 Err(_) => refused.push(change),
@@ -108,6 +121,7 @@ impl Keeper {
                 "{needing_data} resources went with the old device, and must be supplied again"
             );
         }
+        self.device_name = backend.device_name().into();
         self.backend = Some(backend);
         self.recoveries += 1;
         self.recovery = Some(Recovery { needing_data });

@@ -104,11 +104,22 @@ impl RenderLoop {
 
     /// Finishes the GPU's work and destroys everything.
     pub fn close(self) {
-        let Self { mut painter, handoff, .. } = self;
-        painter.attempt(Backend::wait_idle);
+        let Self { mut painter, handoff, on_ready } = self;
+        painter.attempt(|backend| match backend.wait_idle() {
+            // It is not worth replacing now.
+            Err(Error::DeviceLost { .. }) => Ok(()),
+            other => other,
+        });
         painter.publish();
-        let Painter { keeper, changes, status, .. } = painter;
+        let Painter { mut keeper, changes, status, .. } = painter;
         drop(changes);
+        // Destroying a stuck GPU's objects may never end, so whoever is waiting is told first.
+        let is_stuck = matches!(status.lock().fatal, Some(Error::GpuTimeout { .. }));
+        if is_stuck {
+            keeper.backend.iter_mut().for_each(Backend::abandon_readbacks);
+            handoff.refuse_frames();
+            on_ready();
+        }
         if let Err(error) = keeper.close() {
             status.lock().error.get_or_insert(error);
         }

@@ -86,14 +86,15 @@ impl Voxels {
     }
 
     /// Puts a ball of a new size in a pit in the middle of a random chunk. So only that chunk
-    /// changes, and the world does not grow however long this goes on.
-    fn churn(&mut self) -> GameResult {
+    /// changes, which is returned, and the world does not grow however long this goes on.
+    fn churn(&mut self) -> IVec2 {
         let chunk = self.chunks.resident[self.random.usize(..self.count)].0;
         let place = chunk * SIDE + SIDE / 2;
         let center = IVec3::new(place.x, terrain::column(place).surface(), place.y);
-        self.world.write().carve(center, PIT_RADIUS, false);
-        let radius = self.random.i32(0..=PIT_RADIUS);
-        self.carve(center, radius, true)
+        let mut world = self.world.write();
+        world.carve(center, PIT_RADIUS, false);
+        world.carve(center, self.random.i32(0..=PIT_RADIUS), true);
+        chunk
     }
 
     fn draw_blasts(&self, frame: &mut Frame, now: f64) {
@@ -157,7 +158,9 @@ impl Game for Voxels {
         self.chunks.gather(chunk_of(self.flyer.place.xz().floor().as_ivec2()), self.count)?;
         let has_shrunk = shrink_at.is_some_and(|frame| frame <= ctx.clock().frames());
         let churn = ctx.option::<usize>("churn").filter(|_| !has_shrunk).unwrap_or(0);
-        (0..churn).try_for_each(|_| self.churn())?;
+        for chunk in Vec::from_iter((0..churn).map(|_| self.churn())) {
+            self.chunks.refresh(&[chunk])?;
+        }
         // Waiting makes a headless run repeat exactly, and keeps churn from outrunning the worker.
         let jobs = self.chunks.collect(ctx.is_headless() || churn > 0)?;
 

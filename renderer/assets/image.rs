@@ -43,8 +43,9 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
         .into_decoder()
         .map_err(png::damaged)?;
     let size = Size::from(decoder.dimensions()).check(limits::MAX_SIDE)?;
-    // The densest of these is a JPEG with one bit for each block of 8 by 8.
-    png::check_claim(size, size.area() / 512, bytes)?;
+    // At the least, a JPEG has a bit for each block of 8 by 8, and the others two bytes for a run.
+    let pixels_a_byte = if format == ImageFormat::Jpeg { 512 } else { 128 };
+    png::check_claim(size, size.area() / pixels_a_byte, bytes)?;
     let pixels = DynamicImage::from_decoder(decoder).map_err(png::damaged)?.into_rgba8();
     Ok(Image::new(size, pixels.into_raw())?)
 }

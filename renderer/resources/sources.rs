@@ -18,6 +18,7 @@ pub(crate) struct Sources {
     frozen: BySlot<Arc<Vec<u8>>>,
     /// The resources whose contents are not kept. They have blank stand-ins.
     forgotten: BTreeSet<Id>,
+    refused_effects: BTreeSet<u32>,
     no_mesh: Arc<MeshData>,
     /// For those that do not say.
     keeps: bool,
@@ -72,6 +73,7 @@ impl Sources {
             textures: BySlot::new(|data| data.bytes().len()),
             frozen: BySlot::new(|bytes| bytes.len()),
             forgotten: BTreeSet::new(),
+            refused_effects: BTreeSet::new(),
             no_mesh: Arc::new(MeshData::empty::<ColorVertex>().expect("it is a valid vertex type")),
             keeps,
             resources: resources.clone(),
@@ -81,13 +83,29 @@ impl Sources {
     /// Takes note of a change that the GPU has been given, or has refused.
     pub fn note(&mut self, change: &Change, payload: &[u8], is_refused: bool) {
         match *change {
+            // What there was no room for must not push out what there was, on a new device.
+            Change::CreateMesh { slot, .. } if is_refused => {
+                self.meshes.set(slot, Some(self.no_mesh.clone()))
+            }
+            Change::CreateTexture { slot, .. } if is_refused => self.textures.set(slot, None),
+            Change::CreateFrozen { slot, .. } if is_refused => {
+                self.frozen.set(slot, Some(Arc::default()))
+            }
+
             Change::CreateMesh { slot, ref data } => self.set_mesh(slot, data),
             Change::ReplaceMeshes(ref meshes) if !is_refused => {
                 meshes.iter().for_each(|(slot, data)| self.set_mesh(*slot, data));
             }
             Change::DropMesh { slot } => self.meshes.set(slot, None),
 
-            Change::SetEffect { slot, ref setup } => self.effects.set(slot, Some(setup.clone())),
+            Change::SetEffect { slot, ref setup } => {
+                self.effects.set(slot, Some(setup.clone()));
+                if is_refused {
+                    self.refused_effects.insert(slot)
+                } else {
+                    self.refused_effects.remove(&slot)
+                };
+            }
             Change::SetConstants { slot, .. } => {
                 self.effects
                     .get_mut(slot)
@@ -161,13 +179,18 @@ impl Sources {
             bytes: bytes.clone(),
             keep_source: None,
         });
-        textures.chain(effects).chain(meshes).chain(frozen)
+        effects.chain(textures).chain(meshes).chain(frozen)
+    }
+
+    /// Whether a new device is no good if it refuses this. Nobody could supply an effect again.
+    pub fn is_vital(&self, change: &Change) -> bool {
+        matches!(change, Change::SetEffect { slot, .. } if !self.refused_effects.contains(slot))
     }
 
     /// After a replay, of which these changes were refused. Returns how many resources need data.
-    pub fn note_losses(&self, refused: &[Change]) -> usize {
+    pub fn note_losses(&mut self, refused: &[Change]) -> usize {
+        refused.iter().for_each(|change| self.note(change, &[], true));
         let mut needs = self.resources.needs();
-        refused.iter().for_each(|change| each_subject(change, |id, _| needs.add(id, 0..1)));
         for &id in &self.forgotten {
             let layers = match id {
                 Id::Texture(slot) => {

@@ -8,7 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 use slab::Slab;
 
 use super::log::{Change, ChangeLog};
-use super::needs::Needs;
+use super::needs::{Id, Needs};
 use super::slots::Slots;
 use super::{
     Effect, EffectBlock, EffectData, FrozenBlock, FrozenQueue, Held, Mesh, MeshBlock, Texture,
@@ -167,6 +167,7 @@ impl Resources {
 
     // A slot may be taken again at once, because the log puts its drop before its next creation.
     pub(super) fn remove_mesh(&self, slot: u32) {
+        self.needs().remove(Id::Mesh(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.meshes.give_back(slot);
         state.log(Change::DropMesh { slot }, &[]);
@@ -181,12 +182,14 @@ impl Resources {
     }
 
     pub(super) fn remove_texture(&self, slot: u32) {
+        self.needs().remove(Id::Texture(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.textures.give_back(slot);
         state.log(Change::DropTexture { slot }, &[]);
     }
 
     pub(super) fn remove_frozen(&self, slot: u32) {
+        self.needs().remove(Id::Frozen(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.frozen.give_back(slot);
         state.log(Change::DropFrozen { slot }, &[]);

@@ -274,6 +274,10 @@ impl Backend {
         }
     }
 
+    pub fn abandon_readbacks(&mut self) {
+        self.readbacks.abandon_all();
+    }
+
     pub fn owes_pictures(&self) -> bool {
         !self.readbacks.is_empty()
     }

@@ -99,6 +99,13 @@ impl Readbacks {
         self.prepared.clear();
     }
 
+    /// The same for what was submitted. Its buffers stay, since the GPU may yet write them.
+    pub fn abandon_all(&mut self) {
+        for (_, readback) in &mut self.submitted {
+            readback.source = Source::Screen(Size::default(), Vec::new());
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.submitted.is_empty()
     }

@@ -44,7 +44,7 @@ impl Textures {
 
     /// The texture in a slot of the store, or the white one.
     pub fn get(&self, slot: Option<u32>) -> Option<&GpuTexture> {
-        slot.map_or(&self.white, |slot| &self.slots[slot as usize]).as_ref()
+        slot.map_or(self.white.as_ref(), |slot| self.slots.get(slot as usize)?.as_ref())
     }
 
     pub fn of(&self, texture: &Texture) -> Option<&GpuTexture> {
@@ -75,7 +75,8 @@ impl Textures {
 
     /// The texture is destroyed once submission `last_use` has finished.
     pub fn remove(&mut self, slot: u32, last_use: u64) {
-        self.retiring.extend(self.slots[slot as usize].take().map(|texture| (last_use, texture)));
+        let texture = self.slots.get_mut(slot as usize).and_then(Option::take);
+        self.retiring.extend(texture.map(|texture| (last_use, texture)));
     }
 
     pub fn retire(&mut self, finished: u64) {

@@ -106,7 +106,7 @@ fn an_interrupt_ends_the_game_in_good_order() {
     for (game, signal) in [
         (slow().env("DISPLAY", display.name()), "INT"),
         (weston.serve(&mut slow()), "TERM"),
-        (&mut fixture("states", "--headless --frames 99999999"), "INT"),
+        (slow().args(["--headless", "--frames", "9"]), "INT"),
     ] {
         let game = Running::start(&mut with_default_signals(game));
         let status = || std::fs::read_to_string(format!("/proc/{}/status", game.id())).unwrap();
@@ -116,7 +116,7 @@ fn an_interrupt_ends_the_game_in_good_order() {
         eventually("the handler", || {
             status().lines().find_map(catches).filter(|signals| signals >> 14 & 1 == 1)
         });
-        run(Command::new("sh").args(["-c", &format!("kill -s {signal} {}", game.id())]))
+        run(Command::new("sh").args(["-c", &format!("sleep 1; kill -s {signal} {}", game.id())]))
             .succeeded();
         let ended = game.end();
         assert!(ended.code == Some(130) && ended.output.ends_with(EXITS), "{ended:?}");

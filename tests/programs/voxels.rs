@@ -17,8 +17,11 @@ pub fn tests() -> Vec<Trial> {
 const SMALL: &str = "--size 320x200 --chunks 20";
 
 fn churn_gives_the_same_picture_with_threads_and_without() {
-    let picture =
-        |flags| screenshot(&mut fixture("voxels", &format!("--headless {SMALL} {flags}")));
+    // Below the map of the pool, which shows whether a slow frame let the pool rest.
+    let picture = |flags| {
+        let whole = screenshot(&mut fixture("voxels", &format!("--headless {SMALL} {flags}")));
+        whole.bytes()[4 * 320 * 70..].to_vec()
+    };
     let churned = picture("--frames 6 --churn 10");
     assert!(churned == picture("--frames 6 --churn 10 --no-threads"));
     assert!(churned != picture("--frames 6"));

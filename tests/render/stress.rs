@@ -14,27 +14,20 @@ fn four_million_draws_fit_in_one_frame() {
     let dots = stage.effect(EffectData::vertex_color().topology(Topology::Points));
     let vertex = [ColorVertex::new([0.0; 3], Color::WHITE)];
     let dot = stage.mesh(MeshData::with_topology(Topology::Points, vertex, [0]).unwrap());
-    // A software driver is slow over so many, so all but every 61st are out of sight. Those go over
-    // the picture 16 times, and the last time must be what shows.
+    // They go over the picture nearly 1,000 times, and the last time must be what shows.
     let mut expected = [[BLACK; 64]; 64];
     let picture = stage.picture(|frame, _, _| {
         for n in 0..4_000_000 {
-            let (x, y, round) = (n / 61 % 64, n / 61 / 64 % 64, n / 61 / 4096);
-            let [r, g, b] = [4 * x as u8, 4 * y as u8, 15 * round as u8];
+            let (x, y, round) = (n % 64, n / 64 % 64, n / 4096);
+            let [r, g, b] = [4 * x as u8, 4 * y as u8, (15 * round % 256) as u8];
             let at = |it| (it as f32 + 0.5) / 32.0 - 1.0;
-            let z = if n % 61 == 0 { 0.0 } else { 999.0 };
-            frame.draw(&dot, &dots, Transform::at(at(x), -at(y), z).tinted_bytes([r, g, b, 255]));
-            if z == 0.0 {
-                expected[y][x] = [r, g, b];
-            }
+            frame.draw(&dot, &dots, Transform::at(at(x), -at(y), 0.0).tinted_bytes([r, g, b, 255]));
+            expected[y][x] = [r, g, b];
         }
     });
     assert_picture(&picture, |x, y| expected[y as usize][x as usize]);
     let stats = stage.renderer.stats();
-    assert_eq!(
-        (stats.draws, stats.draws - stats.culled),
-        (4_000_000, 4_000_000_usize.div_ceil(61))
-    );
+    assert_eq!((stats.draws, stats.culled, stats.vulkan_draw_commands), (4_000_000, 0, 1));
 }
 
 /// One thread's share of a random game.

@@ -25,6 +25,8 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::without_sources_the_game_is_told_what_to_supply_again,
     recovery::one_resource_can_go_without_its_source,
     recovery::a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_an_error,
+    recovery::what_was_refused_before_a_loss_stays_out_after_it,
+    recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
     devices::without_multi_draw_indirect_each_mesh_is_a_command,
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
     devices::synchronization_validation_reports_a_deliberate_hazard,

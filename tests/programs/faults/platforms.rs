@@ -20,7 +20,7 @@ use crate::xvfb::Display;
 
 const VARIABLE: &str = "TWINFRAME_TEST_PLATFORM";
 
-/// Windows takes a window of this width to be minimised.
+/// A window of this width is taken to be minimised.
 const MINIMISED: u32 = 77;
 
 static WINDOW: AtomicU32 = AtomicU32::new(0);
@@ -79,16 +79,23 @@ fn windows(call: &Call) -> Code {
     code
 }
 
-/// The window has no size of its own. After 30 frames it is hidden: it gives no image for a few
-/// tries, and then a present never returns.
+/// The window has no size of its own, and a resize is no error. For a while it gives no image.
+/// Once it is hidden, a present never returns.
 fn wayland(call: &Call) -> Code {
+    static WIDTH: AtomicU32 = AtomicU32::new(0);
     match (call.name, call.number) {
-        ("vkAcquireNextImageKHR", 20..25) => return Code::TIMEOUT,
-        ("vkQueuePresentKHR", 30) => {
+        ("vkCreateSwapchainKHR", _) => {
+            WIDTH.store(call.read::<vk::SwapchainCreateInfoKHR>(1).image_extent.width, SeqCst);
+        }
+        ("vkAcquireNextImageKHR", 2..5) => return Code::TIMEOUT,
+        ("vkQueuePresentKHR", _) if WIDTH.load(SeqCst) == MINIMISED => {
             println!("hidden");
             loop {
                 std::thread::park();
             }
+        }
+        ("vkAcquireNextImageKHR" | "vkQueuePresentKHR", _) => {
+            return Some(call.run()).filter(|&code| code != SUBOPTIMAL).unwrap_or(Code::SUCCESS);
         }
         _ => {}
     }
@@ -208,8 +215,11 @@ fn on_windows_nothing_waits_for_the_event_loop_that_waits_for_it() {
 fn on_wayland_a_present_that_never_returns_is_left_behind() {
     let display = Display::managed();
     let (game, window) = open(&display, "wayland", "--threads");
-    game.expect("hidden");
     assert_fills(&display, window, Size::new(200, 100));
+    display.xdotool(&format!("windowsize {window} 300 150"));
+    assert_fills(&display, window, Size::new(300, 150));
+    display.xdotool(&format!("windowsize {window} {MINIMISED} 50"));
+    game.expect("hidden");
     display.xdotool("key alt+F4");
     game.end().failed(1, "left behind");
 }
@@ -228,12 +238,12 @@ fn on_moltenvk_a_resize_is_followed_and_endless_suboptimal_is_not() {
 }
 
 fn a_window_with_no_srgb_format_shows_the_same_colours() {
-    let display = Display::new();
-    let (game, window) =
-        display.open(fixture("brown", "--frames 300 --fps 100").env(VARIABLE, "no-srgb"));
+    let display = Display::managed();
+    let (game, window) = display.open(fixture("brown", "--fps 100").env(VARIABLE, "no-srgb"));
     eventually("the picture", || {
         display.picture(window).filter(|it| is_near(middle(it), [128, 64, 32]))
     });
+    display.xdotool("key alt+F4");
     game.end().succeeded();
 }
 

@@ -124,3 +124,47 @@ pub fn a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_
         seam::assert_clean("at the end");
     }
 }
+
+pub fn what_was_refused_before_a_loss_stays_out_after_it() {
+    let (mut renderer, scene) = start(config().pool_limit(1 << 20));
+    let resources = renderer.resources().clone();
+    seam::play(|call| match call.name {
+        "vkCreateImage" | "vkCreateGraphicsPipelines" => call.fail(seam::MEMORY),
+        _ => call.run(),
+    });
+    let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 100_000];
+    let mesh = resources.mesh(MeshData::new(vertices, [0, 1, 2]).unwrap()).unwrap();
+    let texture = TextureData::new([1, 1], TextureFormat::R8, [0]).unwrap().keep_source(false);
+    let texture = resources.texture(texture).unwrap();
+    let _effect = resources.effect(EffectData::vertex_color().two_sided(true)).unwrap();
+    assert!(matches!(renderer.wait_idle(), Err(Error::OutOfMemory { .. })));
+
+    seam::play(|call| match (call.name, call.number) {
+        ("vkCreateGraphicsPipelines", 2) => call.fail(seam::MEMORY),
+        _ => call.run(),
+    });
+    seam::lose_device();
+    texture.write(texture.size(), &[1]).unwrap();
+    assert_eq!(look(&mut renderer, &scene), Scene::WHOLE);
+    assert!(mesh.needs_data() && texture.needs_data());
+    assert_eq!(renderer.take_recovery().unwrap().needing_data, 2);
+    drop((mesh, texture));
+    assert!(!resources.mesh(square(Color::RED)).unwrap().needs_data());
+    end(renderer);
+}
+
+pub fn a_gpu_that_is_stuck_for_good_keeps_nobody_waiting() {
+    let waited = std::time::Duration::from_millis(50);
+    let (mut renderer, scene) = start(config().shutdown_timeout(waited));
+    seam::play(|call| match call.name {
+        "vkWaitForFences" => ash::vk::Result::TIMEOUT,
+        "vkDeviceWaitIdle" => loop {
+            std::thread::park();
+        },
+        _ => call.run(),
+    });
+    let screenshot = scene.shoot(&mut renderer).unwrap();
+    assert!(matches!(renderer.wait_idle(), Err(Error::GpuTimeout { .. })));
+    assert_eq!(screenshot.wait(), Err(Error::NoPicture));
+    assert_eq!(renderer.shutdown(), Err(Error::ShutdownTimeout { waited }));
+}

@@ -9,7 +9,7 @@ use winit::dpi::PhysicalSize;
 use winit::window::Window;
 
 use super::scene::Scene;
-use super::seam::{self, CALLS, Call, LOST, STALE, SUBOPTIMAL};
+use super::seam::{self, CALLS, Call, HOST_MEMORY, LOST, MEMORY, NO_SURFACE, STALE, SUBOPTIMAL};
 use crate::support::*;
 
 fn resize(window: &Window, height: u32) -> [u32; 2] {
@@ -93,17 +93,20 @@ pub fn run(part: usize, parts: usize) {
             !errors.is_empty() || picture.as_ref().map(Scene::colors) == Some(Scene::WHOLE),
             "{point}"
         );
+        // Of the four frames, one may go unseen.
+        assert!(!errors.is_empty() || seam::count("vkQueuePresentKHR") >= 3, "{point}");
         for error in &errors {
-            let is_fitting = matches!(
-                error,
-                Error::OutOfMemory { .. }
-                    | Error::Stopped(_)
-                    | Error::DeviceLost { .. }
-                    | Error::WindowLost
-                    | Error::GpuTimeout { .. }
-                    | Error::UnusableWindow { .. }
-                    | Error::ShutDown
-            );
+            let is_fitting = match error {
+                Error::Stopped(cause) => matches!(**cause, Error::OutOfMemory { .. }),
+                Error::OutOfMemory { .. } => matches!(code, MEMORY | HOST_MEMORY),
+                Error::DeviceLost { .. } => code == LOST,
+                Error::WindowLost => code == NO_SURFACE,
+                Error::GpuTimeout { .. } => code == Code::TIMEOUT,
+                Error::UnusableWindow { .. } => name == "vkCreateXlibSurfaceKHR",
+                // What a call for a resource gives after a fatal error.
+                Error::ShutDown => errors.len() > 1,
+                _ => false,
+            };
             assert!(is_fitting, "{point}");
         }
         if seam::count(name) > number {
