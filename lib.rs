@@ -67,7 +67,8 @@ pub use renderer::{
         Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
     },
     resources::{
-        Effect, EffectData, FrozenQueue, Material, Mesh, Model, ModelPart, Resources, Texture,
+        Effect, EffectData, FrozenQueue, LabelUse, Material, Mesh, Model, ModelPart, Resources,
+        Texture,
     },
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
 };

@@ -11,6 +11,7 @@ use serde_json::Map;
 
 use super::flags::StandardFlags;
 use super::{Context, GameResult, interrupt};
+use crate::renderer::report::label_table;
 use crate::{Stats, read_text, sizeof_report};
 
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
@@ -33,13 +34,16 @@ pub(super) fn ending(flags: &StandardFlags, stats: &Stats, ctx: &Context) -> Gam
         return Ok(());
     }
     let mut all = if flags.stats { serde_json::to_value(stats)? } else { Map::new().into() };
+    let labels = ctx.resources.memory_by_label();
     if flags.stats {
+        all["labels"] = serde_json::to_value(&labels)?;
         all["steps"] = ctx.clock.steps().into();
         all["seconds"] = ctx.clock.system_seconds().into();
     }
     // The game's win, so that a new statistic breaks no game.
     own.iter().for_each(|(key, value)| all[key] = value.clone());
-    print(flags, stats, format!("{all:#}"))
+    let table = if labels.is_empty() { String::new() } else { label_table(&labels) };
+    print(flags, &format!("{stats}\n\n{table}").trim_end(), format!("{all:#}"))
 }
 
 fn print(flags: &StandardFlags, text: &dyn Display, json: String) -> GameResult {

@@ -68,7 +68,7 @@ impl Keeper {
     pub fn apply(&mut self, change: &Change, payload: &[u8]) -> Result<()> {
         let applied = self.attempt(|backend| backend.apply(change, payload));
         self.sources.note(change, payload, applied.is_err());
-        applied
+        applied.map_err(|error| error.about(change.label()))
     }
 
     fn recover(&mut self, loss: Error) -> Result<()> {

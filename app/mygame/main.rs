@@ -23,11 +23,15 @@ impl MyGame {
     fn new(ctx: &mut Context) -> GameResult<Self> {
         let resources = ctx.resources();
         let shader = Shader::from_spirv("mygame.frag", SQUARE_SHADER)?;
+        let square = MeshData::rectangle(0.8, 0.8, Color::WHITE);
+        let rainbow = EffectData::vertex_color().fragment_shader(shader);
+        let rectangle = MeshData::rectangle(0.6, 1.2, Color::hex(0xf2c14e));
+        // Labels are for you: errors and `twinframe explain` use them.
         Ok(Self {
-            square: resources.mesh(MeshData::rectangle(0.8, 0.8, Color::WHITE))?,
-            rainbow: resources.effect(EffectData::vertex_color().fragment_shader(shader))?,
-            rectangle: resources.mesh(MeshData::rectangle(0.6, 1.2, Color::hex(0xf2c14e)))?,
-            plain: resources.effect(EffectData::vertex_color())?,
+            square: resources.mesh(square.label("square"))?,
+            rainbow: resources.effect(rainbow.label("rainbow"))?,
+            rectangle: resources.mesh(rectangle.label("rectangle"))?,
+            plain: resources.effect(EffectData::vertex_color().label("plain"))?,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::panic::Location;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{
@@ -11,6 +12,9 @@ use super::{
 
 /// The result of a call to the renderer.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What the user calls a resource.
+pub(crate) type Label = Option<Arc<str>>;
 
 const INSTALL_DRIVER: &str = if cfg!(target_os = "macos") {
     "Install the Vulkan SDK, or `brew install molten-vk vulkan-loader`"
@@ -22,13 +26,16 @@ const INSTALL_DRIVER: &str = if cfg!(target_os = "macos") {
 };
 
 /// Why a call failed. The renderer stays usable unless [`is_fatal`](Self::is_fatal) says not.
+///
+/// A `label` is that of the resource that the error is about, if it [has one](crate::MeshData::label).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum Error {
     /// A call on a frame was skipped. The rest of the frame was drawn.
-    #[error("{}:{}: {cause}", at.file(), at.line())]
-    Draw { cause: DrawError, at: &'static Location<'static> },
+    #[error("{}:{}: {}{cause}", at.file(), at.line(), prefix(label))]
+    #[non_exhaustive]
+    Draw { cause: DrawError, at: &'static Location<'static>, label: Label },
 
     /// A mesh names a vertex that it does not have.
     #[error("index {index}, at position {position}, is out of range for {vertices} vertices")]
@@ -43,8 +50,9 @@ pub enum Error {
     MeshTooLarge { bytes: usize },
 
     /// A mesh cannot take these contents.
-    #[error("the mesh cannot be replaced: {0}")]
-    Replace(String),
+    #[error("{}the mesh cannot be replaced: {cause}", prefix(label))]
+    #[non_exhaustive]
+    Replace { cause: String, label: Label },
 
     /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
     #[error("the vertex type {vertex} cannot be used: {cause}")]
@@ -55,20 +63,23 @@ pub enum Error {
     Shader { name: String, cause: ShaderError },
 
     /// A shader does not fit the rest of its effect.
-    #[error("{shader}: {cause}")]
-    Interface { shader: String, cause: InterfaceError },
+    #[error("{}{shader}: {cause}", prefix(label))]
+    #[non_exhaustive]
+    Interface { shader: String, cause: InterfaceError, label: Label },
 
     /// GLSL did not compile. Each line of the message starts with a file and a line in it.
     #[error("{message}")]
     Compile { message: String },
 
     /// An effect cannot be made or changed in this way.
-    #[error(transparent)]
-    Effect(#[from] EffectError),
+    #[error("{}{cause}", prefix(label))]
+    #[non_exhaustive]
+    Effect { cause: EffectError, label: Label },
 
     /// A texture cannot be made or changed in this way.
-    #[error(transparent)]
-    Texture(#[from] TextureError),
+    #[error("{}{cause}", prefix(label))]
+    #[non_exhaustive]
+    Texture { cause: TextureError, label: Label },
 
     /// A sheet, atlas, sprite set or animation cannot give what was asked. `name` is its file's.
     #[error("{name}: {cause}")]
@@ -135,8 +146,9 @@ pub enum Error {
     Validation { message: String },
 
     /// Main or GPU memory ran out.
-    #[error("out of memory while {doing}")]
-    OutOfMemory { doing: &'static str },
+    #[error("{}out of memory while {doing}", prefix(label))]
+    #[non_exhaustive]
+    OutOfMemory { doing: &'static str, label: Label },
 
     /// A Vulkan call failed for some other reason.
     #[error("Vulkan failed while {doing}: {cause}")]
@@ -191,7 +203,47 @@ impl Error {
         if self.is_fatal() { self } else { Self::Stopped(Box::new(self)) }
     }
 
+    /// A skipped call of the caller's.
+    #[track_caller]
+    pub(crate) fn skipped(cause: DrawError) -> Self {
+        Self::Draw { cause, at: Location::caller(), label: None }
+    }
+
+    pub(crate) fn out_of_memory(doing: &'static str) -> Self {
+        Self::OutOfMemory { doing, label: None }
+    }
+
+    /// This error, about the resource that has this label.
+    pub(crate) fn about(mut self, subject: Label) -> Self {
+        if let Self::Draw { label, .. }
+        | Self::Replace { label, .. }
+        | Self::Interface { label, .. }
+        | Self::Effect { label, .. }
+        | Self::Texture { label, .. }
+        | Self::OutOfMemory { label, .. } = &mut self
+        {
+            *label = subject;
+        }
+        self
+    }
+
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.into(), cause: cause.to_string() }
     }
+}
+
+impl From<EffectError> for Error {
+    fn from(cause: EffectError) -> Self {
+        Self::Effect { cause, label: None }
+    }
+}
+
+impl From<TextureError> for Error {
+    fn from(cause: TextureError) -> Self {
+        Self::Texture { cause, label: None }
+    }
+}
+
+fn prefix(label: &Label) -> String {
+    label.as_ref().map_or_else(String::new, |label| format!("{label}: "))
 }

@@ -35,7 +35,11 @@ impl PipelineData {
     pub fn check(&self, given: &Given) -> Result<()> {
         let Self { vertex, fragment, .. } = self;
         let blame = |shader: &Shader, check: Check| {
-            check.map_err(|cause| Error::Interface { shader: shader.name().into(), cause })
+            check.map_err(|cause| Error::Interface {
+                shader: shader.name().into(),
+                cause,
+                label: None,
+            })
         };
         blame(vertex, stage(vertex, Stage::Vertex))?;
         blame(fragment, stage(fragment, Stage::Fragment))?;

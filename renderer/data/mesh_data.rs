@@ -5,8 +5,8 @@ use std::fmt;
 use glam::Vec3;
 
 use super::{
-    Bounds, Error, Index, IndexType, Result, Topology, Vertex, VertexLayout, limits, measured,
-    widen,
+    Bounds, Error, Index, IndexType, Label, Result, Topology, Vertex, VertexLayout, limits,
+    measured, widen,
 };
 
 /// The vertices and indices that a [`Mesh`](crate::Mesh) is made from.
@@ -32,8 +32,11 @@ pub struct MeshData {
     pub(crate) bounds: Bounds,
     pub(crate) topology: Topology,
     pub(crate) keep_source: Option<bool>,
+    /// Meshes of different families never share a page of the pool. Only a replay has several.
+    pub(crate) family: u16,
+    pub(crate) label: Label,
 }
-measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source });
+measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source, family, label });
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -52,16 +55,29 @@ impl MeshData {
         vertices: impl AsRef<[V]>,
         indices: impl AsRef<[I]>,
     ) -> Result<Self> {
-        let (vertices, indices) = (vertices.as_ref(), indices.as_ref());
-        VertexLayout::of::<V>().check()?;
+        let layout = VertexLayout::of::<V>().check()?;
+        Self::from_bytes(
+            layout,
+            topology,
+            bytemuck::cast_slice(vertices.as_ref()),
+            indices.as_ref(),
+        )
+    }
 
-        let index_bytes = indices.len() * IndexType::for_vertices(vertices.len()).bytes();
-        let bytes = size_of_val(vertices) + index_bytes;
+    /// The layout has been checked, and the bytes are whole vertices.
+    pub(crate) fn from_bytes<I: Index>(
+        layout: VertexLayout,
+        topology: Topology,
+        vertices: &[u8],
+        indices: &[I],
+    ) -> Result<Self> {
+        let count = vertices.len() / layout.stride;
+        let bytes = vertices.len() + indices.len() * IndexType::for_vertices(count).bytes();
         if bytes > limits::MAX_MESH_BYTES {
             return Err(Error::MeshTooLarge { bytes });
         }
-        topology.check(vertices.len(), indices)?;
-        Ok(Self { topology, ..Self::from_checked(vertices, indices) })
+        topology.check(count, indices)?;
+        Ok(Self { topology, ..Self::assemble(layout, vertices, indices) })
     }
 
     /// No triangles, for a mesh whose contents [come later](crate::Mesh::replace).
@@ -70,16 +86,34 @@ impl MeshData {
     }
 
     pub(super) fn from_checked<V: Vertex, I: Index>(vertices: &[V], indices: &[I]) -> Self {
-        let (layout, wide) = (VertexLayout::of::<V>(), widen(indices));
-        let indices = match IndexType::for_vertices(vertices.len()) {
+        Self::assemble(VertexLayout::of::<V>(), bytemuck::cast_slice(vertices), indices)
+    }
+
+    fn assemble<I: Index>(layout: VertexLayout, vertices: &[u8], indices: &[I]) -> Self {
+        let wide = widen(indices);
+        let indices = match IndexType::for_vertices(vertices.len() / layout.stride) {
             IndexType::U16 => {
                 Vec::from_iter(wide.map(|i| (i as u16).to_ne_bytes())).into_flattened()
             }
             IndexType::U32 => Vec::from_iter(wide.map(u32::to_ne_bytes)).into_flattened(),
         };
-        let vertices: Box<[u8]> = bytemuck::cast_slice(vertices).into();
-        let (bounds, topology) = (layout.bounds(&vertices), Topology::Triangles);
-        Self { layout, vertices, indices: indices.into(), bounds, topology, keep_source: None }
+        Self {
+            layout,
+            vertices: vertices.into(),
+            indices: indices.into(),
+            bounds: layout.bounds(vertices),
+            topology: Topology::Triangles,
+            keep_source: None,
+            family: 0,
+            label: None,
+        }
+    }
+
+    /// What errors, captures and the [memory report](crate::Resources::memory_by_label) call the
+    /// mesh that is made from this. A mesh keeps its label when it is replaced.
+    #[must_use]
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     /// Says that all of the mesh lies in the box between two corners, for culling and sorting.

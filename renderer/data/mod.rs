@@ -65,6 +65,7 @@ pub use vertex_format::VertexFormat;
 
 #[cfg(feature = "atlases")]
 pub(crate) use atlas_data::{AtlasData, FrameData};
+pub(crate) use error::Label;
 pub(crate) use footprint::Footprint;
 pub(crate) use frozen_layout::{FrozenGroup, FrozenLayout, FrozenPair, Spread, ValueArrays};
 pub(crate) use indices::{IndexType, widen};

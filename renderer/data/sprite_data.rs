@@ -79,6 +79,6 @@ impl From<Image> for SpriteData {
 fn expect_one_each(size: Size, indices: &[u8]) -> Result<()> {
     match (size.area(), indices.len()) {
         (needed, given) if needed == given => Ok(()),
-        (needed, given) => Err(Error::Texture(TextureError::Length { needed, given })),
+        (needed, given) => Err(Error::from(TextureError::Length { needed, given })),
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Error, Image, Region, Result, Size, TextureError, limits, measured};
+use super::{Error, Image, Label, Region, Result, Size, TextureError, limits, measured};
 
 /// What a texel is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -72,10 +72,11 @@ pub struct TextureData {
     pub(crate) shape: TextureShape,
     pub(crate) sampling: Sampling,
     pub(crate) keep_source: Option<bool>,
+    pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
     texels: Arc<Vec<u8>>,
 }
-measured!(TextureData { shape, sampling, keep_source, texels });
+measured!(TextureData { shape, sampling, keep_source, label, texels });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TextureShape {
@@ -132,7 +133,13 @@ impl TextureData {
     }
 
     pub(crate) fn unchecked(shape: TextureShape, texels: Vec<u8>) -> Self {
-        Self { shape, sampling: Sampling::default(), keep_source: None, texels: Arc::new(texels) }
+        Self {
+            shape,
+            sampling: Sampling::default(),
+            keep_source: None,
+            label: None,
+            texels: Arc::new(texels),
+        }
     }
 
     /// Takes sRGB bytes as plain data instead, as a normal map from an image file needs.
@@ -193,6 +200,11 @@ impl TextureData {
         Self { keep_source: Some(keep), ..self }
     }
 
+    /// Its [label](crate::MeshData::label), which Vulkan debuggers show too.
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
     /// The width and height.
     pub fn size(&self) -> Size {
         self.shape.size
@@ -209,7 +221,7 @@ impl TextureData {
     }
 
     pub(crate) fn without_texels(&self) -> Self {
-        Self { texels: Arc::default(), ..*self }
+        Self { texels: Arc::default(), ..self.clone() }
     }
 
     /// Replaces texels that have passed [`TextureShape::check_write`].
@@ -257,7 +269,7 @@ impl TextureShape {
         self.size.check(max_side)?;
         check_samples(self.samples)?;
         let is_depth = self.format == TextureFormat::Depth;
-        Err(Error::Texture(if !(1..=limits::MAX_LAYERS).contains(&self.layers) {
+        Err(Error::from(if !(1..=limits::MAX_LAYERS).contains(&self.layers) {
             TextureError::Layers(self.layers)
         } else if self.bytes() > limits::MAX_TEXTURE_BYTES {
             TextureError::TooLarge
@@ -304,7 +316,7 @@ mod tests {
     #[test]
     fn each_impossible_texture_is_named() {
         let refusal = |made: Result<TextureData>| match made.and_then(|it| it.shape.check(16_384)) {
-            Err(Error::Texture(cause)) => cause,
+            Err(Error::Texture { cause, .. }) => cause,
             other => panic!("{other:?}"),
         };
         let short = refusal(TextureData::array([2, 2], 3, Rgba16Float, [0; 95]));

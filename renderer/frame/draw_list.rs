@@ -3,7 +3,9 @@
 use bytemuck::Pod;
 
 use super::{Pairs, Targets};
-use crate::renderer::data::{DrawError, Footprint, Instance, limits, measured, push_streaming};
+use crate::renderer::data::{
+    DrawError, Footprint, Instance, Label, limits, measured, push_streaming,
+};
 use crate::renderer::resources::{Effect, Geometry, Mesh, Resources};
 
 pub(super) type Check<T = ()> = Result<T, DrawError>;
@@ -120,6 +122,14 @@ pub(super) fn check_values<T: Pod>(effect: &Effect) -> Check {
         (needed, given) => {
             Err(DrawError::ValueSize { needed, given, of_type: std::any::type_name::<T>() })
         }
+    }
+}
+
+/// The labels of those that have one, for an error.
+pub(super) fn labels([first, second]: [Label; 2]) -> Label {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(format!("{first}, with {second}").into()),
+        (first, second) => first.or(second),
     }
 }
 

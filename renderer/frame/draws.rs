@@ -30,7 +30,7 @@ impl Frame<'_> {
     fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
         match self.snapshot.draws.make_room(1).and_then(|()| self.pair_number(mesh, effect)) {
             Ok(pair) => self.snapshot.draws.push(pair, instance),
-            Err(cause) => self.refuse(cause),
+            Err(cause) => self.refuse_about(cause, [mesh.label(), effect.label()]),
         }
     }
 
@@ -69,7 +69,7 @@ impl Frame<'_> {
         values: T,
     ) {
         if let Err(cause) = check_values::<T>(effect) {
-            return self.refuse(cause);
+            return self.refuse_about(cause, [mesh.label(), effect.label()]);
         }
         let draw = self.snapshot.draws.len();
         self.draw(mesh, effect, instance);
@@ -112,7 +112,7 @@ impl Frame<'_> {
                 });
                 self.snapshot.draws.push(DrawList::NONE, instance.into());
             }
-            Err(cause) => self.refuse(cause),
+            Err(cause) => self.refuse_about(cause, [None, effect.label()]),
         }
     }
 
@@ -123,7 +123,7 @@ impl Frame<'_> {
     #[track_caller]
     pub fn draw_fullscreen(&mut self, effect: &Effect) {
         if effect.block().purpose != Purpose::Fullscreen {
-            return self.refuse(DrawError::NotFullscreen);
+            return self.refuse_about(DrawError::NotFullscreen, [None, effect.label()]);
         }
         // One triangle that reaches past the edges has no seam.
         let corners = [[-1.0, -1.0, 0.0], [-1.0, 3.0, 0.0], [3.0, -1.0, 0.0]];

@@ -4,14 +4,14 @@ use std::panic::Location;
 
 use glam::Vec2;
 
-use super::draw_list::check_pair;
+use super::draw_list::{check_pair, labels};
 use super::sprite_list::SpriteList;
 use super::sprite_sink::check_look;
 use super::{DrawList, DrawQueue, Targets};
 use crate::renderer::data::{
     Error, FrozenGroup, FrozenLayout, FrozenPair, Phase, Quad, Result, Spread, SpriteInstance,
 };
-use crate::renderer::resources::{FrozenQueue, Held, Resources};
+use crate::renderer::resources::{FrozenData, FrozenQueue, Held, Resources};
 
 impl DrawQueue {
     /// Makes what it holds a resource that stays on the GPU, and empties it. This can run on any thread.
@@ -45,7 +45,9 @@ impl DrawQueue {
             effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
             textures: looks.flat_map(|look| look.textures.iter().flatten()).cloned().collect(),
         };
-        resources.frozen(layout, (bytes, self.keep_source), held).inspect(|_| self.clear())
+        let (keep_source, label) = (self.keep_source, self.label.clone());
+        let data = FrozenData { bytes: bytes.into(), keep_source, label };
+        resources.frozen(layout, data, held).inspect(|_| self.clear())
     }
 
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for what is frozen from it.
@@ -54,17 +56,26 @@ impl DrawQueue {
         Self { keep_source: Some(keep), ..self }
     }
 
+    /// The [label](crate::MeshData::label) of what is frozen from it.
+    #[must_use]
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
     fn check(&self, resources: &Resources, at: &'static Location<'static>) -> Result<()> {
         self.first_error.clone().map_or(Ok(()), Err)?;
         let window = &Targets::default();
         for ((mesh, effect), at) in self.pairs() {
-            check_pair(mesh, effect, resources, window)
-                .map_err(|cause| Error::Draw { cause, at })?;
+            check_pair(mesh, effect, resources, window).map_err(|cause| Error::Draw {
+                cause,
+                at,
+                label: labels([mesh.label(), effect.label()]),
+            })?;
         }
         let mut looks = self.sprites.looks.iter();
         looks
             .try_for_each(|look| check_look(look, resources, window))
-            .map_err(|cause| Error::Draw { cause, at })
+            .map_err(|cause| Error::Draw { cause, at, label: self.label.clone() })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The calls that add a whole queue to a frame.
 
-use super::draw_list::Check;
+use super::draw_list::{Check, labels};
 use super::sprite_list::Look;
 use super::sprite_sink::check_look;
 use super::{DrawList, DrawQueue, Frame, Snapshot};
@@ -50,7 +50,8 @@ impl Frame<'_> {
         numbers.clear();
         numbers.extend(queue.pairs().map(|((mesh, effect), at)| {
             self.pair_number(mesh, effect).unwrap_or_else(|cause| {
-                self.first_error.get_or_insert(Error::Draw { cause, at });
+                let label = labels([mesh.label(), effect.label()]);
+                self.first_error.get_or_insert(Error::Draw { cause, at, label });
                 DrawList::NONE
             })
         }));
@@ -66,7 +67,7 @@ impl Frame<'_> {
     #[track_caller]
     pub fn draw_frozen(&mut self, queue: &FrozenQueue) {
         if let Err(cause) = self.join_frozen(queue) {
-            self.refuse(cause);
+            self.refuse_about(cause, [queue.label(), None]);
         }
     }
 

@@ -5,9 +5,9 @@ use std::panic::Location;
 use bytemuck::Pod;
 
 use super::DrawList;
-use super::draw_list::check_values;
+use super::draw_list::{check_values, labels};
 use super::sprite_list::SpriteList;
-use crate::renderer::data::{DrawError, Error, Instance};
+use crate::renderer::data::{DrawError, Error, Instance, Label};
 use crate::renderer::resources::{Effect, Mesh, Model};
 
 /// Draws and sprites that are put aside, to be [drawn](crate::Frame::draw_queue) at a point that
@@ -38,6 +38,7 @@ pub struct DrawQueue {
     pub(super) sprites: SpriteList,
     pub(super) first_error: Option<Error>,
     pub(super) keep_source: Option<bool>,
+    pub(super) label: Label,
     /// Working memory for joining a frame.
     pub(super) numbers: Vec<u32>,
 }
@@ -62,7 +63,7 @@ impl DrawQueue {
     #[track_caller]
     fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
         if let Err(cause) = self.draws.make_room(1) {
-            return self.refuse(cause);
+            return self.refuse_about(cause, [mesh.label(), effect.label()]);
         }
         let (pairs, at) = (&mut self.draws.pairs, Location::caller());
         let pair = pairs.find(mesh, effect).unwrap_or_else(|| {
@@ -83,7 +84,7 @@ impl DrawQueue {
         values: T,
     ) {
         if let Err(cause) = check_values::<T>(effect) {
-            return self.refuse(cause);
+            return self.refuse_about(cause, [mesh.label(), effect.label()]);
         }
         let draw = self.draws.len();
         self.draw(mesh, effect, instance);
@@ -127,7 +128,7 @@ impl DrawQueue {
     }
 
     #[track_caller]
-    pub(super) fn refuse(&mut self, cause: DrawError) {
-        self.first_error.get_or_insert(Error::Draw { cause, at: Location::caller() });
+    pub(super) fn refuse_about(&mut self, cause: DrawError, subjects: [Label; 2]) {
+        self.first_error.get_or_insert(Error::skipped(cause).about(labels(subjects)));
     }
 }

@@ -58,15 +58,19 @@ impl Sprite {
     pub fn upload(resources: &Resources, data: impl Into<SpriteData>) -> Result<Self> {
         let SpriteData { image, offset, mask, name, .. } = data.into();
         let size = image.size();
+        let texture = |mut data: TextureData| {
+            data.label = name.as_deref().map(Into::into);
+            resources.texture(data)
+        };
         let upload = || {
-            let whole = Self::new(&resources.texture(image)?);
+            let whole = Self::new(&texture(image.into())?);
             let mask = mask.map(|mask| -> Result<_> {
                 let indices = TextureData::new(size, TextureFormat::R8, mask.indices)?;
-                Ok(Mask { texture: resources.texture(indices)?, palette: mask.palette })
+                Ok(Mask { texture: texture(indices)?, palette: mask.palette })
             });
             Ok(Self { mask: mask.transpose()?, offset, ..whole })
         };
-        upload().map_err(|error| match (name, &error) {
+        upload().map_err(|error| match (&name, &error) {
             (Some(name), Error::InvalidSize { .. }) => Error::file(name.as_ref(), error),
             _ => error,
         })

@@ -3,7 +3,7 @@
 use glam::{BVec2, IVec2, Vec2, Vec2Swizzles};
 
 use super::Sprite;
-use crate::renderer::data::{Color, Palette, Quad, Rect, Remap, Shading};
+use crate::renderer::data::{Color, Label, Palette, Quad, Rect, Remap, Shading};
 use crate::renderer::resources::Effect;
 
 /// Where and how to draw a sprite, a rectangle or a line. Start with [`Sprite::at`] or
@@ -151,6 +151,12 @@ impl<'a> SpriteDraw<'a> {
     #[inline]
     pub fn keep_brightness(self, keep: bool) -> Self {
         self.flag(Shading::KEEP_BRIGHTNESS, keep)
+    }
+
+    /// Those of its texture and its effect.
+    #[inline]
+    pub(crate) fn labels(&self) -> [Label; 2] {
+        [self.sprite.and_then(|it| it.texture.label()), self.effect.and_then(Effect::label)]
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::sprite_list::Look;
 use super::{DrawQueue, Frame, Snapshot, SpriteDraw, Targets};
-use crate::renderer::data::{Camera2d, DrawError, Rect};
+use crate::renderer::data::{Camera2d, DrawError, Label, Rect};
 use crate::renderer::resources::Resources;
 
 impl Frame<'_> {
@@ -46,7 +46,7 @@ pub trait SpriteSink {
     fn take_clip(&mut self, clip: Option<Rect>);
     #[doc(hidden)]
     #[track_caller]
-    fn take_error(&mut self, cause: DrawError);
+    fn take_error(&mut self, cause: DrawError, subjects: [Label; 2]);
 }
 
 impl SpriteSink for Frame<'_> {
@@ -65,8 +65,8 @@ impl SpriteSink for Frame<'_> {
         self.snapshot.sprites.set_clip(clip);
     }
 
-    fn take_error(&mut self, cause: DrawError) {
-        self.refuse(cause);
+    fn take_error(&mut self, cause: DrawError, subjects: [Label; 2]) {
+        self.refuse_about(cause, subjects);
     }
 }
 
@@ -80,7 +80,7 @@ impl SpriteSink for DrawQueue {
         self.sprites.set_clip(clip);
     }
 
-    fn take_error(&mut self, cause: DrawError) {
-        self.refuse(cause);
+    fn take_error(&mut self, cause: DrawError, subjects: [Label; 2]) {
+        self.refuse_about(cause, subjects);
     }
 }

@@ -1,16 +1,16 @@
 //! [`Frame`]: a snapshot being filled, from its first view to its submission.
 
-use std::panic::Location;
 use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
 
 use bytemuck::Zeroable;
 
-use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, View};
+use super::draw_list::labels;
+use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, Targets, View};
 use crate::renderer::data::{
-    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Light, PoolMap, Region, Result,
-    Size, TextureData, limits,
+    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Label, Light, PoolMap, Region,
+    Result, Size, TextureData, limits,
 };
 use crate::renderer::resources::{Resources, Texture};
 
@@ -98,7 +98,8 @@ impl<'a> Frame<'a> {
     #[track_caller]
     pub fn begin_view(&mut self, view: View) {
         if let Err(cause) = view.check(&self.resources) {
-            self.refuse(cause);
+            let Targets { color, depth } = &view.targets;
+            self.refuse_about(cause, [color, depth].map(|it| it.as_ref()?.label()));
             // Its draws must not land in the view before.
             return self.begin_view(View::new().scissor(Region::default()));
         }
@@ -148,7 +149,9 @@ impl<'a> Frame<'a> {
         let (readback, request) = self.readback();
         match texture.block().owner.is(&self.resources) {
             true => self.snapshot.texture_reads.push((texture.clone(), request)),
-            false => self.refuse(DrawError::ForeignHandle("texture")),
+            false => {
+                self.refuse_about(DrawError::ForeignHandle("texture"), [texture.label(), None])
+            }
         }
         readback
     }
@@ -209,7 +212,12 @@ impl<'a> Frame<'a> {
 
     #[track_caller]
     pub(super) fn refuse(&mut self, cause: DrawError) {
-        self.first_error.get_or_insert(Error::Draw { cause, at: Location::caller() });
+        self.refuse_about(cause, [None, None]);
+    }
+
+    #[track_caller]
+    pub(super) fn refuse_about(&mut self, cause: DrawError, subjects: [Label; 2]) {
+        self.first_error.get_or_insert(Error::skipped(cause).about(labels(subjects)));
     }
 }
 

@@ -11,6 +11,9 @@ pub use baseline::{SizeChange, SizeComparison};
 pub use sizeof::{Budget, BudgetItem, PerItem, SizeofReport, sizeof_report};
 pub use stats::{MemoryUse, Stats, ThreadTime};
 
+#[cfg(feature = "app")]
+pub(crate) use stats::label_table;
+
 #[cfg(feature = "json")]
 fn to_json(report: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(report).expect("reports hold only numbers, text and lists")

@@ -151,3 +151,19 @@ impl fmt::Display for Stats {
         write!(f, "{}", pool.to_string().trim_end())
     }
 }
+
+/// The largest of them, as a table.
+#[cfg(feature = "app")]
+pub(crate) fn label_table(all: &[crate::LabelUse]) -> String {
+    const MOST: usize = 20;
+    let mut table = Table::new(["Memory by label", "Kind", "Count", "Bytes"]);
+    for it in all.iter().take(MOST) {
+        table.row([&it.label.replace(char::is_control, " "), &it.kind, &it.count, &it.bytes]);
+    }
+    if let Some(rest) = all.get(MOST..).filter(|rest| !rest.is_empty()) {
+        let (count, bytes) =
+            rest.iter().fold((0, 0), |(n, sum), it| (n + it.count, sum + it.bytes));
+        table.row([&"all other labels", &"", &count, &bytes]);
+    }
+    table.to_string()
+}

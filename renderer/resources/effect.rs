@@ -3,7 +3,7 @@
 use bytemuck::Pod;
 
 use super::{Change, Effect, EffectData, Texture};
-use crate::renderer::data::{EffectError, Phase, Result, Shader, TextureError};
+use crate::renderer::data::{EffectError, Error, Phase, Result, Shader, TextureError};
 
 impl Effect {
     /// Replaces the constants with others of the same size. It is cheap enough for every frame.
@@ -16,7 +16,8 @@ impl Effect {
         let mut state = self.block().owner.lock();
         let had = state.effects[slot as usize].constants.len();
         if had != new.len() {
-            return Err(EffectError::ConstantSize { had, given: new.len() }.into());
+            let error = Error::from(EffectError::ConstantSize { had, given: new.len() });
+            return Err(error.about(state.effects[slot as usize].label.clone()));
         }
         state.admit(Change::SetConstants { slot, bytes: had }, new)?;
         state.effects[slot as usize].constants.copy_from_slice(new);
@@ -47,7 +48,7 @@ impl Effect {
     /// the first such frame does not wait for it. The window's is built when the effect is made.
     pub fn prepare_for(&self, target: &Texture) -> Result<()> {
         if !target.shape().is_target {
-            return Err(TextureError::NotTarget.into());
+            return Err(Error::from(TextureError::NotTarget).about(target.label()));
         }
         let change = Change::PrepareEffect { slot: self.block().slot, target: target.shape() };
         self.block().owner.lock().admit(change, &[])
@@ -80,8 +81,8 @@ impl Effect {
         let mut copy;
         let mut state = owner.lock();
         copy = state.effects[slot as usize].clone();
-        change(&mut copy)?;
-        copy.check(owner)?;
+        let checked = change(&mut copy).and_then(|()| copy.check(owner));
+        checked.map_err(|error| error.about(copy.label.clone()))?;
         state.admit(Change::SetEffect { slot, setup: copy.setup() }, &[])?;
         std::mem::swap(&mut state.effects[slot as usize], &mut copy);
         Ok(())

@@ -4,9 +4,9 @@ use bytemuck::Pod;
 
 use super::{EffectSetup, Purpose, Resources, Texture};
 use crate::renderer::data::{
-    Blend, ColorVertex, Compare, EffectError, FIRST_SPRITE_SLOT, Given, PipelineData, Result,
-    Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology, Vertex, VertexLayout,
-    built_in_shader, limits, measured,
+    Blend, ColorVertex, Compare, EffectError, FIRST_SPRITE_SLOT, Given, Label, PipelineData,
+    Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology, Vertex,
+    VertexLayout, built_in_shader, limits, measured,
 };
 
 /// What an [`Effect`](crate::Effect) is made from.
@@ -21,8 +21,8 @@ use crate::renderer::data::{
 #[must_use]
 pub struct EffectData {
     /// Its `depth_write` is not used: see [`Self::pipeline`].
-    pub(super) state: PipelineData,
-    pub(super) constants: Box<[u8]>,
+    pub(crate) state: PipelineData,
+    pub(crate) constants: Box<[u8]>,
     /// By slot.
     pub(super) textures: Vec<Option<Texture>>,
     depth_write: Option<bool>,
@@ -31,6 +31,7 @@ pub struct EffectData {
     pub(super) is_material: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
+    pub(super) label: Label,
 }
 measured!(EffectData {
     state,
@@ -40,6 +41,7 @@ measured!(EffectData {
     frustum_culling,
     is_material,
     bad_slot,
+    label,
 });
 
 impl EffectData {
@@ -70,11 +72,15 @@ impl EffectData {
 
     /// Your own shaders, for meshes of `V`.
     pub fn new<V: Vertex>(vertex: Shader, fragment: Shader) -> Self {
+        Self::for_layout(VertexLayout::of::<V>(), vertex, fragment)
+    }
+
+    pub(crate) fn for_layout(layout: VertexLayout, vertex: Shader, fragment: Shader) -> Self {
         Self {
             state: PipelineData {
                 vertex,
                 fragment,
-                layout: VertexLayout::of::<V>(),
+                layout,
                 topology: Topology::Triangles,
                 blend: Blend::Opaque,
                 compare: Compare::default(),
@@ -89,6 +95,7 @@ impl EffectData {
             frustum_culling: false,
             is_material: false,
             bad_slot: None,
+            label: None,
         }
     }
 
@@ -165,6 +172,11 @@ impl EffectData {
         Self { frustum_culling, ..self }
     }
 
+    /// Its [label](crate::MeshData::label), which Vulkan debuggers show too.
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
     pub(super) fn purpose(&self) -> Purpose {
         match self.state.draws_sprites {
             true => Purpose::Sprites,
@@ -234,6 +246,7 @@ impl EffectData {
         let slot_of = |slot| self.texture_in(slot).map(|texture| texture.block().slot);
         let uses = self.state.texture_uses().into_iter();
         Box::new(EffectSetup {
+            label: self.label.clone(),
             pipeline: self.pipeline(),
             frustum_culling: self.frustum_culling,
             constants: self.constants.clone(),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use crossbeam_channel::Sender;
 
 use crate::renderer::data::{
-    MeshData, PipelineData, Region, TextureData, TextureShape, TextureUse,
+    Label, MeshData, PipelineData, Region, TextureData, TextureShape, TextureUse,
 };
 
 /// A change holds slots and never handles, so that it can be dropped under the store's lock.
@@ -60,8 +60,7 @@ pub(crate) enum Change {
     },
     CreateFrozen {
         slot: u32,
-        bytes: Arc<Vec<u8>>,
-        keep_source: Option<bool>,
+        data: FrozenData,
     },
     DropFrozen {
         slot: u32,
@@ -73,6 +72,7 @@ pub(crate) enum Change {
 /// An effect, as the render thread needs it.
 #[derive(Clone)]
 pub(crate) struct EffectSetup {
+    pub label: Label,
     pub pipeline: PipelineData,
     pub frustum_culling: bool,
     pub constants: Box<[u8]>,
@@ -80,7 +80,27 @@ pub(crate) struct EffectSetup {
     pub textures: Box<[(TextureUse, Option<u32>)]>,
 }
 
+/// What a frozen queue's buffer holds.
+#[derive(Clone, Default)]
+pub(crate) struct FrozenData {
+    pub bytes: Arc<Vec<u8>>,
+    pub keep_source: Option<bool>,
+    pub label: Label,
+}
+
 impl Change {
+    /// That of the resource that it makes, or of the first of them.
+    pub fn label(&self) -> Label {
+        match self {
+            Self::CreateMesh { data, .. } => data.label.clone(),
+            Self::ReplaceMeshes(all) => all.iter().find_map(|(_, data)| data.label.clone()),
+            Self::SetEffect { setup, .. } => setup.label.clone(),
+            Self::CreateTexture { data, .. } => data.label.clone(),
+            Self::CreateFrozen { data, .. } => data.label.clone(),
+            _ => None,
+        }
+    }
+
     /// What it adds to the backlog.
     fn bytes(&self) -> usize {
         size_of::<Self>()
@@ -93,7 +113,7 @@ impl Change {
                 Self::SetConstants { bytes, .. } => *bytes,
                 Self::CreateTexture { data, .. } => data.bytes().len(),
                 Self::WriteTexture { texels, .. } => texels.len(),
-                Self::CreateFrozen { bytes, .. } => bytes.len(),
+                Self::CreateFrozen { data, .. } => data.bytes.len(),
                 _ => 0,
             }
     }

@@ -96,6 +96,11 @@ impl Material {
         self.map(Map::Emissive, texture)
     }
 
+    /// Turns it into [`EffectData`] with this [label](EffectData::label).
+    pub fn label(self, label: &str) -> EffectData {
+        EffectData::from(self).label(label)
+    }
+
     fn map(mut self, map: Map, texture: &Texture) -> Self {
         self.surface.maps[map as usize] = Placement::PLAIN;
         self.textures[map as usize] = Some(texture.clone());

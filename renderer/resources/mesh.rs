@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Geometry, Mesh, Resources};
+use super::{Change, Geometry, Id, Mesh, Resources};
 use crate::renderer::data::{DrawError, Error, MeshData, Result};
 
 impl Mesh {
@@ -24,20 +24,27 @@ impl Resources {
         meshes: impl IntoIterator<Item = (&'a Mesh, MeshData)>,
     ) -> Result<()> {
         let checked = meshes.into_iter().map(|(mesh, data)| {
+            let label = mesh.label();
+            let refuse = |cause| Err(Error::Replace { cause, label: label.clone() });
             if !mesh.block().owner.is(self) {
-                return Err(Error::Replace(DrawError::ForeignHandle("mesh").to_string()));
+                return refuse(DrawError::ForeignHandle("mesh").to_string());
             }
             let Geometry { layout, topology } = self.geometry(mesh.block().geometry);
             if (layout, topology) != (data.layout, data.topology) {
                 let (old, new) = (layout.name, data.layout.name);
-                return Err(Error::Replace(format!(
+                return refuse(format!(
                     "it is {topology:?} of {old}, and the new contents are {:?} of {new}",
                     data.topology
-                )));
+                ));
             }
-            Ok((mesh.block().slot, Arc::new(data)))
+            Ok((mesh.block().slot, Arc::new(MeshData { label, ..data })))
         });
-        let change = Change::ReplaceMeshes(checked.collect::<Result<_>>()?);
-        self.lock().admit(change, &[])
+        let all: Box<[_]> = checked.collect::<Result<_>>()?;
+        let mut state = self.lock();
+        state.admit(Change::ReplaceMeshes(all.clone()), &[])?;
+        for (slot, data) in all {
+            state.labels.set(Id::Mesh(slot), data.label.clone(), data.bytes());
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 mod effect;
 mod effect_data;
 mod handles;
+mod labels;
 mod log;
 mod material;
 mod mesh;
@@ -18,6 +19,7 @@ mod texture;
 
 pub use effect_data::EffectData;
 pub use handles::{Effect, FrozenQueue, Mesh, Texture};
+pub use labels::LabelUse;
 pub use material::Material;
 pub use model::{Model, ModelPart};
 #[cfg(feature = "glsl")]
@@ -25,6 +27,7 @@ pub use reload::ShaderWatcher;
 pub use store::Resources;
 
 pub(crate) use handles::{EffectBlock, FrozenBlock, Held, MeshBlock, Purpose, TextureBlock};
-pub(crate) use log::{Change, EffectSetup};
+pub(crate) use log::{Change, EffectSetup, FrozenData};
+pub(crate) use slots::Id;
 pub(crate) use sources::Sources;
 pub(crate) use store::{ChangeReader, Geometry};

@@ -59,8 +59,12 @@ impl Resources {
             self.effect(effect.topology(topology).blend(blend).two_sided(two_sided))
         });
         let effects: Vec<_> = effects.collect::<Result<_>>()?;
-        let meshes: Vec<_> =
-            data.meshes.into_iter().map(|it| self.mesh(it)).collect::<Result<_>>()?;
+        let mut meshes = data.meshes;
+        // A mesh is labelled as the first part that draws it.
+        for part in data.parts.iter().rev().filter(|part| !part.name.is_empty()) {
+            meshes[part.mesh].label = Some(part.name.as_str().into());
+        }
+        let meshes: Vec<_> = meshes.into_iter().map(|it| self.mesh(it)).collect::<Result<_>>()?;
 
         let parts = data.parts.into_iter().map(|part| ModelPart {
             name: part.name,

@@ -3,14 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{FrozenQueue, Mesh, Texture};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Id {
-    Mesh(u32),
-    Texture(u32),
-    Frozen(u32),
-}
+use super::{FrozenQueue, Id, Mesh, Texture};
 
 /// Each with a layer, which is 0 for all but arrays. The render thread writes it.
 #[derive(Default)]

@@ -1,5 +1,14 @@
 //! Hands out small numbers, and takes them back.
 
+/// A resource, by its kind and its slot.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Id {
+    Mesh(u32),
+    Effect(u32),
+    Texture(u32),
+    Frozen(u32),
+}
+
 #[derive(Default)]
 pub(super) struct Slots {
     free: Vec<u32>,

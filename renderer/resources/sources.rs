@@ -6,16 +6,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::needs::Id;
 use super::store::COUNTERS;
-use super::{Change, EffectSetup, Resources};
+use super::{Change, EffectSetup, FrozenData, Id, Resources};
 use crate::renderer::data::{ColorVertex, Footprint, MeshData, TextureData};
 
 pub(crate) struct Sources {
     meshes: BySlot<Arc<MeshData>>,
     effects: BySlot<Box<EffectSetup>>,
     textures: BySlot<TextureData>,
-    frozen: BySlot<Arc<Vec<u8>>>,
+    frozen: BySlot<FrozenData>,
     /// The resources whose contents are not kept. They have blank stand-ins.
     forgotten: BTreeSet<Id>,
     refused_effects: BTreeSet<u32>,
@@ -71,7 +70,7 @@ impl Sources {
             meshes: BySlot::new(|data| data.bytes()),
             effects: BySlot::new(|setup| setup.constants.len()),
             textures: BySlot::new(|data| data.bytes().len()),
-            frozen: BySlot::new(|bytes| bytes.len()),
+            frozen: BySlot::new(|data| data.bytes.len()),
             forgotten: BTreeSet::new(),
             refused_effects: BTreeSet::new(),
             no_mesh: Arc::new(MeshData::empty::<ColorVertex>().expect("it is a valid vertex type")),
@@ -89,7 +88,7 @@ impl Sources {
             }
             Change::CreateTexture { slot, .. } if is_refused => self.textures.set(slot, None),
             Change::CreateFrozen { slot, .. } if is_refused => {
-                self.frozen.set(slot, Some(Arc::default()))
+                self.frozen.set(slot, Some(FrozenData::default()))
             }
 
             Change::CreateMesh { slot, ref data } => self.set_mesh(slot, data),
@@ -130,9 +129,9 @@ impl Sources {
             }
             Change::DropTexture { slot } => self.textures.set(slot, None),
 
-            Change::CreateFrozen { slot, ref bytes, keep_source } => {
-                let keeps = self.decide(Id::Frozen(slot), keep_source, bytes.len());
-                self.frozen.set(slot, Some(if keeps { bytes.clone() } else { Arc::default() }));
+            Change::CreateFrozen { slot, ref data } => {
+                let keeps = self.decide(Id::Frozen(slot), data.keep_source, data.bytes.len());
+                self.frozen.set(slot, Some(if keeps { data.clone() } else { <_>::default() }));
             }
             Change::DropFrozen { slot } => self.frozen.set(slot, None),
             Change::ReplaceMeshes(_) | Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
@@ -174,11 +173,8 @@ impl Sources {
             textures.iter().map(|(slot, data)| Change::CreateTexture { slot, data: data.clone() });
         let effects =
             effects.iter().map(|(slot, setup)| Change::SetEffect { slot, setup: setup.clone() });
-        let frozen = frozen.iter().map(|(slot, bytes)| Change::CreateFrozen {
-            slot,
-            bytes: bytes.clone(),
-            keep_source: None,
-        });
+        let frozen =
+            frozen.iter().map(|(slot, data)| Change::CreateFrozen { slot, data: data.clone() });
         effects.chain(textures).chain(meshes).chain(frozen)
     }
 

@@ -7,12 +7,13 @@ use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
 use slab::Slab;
 
+use super::labels::Labels;
 use super::log::{Change, ChangeLog};
-use super::needs::{Id, Needs};
+use super::needs::Needs;
 use super::slots::Slots;
 use super::{
-    Effect, EffectBlock, EffectData, FrozenBlock, FrozenQueue, Held, Mesh, MeshBlock, Texture,
-    TextureBlock,
+    Effect, EffectBlock, EffectData, FrozenBlock, FrozenData, FrozenQueue, Held, Id, Mesh,
+    MeshBlock, Texture, TextureBlock,
 };
 use crate::renderer::data::{
     Error, Footprint, FrozenLayout, MeshData, Result, TextureData, Topology, VertexLayout,
@@ -42,6 +43,7 @@ pub(super) struct State {
     /// The built-in one's slot. It has no handle, which would keep the store alive for ever.
     sprite_effect: Option<u32>,
     geometries: Vec<Geometry>,
+    pub labels: Labels,
     /// `None` once the reader is gone.
     log: Option<ChangeLog>,
     /// Any thread rings it after logging a change. The render thread waits on it between
@@ -85,6 +87,7 @@ impl Resources {
             frozen_serial: 0,
             sprite_effect: None,
             geometries: Vec::new(),
+            labels: Labels::default(),
             log: Some(ChangeLog::new()),
             doorbell: ring,
             backlog_limit: limits::MAX_BACKLOG_BYTES,
@@ -101,6 +104,7 @@ impl Resources {
         state.admit(Change::CreateMesh { slot, data: data.clone() }, &[])?;
         let geometry = state.number(Geometry { layout: data.layout, topology: data.topology });
         state.meshes.take();
+        state.labels.set(Id::Mesh(slot), data.label.clone(), data.bytes());
         Ok(Mesh::new(MeshBlock { owner: self.clone(), slot, geometry }))
     }
 
@@ -108,7 +112,7 @@ impl Resources {
     /// its shaders fit each other, its vertex type, its constants and its textures.
     pub fn effect(&self, data: impl Into<EffectData>) -> Result<Effect> {
         let data = data.into();
-        data.check(self)?;
+        data.check(self).map_err(|error| error.about(data.label.clone()))?;
         let (setup, value_bytes) = (data.setup(), data.state.per_draw_bytes() as u8);
         let purpose = data.purpose();
         let geometry = Geometry { layout: data.state.layout, topology: data.state.topology };
@@ -116,6 +120,7 @@ impl Resources {
         let slot = state.effects.vacant_key() as u32;
         state.admit(Change::SetEffect { slot, setup }, &[])?;
         let geometry = state.number(geometry);
+        state.labels.set(Id::Effect(slot), data.label.clone(), data.constants.len());
         state.effects.insert(data);
         Ok(Effect::new(EffectBlock { owner: self.clone(), slot, geometry, value_bytes, purpose }))
     }
@@ -123,25 +128,26 @@ impl Resources {
     /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).
     pub fn texture(&self, data: impl Into<TextureData>) -> Result<Texture> {
         let data = data.into();
-        let (shape, filter) = (data.shape, data.sampling.magnify);
-        shape.check(self.max_side())?;
+        let (shape, filter, label) = (data.shape, data.sampling.magnify, data.label.clone());
+        shape.check(self.max_side()).map_err(|error| error.about(label.clone()))?;
         let mut state = self.lock();
         let slot = state.textures.next();
         state.admit(Change::CreateTexture { slot, data }, &[])?;
         state.textures.take();
+        state.labels.set(Id::Texture(slot), label, shape.bytes());
         Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape, filter }))
     }
 
     pub(crate) fn frozen(
         &self,
         layout: FrozenLayout,
-        (bytes, keep_source): (Vec<u8>, Option<bool>),
+        data: FrozenData,
         held: Held,
     ) -> Result<FrozenQueue> {
-        let bytes = Arc::new(bytes);
         let mut state = self.lock();
         let slot = state.frozen.next();
-        state.admit(Change::CreateFrozen { slot, bytes, keep_source }, &[])?;
+        state.admit(Change::CreateFrozen { slot, data: data.clone() }, &[])?;
+        state.labels.set(Id::Frozen(slot), data.label, data.bytes.len());
         state.frozen.take();
         state.frozen_serial += 1;
         let serial = state.frozen_serial;
@@ -152,7 +158,7 @@ impl Resources {
     pub(crate) fn sprite_effect(&self) -> u32 {
         let mut state = self.lock();
         let slot = state.sprite_effect.unwrap_or_else(|| {
-            let data = EffectData::sprite(built_in_shader!("sprite.frag"));
+            let data = EffectData::sprite(built_in_shader!("sprite.frag")).label("sprites");
             let (setup, slot) = (data.setup(), state.effects.insert(data) as u32);
             state.log(Change::SetEffect { slot, setup }, &[]);
             slot
@@ -170,12 +176,14 @@ impl Resources {
         self.needs().remove(Id::Mesh(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.meshes.give_back(slot);
+        state.labels.remove(Id::Mesh(slot));
         state.log(Change::DropMesh { slot }, &[]);
     }
 
     pub(super) fn remove_effect(&self, slot: u32) {
         let mut state = self.lock();
         let _data = state.effects.remove(slot as usize);
+        state.labels.remove(Id::Effect(slot));
         state.log(Change::DropEffect { slot }, &[]);
         // Before the data, whose textures take the lock too.
         drop(state);
@@ -185,6 +193,7 @@ impl Resources {
         self.needs().remove(Id::Texture(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.textures.give_back(slot);
+        state.labels.remove(Id::Texture(slot));
         state.log(Change::DropTexture { slot }, &[]);
     }
 
@@ -192,6 +201,7 @@ impl Resources {
         self.needs().remove(Id::Frozen(slot), 0..u32::MAX);
         let mut state = self.lock();
         state.frozen.give_back(slot);
+        state.labels.remove(Id::Frozen(slot));
         state.log(Change::DropFrozen { slot }, &[]);
     }
 
@@ -231,11 +241,12 @@ impl Resources {
     }
 
     pub(crate) fn footprint(&self) -> Footprint {
-        let State { meshes, effects, textures, log, .. } = &*self.lock();
+        let State { meshes, effects, textures, log, labels, .. } = &*self.lock();
         Footprint::exactly(
             meshes.taken() * Self::MESH_BYTES + textures.taken() * Self::TEXTURE_BYTES,
         ) + Footprint::exactly(effects.len() * Self::EFFECT_BYTES)
             + Footprint::counted::<EffectData>(0, effects.capacity() - effects.len())
+            + labels.footprint()
             + Footprint::exactly(log.as_ref().map_or(0, ChangeLog::backlog_bytes))
     }
 }
@@ -379,7 +390,7 @@ mod tests {
         let effect = resources.effect(EffectData::default().constants(&[0_u8; 2])).unwrap();
         read_all(&reader);
         [[1_u8, 2], [3, 4]].iter().for_each(|new| effect.set_constants(new).unwrap());
-        assert!(matches!(effect.set_constants(&0_u32), Err(Error::Effect(_))));
+        assert!(matches!(effect.set_constants(&0_u32), Err(Error::Effect { .. })));
         let mut payload = Vec::new();
         let payloads = std::iter::from_fn(|| reader.read(&mut payload).map(|_| payload.clone()));
         assert_eq!(Vec::from_iter(payloads), [[1, 2], [3, 4]]);

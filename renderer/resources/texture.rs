@@ -27,7 +27,9 @@ impl Texture {
     /// The same, in one layer of an array.
     pub fn write_layer(&self, layer: u32, region: impl Into<Region>, texels: &[u8]) -> Result<()> {
         let (slot, region) = (self.block().slot, region.into());
-        self.shape().check_write(layer, region, texels)?;
+        self.shape()
+            .check_write(layer, region, texels)
+            .map_err(|error| error.about(self.label()))?;
         if texels.is_empty() {
             return Ok(());
         }

@@ -13,7 +13,7 @@ pub trait Canvas: SpriteSink {
     #[track_caller]
     fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
         if let Err(cause) = self.take_sprite(&draw) {
-            self.take_error(cause);
+            self.take_error(cause, draw.labels());
         }
     }
 
@@ -40,7 +40,7 @@ pub trait Canvas: SpriteSink {
     #[track_caller]
     fn draw_text(&mut self, text: super::Text<'_>) {
         if let Err(cause) = text.draw(self.density(), |draw| self.take_sprite(&draw)) {
-            self.take_error(cause);
+            self.take_error(cause, [None, None]);
         }
     }
 
@@ -50,7 +50,7 @@ pub trait Canvas: SpriteSink {
     fn set_clip(&mut self, clip: Option<Rect>) {
         match clip.is_none_or(|clip| clip.corners().iter().all(|corner| corner.is_finite())) {
             true => self.take_clip(clip),
-            false => self.take_error(DrawError::Sprite("its clip must be finite")),
+            false => self.take_error(DrawError::Sprite("its clip must be finite"), [None, None]),
         }
     }
 }

@@ -99,7 +99,7 @@ impl Pages {
             let blank = Size::new(side, side).check(self.resources.max_side())?;
             let page = TextureData::new(blank, TextureFormat::R8, vec![0; blank.area()])?;
             // The game has no way to supply it again.
-            let page = self.resources.texture(page.keep_source(true))?;
+            let page = self.resources.texture(page.keep_source(true).label("letters"))?;
             self.current = Some((Sprite::new(&page), Shelves::new(side)));
             self.count += 1;
         }

@@ -47,7 +47,7 @@ impl Backend {
             }
             Change::DropTexture { slot } => textures.remove(slot, last_use),
 
-            Change::CreateFrozen { slot, ref bytes, .. } => frozen.create(slot, bytes, &mut gpu)?,
+            Change::CreateFrozen { slot, ref data } => frozen.create(slot, data, &mut gpu)?,
             Change::DropFrozen { slot } => frozen.remove(slot, last_use),
 
             Change::Checkpoint(_) => self.wait_idle().and_then(|()| self.settle_pool())?,

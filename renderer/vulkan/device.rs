@@ -1,11 +1,12 @@
 //! The logical device and its allocator, and [`Owned`], which ties a Vulkan object to a Rust value.
 
+use std::ffi::CString;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use ash::prelude::VkResult;
-use ash::{khr, vk};
+use ash::{ext, khr, vk};
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
 use gpu_allocator::{AllocationError, AllocationSizes};
 use parking_lot::Mutex;
@@ -18,6 +19,7 @@ use crate::renderer::data::{Error, Footprint, Result};
 pub(super) struct Device {
     raw: ash::Device,
     heap: ManuallyDrop<Mutex<Heap>>,
+    names: Option<ext::debug_utils::Device>,
     pub adapter: Adapter,
     pub instance: Arc<Instance>,
 }
@@ -86,7 +88,9 @@ impl Device {
             allocation_error(error, "starting the allocator")
         })?;
         let heap = Heap { allocator, footprint: Footprint::default(), peak_reserved: 0 };
-        Ok(Self { raw, heap: ManuallyDrop::new(Mutex::new(heap)), adapter, instance })
+        let names =
+            instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw));
+        Ok(Self { raw, heap: ManuallyDrop::new(Mutex::new(heap)), names, adapter, instance })
     }
 
     /// Takes charge of an object that was just made from this device.
@@ -96,6 +100,18 @@ impl Device {
         doing: &'static str,
     ) -> Result<Owned<T>> {
         Ok(Owned { raw: created.doing(doing)?, device: self.clone() })
+    }
+
+    /// Gives one of its objects the name that debuggers and the validation layer show.
+    pub fn name(&self, object: impl vk::Handle, label: Option<&str>) {
+        let name = label.and_then(|label| CString::new(label.replace('\0', " ")).ok());
+        if let Some((names, name)) = self.names.as_ref().zip(name) {
+            let info =
+                vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+            // SAFETY: the extension is enabled, and only this thread uses the object. Without its
+            // name it works all the same.
+            unsafe { names.set_debug_utils_object_name(&info) }.ok();
+        }
     }
 
     pub fn semaphore(self: &Arc<Self>) -> Result<Owned<vk::Semaphore>> {
@@ -140,10 +156,10 @@ impl Device {
 fn allocation_error(error: AllocationError, doing: &'static str) -> Error {
     match error {
         AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => {
-            Error::OutOfMemory { doing }
+            Error::out_of_memory(doing)
         }
         AllocationError::Internal(cause) if cause.contains("OUT_OF_HOST_MEMORY") => {
-            Error::OutOfMemory { doing }
+            Error::out_of_memory(doing)
         }
         other => Error::Vulkan { doing, cause: other.to_string() },
     }

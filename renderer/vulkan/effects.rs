@@ -57,11 +57,11 @@ impl Effects {
         last_use: u64,
     ) -> Result<()> {
         self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
-        let EffectSetup { pipeline: data, frustum_culling, constants, textures } = setup;
+        let EffectSetup { label, pipeline: data, frustum_culling, constants, textures } = setup;
         let old = self.records[slot as usize];
         self.version += 1;
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
-        let acquired = self.pipelines.acquire(data, earlier.into_iter().chain([formats]));
+        let acquired = self.pipelines.acquire(data, label, earlier.into_iter().chain([formats]));
 
         // The store keeps only the new one's textures alive.
         let old_textures = old.bindings.map_or(&[][..], |number| &self.bindings(number).textures);

@@ -8,6 +8,7 @@ use gpu_allocator::MemoryLocation;
 use super::geometry::Transfers;
 use super::memory::Buffer;
 use crate::renderer::data::Result;
+use crate::renderer::resources::FrozenData;
 
 #[derive(Default)]
 pub(super) struct FrozenBuffers {
@@ -22,14 +23,18 @@ impl FrozenBuffers {
         self.slots[slot as usize].as_ref().map(Buffer::raw)
     }
 
-    pub fn create(&mut self, slot: u32, bytes: &[u8], gpu: &mut Transfers) -> Result<()> {
+    pub fn create(&mut self, slot: u32, data: &FrozenData, gpu: &mut Transfers) -> Result<()> {
+        let FrozenData { bytes, label, .. } = data;
         self.slots.resize_with(self.slots.len().max(slot as usize + 1), || None);
         if bytes.is_empty() {
             return Ok(());
         }
-        let (usage, doing) =
-            (Usage::VERTEX_BUFFER | Usage::TRANSFER_DST, "making room for a frozen queue");
+        let (usage, doing) = (
+            Usage::VERTEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+            "making room for a frozen queue",
+        );
         let buffer = Buffer::new(gpu.device, bytes.len(), usage, MemoryLocation::GpuOnly, doing)?;
+        gpu.device.name(buffer.raw(), label.as_deref());
         let written =
             gpu.uploader.write(gpu.queue, self.slots[slot as usize].insert(buffer), 0, bytes);
         written.inspect_err(|_| self.remove(slot, gpu.uploader.latest(gpu.queue)))

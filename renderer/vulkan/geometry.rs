@@ -38,6 +38,7 @@ impl Gpu for Transfers<'_> {
         let usage =
             Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         Buffer::dedicated(self.device, bytes, usage, "making room for a mesh")
+            .inspect(|buffer| self.device.name(buffer.raw(), Some("vertex pool")))
     }
 
     fn write(&mut self, (to, offset): (&Buffer, usize), bytes: &[u8]) -> Result<()> {

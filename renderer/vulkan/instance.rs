@@ -20,6 +20,8 @@ pub(super) struct Instance {
     /// The messenger points at this.
     _findings: Option<Arc<Findings>>,
     pub entry: Entry,
+    /// Whether objects can be given names.
+    pub has_debug_utils: bool,
     /// Keeps the library open.
     _loader: Entry,
 }
@@ -57,6 +59,9 @@ impl Instance {
             flags |= vk::InstanceCreateFlags::ENUMERATE_PORTABILITY_KHR;
         }
 
+        let has_debug_utils = findings.is_some() || offers(&offered, ext::debug_utils::NAME);
+        extensions.extend(has_debug_utils.then_some(ext::debug_utils::NAME.as_ptr()));
+
         let application = vk::ApplicationInfo::default()
             .engine_name(c"Twinframe")
             .api_version(vk::API_VERSION_1_3);
@@ -71,7 +76,6 @@ impl Instance {
             if !layers.iter().any(|layer| layer.layer_name_as_c_str() == Ok(validation::LAYER)) {
                 return Err(Error::NoValidationLayer);
             }
-            extensions.push(ext::debug_utils::NAME.as_ptr());
             extensions.push(ext::validation_features::NAME.as_ptr());
             info =
                 info.enabled_layer_names(&layer).push_next(&mut checks).push_next(messenger_info);
@@ -93,7 +97,8 @@ impl Instance {
 
         let messenger_info = findings.as_ref().map(validation::messenger_info);
         let messenger = vk::DebugUtilsMessengerEXT::null();
-        let mut instance = Self { raw, messenger, _findings: findings, entry, _loader: loader };
+        let mut instance =
+            Self { raw, messenger, _findings: findings, entry, has_debug_utils, _loader: loader };
         if let Some(info) = messenger_info {
             // SAFETY: the extension is enabled, and the instance keeps the findings alive.
             instance.messenger =

@@ -341,7 +341,7 @@ impl<T> Doing<T> for Result<T, vk::Result> {
             vk::Result::ERROR_DEVICE_LOST => Error::DeviceLost { doing },
             vk::Result::ERROR_SURFACE_LOST_KHR => Error::WindowLost,
             vk::Result::ERROR_OUT_OF_HOST_MEMORY | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY => {
-                Error::OutOfMemory { doing }
+                Error::out_of_memory(doing)
             }
             _ => Error::Vulkan { doing, cause: format!("{code:?}") },
         })

@@ -12,7 +12,7 @@ use super::cache::Cache;
 use super::device::{Device, Owned};
 use super::layouts::{Layout, Layouts};
 use super::pipeline::{self, Formats};
-use crate::renderer::data::{Footprint, PipelineData, Result, SpriteNeeds};
+use crate::renderer::data::{Footprint, Label, PipelineData, Result, SpriteNeeds};
 
 pub(super) struct Pipelines {
     families: Slab<Family>,
@@ -24,6 +24,8 @@ pub(super) struct Pipelines {
 struct Family {
     built: Vec<((Formats, SpriteNeeds), Owned<vk::Pipeline>)>,
     data: PipelineData,
+    /// That of the effect that first had it.
+    label: Label,
     layout: Layout,
     value_bytes: usize,
     holders: usize,
@@ -49,6 +51,7 @@ impl Pipelines {
     pub fn acquire(
         &mut self,
         data: &PipelineData,
+        label: &Label,
         mut targets: impl Iterator<Item = Formats>,
     ) -> Result<u32> {
         let number = match self.numbers.get(data) {
@@ -57,6 +60,7 @@ impl Pipelines {
                 let number = self.families.insert(Family {
                     built: Vec::new(),
                     data: data.clone(),
+                    label: label.clone(),
                     layout: self.layouts.get(&data.texture_uses())?,
                     value_bytes: data.per_draw_bytes(),
                     holders: 0,
@@ -89,14 +93,14 @@ impl Pipelines {
         let is_software =
             self.cache.raw.device.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
         let variant = (formats, if is_software { sprites } else { SpriteNeeds::ALL });
-        let Family { built, data, layout, value_bytes, .. } = &mut self.families[number as usize];
+        let Family { built, data, label, layout, value_bytes, .. } =
+            &mut self.families[number as usize];
         let raw = match built.iter().find(|(built_for, _)| *built_for == variant) {
             Some((_, raw)) => **raw,
             None => {
-                built.push((
-                    variant,
-                    pipeline::build(&self.cache.raw, layout.pipeline, data, variant)?,
-                ));
+                let new = pipeline::build(&self.cache.raw, layout.pipeline, data, variant)?;
+                new.device.name(*new, label.as_deref());
+                built.push((variant, new));
                 *built[built.len() - 1].1
             }
         };

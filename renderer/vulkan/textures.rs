@@ -110,8 +110,11 @@ impl GpuTexture {
         let has_depth = shape.is_target && shape.format != TextureFormat::Depth;
         let make = |wanted: bool, spec| wanted.then(|| Image::new(device, spec)).transpose();
         let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let image = Image::new(device, sampled.also(Usage::SAMPLED | copied))?;
+        device.name(image.as_ref().image, data.label.as_deref());
+        device.name(*image.view, data.label.as_deref());
         Ok(Self {
-            image: Image::new(device, sampled.also(Usage::SAMPLED | copied))?,
+            image,
             multisampled: make(shape.samples > 1, drawn.also(Usage::TRANSFER_DST))?,
             depth: make(has_depth, depth)?,
             shape,

@@ -14,7 +14,7 @@ fn a_wrong_call_is_skipped_and_the_rest_of_the_frame_is_drawn() {
             frame.draw(square, plain, Transform::IDENTITY);
         });
         assert_picture(&picture, patch([16, 16, 48, 48], WHITE));
-        let Err(Error::Draw { cause, at }) = submitted else { panic!("{submitted:?}") };
+        let Err(Error::Draw { cause, at, .. }) = submitted else { panic!("{submitted:?}") };
         assert_eq!(at.file(), file!());
         cause
     };

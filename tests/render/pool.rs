@@ -123,7 +123,9 @@ fn contents_of_another_kind_or_for_another_renderer_change_nothing() {
     ];
     for (mesh, data, cause) in wrong {
         let error = stage.resources.replace_meshes([(&meshes[0], empty()), (mesh, data)]);
-        assert!(matches!(&error, Err(it @ Error::Replace(_)) if it.to_string().contains(cause)));
+        assert!(
+            matches!(&error, Err(it @ Error::Replace { .. }) if it.to_string().contains(cause))
+        );
     }
     assert_picture(&show(&mut stage, &meshes).1, patch([0, 0, 8, SIDE], RED));
 }

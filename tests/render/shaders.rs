@@ -63,7 +63,7 @@ fn a_shader_that_does_not_fit_is_refused_by_name() {
 
     let stage = Stage::new();
     let refusal = |data| match stage.resources.effect(data) {
-        Err(Error::Interface { shader, cause }) if shader.starts_with("bad.") => cause,
+        Err(Error::Interface { shader, cause, .. }) if shader.starts_with("bad.") => cause,
         other => panic!("{other:?}"),
     };
     let white = shader("white.frag", &format!("{OUT} void main() {{ pixel = vec4(1); }}"));

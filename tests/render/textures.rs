@@ -208,6 +208,6 @@ fn a_wrong_texture_or_write_is_refused() {
     );
     assert!(matches!(
         texture.write(Size::new(1, 2), &[0; 8]),
-        Err(Error::Texture(TextureError::Outside { .. }))
+        Err(Error::Texture { cause: TextureError::Outside { .. }, .. })
     ));
 }

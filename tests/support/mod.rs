@@ -103,7 +103,7 @@ impl Drop for Stage {
 /// Why a frame's call was skipped. The error must point at the test's own code.
 #[track_caller]
 pub fn skipped(submitted: twinframe::Result<()>) -> twinframe::DrawError {
-    let Err(twinframe::Error::Draw { cause, at }) = submitted else { panic!("{submitted:?}") };
+    let Err(twinframe::Error::Draw { cause, at, .. }) = submitted else { panic!("{submitted:?}") };
     assert_eq!(at.file(), std::panic::Location::caller().file());
     cause
 }

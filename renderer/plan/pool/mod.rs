@@ -158,7 +158,8 @@ impl<B> Pool<B> {
         if data.index_count() == 0 {
             return Ok(None);
         }
-        let kind = Kind { stride: data.layout.stride, index_type: data.index_type() };
+        let kind =
+            Kind { stride: data.layout.stride, index_type: data.index_type(), family: data.family };
         let place = self.find_room(kind, data.bytes().div_ceil(kind.stride) as u32, gpu)?;
         let (buffer, start) = (&self.pages[place.page].buffer, self.pages.bytes(&place).start);
         let indices = start + data.vertices.len();

@@ -19,6 +19,7 @@ const MAX_PAGE_BYTES: usize = 32 << 20;
 pub(super) struct Kind {
     pub stride: usize,
     pub index_type: IndexType,
+    pub family: u16,
 }
 
 pub(super) struct Page<B> {
@@ -168,7 +169,7 @@ impl<B> Pages<B> {
 
     fn reserve(&mut self, bytes: usize, gpu: &mut impl Gpu<Buffer = B>) -> Result<B> {
         if self.reserved_bytes + bytes > self.limit {
-            return Err(Error::OutOfMemory { doing: "keeping meshes within `Config::pool_limit`" });
+            return Err(Error::out_of_memory("keeping meshes within `Config::pool_limit`"));
         }
         gpu.buffer(bytes).inspect(|_| self.reserved_bytes += bytes)
     }
