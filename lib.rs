@@ -18,6 +18,7 @@
 //! | `models` | on | glTF and OBJ files |
 //! | `atlases` | on | sprite atlases in JSON and XML |
 //! | `text` | on | fonts, with a built-in one |
+//! | `capture` | on | frames and timelines as files, to replay and explain |
 //! | `json` | on | reports as JSON |
 //! | `glsl` | off | GLSL at run time and hot reload, with the C++ library shaderc |
 
@@ -70,7 +71,13 @@ pub use renderer::{
         Effect, EffectData, FrozenQueue, LabelUse, Material, Mesh, Model, ModelPart, Resources,
         Texture,
     },
+    timeline::{Span, Timeline},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
+};
+#[cfg(feature = "capture")]
+pub use renderer::{
+    capture::{CaptureInfo, Explained, Hidden, Replay, ViewInfo},
+    data::captured::Capture,
 };
 
 /// What most programs need: `use twinframe::prelude::*;`.
@@ -95,6 +102,7 @@ pub mod prelude {
 #[doc = concat!(
     include_str!("README.md"),
     include_str!("docs/2d.md"),
+    include_str!("docs/debugging.md"),
     include_str!("docs/games.md"),
     include_str!("docs/models.md"),
     include_str!("docs/queues.md"),

@@ -7,13 +7,14 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use super::GameResult;
 use super::flags::Flags;
 use crate::platform::{Inputs, Window};
-use crate::{Clock, Config, Input, Resources, Size};
+use crate::{Clock, Config, Input, Renderer, Resources, Size, Timeline};
 
 /// A game's input, clock, window, flags and resources.
 ///
 /// Headless, the calls that change the window do nothing.
 pub struct Context {
     pub(super) resources: Resources,
+    pub(super) timeline: Timeline,
     pub(super) inputs: Inputs,
     pub(super) clock: Clock,
     pub(super) flags: Flags,
@@ -42,7 +43,7 @@ pub(super) enum Role {
 
 impl Context {
     pub(super) fn new(
-        resources: Resources,
+        renderer: &Renderer,
         flags: Flags,
         config: &Config,
         size: Size,
@@ -55,7 +56,8 @@ impl Context {
         let mut inputs = Inputs::default();
         standard.hold.iter().for_each(|&key| inputs.hold(key));
         Ok(Self {
-            resources,
+            resources: renderer.resources().clone(),
+            timeline: renderer.timeline().clone(),
             inputs,
             still_clock: clock.clone(),
             clock,
@@ -93,6 +95,12 @@ impl Context {
     /// Makes meshes, effects and textures.
     pub fn resources(&self) -> &Resources {
         &self.resources
+    }
+
+    /// For timing the game's own work, which `--trace` then shows:
+    /// `let _span = ctx.timeline().span("physics");`.
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
     }
 
     /// The keyboard and the mouse. For a covered [`State`](crate::State), nothing is ever pressed.

@@ -37,6 +37,18 @@ pub(super) struct StandardFlags {
     /// Write the last frame as a PNG
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
+    /// Save the last frame as a capture, for `twinframe replay`, `explain` and `diff`. F12 saves any frame
+    #[arg(long, value_name = "FILE")]
+    pub capture: Option<PathBuf>,
+    /// Write the run as an animated GIF
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Write the threads' and the GPU's timeline in Chrome's trace format, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Start with the overlay showing. F3 shows and hides it
+    #[arg(long)]
+    pub overlay: bool,
     /// Render on the application thread (the default on a single core)
     #[arg(long, overrides_with = "threads")]
     no_threads: bool,
@@ -198,8 +210,8 @@ impl Flags {
             true => StandardFlags::from_arg_matches(&matches)?,
             false => StandardFlags::default(),
         };
-        if standard.frames == Some(0) && standard.screenshot.is_some() {
-            let message = "--screenshot needs a frame, and --frames is 0";
+        if let Some(flag) = standard.needing_frame().filter(|_| standard.frames == Some(0)) {
+            let message = format!("--{flag} needs a frame, and --frames is 0");
             return Err(command.error(ErrorKind::ArgumentConflict, message).into());
         }
         Ok(Self { standard, matches })

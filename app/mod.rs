@@ -5,7 +5,10 @@ mod flags;
 mod game;
 mod headless;
 mod interrupt;
+mod keepsakes;
 mod output;
+mod overlay;
+mod recorder;
 mod script;
 mod session;
 mod states;
@@ -48,6 +51,7 @@ pub struct App {
     fullscreen: bool,
     config: Config,
     standard_flags: bool,
+    debug_keys: Option<bool>,
     own_flags: OwnFlags,
     command_line: Vec<OsString>,
 }
@@ -61,6 +65,7 @@ impl App {
             fullscreen: false,
             config: Config::default(),
             standard_flags: true,
+            debug_keys: None,
             own_flags: OwnFlags::default(),
             command_line: std::env::args_os().collect(),
         }
@@ -86,6 +91,12 @@ impl App {
     /// Whether to accept `--headless`, `--stats` and the rest. A shipped game may turn them off.
     pub fn standard_flags(self, standard_flags: bool) -> Self {
         Self { standard_flags, ..self }
+    }
+
+    /// Whether F3 shows the overlay, and F12 saves a capture. Unless you say, they work when the
+    /// [standard flags](Self::standard_flags) do.
+    pub fn debug_keys(self, debug_keys: bool) -> Self {
+        Self { debug_keys: Some(debug_keys), ..self }
     }
 
     /// Adds the flag `--name`. Read it with [`Context::switch`].

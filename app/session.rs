@@ -3,10 +3,12 @@
 use std::time::{Duration, Instant};
 
 use super::flags::Flags;
+use super::keepsakes::{Keepsakes, TRACE_SPANS};
+use super::overlay::Overlay;
 use super::script::Script;
 use super::{App, Context, Game, GameResult, interrupt, output};
 use crate::platform::{Next, Window, WindowSettings};
-use crate::{Config, Error, Image, Renderer, Screenshot, Size, limits};
+use crate::{Config, Key, Renderer, Size, limits};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -17,22 +19,14 @@ pub(super) struct Launch {
     title: String,
     size: Option<Size>,
     fullscreen: bool,
+    debug_keys: bool,
     script: Script,
 }
 
 impl Launch {
     pub fn new(app: App, flags: Flags) -> GameResult<Self> {
         let standard = &flags.standard;
-        // Found now, and not after a whole game has been played.
-        if let Some(path) = &standard.screenshot {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            if folder.is_some_and(|folder| !folder.is_dir()) {
-                return Err(Error::file(path, "its folder does not exist").into());
-            }
-            if path.is_dir() {
-                return Err(Error::file(path, "it is a folder; name a file in it").into());
-            }
-        }
+        standard.check_files()?;
         Ok(Self {
             config: standard.apply_to(app.config),
             title: app.title,
@@ -42,6 +36,7 @@ impl Launch {
                 .map(|size| size.check(limits::MAX_SIDE))
                 .transpose()?,
             fullscreen: standard.fullscreen || app.fullscreen,
+            debug_keys: app.debug_keys.unwrap_or(app.standard_flags),
             script: standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default(),
             flags,
         })
@@ -70,25 +65,31 @@ pub(super) struct Session<G> {
     game: Option<G>,
     has_exited: bool,
     script: Script,
-    screenshot: Option<Screenshot>,
-    picture: Option<Image>,
+    debug_keys: bool,
+    overlay: Option<Overlay>,
+    /// After the renderer, which delivers or gives up all that they wait for.
+    pub keepsakes: Keepsakes,
 }
 
 impl<G: Game> Session<G> {
     pub fn new(launch: Launch, renderer: Renderer, window: Option<Window>) -> GameResult<Self> {
         let size = window.as_ref().map(|window| Size::from(window.size()));
         let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
-        let Launch { flags, config, script, .. } = launch;
-        let ctx = Context::new(renderer.resources().clone(), flags, &config, size, window)?;
+        let Launch { flags, config, script, debug_keys, .. } = launch;
+        if flags.standard.trace.is_some() {
+            renderer.timeline().keep(TRACE_SPANS);
+        }
+        let ctx = Context::new(&renderer, flags, &config, size, window)?;
         Ok(Self {
+            overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
             renderer,
             ctx,
             hidden: false,
             game: None,
             has_exited: false,
             script,
-            screenshot: None,
-            picture: None,
+            debug_keys,
+            keepsakes: Keepsakes::default(),
         })
     }
 
@@ -106,8 +107,7 @@ impl<G: Game> Session<G> {
             game.recovered(ctx, recovery)?;
         }
         ctx.quitting |= interrupt::has_come();
-        let owes_picture = ctx.flags.standard.screenshot.is_some() && self.screenshot.is_none();
-        if ctx.quitting && !owes_picture {
+        if ctx.quitting && !self.keepsakes.need_frame(&ctx.flags.standard) {
             return Ok(Next::Exit);
         }
 
@@ -115,6 +115,7 @@ impl<G: Game> Session<G> {
         renderer.set_vsync(ctx.vsync && !racing);
         renderer.set_low_latency(ctx.low_latency);
         let delay = ctx.clock.frame_delay(Instant::now(), self.hidden).filter(|_| !ctx.quitting);
+        let stats = self.overlay.as_ref().map(|_| renderer.stats());
         let frame = if delay.is_none() { renderer.begin_frame_timeout(patience)? } else { None };
         let Some(mut frame) = frame else {
             if racing {
@@ -131,32 +132,27 @@ impl<G: Game> Session<G> {
 
         ctx.begin_frame();
         frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
+        let is_pressed = |key| self.debug_keys && ctx.input().was_pressed(key);
+        self.keepsakes.begin_frame(&ctx.flags.standard, &mut frame, is_pressed(Key::F12));
+        if is_pressed(Key::F3) && self.overlay.take().is_none() {
+            self.overlay = Some(Overlay::new(ctx));
+        }
+        let span = ctx.timeline.span("submit");
         game.submit(ctx, &mut frame)?;
+        drop(span);
+        if let Some(overlay) = &mut self.overlay {
+            overlay.draw(ctx, &mut frame, &stats.unwrap_or_default());
+        }
         ctx.clock.end_frame(began, self.hidden);
         let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless();
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
-        if ctx.quitting && owes_picture {
-            self.screenshot = Some(frame.screenshot());
-        }
+        self.keepsakes.end_frame(ctx, &mut frame);
         match frame.submit() {
             Err(error) if !error.is_fatal() => game.handle_error(ctx, error)?,
             submitted => submitted?,
         }
         Ok(Next::Now)
-    }
-
-    /// Whether the last frame's picture is still on its way. That may take longer than a shutdown
-    /// is allowed.
-    pub fn awaits_picture(&mut self) -> bool {
-        let Some(screenshot) = self.screenshot.as_mut().filter(|_| self.picture.is_none()) else {
-            return false;
-        };
-        // If it will never come, the shutdown gives the cause.
-        let taken = screenshot.try_take();
-        let is_coming = taken == Ok(None);
-        self.picture = taken.ok().flatten();
-        is_coming
     }
 
     /// Tells the game that it is over, if it began, while the renderer still works.
@@ -169,12 +165,8 @@ impl<G: Game> Session<G> {
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
-        let flags = &self.ctx.flags.standard;
-        if let Some(path) = &flags.screenshot {
-            let late = || self.screenshot.ok_or(Error::NoPicture)?.wait();
-            self.picture.map_or_else(late, Ok)?.save_png(path)?;
-        }
-        output::ending(flags, &self.renderer.stats(), &self.ctx)?;
+        self.keepsakes.save(&self.ctx)?;
+        output::ending(&self.ctx.flags.standard, &self.renderer.stats(), &self.ctx)?;
         // Last, so that the statistics count its resources.
         output::catch_panic(|| {
             self.game = None;
@@ -192,6 +184,7 @@ fn simulate(game: &mut impl Game, ctx: &mut Context) -> GameResult {
     }
     while !ctx.quitting && ctx.clock.take_step(Instant::now()) {
         ctx.inputs.begin_step();
+        let _span = ctx.timeline.span("update");
         game.update(ctx)?;
     }
     Ok(())

@@ -69,7 +69,7 @@ impl<G: Game, F> Windowed<G, F> {
         let session = self.session.as_mut()?;
         session.hidden = self.minimised || self.hidden;
         let next = output::catch_panic(|| session.turn(Duration::ZERO));
-        let awaits_picture = session.awaits_picture();
+        let awaits_picture = session.keepsakes.awaits_picture();
         let is_overdue = self.close_by.is_some_and(|deadline| Instant::now() > deadline);
         match (self.check(next)?, self.close_by) {
             (Next::Exit, _) if awaits_picture && !is_overdue => {

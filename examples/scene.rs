@@ -47,8 +47,8 @@ struct Scene {
 impl Scene {
     fn new(ctx: &mut Context) -> GameResult<Self> {
         let resources = ctx.resources();
-        let shadow_map =
-            resources.texture(TextureData::target([1024, 1024], TextureFormat::Depth))?;
+        let shadow_map = resources
+            .texture(TextureData::target([1024, 1024], TextureFormat::Depth).label("shadow map"))?;
         let picture = bright_picture(resources, ctx.size())?;
         let (checks, white) = (resources.texture(checks(16)?)?, resources.texture(checks(1)?)?);
 
@@ -60,8 +60,8 @@ impl Scene {
         };
         let post = EffectData::fullscreen(Shader::from_spirv("scene_post.frag", POST)?);
         let scene = Self {
-            cube: resources.mesh(MeshData::lit_cube(1.0))?,
-            ball: resources.mesh(MeshData::lit_sphere(0.5))?,
+            cube: resources.mesh(MeshData::lit_cube(1.0).label("cube"))?,
+            ball: resources.mesh(MeshData::lit_sphere(0.5).label("ball"))?,
             looks: [look(&checks)?, look(&white)?, look(&white)?],
             caster: resources.effect(EffectData::from(Material::unlit()).depth_bias(2.0, 2.0))?,
             glow: resources.effect(Material::unlit().emissive(LAMP, 25.0))?,
@@ -161,8 +161,8 @@ impl Game for Scene {
 
 /// A target that holds light brighter than white, with smooth edges, and mipmaps for the glow.
 fn bright_picture(resources: &Resources, size: Size) -> twinframe::Result<Texture> {
-    resources
-        .texture(TextureData::target(size, TextureFormat::Rgba16Float).samples(4).mipmaps(true))
+    let target = TextureData::target(size, TextureFormat::Rgba16Float).samples(4).mipmaps(true);
+    resources.texture(target.label("bright picture"))
 }
 
 /// A board of `side` squares each way.

@@ -126,6 +126,7 @@ impl Config {
             validation: self.validation,
             samples: self.samples,
             pool: self.pool,
+            timeline: <_>::default(),
             pipeline_cache: self.pipeline_cache.clone(),
         })
     }

@@ -56,9 +56,16 @@ impl Keeper {
     }
 
     pub fn attempt<T>(&mut self, mut work: impl FnMut(&mut Backend) -> Result<T>) -> Result<T> {
+        self.attempt_with(|backend, _| work(backend))
+    }
+
+    pub fn attempt_with<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Backend, &Sources) -> Result<T>,
+    ) -> Result<T> {
         self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
         loop {
-            match work(self.backend.as_mut().ok_or(Error::ShutDown)?) {
+            match work(self.backend.as_mut().ok_or(Error::ShutDown)?, &self.sources) {
                 Err(loss @ Error::DeviceLost { .. }) => self.recover(loss)?,
                 outcome => return outcome,
             }

@@ -14,6 +14,7 @@ use super::keeper::{Keeper, Recovery};
 use super::render_loop::{RenderLoop, Status};
 use super::report::{Stats, ThreadTime};
 use super::resources::Resources;
+use super::timeline::{Kind, Timeline};
 use super::vulkan::{Backend, Host};
 
 pub(super) struct Link {
@@ -25,6 +26,7 @@ pub(super) struct Link {
     thread: Option<JoinHandle<()>>,
     closing: bool,
     time: ThreadTime,
+    pub timeline: Timeline,
     /// When the application first asked for the snapshot that it is waiting for, if it is.
     asked: Option<Instant>,
     /// When it got the snapshot that it is filling.
@@ -42,6 +44,7 @@ impl Link {
             ..<_>::default()
         };
         let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));
+        let timeline = host.timeline().clone();
         let keeper = Keeper::new(host, backend, &resources, config.keep_sources);
         let render_loop =
             RenderLoop::new(keeper, changes, render_end, status.clone(), config.on_ready.clone());
@@ -63,6 +66,7 @@ impl Link {
             thread,
             closing: false,
             time: ThreadTime::default(),
+            timeline,
             asked: None,
             began: Instant::now(),
         })
@@ -79,6 +83,7 @@ impl Link {
         if snapshot.is_some() {
             (self.asked, self.began) = (None, Instant::now());
             self.time.add(Duration::ZERO, self.began - asked);
+            self.timeline.add(Kind::ApplicationWait, "wait for a snapshot", [asked, self.began]);
         }
         Ok(snapshot)
     }
@@ -161,7 +166,9 @@ impl FrameSink for Link {
     fn submit(&mut self, mut snapshot: Snapshot) -> Result<()> {
         snapshot.stamp = self.resources.stamp();
         let submitted = self.handoff.submit(snapshot);
-        self.time.add(self.began.elapsed(), Duration::ZERO);
+        let now = Instant::now();
+        self.time.add(now - self.began, Duration::ZERO);
+        self.timeline.add(Kind::ApplicationWork, "build a frame", [self.began, now]);
         submitted.map_err(|Closed| self.cause())?;
         self.turn_in_place();
         self.take_error().inspect_err(|error| {

@@ -4,6 +4,8 @@
 // Each module imports only from those above it.
 pub(crate) mod data;
 
+pub(crate) mod timeline;
+
 pub(crate) mod assets;
 
 pub(crate) mod resources;
@@ -21,6 +23,9 @@ pub(crate) mod vulkan;
 pub(crate) mod report;
 
 pub(crate) mod config;
+
+#[cfg(feature = "capture")]
+pub(crate) mod capture;
 
 pub(crate) mod keeper;
 
@@ -41,6 +46,7 @@ use self::keeper::Recovery;
 use self::link::Link;
 use self::report::Stats;
 use self::resources::Resources;
+use self::timeline::Timeline;
 use self::vulkan::Host;
 
 /// The application thread's end of the renderer: begin a frame, fill it, submit it.
@@ -182,6 +188,11 @@ impl Renderer {
     /// After a shutdown they are as they stood just before it.
     pub fn stats(&self) -> Stats {
         self.link.stats()
+    }
+
+    /// What each thread and the GPU did when.
+    pub fn timeline(&self) -> &Timeline {
+        &self.link.timeline
     }
 
     /// Starts the shutdown, and returns whether it is over, without waiting. Frames that were

@@ -16,6 +16,7 @@ use super::handoff::{Closed, RenderEnd, SNAPSHOTS};
 use super::keeper::{Keeper, Recovery};
 use super::report::Stats;
 use super::resources::{Change, ChangeReader};
+use super::timeline::Kind;
 use super::vulkan::Backend;
 
 /// What the render side tells the application, apart from the snapshots.
@@ -81,7 +82,8 @@ impl RenderLoop {
         let backend = self.painter.keeper.backend.as_ref();
         let patience = backend.filter(|_| may_sleep).map_or(Duration::ZERO, Backend::patience);
         let next = self.handoff.next(&self.painter.changes.doorbell, patience);
-        self.painter.start_clock(may_sleep);
+        let began = self.painter.start_clock(may_sleep);
+        let work = if matches!(next, Ok(Some(_))) { "draw a frame" } else { "upload and tidy" };
 
         match next {
             Ok(Some(mut snapshot)) => {
@@ -99,6 +101,7 @@ impl RenderLoop {
             true => backend.wait_idle(),
             false => backend.settle(),
         });
+        self.painter.keeper.host.timeline().add(Kind::RenderWork, work, [began, Instant::now()]);
         self.painter.publish()
     }
 
@@ -130,6 +133,8 @@ impl RenderLoop {
 impl Painter {
     fn draw(&mut self, snapshot: &Snapshot) {
         self.apply_changes();
+        #[cfg(feature = "capture")]
+        self.capture(snapshot);
         let drawn = self.attempt(|backend| backend.draw(snapshot)).unwrap_or_default();
         self.changes.release(snapshot.stamp);
 
@@ -139,6 +144,18 @@ impl Painter {
         (stats.draws, stats.sprites) = snapshot.counts();
         (stats.culled, stats.vulkan_draw_commands) = (drawn.culled, drawn.draw_commands);
         stats.frames_in_flight = drawn.frames_in_flight;
+    }
+
+    /// It comes before the drawing, while targets still hold what earlier frames left.
+    #[cfg(feature = "capture")]
+    fn capture(&mut self, snapshot: &Snapshot) {
+        for request in &snapshot.captures {
+            let take =
+                |backend: &mut _, sources: &_| super::capture::take(snapshot, sources, backend);
+            if let Some(capture) = self.unless_stopped(|keeper| keeper.attempt_with(take)) {
+                request.try_send(capture).ok();
+            }
+        }
     }
 
     fn apply_changes(&mut self) {
@@ -177,11 +194,17 @@ impl Painter {
     }
 
     /// The time since the last turn was a wait, if this is a thread that had nothing else to do.
-    fn start_clock(&mut self, was_waiting: bool) {
+    fn start_clock(&mut self, was_waiting: bool) -> Instant {
         let since = std::mem::replace(&mut self.clocked.0, Instant::now());
         if was_waiting {
             self.status.lock().stats.render_thread.add(Duration::ZERO, self.clocked.0 - since);
+            self.keeper.host.timeline().add(
+                Kind::RenderWait,
+                "wait for a frame",
+                [since, self.clocked.0],
+            );
         }
+        self.clocked.0
     }
 
     /// Brings the status up to date, and returns whether the renderer can go on.

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde::Serialize;
-use twinframe::SpriteData;
 use twinframe::prelude::*;
+use twinframe::{Capture, SpriteData};
 
 use crate::{is_model, warn};
 
@@ -34,7 +34,20 @@ struct ImageInfo<'a> {
 }
 
 pub fn describe(file: &Path, json: bool) -> GameResult<String> {
-    if is_model(file) { model(file, json) } else { image(file, json) }
+    if Capture::is_in(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("tfcap")) {
+        capture(file, json)
+    } else if is_model(file) {
+        model(file, json)
+    } else {
+        image(file, json)
+    }
+}
+
+fn capture(file: &Path, json: bool) -> GameResult<String> {
+    let info = Capture::load(file)?.info();
+    let mut object = serde_json::to_value(&info)?;
+    object["kind"] = "capture".into();
+    Ok(if json { format!("{object:#}\n") } else { format!("{info}\n") })
 }
 
 fn image(file: &Path, json: bool) -> GameResult<String> {

@@ -1,5 +1,6 @@
 //! `twinframe`: describes and shows the files that the library reads.
 
+mod captures;
 mod company;
 mod image_viewer;
 mod info;
@@ -19,7 +20,7 @@ use twinframe::{GameResult, Shader};
 #[derive(Parser)]
 #[command(name = "twinframe", version)]
 enum Command {
-    /// Describe a model or an image. Needs no GPU
+    /// Describe a model, an image or a capture. Needs no GPU
     Info {
         file: PathBuf,
         /// Print one JSON object
@@ -34,6 +35,22 @@ enum Command {
     },
     /// List, set or restore the x_offs and y_offs of PNG files
     Offsets(offsets::Flags),
+    /// Draw a capture, with no game
+    #[command(disable_help_flag = true)]
+    Replay {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        words: Vec<OsString>,
+    },
+    /// List the draws of a capture that cover a pixel, or that do not show
+    Explain(captures::Question),
+    /// Say how two captures differ, and exit with 1 if they do. Needs no GPU
+    Diff {
+        first: PathBuf,
+        second: PathBuf,
+        /// Print one JSON object
+        #[arg(long)]
+        json: bool,
+    },
     /// Print twinframe.glsl, the file that shaders include
     Include,
 }
@@ -42,7 +59,7 @@ fn main() -> ExitCode {
     run(Command::parse()).unwrap_or_else(|error| match error.downcast::<clap::Error>() {
         Ok(usage) => usage.exit(),
         Err(error) => {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", plain(&error.to_string()));
             ExitCode::FAILURE
         }
     })
@@ -53,6 +70,9 @@ fn run(command: Command) -> GameResult<ExitCode> {
         Command::Info { file, json } => info::describe(&file, json)?,
         Command::View { words } => return view::run(words),
         Command::Offsets(flags) => offsets::run(flags)?,
+        Command::Replay { words } => return captures::replay(words),
+        Command::Explain(question) => captures::explain(question)?,
+        Command::Diff { first, second, json } => return captures::diff(&first, &second, json),
         Command::Include => Shader::INCLUDE_FILE.into(),
     };
     print(&text).map(|()| ExitCode::SUCCESS)
@@ -62,6 +82,11 @@ fn run(command: Command) -> GameResult<ExitCode> {
 fn is_model(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["gltf", "glb", "obj"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+/// Text from a file, with nothing that a terminal would obey.
+fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 fn warn(warnings: &[String]) {

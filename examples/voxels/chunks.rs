@@ -77,8 +77,10 @@ impl Chunks {
             let known = self.numbers.get(&chunk).map(|&number| self.resident[number].1.clone());
             let needs_filling = known.is_none() || unfilled.contains(&chunk);
             // A new one can be drawn at once, and shows nothing until the worker gets to it.
-            let mesh =
-                known.map_or_else(|| self.resources.mesh(MeshData::empty::<Corner>()?), Ok)?;
+            let mesh = known.map_or_else(
+                || self.resources.mesh(MeshData::empty::<Corner>()?.label("chunk")),
+                Ok,
+            )?;
             if needs_filling {
                 self.arrivals.send(vec![(chunk, mesh.clone())])?;
                 self.unanswered += 1;

@@ -29,17 +29,24 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
 
 /// Writes the file whole or not at all.
 #[cfg(feature = "files")]
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    use std::io::Write;
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
 
+/// The same, with bytes that come a part at a time.
+#[cfg(feature = "files")]
+pub(crate) fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
+) -> Result<()> {
     let write = || {
         // A file is swapped into place, which must not happen to a device, a pipe or a link.
         if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, bytes);
+            return fill(&mut File::create(path)?);
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
         let mut file = atomic_write_file::AtomicWriteFile::open(target)?;
-        file.write_all(bytes)?;
+        fill(&mut file)?;
         file.commit()
     };
     write().map_err(|error| Error::file(path, error))

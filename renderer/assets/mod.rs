@@ -2,7 +2,7 @@
 
 #[cfg(feature = "atlases")]
 pub(crate) mod atlas;
-mod file;
+pub(crate) mod file;
 #[cfg(feature = "glsl")]
 mod glsl;
 #[cfg(feature = "files")]

@@ -15,17 +15,26 @@ use super::{DrawError, Filter, FrameConstants, Rect, Region, Size};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Camera2d {
-    center: Option<Vec2>,
-    zoom: f32,
-    rotation: f32,
-    logical_size: Option<Size>,
+    pub(crate) center: Option<Vec2>,
+    pub(crate) zoom: f32,
+    pub(crate) rotation: f32,
+    pub(crate) logical_size: Option<Size>,
+    /// It shows what a view of this size would, enlarged. That is for a replay at another size.
+    pub(crate) made_for: Option<Size>,
     pub(crate) filter: Filter,
 }
 
 impl Camera2d {
     /// The default camera.
     pub const fn new() -> Self {
-        Self { center: None, zoom: 1.0, rotation: 0.0, logical_size: None, filter: Filter::Linear }
+        Self {
+            center: None,
+            zoom: 1.0,
+            rotation: 0.0,
+            logical_size: None,
+            made_for: None,
+            filter: Filter::Linear,
+        }
     }
 
     /// Puts this point in the middle of the view, and zooms and turns about it. Without it,
@@ -81,7 +90,7 @@ impl Camera2d {
             "its zoom must be above 0"
         } else if !is_finite {
             "its place and its turn must be finite"
-        } else if self.logical_size.is_some_and(Size::is_empty) {
+        } else if self.logical_size.into_iter().chain(self.made_for).any(Size::is_empty) {
             "its logical size must not be empty"
         } else {
             return Ok(());
@@ -97,6 +106,11 @@ impl Camera2d {
 
     /// The corner and the size, in pixels, of the part of the view that is used, and its scale.
     fn screen(&self, view: Size) -> (Vec2, Vec2, f32) {
+        if let Some(other) = self.made_for {
+            let (corner, size, scale) = Self { made_for: None, ..*self }.screen(other);
+            let times = (view.to_vec2() / other.to_vec2()).max_element();
+            return (times * corner, times * size, times * scale);
+        }
         let view = view.to_vec2();
         let Some(logical) = self.logical_size.map(Size::to_vec2) else {
             return (Vec2::ZERO, view, 1.0);

@@ -113,6 +113,11 @@ pub enum Error {
     #[error("this is not a saved sizeof report ({cause}); make one with `--sizeof --json`")]
     InvalidBaseline { cause: String },
 
+    /// A frame cannot be captured, or a capture cannot be used.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Capture { cause: String },
+
     /// A read-back's frame was dropped or could not be drawn, or is still being built by the
     /// thread that waits for it.
     #[error("there is no picture: its frame was not submitted, or could not be drawn")]

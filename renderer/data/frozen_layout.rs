@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::{Bounds, Phase, SpriteRun, Transform};
+use super::{Bounds, Lines, Phase, SpriteRun, Transform};
 
 #[derive(Debug, Default)]
 pub(crate) struct FrozenLayout {
@@ -18,6 +18,7 @@ pub(crate) struct FrozenLayout {
     /// By phase. Solid draws have one for each pair, and the others one for each run of neighbours.
     pub groups: Vec<FrozenGroup>,
     pub values: ValueArrays,
+    pub draw_lines: Lines,
 
     pub sprites: usize,
     pub sprites_start: usize,
@@ -27,6 +28,7 @@ pub(crate) struct FrozenLayout {
     pub sprite_bounds: [Vec2; 2],
     /// Their palettes and remaps.
     pub tables: Vec<u8>,
+    pub sprite_lines: Lines,
 }
 
 #[derive(Debug)]

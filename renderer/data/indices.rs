@@ -73,7 +73,7 @@ pub(crate) enum IndexType {
 }
 
 impl IndexType {
-    pub(super) fn for_vertices(count: usize) -> Self {
+    pub fn for_vertices(count: usize) -> Self {
         // 0xFFFF stays unused, because Metal always reads it as "restart".
         if count <= usize::from(u16::MAX) { Self::U16 } else { Self::U32 }
     }

@@ -18,7 +18,7 @@ const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
 const FRAME_BLOCK: u32 = 0;
 const LIGHT_BLOCK: u32 = 1;
 const EFFECT_BLOCK: u32 = 2;
-const SPRITE_TABLES: u32 = 3;
+pub(super) const SPRITE_TABLES: u32 = 3;
 /// In this set, a binding's number is its texture's slot.
 const TEXTURE_SET: u32 = 1;
 

@@ -13,9 +13,9 @@ use super::{Color, FrameConstants, limits, measured};
 #[repr(C)]
 pub struct Light {
     /// The way to the light, with W of 0. Or its position, with W of 1. Or, for ambient, W of -1.
-    place: [f32; 4],
+    pub(crate) place: [f32; 4],
     /// Linear.
-    color: [f32; 3],
+    pub(crate) color: [f32; 3],
     unused: f32,
 }
 measured!(Light { place, color, unused });

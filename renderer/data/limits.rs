@@ -56,3 +56,6 @@ pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// The most times that a lost device is replaced within a minute. The next loss is fatal.
 pub const MAX_RECOVERIES_A_MINUTE: usize = 3;
+
+/// The most bytes in a capture, before it is compressed.
+pub const MAX_CAPTURE_BYTES: usize = 1 << 30;

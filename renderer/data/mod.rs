@@ -5,6 +5,8 @@
 mod atlas_data;
 mod camera;
 mod camera_2d;
+#[cfg(feature = "capture")]
+pub(crate) mod captured;
 mod causes;
 mod color;
 mod error;
@@ -15,6 +17,7 @@ mod indices;
 mod interface;
 mod light;
 pub mod limits;
+mod lines;
 mod measure;
 mod mesh_data;
 mod model_data;
@@ -22,6 +25,8 @@ mod palette;
 mod pipeline_data;
 mod pool_report;
 mod prefetch;
+#[cfg(feature = "capture")]
+mod probe_shader;
 mod records;
 mod rect;
 mod reflect;
@@ -32,6 +37,8 @@ mod shapes;
 mod size;
 mod sprite_data;
 mod sprite_record;
+#[cfg(feature = "capture")]
+pub(crate) mod stored;
 mod surface;
 mod texture_data;
 mod transform;
@@ -71,6 +78,7 @@ pub(crate) use frozen_layout::{FrozenGroup, FrozenLayout, FrozenPair, Spread, Va
 pub(crate) use indices::{IndexType, widen};
 pub(crate) use interface::Given;
 pub(crate) use light::LightBlock;
+pub(crate) use lines::Lines;
 pub(crate) use measure::{Measured, measured};
 pub(crate) use model_data::MaterialData;
 #[cfg(feature = "models")]
@@ -88,3 +96,9 @@ pub(crate) use surface::{MAPS, Map, Placement, Surface};
 pub(crate) use texture_data::{Sampling, TextureShape, check_samples};
 pub(crate) use transform::determinant;
 pub(crate) use vertex::VertexLayout;
+#[cfg(feature = "capture")]
+pub(crate) use {
+    lines::Line,
+    probe_shader::{Demand, ProbeConstants},
+    texture_data::expect_bytes,
+};

@@ -65,7 +65,7 @@ pub(super) enum BindingKind {
     Other,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Interface {
     pub stage: Stage,
     pub entry_point: String,

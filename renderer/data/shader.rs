@@ -47,6 +47,13 @@ impl Shader {
         read().map_err(|cause| Error::Shader { name: name.into(), cause })
     }
 
+    /// Code of our own making, which may use what [`Self::from_spirv`] would refuse.
+    #[cfg(feature = "capture")]
+    pub(super) fn rewritten(&self, words: Box<[u32]>, interface: Interface) -> Self {
+        let (name, hash) = (self.0.name.clone(), rustc_hash::FxBuildHasher.hash_one(&words));
+        Self(Arc::new(Compiled { name, words, hash, interface, files: Vec::new() }))
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.0.name
     }

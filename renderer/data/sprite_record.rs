@@ -63,7 +63,7 @@ impl Shading {
 
 /// The parts of the sprite shader that a batch uses. A software driver runs every branch for every
 /// pixel, so there the others are compiled out.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SpriteNeeds {
     /// A power of two, so that there are few variants.
     pub slots: u8,

@@ -74,7 +74,7 @@ pub struct TextureData {
     pub(crate) keep_source: Option<bool>,
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
-    texels: Arc<Vec<u8>>,
+    pub(crate) texels: Arc<Vec<u8>>,
 }
 measured!(TextureData { shape, sampling, keep_source, label, texels });
 
@@ -301,7 +301,7 @@ pub(crate) fn check_samples(samples: u32) -> Result<()> {
     }
 }
 
-fn expect_bytes(needed: usize, texels: &[u8]) -> Result<()> {
+pub(crate) fn expect_bytes(needed: usize, texels: &[u8]) -> Result<()> {
     match texels.len() {
         given if given == needed => Ok(()),
         given => Err(TextureError::Length { needed, given }.into()),

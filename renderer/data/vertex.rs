@@ -67,18 +67,28 @@ impl VertexLayout {
         self.attributes.iter().find(|attribute| attribute.location == location)
     }
 
-    /// A sphere round the positions at location 0, if they are plain floats.
+    /// Where the position at location 0 lies in a vertex, if it is plain floats.
+    fn position_bytes(&self) -> Option<std::ops::Range<usize>> {
+        let &Attribute { format, offset, .. } = self.attribute(0)?;
+        match format {
+            VertexFormat::Float32x2 => Some(offset..offset + 8),
+            VertexFormat::Float32x3 | VertexFormat::Float32x4 => Some(offset..offset + 12),
+            _ => None,
+        }
+    }
+
+    /// That of the first of these vertices.
+    #[cfg(feature = "capture")]
+    pub fn position(&self, vertices: &[u8]) -> Option<Vec3> {
+        self.position_bytes().map(|bytes| point(&vertices[bytes]))
+    }
+
+    /// A sphere round the positions.
     pub fn bounds(&self, vertices: &[u8]) -> Bounds {
-        let (offset, bytes) = match self.attribute(0).map(|a| (a.format, a.offset)) {
-            Some((VertexFormat::Float32x2, offset)) => (offset, 8),
-            Some((VertexFormat::Float32x3 | VertexFormat::Float32x4, offset)) => (offset, 12),
-            _ => return Bounds::EVERYWHERE,
-        };
-        Bounds::around(vertices.chunks_exact(self.stride).map(|vertex| {
-            let mut at = Vec3::ZERO;
-            bytemuck::bytes_of_mut(&mut at)[..bytes].copy_from_slice(&vertex[offset..][..bytes]);
-            at
-        }))
+        let Some(bytes) = self.position_bytes() else { return Bounds::EVERYWHERE };
+        Bounds::around(
+            vertices.chunks_exact(self.stride).map(|vertex| point(&vertex[bytes.clone()])),
+        )
     }
 
     pub fn check(self) -> Result<Self> {
@@ -105,6 +115,12 @@ impl VertexLayout {
         }
         Ok(self)
     }
+}
+
+fn point(floats: &[u8]) -> Vec3 {
+    let mut at = Vec3::ZERO;
+    bytemuck::bytes_of_mut(&mut at)[..floats.len()].copy_from_slice(floats);
+    at
 }
 
 impl PartialEq for VertexLayout {

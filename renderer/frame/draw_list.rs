@@ -4,7 +4,7 @@ use bytemuck::Pod;
 
 use super::{Pairs, Targets};
 use crate::renderer::data::{
-    DrawError, Footprint, Instance, Label, limits, measured, push_streaming,
+    DrawError, Footprint, Instance, Label, Lines, limits, measured, push_streaming,
 };
 use crate::renderer::resources::{Effect, Geometry, Mesh, Resources};
 
@@ -20,8 +20,9 @@ pub(crate) struct DrawList {
     /// For each draw up to the last that has values of its own, where they start in `values`.
     value_starts: Vec<u32>,
     values: Vec<u8>,
+    pub lines: Lines,
 }
-measured!(DrawList { pairs, pair_numbers, instances, value_starts, values });
+measured!(DrawList { pairs, pair_numbers, instances, value_starts, values, lines });
 
 impl DrawList {
     pub const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<Instance>();
@@ -65,7 +66,7 @@ impl DrawList {
 
     /// Gives a draw its values, unless it was skipped and so is not there.
     #[inline]
-    pub(super) fn set_values(&mut self, draw: usize, values: &[u8]) {
+    pub fn set_values(&mut self, draw: usize, values: &[u8]) {
         if draw < self.len() {
             self.value_starts.resize(draw, Self::NONE);
             self.value_starts.push(self.values.len() as u32);
@@ -102,6 +103,7 @@ impl DrawList {
         self.instances.clear();
         self.value_starts.clear();
         self.values.clear();
+        self.lines.clear();
     }
 
     pub(super) fn footprint(&self) -> Footprint {
@@ -110,6 +112,7 @@ impl DrawList {
             + Footprint::of(&self.instances)
             + Footprint::of(&self.value_starts)
             + Footprint::of(&self.values)
+            + self.lines.footprint()
     }
 }
 

@@ -19,18 +19,26 @@ impl Frame<'_> {
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
         match self.snapshot.draws.find_with_room(mesh, effect) {
-            Some(pair) => self.snapshot.draws.push(pair, instance.into()),
-            None => self.draw_slowly(mesh, effect, instance.into()),
+            Some(pair) if !self.notes_lines => self.snapshot.draws.push(pair, instance.into()),
+            _ => self.draw_slowly(mesh, effect, instance.into()),
         }
     }
 
-    /// With what `draw` needs only when it meets a new pair, or its arrays are full.
+    /// With what `draw` needs only when it meets a new pair, its arrays are full, or there is a capture.
     #[cold]
     #[track_caller]
     fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+        self.note_draw();
         match self.snapshot.draws.make_room(1).and_then(|()| self.pair_number(mesh, effect)) {
             Ok(pair) => self.snapshot.draws.push(pair, instance),
             Err(cause) => self.refuse_about(cause, [mesh.label(), effect.label()]),
+        }
+    }
+
+    #[track_caller]
+    fn note_draw(&mut self) {
+        if self.notes_lines {
+            self.snapshot.draws.lines.note(self.snapshot.draws.len());
         }
     }
 
@@ -95,11 +103,25 @@ impl Frame<'_> {
         effect: &Effect,
         instance: impl Into<Instance>,
     ) {
+        let layout = VertexLayout::of::<V>();
+        self.draw_bytes((layout, bytemuck::cast_slice(vertices)), indices, effect, instance.into());
+    }
+
+    /// The same, with whole vertices of any layout.
+    #[track_caller]
+    pub(crate) fn draw_bytes<I: Index>(
+        &mut self,
+        (layout, vertices): (VertexLayout, &[u8]),
+        indices: &[I],
+        effect: &Effect,
+        instance: Instance,
+    ) {
+        self.note_draw();
         let added = self.snapshot.draws.make_room(1).and_then(|()| {
             check_effect(effect, &self.resources, &self.view().targets)?;
             let wanted = self.resources.geometry(effect.block().geometry);
-            check_geometry(Geometry { layout: VertexLayout::of::<V>(), ..wanted }, wanted)?;
-            let added = self.snapshot.transients.add(wanted.topology, vertices, indices);
+            check_geometry(Geometry { layout, ..wanted }, wanted)?;
+            let added = self.snapshot.transients.add(wanted, vertices, indices);
             added.map_err(|error| DrawError::Geometry(error.into()))
         });
         match added {
@@ -109,8 +131,9 @@ impl Frame<'_> {
                     mesh,
                     effect: effect.clone(),
                     draw,
+                    bytes: vertices.len(),
                 });
-                self.snapshot.draws.push(DrawList::NONE, instance.into());
+                self.snapshot.draws.push(DrawList::NONE, instance);
             }
             Err(cause) => self.refuse_about(cause, [None, effect.label()]),
         }

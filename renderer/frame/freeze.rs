@@ -41,7 +41,7 @@ impl DrawQueue {
         let (pairs, looks) = (&self.draws.pairs, self.sprites.looks.iter());
         let of_sprites = looks.clone().filter_map(|look| look.effect.as_ref());
         let held = Held {
-            _meshes: pairs.meshes().to_vec(),
+            meshes: pairs.meshes().to_vec(),
             effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
             textures: looks.flat_map(|look| look.textures.iter().flatten()).cloned().collect(),
         };
@@ -119,17 +119,19 @@ fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>
             arrays[values.start(stride) + number * stride..][..stride].copy_from_slice(own);
         }
     }
+    layout.draw_lines.copy(0, &draws.lines, order.iter().map(|it| it.2 as usize));
     layout.draws = draws.len();
 }
 
 fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
     (layout.sprites, layout.sprites_start) = (list.records.len(), bytes.len());
     layout.tables.clone_from(&list.tables);
-    let mut records = Vec::from_iter(&list.records);
-    records.sort_by_key(|record| record.layer);
+    let mut order = Vec::from_iter(0..list.records.len());
+    order.sort_by_key(|&sprite| list.records[sprite].layer);
+    layout.sprite_lines.copy(0, &list.lines, order.iter().copied());
 
     let (mut lowest, mut highest) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-    for (record, number) in records.into_iter().zip(0..) {
+    for (record, number) in order.into_iter().map(|it| &list.records[it]).zip(0..) {
         let (look, runs) = (&list.looks[record.look as usize], &mut layout.sprite_runs);
         let shading = loop {
             if let Some((_, run)) = runs.last_mut().filter(|(layer, _)| *layer == record.layer)

@@ -1,7 +1,7 @@
 //! The calls that add a whole queue to a frame.
 
 use super::draw_list::{Check, labels};
-use super::sprite_list::Look;
+use super::sprite_list::{Look, SpriteList};
 use super::sprite_sink::check_look;
 use super::{DrawList, DrawQueue, Frame, Snapshot};
 use crate::renderer::data::{DrawError, Error, FrozenLayout, Rect};
@@ -39,6 +39,12 @@ impl Frame<'_> {
         let Snapshot { sprites, views, .. } = &mut self.snapshot;
         let check =
             |look: &Look| check_look(look, &self.resources, &views[views.len() - 1].targets);
+        if self.notes_lines {
+            let SpriteList { records, looks, lines, .. } = &queue.sprites;
+            let is_good = Vec::from_iter(looks.iter().map(|look| check(look).is_ok()));
+            let kept = (0..records.len()).filter(|&it| is_good[records[it].look as usize]);
+            sprites.lines.copy(sprites.records.len(), lines, kept);
+        }
         if let Err(cause) = sprites.append(&mut queue.sprites, check) {
             self.refuse(cause);
         }
@@ -55,7 +61,12 @@ impl Frame<'_> {
                 DrawList::NONE
             })
         }));
-        self.snapshot.draws.append(&queue.draws, &numbers);
+        let (ours, theirs) = (&mut self.snapshot.draws, &queue.draws);
+        if self.notes_lines {
+            let is_kept = |&it: &usize| numbers[theirs.pair_numbers[it] as usize] != DrawList::NONE;
+            ours.lines.copy(ours.len(), &theirs.lines, (0..theirs.len()).filter(is_kept));
+        }
+        ours.append(theirs, &numbers);
         queue.numbers = numbers;
     }
 

@@ -31,6 +31,8 @@ pub(crate) use pairs::Pairs;
 pub(crate) use readback::Request;
 pub(crate) use snapshot::Screen;
 pub(crate) use sprite::Mask;
+#[cfg(feature = "capture")]
+pub(crate) use sprite_list::SpriteList;
 pub(crate) use sprite_sink::SpriteSink;
 pub(crate) use transient::Transients;
 pub(crate) use view::Targets;

@@ -32,13 +32,13 @@ use crate::renderer::resources::{Effect, Mesh, Model};
 // Neighbours in an array must not share a cache line, or their threads would fight over it.
 #[repr(align(128))]
 pub struct DrawQueue {
-    pub(super) draws: DrawList,
+    pub(crate) draws: DrawList,
     /// For each pair, its first draw. Pairs are checked later, when there is a renderer to ask.
-    pub(super) lines: Vec<&'static Location<'static>>,
-    pub(super) sprites: SpriteList,
+    pub(super) pair_lines: Vec<&'static Location<'static>>,
+    pub(crate) sprites: SpriteList,
     pub(super) first_error: Option<Error>,
     pub(super) keep_source: Option<bool>,
-    pub(super) label: Label,
+    pub(crate) label: Label,
     /// Working memory for joining a frame.
     pub(super) numbers: Vec<u32>,
 }
@@ -53,6 +53,7 @@ impl DrawQueue {
     #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
+        self.draws.lines.note(self.draws.len());
         match self.draws.find_with_room(mesh, effect) {
             Some(pair) => self.draws.push(pair, instance.into()),
             None => self.draw_slowly(mesh, effect, instance.into()),
@@ -67,7 +68,7 @@ impl DrawQueue {
         }
         let (pairs, at) = (&mut self.draws.pairs, Location::caller());
         let pair = pairs.find(mesh, effect).unwrap_or_else(|| {
-            self.lines.push(at);
+            self.pair_lines.push(at);
             pairs.insert(mesh, effect)
         });
         self.draws.push(pair, instance);
@@ -114,7 +115,7 @@ impl DrawQueue {
     pub fn clear(&mut self) {
         self.draws.clear_draws();
         self.draws.pairs.clear();
-        self.lines.clear();
+        self.pair_lines.clear();
         self.sprites.clear();
         self.first_error = None;
     }
@@ -124,7 +125,7 @@ impl DrawQueue {
         &self,
     ) -> impl Iterator<Item = ((&Mesh, &Effect), &'static Location<'static>)> {
         let pairs = &self.draws.pairs;
-        pairs.meshes().iter().zip(pairs.effects()).zip(self.lines.iter().copied())
+        pairs.meshes().iter().zip(pairs.effects()).zip(self.pair_lines.iter().copied())
     }
 
     #[track_caller]

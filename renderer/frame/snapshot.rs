@@ -10,6 +10,11 @@ use crate::renderer::data::{
 };
 use crate::renderer::resources::{Effect, Mesh, Texture};
 
+#[cfg(feature = "capture")]
+type Capture = crate::renderer::data::captured::Capture;
+#[cfg(not(feature = "capture"))]
+type Capture = std::convert::Infallible;
+
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -25,6 +30,7 @@ pub struct Snapshot {
     pub(crate) screenshots: Vec<Request<Image>>,
     pub(crate) texture_reads: Vec<(Texture, Request<TextureData>)>,
     pub(crate) pool_reads: Vec<Request<PoolMap>>,
+    pub(crate) captures: Vec<Request<Capture>>,
     pub(crate) screen: Screen,
     /// The number of the last change to resources that this frame sees.
     pub(crate) stamp: u64,
@@ -42,6 +48,7 @@ measured!(Snapshot {
     screenshots,
     texture_reads,
     pool_reads,
+    captures,
     screen,
     stamp,
     twin,
@@ -144,6 +151,14 @@ impl Snapshot {
         self.sprite_range(view).len()
     }
 
+    /// The views in the order that they run: those of textures, and then the window's.
+    pub(crate) fn run_order(&self) -> impl Iterator<Item = usize> {
+        let of = |is_window| {
+            (0..self.views.len()).filter(move |&it| self.views[it].targets.is_window() == is_window)
+        };
+        of(false).chain(of(true))
+    }
+
     pub(crate) fn frozen_range(&self, view: usize) -> Range<usize> {
         self.range(view, |view| view.first_frozen, self.frozen.len())
     }
@@ -198,6 +213,7 @@ impl Snapshot {
         self.screenshots.clear();
         self.texture_reads.clear();
         self.pool_reads.clear();
+        self.captures.clear();
     }
 
     pub(crate) fn footprint(&self) -> Footprint {

@@ -28,11 +28,13 @@ pub struct SpriteDraw<'a> {
     pub(super) effect: Option<&'a Effect>,
     pub(super) palette: Option<&'a Palette>,
     pub(super) remap: Option<&'a Remap>,
+    /// In a replay, where it went, in place of all that would decide that.
+    pub(crate) recorded: Option<&'a Quad>,
 }
 
 impl<'a> SpriteDraw<'a> {
     #[inline]
-    pub(super) fn new(sprite: Option<&'a Sprite>, position: Vec2) -> Self {
+    pub(crate) fn new(sprite: Option<&'a Sprite>, position: Vec2) -> Self {
         Self {
             sprite,
             position,
@@ -47,6 +49,7 @@ impl<'a> SpriteDraw<'a> {
             effect: None,
             palette: None,
             remap: None,
+            recorded: None,
         }
     }
 
@@ -166,6 +169,9 @@ impl<'a> SpriteDraw<'a> {
 
     #[inline]
     pub(super) fn quad(&self) -> Quad {
+        if let Some(quad) = self.recorded {
+            return *quad;
+        }
         let (source, is_turned, size, trim) = match self.sprite {
             Some(it) => {
                 (it.source, it.is_turned, it.size.to_vec2(), IVec2::from(it.trim).as_vec2())

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::SpriteDraw;
 use super::draw_list::Check;
 use crate::renderer::data::{
-    DrawError, Filter, Footprint, Rect, SPRITE_SLOTS, Shading, SpriteNeeds, SpriteRecord,
+    DrawError, Filter, Footprint, Lines, Rect, SPRITE_SLOTS, Shading, SpriteNeeds, SpriteRecord,
     SpriteRun, TextureFormat, limits, push_streaming,
 };
 use crate::renderer::resources::{Effect, Purpose, Texture};
@@ -19,6 +19,7 @@ pub(crate) struct SpriteList {
     pub looks: Vec<Look>,
     /// Copies of palettes and remaps.
     pub tables: Vec<u8>,
+    pub lines: Lines,
     pub(super) clip: Option<Rect>,
     /// The looks that new sprites may share, and the last one that was.
     numbers: FxHashMap<Key, u32>,
@@ -206,13 +207,17 @@ impl SpriteList {
         self.forget();
         self.records.clear();
         self.looks.clear();
+        self.lines.clear();
         self.tables.clear();
         self.table_starts.clear();
         self.clip = None;
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.records) + Footprint::of(&self.looks) + Footprint::of(&self.tables)
+        Footprint::of(&self.records)
+            + Footprint::of(&self.looks)
+            + Footprint::of(&self.tables)
+            + self.lines.footprint()
     }
 }
 

@@ -39,6 +39,9 @@ pub trait SpriteSink {
     #[doc(hidden)]
     fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError>;
     #[doc(hidden)]
+    #[track_caller]
+    fn note_line(&mut self);
+    #[doc(hidden)]
     fn density(&self) -> f32 {
         1.0
     }
@@ -55,6 +58,13 @@ impl SpriteSink for Frame<'_> {
         let Snapshot { sprites, views, .. } = &mut self.snapshot;
         sprites
             .push(draw, |look| check_look(look, &self.resources, &views[views.len() - 1].targets))
+    }
+
+    #[inline(always)]
+    fn note_line(&mut self) {
+        if self.notes_lines {
+            self.snapshot.sprites.lines.note(self.snapshot.sprites.records.len());
+        }
     }
 
     fn density(&self) -> f32 {
@@ -74,6 +84,11 @@ impl SpriteSink for DrawQueue {
     #[inline(always)]
     fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
         self.sprites.push(draw, |_| Ok(()))
+    }
+
+    #[inline(always)]
+    fn note_line(&mut self) {
+        self.sprites.lines.note(self.sprites.records.len());
     }
 
     fn take_clip(&mut self, clip: Option<Rect>) {

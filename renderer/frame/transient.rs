@@ -1,9 +1,7 @@
 //! Geometry that lasts one frame. It is kept in the snapshot, and drawn from mapped memory.
 
-use crate::renderer::data::{
-    Error, Footprint, Index, MeshRecord, Result, Topology, Vertex, VertexLayout, limits, widen,
-};
-use crate::renderer::resources::Effect;
+use crate::renderer::data::{Error, Footprint, Index, MeshRecord, Result, limits, widen};
+use crate::renderer::resources::{Effect, Geometry};
 
 #[derive(Debug, Default)]
 pub(crate) struct Transients {
@@ -20,33 +18,35 @@ pub(crate) struct Transient {
     pub effect: Effect,
     /// Its place among the snapshot's draws.
     pub draw: u32,
+    /// Of its vertices.
+    #[cfg_attr(not(feature = "capture"), expect(dead_code, reason = "only a capture reads it"))]
+    pub bytes: usize,
 }
 
 impl Transients {
     /// Checks and copies the geometry.
-    pub fn add<V: Vertex, I: Index>(
+    pub fn add<I: Index>(
         &mut self,
-        topology: Topology,
-        vertices: &[V],
+        Geometry { layout, topology }: Geometry,
+        vertices: &[u8],
         indices: &[I],
     ) -> Result<MeshRecord> {
-        let layout = VertexLayout::of::<V>();
         let start = self.vertices.len().next_multiple_of(layout.stride);
         let bytes = start + size_of_val(vertices) + 4 * (self.indices.len() + indices.len());
         if bytes > limits::MAX_MESH_BYTES {
             return Err(Error::MeshTooLarge { bytes });
         }
-        topology.check(vertices.len(), indices)?;
+        topology.check(vertices.len() / layout.stride, indices)?;
 
         let mesh = MeshRecord {
-            bounds: layout.bounds(bytemuck::cast_slice(vertices)),
+            bounds: layout.bounds(vertices),
             page: MeshRecord::TRANSIENT_PAGE,
             first_vertex: (start / layout.stride) as u32,
             first_index: self.indices.len() as u32,
             index_count: indices.len() as u32,
         };
         self.vertices.resize(start, 0);
-        self.vertices.extend_from_slice(bytemuck::cast_slice(vertices));
+        self.vertices.extend_from_slice(vertices);
         self.indices.extend(widen(indices));
         Ok(mesh)
     }

@@ -28,11 +28,13 @@ pub(crate) trait FrameSink {
 /// it with its source line. A frame that is dropped without `submit` is not drawn.
 #[must_use = "a frame is drawn only when it is submitted"]
 pub struct Frame<'a> {
-    pub(super) snapshot: Snapshot,
+    pub(crate) snapshot: Snapshot,
     /// `None` once submitted.
     sink: Option<&'a mut dyn FrameSink>,
     pub(super) resources: Resources,
     pub(super) first_error: Option<Error>,
+    /// Whether it writes down the line of each call, for a capture.
+    pub(crate) notes_lines: bool,
     /// Lets a read-back tell that waiting for it on this thread would never end.
     builder: Option<Arc<ThreadId>>,
 }
@@ -41,8 +43,14 @@ impl<'a> Frame<'a> {
     /// `snapshot` is clear, and has its screen set.
     pub(crate) fn new(snapshot: Snapshot, seconds: f32, sink: &'a mut dyn FrameSink) -> Self {
         let resources = sink.resources().clone();
-        let mut frame =
-            Self { snapshot, sink: Some(sink), resources, first_error: None, builder: None };
+        let mut frame = Self {
+            snapshot,
+            sink: Some(sink),
+            resources,
+            first_error: None,
+            notes_lines: false,
+            builder: None,
+        };
         frame.begin_view(View::new().background(Color::BLACK));
         frame.set_time(seconds, seconds);
         frame
@@ -160,6 +168,17 @@ impl<'a> Frame<'a> {
     pub fn read_pool(&mut self) -> Readback<PoolMap> {
         let (readback, request) = self.readback();
         self.snapshot.pool_reads.push(request);
+        readback
+    }
+
+    /// Asks for this frame and all that it uses, to [save](crate::Capture::save) and look into.
+    ///
+    /// Call it first: only the calls that follow, and queues, have their source lines written down.
+    #[cfg(feature = "capture")]
+    pub fn capture(&mut self) -> Readback<crate::Capture> {
+        let (readback, request) = self.readback();
+        self.snapshot.captures.push(request);
+        self.notes_lines = true;
         readback
     }
 

@@ -100,10 +100,12 @@ impl Planner {
             self.plan.end_view();
         }
         self.plan.sprites.plan(snapshot, records);
-        for is_window in [false, true] {
-            let runs_now = |&view: &usize| snapshot.views[view].targets.is_window() == is_window;
-            self.plan.sequence.extend((0..snapshot.views.len()).filter(runs_now));
-        }
+        self.plan.sequence.extend(snapshot.run_order());
+        &self.plan
+    }
+
+    /// The last that it made.
+    pub fn latest(&self) -> &Plan {
         &self.plan
     }
 

@@ -11,8 +11,8 @@ pub use baseline::{SizeChange, SizeComparison};
 pub use sizeof::{Budget, BudgetItem, PerItem, SizeofReport, sizeof_report};
 pub use stats::{MemoryUse, Stats, ThreadTime};
 
-#[cfg(feature = "app")]
-pub(crate) use stats::label_table;
+#[cfg(feature = "capture")]
+pub(crate) use {stats::label_table, table::Table};
 
 #[cfg(feature = "json")]
 fn to_json(report: &impl serde::Serialize) -> String {

@@ -108,6 +108,7 @@ pub fn sizeof_report() -> SizeofReport {
     let features = [
         ("app", cfg!(feature = "app")),
         ("atlases", cfg!(feature = "atlases")),
+        ("capture", cfg!(feature = "capture")),
         ("files", cfg!(feature = "files")),
         ("glsl", cfg!(feature = "glsl")),
         ("json", cfg!(feature = "json")),

@@ -153,12 +153,17 @@ impl fmt::Display for Stats {
 }
 
 /// The largest of them, as a table.
-#[cfg(feature = "app")]
+#[cfg(feature = "capture")]
 pub(crate) fn label_table(all: &[crate::LabelUse]) -> String {
     const MOST: usize = 20;
     let mut table = Table::new(["Memory by label", "Kind", "Count", "Bytes"]);
     for it in all.iter().take(MOST) {
-        table.row([&it.label.replace(char::is_control, " "), &it.kind, &it.count, &it.bytes]);
+        table.row([
+            &if it.label.is_empty() { "(none)" } else { &it.label },
+            &it.kind,
+            &it.count,
+            &it.bytes,
+        ]);
     }
     if let Some(rest) = all.get(MOST..).filter(|rest| !rest.is_empty()) {
         let (count, bytes) =

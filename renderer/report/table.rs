@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// The first column is aligned left and the others, which hold numbers, right.
-pub(super) struct Table<const COLUMNS: usize>(Vec<[String; COLUMNS]>);
+pub(crate) struct Table<const COLUMNS: usize>(Vec<[String; COLUMNS]>);
 
 impl<const COLUMNS: usize> Table<COLUMNS> {
     pub fn new(headings: [&str; COLUMNS]) -> Self {
@@ -11,7 +11,7 @@ impl<const COLUMNS: usize> Table<COLUMNS> {
     }
 
     pub fn row(&mut self, cells: [&dyn fmt::Display; COLUMNS]) -> &mut Self {
-        self.0.push(cells.map(ToString::to_string));
+        self.0.push(cells.map(|cell| cell.to_string().replace(char::is_control, " ")));
         self
     }
 }

@@ -31,7 +31,7 @@ pub struct EffectData {
     pub(super) is_material: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
-    pub(super) label: Label,
+    pub(crate) label: Label,
 }
 measured!(EffectData {
     state,

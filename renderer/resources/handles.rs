@@ -59,7 +59,9 @@ pub(crate) struct FrozenBlock {
 
 /// What a frozen queue's layout names by slot.
 pub(crate) struct Held {
-    pub _meshes: Vec<Mesh>,
+    /// One for each of its pairs.
+    #[cfg_attr(not(feature = "capture"), expect(dead_code, reason = "they are only kept alive"))]
+    pub meshes: Vec<Mesh>,
     pub effects: FxHashSet<Effect>,
     pub textures: FxHashSet<Texture>,
 }

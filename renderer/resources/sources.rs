@@ -213,6 +213,26 @@ impl Sources {
     }
 }
 
+/// What is kept of each, for a capture. Contents that were not kept are empty.
+#[cfg(feature = "capture")]
+impl Sources {
+    pub fn mesh(&self, slot: u32) -> Option<&MeshData> {
+        self.meshes.all.get(slot as usize)?.as_deref()
+    }
+
+    pub fn effect(&self, slot: u32) -> Option<&EffectSetup> {
+        self.effects.all.get(slot as usize)?.as_deref()
+    }
+
+    pub fn texture(&self, slot: u32) -> Option<&TextureData> {
+        self.textures.all.get(slot as usize)?.as_ref()
+    }
+
+    pub fn frozen(&self, slot: u32) -> Option<&FrozenData> {
+        self.frozen.all.get(slot as usize)?.as_ref()
+    }
+}
+
 /// Visits each resource that a change gives all its contents to, or drops.
 fn each_subject(change: &Change, mut visit: impl FnMut(Id, bool)) {
     match *change {

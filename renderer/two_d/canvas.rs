@@ -12,6 +12,7 @@ pub trait Canvas: SpriteSink {
     #[inline]
     #[track_caller]
     fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
+        self.note_line();
         if let Err(cause) = self.take_sprite(&draw) {
             self.take_error(cause, draw.labels());
         }
@@ -39,6 +40,7 @@ pub trait Canvas: SpriteSink {
     #[cfg(feature = "text")]
     #[track_caller]
     fn draw_text(&mut self, text: super::Text<'_>) {
+        self.note_line();
         if let Err(cause) = text.draw(self.density(), |draw| self.take_sprite(&draw)) {
             self.take_error(cause, [None, None]);
         }

@@ -17,6 +17,8 @@ pub(super) struct Adapter {
     pub extensions: Vec<vk::ExtensionProperties>,
     pub depth_format: vk::Format,
     pub queue_family: u32,
+    /// How many bits its timestamps have. With 0 it has none.
+    pub timestamp_bits: u32,
     /// Whether that family can draw, and present to the window if there is one.
     can_draw: bool,
 }
@@ -56,7 +58,7 @@ impl Adapter {
         };
         let has_swapchain = offers(&extensions, ash::khr::swapchain::NAME);
         let mut queue_family = None;
-        for (family, properties) in (0..).zip(families) {
+        for (family, properties) in (0..).zip(&families) {
             let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(raw, family)?);
             if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS)
                 && surface.map_or(Ok::<_, Error>(true), presents)?
@@ -77,6 +79,7 @@ impl Adapter {
             extensions,
             depth_format,
             queue_family: queue_family.unwrap_or(0),
+            timestamp_bits: queue_family.map_or(0, |it| families[it as usize].timestamp_valid_bits),
             can_draw: queue_family.is_some(),
         })
     }

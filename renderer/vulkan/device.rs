@@ -114,6 +114,16 @@ impl Device {
         }
     }
 
+    pub fn queries(
+        self: &Arc<Self>,
+        kind: vk::QueryType,
+        count: u32,
+    ) -> Result<Owned<vk::QueryPool>> {
+        let info = vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count.max(1));
+        // SAFETY: the description is valid.
+        self.own(unsafe { self.create_query_pool(&info, None) }, "making queries")
+    }
+
     pub fn semaphore(self: &Arc<Self>) -> Result<Owned<vk::Semaphore>> {
         // SAFETY: the default description is valid.
         self.own(unsafe { self.create_semaphore(&<_>::default(), None) }, "making a semaphore")
@@ -234,6 +244,7 @@ destroyed_by! {
     Pipeline => destroy_pipeline,
     PipelineCache => destroy_pipeline_cache,
     PipelineLayout => destroy_pipeline_layout,
+    QueryPool => destroy_query_pool,
     Sampler => destroy_sampler,
     Semaphore => destroy_semaphore,
     ShaderModule => destroy_shader_module,

@@ -10,6 +10,7 @@ use super::swapchain::Surface;
 use super::validation::Findings;
 use crate::renderer::data::{Error, Result};
 use crate::renderer::plan::PoolSettings;
+use crate::renderer::timeline::Timeline;
 
 pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
 impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
@@ -21,6 +22,7 @@ pub(crate) struct Settings {
     pub samples: u32,
     pub pipeline_cache: Option<PathBuf>,
     pub pool: PoolSettings,
+    pub timeline: Timeline,
 }
 
 pub(crate) struct Host {
@@ -38,6 +40,10 @@ impl Host {
             Arc::new(Instance::new(window, settings.validation.then(|| findings.clone()))?);
         let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
         Ok(Self { surface: surface.map(Arc::new), instance, findings, settings })
+    }
+
+    pub fn timeline(&self) -> &Timeline {
+        &self.settings.timeline
     }
 
     /// The validation layer's first error since the last call.

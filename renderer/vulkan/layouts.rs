@@ -27,6 +27,10 @@ pub(super) const BLOCK_KINDS: [Kind; 4] = [
     Kind::STORAGE_BUFFER,
 ];
 
+/// Only a probe has push constants. With them in every layout, it can use an effect's own.
+pub(super) const PROBE_RANGE: vk::PushConstantRange =
+    vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 32 };
+
 const DOING: &str = "describing the shader interface";
 
 pub(super) struct Layouts {
@@ -56,7 +60,9 @@ impl Layouts {
                 let textures =
                     set_layout(device, slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER)))?;
                 let sets = [*self.blocks, *textures];
-                let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+                let info = vk::PipelineLayoutCreateInfo::default()
+                    .set_layouts(&sets)
+                    .push_constant_ranges(&[PROBE_RANGE]);
                 // SAFETY: the sets' layouts are alive, and within every device's limits.
                 let pipeline = unsafe { device.create_pipeline_layout(&info, None) };
                 place.insert((device.own(pipeline, DOING)?, textures))

@@ -38,6 +38,12 @@
 //! | `barrier`      | how an image passes from one use to the next          |
 //! | `readback`     | screenshots and textures, on their way back           |
 //!
+//! | Looking inside |                                                       |
+//! |----------------|-------------------------------------------------------|
+//! | `timer`        | the GPU's time for each view                          |
+//! | `fetch`        | what a capture needs, and only the GPU has            |
+//! | `probe`        | which draws reach which pixels                        |
+//!
 //! Each Vulkan object is owned by a value that destroys it. Nothing is dropped while the GPU may
 //! use it: it waits for its submission's number to finish, or for the whole queue.
 #![allow(unsafe_code)]
@@ -50,6 +56,8 @@ mod changes;
 mod descriptors;
 mod device;
 mod effects;
+#[cfg(feature = "capture")]
+mod fetch;
 mod frozen;
 mod geometry;
 mod host;
@@ -61,6 +69,8 @@ mod output;
 mod pass;
 mod pipeline;
 mod pipelines;
+#[cfg(feature = "capture")]
+mod probe;
 mod queue;
 mod readback;
 mod record;
@@ -69,6 +79,7 @@ mod streams;
 mod swapchain;
 mod texels;
 mod textures;
+mod timer;
 mod upload;
 mod validation;
 
@@ -88,8 +99,10 @@ use self::pass::Pass;
 use self::pipelines::Pipelines;
 use self::queue::Queue;
 use self::readback::Readbacks;
+use self::record::Scene;
 use self::streams::Streams;
 use self::textures::Textures;
+use self::timer::Timer;
 use self::upload::Uploader;
 use super::data::{Error, Footprint, PoolUse, Result};
 use super::frame::Snapshot;
@@ -100,6 +113,11 @@ pub(crate) use self::host::{Host, Settings, Window};
 pub use self::instance::intercept_vulkan;
 pub(crate) use self::streams::{CONSTANTS_TAIL, MIN_STREAM_BYTES};
 pub(crate) use self::upload::STAGING_BYTES;
+#[cfg(feature = "capture")]
+pub(crate) use self::{
+    probe::{Prober, Sweep},
+    record::Item,
+};
 
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
 const POOL_REST: Duration = Duration::from_secs(1);
@@ -133,6 +151,7 @@ pub(crate) struct Backend {
     streams: Vec<Streams>,
     output: Output,
     readbacks: Readbacks,
+    timer: Timer,
     device: Arc<Device>,
 }
 
@@ -146,7 +165,7 @@ impl Backend {
         let streams =
             (0..FRAMES_IN_FLIGHT).map(|_| Streams::new(&device, *pipelines.layouts.blocks));
         Ok(Self {
-            queue: Queue::new(&device),
+            queue: Queue::new(&device, &settings.timeline),
             uploader: Uploader::new(&device)?,
             geometry: Geometry::new(settings.pool),
             last_frame: Instant::now(),
@@ -158,6 +177,7 @@ impl Backend {
             binder: Binder::new(&device),
             output,
             readbacks: Readbacks::default(),
+            timer: Timer::new(&device, &settings.timeline),
             device,
         })
     }
@@ -186,18 +206,9 @@ impl Backend {
         drawn.and_then(|drawn| tidied.map(|()| drawn))
     }
 
-    fn try_draw(&mut self, snapshot: &Snapshot) -> Result<Drawn> {
-        let Self { queue, geometry, frozen, textures, effects, binder, output, readbacks, .. } =
-            self;
-        self.uploader.flush(queue)?;
-        let (screen, capture) = (snapshot.screen, !snapshot.screenshots.is_empty());
-        let is_seen = !screen.minimised || capture;
-        let has_targets = snapshot.views.iter().any(|view| !view.targets.is_window());
-        if !is_seen && !has_targets && snapshot.texture_reads.is_empty() {
-            return Ok(Drawn::default());
-        }
-
-        // What may run out of memory comes first, while the frame can still be given up cleanly.
+    /// Plans a frame, and writes what the GPU will read into the next streams.
+    fn prepare(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let Self { queue, geometry, textures, effects, binder, output, .. } = self;
         self.streams.rotate_left(1);
         let streams = &mut self.streams[0];
         queue.wait_for(streams.last_use)?;
@@ -208,13 +219,31 @@ impl Backend {
         let (sets, window) = (&mut streams.texture_sets, output.formats());
         sets.reset()?;
         binder.bind(snapshot, plan, Sources { effects, textures, sets, window });
-        streams.fill(snapshot, plan, binder)?;
+        streams.fill(snapshot, plan, binder)
+    }
+
+    fn try_draw(&mut self, snapshot: &Snapshot) -> Result<Drawn> {
+        self.uploader.flush(&mut self.queue)?;
+        let (screen, capture) = (snapshot.screen, !snapshot.screenshots.is_empty());
+        let is_seen = !screen.minimised || capture;
+        let has_targets = snapshot.views.iter().any(|view| !view.targets.is_window());
+        if !is_seen && !has_targets && snapshot.texture_reads.is_empty() {
+            return Ok(Drawn::default());
+        }
+
+        // What may run out of memory comes first, while the frame can still be given up cleanly.
+        self.prepare(snapshot)?;
+        let Self { queue, geometry, frozen, textures, binder, output, readbacks, .. } = self;
+        let (plan, streams) = (self.planner.latest(), &mut self.streams[0]);
         readbacks.prepare(&self.device, snapshot, textures, output.format)?;
+        let timing = self.timer.prepare(snapshot)?;
         let commands = queue.begin()?;
         let begin = || output.begin(screen, capture, *streams.image_acquired, queue);
         let target = is_seen.then(begin).transpose()?.flatten();
 
-        let scene = record::Scene { snapshot, plan, binder, geometry, frozen, streams };
+        timing.iter().for_each(|stamps| stamps.reset(&commands));
+        let (stamps, one_by_one) = (timing.as_ref(), None);
+        let scene = Scene { snapshot, plan, binder, geometry, frozen, streams, stamps, one_by_one };
         let mut draw_commands = 0;
         for views in plan.passes(snapshot) {
             let targets = &snapshot.views[views[0]].targets;
@@ -230,6 +259,7 @@ impl Backend {
         streams.last_use =
             queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
         readbacks.expect(streams.last_use);
+        self.timer.expect(streams.last_use, timing);
         let is_shown = target.as_ref().is_some_and(|it| it.semaphores().is_some());
         target.map_or(Ok(()), |target| output.present(&target, queue))?;
         let finished = queue.poll()?;
@@ -247,6 +277,7 @@ impl Backend {
         self.frozen.retire(finished);
         self.textures.retire(finished);
         self.effects.retire(finished);
+        self.timer.deliver(finished)?;
         self.readbacks.deliver(finished)
     }
 

@@ -70,7 +70,11 @@ impl<'a> Pass<'a> {
     pub fn of(targets: &Targets, textures: &'a Textures) -> Option<Self> {
         let [color, depth] = [&targets.color, &targets.depth]
             .map(|target| target.as_ref().map_or(Some(None), |it| textures.of(it).map(Some)));
-        let (color, depth) = (color?, depth?);
+        Self::onto(color?, depth?)
+    }
+
+    /// `None` if it is given neither.
+    pub fn onto(color: Option<&'a GpuTexture>, depth: Option<&'a GpuTexture>) -> Option<Self> {
         let own_depth = || Some(Attachment::fresh(color?.depth.as_ref()?.as_ref(), None));
         let depth = depth.map(Attachment::of).or_else(own_depth)?;
         Some(Self { color: color.map(Attachment::of), depth })

@@ -43,10 +43,12 @@ impl Formats {
     }
 }
 
+/// `blending` is what the pipeline does, and the data's own is what its shaders are told. Only a
+/// probe's differ.
 pub(super) fn build(
     cache: &Owned<vk::PipelineCache>,
     layout: vk::PipelineLayout,
-    data: &PipelineData,
+    (data, blending): (&PipelineData, Blend),
     (formats, sprites): (Formats, SpriteNeeds),
 ) -> Result<Owned<vk::Pipeline>> {
     let device = &cache.device;
@@ -106,7 +108,7 @@ pub(super) fn build(
         .depth_write_enable(data.depth_write)
         .depth_compare_op(compare(data.compare));
     let blends =
-        formats.color.map(|_| if data.writes_color() { blend(data.blend) } else { <_>::default() });
+        formats.color.map(|_| if data.writes_color() { blend(blending) } else { <_>::default() });
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&[
         vk::DynamicState::VIEWPORT,

@@ -98,13 +98,19 @@ impl Pipelines {
         let raw = match built.iter().find(|(built_for, _)| *built_for == variant) {
             Some((_, raw)) => **raw,
             None => {
-                let new = pipeline::build(&self.cache.raw, layout.pipeline, data, variant)?;
+                let new =
+                    pipeline::build(&self.cache.raw, layout.pipeline, (data, data.blend), variant)?;
                 new.device.name(*new, label.as_deref());
                 built.push((variant, new));
                 *built[built.len() - 1].1
             }
         };
         Ok(Pipeline { raw, layout: *layout, value_bytes: *value_bytes })
+    }
+
+    #[cfg(feature = "capture")]
+    pub fn data(&self, number: u32) -> &PipelineData {
+        &self.families[number as usize].data
     }
 
     pub fn count(&self) -> usize {

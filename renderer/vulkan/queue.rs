@@ -11,6 +11,7 @@ use super::Doing;
 use super::device::{Device, Owned};
 use crate::renderer::data::{Error, Result};
 use crate::renderer::plan::FRAMES_IN_FLIGHT;
+use crate::renderer::timeline::{Kind, Timeline};
 
 /// A GPU that is busy for longer than this is taken to be stuck.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -42,6 +43,7 @@ pub(super) struct Queue {
     finished: u64,
     /// The time spent blocked on the GPU and the display.
     pub waited: Duration,
+    timeline: Timeline,
     device: Arc<Device>,
 }
 
@@ -69,7 +71,7 @@ impl Commands {
 }
 
 impl Queue {
-    pub fn new(device: &Arc<Device>) -> Self {
+    pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Self {
         Self {
             // SAFETY: the device was made with one queue of this family.
             raw: unsafe { device.get_device_queue(device.adapter.queue_family, 0) },
@@ -77,6 +79,7 @@ impl Queue {
             idle: Vec::with_capacity(MAX_RUNNING + 1),
             finished: 0,
             waited: Duration::ZERO,
+            timeline: timeline.clone(),
             device: device.clone(),
         }
     }
@@ -132,6 +135,13 @@ impl Queue {
         Ok(self.submitted())
     }
 
+    /// Submits and waits. Even after a failure the GPU no longer uses what was recorded.
+    #[cfg(feature = "capture")]
+    pub fn run(&mut self, commands: Commands) -> Result<()> {
+        let number = self.submit(commands, None)?;
+        self.wait_for(number).inspect_err(|_| self.wait_whatever_happens())
+    }
+
     /// The number of the last submission that has finished.
     pub fn poll(&mut self) -> Result<u64> {
         while self.finish_oldest(Duration::ZERO)? {}
@@ -159,7 +169,9 @@ impl Queue {
     pub fn blocked<T>(&mut self, wait: impl FnOnce(&mut Self) -> T) -> T {
         let start = Instant::now();
         let result = wait(self);
-        self.waited += start.elapsed();
+        let end = Instant::now();
+        self.waited += end - start;
+        self.timeline.add(Kind::RenderWait, "wait for the GPU or the display", [start, end]);
         result
     }
 
@@ -175,10 +187,8 @@ impl Queue {
         self.finished += 1;
         Ok(true)
     }
-}
 
-impl Drop for Queue {
-    fn drop(&mut self) {
+    fn wait_whatever_happens(&self) {
         // A lost device uses nothing any more. Any other failure is want of memory, which may pass.
         for _ in 0..100 {
             // SAFETY: only this thread touches the queue.
@@ -187,5 +197,11 @@ impl Drop for Queue {
                 Err(_) => std::thread::sleep(Duration::from_millis(10)),
             }
         }
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.wait_whatever_happens();
     }
 }

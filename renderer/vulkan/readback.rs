@@ -75,7 +75,7 @@ impl Readbacks {
         for readback in &self.prepared {
             if let Source::Screen(size, _) = readback.source {
                 assert_eq!(screen.size, size);
-                readback.record(commands, screen, 1);
+                copy_image(commands, screen, 1, readback.buffer.raw());
             }
         }
     }
@@ -83,9 +83,7 @@ impl Readbacks {
     pub fn record_textures(&self, commands: &Commands) {
         for readback in &self.prepared {
             if let Source::Texture(image, shape, ..) = readback.source {
-                commands.transition(image, SAMPLED, COPY_FROM);
-                readback.record(commands, image, shape.layers);
-                commands.transition(image, COPY_FROM, SAMPLED);
+                copy_texture(commands, image, shape.layers, readback.buffer.raw());
             }
         }
     }
@@ -116,39 +114,47 @@ impl Readbacks {
     }
 }
 
-impl Readback {
-    fn record(&self, commands: &Commands, image: ImageRef, layers: u32) {
-        let copy = vk::BufferImageCopy::default()
-            .image_subresource(image.top().layer_count(layers))
-            .image_extent(image::extent(image.size).into());
-        let (device, buffer) = (commands.device(), self.buffer.raw());
-        // Layer 1.3.239 takes a draw of few sprites to read past its buffer, perhaps into this one.
-        commands
-            .memory_barrier((Stage::VERTEX_INPUT, Access::NONE), (Stage::TRANSFER, Access::NONE));
-        // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
-        unsafe {
-            device.cmd_copy_image_to_buffer(
-                commands.raw,
-                image.image,
-                COPY_FROM.layout,
-                buffer,
-                &[copy],
-            );
-        }
-        commands.memory_barrier(
-            (Stage::TRANSFER, Access::TRANSFER_WRITE),
-            (Stage::HOST, Access::HOST_READ),
-        );
-    }
+/// The texture is left ready to be sampled, as it was.
+pub(super) fn copy_texture(commands: &Commands, image: ImageRef, layers: u32, to: vk::Buffer) {
+    commands.transition(image, SAMPLED, COPY_FROM);
+    copy_image(commands, image, layers, to);
+    commands.transition(image, COPY_FROM, SAMPLED);
+}
 
+fn copy_image(commands: &Commands, image: ImageRef, layers: u32, to: vk::Buffer) {
+    let copy = vk::BufferImageCopy::default()
+        .image_subresource(image.top().layer_count(layers))
+        .image_extent(image::extent(image.size).into());
+    // Layer 1.3.239 takes a draw of few sprites to read past its buffer, perhaps into this one.
+    commands.memory_barrier((Stage::VERTEX_INPUT, Access::NONE), (Stage::TRANSFER, Access::NONE));
+    let (device, layout) = (commands.device(), COPY_FROM.layout);
+    // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
+    unsafe { device.cmd_copy_image_to_buffer(commands.raw, image.image, layout, to, &[copy]) };
+    commands.memory_barrier(
+        (Stage::TRANSFER, Access::TRANSFER_WRITE),
+        (Stage::HOST, Access::HOST_READ),
+    );
+}
+
+/// On a device whose depths are whole numbers, converts them. Other texels stay as they are.
+pub(super) fn depths_as_floats(format: Format, texels: &mut [u8]) {
+    const FAR: u32 = 0xff_ffff;
+    if format == Format::X8_D24_UNORM_PACK32 {
+        for texel in texels.as_chunks_mut().0 {
+            *texel = ((u32::from_ne_bytes(*texel) & FAR) as f32 / FAR as f32).to_ne_bytes();
+        }
+    }
+}
+
+impl Readback {
     /// Whoever asked may have lost interest, or have the answer from before a recovery, so a failed send is no error.
     fn deliver(mut self) -> Result<()> {
         let mut bytes = self.buffer.mapped().to_vec();
-        let texels = bytes.as_chunks_mut::<4>().0.iter_mut();
         match self.source {
             Source::Screen(size, requests) => {
                 let (red, blue) =
                     if self.format == Format::B8G8R8A8_SRGB { (2, 0) } else { (0, 2) };
+                let texels = bytes.as_chunks_mut::<4>().0.iter_mut();
                 texels.for_each(|pixel| *pixel = [pixel[red], pixel[1], pixel[blue], 255]);
                 let copies = std::iter::repeat_n(Image::new(size, bytes)?, requests.len());
                 requests
@@ -157,11 +163,7 @@ impl Readback {
                     .for_each(|(request, image)| _ = request.try_send(image));
             }
             Source::Texture(_, shape, sampling, request) => {
-                if self.format == Format::X8_D24_UNORM_PACK32 {
-                    const FAR: u32 = 0xff_ffff;
-                    let float = |texel| (u32::from_ne_bytes(texel) & FAR) as f32 / FAR as f32;
-                    texels.for_each(|texel| *texel = float(*texel).to_ne_bytes());
-                }
+                depths_as_floats(self.format, &mut bytes);
                 let shape = TextureShape { is_target: false, samples: 1, ..shape };
                 let mut data = TextureData::unchecked(shape, bytes);
                 data.sampling = sampling;

@@ -8,9 +8,11 @@ use super::geometry::Geometry;
 use super::image;
 use super::pass::Pass;
 use super::pipeline::{INSTANCE_BINDING, VALUES_BINDING, VERTEX_BINDING};
+use super::pipelines::Pipeline;
 use super::queue::Commands;
 use super::streams::Streams;
-use crate::renderer::data::{Filter, Instance, MeshRecord, Region};
+use super::timer::Stamps;
+use crate::renderer::data::{Filter, Instance, MeshRecord, Region, Size};
 use crate::renderer::frame::{Snapshot, SnapshotView};
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan, SpriteBatch};
 
@@ -24,6 +26,22 @@ pub(super) struct Scene<'a> {
     pub geometry: &'a Geometry,
     pub frozen: &'a FrozenBuffers,
     pub streams: &'a Streams,
+    pub stamps: Option<&'a Stamps>,
+    pub one_by_one: Option<OneByOne<'a>>,
+}
+
+/// Takes over from the batches. It is given each item in turn, with a way to record its draw.
+pub(super) type OneByOne<'a> = &'a dyn Fn(Item, Pipeline, &dyn Fn());
+
+/// A draw or a sprite.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Item {
+    pub view: usize,
+    /// Which of the snapshot's frozen queues holds it, if one does.
+    pub frozen: Option<usize>,
+    pub is_sprite: bool,
+    /// Its place among the snapshot's, or that queue's.
+    pub number: u32,
 }
 
 impl Scene<'_> {
@@ -40,57 +58,40 @@ impl Scene<'_> {
 
 /// Records a pass over these views, and returns the number of draw commands.
 pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Scene) -> usize {
-    let Scene { snapshot, plan, binder, .. } = scene;
+    let snapshot = scene.snapshot;
     let mut recorder = Recorder {
         commands,
         scene,
+        view: views[0],
         bound: None,
         page: None,
         instances: None,
         mirrored: None,
         draw_commands: 0,
     };
+    // A view's time takes in its clear, and the last one's the end of the pass.
+    let stamp = |view, is_end| scene.stamps.iter().for_each(|it| it.write(commands, view, is_end));
+    stamp(views[0], false);
     pass.begin(commands, &snapshot.views[views[0]]);
     // Every pipeline has this binding, though sprites do not read it.
     recorder.bind_instances(scene.streams.instances.buffer.raw());
     for &index in views {
-        let view = &snapshot.views[index];
         if index != views[0] {
-            pass.clear(commands, view);
+            stamp(std::mem::replace(&mut recorder.view, index), true);
+            stamp(index, false);
+            pass.clear(commands, &snapshot.views[index]);
         }
-        let area = view.area(pass.size());
-        if area.size().is_empty() {
-            continue;
-        }
-        let viewport = view.viewport.unwrap_or(pass.size().into());
-        recorder.set_viewport(viewport, area);
-        for number in plan.views[index].clone() {
-            let batch = &plan.batches[number];
-            if let Some((bound, instances)) = binder.batches[number].zip(scene.instances(batch)) {
-                recorder.bind(batch, bound, instances);
-                recorder.draw(batch, &plan.commands);
-            }
-        }
-        for number in plan.sprites.views[index].clone() {
-            let batch = &plan.sprites.batches[number];
-            let Region { x, y, .. } = batch.scissor;
-            let scissor =
-                Region { x: viewport.x + x, y: viewport.y + y, ..batch.scissor }.intersection(area);
-            if let Some(bound) =
-                binder.sprite_batches[number].filter(|_| !scissor.size().is_empty())
-            {
-                recorder.set_viewport(viewport, scissor);
-                recorder.draw_sprites(batch, bound, view);
-            }
-        }
+        recorder.draw_view(pass.size());
     }
     pass.end(commands);
+    stamp(recorder.view, true);
     recorder.draw_commands
 }
 
 struct Recorder<'a> {
     commands: &'a Commands,
     scene: &'a Scene<'a>,
+    view: usize,
     /// What the last batch left set.
     bound: Option<Bound>,
     page: Option<u32>,
@@ -100,6 +101,41 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
+    fn draw_view(&mut self, target: Size) {
+        let Scene { snapshot, plan, binder, .. } = *self.scene;
+        let view = &snapshot.views[self.view];
+        let area = view.area(target);
+        if area.size().is_empty() {
+            return;
+        }
+        let viewport = view.viewport.unwrap_or(target.into());
+        self.set_viewport(viewport, area);
+        for number in plan.views[self.view].clone() {
+            let batch = &plan.batches[number];
+            if let Some((bound, instances)) =
+                binder.batches[number].zip(self.scene.instances(batch))
+            {
+                self.bind(batch, bound, instances);
+                match self.scene.one_by_one {
+                    Some(each) => self.draw_one_by_one(batch, bound.pipeline, each),
+                    None => self.draw(batch),
+                }
+            }
+        }
+        for number in plan.sprites.views[self.view].clone() {
+            let batch = &plan.sprites.batches[number];
+            let Region { x, y, .. } = batch.scissor;
+            let scissor =
+                Region { x: viewport.x + x, y: viewport.y + y, ..batch.scissor }.intersection(area);
+            if let Some(bound) =
+                binder.sprite_batches[number].filter(|_| !scissor.size().is_empty())
+            {
+                self.set_viewport(viewport, scissor);
+                self.draw_sprites(batch, bound, view);
+            }
+        }
+    }
+
     fn set_viewport(&self, viewport: Region, scissor: Region) {
         let viewport = vk::Viewport::default()
             .x(viewport.x as f32)
@@ -157,12 +193,20 @@ impl Recorder<'_> {
         self.use_effect(bound, false);
         self.page = None;
         self.bind_vertices(VERTEX_BINDING, place.0, place.1);
-        let (device, sprites) = (self.commands.device(), &batch.run.sprites);
+        let (device, raw, sprites) =
+            (self.commands.device(), self.commands.raw, &batch.run.sprites);
         // SAFETY: the buffer holds these sprites, and nothing is read for each vertex.
-        unsafe {
-            device.cmd_draw(self.commands.raw, 6, sprites.len() as u32, first_vertex, sprites.start)
-        };
+        let draw = |first, count| unsafe { device.cmd_draw(raw, 6, count, first_vertex, first) };
         self.draw_commands += 1;
+        let Some(each) = self.scene.one_by_one else {
+            return draw(sprites.start, sprites.len() as u32);
+        };
+        for place in sprites.clone() {
+            let (order, frozen) = (&self.scene.plan.sprites.order, batch.frozen);
+            let number = frozen.map_or_else(|| order[place as usize].0, |_| place);
+            let item = Item { view: self.view, frozen, is_sprite: true, number };
+            each(item, bound.pipeline, &|| draw(place, 1));
+        }
     }
 
     fn bind(&mut self, batch: &Batch, bound: Bound, instances: vk::Buffer) {
@@ -217,24 +261,38 @@ impl Recorder<'_> {
         unsafe { device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[offset as u64]) }
     }
 
-    fn draw(&mut self, batch: &Batch, all: &[DrawCommand]) {
+    fn draw_directly(&self, command: DrawCommand) {
+        // SAFETY: the plan's ranges lie within the bound buffers.
+        unsafe {
+            self.commands.device().cmd_draw_indexed(
+                self.commands.raw,
+                command.index_count,
+                command.instance_count,
+                command.first_index,
+                command.first_vertex as i32,
+                command.first_instance,
+            );
+        }
+    }
+
+    fn draw_one_by_one(&self, batch: &Batch, pipeline: Pipeline, each: OneByOne) {
+        let (plan, frozen) = (self.scene.plan, batch.state.frozen.map(|it| it as usize));
+        for &command in plan.commands_of(batch) {
+            for place in command.instances() {
+                let number = frozen.map_or_else(|| plan.order[place], |_| place as u32);
+                let one =
+                    DrawCommand { first_instance: place as u32, instance_count: 1, ..command };
+                let item = Item { view: self.view, frozen, is_sprite: false, number };
+                each(item, pipeline, &|| self.draw_directly(one));
+            }
+        }
+    }
+
+    fn draw(&mut self, batch: &Batch) {
         let (device, raw) = (self.commands.device(), self.commands.raw);
         let Some(most) = device.adapter.max_indirect_draws() else {
-            for command in batch.commands.clone().map(|index| all[index as usize]) {
-                // SAFETY: the plan's ranges lie within the bound buffers.
-                unsafe {
-                    device.cmd_draw_indexed(
-                        raw,
-                        command.index_count,
-                        command.instance_count,
-                        command.first_index,
-                        command.first_vertex as i32,
-                        command.first_instance,
-                    );
-                }
-                self.draw_commands += 1;
-            }
-            return;
+            self.scene.plan.commands_of(batch).iter().for_each(|&it| self.draw_directly(it));
+            return self.draw_commands += batch.commands.len();
         };
 
         let (buffer, stride) = (self.scene.streams.commands.buffer.raw(), size_of::<DrawCommand>());

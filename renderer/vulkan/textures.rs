@@ -95,7 +95,7 @@ impl Textures {
 }
 
 impl GpuTexture {
-    fn new(device: &Arc<Device>, data: &TextureData) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, data: &TextureData) -> Result<Self> {
         let (shape, adapter) = (data.shape, &device.adapter);
         let (format, samples) = (adapter.format(shape.format), adapter.samples(shape.samples));
         let drawn = ImageSpec::attachment(shape.size, format, samples);

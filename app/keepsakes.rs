@@ -1,0 +1,160 @@
+//! The files that a run leaves: a screenshot, captures, a GIF and a trace.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use super::flags::StandardFlags;
+use super::recorder::Recorder;
+use super::{Context, GameResult};
+use crate::{Capture, Error, Frame, Image, Readback, Screenshot};
+
+/// `--trace` keeps this many, which is some ten minutes at 60 frames a second.
+pub(super) const TRACE_SPANS: usize = 400_000;
+
+#[derive(Default)]
+pub(super) struct Keepsakes {
+    has_seen_last_frame: bool,
+    screenshot: Option<Screenshot>,
+    picture: Option<Image>,
+    capture: Option<Readback<Capture>>,
+    recorder: Option<Recorder>,
+    /// F12's captures, and the number of the last.
+    savers: Vec<JoinHandle<Result<(), Error>>>,
+    saved: u32,
+}
+
+impl StandardFlags {
+    /// The flags that name a file to write, each with its file.
+    fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let all = [
+            ("screenshot", &self.screenshot),
+            ("capture", &self.capture),
+            ("record", &self.record),
+            ("trace", &self.trace),
+        ];
+        all.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// One that was given, and needs a last frame.
+    pub fn needing_frame(&self) -> Option<&'static str> {
+        self.files().map(|(flag, _)| flag).find(|&flag| flag != "trace")
+    }
+
+    /// So that a mistake is found now, and not after a whole game has been played.
+    pub fn check_files(&self) -> Result<(), Error> {
+        for (_, path) in self.files() {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if folder.is_some_and(|folder| !folder.is_dir()) {
+                return Err(Error::file(path, "its folder does not exist"));
+            }
+            if path.is_dir() {
+                return Err(Error::file(path, "it is a folder; name a file in it"));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Keepsakes {
+    /// Whether a game that is quitting must build one more frame.
+    pub fn need_frame(&self, flags: &StandardFlags) -> bool {
+        !self.has_seen_last_frame && flags.needing_frame().is_some()
+    }
+
+    /// Before the game fills the frame. `capture_now` is F12.
+    pub fn begin_frame(&mut self, flags: &StandardFlags, frame: &mut Frame, capture_now: bool) {
+        // Which frame is the last is known only afterwards.
+        frame.notes_lines = flags.capture.is_some();
+        if capture_now {
+            let (capture, path) = (frame.capture(), self.next_path());
+            self.savers.retain(|it| !it.is_finished());
+            self.savers.push(thread::spawn(move || {
+                let saved = capture.wait().and_then(|it| it.save(&path));
+                saved.inspect_err(|error| log::error!("the frame was not captured: {error}"))?;
+                writeln!(io::stderr(), "The frame is captured in {}", path.display()).ok();
+                Ok(())
+            }));
+        }
+    }
+
+    /// The first that is free of `mygame-1.tfcap`, `mygame-2.tfcap` and so on.
+    fn next_path(&mut self) -> PathBuf {
+        let program = std::env::current_exe().unwrap_or_default();
+        loop {
+            self.saved += 1;
+            let mut name = program.file_stem().unwrap_or("frame".as_ref()).to_owned();
+            name.push(format!("-{}.tfcap", self.saved));
+            if !Path::new(&name).exists() {
+                return name.into();
+            }
+        }
+    }
+
+    /// Just before the frame is submitted.
+    pub fn end_frame(&mut self, ctx: &Context, frame: &mut Frame) {
+        let flags = &ctx.flags.standard;
+        if let Some(path) = &flags.record {
+            self.recorder
+                .get_or_insert_with(|| Recorder::start(path, frame.size()))
+                .add(ctx, frame);
+        }
+        if ctx.quitting {
+            self.has_seen_last_frame = true;
+            self.screenshot = flags.screenshot.as_ref().map(|_| frame.screenshot());
+            self.capture = flags.capture.as_ref().map(|_| frame.capture());
+        }
+    }
+
+    /// Whether the last frame's picture is still on its way. That may take longer than a shutdown
+    /// is allowed.
+    pub fn awaits_picture(&mut self) -> bool {
+        let Some(screenshot) = self.screenshot.as_mut().filter(|_| self.picture.is_none()) else {
+            return false;
+        };
+        // If it will never come, the shutdown gives the cause.
+        let taken = screenshot.try_take();
+        let is_coming = taken == Ok(None);
+        self.picture = taken.ok().flatten();
+        is_coming
+    }
+
+    /// Once the renderer has shut down. One that fails does not stop the others.
+    pub fn save(&mut self, ctx: &Context) -> GameResult {
+        let flags = &ctx.flags.standard;
+        let late = || self.screenshot.take().ok_or(Error::NoPicture)?.wait();
+        let outcomes = [
+            flags
+                .screenshot
+                .as_ref()
+                .map(|path| self.picture.take().map_or_else(late, Ok)?.save_png(path)),
+            flags
+                .capture
+                .as_ref()
+                .map(|path| self.capture.take().ok_or(Error::NoPicture)?.wait()?.save(path)),
+            flags.record.as_ref().map(|_| {
+                self.recorder
+                    .take()
+                    .ok_or(Error::NoPicture)?
+                    .finish()
+                    .join()
+                    .unwrap_or(Err(Error::NoPicture))
+            }),
+            flags.trace.as_ref().map(|path| ctx.timeline.save(path)),
+        ];
+        Ok(outcomes.into_iter().flatten().collect::<Result<(), _>>()?)
+    }
+}
+
+/// Even a game that has failed leaves F12's captures, and its GIF so far.
+impl Drop for Keepsakes {
+    fn drop(&mut self) {
+        self.savers.extend(self.recorder.take().map(Recorder::finish));
+        // Behind a render thread that is stuck, one may never come.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while self.savers.iter().any(|it| !it.is_finished()) && Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(2));
+        }
+    }
+}

@@ -1,0 +1,330 @@
+//! Which draws made a pixel, and which made none. The GPU is asked, so the answers hold whatever
+//! the shaders do.
+
+use std::fmt;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::{Replay, error, snapshot_of, unseen};
+use crate::renderer::config::Config;
+use crate::renderer::data::captured::{Capture, Contents, Items};
+use crate::renderer::data::{Color, Demand, Region, Result, Size};
+use crate::renderer::frame::Snapshot;
+use crate::renderer::resources::Resources;
+use crate::renderer::vulkan::{Backend, Host, Item, Prober, Sweep};
+
+/// An item's number must fit three bytes of a pixel.
+const MAX_ITEMS: usize = (1 << 24) - 1;
+
+/// A draw or a sprite of a [`Capture`], and what became of it. A resource with no label is called by
+/// its number, as `#3`, and an effect by its fragment shader.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Explained {
+    /// The source file of its call, unless that came before the capture was asked for.
+    pub file: Option<String>,
+    /// The line in that file.
+    pub line: Option<u32>,
+    /// `"draw"` or `"sprite"`.
+    pub kind: &'static str,
+    /// Its view, from 0, as they were begun.
+    pub view: usize,
+    /// The texture that the view draws into, or `None` for the window.
+    pub target: Option<String>,
+    /// The frozen queue that holds it, if one does.
+    pub queue: Option<String>,
+    /// Its place among the draws, or the sprites, of that queue, or else of the view.
+    pub index: usize,
+    /// A draw's mesh. Transient geometry has none.
+    pub mesh: Option<String>,
+    /// A sprite's texture. A rectangle or a line has none.
+    pub texture: Option<String>,
+    /// Its effect. A plain sprite has none.
+    pub effect: Option<String>,
+    /// Why it does not show, or `None` if it does.
+    pub hidden: Option<Hidden>,
+}
+
+/// Why a draw or a sprite does not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Hidden {
+    /// It is past an edge of its view, its scissor or its clip, or is too near or too far.
+    OutsideView,
+    /// Only the backs of its triangles are in view.
+    FacingAway,
+    /// It fails the depth test, or something later covers it or clears it.
+    Behind,
+    /// It is fully transparent, its shader discards all of it, or it writes no colour.
+    Transparent,
+    /// It is scaled to nothing, or its mesh is empty.
+    ZeroSize,
+    /// It is in view, but so small or thin that it covers the middle of no pixel.
+    TooSmall,
+    /// Its transform has a number that is not finite.
+    NotANumber,
+}
+
+impl Capture {
+    /// The draws and sprites that cover the middle of a pixel. First come those that show, the
+    /// topmost first, and then those that are [behind](Hidden::Behind), the last drawn first. A
+    /// fragment that is discarded or fully transparent covers nothing.
+    ///
+    /// After the window's come those of each target of the window's size, as for a post effect.
+    /// `config` chooses the GPU.
+    pub fn explain(&self, [x, y]: [u32; 2], config: &Config) -> Result<Vec<Explained>> {
+        let size = self.size();
+        if x >= size.width || y >= size.height {
+            return Err(error(format!("the pixel {x},{y} is outside the picture of {size}")));
+        }
+        let mut found = Vec::new();
+        self.inquire(config, |inquiry, views| {
+            let targets = &inquiry.snapshot.views[views[0]].targets;
+            if targets.is_window() || targets.color.as_ref().is_some_and(|it| it.size() == size) {
+                inquiry.narrow(views, Some(Region::new(x as i32, y as i32, 1, 1)));
+                let (order, shown) = inquiry.shown(views)?;
+                let behind =
+                    inquiry.hits(views, Demand::Colors, false, &|it| !shown.contains(&it))?;
+                let of = |set: &FxHashSet<Item>| {
+                    Vec::from_iter(order.iter().rev().copied().filter(|it| set.contains(it)))
+                };
+                let all = of(&shown).into_iter().map(|it| (it, None));
+                let all = all.chain(of(&behind).into_iter().map(|it| (it, Some(Hidden::Behind))));
+                found.splice(..0, all.filter_map(|(item, hidden)| inquiry.describe(item, hidden)));
+            }
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
+    /// The draws and sprites that leave no pixel in their view's picture, each with why.
+    pub fn explain_hidden(&self, config: &Config) -> Result<Vec<Explained>> {
+        let mut found = Vec::new();
+        self.inquire(config, |inquiry, views| {
+            inquiry.narrow(views, None);
+            let (order, shown) = inquiry.shown(views)?;
+            let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
+            // Each asks for less than the one before. What it lets through says what stopped the item.
+            for (demand, shows_backs, cause) in [
+                (Demand::Colors, false, Hidden::Behind),
+                (Demand::Exists, false, Hidden::Transparent),
+                (Demand::Exists, true, Hidden::FacingAway),
+            ] {
+                if causes.len() < order.len() {
+                    let hits = inquiry
+                        .hits(views, demand, shows_backs, &|it| !causes.contains_key(&it))?;
+                    causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
+                }
+            }
+            for item in views.iter().flat_map(|&view| items_of(&inquiry.snapshot, view)) {
+                let Some(Origin { items, index, .. }) = inquiry.find(item) else { continue };
+                let view = &inquiry.snapshot.views[item.view];
+                let area = view.area(inquiry.size(views));
+                let by_arithmetic = || {
+                    Some(match item.is_sprite {
+                        true => unseen::sprite(&items.sprites[index], view, area),
+                        false => unseen::draw(inquiry.contents, &items.draws[index], view, area),
+                    })
+                };
+                if let Some(cause) = causes.get(&item).copied().unwrap_or_else(by_arithmetic) {
+                    found.extend(inquiry.describe(item, Some(cause)));
+                }
+            }
+            Ok(())
+        })?;
+        found.sort_by_key(|it| it.view);
+        Ok(found)
+    }
+
+    /// Opens a GPU, and calls `ask` with the views of each pass in turn.
+    fn inquire(
+        &self,
+        config: &Config,
+        mut ask: impl FnMut(&mut Inquiry, &[usize]) -> Result<()>,
+    ) -> Result<()> {
+        let host = Host::new(None, config.clone().samples(1).backend_settings()?)?;
+        let mut backend = Backend::new(&host)?;
+        self.size().check(backend.max_side())?;
+        let (resources, changes) = Resources::new(backend.max_side());
+        let mut replay = Replay::with_samples(&resources, self, false)?;
+        let snapshot = snapshot_of(&mut replay, &resources)?;
+        if snapshot.counts().0 + snapshot.counts().1 > MAX_ITEMS {
+            return Err(error(format!(
+                "only a frame of up to {MAX_ITEMS} draws and sprites can be explained"
+            )));
+        }
+        let mut payload = Vec::new();
+        while let Some(change) = changes.read(&mut payload) {
+            backend.apply(&change, &payload)?;
+        }
+
+        let (order, views) = (Vec::from_iter(snapshot.run_order()), snapshot.views.clone());
+        let mut inquiry = Inquiry { contents: &self.0, prober: Prober::new(backend), snapshot };
+        for pass in order.chunk_by(|&a, &b| views[a].targets == views[b].targets) {
+            ask(&mut inquiry, pass)?;
+            inquiry.snapshot.views.clone_from(&views);
+        }
+        inquiry.prober.close().and(host.close())
+    }
+}
+
+struct Inquiry<'a> {
+    contents: &'a Contents,
+    prober: Prober,
+    snapshot: Snapshot,
+}
+
+/// Where in the capture an item of the snapshot came from.
+struct Origin<'a> {
+    view: usize,
+    queue: Option<u32>,
+    items: &'a Items,
+    index: usize,
+}
+
+impl<'a> Inquiry<'a> {
+    fn size(&self, views: &[usize]) -> Size {
+        self.snapshot.views[views[0]].targets.size().unwrap_or(self.snapshot.screen.size)
+    }
+
+    /// Readies a pass for sweeps, of one pixel or of all.
+    fn narrow(&mut self, views: &[usize], pixel: Option<Region>) {
+        for &number in views {
+            let view = &mut self.snapshot.views[number];
+            view.scissor = view.scissor.into_iter().chain(pixel).reduce(Region::intersection);
+            let has_color = view.targets.color.is_some() || view.targets.is_window();
+            view.background = view.background.filter(|_| has_color).and(Some(Color::TRANSPARENT));
+        }
+    }
+
+    /// The items that are drawn, in order, and those that leave something in the picture.
+    fn shown(&mut self, views: &[usize]) -> Result<(Vec<Item>, FxHashSet<Item>)> {
+        let (demand, asks) = (Demand::Survives, &|_| false);
+        let sweep =
+            Sweep { views, demand, tests_depth: true, shows_backs: false, table_start: 0, asks };
+        let swept = self.prober.sweep(&self.snapshot, sweep)?;
+        let (order, mut last_opaque) =
+            (Vec::from_iter(swept.items.iter().map(|it| it.0)), swept.last_opaque);
+        let numbers = FxHashSet::from_iter(last_opaque.iter().filter_map(|it| it.checked_sub(1)));
+        let mut shown = FxHashSet::from_iter(
+            numbers.into_iter().filter_map(|it| order.get(it as usize).copied()),
+        );
+        if shown.len() == order.len() {
+            return Ok((order, shown));
+        }
+
+        // A clear covers all that came before its view.
+        let size = self.size(views);
+        for &view in views.iter().filter(|&&it| self.snapshot.views[it].background.is_some()) {
+            let (first, area) = (
+                order.partition_point(|it| it.view < view) as u32 + 1,
+                self.snapshot.views[view].area(size),
+            );
+            let rows = last_opaque
+                .chunks_mut(size.width as usize)
+                .skip(area.y as usize)
+                .take(area.height as usize);
+            let pixels =
+                rows.flat_map(|row| row.iter_mut().skip(area.x as usize).take(area.width as usize));
+            pixels.for_each(|number| *number = first.max(*number));
+        }
+        let tables = &mut self.snapshot.sprites.tables;
+        let length = tables.len();
+        tables.extend_from_slice(bytemuck::cast_slice(&last_opaque));
+        let (demand, table_start, asks) =
+            (Demand::Uncovered, length as u32 / 4, &|it| !shown.contains(&it));
+        let swept =
+            self.prober.sweep(&self.snapshot, Sweep { demand, table_start, asks, ..sweep })?;
+        self.snapshot.sprites.tables.truncate(length);
+        shown.extend(swept.items.into_iter().filter_map(|(item, is_hit)| is_hit.then_some(item)));
+        Ok((order, shown))
+    }
+
+    /// Those that are asked about, and have a fragment that meets the demand with no depth test.
+    fn hits(
+        &mut self,
+        views: &[usize],
+        demand: Demand,
+        shows_backs: bool,
+        asks: &dyn Fn(Item) -> bool,
+    ) -> Result<FxHashSet<Item>> {
+        let sweep = Sweep { views, demand, tests_depth: false, shows_backs, table_start: 0, asks };
+        let items = self.prober.sweep(&self.snapshot, sweep)?.items.into_iter();
+        Ok(items.filter_map(|(item, is_hit)| is_hit.then_some(item)).collect())
+    }
+
+    /// `None` for what the replay added to restore a target, in views that follow the first.
+    fn find(&self, item: Item) -> Option<Origin<'a>> {
+        let added = self.snapshot.views.len() - self.contents.views.len();
+        let view = if item.view == 0 { 0 } else { item.view.checked_sub(added + 1)? + 1 };
+        let (stored, drawn) = (&self.contents.views[view], &self.snapshot.views[item.view]);
+        let queue = item.frozen.map(|it| stored.frozen[it - drawn.first_frozen as usize].queue);
+        let (items, first) = match queue {
+            Some(queue) => (&self.contents.queues[queue as usize].items, 0),
+            None if item.is_sprite => (&stored.items, drawn.first_sprite),
+            None => (&stored.items, drawn.first_draw),
+        };
+        Some(Origin { view, queue, items, index: (item.number - first) as usize })
+    }
+
+    fn describe(&self, item: Item, hidden: Option<Hidden>) -> Option<Explained> {
+        let (all, Origin { view, queue, items, index }) = (self.contents, self.find(item)?);
+        let (line, mesh, texture, effect) = if item.is_sprite {
+            let (sprite, look) =
+                (&items.sprites[index], &all.looks[items.sprites[index].look as usize]);
+            (sprite.line, None, look.texture, look.effect)
+        } else {
+            let draw = &items.draws[index];
+            (draw.line, draw.mesh, None, Some(draw.effect))
+        };
+        let (file, line) = line.map(|it| all.lines[it as usize].clone()).unzip();
+        let name =
+            |label: &Option<String>, number| label.clone().unwrap_or_else(|| format!("#{number}"));
+        Some(Explained {
+            file,
+            line,
+            kind: if item.is_sprite { "sprite" } else { "draw" },
+            view,
+            target: all.target_name(&all.views[view]),
+            queue: queue.map(|it| name(&all.queues[it as usize].label, it)),
+            index,
+            mesh: mesh.map(|it| name(&all.meshes[it as usize].label, it)),
+            texture: texture.map(|it| all.texture_name(it)),
+            effect: effect.map(|it| &all.effects[it as usize]).map(|it| {
+                it.label
+                    .clone()
+                    .unwrap_or_else(|| all.shaders[it.fragment_shader as usize].name.clone())
+            }),
+            hidden,
+        })
+    }
+}
+
+/// All that a view was given, culled or not.
+fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = Item> {
+    let own = (None, [snapshot.draw_range(view), snapshot.sprite_range(view)]);
+    let frozen = snapshot.frozen_range(view).map(|number| {
+        let layout = snapshot.frozen[number].layout();
+        (Some(number), [0..layout.draws, 0..layout.sprites])
+    });
+    std::iter::once(own).chain(frozen).flat_map(move |(frozen, [draws, sprites])| {
+        let all = draws.map(|it| (false, it)).chain(sprites.map(|it| (true, it)));
+        all.map(move |(is_sprite, number)| Item { view, frozen, is_sprite, number: number as u32 })
+    })
+}
+
+impl fmt::Display for Hidden {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OutsideView => "outside the view",
+            Self::FacingAway => "facing away",
+            Self::Behind => "behind another",
+            Self::Transparent => "fully transparent",
+            Self::ZeroSize => "of zero size",
+            Self::TooSmall => "too small to cover a pixel",
+            Self::NotANumber => "its transform is not a number",
+        })
+    }
+}

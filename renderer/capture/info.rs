@@ -1,0 +1,133 @@
+//! What a capture holds, and how large each part is.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::file::VERSION;
+use crate::renderer::data::captured::{Capture, Contents, Geometry, View};
+use crate::renderer::report::{Table, label_table};
+use crate::renderer::resources::LabelUse;
+
+/// What a [`Capture`] holds. Print it for aligned tables.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CaptureInfo {
+    /// The version of the format.
+    pub version: u32,
+    /// The GPU that drew it.
+    pub device: String,
+    /// Of its picture.
+    pub width: u32,
+    /// Of its picture.
+    pub height: u32,
+    /// In each pixel of the window.
+    pub samples: u32,
+    /// In all of its views, frozen ones too.
+    pub draws: usize,
+    /// Likewise.
+    pub sprites: usize,
+    /// In the order that they were begun.
+    pub views: Vec<ViewInfo>,
+    /// The bytes that it stores before compression, the largest first. What has no label has an
+    /// empty one, and there are three more kinds: `"shader"`, `"palette"` and `"transient geometry"`.
+    pub resources: Vec<LabelUse>,
+}
+
+/// One view of a [`CaptureInfo`].
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ViewInfo {
+    /// The texture that it draws into, or `None` for the window.
+    pub target: Option<String>,
+    /// Frozen ones too.
+    pub draws: usize,
+    /// Likewise.
+    pub sprites: usize,
+}
+
+impl Capture {
+    /// Its contents and their sizes.
+    pub fn info(&self) -> CaptureInfo {
+        let all = &*self.0;
+        let views = Vec::from_iter(all.views.iter().map(|view| ViewInfo {
+            target: all.target_name(view),
+            draws: all.items_of(view).map(|it| it.draws.len()).sum(),
+            sprites: all.items_of(view).map(|it| it.sprites.len()).sum(),
+        }));
+
+        let mut sums = BTreeMap::<_, [usize; 2]>::new();
+        let mut add = |kind, label: Option<&String>, bytes: usize| {
+            let [count, sum] = sums.entry((label.cloned().unwrap_or_default(), kind)).or_default();
+            (*count, *sum) = (*count + 1, *sum + bytes);
+        };
+        let bytes = |it: &Geometry| it.vertices.len() + it.indices.len();
+        all.meshes.iter().for_each(|it| add("mesh", it.label.as_ref(), bytes(&it.geometry)));
+        all.effects.iter().for_each(|it| add("effect", it.label.as_ref(), it.constants.len()));
+        all.shaders.iter().for_each(|it| add("shader", Some(&it.name), it.spirv.len()));
+        all.tables.iter().for_each(|it| add("palette", None, it.len()));
+        for it in &all.textures {
+            add("texture", it.label.as_ref(), it.texels.as_ref().map_or(0, |texels| texels.len()));
+        }
+        for it in &all.queues {
+            add(
+                "frozen queue",
+                it.label.as_ref(),
+                postcard::to_stdvec(it).map_or(0, |it| it.len()),
+            );
+        }
+        let transients =
+            all.views.iter().flat_map(|it| &it.items.draws).flat_map(|it| &it.transient);
+        transients.for_each(|it| add("transient geometry", None, bytes(it)));
+        let sums = sums.into_iter().map(|((label, kind), [count, bytes])| LabelUse {
+            label,
+            kind,
+            count,
+            bytes,
+        });
+        let mut resources = Vec::from_iter(sums);
+        resources.sort_by_key(|it| Reverse(it.bytes));
+
+        CaptureInfo {
+            version: VERSION,
+            device: all.device.clone(),
+            width: all.screen.size[0],
+            height: all.screen.size[1],
+            samples: all.screen.samples,
+            draws: views.iter().map(|it| it.draws).sum(),
+            sprites: views.iter().map(|it| it.sprites).sum(),
+            views,
+            resources,
+        }
+    }
+}
+
+impl Contents {
+    pub(super) fn target_name(&self, view: &View) -> Option<String> {
+        view.settings.target.or(view.settings.depth_target).map(|it| self.texture_name(it))
+    }
+
+    pub(super) fn texture_name(&self, number: u32) -> String {
+        self.textures[number as usize].label.clone().unwrap_or_else(|| format!("#{number}"))
+    }
+}
+
+impl fmt::Display for CaptureInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { version, width, height, samples, .. } = self;
+        let device = self.device.replace(char::is_control, " ");
+        writeln!(
+            f,
+            "A capture of version {version}: {width}x{height}, samples {samples}, drawn by {device}\n"
+        )?;
+        let mut views = Table::new(["View", "Draws", "Sprites"]);
+        for (number, view) in self.views.iter().enumerate() {
+            let name = format!("{number}: {}", view.target.as_deref().unwrap_or("the window"));
+            views.row([&name, &view.draws, &view.sprites]);
+        }
+        writeln!(f, "{}", views.row([&"all", &self.draws, &self.sprites]))?;
+        write!(f, "{}", label_table(&self.resources).trim_end())
+    }
+}

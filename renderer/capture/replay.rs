@@ -1,0 +1,317 @@
+//! Draws a capture again, by making the calls that its game made.
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use super::error;
+use super::unpack::Unpacked;
+use crate::renderer::data::captured::{self, Capture, Contents, Draw, Items, Settings};
+use crate::renderer::data::{
+    Camera, Camera2d, DrawError, Light, Quad, Region, Result, Size, TextureFormat, Transform,
+};
+use crate::renderer::frame::{DrawList, DrawQueue, Frame, SpriteDraw, SpriteList, View};
+use crate::renderer::resources::{FrozenQueue, Resources};
+use crate::renderer::two_d::Canvas;
+
+/// A [`Capture`] that is ready to be drawn, as often as you like.
+///
+/// On the same driver, with the capture's size and [samples](Capture::samples), the picture is the
+/// original's, byte for byte. At another size it is scaled to fit.
+///
+/// ```no_run
+/// use twinframe::prelude::*;
+/// use twinframe::{Capture, Replay};
+///
+/// let capture = Capture::load("bug.tfcap")?;
+/// let mut renderer = Renderer::headless(capture.size(), Config::default().samples(capture.samples()))?;
+/// let mut replay = Replay::new(renderer.resources(), &capture)?;
+/// let mut frame = renderer.begin_frame()?;
+/// replay.draw(&mut frame);
+/// frame.submit()?;
+/// # Ok::<(), twinframe::Error>(())
+/// ```
+pub struct Replay {
+    contents: Arc<Contents>,
+    all: Unpacked,
+    queues: Vec<FrozenQueue>,
+}
+
+/// A frame, or a queue.
+trait Sink: Canvas {
+    fn add(&mut self, all: &Unpacked, draw: &Draw);
+    /// Its draws and its sprites, and whether it notes their lines.
+    fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool);
+}
+
+impl Replay {
+    /// Makes the capture's meshes, textures, effects and frozen queues.
+    pub fn new(resources: &Resources, capture: &Capture) -> Result<Self> {
+        Self::with_samples(resources, capture, true)
+    }
+
+    pub(super) fn with_samples(
+        resources: &Resources,
+        capture: &Capture,
+        has_samples: bool,
+    ) -> Result<Self> {
+        let (contents, all) = (&capture.0, Unpacked::new(resources, &capture.0, has_samples)?);
+        let mut replay = Self { contents: contents.clone(), all, queues: Vec::new() };
+        replay.check()?;
+        for captured::Queue { label, items } in &contents.queues {
+            let mut queue = DrawQueue::new();
+            queue.label = label.as_deref().map(Into::into);
+            replay.add(&mut queue, &items.draws, &items.sprites);
+            replay.queues.push(queue.freeze(resources)?);
+        }
+        Ok(replay)
+    }
+
+    pub(super) fn size(&self) -> Size {
+        self.contents.screen.size.into()
+    }
+
+    /// Fills a frame that has just been begun.
+    ///
+    /// The first call gives targets the pictures that earlier frames had left in them. Later calls
+    /// do that for those that the frame draws into. After a [`Recovery`](crate::Recovery), make a
+    /// new replay.
+    pub fn draw(&mut self, frame: &mut Frame) {
+        let contents = self.contents.clone();
+        let fit = Fit::new(self.size(), frame.size());
+        for (number, view) in contents.views.iter().enumerate() {
+            self.begin(frame, &view.settings, fit, number == 0);
+            let (Items { draws, sprites }, mut done) = (&view.items, (0, 0));
+            for frozen in &view.frozen {
+                let until = (frozen.draws_before as usize, frozen.sprites_before as usize);
+                self.add(frame, &draws[done.0..until.0], &sprites[done.1..until.1]);
+                frame.set_clip(frozen.clip.map(Into::into));
+                frame.draw_frozen(&self.queues[frozen.queue as usize]);
+                done = until;
+            }
+            self.add(frame, &draws[done.0..], &sprites[done.1..]);
+            // The first view is the window's, so these still run before all the others.
+            if number == 0 {
+                self.restore(frame);
+            }
+        }
+        frame.set_time(contents.screen.system_seconds, contents.screen.simulation_seconds);
+    }
+
+    fn restore(&mut self, frame: &mut Frame) {
+        let Unpacked { textures, restorers, .. } = &mut self.all;
+        restorers.retain(|(number, effect)| {
+            let target = &textures[*number as usize];
+            frame.begin_view(match target.format() {
+                TextureFormat::Depth => View::new().depth_target(target),
+                _ => View::new().target(target),
+            });
+            frame.draw_fullscreen(effect);
+            let mut settings = self.contents.views.iter().map(|view| &view.settings);
+            settings.any(|it| [it.target, it.depth_target].contains(&Some(*number)))
+        });
+    }
+
+    fn begin(&self, frame: &mut Frame, settings: &Settings, fit: Option<Fit>, is_first: bool) {
+        let region = |(x, y, width, height)| Region { x, y, width, height };
+        let (mut viewport, mut scissor) =
+            (settings.viewport.map(region), settings.scissor.map(region));
+        let captured::Camera2d { center, zoom, rotation, logical_size, made_for, filter } =
+            settings.camera_2d;
+        let (center, filter) = (center.map(Into::into), filter.0);
+        let [logical_size, made_for] = [logical_size, made_for].map(|it| it.map(Size::from));
+        let mut camera_2d = Camera2d { center, zoom, rotation, logical_size, made_for, filter };
+        if let Some(fit) = fit.filter(|_| settings.is_window()) {
+            let original = viewport.unwrap_or(self.size().into());
+            camera_2d.made_for = made_for.or(Some(original.size()).filter(|it| !it.is_empty()));
+            let within = scissor.into_iter().fold(self.size().into(), Region::intersection);
+            (viewport, scissor) = (Some(fit.apply(original)), Some(fit.apply(within)));
+        }
+
+        if let Some(background) = settings.background.filter(|_| is_first) {
+            frame.set_background(background);
+        }
+        if !is_first || fit.is_some() {
+            let texture = |number: u32| &self.all.textures[number as usize];
+            let mut view = View::new().clear_depth(settings.clear_depth);
+            view = settings.target.map(texture).into_iter().fold(view, View::target);
+            view = settings.depth_target.map(texture).into_iter().fold(view, View::depth_target);
+            view = viewport.into_iter().fold(view, View::viewport);
+            view = scissor.into_iter().fold(view, View::scissor);
+            frame.begin_view(settings.background.into_iter().fold(view, View::background));
+        }
+        frame.set_camera(Camera::from_matrices(
+            settings.world_to_camera,
+            settings.camera_to_projected,
+        ));
+        frame.set_camera_2d(camera_2d);
+        for &captured::Light { place, color } in &settings.lights {
+            let mut light = Light::zeroed();
+            (light.place, light.color) = (place, color);
+            frame.add_light(light);
+        }
+    }
+
+    fn add(&self, sink: &mut impl Sink, draws: &[Draw], sprites: &[captured::Sprite]) {
+        let line = |number: Option<u32>| Some(self.all.lines[number? as usize]);
+        for draw in draws {
+            let place = sink.lists().0.len();
+            sink.add(&self.all, draw);
+            let (list, _, notes_lines) = sink.lists();
+            draw.values.iter().for_each(|values| list.set_values(place, values));
+            if notes_lines {
+                list.lines.set(place, line(draw.line));
+            }
+        }
+        for sprite in sprites {
+            let captured::Sprite { corner, edges, source, tint, layer, .. } = *sprite;
+            let (stored, look) =
+                (&self.contents.looks[sprite.look as usize], &self.all.looks[sprite.look as usize]);
+            let (quad, mut draw) = (
+                Quad { corner, edges, source, tint },
+                SpriteDraw::new(look.sprite.as_ref(), Vec2::ZERO),
+            );
+            draw.recorded = Some(&quad);
+            draw =
+                draw.layer(layer).additive(stored.additive).keep_brightness(stored.keep_brightness);
+            draw = look.remap.iter().fold(draw, SpriteDraw::remap);
+            draw = stored.effect.map_or(draw, |it| draw.effect(&self.all.effects[it as usize]));
+            let place = sink.lists().1.records.len();
+            sink.set_clip(stored.clip.map(Into::into));
+            sink.draw_sprite(draw);
+            if let (_, list, true) = sink.lists() {
+                list.lines.set(place, line(sprite.line));
+            }
+        }
+    }
+
+    /// What live calls get right by their types, and a file need not.
+    fn check(&self) -> Result<()> {
+        let require = |holds: bool, rule: &str| holds.then_some(()).ok_or_else(|| error(rule));
+        let Contents { views, queues, textures, .. } = &*self.contents;
+        let first = views.first().map(|view| &view.settings);
+        let is_plain = |it: &Settings| it.is_window() && it.viewport.or(it.scissor).is_none();
+        require(first.is_some_and(is_plain), "its first view is not the whole window's")?;
+        require(
+            textures.iter().all(|it| !it.is_target || it.layers.is_none()),
+            "a target is an array",
+        )?;
+        for view in views {
+            let marks = view
+                .frozen
+                .iter()
+                .map(|it| [it.draws_before, it.sprites_before].map(|it| it as usize));
+            let marks = marks.chain([[view.items.draws.len(), view.items.sprites.len()]]);
+            require(
+                marks.is_sorted_by(|a, b| a[0] <= b[0] && a[1] <= b[1]),
+                "its frozen queues are out of order",
+            )?;
+        }
+        let frozen = queues.iter().map(|it| (&it.items, true));
+        for (Items { draws, sprites }, is_frozen) in
+            views.iter().map(|it| (&it.items, false)).chain(frozen)
+        {
+            for draw in draws {
+                let has_one = draw.mesh.is_some() != draw.transient.is_some();
+                require(has_one && (draw.mesh.is_some() || !is_frozen), "a draw has no mesh")?;
+                draw.transient.iter().try_for_each(|it| self.all.layout_of(it).map(drop))?;
+                let needed = self.all.effects[draw.effect as usize].value_bytes();
+                if let Some(given) =
+                    draw.values.as_ref().map(|it| it.len()).filter(|&it| it != needed)
+                {
+                    return Err(error(DrawError::ValueSize {
+                        needed,
+                        given,
+                        of_type: "what it has",
+                    }));
+                }
+            }
+            for sprite in sprites {
+                let [x, y, width, height] = sprite.source.map(u32::from);
+                let size = self.all.looks[sprite.look as usize]
+                    .sprite
+                    .as_ref()
+                    .map_or(Size::new(1, 1), |it| it.size);
+                require(
+                    x + width <= size.width && y + height <= size.height,
+                    "a sprite is outside its texture",
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Settings {
+    pub(super) fn is_window(&self) -> bool {
+        self.target.or(self.depth_target).is_none()
+    }
+}
+
+impl Sink for Frame<'_> {
+    #[inline]
+    fn add(&mut self, all: &Unpacked, draw: &Draw) {
+        let effect = &all.effects[draw.effect as usize];
+        let instance = Transform::from_rows(draw.transform).tinted_bytes(draw.tint);
+        if let Some(mesh) = draw.mesh {
+            self.draw(&all.meshes[mesh as usize], effect, instance);
+        } else if let Some(geometry) = &draw.transient {
+            let vertices = (all.layouts[geometry.vertex_type as usize], &geometry.vertices[..]);
+            self.draw_bytes(vertices, &Vec::from_iter(geometry.indices()), effect, instance);
+        }
+    }
+
+    fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool) {
+        (&mut self.snapshot.draws, &mut self.snapshot.sprites, self.notes_lines)
+    }
+}
+
+impl Sink for DrawQueue {
+    fn add(&mut self, all: &Unpacked, draw: &Draw) {
+        if let Some(mesh) = draw.mesh {
+            let instance = Transform::from_rows(draw.transform).tinted_bytes(draw.tint);
+            self.draw(&all.meshes[mesh as usize], &all.effects[draw.effect as usize], instance);
+        }
+    }
+
+    fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool) {
+        (&mut self.draws, &mut self.sprites, true)
+    }
+}
+
+/// Takes the captured window to the middle of one of another size, keeping its shape.
+#[derive(Clone, Copy)]
+struct Fit {
+    scale: f32,
+    corner: Vec2,
+}
+
+impl Fit {
+    fn new(from: Size, to: Size) -> Option<Self> {
+        let scale = (to.to_vec2() / from.to_vec2()).min_element();
+        (from != to).then(|| Self {
+            scale,
+            corner: ((to.to_vec2() - scale * from.to_vec2()) / 2.0).round(),
+        })
+    }
+
+    fn apply(self, region: Region) -> Region {
+        let start = Vec2::new(region.x as f32, region.y as f32);
+        let [start, end] = [start, start + region.size().to_vec2()]
+            .map(|it| (self.corner + self.scale * it).round());
+        Region::new(
+            start.x as i32,
+            start.y as i32,
+            (end.x - start.x) as u32,
+            (end.y - start.y) as u32,
+        )
+    }
+}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Replay({})", self.size())
+    }
+}

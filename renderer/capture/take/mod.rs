@@ -1,0 +1,110 @@
+//! Writes a snapshot down as a capture. It runs on the render side, just before the frame is drawn,
+//! when the sources are exactly as that frame sees them.
+
+mod items;
+mod resources;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::resources::Taker;
+use crate::renderer::data::captured::{
+    self, Capture, Contents, FrozenDraw, Screen, Settings, View,
+};
+use crate::renderer::data::stored::Named;
+use crate::renderer::data::{Camera2d, Color, Rect, Region, Result, Size};
+use crate::renderer::frame::{Snapshot, SnapshotView};
+use crate::renderer::resources::{Sources, Texture};
+use crate::renderer::vulkan::Backend;
+
+pub(crate) fn take(
+    snapshot: &Snapshot,
+    sources: &Sources,
+    backend: &mut Backend,
+) -> Result<Capture> {
+    let constants = snapshot.views[0].constants;
+    let screen = Screen {
+        size: sides(snapshot.screen.size),
+        samples: backend.window_samples(),
+        system_seconds: constants.system_seconds,
+        simulation_seconds: constants.simulation_seconds,
+    };
+    let contents = Contents { device: backend.device_name().into(), screen, ..<_>::default() };
+    let mut taker = Taker::new(contents, sources, backend);
+    for (number, view) in snapshot.views.iter().enumerate() {
+        let frozen = snapshot.frozen[snapshot.frozen_range(number)].iter().map(|frozen| {
+            Ok(FrozenDraw {
+                queue: taker.queue(&frozen.queue)?,
+                draws_before: frozen.draws_before - view.first_draw,
+                sprites_before: frozen.sprites_before - view.first_sprite,
+                clip: frozen.clip.map(numbers),
+            })
+        });
+        let frozen = frozen.collect::<Result<_>>()?;
+        let (settings, items) = (taker.settings(snapshot, view)?, taker.items(snapshot, number)?);
+        taker.contents.views.push(View { settings, items, frozen });
+    }
+    taker.add_earlier_pictures(snapshot)?;
+    Ok(Capture(Arc::new(taker.contents)))
+}
+
+fn sides(Size { width, height }: Size) -> [u32; 2] {
+    [width, height]
+}
+
+fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
+    [x, y, width, height]
+}
+
+impl Taker<'_> {
+    fn settings(&mut self, snapshot: &Snapshot, view: &SnapshotView) -> Result<Settings> {
+        let mut target =
+            |it: &Option<Texture>| it.as_ref().map(|it| self.texture(it.block().slot)).transpose();
+        let region = |Region { x, y, width, height }| (x, y, width, height);
+        let Camera2d { center, zoom, rotation, logical_size, made_for, filter } = view.camera_2d;
+        let lights = snapshot.lights_of(view).iter();
+        Ok(Settings {
+            target: target(&view.targets.color)?,
+            depth_target: target(&view.targets.depth)?,
+            viewport: view.viewport.map(region),
+            scissor: view.scissor.map(region),
+            background: view.background.map(|Color { r, g, b, a }| [r, g, b, a]),
+            clear_depth: view.clear_depth,
+            world_to_camera: view.constants.world_to_camera,
+            camera_to_projected: view.constants.camera_to_projected,
+            camera_2d: captured::Camera2d {
+                center: center.map(Into::into),
+                zoom,
+                rotation,
+                logical_size: logical_size.map(sides),
+                made_for: made_for.map(sides),
+                filter: Named(filter),
+            },
+            lights: lights.map(|it| captured::Light { place: it.place, color: it.color }).collect(),
+        })
+    }
+
+    /// Reads back each target that the frame uses before it has cleared all of it.
+    fn add_earlier_pictures(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let mut is_needed = FxHashMap::default();
+        for number in snapshot.run_order() {
+            let (view, stored) = (&snapshot.views[number], &self.contents.views[number]);
+            let is_whole = view.targets.size().is_some_and(|size| view.area(size) == size.into());
+            let Settings { target, depth_target, background, clear_depth, .. } = stored.settings;
+            let drawn = [(target, background.is_some()), (depth_target, clear_depth.is_some())];
+            for (texture, clears) in drawn {
+                texture
+                    .into_iter()
+                    .for_each(|it| _ = is_needed.entry(it).or_insert(!(clears && is_whole)));
+            }
+            self.contents.sampled_in(stored).for_each(|it| _ = is_needed.entry(it).or_insert(true));
+        }
+        for (number, _) in is_needed.into_iter().filter(|&(_, is_needed)| is_needed) {
+            if self.contents.textures[number as usize].is_target {
+                self.fetch_texels(number)?;
+            }
+        }
+        Ok(())
+    }
+}

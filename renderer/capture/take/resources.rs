@@ -1,0 +1,206 @@
+//! Adds each resource to a capture, the first time that it is met.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::super::error;
+use super::sides;
+use crate::renderer::data::captured::{self, Contents, Geometry, Slot, VertexType};
+use crate::renderer::data::stored::{Blob, Named};
+use crate::renderer::data::{
+    Bounds, FIRST_SPRITE_SLOT, IndexType, Label, Line, Result, Sampling, Shader, VertexLayout,
+    built_in_shader,
+};
+use crate::renderer::resources::{EffectSetup, Id, Mesh, Sources};
+use crate::renderer::vulkan::Backend;
+
+pub(super) struct Taker<'a> {
+    pub contents: Contents,
+    pub sources: &'a Sources,
+    pub backend: &'a mut Backend,
+    /// Each one's place in its list.
+    pub numbers: FxHashMap<Id, u32>,
+    pub looks: FxHashMap<Vec<u8>, u32>,
+    lines: FxHashMap<Line, u32>,
+    vertex_types: FxHashMap<VertexLayout, u32>,
+    shaders: FxHashMap<Shader, u32>,
+    tables: FxHashMap<Vec<u8>, u32>,
+    pages: Vec<u32>,
+    /// By their places.
+    texture_slots: Vec<u32>,
+}
+
+/// The place of `key`'s entry in `list`, which gets one if it has none.
+pub(super) fn number<K: Hash + Eq, T>(
+    (numbers, list): (&mut FxHashMap<K, u32>, &mut Vec<T>),
+    key: K,
+    entry: impl FnOnce() -> T,
+) -> u32 {
+    *numbers.entry(key).or_insert_with(|| {
+        list.push(entry());
+        list.len() as u32 - 1
+    })
+}
+
+pub(super) fn text(label: &Label) -> Option<String> {
+    label.as_deref().map(Into::into)
+}
+
+const NO_ROOM: &str =
+    "the frame cannot be captured: it uses a resource that the GPU had no room for";
+
+impl<'a> Taker<'a> {
+    pub fn new(contents: Contents, sources: &'a Sources, backend: &'a mut Backend) -> Self {
+        let (numbers, looks, lines, vertex_types, shaders, tables, pages, texture_slots) =
+            Default::default();
+        Self {
+            contents,
+            sources,
+            backend,
+            numbers,
+            looks,
+            lines,
+            vertex_types,
+            shaders,
+            tables,
+            pages,
+            texture_slots,
+        }
+    }
+
+    pub fn line(&mut self, line: Option<Line>) -> Option<u32> {
+        let lists = (&mut self.lines, &mut self.contents.lines);
+        line.map(|line| number(lists, line, || (line.file.into(), line.number)))
+    }
+
+    pub fn table(&mut self, bytes: &[u8]) -> u32 {
+        number((&mut self.tables, &mut self.contents.tables), bytes.into(), || bytes.into())
+    }
+
+    pub fn vertex_type(&mut self, layout: VertexLayout) -> u32 {
+        let attributes =
+            layout.attributes.iter().map(|it| (it.location, Named(it.format), it.offset as u32));
+        number((&mut self.vertex_types, &mut self.contents.vertex_types), layout, || VertexType {
+            name: layout.name.into(),
+            stride: layout.stride as u32,
+            attributes: attributes.collect(),
+        })
+    }
+
+    fn shader(&mut self, shader: &Shader) -> u32 {
+        number((&mut self.shaders, &mut self.contents.shaders), shader.clone(), || {
+            captured::Shader {
+                name: shader.name().into(),
+                spirv: Vec::from_iter(shader.words().iter().flat_map(|word| word.to_le_bytes()))
+                    .into(),
+            }
+        })
+    }
+
+    pub fn texture(&mut self, slot: u32) -> Result<u32> {
+        if let Some(&known) = self.numbers.get(&Id::Texture(slot)) {
+            return Ok(known);
+        }
+        let data = self.sources.texture(slot).ok_or_else(|| error(NO_ROOM))?;
+        let (shape, Sampling { magnify, minify, wrap, anisotropy }) = (data.shape, data.sampling);
+        let lists = (&mut self.numbers, &mut self.contents.textures);
+        let number = number(lists, Id::Texture(slot), || captured::Texture {
+            label: text(&data.label),
+            size: sides(shape.size),
+            layers: shape.is_array.then_some(shape.layers),
+            format: Named(shape.format),
+            is_target: shape.is_target,
+            samples: shape.samples,
+            mipmaps: shape.mipmaps,
+            filters: [magnify, minify].map(Named),
+            wrap: wrap.map(Named),
+            anisotropy,
+            texels: (!data.bytes().is_empty()).then(|| Blob(data.texels.clone())),
+        });
+        self.texture_slots.push(slot);
+        if data.bytes().is_empty() && !shape.is_target {
+            self.fetch_texels(number)?;
+        }
+        Ok(number)
+    }
+
+    pub fn fetch_texels(&mut self, number: u32) -> Result<()> {
+        let texels = self.backend.fetch_texture(self.texture_slots[number as usize])?;
+        self.contents.textures[number as usize].texels =
+            Some(texels.ok_or_else(|| error(NO_ROOM))?.into());
+        Ok(())
+    }
+
+    pub fn mesh(&mut self, mesh: &Mesh) -> Result<u32> {
+        let (owner, slot) = (&mesh.block().owner, mesh.block().slot);
+        if let Some(&known) = self.numbers.get(&Id::Mesh(slot)) {
+            return Ok(known);
+        }
+        let (kind, record) =
+            (owner.geometry(mesh.block().geometry), self.backend.mesh_record(slot));
+        let [vertices, indices] = match self.sources.mesh(slot).filter(|data| data.bytes() > 0) {
+            _ if record.index_count == 0 => [Vec::new(), Vec::new()],
+            Some(data) => [data.vertices.to_vec(), data.indices.to_vec()],
+            None => self.backend.fetch_mesh(slot, kind.layout.stride)?,
+        };
+        let indices = match IndexType::for_vertices(vertices.len() / kind.layout.stride) {
+            IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
+            IndexType::U32 => indices,
+        };
+        let page = self.pages.iter().position(|&it| it == record.page).unwrap_or_else(|| {
+            self.pages.push(record.page);
+            self.pages.len() - 1
+        });
+        let Bounds { center: [x, y, z], radius } = record.bounds;
+        let vertex_type = self.vertex_type(kind.layout);
+        Ok(number((&mut self.numbers, &mut self.contents.meshes), Id::Mesh(slot), || {
+            captured::Mesh {
+                label: text(&mesh.label()),
+                geometry: Geometry {
+                    vertex_type,
+                    vertices: vertices.into(),
+                    indices: indices.into(),
+                },
+                topology: Named(kind.topology),
+                bounds: [x, y, z, radius],
+                page: page as u16,
+            }
+        }))
+    }
+
+    pub fn setup(&self, slot: u32) -> Result<&'a EffectSetup> {
+        self.sources.effect(slot).ok_or_else(|| error(NO_ROOM))
+    }
+
+    pub fn effect(&mut self, slot: u32) -> Result<u32> {
+        if let Some(&known) = self.numbers.get(&Id::Effect(slot)) {
+            return Ok(known);
+        }
+        let EffectSetup { label, pipeline, frustum_culling, constants, textures } =
+            self.setup(slot)?;
+        let own = textures
+            .iter()
+            .filter(|(used, _)| !pipeline.draws_sprites || used.slot < FIRST_SPRITE_SLOT);
+        let slots = own.map(|&(used, texture)| {
+            Ok(Slot { number: used.slot, texture: texture.map(|it| self.texture(it)).transpose()? })
+        });
+        let is_ours = pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
+        let effect = captured::Effect {
+            slots: slots.collect::<Result<_>>()?,
+            label: text(label),
+            vertex_type: (!pipeline.draws_sprites).then(|| self.vertex_type(pipeline.layout)),
+            vertex_shader: (!is_ours).then(|| self.shader(&pipeline.vertex)),
+            fragment_shader: self.shader(&pipeline.fragment),
+            topology: Named(pipeline.topology),
+            blend: Named(pipeline.blend),
+            compare: Named(pipeline.compare),
+            depth_write: pipeline.depth_write,
+            depth_bias: pipeline.depth_bias.map(f32::from_bits),
+            two_sided: pipeline.two_sided,
+            frustum_culling: *frustum_culling,
+            constants: constants[..].into(),
+        };
+        Ok(number((&mut self.numbers, &mut self.contents.effects), Id::Effect(slot), || effect))
+    }
+}

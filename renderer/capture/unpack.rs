@@ -1,0 +1,225 @@
+//! Makes a capture's resources again, through the same calls and checks as a game's.
+
+use std::collections::HashSet;
+use std::hash::Hash;
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+
+use super::error;
+use crate::renderer::data::captured::{self, Contents, Geometry, VertexType};
+use crate::renderer::data::{
+    Attribute, Bounds, Color, Filter, Line, MeshData, Palette, Remap, Result, Sampling, Shader,
+    TextureData, TextureFormat, TextureShape, VertexLayout, built_in_shader,
+};
+use crate::renderer::frame::{Mask, Sprite};
+use crate::renderer::resources::{Effect, EffectData, Mesh, Resources, Texture};
+
+/// The store numbers vertex types in 16 bits, and searches them one by one.
+const MAX_VERTEX_TYPES: usize = 1024;
+
+/// Each list is in the capture's own order.
+#[derive(Default)]
+pub(super) struct Unpacked {
+    pub lines: Vec<Line>,
+    pub layouts: Vec<VertexLayout>,
+    pub textures: Vec<Texture>,
+    pub meshes: Vec<Mesh>,
+    pub effects: Vec<Effect>,
+    pub looks: Vec<Look>,
+    /// Targets, by number, and the full-screen effects that give them their earlier pictures.
+    pub restorers: Vec<(u32, Effect)>,
+}
+
+pub(super) struct Look {
+    pub sprite: Option<Sprite>,
+    pub remap: Option<Remap>,
+}
+
+impl Unpacked {
+    pub fn new(resources: &Resources, contents: &Contents, has_samples: bool) -> Result<Self> {
+        if contents.vertex_types.len() > MAX_VERTEX_TYPES {
+            return Err(error(format!("it has over {MAX_VERTEX_TYPES} vertex types")));
+        }
+        let line =
+            |(file, number): &(String, u32)| Line { file: NAMES.keep(file), number: *number };
+        let mut all = Self { lines: contents.lines.iter().map(line).collect(), ..Self::default() };
+        all.layouts = each(&contents.vertex_types, layout)?;
+        for (texture, number) in contents.textures.iter().zip(0..) {
+            let mut data = description(texture);
+            data.shape.samples = if has_samples { texture.samples } else { 1 };
+            if let Some(texels) = &texture.texels {
+                let filled = filled(&data, &texels.0)?;
+                match texture.is_target {
+                    true => {
+                        all.restorers.push((number, restorer(resources, filled, data.format())?))
+                    }
+                    false => data = filled,
+                }
+            }
+            all.textures.push(resources.texture(data)?);
+        }
+        all.meshes = each(&contents.meshes, |mesh| resources.mesh(all.mesh(mesh)?))?;
+
+        let shaders = each(&contents.shaders, |it| Shader::from_spirv(&it.name, &it.spirv))?;
+        let white = resources.texture(TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?)?;
+        all.effects =
+            each(&contents.effects, |it| resources.effect(all.effect(it, &shaders, &white)))?;
+
+        // Looks that share a table must share its version too, or each would take a copy.
+        let palettes = each(&contents.tables, |table| {
+            let colors = table.as_chunks().0.iter().map(|&bytes| Color::from_bytes(bytes));
+            Ok((table.len() == 1024).then(|| Arc::new(Palette::new(colors))))
+        })?;
+        let remaps =
+            each(&contents.tables, |it| Ok(<[u8; 256]>::try_from(&it[..]).ok().map(Remap::from)))?;
+        all.looks = each(&contents.looks, |look| {
+            let palette = look.palette.and_then(|it| palettes[it as usize].clone());
+            all.look(look, palette, look.remap.and_then(|it| remaps[it as usize].clone()))
+        })?;
+        Ok(all)
+    }
+
+    /// Its layout, if it is whole vertices and whole indices.
+    pub fn layout_of(&self, geometry: &Geometry) -> Result<VertexLayout> {
+        let layout = self.layouts[geometry.vertex_type as usize];
+        let is_whole = geometry.vertices.len().is_multiple_of(layout.stride)
+            && geometry.indices.len().is_multiple_of(4);
+        is_whole.then_some(layout).ok_or_else(|| error("a mesh ends within a vertex or an index"))
+    }
+
+    fn mesh(&self, mesh: &captured::Mesh) -> Result<MeshData> {
+        let (geometry, [x, y, z, radius]) = (&mesh.geometry, mesh.bounds);
+        let indices = Vec::from_iter(geometry.indices());
+        let data = MeshData::from_bytes(
+            self.layout_of(geometry)?,
+            mesh.topology.0,
+            &geometry.vertices,
+            &indices,
+        )?;
+        let (bounds, label) =
+            (Bounds { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
+        Ok(MeshData { bounds, label, family: mesh.page, ..data })
+    }
+
+    fn effect(&self, effect: &captured::Effect, shaders: &[Shader], white: &Texture) -> EffectData {
+        let fragment = shaders[effect.fragment_shader as usize].clone();
+        let vertex = effect
+            .vertex_shader
+            .map_or(built_in_shader!("sprite.vert"), |it| shaders[it as usize].clone());
+        let mut data = match effect.vertex_type {
+            Some(number) => {
+                EffectData::for_layout(self.layouts[number as usize], vertex.clone(), fragment)
+            }
+            None => EffectData::sprite(fragment),
+        };
+        (data.state.vertex, data.constants) = (vertex, effect.constants[..].into());
+        data.label = effect.label.as_deref().map(Into::into);
+        for slot in &effect.slots {
+            data = data
+                .texture(slot.number, slot.texture.map_or(white, |it| &self.textures[it as usize]));
+        }
+        data.topology(effect.topology.0)
+            .blend(effect.blend.0)
+            .depth_compare(effect.compare.0)
+            .depth_write(effect.depth_write)
+            .depth_bias(effect.depth_bias[0], effect.depth_bias[1])
+            .two_sided(effect.two_sided)
+            .frustum_culling(effect.frustum_culling)
+    }
+
+    fn look(
+        &self,
+        look: &captured::Look,
+        palette: Option<Arc<Palette>>,
+        remap: Option<Remap>,
+    ) -> Result<Look> {
+        let [texture, mask] =
+            [look.texture, look.mask].map(|it| Some(&self.textures[it? as usize]));
+        let fits = |mask: &Texture| {
+            texture
+                .is_some_and(|it| mask.shape() == TextureShape::plain(it.size(), TextureFormat::R8))
+        };
+        if mask.is_some_and(|it| !fits(it) || palette.is_none())
+            || look.remap.is_some() != remap.is_some()
+        {
+            return Err(error("a sprite's mask, palette or remap does not fit it"));
+        }
+        let mask = mask.cloned().zip(palette).map(|(texture, palette)| Mask { texture, palette });
+        Ok(Look { sprite: texture.map(|it| Sprite { mask, ..Sprite::new(it) }), remap })
+    }
+}
+
+impl Geometry {
+    pub(super) fn indices(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.indices.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes))
+    }
+}
+
+fn each<T, U>(list: &[T], make: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
+    list.iter().map(make).collect()
+}
+
+pub(super) fn layout(VertexType { name, stride, attributes }: &VertexType) -> Result<VertexLayout> {
+    let attributes = attributes
+        .iter()
+        .map(|&(at, format, offset)| Attribute::new(at, format.0, offset as usize));
+    let attributes = ATTRIBUTES.keep(&Vec::from_iter(attributes));
+    VertexLayout { name: NAMES.keep(name), stride: *stride as usize, attributes }.check()
+}
+
+/// With no texels.
+pub(super) fn description(texture: &captured::Texture) -> TextureData {
+    let captured::Texture { size, layers, format, is_target, samples, mipmaps, anisotropy, .. } =
+        *texture;
+    let (size, format, is_array, layers) =
+        (size.into(), format.0, layers.is_some(), layers.unwrap_or(1));
+    let shape = TextureShape { size, layers, samples, format, is_array, is_target, mipmaps };
+    let ([magnify, minify], wrap) = (texture.filters.map(|it| it.0), texture.wrap.map(|it| it.0));
+    let mut data = TextureData::unchecked(shape, Vec::new());
+    data.sampling = Sampling { magnify, minify, wrap, anisotropy: 0 };
+    data.label = texture.label.as_deref().map(Into::into);
+    data.anisotropy(anisotropy.into())
+}
+
+fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
+    blank.shape.check(crate::limits::MAX_SIDE)?;
+    crate::renderer::data::expect_bytes(blank.shape.bytes(), texels)?;
+    Ok(TextureData { texels: texels.clone(), ..blank.clone() })
+}
+
+/// No call writes to a target, and none could write each of its samples. But a draw can.
+fn restorer(
+    resources: &Resources,
+    mut earlier: TextureData,
+    format: TextureFormat,
+) -> Result<Effect> {
+    let is_depth = format == TextureFormat::Depth;
+    earlier.shape =
+        TextureShape::plain(earlier.size(), if is_depth { TextureFormat::Rgba8 } else { format });
+    let shader = if is_depth {
+        built_in_shader!("restore_depth.frag")
+    } else {
+        built_in_shader!("restore.frag")
+    };
+    let earlier = resources.texture(earlier.filter(Filter::Nearest))?;
+    resources.effect(EffectData::fullscreen(shader).depth_write(is_depth).texture(0, &earlier))
+}
+
+/// Live ones are constants of the program. Those from files are kept for good, once each.
+struct Kept<T: ?Sized + 'static>(LazyLock<Mutex<HashSet<&'static T>>>);
+
+static NAMES: Kept<str> = Kept(LazyLock::new(Mutex::default));
+static ATTRIBUTES: Kept<[Attribute]> = Kept(LazyLock::new(Mutex::default));
+
+impl<T: ?Sized + Hash + Eq> Kept<T>
+where
+    for<'a> &'a T: Into<Box<T>>,
+{
+    fn keep(&self, value: &T) -> &'static T {
+        let mut all = self.0.lock();
+        let kept = all.get(value).copied().unwrap_or_else(|| Box::leak(value.into()));
+        all.insert(kept);
+        kept
+    }
+}

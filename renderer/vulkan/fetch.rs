@@ -1,0 +1,74 @@
+//! Reads things back from the GPU at once, for a capture. Each read waits for the GPU.
+
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use gpu_allocator::MemoryLocation;
+
+use super::Backend;
+use super::memory::Buffer;
+use super::queue::Commands;
+use super::readback::{copy_texture, depths_as_floats};
+use crate::renderer::data::{MeshRecord, Result};
+
+impl Backend {
+    pub fn window_samples(&self) -> u32 {
+        self.output.formats().samples.as_raw()
+    }
+
+    pub fn mesh_record(&self, slot: u32) -> MeshRecord {
+        self.geometry.records()[slot as usize]
+    }
+
+    /// The vertices and then the indices of a mesh that is not empty.
+    pub fn fetch_mesh(&mut self, slot: u32, stride: usize) -> Result<[Vec<u8>; 2]> {
+        let record = self.mesh_record(slot);
+        let (buffer, index_type) = self.geometry.page(record.page);
+        let (start, width) = (record.first_vertex as usize * stride, index_type.bytes());
+        let middle = record.first_index as usize * width - start;
+        let length = middle + record.index_count as usize * width;
+        let mut vertices = self.fetch_buffer(buffer.raw(), start, length)?;
+        let indices = vertices.split_off(middle);
+        Ok([vertices, indices])
+    }
+
+    /// `None` if the GPU does not have it.
+    pub fn fetch_frozen(&mut self, slot: u32, bytes: usize) -> Result<Option<Vec<u8>>> {
+        self.frozen.get(slot).map(|buffer| self.fetch_buffer(buffer, 0, bytes)).transpose()
+    }
+
+    /// `None` if the GPU does not have it.
+    pub fn fetch_texture(&mut self, slot: u32) -> Result<Option<Vec<u8>>> {
+        let Some(texture) = self.textures.get(Some(slot)) else { return Ok(None) };
+        let (image, shape, format) =
+            (texture.image.as_ref(), texture.shape, texture.image.spec.format);
+        let mut texels = self
+            .fetch(shape.bytes(), |commands, to| copy_texture(commands, image, shape.layers, to))?;
+        depths_as_floats(format, &mut texels);
+        Ok(Some(texels))
+    }
+
+    fn fetch_buffer(&mut self, from: vk::Buffer, start: usize, bytes: usize) -> Result<Vec<u8>> {
+        self.fetch(bytes, |commands, to| {
+            let (written, read) = (Access::TRANSFER_WRITE, Access::TRANSFER_READ);
+            commands.memory_barrier((Stage::TRANSFER, written), (Stage::TRANSFER, read));
+            let region = vk::BufferCopy::default().src_offset(start as u64).size(bytes as u64);
+            // SAFETY: the region lies within both buffers.
+            unsafe { commands.device().cmd_copy_buffer(commands.raw, from, to, &[region]) };
+            commands.memory_barrier((Stage::TRANSFER, written), (Stage::HOST, Access::HOST_READ));
+        })
+    }
+
+    /// Runs commands that fill a buffer, and gives its bytes.
+    pub(super) fn fetch(
+        &mut self,
+        bytes: usize,
+        copy: impl FnOnce(&Commands, vk::Buffer),
+    ) -> Result<Vec<u8>> {
+        self.uploader.flush(&mut self.queue)?;
+        let (usage, doing) = (vk::BufferUsageFlags::TRANSFER_DST, "making room for a capture");
+        let mut buffer = Buffer::new(&self.device, bytes, usage, MemoryLocation::GpuToCpu, doing)?;
+        let commands = self.queue.begin()?;
+        copy(&commands, buffer.raw());
+        self.queue.run(commands)?;
+        Ok(buffer.mapped().to_vec())
+    }
+}
