@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use super::GameResult;
 use super::flags::Flags;
 use crate::platform::{Inputs, Window};
-use crate::{Clock, Config, Input, Renderer, Resources, Size, Timeline};
+use crate::{Clock, Config, Input, Resources, Size, Timeline};
 
 /// A game's input, clock, window, flags and resources.
 ///
@@ -43,7 +43,7 @@ pub(super) enum Role {
 
 impl Context {
     pub(super) fn new(
-        renderer: &Renderer,
+        (resources, timeline): (Resources, Timeline),
         flags: Flags,
         config: &Config,
         size: Size,
@@ -56,8 +56,8 @@ impl Context {
         let mut inputs = Inputs::default();
         standard.hold.iter().for_each(|&key| inputs.hold(key));
         Ok(Self {
-            resources: renderer.resources().clone(),
-            timeline: renderer.timeline().clone(),
+            resources,
+            timeline,
             inputs,
             still_clock: clock.clone(),
             clock,

@@ -16,7 +16,7 @@ const MOST_VIEWS: usize = 6;
 const WIDTH: f32 = 360.0;
 const MARGIN: f32 = 10.0;
 const ROW: f32 = 17.0;
-const LABEL: f32 = 80.0;
+const LABEL: f32 = 88.0;
 
 const WORK: Color = Color::hex(0x5fd38d);
 const WAIT: Color = Color::hex(0x56607a);

@@ -79,7 +79,8 @@ impl<G: Game> Session<G> {
         if flags.standard.trace.is_some() {
             renderer.timeline().keep(TRACE_SPANS);
         }
-        let ctx = Context::new(&renderer, flags, &config, size, window)?;
+        let shared = (renderer.resources().clone(), renderer.timeline().clone());
+        let ctx = Context::new(shared, flags, &config, size, window)?;
         Ok(Self {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
             renderer,

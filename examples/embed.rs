@@ -1,7 +1,7 @@
 //! The bare renderer inside your own winit loop, with a mesh made on a loader thread.
 //!
 //! The loop never waits for the render thread. It tries for a frame, and `on_ready` wakes it when
-//! one may be had. Close the window or press Esc to end.
+//! one may be had. F12 captures a frame. Close the window or press Esc to end.
 
 use std::error::Error;
 use std::rc::Rc;
@@ -32,6 +32,7 @@ struct Engine {
     loading: mpsc::Receiver<twinframe::Result<Mesh>>,
     cube: Option<Mesh>,
     started: Instant,
+    wants_capture: bool,
     closing: bool,
 }
 
@@ -50,7 +51,16 @@ impl Engine {
 
         let effect = renderer.resources().effect(EffectData::vertex_color())?;
         let started = Instant::now();
-        Ok(Self { renderer, window, effect, loading, cube: None, started, closing: false })
+        Ok(Self {
+            renderer,
+            window,
+            effect,
+            loading,
+            cube: None,
+            started,
+            wants_capture: false,
+            closing: false,
+        })
     }
 
     fn draw(&mut self) -> Result {
@@ -58,6 +68,12 @@ impl Engine {
             self.cube = Some(mesh?);
         }
         let Some(mut frame) = self.renderer.try_begin_frame()? else { return Ok(()) };
+        if std::mem::take(&mut self.wants_capture) {
+            let capture = frame.capture();
+            thread::spawn(|| {
+                capture.wait()?.save("embed.tfcap").inspect_err(|it| eprintln!("{it}"))
+            });
+        }
 
         frame.set_background(Color::hex(0x202028));
         frame.set_camera(Camera::perspective(0.9, 0.1, 50.0).look_at([0.0, 4.0, 7.0], [0.0; 3]));
@@ -83,6 +99,8 @@ impl Engine {
             WindowEvent::CloseRequested => self.closing = true,
             WindowEvent::KeyboardInput { event, .. } => {
                 self.closing |= event.logical_key == NamedKey::Escape;
+                self.wants_capture |=
+                    event.logical_key == NamedKey::F12 && event.state.is_pressed();
             }
             _ => {}
         }

@@ -21,7 +21,7 @@ use serde_json::json;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use support::*;
 use twinframe::prelude::*;
-use twinframe::{SpriteData, sizeof_report};
+use twinframe::{Capture, SpriteData, sizeof_report};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -36,6 +36,7 @@ fn main() {
         palettes,
         atlases,
         shaders,
+        captures,
         levels_and_baselines,
         huge_claims
     ];
@@ -253,6 +254,26 @@ fn shaders() {
             EffectData::new::<ColorVertex>(vertex, fragment.clone()).constants(&[[0.0_f32; 4]; 6]);
         stage.resources.effect(data).is_err()
     });
+}
+
+/// The changes are made within the compression and the checksum, to reach what lies behind them.
+fn captures() {
+    let (folder, whole) = (Folder::new(), include_bytes!("capture/version-1.tfcap"));
+    let original = Capture::load(folder.write("original", whole)).unwrap();
+    let contents = miniz_oxide::inflate::decompress_to_vec(&whole[32..]).unwrap();
+    // Most of it is texels and shaders, and the views come last.
+    let (bulk, views) = contents.split_at(contents.len() - 3500);
+    for (before, part) in [(&[][..], &contents[..]), (bulk, views)] {
+        fuzz(&folder, "part", part, |path| {
+            let contents = [before, &std::fs::read(path).unwrap()].concat();
+            let packed = miniz_oxide::deflate::compress_to_vec(&contents, 0);
+            let [short, long] = [&packed, &contents].map(|it| (it.len() as u64).to_le_bytes());
+            let rest = [&short[..], &long, &packed].concat();
+            let file = [&whole[..12], &crc32fast::hash(&rest).to_le_bytes(), &rest].concat();
+            let capture = Capture::load(folder.write("a.tfcap", file));
+            capture.map(|it| (it.info().to_string(), it.diff(&original))).is_ok()
+        });
+    }
 }
 
 fn levels_and_baselines() {

@@ -11,7 +11,14 @@ use crate::{App, Config, Game, Key, Size};
 
 fn context(desk: &Desk) -> Context {
     let flags = Flags::parse(&App::new("").command_line(["", "--headless"])).unwrap();
-    Context::new(desk.resources.clone(), flags, &Config::default(), Size::new(1, 1), None).unwrap()
+    Context::new(
+        (desk.resources.clone(), <_>::default()),
+        flags,
+        &Config::default(),
+        Size::new(1, 1),
+        None,
+    )
+    .unwrap()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

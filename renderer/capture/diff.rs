@@ -178,7 +178,7 @@ impl Diff {
         report.extend(
             gone.map(|it| format!("{kind} {}: only in the first", self.name(list, it as u32))),
         );
-        self.report(&format!("each {kind}"), report.len(), report.into_iter());
+        self.report(kind, report.len(), report.into_iter());
         numbers
     }
 
@@ -232,7 +232,7 @@ impl Diff {
                 ),
             })
         }));
-        self.report(&format!("each {kind}"), all.len(), report.into_iter());
+        self.report(kind, all.len(), report.into_iter());
         if !is_in_order {
             self.found.push(format!("{kind}s: their order differs"));
         }
@@ -241,11 +241,7 @@ impl Diff {
     fn report(&mut self, what: &str, count: usize, lines: impl Iterator<Item = String>) {
         self.found.extend(lines.take(MOST));
         if count > MOST {
-            self.found.push(format!(
-                "{}: {} more differ",
-                what.trim_start_matches("each "),
-                count - MOST
-            ));
+            self.found.push(format!("{}: {} more like those", what, count - MOST));
         }
     }
 

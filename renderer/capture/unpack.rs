@@ -62,9 +62,7 @@ impl Unpacked {
         all.meshes = each(&contents.meshes, |mesh| resources.mesh(all.mesh(mesh)?))?;
 
         let shaders = each(&contents.shaders, |it| Shader::from_spirv(&it.name, &it.spirv))?;
-        let white = resources.texture(TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?)?;
-        all.effects =
-            each(&contents.effects, |it| resources.effect(all.effect(it, &shaders, &white)))?;
+        all.effects = each(&contents.effects, |it| resources.effect(all.effect(it, &shaders)))?;
 
         // Looks that share a table must share its version too, or each would take a copy.
         let palettes = each(&contents.tables, |table| {
@@ -102,7 +100,7 @@ impl Unpacked {
         Ok(MeshData { bounds, label, family: mesh.page, ..data })
     }
 
-    fn effect(&self, effect: &captured::Effect, shaders: &[Shader], white: &Texture) -> EffectData {
+    fn effect(&self, effect: &captured::Effect, shaders: &[Shader]) -> EffectData {
         let fragment = shaders[effect.fragment_shader as usize].clone();
         let vertex = effect
             .vertex_shader
@@ -115,10 +113,11 @@ impl Unpacked {
         };
         (data.state.vertex, data.constants) = (vertex, effect.constants[..].into());
         data.label = effect.label.as_deref().map(Into::into);
-        for slot in &effect.slots {
-            data = data
-                .texture(slot.number, slot.texture.map_or(white, |it| &self.textures[it as usize]));
+        for (slot, texture) in effect.slots.iter().filter_map(|it| Some((it.number, it.texture?))) {
+            data = data.texture(slot, &self.textures[texture as usize]);
         }
+        // Only a material may leave slots empty.
+        data.is_material = effect.slots.iter().any(|slot| slot.texture.is_none());
         data.topology(effect.topology.0)
             .blend(effect.blend.0)
             .depth_compare(effect.compare.0)

@@ -28,7 +28,7 @@ pub struct EffectData {
     depth_write: Option<bool>,
     frustum_culling: bool,
     /// Whether it has a material's fragment shader, whose textures are optional.
-    pub(super) is_material: bool,
+    pub(crate) is_material: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
     pub(crate) label: Label,

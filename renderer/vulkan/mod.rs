@@ -255,6 +255,7 @@ impl Backend {
             }
         }
         readbacks.record_textures(&commands);
+        timing.iter().for_each(|stamps| stamps.finish(&commands));
 
         streams.last_use =
             queue.submit(commands, target.as_ref().and_then(|it| it.semaphores()))?;
@@ -277,7 +278,7 @@ impl Backend {
         self.frozen.retire(finished);
         self.textures.retire(finished);
         self.effects.retire(finished);
-        self.timer.deliver(finished)?;
+        self.timer.deliver(finished);
         self.readbacks.deliver(finished)
     }
 

@@ -70,21 +70,21 @@ pub(super) fn pass(commands: &Commands, pass: &Pass, views: &[usize], scene: &Sc
         draw_commands: 0,
     };
     // A view's time takes in its clear, and the last one's the end of the pass.
-    let stamp = |view, is_end| scene.stamps.iter().for_each(|it| it.write(commands, view, is_end));
-    stamp(views[0], false);
+    let stamp = |view| scene.stamps.iter().for_each(|it| it.write(commands, view));
+    stamp(views[0]);
     pass.begin(commands, &snapshot.views[views[0]]);
     // Every pipeline has this binding, though sprites do not read it.
     recorder.bind_instances(scene.streams.instances.buffer.raw());
     for &index in views {
         if index != views[0] {
-            stamp(std::mem::replace(&mut recorder.view, index), true);
-            stamp(index, false);
+            stamp(std::mem::replace(&mut recorder.view, index));
+            stamp(index);
             pass.clear(commands, &snapshot.views[index]);
         }
         recorder.draw_view(pass.size());
     }
     pass.end(commands);
-    stamp(recorder.view, true);
+    stamp(recorder.view);
     recorder.draw_commands
 }
 

@@ -1,13 +1,15 @@
 //! The GPU's time for each view, from timestamps. It does nothing unless the timeline is being kept.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use ash::vk;
+use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use gpu_allocator::MemoryLocation;
 
-use super::Doing;
 use super::device::{Device, Owned};
+use super::memory::Buffer;
 use super::queue::Commands;
 use crate::renderer::data::Result;
 use crate::renderer::frame::Snapshot;
@@ -22,28 +24,59 @@ pub(super) struct Timer {
     device: Arc<Device>,
 }
 
-/// One frame's timestamps: the start and the end of each view.
+/// One frame's timestamps: the start and the end of each view that is drawn.
 pub(super) struct Stamps {
     pool: Owned<vk::QueryPool>,
+    /// They are copied here, since lavapipe waits for the whole device if it is asked for them.
+    results: Buffer,
     names: Vec<String>,
+    /// The view of each that has been written.
+    written: RefCell<Vec<usize>>,
 }
 
 impl Stamps {
-    fn count(&self) -> u32 {
-        2 * self.names.len() as u32
-    }
-
     pub fn reset(&self, commands: &Commands) {
+        let count = 2 * self.names.len() as u32;
         // SAFETY: the buffer is recording, outside any rendering.
-        unsafe { commands.device().cmd_reset_query_pool(commands.raw, *self.pool, 0, self.count()) }
+        unsafe { commands.device().cmd_reset_query_pool(commands.raw, *self.pool, 0, count) }
     }
 
-    pub fn write(&self, commands: &Commands, view: usize, is_end: bool) {
-        let (stage, query) =
-            (vk::PipelineStageFlags2::ALL_COMMANDS, 2 * view + usize::from(is_end));
+    /// It is called at a view's start, and then at its end.
+    pub fn write(&self, commands: &Commands, view: usize) {
+        let (stage, written) = (Stage::ALL_COMMANDS, &mut *self.written.borrow_mut());
         // SAFETY: the query has been reset, and is written once.
         unsafe {
-            commands.device().cmd_write_timestamp2(commands.raw, stage, *self.pool, query as u32)
+            commands.device().cmd_write_timestamp2(
+                commands.raw,
+                stage,
+                *self.pool,
+                written.len() as u32,
+            )
+        };
+        written.push(view);
+    }
+
+    pub fn finish(&self, commands: &Commands) {
+        let (count, to) = (self.written.borrow().len() as u32, self.results.raw());
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        if count > 0 {
+            // SAFETY: these have all been written, and the buffer has room for them.
+            unsafe {
+                commands.device().cmd_copy_query_pool_results(
+                    commands.raw,
+                    *self.pool,
+                    0,
+                    count,
+                    to,
+                    0,
+                    8,
+                    flags,
+                )
+            };
+            commands.memory_barrier(
+                (Stage::TRANSFER, Access::TRANSFER_WRITE),
+                (Stage::HOST, Access::HOST_READ),
+            );
         }
     }
 }
@@ -67,7 +100,10 @@ impl Timer {
             }
         }));
         let pool = self.device.queries(vk::QueryType::TIMESTAMP, 2 * names.len() as u32)?;
-        Ok(Some(Stamps { pool, names }))
+        let (usage, doing) = (vk::BufferUsageFlags::TRANSFER_DST, "making room for timestamps");
+        let results =
+            Buffer::new(&self.device, 16 * names.len(), usage, MemoryLocation::GpuToCpu, doing)?;
+        Ok(Some(Stamps { pool, results, names, written: RefCell::default() }))
     }
 
     pub fn expect(&mut self, submission: u64, stamps: Option<Stamps>) {
@@ -76,41 +112,29 @@ impl Timer {
 
     /// The GPU's clock is not ours. So a frame is taken to start when it was submitted, or when the
     /// one before it ended.
-    pub fn deliver(&mut self, finished: u64) -> Result<()> {
+    pub fn deliver(&mut self, finished: u64) {
+        let adapter = &self.device.adapter;
+        let mask = u64::MAX >> (64 - adapter.timestamp_bits.clamp(1, 64));
+        let tick = f64::from(adapter.properties.limits.timestamp_period);
         let ready = self.submitted.partition_point(|&(submission, ..)| submission <= finished);
-        for (_, submitted, stamps) in self.submitted.drain(..ready) {
-            // Each is its ticks, and whether it was written. A view that nobody saw has none.
-            let mut results = vec![[0_u64; 2]; stamps.count() as usize];
-            let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WITH_AVAILABILITY;
-            // SAFETY: the submission that reset and wrote them has finished.
-            match unsafe {
-                self.device.get_query_pool_results(*stamps.pool, 0, &mut results, flags)
-            } {
-                Err(vk::Result::NOT_READY) => {}
-                other => other.doing("reading timestamps")?,
-            }
-            let views = results.as_chunks().0.iter().zip(stamps.names);
-            let written = views.filter(|([start, end], _)| start[1] != 0 && end[1] != 0);
-            let mut views =
-                Vec::from_iter(written.map(|([start, end], name)| ([start[0], end[0]], name)));
-            views.sort();
-
-            let adapter = &self.device.adapter;
-            let mask = u64::MAX >> 64_u32.saturating_sub(adapter.timestamp_bits);
-            let tick = f64::from(adapter.properties.limits.timestamp_period);
-            let (began, first) =
-                (submitted.max(self.busy_until), views.first().map_or(0, |it| it.0[0]));
+        for (_, submitted, Stamps { mut results, mut names, written, .. }) in
+            self.submitted.drain(..ready)
+        {
+            let all: &[[u64; 2]] = bytemuck::cast_slice(results.mapped());
+            let began = submitted.max(self.busy_until);
             let time = |ticks: u64| {
-                let since =
-                    Duration::from_nanos((tick * (ticks.wrapping_sub(first) & mask) as f64) as u64);
-                began + since.min(submitted.elapsed())
+                let nanoseconds = tick * (ticks.wrapping_sub(all[0][0]) & mask) as f64;
+                began + Duration::from_nanos(nanoseconds as u64).min(began.elapsed())
             };
-            for (ticks, name) in views {
-                let [start, end] = ticks.map(time);
-                self.busy_until = self.busy_until.max(end);
-                self.timeline.add(Kind::Gpu, name, [start, end.max(start)]);
+            for (ticks, view) in all.iter().zip(written.into_inner().into_iter().step_by(2)) {
+                let [start, end] = ticks.map(|ticks| time(ticks).max(self.busy_until));
+                self.busy_until = end.max(start);
+                self.timeline.add(
+                    Kind::Gpu,
+                    std::mem::take(&mut names[view]),
+                    [start, self.busy_until],
+                );
             }
         }
-        Ok(())
     }
 }

@@ -17,6 +17,7 @@ pub fn run(name: &str) -> ExitCode {
             .switch("times", "Print the clock at each frame")
             .run(Probe::new),
         "shipped" => app.standard_flags(false).run(Probe::new),
+        "no_debug_keys" => app.debug_keys(false).run(|_| Ok(|_: &Context, _: &mut Frame| Ok(()))),
         "own-size" => app.option::<String>("size", "WORD", "Of the board").run(|ctx| {
             println!("{:?} at {}", ctx.option::<String>("size"), ctx.size());
             Ok(|_: &Context, _: &mut Frame| Ok(()))

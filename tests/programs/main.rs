@@ -1,6 +1,7 @@
 //! Whole programs, each run as a process: `mygame`, `twinframe`, and the small games in `fixtures`.
 
 mod command_line;
+mod debugging;
 #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
 mod faults;
 mod fixtures;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
     #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
     tests.extend(faults::tests());
     tests.extend(command_line::tests());
+    tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());

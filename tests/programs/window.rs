@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         real_keys_give_the_four_pictures_and_escape_quits,
         keys_text_mouse_and_wheel_arrive,
+        real_debug_keys_work_and_a_closed_window_leaves_its_files,
         a_grabbed_cursor_stays_in_the_window,
         fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot,
         sizes_are_physical_on_a_dense_display,
@@ -48,6 +49,31 @@ fn real_keys_give_the_four_pictures_and_escape_quits() {
         display.xdotool("key Escape");
         game.end().succeeded();
     }
+}
+
+fn real_debug_keys_work_and_a_closed_window_leaves_its_files() {
+    let (display, folder) = (Display::new(), Folder::new());
+    let mut game = mygame(
+        "--size 400x300 --fps 100 --threads --record a.gif --capture last --screenshot last.png",
+    );
+    let (game, window) = display.open(game.current_dir(folder.path("")));
+    let plain =
+        eventually("a frame", || display.picture(window).filter(|it| rgb(it, 2, 2) != BLACK));
+    display.xdotool("key F12");
+    eventually("F12's file", || twinframe::Capture::load(folder.path("mygame-1.tfcap")).ok());
+    display.xdotool("key F3");
+    eventually("the overlay", || {
+        display.picture(window).filter(|it| rgb(it, 2, 2) != rgb(&plain, 2, 2))
+    });
+    display.xdotool("key Escape");
+    game.end().succeeded();
+    assert!(
+        screenshot(tool("replay --headless").arg(folder.path("last")))
+            == read_png(&folder.path("last.png"))
+    );
+    let gif =
+        gif::DecodeOptions::new().read_info(std::fs::File::open(folder.path("a.gif")).unwrap());
+    assert!(gif.unwrap().into_iter().map(Result::unwrap).count() > 1);
 }
 
 fn probe(display: &Display, flags: &str) -> (Running, u32) {

@@ -162,6 +162,15 @@ pub fn spirv(name: &str, body: &str, flags: &[&str]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     std::fs::write(&path, format!("#version 450\n#include \"twinframe.glsl\"\n{body}")).unwrap();
+    glslc(&path, flags)
+}
+
+/// A whole GLSL file.
+pub fn compiled(path: &std::path::Path) -> Shader {
+    Shader::from_spirv(path.file_name().unwrap().to_str().unwrap(), &glslc(path, &[])).unwrap()
+}
+
+fn glslc(path: &std::path::Path, flags: &[&str]) -> Vec<u8> {
     let include = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders");
     let glslc =
         Command::new("glslc").args(["-I", include, "-o", "-"]).args(flags).arg(path).output();

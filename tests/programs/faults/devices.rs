@@ -37,6 +37,34 @@ fn draw_scene() {
     assert_eq!(Scene::colors(&stage.picture(|frame, _, _| scene.draw(frame))), Scene::WHOLE);
 }
 
+pub fn labels_become_debug_names() {
+    static NAMES: Mutex<Vec<(vk::ObjectType, String)>> = Mutex::new(Vec::new());
+    seam::play(|call| {
+        if call.name == "vkSetDebugUtilsObjectNameEXT" {
+            let info: vk::DebugUtilsObjectNameInfoEXT = call.read(1);
+            // SAFETY: Vulkan's rules make the name valid.
+            let name = unsafe { info.object_name_as_c_str() }.unwrap().to_string_lossy().into();
+            NAMES.lock().unwrap().push((info.object_type, name));
+        }
+        call.run()
+    });
+    let mut stage = Stage::new();
+    let mut queue = DrawQueue::new().label("forest");
+    queue.draw(&stage.square, &stage.plain, Transform::IDENTITY);
+    queue.freeze(&stage.resources).unwrap();
+    stage.texture(TextureData::target([1, 1], TextureFormat::R8).label("sky"));
+    stage.effect(Material::unlit().label("bark"));
+    stage.renderer.wait_idle().unwrap();
+    for (kind, name) in [
+        (vk::ObjectType::BUFFER, "forest"),
+        (vk::ObjectType::BUFFER, "vertex pool"),
+        (vk::ObjectType::IMAGE, "sky"),
+        (vk::ObjectType::PIPELINE, "bark"),
+    ] {
+        assert!(NAMES.lock().unwrap().contains(&(kind, name.into())), "{name}");
+    }
+}
+
 pub fn without_multi_draw_indirect_each_mesh_is_a_command() {
     seam::play(|call| {
         let code = call.run();

@@ -29,6 +29,7 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
     devices::without_multi_draw_indirect_each_mesh_is_a_command,
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
+    devices::labels_become_debug_names,
     devices::synchronization_validation_reports_a_deliberate_hazard,
 ];
 

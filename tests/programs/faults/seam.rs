@@ -18,7 +18,7 @@ pub const STALE: Code = Code::ERROR_OUT_OF_DATE_KHR;
 pub const SUBOPTIMAL: Code = Code::SUBOPTIMAL_KHR;
 
 /// The calls that are watched, each with the failures that the sweep gives it.
-pub const CALLS: [(&str, &[Code]); 60] = [
+pub const CALLS: [(&str, &[Code]); 62] = [
     ("vkEnumerateInstanceVersion", &[HOST_MEMORY]),
     ("vkEnumerateInstanceExtensionProperties", &[HOST_MEMORY]),
     ("vkEnumerateInstanceLayerProperties", &[HOST_MEMORY]),
@@ -54,6 +54,7 @@ pub const CALLS: [(&str, &[Code]); 60] = [
     ("vkBeginCommandBuffer", &[MEMORY]),
     ("vkEndCommandBuffer", &[MEMORY]),
     ("vkCreateSemaphore", &[MEMORY]),
+    ("vkCreateQueryPool", &[MEMORY]),
     ("vkCreateFence", &[MEMORY]),
     ("vkResetFences", &[MEMORY]),
     ("vkWaitForFences", &[MEMORY, LOST, Code::TIMEOUT]),
@@ -79,6 +80,7 @@ pub const CALLS: [(&str, &[Code]); 60] = [
     ("vkCmdCopyBuffer", &[]),
     ("vkCmdDrawIndexedIndirect", &[]),
     ("vkFreeMemory", &[]),
+    ("vkSetDebugUtilsObjectNameEXT", &[]),
 ];
 
 type Function = unsafe extern "system" fn(usize, usize, usize, usize, usize, usize) -> Code;
@@ -273,7 +275,7 @@ unsafe extern "system" fn device_lookup(
 fn wrapped(name: &CStr, real: unsafe extern "system" fn()) -> vk::PFN_vkVoidFunction {
     macro_rules! hooks {
         ($($tens:literal)*) => { [$(hooks!(@ $tens 0 1 2 3 4 5 6 7 8 9)),*] };
-        (@ $tens:literal $($units:literal)*) => { [$(hook::<{ 10 * $tens + $units }> as Function),*] };
+        (@ $tens:literal $($units:literal)*) => { [$(hook::<{ (10 * $tens + $units) % CALLS.len() }> as Function),*] };
     }
     let ours = if name == c"vkGetDeviceProcAddr" {
         DEVICE_LOADER.store(real as usize, SeqCst);
@@ -281,7 +283,7 @@ fn wrapped(name: &CStr, real: unsafe extern "system" fn()) -> vk::PFN_vkVoidFunc
     } else if let Some(number) = CALLS.iter().position(|call| call.0.as_bytes() == name.to_bytes())
     {
         REAL[number].store(real as usize, SeqCst);
-        hooks!(0 1 2 3 4 5).as_flattened()[number] as *const ()
+        hooks!(0 1 2 3 4 5 6).as_flattened()[number] as *const ()
     } else {
         return Some(real);
     };

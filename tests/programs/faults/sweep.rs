@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, timestamps and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -8,7 +8,7 @@ use twinframe::prelude::*;
 use winit::dpi::PhysicalSize;
 use winit::window::Window;
 
-use super::scene::Scene;
+use super::scene::{Scene, square};
 use super::seam::{self, CALLS, Call, HOST_MEMORY, LOST, MEMORY, NO_SURFACE, STALE, SUBOPTIMAL};
 use crate::support::*;
 
@@ -33,7 +33,9 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
             }
         };
         let scene = Scene::new(renderer.resources())?;
+        let unkept = renderer.resources().mesh(square(Color::RED).keep_source(false))?;
         for number in 0..3 {
+            renderer.timeline().keep(if number == 1 { 100 } else { 0 });
             if number == 1 {
                 // Enough to make the pool grow.
                 let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 20_000];
@@ -43,6 +45,11 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 renderer.resize(resize(window, SIDE))?;
             }
             let mut frame = renderer.begin_frame()?;
+            if number == 2 {
+                // It has to be read back.
+                drop(frame.capture());
+                frame.draw(&unkept, &scene.plain, Transform::IDENTITY);
+            }
             scene.draw(&mut frame);
             note(frame.submit())?;
         }
@@ -98,7 +105,9 @@ pub fn run(part: usize, parts: usize) {
         for error in &errors {
             let is_fitting = match error {
                 Error::Stopped(cause) => matches!(**cause, Error::OutOfMemory { .. }),
-                Error::OutOfMemory { .. } => matches!(code, MEMORY | HOST_MEMORY),
+                Error::OutOfMemory { .. } | Error::Capture { .. } => {
+                    matches!(code, MEMORY | HOST_MEMORY)
+                }
                 Error::DeviceLost { .. } => code == LOST,
                 Error::WindowLost => code == NO_SURFACE,
                 Error::GpuTimeout { .. } => code == Code::TIMEOUT,
