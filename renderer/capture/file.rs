@@ -167,7 +167,8 @@ mod tests {
 
     #[test]
     fn what_a_live_call_would_refuse_is_refused() {
-        let spoilers: [(fn(&mut Contents), &str); 10] = [
+        type Spoiler = fn(&mut Contents);
+        let spoilers: [(Spoiler, &str); 10] = [
             (|it| it.meshes[0].geometry.indices = [200, 0, 0, 0].repeat(3).into(), "index 200"),
             (|it| it.meshes[0].topology.0 = crate::Topology::Points, "the mesh is of Points"),
             (|it| it.vertex_types[0].stride = 0, "multiple of 4"),
