@@ -19,7 +19,7 @@
 //! | `atlases` | on | sprite atlases in JSON and XML |
 //! | `text` | on | fonts, with a built-in one |
 //! | `capture` | on | frames and timelines as files, to replay and explain |
-//! | `json` | on | reports as JSON |
+//! | `json` | on | serde's `Serialize` for reports |
 //! | `glsl` | off | GLSL at run time and hot reload, with the C++ library shaderc |
 
 #[cfg(feature = "app")]
@@ -33,7 +33,7 @@ pub use {bytemuck, glam, raw_window_handle};
 #[cfg(feature = "app")]
 pub use self::{
     app::{App, Context, Game, GameResult, State, StateStack, States},
-    platform::{Clock, ClockError, Input, Key, MouseButton, UnknownKey},
+    platform::{Clock, ClockError, Input, InputEvent, Key, MouseButton, UnknownKey},
 };
 #[cfg(feature = "files")]
 pub use renderer::assets::read_text;
@@ -52,16 +52,14 @@ pub use renderer::{
     Renderer,
     config::Config,
     data::{
-        Attribute, Blend, Camera, Camera2d, Color, ColorVertex, Compare, DrawError, EffectError,
-        Error, FieldLayout, Filter, FrameConstants, Image, Index, Instance, InterfaceError, Light,
-        Matrix, MeshData, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse, Rect, Region,
-        Remap, Result, Shader, ShaderError, Size, SpriteData, SpriteError, TextureData,
-        TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex, VertexFormat, Wrap,
-        limits,
+        Attribute, Blend, Camera, Camera2d, Color, ColorVertex, Compare, Constants, DrawError,
+        EffectError, Error, FieldLayout, Filter, FrameConstants, Image, Instance, InterfaceError,
+        Light, Matrix, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap,
+        PoolUse, Rect, Region, Remap, Result, Shader, ShaderError, Size, SpriteData, SpriteError,
+        TextureData, TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex,
+        VertexFormat, Wrap, limits,
     },
-    frame::{
-        DrawQueue, Frame, Readback, Screenshot, Snapshot, SnapshotView, Sprite, SpriteDraw, View,
-    },
+    frame::{DrawQueue, Frame, Readback, Snapshot, SnapshotView, Sprite, SpriteDraw, View},
     keeper::Recovery,
     plan::{Allocation, ForeignAllocation, RangeAllocator},
     report::{
@@ -76,7 +74,7 @@ pub use renderer::{
 };
 #[cfg(feature = "capture")]
 pub use renderer::{
-    capture::{CaptureInfo, Explained, Hidden, Replay, ViewInfo},
+    capture::{CaptureInfo, ExplainedDraw, HiddenReason, Replay, ViewInfo},
     data::captured::Capture,
 };
 
@@ -87,11 +85,11 @@ pub mod prelude {
     #[cfg(feature = "text")]
     pub use crate::{Align, Font};
     pub use crate::{
-        Animation, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config, DrawQueue, Effect,
-        EffectData, Filter, Frame, FrozenQueue, Grid, Image, Light, Material, Mesh, MeshData,
-        Model, ModelData, ModelVertex, Palette, Rect, Region, Remap, Renderer, Resources, Shader,
-        Sheet, Size, Sprite, SpriteDraw, Texture, TextureData, TextureFormat, Topology, Transform,
-        View, Wrap,
+        Animation, Attribute, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config,
+        DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue, Grid, Image, Light, Material,
+        Mesh, MeshData, Model, ModelData, ModelVertex, Palette, Rect, Region, Remap, Renderer,
+        Resources, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData, TextureFormat,
+        Topology, Transform, Vertex, VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};
@@ -103,6 +101,7 @@ pub mod prelude {
     include_str!("README.md"),
     include_str!("docs/2d.md"),
     include_str!("docs/debugging.md"),
+    include_str!("docs/embedding.md"),
     include_str!("docs/games.md"),
     include_str!("docs/models.md"),
     include_str!("docs/queues.md"),

@@ -108,7 +108,7 @@ impl Context {
         if self.is(Role::Top) { self.inputs.current() } else { &self.inputs.muted }
     }
 
-    /// The time. For a [`State`](crate::State) that is drawn and not updated, the leftover is 1.
+    /// The time. For a [`State`](crate::State) that is drawn and not updated, the step fraction is 1.
     pub fn clock(&self) -> &Clock {
         if self.is(Role::Still) { &self.still_clock } else { &self.clock }
     }

@@ -1,15 +1,16 @@
 //! The command line: the flags of every game, and a game's own.
 
+use std::ffi::OsString;
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use super::{App, GameResult};
+use super::GameResult;
 use crate::renderer::data::check_samples;
-use crate::{Clock, Config, Key, Size, limits};
+use crate::{Clock, Config, Error, Key, Size, limits};
 
 pub(super) struct Flags {
     pub standard: StandardFlags,
@@ -70,7 +71,7 @@ pub(super) struct StandardFlags {
     /// Hold these keys throughout, such as shift,space
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     pub hold: Vec<Key>,
-    /// Play scripted input: lines of `FRAME down KEY` or `FRAME up KEY`, with frames from 0
+    /// Play scripted input: lines of `FRAME down KEY`, `FRAME up KEY` or `FRAME move X,Y`, with frames from 0
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
     /// Use the GPU that has NAME in its name
@@ -94,9 +95,46 @@ pub(super) struct StandardFlags {
 }
 
 impl StandardFlags {
+    /// The flags that name a file to write, each with its file.
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let all = [
+            ("screenshot", &self.screenshot),
+            ("capture", &self.capture),
+            ("record", &self.record),
+            ("trace", &self.trace),
+        ];
+        all.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// One that was given, and needs a last frame.
+    pub fn needing_frame(&self) -> Option<&'static str> {
+        self.files().map(|(flag, _)| flag).find(|&flag| flag != "trace")
+    }
+
+    /// One that names this file, by whatever path.
+    fn overwriting(&self, read: &Path) -> Option<&'static str> {
+        let read = read.canonicalize().ok()?;
+        let is_same = |path: &Path| path.canonicalize().is_ok_and(|it| it == read);
+        self.files().find_map(|(flag, path)| is_same(path).then_some(flag))
+    }
+
+    /// So that a mistake is found now, and not after a whole game has been played.
+    pub fn check_files(&self) -> Result<(), Error> {
+        for (_, path) in self.files() {
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            if folder.is_some_and(|folder| !folder.is_dir()) {
+                return Err(Error::file(path, "its folder does not exist"));
+            }
+            if path.is_dir() {
+                return Err(Error::file(path, "it is a folder; name a file in it"));
+            }
+        }
+        Ok(())
+    }
+
     pub fn apply_to(&self, mut config: Config) -> Config {
         if self.threads || self.no_threads {
-            config = config.threads(self.threads);
+            config = config.render_thread(self.threads);
         }
         if let Some(name) = &self.gpu {
             config = config.gpu(name);
@@ -132,7 +170,7 @@ fn parse_size(text: &str) -> Result<Size, String> {
         Some(Size::new(width.trim().parse().ok()?, height.trim().parse().ok()?))
     });
     let size = sides.ok_or("give a width and a height in pixels, such as 1280x720")?;
-    size.check(limits::MAX_SIDE).map_err(|error| error.to_string())
+    size.check(limits::MAX_TEXTURE_SIZE).map_err(|error| error.to_string())
 }
 
 fn parse_frame_limit(text: &str) -> Result<f64, String> {
@@ -141,18 +179,26 @@ fn parse_frame_limit(text: &str) -> Result<f64, String> {
     Ok(limit)
 }
 
-/// The flags that a game has added.
-#[derive(Debug, Default)]
-pub(super) struct OwnFlags(Vec<Arg>);
+/// The words to read, and the flags that the game accepts.
+#[derive(Debug)]
+pub(super) struct CommandLine {
+    pub words: Vec<OsString>,
+    pub accepts_standard: bool,
+    own: Vec<Arg>,
+}
 
-impl OwnFlags {
+impl CommandLine {
+    pub fn of_process() -> Self {
+        Self { words: std::env::args_os().collect(), accepts_standard: true, own: Vec::new() }
+    }
+
     pub fn add_switch(&mut self, name: &str, help: &str) {
-        self.0.push(flag(name, help).action(ArgAction::SetTrue));
+        self.own.push(flag(name, help).action(ArgAction::SetTrue));
     }
 
     pub fn add_path(&mut self, name: &str, help: &str, is_required: bool) {
         let path = Arg::new(own_id(name)).value_name(name.to_uppercase()).help(help.to_owned());
-        self.0.push(path.required(is_required).value_parser(clap::value_parser!(PathBuf)));
+        self.own.push(path.required(is_required).value_parser(clap::value_parser!(PathBuf)));
     }
 
     pub fn add_option<T>(&mut self, name: &str, value_name: &str, help: &str)
@@ -161,7 +207,7 @@ impl OwnFlags {
     {
         let parse = |text: &str| text.parse::<T>().map_err(|error| error.to_string());
         let flag = flag(name, help).value_name(value_name.to_owned()).allow_negative_numbers(true);
-        self.0.push(flag.value_parser(parse));
+        self.own.push(flag.value_parser(parse));
     }
 }
 
@@ -176,10 +222,10 @@ fn own_id(name: &str) -> String {
 
 impl Flags {
     /// Reads the command line. Wrong usage, and `--help`, are a [`clap::Error`].
-    pub fn parse(app: &App) -> GameResult<Self> {
-        let (accept_standard, own) = (app.standard_flags, &app.own_flags);
+    pub fn parse(line: &CommandLine, title: &str) -> GameResult<Self> {
+        let (accept_standard, own) = (line.accepts_standard, &line.own);
         let mut command = Command::new("game").args_override_self(true);
-        for flag in &own.0 {
+        for flag in own {
             let is_taken = command.get_arguments().any(|other| other.get_id() == flag.get_id());
             if is_taken || flag.get_long() == Some("help") {
                 return Err(format!("the flag {} is defined twice", flag.get_id()).into());
@@ -194,7 +240,7 @@ impl Flags {
             // A standard flag gives way to a game's own, so that adding one breaks no game.
             command = StandardFlags::augment_args(command).mut_args(|flag| {
                 let is_same_name = |own: &Arg| own.get_long() == flag.get_long() && *own != flag;
-                match flag.get_long().filter(|_| own.0.iter().any(is_same_name)) {
+                match flag.get_long().filter(|_| own.iter().any(is_same_name)) {
                     Some(name) => flag.clone().long(format!("twinframe-{name}")),
                     None if flag.is_required_set() => {
                         flag.required(false).required_unless_present("sizeof")
@@ -204,14 +250,21 @@ impl Flags {
             });
         }
 
-        let mut command = command.about(app.title.clone());
-        let matches = command.try_get_matches_from_mut(&app.command_line)?;
+        let mut command = command.about(title.to_owned());
+        let matches = command.try_get_matches_from_mut(&line.words)?;
         let standard = match accept_standard {
             true => StandardFlags::from_arg_matches(&matches)?,
             false => StandardFlags::default(),
         };
         if let Some(flag) = standard.needing_frame().filter(|_| standard.frames == Some(0)) {
             let message = format!("--{flag} needs a frame, and --frames is 0");
+            return Err(command.error(ErrorKind::ArgumentConflict, message).into());
+        }
+        let own_paths = own.iter().filter(|flag| flag.is_positional());
+        let read = own_paths.filter_map(|flag| matches.get_one::<PathBuf>(flag.get_id().as_str()));
+        if let Some(flag) = read.chain(&standard.input).find_map(|path| standard.overwriting(path))
+        {
+            let message = format!("--{flag} would overwrite the file that is to be read");
             return Err(command.error(ErrorKind::ArgumentConflict, message).into());
         }
         Ok(Self { standard, matches })

@@ -1,10 +1,7 @@
 //! What a game is.
 
-use super::Context;
+use super::{Context, GameResult};
 use crate::{Error, Frame, Recovery};
-
-/// The result of a game's own code. `?` turns any error into it, and the error ends the game.
-pub type GameResult<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
 /// A game: something that changes in steps, and can say what it looks like.
 ///

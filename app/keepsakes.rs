@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use super::flags::StandardFlags;
 use super::recorder::Recorder;
 use super::{Context, GameResult};
-use crate::{Capture, Error, Frame, Image, Readback, Screenshot};
+use crate::{Capture, Error, Frame, Image, Readback};
 
 /// `--trace` keeps this many, which is some ten minutes at 60 frames a second.
 pub(super) const TRACE_SPANS: usize = 400_000;
@@ -16,45 +16,14 @@ pub(super) const TRACE_SPANS: usize = 400_000;
 #[derive(Default)]
 pub(super) struct Keepsakes {
     has_seen_last_frame: bool,
-    screenshot: Option<Screenshot>,
+    is_saved: bool,
+    screenshot: Option<Readback<Image>>,
     picture: Option<Image>,
     capture: Option<Readback<Capture>>,
     recorder: Option<Recorder>,
     /// F12's captures, and the number of the last.
     savers: Vec<JoinHandle<Result<(), Error>>>,
     saved: u32,
-}
-
-impl StandardFlags {
-    /// The flags that name a file to write, each with its file.
-    fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        let all = [
-            ("screenshot", &self.screenshot),
-            ("capture", &self.capture),
-            ("record", &self.record),
-            ("trace", &self.trace),
-        ];
-        all.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
-    }
-
-    /// One that was given, and needs a last frame.
-    pub fn needing_frame(&self) -> Option<&'static str> {
-        self.files().map(|(flag, _)| flag).find(|&flag| flag != "trace")
-    }
-
-    /// So that a mistake is found now, and not after a whole game has been played.
-    pub fn check_files(&self) -> Result<(), Error> {
-        for (_, path) in self.files() {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            if folder.is_some_and(|folder| !folder.is_dir()) {
-                return Err(Error::file(path, "its folder does not exist"));
-            }
-            if path.is_dir() {
-                return Err(Error::file(path, "it is a folder; name a file in it"));
-            }
-        }
-        Ok(())
-    }
 }
 
 impl Keepsakes {
@@ -123,6 +92,7 @@ impl Keepsakes {
     /// Once the renderer has shut down. One that fails does not stop the others.
     pub fn save(&mut self, ctx: &Context) -> GameResult {
         let flags = &ctx.flags.standard;
+        self.is_saved = true;
         let late = || self.screenshot.take().ok_or(Error::NoPicture)?.wait();
         let outcomes = [
             flags
@@ -144,6 +114,17 @@ impl Keepsakes {
             flags.trace.as_ref().map(|path| ctx.timeline.save(path)),
         ];
         Ok(outcomes.into_iter().flatten().collect::<Result<(), _>>()?)
+    }
+
+    /// A game that failed had no last frame, but its trace shows what led up to that.
+    pub fn salvage(&self, ctx: &Context) {
+        for (flag, path) in ctx.flags.standard.files().filter(|_| !self.is_saved) {
+            match flag {
+                "trace" => _ = ctx.timeline.save(path).inspect_err(|error| log::error!("{error}")),
+                "record" => {}
+                _ => log::warn!("{} was not written, since the game failed", path.display()),
+            }
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod keepsakes;
 mod output;
 mod overlay;
 mod recorder;
+mod result;
 mod script;
 mod session;
 mod states;
@@ -20,12 +21,14 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 pub use context::Context;
-pub use game::{Game, GameResult};
+pub use game::Game;
+pub use result::GameResult;
 pub use states::{State, StateStack, States};
 
-use self::flags::{Flags, OwnFlags};
+use self::flags::{CommandLine, Flags};
+use self::script::Script;
 use self::session::Launch;
-use crate::{Config, Size};
+use crate::{Config, Size, limits};
 
 /// Runs a [`Game`]: reads the command line, opens the window, and keeps the loop going.
 ///
@@ -50,10 +53,8 @@ pub struct App {
     size: Option<Size>,
     fullscreen: bool,
     config: Config,
-    standard_flags: bool,
     debug_keys: Option<bool>,
-    own_flags: OwnFlags,
-    command_line: Vec<OsString>,
+    command_line: CommandLine,
 }
 
 impl App {
@@ -64,10 +65,8 @@ impl App {
             size: None,
             fullscreen: false,
             config: Config::default(),
-            standard_flags: true,
             debug_keys: None,
-            own_flags: OwnFlags::default(),
-            command_line: std::env::args_os().collect(),
+            command_line: CommandLine::of_process(),
         }
     }
 
@@ -89,8 +88,9 @@ impl App {
     }
 
     /// Whether to accept `--headless`, `--stats` and the rest. A shipped game may turn them off.
-    pub fn standard_flags(self, standard_flags: bool) -> Self {
-        Self { standard_flags, ..self }
+    pub fn standard_flags(mut self, standard_flags: bool) -> Self {
+        self.command_line.accepts_standard = standard_flags;
+        self
     }
 
     /// Whether F3 shows the overlay, and F12 saves a capture. Unless you say, they work when the
@@ -101,7 +101,7 @@ impl App {
 
     /// Adds the flag `--name`. Read it with [`Context::switch`].
     pub fn switch(mut self, name: &str, help: &str) -> Self {
-        self.own_flags.add_switch(name, help);
+        self.command_line.add_switch(name, help);
         self
     }
 
@@ -111,32 +111,33 @@ impl App {
     where
         T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
     {
-        self.own_flags.add_option::<T>(name, value_name, help);
+        self.command_line.add_option::<T>(name, value_name, help);
         self
     }
 
     /// Adds a path that the command line must give, with no flag. Read it with [`Context::option`],
     /// as a `PathBuf`.
     pub fn path_argument(mut self, name: &str, help: &str) -> Self {
-        self.own_flags.add_path(name, help, true);
+        self.command_line.add_path(name, help, true);
         self
     }
 
     /// The same for a path that may be left out.
     pub fn optional_path_argument(mut self, name: &str, help: &str) -> Self {
-        self.own_flags.add_path(name, help, false);
+        self.command_line.add_path(name, help, false);
         self
     }
 
     /// Reads these words instead of the process's command line. The first is the program's name.
-    pub fn command_line(self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        Self { command_line: words.into_iter().map(Into::into).collect(), ..self }
+    pub fn command_line(mut self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        self.command_line.words = words.into_iter().map(Into::into).collect();
+        self
     }
 
     /// The value of one of the game's own options, ahead of [`run`](Self::run), for choosing a size
     /// by it. It is `None` if it was not given, or if the command line is wrong, which `run` reports.
     pub fn peek<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
-        Flags::parse(self).ok()?.own(name)
+        Flags::parse(&self.command_line, &self.title).ok()?.own(name)
     }
 
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
@@ -151,15 +152,33 @@ impl App {
     }
 
     fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
-        let flags = Flags::parse(&self)?;
+        let flags = Flags::parse(&self.command_line, &self.title)?;
         if flags.standard.sizeof {
             return output::sizeof(&flags.standard);
         }
-        let launch = Launch::new(self, flags)?;
+        let launch = self.launch(flags)?;
         if launch.flags.standard.headless {
             headless::run(launch, start)
         } else {
             windowed::run(launch, start)
         }
+    }
+
+    fn launch(self, flags: Flags) -> GameResult<Launch> {
+        let standard = &flags.standard;
+        standard.check_files()?;
+        Ok(Launch {
+            config: standard.apply_to(self.config),
+            title: self.title,
+            size: standard
+                .size
+                .or(self.size)
+                .map(|size| size.check(limits::MAX_TEXTURE_SIZE))
+                .transpose()?,
+            fullscreen: standard.fullscreen || self.fullscreen,
+            debug_keys: self.debug_keys.unwrap_or(self.command_line.accepts_standard),
+            script: standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default(),
+            flags,
+        })
     }
 }

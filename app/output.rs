@@ -17,10 +17,10 @@ use crate::{Stats, read_text, sizeof_report};
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
     let report = sizeof_report();
     let Some(path) = &flags.baseline else {
-        return print(flags, &report, report.to_json());
+        return print(flags, &report, serde_json::to_string_pretty(&report)?);
     };
     let comparison = report.compare(&read_text(path)?).map_err(|e| crate::Error::file(path, e))?;
-    print(flags, &comparison, comparison.to_json())?;
+    print(flags, &comparison, serde_json::to_string_pretty(&comparison)?)?;
     if comparison.grew {
         return Err(format!("something has grown since {}", path.display()).into());
     }

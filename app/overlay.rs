@@ -29,15 +29,15 @@ pub(super) struct Overlay {
     timeline: Timeline,
     /// What the timeline kept before.
     kept: usize,
-    /// What it drew itself last time, which it leaves out of its counts.
-    own_sprites: usize,
+    /// What it drew itself in the last few frames, by their numbers. It leaves that out of its counts.
+    own_sprites: [usize; 4],
 }
 
 impl Overlay {
     pub fn new(ctx: &Context) -> Self {
         let (timeline, kept) = (ctx.timeline.clone(), ctx.timeline.most());
-        timeline.keep(kept.max(SPANS));
-        Self { font: Font::built_in(ctx.resources()), timeline, kept, own_sprites: 0 }
+        timeline.set_capacity(kept.max(SPANS));
+        Self { font: Font::built_in(ctx.resources()), timeline, kept, own_sprites: [0; 4] }
     }
 
     pub fn draw(&mut self, ctx: &Context, frame: &mut Frame, stats: &Stats) {
@@ -52,8 +52,9 @@ impl Overlay {
         panel.graph(&starts[starts.len().saturating_sub(GRAPH_FRAMES + 1)..]);
         panel.lanes(&events, &starts, stats.threads);
         panel.views(&events);
-        let sprites = stats.sprites.saturating_sub(self.own_sprites);
-        let commands = stats.vulkan_draw_commands.saturating_sub(usize::from(self.own_sprites > 0));
+        let own = self.own_sprites[stats.frames.wrapping_sub(1) as usize % 4];
+        let sprites = stats.sprites.saturating_sub(own);
+        let commands = stats.vulkan_draw_commands.saturating_sub(usize::from(own > 0));
         panel.row(
             "draws",
             &format!("{}, {} culled, and {sprites} sprites", stats.draws, stats.culled),
@@ -72,13 +73,14 @@ impl Overlay {
         }
         let behind = SpriteDraw::rect([0.0, 0.0, WIDTH + 2.0 * MARGIN, panel.y + MARGIN]);
         frame.draw_sprite(behind.tinted(Color::hex(0x10141c).with_alpha(0.96)).layer(-1));
-        self.own_sprites = frame.snapshot().sprite_count(frame.snapshot().views().len() - 1);
+        self.own_sprites[ctx.clock.frames() as usize % 4] =
+            frame.snapshot().sprite_count(frame.snapshot().views().len() - 1);
     }
 }
 
 impl Drop for Overlay {
     fn drop(&mut self) {
-        self.timeline.keep(self.kept);
+        self.timeline.set_capacity(self.kept);
     }
 }
 
@@ -87,13 +89,13 @@ fn ms(time: Duration) -> f32 {
 }
 
 /// Draws from the top down.
-struct Panel<'a, 'b> {
-    frame: &'a mut Frame<'b>,
+struct Panel<'a> {
+    frame: &'a mut Frame,
     font: &'a Font,
     y: f32,
 }
 
-impl Panel<'_, '_> {
+impl Panel<'_> {
     fn row(&mut self, name: &str, value: &str) {
         self.frame.draw_text(self.font.text(name, 12.0).at([MARGIN, self.y]).tinted(DIM));
         self.frame.draw_text(self.font.text(value, 12.0).at([MARGIN + LABEL, self.y]));

@@ -8,14 +8,14 @@ use crossbeam_channel::{Receiver, Sender};
 
 use super::Context;
 use crate::renderer::assets::file;
-use crate::{Error, Frame, Image, Screenshot, Size};
+use crate::{Error, Frame, Image, Readback, Size};
 
 /// In hundredths of a second. Browsers play anything shorter much slower.
 const SHORTEST: f64 = 2.0;
 
 pub(super) struct Recorder {
     /// Each picture, with its time. Closing it ends the file.
-    pictures: Sender<(Screenshot, f64)>,
+    pictures: Sender<(Readback<Image>, f64)>,
     encoder: JoinHandle<Result<(), Error>>,
     due: f64,
 }
@@ -51,7 +51,7 @@ impl Recorder {
 fn encode(
     file: &mut dyn Write,
     size: Size,
-    pictures: &Receiver<(Screenshot, f64)>,
+    pictures: &Receiver<(Readback<Image>, f64)>,
 ) -> io::Result<()> {
     let [width, height] = [size.width, size.height].map(|side| side as u16);
     let mut gif =

@@ -1,16 +1,16 @@
-//! Scripted input, for `--input`: lines of `FRAME down KEY` or `FRAME up KEY`.
+//! Scripted input, for `--input`: keys, buttons and moves of the mouse, each at a frame.
 
 use std::collections::VecDeque;
 use std::path::Path;
 
 use super::GameResult;
-use crate::Key;
-use crate::platform::{InputEvent, Inputs};
+use crate::platform::{Buttons, Inputs, RawInput};
 use crate::renderer::assets::read_text;
+use crate::{Key, MouseButton};
 
 /// The events still to come, by frame, and in the file's order within one.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Script(VecDeque<(u64, InputEvent)>);
+pub(super) struct Script(VecDeque<(u64, RawInput)>);
 
 impl Script {
     pub fn load(path: &Path) -> GameResult<Self> {
@@ -31,6 +31,10 @@ impl Script {
         Ok(Self(events.into()))
     }
 
+    pub fn is_over(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Delivers the events that happen just before `frame` is built.
     pub fn play(&mut self, frame: u64, inputs: &mut Inputs) {
         let due = self.0.partition_point(|&(at, _)| at <= frame);
@@ -38,18 +42,34 @@ impl Script {
     }
 }
 
-fn parse_line(line: &str) -> Result<(u64, InputEvent), String> {
-    let wrong =
-        || format!("expected `FRAME down KEY` or `FRAME up KEY`, but found {:?}", start(line));
-    let [frame, action, key] = Vec::from_iter(line.split_whitespace())[..] else {
-        return Err(wrong());
+fn parse_line(line: &str) -> Result<(u64, RawInput), String> {
+    let wrong = || {
+        let found = start(line);
+        format!(
+            "expected `FRAME down KEY`, `FRAME up KEY` or `FRAME move X,Y`, but found {found:?}"
+        )
     };
+    let words = Vec::from_iter(line.split(',').flat_map(str::split_whitespace));
+    let [frame, action, rest @ ..] = &words[..] else { return Err(wrong()) };
     let frame = frame.parse().map_err(|_| format!("{:?} is not a frame number", start(frame)))?;
-    let button = start(key).parse::<Key>().map_err(|error| error.to_string())?.button();
-    match action.to_lowercase().as_str() {
-        "down" => Ok((frame, InputEvent::Press(button))),
-        "up" => Ok((frame, InputEvent::Release(button))),
-        _ => Err(wrong()),
+    let pixels = |text: &str| text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);
+    let event = match (action.to_lowercase().as_str(), rest) {
+        ("down", [name]) => RawInput::Press(button(start(name))?),
+        ("up", [name]) => RawInput::Release(button(start(name))?),
+        ("move", [x, y]) => RawInput::MouseAt([pixels(x)?, pixels(y)?]),
+        _ => return Err(wrong()),
+    };
+    Ok((frame, event))
+}
+
+/// A key, or `mouse-left` and the like.
+fn button(name: &str) -> Result<Buttons, String> {
+    let plain = name.replace(['-', '_'], "");
+    match MouseButton::among(Buttons::MAX)
+        .find(|it| format!("mouse{it:?}").eq_ignore_ascii_case(&plain))
+    {
+        Some(button) => Ok(button.buttons()),
+        None => name.parse().map(Key::button).map_err(|error| error.to_string()),
     }
 }
 
@@ -65,13 +85,21 @@ mod tests {
     #[test]
     fn comments_case_spacing_line_ends_and_order_do_not_matter() {
         let (press, release) =
-            (InputEvent::Press(Key::A.button()), InputEvent::Release(Key::A.button()));
+            (RawInput::Press(Key::A.button()), RawInput::Release(Key::A.button()));
         let expected = Ok(Script([(0, press), (0, release), (7, press)].into()));
         assert_eq!(Script::parse("0 down a\n0 up a\n7 down a"), expected);
         assert_eq!(
             Script::parse("# taps\r\n 7\tDOWN  A \r\n\r\n0 down a # go\r0 Up a\r\n"),
             expected
         );
+    }
+
+    #[test]
+    fn the_mouse_moves_and_clicks() {
+        let (at, press) =
+            (RawInput::MouseAt([3.0, 4.5]), RawInput::Press(MouseButton::Left.buttons()));
+        let expected = Ok(Script([(1, at), (1, at), (2, press)].into()));
+        assert_eq!(Script::parse("1 move 3,4.5\n1 move 3, 4.5\n2 down Mouse-Left"), expected);
     }
 
     #[test]
@@ -107,6 +135,7 @@ mod tests {
         let mistakes = [
             ("1 press a", "expected"),
             ("1 down", "expected"),
+            ("1 move 3,nan", "expected"),
             ("-1 up a", "frame"),
             ("1 up b7", "b7"),
         ];

@@ -6,9 +6,9 @@ use super::flags::Flags;
 use super::keepsakes::{Keepsakes, TRACE_SPANS};
 use super::overlay::Overlay;
 use super::script::Script;
-use super::{App, Context, Game, GameResult, interrupt, output};
+use super::{Context, Game, GameResult, interrupt, output};
 use crate::platform::{Next, Window, WindowSettings};
-use crate::{Config, Key, Renderer, Size, limits};
+use crate::{Config, Key, Renderer, Size};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -16,32 +16,14 @@ const DEFAULT_SIZE: Size = Size::new(800, 600);
 pub(super) struct Launch {
     pub flags: Flags,
     pub config: Config,
-    title: String,
-    size: Option<Size>,
-    fullscreen: bool,
-    debug_keys: bool,
-    script: Script,
+    pub title: String,
+    pub size: Option<Size>,
+    pub fullscreen: bool,
+    pub debug_keys: bool,
+    pub script: Script,
 }
 
 impl Launch {
-    pub fn new(app: App, flags: Flags) -> GameResult<Self> {
-        let standard = &flags.standard;
-        standard.check_files()?;
-        Ok(Self {
-            config: standard.apply_to(app.config),
-            title: app.title,
-            size: standard
-                .size
-                .or(app.size)
-                .map(|size| size.check(limits::MAX_SIDE))
-                .transpose()?,
-            fullscreen: standard.fullscreen || app.fullscreen,
-            debug_keys: app.debug_keys.unwrap_or(app.standard_flags),
-            script: standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default(),
-            flags,
-        })
-    }
-
     pub fn size(&self) -> Size {
         self.size.unwrap_or(DEFAULT_SIZE)
     }
@@ -77,7 +59,7 @@ impl<G: Game> Session<G> {
         let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
         let Launch { flags, config, script, debug_keys, .. } = launch;
         if flags.standard.trace.is_some() {
-            renderer.timeline().keep(TRACE_SPANS);
+            renderer.timeline().set_capacity(TRACE_SPANS);
         }
         let shared = (renderer.resources().clone(), renderer.timeline().clone());
         let ctx = Context::new(shared, flags, &config, size, window)?;
@@ -166,6 +148,10 @@ impl<G: Game> Session<G> {
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
+        let is_cut_short = self.ctx.flags.standard.frames.is_none() && self.ctx.clock.frames() == 1;
+        if is_cut_short && !self.script.is_over() {
+            log::warn!("the input script goes on after the only frame; give --frames N");
+        }
         self.keepsakes.save(&self.ctx)?;
         output::ending(&self.ctx.flags.standard, &self.renderer.stats(), &self.ctx)?;
         // Last, so that the statistics count its resources.
@@ -173,6 +159,12 @@ impl<G: Game> Session<G> {
             self.game = None;
             Ok(())
         })
+    }
+}
+
+impl<G> Drop for Session<G> {
+    fn drop(&mut self) {
+        self.keepsakes.salvage(&self.ctx);
     }
 }
 

@@ -8,10 +8,11 @@ fn main() -> std::process::ExitCode {
         let effect = ctx.resources().effect(EffectData::vertex_color())?;
         Ok(move |ctx: &Context, frame: &mut Frame| {
             let angle = 0.6 + 0.3 * ctx.clock().simulation_seconds() as f32;
-            let spin = Transform::at(-0.5, -0.5, -0.5).rotated([0.6, 1.0, 0.0], angle);
+            let spin = Transform::IDENTITY.rotated([0.6, 1.0, 0.0], angle);
             for i in 0..64_000 {
                 let [x, y, z] = [i % 40, i / 40 % 40, i / 1600].map(|n| n as f32 / 39.0);
-                frame.draw(&cube, &effect, (spin * Transform::at(x, y, z)).tinted([x, y, z]));
+                let place = spin * Transform::at(x - 0.5, y - 0.5, z - 0.5);
+                frame.draw(&cube, &effect, place.tinted([x, y, z]));
             }
             Ok(())
         })

@@ -1,7 +1,8 @@
 //! The bare renderer inside your own winit loop, with a mesh made on a loader thread.
 //!
 //! The loop never waits for the render thread. It tries for a frame, and `on_ready` wakes it when
-//! one may be had. F12 captures a frame. Close the window or press Esc to end.
+//! one may be had. With the feature `capture`, F12 captures a frame. Close the window or press
+//! Esc to end.
 
 use std::error::Error;
 use std::rc::Rc;
@@ -68,6 +69,7 @@ impl Engine {
             self.cube = Some(mesh?);
         }
         let Some(mut frame) = self.renderer.try_begin_frame()? else { return Ok(()) };
+        #[cfg(feature = "capture")]
         if std::mem::take(&mut self.wants_capture) {
             let capture = frame.capture();
             thread::spawn(|| {
@@ -81,11 +83,16 @@ impl Engine {
             for n in 0..12 {
                 let share = n as f32 / 12.0;
                 let angle = share * std::f32::consts::TAU + self.started.elapsed().as_secs_f32();
-                let place = Transform::at(3.0, 0.0, 0.0).rotated([0.0, 1.0, 0.0], angle);
+                let place = Transform::IDENTITY.rotated([0.0, 1.0, 0.0], angle)
+                    * Transform::at(3.0, 0.0, 0.0);
                 frame.draw(cube, &self.effect, place.tinted([1.0, share, 1.0 - share]));
             }
         }
-        frame.submit()?;
+        match frame.submit() {
+            // The rest of the frame is drawn all the same.
+            Err(error) if !error.is_fatal() => eprintln!("{error}"),
+            submitted => submitted?,
+        }
 
         // The other snapshot may be free already.
         self.window.request_redraw();

@@ -80,23 +80,22 @@ impl Scene {
 
     /// Draws the floor, the pillars and the balls, each with its own of `looks`.
     fn draw_objects(&self, frame: &mut Frame, [floor, stone, metal]: [&Effect; 3], time: f32) {
-        let slab = Transform::at(0.0, -0.5, 0.0).stretched([14.0, 0.3, 14.0]);
+        let orbit = |angle| Transform::IDENTITY.rotated(UP, angle);
+        let slab = Transform::at(0.0, -0.15, 0.0).stretched([14.0, 0.3, 14.0]);
         frame.draw(&self.cube, floor, slab.tinted(Color::hex(0xb8c0b0)));
         for n in 0..10 {
             let share = n as f32 / 10.0;
             let height = 1.2 + 0.5 * (n % 3) as f32;
-            let pillar = Transform::at(0.0, 0.5, 0.0)
-                .stretched([0.7, height, 0.7])
-                .translated([5.0, 0.0, 0.0]);
+            let pillar = Transform::at(5.0, height / 2.0, 0.0).stretched([0.7, height, 0.7]);
             frame.draw(
                 &self.cube,
                 stone,
-                pillar.rotated(UP, TAU * share).tinted(Color::hex(0xe8dcc8)),
+                (orbit(TAU * share) * pillar).tinted(Color::hex(0xe8dcc8)),
             );
 
             let bounce = (2.0 * time + 2.0 * TAU * share).sin().abs();
             let ball =
-                Transform::at(2.8, 0.5 + 1.3 * bounce, 0.0).rotated(UP, TAU * share - 0.4 * time);
+                orbit(TAU * share - 0.4 * time) * Transform::at(2.8, 0.5 + 1.3 * bounce, 0.0);
             let hue = [0.0, 1.0, 2.0].map(|third| 0.6 + 0.4 * (TAU * (share + third / 3.0)).cos());
             frame.draw(&self.ball, metal, ball.tinted(hue));
         }

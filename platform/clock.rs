@@ -79,7 +79,7 @@ impl Clock {
 
     /// How far time has got towards the next step, from 0 to 1. For smooth motion, draw things
     /// this far from where they were a step ago to where they are.
-    pub fn leftover(&self) -> f32 {
+    pub fn step_fraction(&self) -> f32 {
         self.owed.fract() as f32
     }
 
@@ -174,7 +174,7 @@ impl Clock {
         Self { owed: 1.0 - f64::EPSILON, ..self.clone() }
     }
 
-    /// The simulated time to show: the leftover's share of the way through the latest step. It
+    /// The simulated time to show: the step fraction of the way through the latest step. It
     /// moves on with every frame, so use it for animations.
     pub fn smooth_seconds(&self) -> f64 {
         (self.simulation_seconds - (1.0 - self.owed.fract()) / self.step_rate).max(0.0)
@@ -289,7 +289,7 @@ mod tests {
     #[test]
     fn the_leftover_is_the_fraction_of_a_step() {
         let mut run = Run::new(false);
-        assert_eq!((run.steps(25), run.clock.leftover()), (1, 0.5));
+        assert_eq!((run.steps(25), run.clock.step_fraction()), (1, 0.5));
     }
 
     #[test]

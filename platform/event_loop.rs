@@ -9,7 +9,7 @@ use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
 use super::keys::Buttons;
-use super::{InputEvent, Key, MouseButton, Window, WindowSettings};
+use super::{Key, MouseButton, RawInput, Window, WindowSettings};
 
 /// Some systems send a hidden window no redraws. One that is this late is not waited for.
 const REDRAW_PATIENCE: Duration = Duration::from_millis(50);
@@ -30,7 +30,7 @@ pub(crate) enum PlatformError {
 }
 
 pub(crate) enum Event {
-    Input(InputEvent),
+    Input(RawInput),
     Resized([u32; 2]),
     /// Whether the window is now minimised, or completely covered. Not every system says.
     Hidden(bool),
@@ -138,12 +138,12 @@ impl Handler<'_> {
         }
     }
 
-    fn input(&mut self, event: InputEvent) {
+    fn input(&mut self, event: RawInput) {
         self.client.event(Event::Input(event));
     }
 
     fn text(&mut self, text: &str) {
-        text.chars().filter(|c| !c.is_control()).for_each(|c| self.input(InputEvent::Text(c)));
+        text.chars().filter(|c| !c.is_control()).for_each(|c| self.input(RawInput::Text(c)));
     }
 
     fn key(&mut self, event: &KeyEvent, is_synthetic: bool) {
@@ -151,10 +151,10 @@ impl Handler<'_> {
             && let Some(key) = Key::from_code(code)
         {
             self.input(match (event.state.is_pressed(), event.repeat, is_synthetic) {
-                (false, ..) => InputEvent::Release(key.button()),
-                (true, _, true) => InputEvent::Found(key.button()),
-                (true, true, _) => InputEvent::Repeat(key.button()),
-                (true, false, false) => InputEvent::Press(key.button()),
+                (false, ..) => RawInput::Release(key.button()),
+                (true, _, true) => RawInput::Found(key.button()),
+                (true, true, _) => RawInput::Repeat(key.button()),
+                (true, false, false) => RawInput::Press(key.button()),
             });
         }
         if event.state.is_pressed() && !is_synthetic {
@@ -195,7 +195,7 @@ impl ApplicationHandler<Wake> for Handler<'_> {
                 window.focus_changed(focused);
                 // Only some systems send the releases themselves.
                 if !focused {
-                    self.input(InputEvent::Release(Buttons::MAX));
+                    self.input(RawInput::Release(Buttons::MAX));
                 }
             }
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
@@ -203,16 +203,15 @@ impl ApplicationHandler<Wake> for Handler<'_> {
             }
             WindowEvent::Ime(Ime::Commit(text)) => self.text(&text),
             WindowEvent::CursorMoved { position, .. } => {
-                self.input(InputEvent::MouseAt(position.into()))
+                self.input(RawInput::MouseAt(position.into()))
             }
             WindowEvent::MouseInput { state, button, .. } => {
-                let event =
-                    if state.is_pressed() { InputEvent::Press } else { InputEvent::Release };
+                let event = if state.is_pressed() { RawInput::Press } else { RawInput::Release };
                 if let Some(button) = MouseButton::from_winit(button) {
                     self.input(event(button.buttons()));
                 }
             }
-            WindowEvent::MouseWheel { delta, .. } => self.input(InputEvent::Wheel(match delta {
+            WindowEvent::MouseWheel { delta, .. } => self.input(RawInput::Wheel(match delta {
                 MouseScrollDelta::LineDelta(x, y) => [x, y],
                 MouseScrollDelta::PixelDelta(pixels) => [pixels.x, pixels.y]
                     .map(|pixels| (pixels / window.scale_factor() / PIXELS_PER_NOTCH) as f32),
@@ -223,7 +222,7 @@ impl ApplicationHandler<Wake> for Handler<'_> {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let DeviceEvent::MouseMotion { delta: (x, y) } = event {
-            self.input(InputEvent::Motion([x as f32, y as f32]));
+            self.input(RawInput::Motion([x as f32, y as f32]));
         }
     }
 

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::keys::{Buttons, Key, MouseButton};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum InputEvent {
+pub(crate) enum RawInput {
     Press(Buttons),
     /// Found to be down when the window got the focus, which is not a press.
     Found(Buttons),
@@ -18,6 +18,29 @@ pub(crate) enum InputEvent {
     MouseAt([f32; 2]),
     Wheel([f32; 2]),
     Motion([f32; 2]),
+}
+
+/// One thing that happened, from [`Input::events`]. Of a pair such as the Shifts, a key is the one
+/// that moved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum InputEvent {
+    /// A key went down.
+    KeyDown(Key),
+    /// A key that is held repeated.
+    KeyRepeat(Key),
+    /// A key came up.
+    KeyUp(Key),
+    /// A letter of [`Input::text`] was typed.
+    Text(char),
+    /// A button went down.
+    MouseDown(MouseButton),
+    /// A button came up.
+    MouseUp(MouseButton),
+    /// The cursor came to this [position](Input::mouse_position).
+    MouseMoved([f32; 2]),
+    /// The [wheel](Input::wheel) turned this far.
+    Wheel([f32; 2]),
 }
 
 /// The keyboard and the mouse.
@@ -31,7 +54,7 @@ pub struct Input {
     pressed: Buttons,
     repeated: Buttons,
     released: Buttons,
-    order: Vec<Key>,
+    events: Vec<InputEvent>,
     text: String,
     mouse_position: [f32; 2],
     wheel: [f32; 2],
@@ -47,12 +70,6 @@ impl Input {
     /// Whether the key went down since last time.
     pub fn was_pressed(&self, key: Key) -> bool {
         self.pressed & key.buttons() != 0
-    }
-
-    /// The keys that went down since last time, in that order. Of a pair such as the Shifts, it
-    /// has the one that was pressed.
-    pub fn pressed_keys(&self) -> &[Key] {
-        &self.order
     }
 
     /// Whether the key went down or repeated since last time: for menus and editing text.
@@ -101,10 +118,16 @@ impl Input {
         self.mouse_motion
     }
 
+    /// All that happened since last time, for when its order matters: two turns within one step,
+    /// or an interface toolkit's typing and clicks.
+    pub fn events(&self) -> &[InputEvent] {
+        &self.events
+    }
+
     fn forget_changes(&mut self) {
         (self.pressed, self.repeated, self.released) = (0, 0, 0);
         (self.wheel, self.mouse_motion) = ([0.0; 2], [0.0; 2]);
-        self.order.clear();
+        self.events.clear();
         self.text.clear();
     }
 }
@@ -112,7 +135,7 @@ impl Input {
 #[derive(Clone, Default)]
 struct Queue {
     seen: Input,
-    waiting: VecDeque<InputEvent>,
+    waiting: VecDeque<RawInput>,
     /// Held since before the last hand-over, and so not repeating.
     inherited: Buttons,
 }
@@ -125,27 +148,42 @@ impl Queue {
         let add = |sum: &mut [f32; 2], [x, y]: [f32; 2]| *sum = [sum[0] + x, sum[1] + y];
         while let Some(&event) = self.waiting.front() {
             match event {
-                InputEvent::Press(button) if input.down & button != 0 => {}
+                RawInput::Press(button) if input.down & button != 0 => {}
                 // A second press of the same key is left for next time, so that both are seen.
-                InputEvent::Press(button) if input.pressed & button != 0 => break,
-                InputEvent::Press(button) => {
+                RawInput::Press(button) if input.pressed & button != 0 => break,
+                RawInput::Press(button) => {
                     input.down |= button;
                     input.pressed |= button;
-                    input.order.extend(Key::from_button(button));
+                    input.events.extend(Key::among(button).map(InputEvent::KeyDown));
+                    input.events.extend(MouseButton::among(button).map(InputEvent::MouseDown));
                 }
-                InputEvent::Found(button) => input.down |= button,
-                InputEvent::Repeat(button) => {
-                    input.repeated |= button & input.down & !self.inherited
+                RawInput::Found(button) => input.down |= button,
+                RawInput::Repeat(button) => {
+                    let button = button & input.down & !self.inherited;
+                    input.repeated |= button;
+                    input.events.extend(Key::among(button).map(InputEvent::KeyRepeat));
                 }
-                InputEvent::Release(buttons) => {
-                    input.released |= buttons & input.down;
+                RawInput::Release(buttons) => {
+                    let released = buttons & input.down;
+                    input.events.extend(Key::among(released).map(InputEvent::KeyUp));
+                    input.events.extend(MouseButton::among(released).map(InputEvent::MouseUp));
+                    input.released |= released;
                     input.down &= !buttons;
                     self.inherited &= !buttons;
                 }
-                InputEvent::Text(character) => input.text.push(character),
-                InputEvent::MouseAt(position) => input.mouse_position = position,
-                InputEvent::Wheel(turn) => add(&mut input.wheel, turn),
-                InputEvent::Motion(motion) => add(&mut input.mouse_motion, motion),
+                RawInput::Text(character) => {
+                    input.text.push(character);
+                    input.events.push(InputEvent::Text(character));
+                }
+                RawInput::MouseAt(position) => {
+                    input.mouse_position = position;
+                    input.events.push(InputEvent::MouseMoved(position));
+                }
+                RawInput::Wheel(turn) => {
+                    add(&mut input.wheel, turn);
+                    input.events.push(InputEvent::Wheel(turn));
+                }
+                RawInput::Motion(motion) => add(&mut input.mouse_motion, motion),
             }
             self.waiting.pop_front();
         }
@@ -165,9 +203,9 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub fn push(&mut self, event: InputEvent) {
+    pub fn push(&mut self, event: RawInput) {
         let event = match event {
-            InputEvent::Release(buttons) => InputEvent::Release(buttons & !self.held),
+            RawInput::Release(buttons) => RawInput::Release(buttons & !self.held),
             other => other,
         };
         self.step.waiting.push_back(event);
@@ -177,7 +215,7 @@ impl Inputs {
     /// Presses the key, for good.
     pub fn hold(&mut self, key: Key) {
         self.held |= key.button();
-        self.push(InputEvent::Press(key.button()));
+        self.push(RawInput::Press(key.button()));
     }
 
     pub fn begin_step(&mut self) {
@@ -209,10 +247,10 @@ impl Inputs {
 
 #[cfg(test)]
 mod tests {
-    use super::InputEvent::*;
+    use super::RawInput::*;
     use super::*;
 
-    fn step_after<'a>(inputs: &'a mut Inputs, events: &[InputEvent]) -> &'a Input {
+    fn step_after<'a>(inputs: &'a mut Inputs, events: &[RawInput]) -> &'a Input {
         events.iter().for_each(|&event| inputs.push(event));
         inputs.begin_step();
         inputs.current()
@@ -259,11 +297,29 @@ mod tests {
     }
 
     #[test]
-    fn presses_within_a_step_keep_their_order() {
-        let keys = [Key::Up, Key::A, Key::RightSuper];
-        let events =
-            [keys[0].button(), MouseButton::Left.buttons(), keys[1].button(), keys[2].button()];
-        assert_eq!(step_after(&mut Inputs::default(), &events.map(Press)).pressed_keys(), keys);
+    fn events_within_a_step_keep_their_order() {
+        use InputEvent::{KeyDown, KeyRepeat, KeyUp, MouseDown, MouseMoved, MouseUp};
+        let (key, button) = (Key::RightSuper, MouseButton::Forward);
+        let raw = [
+            Press(key.button()),
+            Text('é'),
+            Repeat(key.button()),
+            Press(button.buttons()),
+            MouseAt([1.0, 2.0]),
+            Release(Buttons::MAX),
+        ];
+        let expected = [
+            KeyDown(key),
+            InputEvent::Text('é'),
+            KeyRepeat(key),
+            MouseDown(button),
+            MouseMoved([1.0, 2.0]),
+            KeyUp(key),
+            MouseUp(button),
+        ];
+        let mut inputs = Inputs::default();
+        assert_eq!(step_after(&mut inputs, &raw).events(), expected);
+        assert_eq!(step_after(&mut inputs, &[Release(key.button())]).events(), []);
     }
 
     #[test]

@@ -73,11 +73,9 @@ impl Key {
         }
     }
 
-    pub(super) fn from_button(button: Buttons) -> Option<Self> {
-        Self::ALL
-            .get(button.trailing_zeros() as usize)
-            .copied()
-            .filter(|key| key.buttons() == button)
+    /// The single keys in a set.
+    pub(super) fn among(set: Buttons) -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(move |&key| set & 1 << key as u32 != 0)
     }
 
     /// The one key that goes down when a script names this: the left, where there are two.
@@ -140,7 +138,12 @@ impl MouseButton {
         }
     }
 
-    pub(super) fn buttons(self) -> Buttons {
+    pub(crate) fn among(set: Buttons) -> impl Iterator<Item = Self> {
+        let all = [Self::Left, Self::Right, Self::Middle, Self::Back, Self::Forward];
+        all.into_iter().filter(move |button| set & button.buttons() != 0)
+    }
+
+    pub(crate) fn buttons(self) -> Buttons {
         1 << (FIRST_MOUSE_BIT + self as usize)
     }
 }

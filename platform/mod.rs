@@ -8,9 +8,10 @@ mod keys;
 mod window;
 
 pub use clock::{Clock, ClockError};
-pub use input::Input;
+pub use input::{Input, InputEvent};
 pub use keys::{Key, MouseButton, UnknownKey};
 
 pub(crate) use event_loop::{Client, Event, Next, Waker, run};
-pub(crate) use input::{InputEvent, Inputs};
+pub(crate) use input::{Inputs, RawInput};
+pub(crate) use keys::Buttons;
 pub(crate) use window::{Window, WindowSettings};

@@ -49,7 +49,7 @@ impl Default for Config {
 impl Config {
     /// Whether to draw on a thread of its own. That is the default with more than one core.
     /// Without it, [`Frame::submit`](crate::Frame::submit) draws the frame before it returns.
-    pub fn threads(self, threads: bool) -> Self {
+    pub fn render_thread(self, threads: bool) -> Self {
         Self { threads, ..self }
     }
 

@@ -78,8 +78,7 @@ impl ApplicationEnd {
                 return Ok(None);
             }
         }
-        // There is none only if a frame was leaked with `mem::forget`.
-        Ok(Some(self.idle.pop().unwrap_or_default()))
+        Ok(self.idle.pop())
     }
 
     pub fn submit(&mut self, snapshot: Snapshot) -> Result<(), Closed> {

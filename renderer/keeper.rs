@@ -34,13 +34,14 @@ pub(super) struct Keeper {
     /// The last one, until it is passed on.
     pub recovery: Option<Recovery>,
     /// What the application has been promised.
-    max_side: u32,
+    max_texture_size: u32,
     device_name: String,
 }
 
 impl Keeper {
     pub fn new(host: Host, backend: Backend, resources: &Resources, keeps_sources: bool) -> Self {
-        let (sources, max_side) = (Sources::new(resources, keeps_sources), resources.max_side());
+        let (sources, max_texture_size) =
+            (Sources::new(resources, keeps_sources), resources.max_texture_size());
         let (losses, device_name, backend) =
             (VecDeque::new(), backend.device_name().into(), Some(backend));
         Self {
@@ -50,7 +51,7 @@ impl Keeper {
             losses,
             recoveries: 0,
             recovery: None,
-            max_side,
+            max_texture_size,
             device_name,
         }
     }
@@ -83,7 +84,7 @@ impl Keeper {
             // First, since a window can have only one swapchain.
             self.backend = None;
             self.losses.push_back(Instant::now());
-            if self.losses.len() > limits::MAX_RECOVERIES_A_MINUTE {
+            if self.losses.len() > limits::MAX_RECOVERIES_PER_MINUTE {
                 return Err(loss);
             }
             log::warn!("{loss}; making a new device");
@@ -107,7 +108,7 @@ impl Keeper {
             opened = Backend::new(&self.host);
         }
         let mut backend = opened?;
-        if backend.max_side() < self.max_side {
+        if backend.max_texture_size() < self.max_texture_size {
             let cause = format!("{} cannot hold such large images", backend.device_name());
             return Err(Error::Vulkan { doing: "replacing a lost GPU", cause });
         }

@@ -19,7 +19,7 @@ use super::vulkan::{Backend, Host};
 
 pub(super) struct Link {
     handoff: ApplicationEnd,
-    resources: Resources,
+    pub resources: Resources,
     status: Arc<Mutex<Status>>,
     /// The render loop, when it has no thread to run on.
     in_place: Option<Box<RenderLoop>>,
@@ -36,7 +36,7 @@ pub(super) struct Link {
 impl Link {
     pub fn start(host: Host, config: &Config) -> Result<Self> {
         let backend = Backend::new(&host)?;
-        let (resources, changes) = Resources::new(backend.max_side());
+        let (resources, changes) = Resources::new(backend.max_texture_size());
         let (handoff, render_end) = handoff();
         let stats = Stats {
             device: backend.device_name().into(),
@@ -159,10 +159,6 @@ impl Link {
 }
 
 impl FrameSink for Link {
-    fn resources(&self) -> &Resources {
-        &self.resources
-    }
-
     fn submit(&mut self, mut snapshot: Snapshot) -> Result<()> {
         snapshot.stamp = self.resources.stamp();
         let submitted = self.handoff.submit(snapshot);

@@ -34,14 +34,16 @@ mod render_loop;
 mod link;
 
 use std::any::Any;
+use std::cell::RefCell;
 use std::fmt;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use self::config::Config;
 use self::data::{Error, Result, Size};
-use self::frame::{Frame, FrameSink, Screen};
+use self::frame::{Frame, Screen};
 use self::keeper::Recovery;
 use self::link::Link;
 use self::report::Stats;
@@ -67,12 +69,17 @@ use self::vulkan::Host;
 /// # Ok::<(), twinframe::Error>(())
 /// ```
 ///
+/// It holds its window, so it stays on the thread that made it. [`Resources`] go to any thread.
+///
 /// On Windows the render thread can be waiting for the window's event loop, so that loop must not
 /// wait for it in turn. There, use [`try_begin_frame`](Self::try_begin_frame) or
 /// [`begin_frame_timeout`](Self::begin_frame_timeout), and
 /// [`poll_shutdown`](Self::poll_shutdown).
 pub struct Renderer {
-    link: Link,
+    /// The frame being built has a weak hold on it too.
+    link: Rc<RefCell<Link>>,
+    resources: Resources,
+    timeline: Timeline,
     screen: Screen,
     low_latency: bool,
     started: Instant,
@@ -107,8 +114,11 @@ impl Renderer {
         size: Size,
         config: &Config,
     ) -> Result<Self> {
+        let link = Link::start(host, config)?;
         let mut renderer = Self {
-            link: Link::start(host, config)?,
+            resources: link.resources.clone(),
+            timeline: link.timeline.clone(),
+            link: Rc::new(RefCell::new(link)),
             screen: Screen { size: Size::new(1, 1), minimised: false, vsync: config.vsync },
             low_latency: config.low_latency,
             started: Instant::now(),
@@ -122,17 +132,18 @@ impl Renderer {
 
     /// Makes meshes, effects and textures for this renderer. Clone it for other threads.
     pub fn resources(&self) -> &Resources {
-        self.link.resources()
+        &self.resources
     }
 
-    /// Sets the size of the frames begun from now on. Call it when the window's size changes.
+    /// Sets the size of the frames begun from now on. Call it when the window's size changes,
+    /// or the picture is stretched.
     ///
     /// For a window, an empty size means minimised: frames are still accepted, but not shown.
     pub fn resize(&mut self, size: impl Into<Size>) -> Result<()> {
         let size = size.into();
         let minimised = size.is_empty() && self.window.is_some();
         if !minimised {
-            self.screen.size = size.check(self.resources().max_side())?;
+            self.screen.size = size.check(self.resources().max_texture_size())?;
         }
         self.screen.minimised = minimised;
         Ok(())
@@ -149,50 +160,54 @@ impl Renderer {
     }
 
     /// Begins a frame, waiting until a snapshot is free.
-    pub fn begin_frame(&mut self) -> Result<Frame<'_>> {
+    pub fn begin_frame(&mut self) -> Result<Frame> {
         self.begin_frame_by(None)?.ok_or(Error::ShutDown)
     }
 
     /// Begins a frame if a snapshot is free. If not, [`Config::on_ready`] is called when one is.
     ///
     /// Read your input after this has given a frame, so that it is as fresh as it can be.
-    pub fn try_begin_frame(&mut self) -> Result<Option<Frame<'_>>> {
+    pub fn try_begin_frame(&mut self) -> Result<Option<Frame>> {
         self.begin_frame_timeout(Duration::ZERO)
     }
 
     /// Begins a frame if a snapshot comes free in time. For loops that poll, such as SDL's.
-    pub fn begin_frame_timeout(&mut self, timeout: Duration) -> Result<Option<Frame<'_>>> {
+    pub fn begin_frame_timeout(&mut self, timeout: Duration) -> Result<Option<Frame>> {
         self.begin_frame_by(Instant::now().checked_add(timeout))
     }
 
-    fn begin_frame_by(&mut self, deadline: Option<Instant>) -> Result<Option<Frame<'_>>> {
-        let Some(mut snapshot) = self.link.take(self.low_latency, deadline)? else {
+    fn begin_frame_by(&mut self, deadline: Option<Instant>) -> Result<Option<Frame>> {
+        if Rc::weak_count(&self.link) > 0 {
+            return Err(Error::FrameInProgress);
+        }
+        let Some(mut snapshot) = self.link.borrow_mut().take(self.low_latency, deadline)? else {
             return Ok(None);
         };
         snapshot.screen = self.screen;
-        Ok(Some(Frame::new(snapshot, self.started.elapsed().as_secs_f32(), &mut self.link)))
+        let (seconds, link) = (self.started.elapsed().as_secs_f32(), Rc::downgrade(&self.link));
+        Ok(Some(Frame::new(snapshot, seconds, &self.resources, link)))
     }
 
     /// Waits until the GPU has finished every frame and upload so far, and reports any failure.
     pub fn wait_idle(&mut self) -> Result<()> {
-        self.link.wait_idle()
+        self.link.borrow_mut().wait_idle()
     }
 
     /// Says, once, that a lost device has been replaced since the last call. Ask before each frame
     /// if you keep pictures in targets from frame to frame, or do not [keep sources](Config::keep_sources).
     pub fn take_recovery(&mut self) -> Option<Recovery> {
-        self.link.take_recovery()
+        self.link.borrow().take_recovery()
     }
 
     /// Counts, times and memory use, up to the last frame that the render side has dealt with.
     /// After a shutdown they are as they stood just before it.
     pub fn stats(&self) -> Stats {
-        self.link.stats()
+        self.link.borrow().stats()
     }
 
     /// What each thread and the GPU did when.
     pub fn timeline(&self) -> &Timeline {
-        &self.link.timeline
+        &self.timeline
     }
 
     /// Starts the shutdown, and returns whether it is over, without waiting. Frames that were
@@ -200,9 +215,9 @@ impl Renderer {
     /// it can notice [`Config::shutdown_timeout`]. An error also means that it is over.
     pub fn poll_shutdown(&mut self) -> Result<bool> {
         let began = *self.shutdown_began.get_or_insert_with(Instant::now);
-        if self.link.close(Instant::now()) {
+        if self.link.borrow_mut().close(Instant::now()) {
             self.window = None;
-            return self.link.take_error().map(|()| true);
+            return self.link.borrow().take_error().map(|()| true);
         }
         if began.elapsed() < self.shutdown_timeout {
             return Ok(false);
@@ -218,8 +233,8 @@ impl Renderer {
         let began = *self.shutdown_began.get_or_insert_with(Instant::now);
         // `Duration::MAX` would overflow the clock, and a year is as good as for ever.
         let deadline = began + self.shutdown_timeout.min(Duration::from_secs(365 * 86_400));
-        self.link.close(deadline);
-        self.link.join(deadline);
+        self.link.borrow_mut().close(deadline);
+        self.link.borrow_mut().join(deadline);
         self.poll_shutdown().map(drop)
     }
 }

@@ -11,14 +11,14 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 /// The latest spans of time: the renderer's work and waits, the GPU's time for each view, and
-/// those that you [name](Self::span). It keeps none until it is [told to](Self::keep).
+/// those that you [name](Self::span). It keeps none until it is [told to](Self::set_capacity).
 ///
 /// Clone it and send it to any thread.
 ///
 /// ```
 /// # use twinframe::prelude::*;
 /// # let renderer = Renderer::headless([8, 8], Config::default())?;
-/// renderer.timeline().keep(100_000);
+/// renderer.timeline().set_capacity(100_000);
 /// {
 ///     let _span = renderer.timeline().span("physics");
 ///     // The work to be timed.
@@ -65,7 +65,7 @@ pub struct Span(Option<(Timeline, Cow<'static, str>, Instant)>);
 impl Timeline {
     /// From now on keeps the latest `spans`. A frame adds about six, and one for each view.
     /// With 0 it forgets them all, and costs next to nothing.
-    pub fn keep(&self, spans: usize) {
+    pub fn set_capacity(&self, spans: usize) {
         let mut events = self.0.events.lock();
         self.0.most.store(spans, Relaxed);
         let excess = events.len().saturating_sub(spans);

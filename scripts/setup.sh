@@ -71,3 +71,25 @@ merge_shaderc() {
 # What winit opens at run time under X11.
 # shellcheck disable=SC2034
 x11_libraries=(libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1)
+
+# from_conda FOLDER PACKAGE...: installs them under target/, unless they are there.
+from_conda() {
+    [[ -f $root/target/$1/installed && $(<"$root/target/$1/installed") == "$*" ]] && return
+    say "Installing ${*:2} in target/$1"
+    rm -rf "$root/target/$1"
+    micromamba create --quiet --yes --prefix "$root/target/$1" --channel conda-forge "${@:2}" >/dev/null
+    echo "$*" >"$root/target/$1/installed"
+}
+
+# The Rust that Cargo.toml names, with the standard libraries of Windows and macOS.
+oldest_rust=$root/target/oldest-rust
+other_systems=(x86_64-pc-windows-msvc aarch64-apple-darwin)
+install_oldest_rust() {
+    local version
+    version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    from_conda oldest-rust "rust=$version.0" "${other_systems[@]/#/rust-std-}"
+}
+
+oldest_cargo() {
+    PATH=$oldest_rust/bin:$PATH CARGO_TARGET_DIR=$oldest_rust/target cargo "$@"
+}

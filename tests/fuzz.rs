@@ -208,7 +208,7 @@ fn palettes() {
 }
 
 fn atlases() {
-    let (folder, mut stage) = (Folder::new(), Stage::with(config().threads(false)));
+    let (folder, mut stage) = (Folder::new(), Stage::with(config().render_thread(false)));
     folder.write("page.png", picture(16));
     let frame = |name, turned| {
         json!({
@@ -293,7 +293,7 @@ fn levels_and_baselines() {
         true
     });
     let report = sizeof_report();
-    fuzz(&folder, "sizes.json", report.to_json(), |path| {
+    fuzz(&folder, "sizes.json", serde_json::to_string_pretty(&report).unwrap(), |path| {
         report.compare(&text(path)).is_ok_and(|it| !it.to_string().is_empty())
     });
 }

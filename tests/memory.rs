@@ -33,7 +33,7 @@ fn live_bytes() -> usize {
 
 fn draw_many(frame: &mut Frame, mesh: &Mesh, effects: &[Effect], number: usize, draws: usize) {
     for draw in number..number + draws {
-        let place = Transform::at(0.0, 0.0, (draw % 97) as f32).scaled(0.01);
+        let place = Transform::at(0.0, 0.0, 0.01 * (draw % 97) as f32).scaled(0.01);
         frame.draw(mesh, &effects[draw % effects.len()], place);
     }
 }
@@ -48,7 +48,7 @@ fn run_frames(stage: &mut Stage, effects: &[Effect], frames: usize, draws: usize
 
 fn a_steady_frame_allocates_nothing() {
     for threads in [true, false] {
-        let mut stage = Stage::with(config().threads(threads));
+        let mut stage = Stage::with(config().render_thread(threads));
         let base = EffectData::vertex_color;
         let effects = [base(), base().blend(Blend::Alpha), base().depth_test(false)];
         let effects = effects.map(|data| stage.effect(data));
@@ -102,7 +102,7 @@ fn a_steady_frame_allocates_nothing() {
 /// `Stage` checks the GPU's side: its allocator's report, and the validation layer's.
 fn nothing_is_left_at_exit() {
     let run = |threads| {
-        let mut stage = Stage::with(config().threads(threads));
+        let mut stage = Stage::with(config().render_thread(threads));
         let effects = [stage.effect(EffectData::default().two_sided(true))];
         run_frames(&mut stage, &effects, 3, 100);
         stage.picture(|_, _, _| ());
@@ -117,7 +117,7 @@ fn nothing_is_left_at_exit() {
 
 fn one_more_mesh_or_effect_costs_what_the_report_says() {
     fn cost<T>(make: impl Fn(&Stage) -> T) -> usize {
-        let mut stage = Stage::with(config().threads(false));
+        let mut stage = Stage::with(config().render_thread(false));
         let mut fill = |count| {
             let mut handles = Vec::with_capacity(count);
             for _ in 0..count {

@@ -109,7 +109,7 @@ fn with_low_latency_no_frame_is_built_while_one_is_drawn() {
 #[test]
 fn without_threads_a_frame_is_drawn_inside_submit() {
     let gate = Gate::new();
-    let mut stage = Stage::with(config().threads(false));
+    let mut stage = Stage::with(config().render_thread(false));
     gate.order(Order::Draw);
     assert!(submit(&mut stage, 3, Duration::ZERO));
     assert!(gate.started.try_recv().unwrap().starts_with("drawing 3 "));
@@ -145,8 +145,10 @@ fn a_panic_on_the_render_thread_reaches_whoever_is_waiting() {
     frame.submit().unwrap();
     gate.order(Order::Panic);
 
-    let panicked = Error::RenderThread { message: "it panicked: as ordered".into() };
-    assert_eq!(renderer.begin_frame().unwrap_err(), panicked);
+    let panicked = renderer.begin_frame().unwrap_err();
+    assert!(
+        matches!(&panicked, Error::RenderThread { message, .. } if message == "it panicked: as ordered")
+    );
     assert_eq!(renderer.wait_idle().unwrap_err(), panicked);
     assert_eq!(screenshot.wait(), Err(Error::NoPicture));
     assert_eq!(renderer.shutdown(), Err(panicked));
@@ -161,7 +163,8 @@ fn a_stuck_render_thread_is_left_behind() {
     let mut renderer = Renderer::headless([8, 8], config).unwrap();
     renderer.begin_frame().unwrap().submit().unwrap();
     gate.drawing();
-    assert_eq!(renderer.shutdown(), Err(Error::ShutdownTimeout { waited }));
+    let ended = renderer.shutdown();
+    assert!(matches!(ended, Err(Error::ShutdownTimeout { waited: it, .. }) if it == waited));
     drop(renderer);
 
     // Once it can move again it finishes the frame, and ends.

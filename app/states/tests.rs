@@ -5,12 +5,13 @@ use std::rc::Rc;
 
 use super::*;
 use crate::app::flags::Flags;
-use crate::platform::InputEvent::{Press, Release, Repeat, Text};
+use crate::platform::RawInput::{Press, Release, Repeat, Text};
 use crate::renderer::frame::tests::Desk;
 use crate::{App, Config, Game, Key, Size};
 
 fn context(desk: &Desk) -> Context {
-    let flags = Flags::parse(&App::new("").command_line(["", "--headless"])).unwrap();
+    let flags =
+        Flags::parse(&App::new("").command_line(["", "--headless"]).command_line, "").unwrap();
     Context::new(
         (desk.resources.clone(), <_>::default()),
         flags,
@@ -302,7 +303,7 @@ impl State<Heard> for Listener {
 
     fn submit(&mut self, ctx: &Context, heard: &mut Heard, frame: &mut Frame) -> GameResult {
         self.listen("submit", ctx, heard);
-        frame.set_background([ctx.clock().leftover(), 0.0, 0.0]);
+        frame.set_background([ctx.clock().step_fraction(), 0.0, 0.0]);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use twinframe::prelude::*;
-use twinframe::{Capture, Explained, Recovery, Replay};
+use twinframe::{Capture, ExplainedDraw, Recovery, Replay};
 
 use crate::{plain, print, wrong_usage};
 
@@ -58,8 +58,8 @@ impl Game for Player {
 pub struct Question {
     /// A file from --capture or F12
     capture: PathBuf,
-    /// A pixel, from 0,0 at the top left
-    #[arg(value_name = "X,Y", value_parser = parse_pixel, required_unless_present = "hidden", allow_hyphen_values = true)]
+    /// A pixel, from 0,0 at the top left. Or give --hidden
+    #[arg(value_name = "X,Y", value_parser = parse_pixel, required_unless_present = "hidden")]
     pixel: Option<[u32; 2]>,
     /// List the draws that put no pixel on screen, and why
     #[arg(long, conflicts_with = "pixel")]
@@ -96,20 +96,22 @@ pub fn explain(
         Some(pixel) => capture.explain(pixel, &config)?,
         None => capture.explain_hidden(&config)?,
     };
+    let is_blank = capture.info().views.iter().all(|view| view.draws + view.sprites == 0);
     Ok(match pixel {
         _ if json => format!("{:#}\n", json!({"draws": draws})),
         Some([x, y]) if draws.is_empty() => {
             format!("Nothing covers {x},{y}: it shows the background.\n")
         }
         Some(_) => draws.iter().map(|it| line(it, 1)).collect(),
+        None if is_blank => "The frame has no draw and no sprite.\n".into(),
         None if draws.is_empty() => "Every draw and sprite shows.\n".into(),
         None => grouped(&draws),
     })
 }
 
 /// A loop may hide thousands, so those that differ only in their place are one line.
-fn grouped(draws: &[Explained]) -> String {
-    let (mut groups, mut places) = (Vec::<(&Explained, usize)>::new(), HashMap::new());
+fn grouped(draws: &[ExplainedDraw]) -> String {
+    let (mut groups, mut places) = (Vec::<(&ExplainedDraw, usize)>::new(), HashMap::new());
     for draw in draws {
         let key = (
             &draw.file,
@@ -125,19 +127,20 @@ fn grouped(draws: &[Explained]) -> String {
     groups.into_iter().map(|(draw, count)| line(draw, count)).collect()
 }
 
-fn line(draw: &Explained, count: usize) -> String {
-    let Explained { kind, index, view, .. } = draw;
+fn line(draw: &ExplainedDraw, count: usize) -> String {
+    let ExplainedDraw { kind, index, view, .. } = draw;
     let place = draw
         .file
         .as_ref()
         .zip(draw.line)
         .map_or("(no line)".into(), |(file, line)| format!("{file}:{line}"));
-    let state = draw.hidden.map_or("visible".into(), |cause| cause.to_string());
+    let shown = if draw.target.is_some() { "visible in its target" } else { "visible" };
+    let state = draw.hidden.map_or(shown.into(), |cause| cause.to_string());
     let mut text = match count {
         1 => format!("{place}: {state}: {kind} {index} of view {view}"),
         _ => format!("{place}: {state}: {count} {kind}s of view {view}"),
     };
-    let Explained { mesh, texture, effect, queue, target, .. } = draw;
+    let ExplainedDraw { mesh, texture, effect, queue, target, .. } = draw;
     for (what, name) in [
         ("mesh", mesh),
         ("texture", texture),

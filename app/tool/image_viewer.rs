@@ -69,7 +69,7 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
                 other => other.to_string(),
             })?;
         }
-        if ctx.size().width.max(ctx.size().height) == limits::MAX_SIDE {
+        if ctx.size().width.max(ctx.size().height) == limits::MAX_TEXTURE_SIZE {
             warn(&["the canvas is as large as it can be, and may not hold the sprite".into()]);
         }
         let company = ctx.option::<Company>("company");
@@ -83,7 +83,7 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
 fn canvas(size: Size, offset: [i32; 2]) -> Size {
     let side = |length: u32, offset: i32| {
         let reach = (-i64::from(offset)).max(i64::from(offset) + i64::from(length));
-        (2 * reach).clamp(2, limits::MAX_SIDE.into()) as u32
+        (2 * reach).clamp(2, limits::MAX_TEXTURE_SIZE.into()) as u32
     };
     Size::new(side(size.width, offset[0]), side(size.height, offset[1]))
 }

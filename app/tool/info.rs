@@ -34,7 +34,9 @@ struct ImageInfo<'a> {
 }
 
 pub fn describe(file: &Path, json: bool) -> GameResult<String> {
-    if Capture::is_in(file) || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("tfcap")) {
+    if Capture::is_capture_file(file)
+        || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("tfcap"))
+    {
         capture(file, json)
     } else if is_model(file) {
         model(file, json)

@@ -73,7 +73,7 @@ fn run(command: Command) -> GameResult<ExitCode> {
         Command::Replay { words } => return captures::replay(words),
         Command::Explain(question) => captures::explain(question)?,
         Command::Diff { first, second, json } => return captures::diff(&first, &second, json),
-        Command::Include => Shader::INCLUDE_FILE.into(),
+        Command::Include => Shader::INCLUDE_SOURCE.into(),
     };
     print(&text).map(|()| ExitCode::SUCCESS)
 }

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use twinframe::Capture;
 use twinframe::prelude::*;
 
 use crate::company::Company;
 use crate::image_viewer::{self, Hex, TileSize};
-use crate::{is_model, model_viewer};
+use crate::{is_model, model_viewer, wrong_usage};
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     let app = App::new("Shows a model with an orbit camera, or a sprite at 1:1 with its mask")
@@ -32,6 +33,9 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         Some(path) if is_model(&path) => {
             let app = app.config(Config::default().samples(4));
             app.run(|ctx| model_viewer::Viewer::new(ctx, &path, ModelData::load(&path)?))
+        }
+        Some(path) if Capture::is_capture_file(&path) => {
+            return Err(wrong_usage("this is a capture; show it with `twinframe replay`"));
         }
         Some(path) => image_viewer::run(app, &path)?,
         // All that is left to do is to print the help, the report or what is wrong.

@@ -20,11 +20,11 @@ pub fn run(driver: &str) -> Result<Figures> {
             figures.push((format!("{name}_p{percent}_frame_ms"), ms));
         }
     }
-    let config = || Config::default().threads(true);
+    let config = || Config::default().render_thread(true);
     for (name, config) in [
         ("threads", config()),
         ("low_latency", config().low_latency(true)),
-        ("no_threads", config().threads(false)),
+        ("no_threads", config().render_thread(false)),
     ] {
         figures.push((format!("input_age_frames_{name}"), input_age(&scene, config)?));
     }

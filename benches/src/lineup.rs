@@ -123,8 +123,8 @@ fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
             entry("frozen", Ours::scenery(&scene, true)?),
         ],
         Kind::Overlap | Kind::OneCore => {
-            let mut threads = Ours::cubes(&scene, Config::default().threads(true))?;
-            let mut no_threads = Ours::cubes(&scene, Config::default().threads(false))?;
+            let mut threads = Ours::cubes(&scene, Config::default().render_thread(true))?;
+            let mut no_threads = Ours::cubes(&scene, Config::default().render_thread(false))?;
             if kind == Kind::Overlap {
                 threads.think = time_to_spare(&mut threads)?;
                 no_threads.think = threads.think;

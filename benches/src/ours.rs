@@ -120,7 +120,7 @@ impl Ours {
         })
     }
 
-    pub fn build(&mut self, number: u32) -> Result<Frame<'_>> {
+    pub fn build(&mut self, number: u32) -> Result<Frame> {
         let mut frame = self.renderer.begin_frame()?;
         let start = Instant::now();
         while start.elapsed() < self.think {}

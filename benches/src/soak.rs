@@ -65,7 +65,7 @@ fn churn() -> Result<Figures> {
 
 /// Meshes of 1 MiB are made, and no frame is drawn to upload them, until one is refused.
 fn flood() -> Result<Figures> {
-    let renderer = Renderer::headless([64, 64], Config::default().threads(false))?;
+    let renderer = Renderer::headless([64, 64], Config::default().render_thread(false))?;
     let before = resident_mib()?;
     loop {
         match renderer.resources().mesh(mesh(1 << 16)?) {

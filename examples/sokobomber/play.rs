@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use twinframe::InputEvent;
 use twinframe::prelude::*;
 
 use super::dialog::{Choice, Dialog};
@@ -66,7 +67,8 @@ impl Play {
 
     fn read_keys(&mut self, ctx: &Context) {
         let input = ctx.input();
-        for key in input.pressed_keys() {
+        for event in input.events() {
+            let InputEvent::KeyDown(key) = event else { continue };
             let direction = Direction::ALL.into_iter().find(|&it| menu::keys(it).contains(key));
             self.held = direction.map(|it| (it, 0.0)).or(self.held);
             self.commands.extend(match key {
@@ -220,7 +222,7 @@ impl State<Shared> for Play {
     }
 
     fn submit(&mut self, ctx: &Context, shared: &mut Shared, frame: &mut Frame) -> GameResult {
-        let age = self.age_before + (self.age - self.age_before) * ctx.clock().leftover();
+        let age = self.age_before + (self.age - self.age_before) * ctx.clock().step_fraction();
         let scene = Scene {
             art: &shared.art,
             board: &self.board,

@@ -36,7 +36,7 @@ impl Flyer {
     }
 
     pub fn camera(&self, ctx: &Context, reach: f32) -> Camera {
-        let eye = self.before.lerp(self.place, ctx.clock().leftover());
+        let eye = self.before.lerp(self.place, ctx.clock().step_fraction());
         Camera::perspective(1.1, 0.2, reach).look_at(eye, eye + 100.0 * self.forward())
     }
 }

@@ -48,7 +48,7 @@ fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> R
     let files = RefCell::new(files);
     let include = |wanted: &str, _, from: &str, depth| {
         if Path::new(wanted).ends_with(INCLUDE_NAME) {
-            let content = Shader::INCLUDE_FILE.into();
+            let content = Shader::INCLUDE_SOURCE.into();
             return Ok(ResolvedInclude { resolved_name: INCLUDE_NAME.into(), content });
         }
         if depth > MAX_INCLUDE_DEPTH {

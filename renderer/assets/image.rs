@@ -42,7 +42,7 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
     let decoder = ImageReader::with_format(Cursor::new(bytes), format)
         .into_decoder()
         .map_err(png::damaged)?;
-    let size = Size::from(decoder.dimensions()).check(limits::MAX_SIDE)?;
+    let size = Size::from(decoder.dimensions()).check(limits::MAX_TEXTURE_SIZE)?;
     // At the least, a JPEG has a bit for each block of 8 by 8, and the others two bytes for a run.
     let pixels_a_byte = if format == ImageFormat::Jpeg { 512 } else { 128 };
     png::check_claim(size, size.area() / pixels_a_byte, bytes)?;

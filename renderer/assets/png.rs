@@ -26,7 +26,7 @@ fn open(bytes: &[u8], transformations: Transformations) -> Read<png::Reader<Curs
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let header = decoder.read_header_info().map_err(damaged)?;
-    let size = Size::from(header.size()).check(limits::MAX_SIDE)?;
+    let size = Size::from(header.size()).check(limits::MAX_TEXTURE_SIZE)?;
     // Deflate shrinks nothing more than this many times.
     check_claim(size, header.raw_bytes() / 1032, bytes)?;
     Ok(decoder.read_info().map_err(damaged)?)

@@ -1,12 +1,10 @@
 //! Which draws made a pixel, and which made none. The GPU is asked, so the answers hold whatever
 //! the shaders do.
 
-use std::fmt;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{Replay, error, snapshot_of, unseen};
+use super::{HiddenReason, Replay, error, snapshot_of, unseen};
 use crate::renderer::config::Config;
 use crate::renderer::data::captured::{Capture, Contents, Items};
 use crate::renderer::data::{Color, Demand, Region, Result, Size};
@@ -21,7 +19,7 @@ const MAX_ITEMS: usize = (1 << 24) - 1;
 /// its number, as `#3`, and an effect by its fragment shader.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Explained {
+pub struct ExplainedDraw {
     /// The source file of its call, unless that came before the capture was asked for.
     pub file: Option<String>,
     /// The line in that file.
@@ -43,38 +41,17 @@ pub struct Explained {
     /// Its effect. A plain sprite has none.
     pub effect: Option<String>,
     /// Why it does not show, or `None` if it does.
-    pub hidden: Option<Hidden>,
-}
-
-/// Why a draw or a sprite does not show.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Hidden {
-    /// It is past an edge of its view, its scissor or its clip, or is too near or too far.
-    OutsideView,
-    /// Only the backs of its triangles are in view.
-    FacingAway,
-    /// It fails the depth test, or something later covers it or clears it.
-    Behind,
-    /// It is fully transparent, its shader discards all of it, or it writes no colour.
-    Transparent,
-    /// It is scaled to nothing, or its mesh is empty.
-    ZeroSize,
-    /// It is in view, but so small or thin that it covers the middle of no pixel.
-    TooSmall,
-    /// Its transform has a number that is not finite.
-    NotANumber,
+    pub hidden: Option<HiddenReason>,
 }
 
 impl Capture {
     /// The draws and sprites that cover the middle of a pixel. First come those that show, the
-    /// topmost first, and then those that are [behind](Hidden::Behind), the last drawn first. A
+    /// topmost first, and then those that are [behind](HiddenReason::Behind), the last drawn first. A
     /// fragment that is discarded or fully transparent covers nothing.
     ///
     /// After the window's come those of each target of the window's size, as for a post effect.
     /// `config` chooses the GPU.
-    pub fn explain(&self, [x, y]: [u32; 2], config: &Config) -> Result<Vec<Explained>> {
+    pub fn explain(&self, [x, y]: [u32; 2], config: &Config) -> Result<Vec<ExplainedDraw>> {
         let size = self.size();
         if x >= size.width || y >= size.height {
             return Err(error(format!("the pixel {x},{y} is outside the picture of {size}")));
@@ -91,7 +68,8 @@ impl Capture {
                     Vec::from_iter(order.iter().rev().copied().filter(|it| set.contains(it)))
                 };
                 let all = of(&shown).into_iter().map(|it| (it, None));
-                let all = all.chain(of(&behind).into_iter().map(|it| (it, Some(Hidden::Behind))));
+                let all =
+                    all.chain(of(&behind).into_iter().map(|it| (it, Some(HiddenReason::Behind))));
                 found.splice(..0, all.filter_map(|(item, hidden)| inquiry.describe(item, hidden)));
             }
             Ok(())
@@ -100,7 +78,7 @@ impl Capture {
     }
 
     /// The draws and sprites that leave no pixel in their view's picture, each with why.
-    pub fn explain_hidden(&self, config: &Config) -> Result<Vec<Explained>> {
+    pub fn explain_hidden(&self, config: &Config) -> Result<Vec<ExplainedDraw>> {
         let mut found = Vec::new();
         self.inquire(config, |inquiry, views| {
             inquiry.narrow(views, None);
@@ -108,9 +86,9 @@ impl Capture {
             let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
             // Each asks for less than the one before. What it lets through says what stopped the item.
             for (demand, shows_backs, cause) in [
-                (Demand::Colors, false, Hidden::Behind),
-                (Demand::Exists, false, Hidden::Transparent),
-                (Demand::Exists, true, Hidden::FacingAway),
+                (Demand::Colors, false, HiddenReason::Behind),
+                (Demand::Exists, false, HiddenReason::Transparent),
+                (Demand::Exists, true, HiddenReason::FacingAway),
             ] {
                 if causes.len() < order.len() {
                     let hits = inquiry
@@ -146,8 +124,8 @@ impl Capture {
     ) -> Result<()> {
         let host = Host::new(None, config.clone().samples(1).backend_settings()?)?;
         let mut backend = Backend::new(&host)?;
-        self.size().check(backend.max_side())?;
-        let (resources, changes) = Resources::new(backend.max_side());
+        self.size().check(backend.max_texture_size())?;
+        let (resources, changes) = Resources::new(backend.max_texture_size());
         let mut replay = Replay::with_samples(&resources, self, false)?;
         let snapshot = snapshot_of(&mut replay, &resources)?;
         if snapshot.counts().0 + snapshot.counts().1 > MAX_ITEMS {
@@ -269,7 +247,7 @@ impl<'a> Inquiry<'a> {
         Some(Origin { view, queue, items, index: (item.number - first) as usize })
     }
 
-    fn describe(&self, item: Item, hidden: Option<Hidden>) -> Option<Explained> {
+    fn describe(&self, item: Item, hidden: Option<HiddenReason>) -> Option<ExplainedDraw> {
         let (all, Origin { view, queue, items, index }) = (self.contents, self.find(item)?);
         let (line, mesh, texture, effect) = if item.is_sprite {
             let (sprite, look) =
@@ -282,7 +260,7 @@ impl<'a> Inquiry<'a> {
         let (file, line) = line.map(|it| all.lines[it as usize].clone()).unzip();
         let name =
             |label: &Option<String>, number| label.clone().unwrap_or_else(|| format!("#{number}"));
-        Some(Explained {
+        Some(ExplainedDraw {
             file,
             line,
             kind: if item.is_sprite { "sprite" } else { "draw" },
@@ -313,18 +291,4 @@ fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = Item> {
         let all = draws.map(|it| (false, it)).chain(sprites.map(|it| (true, it)));
         all.map(move |(is_sprite, number)| Item { view, frozen, is_sprite, number: number as u32 })
     })
-}
-
-impl fmt::Display for Hidden {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::OutsideView => "outside the view",
-            Self::FacingAway => "facing away",
-            Self::Behind => "behind another",
-            Self::Transparent => "fully transparent",
-            Self::ZeroSize => "of zero size",
-            Self::TooSmall => "too small to cover a pixel",
-            Self::NotANumber => "its transform is not a number",
-        })
-    }
 }

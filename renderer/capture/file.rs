@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::{Replay, error, snapshot_of};
 use crate::renderer::assets::file;
 use crate::renderer::data::captured::{Capture, Contents};
-use crate::renderer::data::limits::{MAX_CAPTURE_BYTES, MAX_SIDE};
+use crate::renderer::data::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
 use crate::renderer::data::{Error, Result, Size, check_samples};
 use crate::renderer::resources::Resources;
 
@@ -36,7 +36,7 @@ impl Capture {
     }
 
     /// Whether a file starts as a capture does, whatever it is called.
-    pub fn is_in(path: impl AsRef<Path>) -> bool {
+    pub fn is_capture_file(path: impl AsRef<Path>) -> bool {
         use std::io::Read;
         let mut start = [0; 4];
         // To read a pipe would be to take from it.
@@ -115,10 +115,10 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
 fn checked(mut contents: Contents) -> Result<Capture> {
     let check = || {
         contents.check_references()?;
-        Size::from(contents.screen.size).check(MAX_SIDE)?;
+        Size::from(contents.screen.size).check(MAX_TEXTURE_SIZE)?;
         check_samples(contents.screen.samples)?;
         let (capture, (resources, _reader)) =
-            (Capture(Arc::new(contents)), Resources::new(MAX_SIDE));
+            (Capture(Arc::new(contents)), Resources::new(MAX_TEXTURE_SIZE));
         snapshot_of(&mut Replay::new(&resources, &capture)?, &resources).map(|_| capture)
     };
     check()

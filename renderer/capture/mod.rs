@@ -5,6 +5,7 @@
 mod diff;
 mod explain;
 mod file;
+mod hidden_reason;
 mod info;
 mod references;
 mod replay;
@@ -13,14 +14,18 @@ mod trace;
 mod unpack;
 mod unseen;
 
-pub use explain::{Explained, Hidden};
+pub use explain::ExplainedDraw;
+pub use hidden_reason::HiddenReason;
 pub use info::{CaptureInfo, ViewInfo};
 pub use replay::Replay;
 
 pub(crate) use take::take;
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::data::{Error, Result};
-use super::frame::{Frame, FrameSink, Snapshot};
+use super::frame::{Frame, Snapshot};
 use super::resources::Resources;
 
 fn error(cause: impl ToString) -> Error {
@@ -29,23 +34,10 @@ fn error(cause: impl ToString) -> Error {
 
 /// The snapshot of a replay, with no renderer.
 fn snapshot_of(replay: &mut Replay, resources: &Resources) -> Result<Snapshot> {
-    struct Desk<'a>(&'a Resources, Snapshot);
-    impl FrameSink for Desk<'_> {
-        fn resources(&self) -> &Resources {
-            self.0
-        }
-
-        fn submit(&mut self, snapshot: Snapshot) -> Result<()> {
-            self.1 = snapshot;
-            Ok(())
-        }
-
-        fn discard(&mut self, _: Snapshot) {}
-    }
-
-    let (mut desk, mut blank) = (Desk(resources, Snapshot::default()), Snapshot::default());
+    let (kept, mut blank) = (Rc::new(RefCell::new(Snapshot::default())), Snapshot::default());
     blank.screen.size = replay.size();
-    let mut frame = Frame::new(blank, 0.0, &mut desk);
+    let sink = Rc::downgrade(&kept);
+    let mut frame = Frame::new(blank, 0.0, resources, sink);
     replay.draw(&mut frame);
-    frame.submit().map(|()| desk.1)
+    frame.submit().map(|()| kept.take())
 }

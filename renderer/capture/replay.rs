@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use glam::Vec2;
 
 use super::error;
@@ -148,9 +147,7 @@ impl Replay {
         ));
         frame.set_camera_2d(camera_2d);
         for &captured::Light { place, color } in &settings.lights {
-            let mut light = Light::zeroed();
-            (light.place, light.color) = (place, color);
-            frame.add_light(light);
+            frame.add_light(Light { place, color });
         }
     }
 
@@ -250,7 +247,7 @@ impl Settings {
     }
 }
 
-impl Sink for Frame<'_> {
+impl Sink for Frame {
     #[inline]
     fn add(&mut self, all: &Unpacked, draw: &Draw) {
         let effect = &all.effects[draw.effect as usize];

@@ -182,7 +182,7 @@ pub(super) fn description(texture: &captured::Texture) -> TextureData {
 }
 
 fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
-    blank.shape.check(crate::limits::MAX_SIDE)?;
+    blank.shape.check(crate::renderer::data::limits::MAX_TEXTURE_SIZE)?;
     crate::renderer::data::expect_bytes(blank.shape.bytes(), texels)?;
     Ok(TextureData { texels: texels.clone(), ..blank.clone() })
 }

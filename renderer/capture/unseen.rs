@@ -3,7 +3,7 @@
 
 use glam::{Mat3, Mat4, Vec2, Vec3};
 
-use super::{Hidden, unpack};
+use super::{HiddenReason, unpack};
 use crate::renderer::data::captured::{Contents, Draw, Sprite};
 use crate::renderer::data::{Rect, Region, Topology, Transform};
 use crate::renderer::frame::SnapshotView;
@@ -21,12 +21,12 @@ fn is_within(pixel: Vec2, view: &SnapshotView, area: Region) -> bool {
         .contains(pixel)
 }
 
-pub(super) fn sprite(sprite: &Sprite, view: &SnapshotView, area: Region) -> Hidden {
+pub(super) fn sprite(sprite: &Sprite, view: &SnapshotView, area: Region) -> HiddenReason {
     let (corner, [right, down]) = (Vec2::from(sprite.corner), sprite.edges.map(Vec2::from));
     if !(corner + right + down).is_finite() {
-        return Hidden::NotANumber;
+        return HiddenReason::NotANumber;
     } else if right.perp_dot(down) == 0.0 {
-        return Hidden::ZeroSize;
+        return HiddenReason::ZeroSize;
     }
     let pixel =
         |point: Vec2| Vec2::from(view.camera_2d.to_screen(point, view.constants.viewport()));
@@ -34,19 +34,19 @@ pub(super) fn sprite(sprite: &Sprite, view: &SnapshotView, area: Region) -> Hidd
         .distance(pixel(corner + right))
         .min(pixel(corner).distance(pixel(corner + down)));
     let is_in_view = is_within(pixel(corner + (right + down) / 2.0), view, area);
-    if is_in_view && width < THIN { Hidden::TooSmall } else { Hidden::OutsideView }
+    if is_in_view && width < THIN { HiddenReason::TooSmall } else { HiddenReason::OutsideView }
 }
 
-pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Region) -> Hidden {
+pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Region) -> HiddenReason {
     let (effect, to_world) =
-        (&all.effects[draw.effect as usize], Transform::from_rows(draw.transform).to_matrix());
+        (&all.effects[draw.effect as usize], Mat4::from(Transform::from_rows(draw.transform)));
     if !to_world.is_finite() {
-        return Hidden::NotANumber;
+        return HiddenReason::NotANumber;
     }
     let geometry =
         draw.mesh.map(|it| &all.meshes[it as usize].geometry).or(draw.transient.as_deref());
     let Some(geometry) = geometry.filter(|it| !it.indices.is_empty()) else {
-        return Hidden::ZeroSize;
+        return HiddenReason::ZeroSize;
     };
     let layout = unpack::layout(&all.vertex_types[geometry.vertex_type as usize]).ok();
     let position = |index: u32| {
@@ -56,7 +56,7 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
     let axes = Mat3::from_mat4(to_world);
     if position(0).is_none() {
         // Only its shader can read packed positions.
-        return if axes == Mat3::ZERO { Hidden::ZeroSize } else { Hidden::OutsideView };
+        return if axes == Mat3::ZERO { HiddenReason::ZeroSize } else { HiddenReason::OutsideView };
     }
 
     let mut points = geometry.indices().filter_map(position).map(|it| axes * it);
@@ -71,7 +71,7 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
         Topology::Points => true,
     };
     if !has_size {
-        return Hidden::ZeroSize;
+        return HiddenReason::ZeroSize;
     }
 
     let [lens, place] = [view.constants.camera_to_projected, view.constants.world_to_camera]
@@ -88,7 +88,7 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
     // A vertex shader that opts out of culling may have moved it.
     let is_plausible = effect.frustum_culling || (high - low).min_element() < THIN;
     match is_plausible && pixels.iter().any(|&it| is_within(it, view, area)) {
-        true => Hidden::TooSmall,
-        false => Hidden::OutsideView,
+        true => HiddenReason::TooSmall,
+        false => HiddenReason::OutsideView,
     }
 }

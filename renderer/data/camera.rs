@@ -61,7 +61,8 @@ impl Camera {
     }
 
     /// Your own matrices. The projection is Vulkan's kind: Y points down in clip space, and
-    /// depth runs from 0 (near) to 1. `glam::camera::rh::proj::vulkan` makes those.
+    /// depth runs from 0 (near) to 1. `glam::camera::rh::proj::vulkan` makes those. With
+    /// Y up, the picture is upside down, and its front faces are culled in place of its back ones.
     pub fn from_matrices(
         world_to_camera: impl Into<Matrix>,
         camera_to_projected: impl Into<Matrix>,
@@ -87,7 +88,7 @@ impl Camera {
     /// Stands where `transform` would put a mesh, looking along that mesh's -Z.
     #[must_use]
     pub fn placed(self, transform: impl Into<Transform>) -> Self {
-        let camera_to_world = transform.into().to_matrix();
+        let camera_to_world = Mat4::from(transform.into());
         Self { world_to_camera: camera_to_world.try_inverse().unwrap_or(Mat4::NAN), ..self }
     }
 

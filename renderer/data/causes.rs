@@ -14,14 +14,20 @@ pub enum DrawError {
 
     /// The mesh's vertex type is not the one that the effect reads.
     #[error("the mesh is made of {mesh}, but the effect draws {effect}")]
+    #[non_exhaustive]
     VertexMismatch { mesh: &'static str, effect: &'static str },
 
     /// The mesh is of one topology, and the effect of another.
     #[error("the mesh is of {mesh:?}, but the effect draws {effect:?}; see `EffectData::topology`")]
+    #[non_exhaustive]
     TopologyMismatch { mesh: Topology, effect: Topology },
 
     /// A draw's own values are not the size of the vertex shader's `TF_PER_DRAW` inputs.
-    #[error("the effect takes {needed} bytes of values for each draw, but {of_type} is {given}")]
+    #[error(
+        "the effect takes {needed} bytes of values for each draw, but {of_type} is {given}. \
+         `glslc -O` removes the `TF_PER_DRAW` inputs that a shader does not use"
+    )]
+    #[non_exhaustive]
     ValueSize { needed: usize, given: usize, of_type: &'static str },
 
     /// `draw_fullscreen` was given another kind of effect.
@@ -58,6 +64,7 @@ pub enum DrawError {
 
     /// `draw_pairs` needs an effect for each mesh.
     #[error("{meshes} meshes cannot be paired with {effects} effects")]
+    #[non_exhaustive]
     UnequalLengths { meshes: usize, effects: usize },
 
     /// A background's channel is outside 0 to 1, or is not a number.
@@ -80,7 +87,7 @@ pub enum ShaderError {
     /// They are some other kind of file.
     #[error(
         "this is not SPIR-V. If it is GLSL, name it .vert or .frag and turn on the feature `glsl`, \
-         or compile it: `glslc -I shaders FILE -o FILE.spv`"
+         or compile it: `glslc FILE -o FILE.spv`, with `twinframe.glsl` beside it"
     )]
     NotSpirv,
 
@@ -124,35 +131,46 @@ pub enum InterfaceError {
 
     /// The vertex shader reads something that the vertex type lacks.
     #[error("it reads `{name}` at location {location}, where {vertex} has no attribute")]
+    #[non_exhaustive]
     MissingAttribute { name: String, location: u32, vertex: &'static str },
 
     /// The fragment shader reads something that the vertex shader does not write.
     #[error("it reads `{name}` at location {location}, which the vertex shader does not write")]
+    #[non_exhaustive]
     MissingOutput { name: String, location: u32 },
 
     /// An input is read as one type and given as another.
     #[error("it reads `{name}` at location {location} as {read_as}, but is given {given}")]
+    #[non_exhaustive]
     InputType { name: String, location: u32, read_as: String, given: String },
 
     /// The fragment shader's output is not one colour.
     #[error("its only output must be `layout(location = 0) out vec4`")]
     ColorOutput,
 
+    /// The shaders have a `TF_CONSTANTS` block, and the effect has nothing to fill it with.
+    #[error("the block `{name}` takes {needed} bytes; give them with `EffectData::constants`")]
+    #[non_exhaustive]
+    MissingConstants { name: String, needed: usize },
+
     /// A uniform block is not the size of the constants that fill it.
     #[error(
         "the block `{name}` takes {needed} bytes, but is given {given}. Its layout is std140, \
          and a bare number in Rust is an f64; see `EffectData::constants`"
     )]
+    #[non_exhaustive]
     ConstantSize { name: String, needed: usize, given: usize },
 
     /// Two `TF_CONSTANTS` blocks would read the same bytes as different things.
     #[error(
         "the blocks `{name}` and `{other}` differ; an effect has one, which both shaders share"
     )]
+    #[non_exhaustive]
     TwoBlocks { name: String, other: String },
 
     /// The fragment shader reads a draw's own value.
     #[error("it reads `{name}`, but `TF_PER_DRAW` is for the vertex shader, which can hand it on")]
+    #[non_exhaustive]
     PerDrawInFragment { name: String },
 
     /// The vertex shader of an effect that draws points does not give their size.
@@ -161,10 +179,12 @@ pub enum InterfaceError {
 
     /// The shader samples a texture that the effect lacks.
     #[error("it samples `{name}` in slot {slot}, which has no texture; see `EffectData::texture`")]
+    #[non_exhaustive]
     MissingTexture { name: String, slot: u32 },
 
     /// A sampler and its texture are of different kinds.
     #[error("`{name}`, in slot {slot}, {cause}")]
+    #[non_exhaustive]
     TextureKind { name: String, slot: u32, cause: &'static str },
 
     /// The shader uses a binding that the renderer does not fill.
@@ -172,6 +192,7 @@ pub enum InterfaceError {
         "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound. \
          Use `TF_CONSTANTS`, or `TF_TEXTURE` with one sampler2D, sampler2DArray or sampler2DShadow"
     )]
+    #[non_exhaustive]
     UnknownBinding { name: String, set: u32, binding: u32 },
 }
 
@@ -186,10 +207,11 @@ pub enum EffectError {
 
     /// New constants are not the size of those that it was made with.
     #[error("the effect has {had} bytes of constants, but {given} were given")]
+    #[non_exhaustive]
     ConstantSize { had: usize, given: usize },
 
-    /// A texture's slot is past [`limits::MAX_TEXTURES`].
-    #[error("there is no texture slot {0}; the last is {last}", last = limits::MAX_TEXTURES - 1)]
+    /// A texture's slot is past [`limits::MAX_TEXTURE_SLOTS`].
+    #[error("there is no texture slot {0}; the last is {last}", last = limits::MAX_TEXTURE_SLOTS - 1)]
     NoSuchSlot(u32),
 
     /// A sprite effect was given a texture in a slot that the sprites' own take.
@@ -204,6 +226,7 @@ pub enum EffectError {
     #[error(
         "the new vertex shader takes {new} bytes of values for each draw, and the effect has {had}"
     )]
+    #[non_exhaustive]
     ValueSize { had: usize, new: usize },
 
     /// Between a draw and its frame's submission, the effect was given that draw's target.
@@ -226,6 +249,7 @@ pub enum EffectError {
 pub enum TextureError {
     /// The texels do not fill the texture or the region.
     #[error("the texels take {needed} bytes, but {given} were given")]
+    #[non_exhaustive]
     Length { needed: usize, given: usize },
 
     /// An array has no layer, or more than [`limits::MAX_LAYERS`].
@@ -250,6 +274,7 @@ pub enum TextureError {
 
     /// A region or layer is not within the texture.
     #[error("{region} of layer {layer} is outside a texture of {size} with {layers} layers")]
+    #[non_exhaustive]
     Outside { region: Region, layer: u32, size: Size, layers: u32 },
 }
 
@@ -260,6 +285,7 @@ pub enum TextureError {
 pub enum SpriteError {
     /// A tile has no area, or not one of them fits.
     #[error("no tile of {tile} can be cut from a picture of {picture}")]
+    #[non_exhaustive]
     TileSize { tile: Size, picture: Size },
 
     /// The sheet is past [`limits::MAX_TILES`].
@@ -268,6 +294,7 @@ pub enum SpriteError {
 
     /// A tile's index is past the end. It is `None` if it was negative.
     #[error("there is no tile {}: there are {tiles}, counted from 0", index.map_or("with a negative number".into(), |it| it.to_string()))]
+    #[non_exhaustive]
     NoSuchTile { index: Option<usize>, tiles: usize },
 
     /// No sprite or animation has this name or number.
@@ -276,6 +303,7 @@ pub enum SpriteError {
 
     /// A region is not within the picture.
     #[error("{region} is not within a picture of {picture}")]
+    #[non_exhaustive]
     Outside { region: Region, picture: Size },
 
     /// An animation has no frame, or a frame's time is not above 0.

@@ -34,7 +34,7 @@ impl Color {
     /// Black with no opacity.
     pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
 
-    /// An opaque colour.
+    /// An opaque colour, with each channel from 0 to 1. For 0 to 255 see [`from_bytes`](Self::from_bytes).
     pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
         Self { r, g, b, a: 1.0 }
     }
@@ -44,7 +44,8 @@ impl Color {
         Self { r, g, b, a }
     }
 
-    /// An opaque colour written as on the web: `Color::hex(0xff8800)`.
+    /// An opaque colour written as on the web: `Color::hex(0xff8800)`. It has six digits:
+    /// for opacity, add [`with_alpha`](Self::with_alpha).
     pub const fn hex(rgb: u32) -> Self {
         let [_, r, g, b] = rgb.to_be_bytes();
         Self::from_bytes([r, g, b, 255])

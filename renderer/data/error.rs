@@ -39,14 +39,17 @@ pub enum Error {
 
     /// A mesh names a vertex that it does not have.
     #[error("index {index}, at position {position}, is out of range for {vertices} vertices")]
+    #[non_exhaustive]
     IndexOutOfRange { position: usize, index: u32, vertices: usize },
 
     /// A mesh's indices do not come in threes, or for lines in twos.
     #[error("{indices} indices do not make whole {topology:?}, which take {} each", topology.corners())]
+    #[non_exhaustive]
     IndexCount { indices: usize, topology: Topology },
 
     /// A mesh is past [`limits::MAX_MESH_BYTES`].
     #[error("a mesh of {bytes} bytes is past the limit of {} MiB; split it", limits::MAX_MESH_BYTES >> 20)]
+    #[non_exhaustive]
     MeshTooLarge { bytes: usize },
 
     /// A mesh cannot take these contents.
@@ -56,10 +59,12 @@ pub enum Error {
 
     /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
     #[error("the vertex type {vertex} cannot be used: {cause}")]
+    #[non_exhaustive]
     InvalidVertex { vertex: &'static str, cause: String },
 
     /// A shader could not be read.
     #[error("{name}: {cause}")]
+    #[non_exhaustive]
     Shader { name: String, cause: ShaderError },
 
     /// A shader does not fit the rest of its effect.
@@ -69,6 +74,7 @@ pub enum Error {
 
     /// GLSL did not compile. Each line of the message starts with a file and a line in it.
     #[error("{message}")]
+    #[non_exhaustive]
     Compile { message: String },
 
     /// An effect cannot be made or changed in this way.
@@ -83,6 +89,7 @@ pub enum Error {
 
     /// A sheet, atlas, sprite set or animation cannot give what was asked. `name` is its file's.
     #[error("{name}: {cause}")]
+    #[non_exhaustive]
     Sprite { name: String, cause: SpriteError },
 
     /// A number of samples is not one that MSAA can have.
@@ -90,27 +97,33 @@ pub enum Error {
     Samples(u32),
 
     /// A target or image is empty or too large.
-    #[error("the size {size} cannot be used: each side must be from 1 to {max_side} pixels")]
-    InvalidSize { size: Size, max_side: u32 },
+    #[error(
+        "the size {size} cannot be used: each side must be from 1 to {max_texture_size} pixels"
+    )]
+    #[non_exhaustive]
+    InvalidSize { size: Size, max_texture_size: u32 },
 
     /// An image's bytes do not match its size.
     #[error("an image of {size} takes {} bytes, but {bytes} were given", 4 * size.area())]
+    #[non_exhaustive]
     ImageLength { size: Size, bytes: usize },
 
     /// Resources are being made faster than they are uploaded.
     #[error(
-        "over {} MiB of resources are waiting for upload; submit a frame or call \
-         `Renderer::wait_idle`, and try again",
+        "over {} MiB of resources are waiting for upload; try again after the next frame, or \
+         after `Renderer::wait_idle`",
         limits::MAX_BACKLOG_BYTES >> 20
     )]
     Backlog,
 
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     File { path: PathBuf, cause: String },
 
     /// The text to compare the sizeof report with is not such a report.
     #[error("this is not a saved sizeof report ({cause}); make one with `--sizeof --json`")]
+    #[non_exhaustive]
     InvalidBaseline { cause: String },
 
     /// A frame cannot be captured, or a capture cannot be used.
@@ -118,25 +131,35 @@ pub enum Error {
     #[non_exhaustive]
     Capture { cause: String },
 
-    /// A read-back's frame was dropped or could not be drawn, or is still being built by the
-    /// thread that waits for it.
-    #[error("there is no picture: its frame was not submitted, or could not be drawn")]
+    /// A read-back has been taken already. Or its frame was dropped or could not be drawn, or is
+    /// still being built by the thread that waits for it.
+    #[error(
+        "there is no picture: it was taken already, or its frame was not submitted or not drawn"
+    )]
     NoPicture,
+
+    /// A frame was asked for while the last one is still being built.
+    #[error("a frame is being built already; submit or drop it before beginning another")]
+    FrameInProgress,
 
     /// There is no Vulkan loader, or it found no driver.
     #[error("no Vulkan driver was found ({cause}). {INSTALL_DRIVER}")]
+    #[non_exhaustive]
     NoDriver { cause: String },
 
     /// Vulkan is there, but older than 1.3.
     #[error("Twinframe needs Vulkan 1.3, but found only {found}. {INSTALL_DRIVER}")]
+    #[non_exhaustive]
     DriverTooOld { found: String },
 
     /// No device has the name that was asked for.
     #[error("no GPU has \"{wanted}\" in its name; there is: {found}")]
+    #[non_exhaustive]
     NoSuchGpu { wanted: String, found: String },
 
     /// The window cannot be drawn to.
     #[error("Vulkan cannot draw to this window: {cause}. Render headless instead (--headless)")]
+    #[non_exhaustive]
     UnusableWindow { cause: String },
 
     /// Validation was asked for, and its layer is not installed.
@@ -148,6 +171,7 @@ pub enum Error {
 
     /// The validation layer found a fault.
     #[error("Vulkan validation failed: {message}")]
+    #[non_exhaustive]
     Validation { message: String },
 
     /// Main or GPU memory ran out.
@@ -157,10 +181,12 @@ pub enum Error {
 
     /// A Vulkan call failed for some other reason.
     #[error("Vulkan failed while {doing}: {cause}")]
+    #[non_exhaustive]
     Vulkan { doing: &'static str, cause: String },
 
     /// The GPU was reset or removed: at start-up, or too often to [recover](crate::Recovery) from.
     #[error("the GPU was lost while {doing}")]
+    #[non_exhaustive]
     DeviceLost { doing: &'static str },
 
     /// The window, or the display that showed it, has gone.
@@ -173,14 +199,17 @@ pub enum Error {
 
     /// The GPU took too long over a frame.
     #[error("the GPU did not finish its work within {waited:?}")]
+    #[non_exhaustive]
     GpuTimeout { waited: Duration },
 
     /// The render thread could not start, or panicked.
     #[error("the render thread failed: {message}")]
+    #[non_exhaustive]
     RenderThread { message: String },
 
     /// The render thread did not end in time. Its device and the window were leaked.
     #[error("the render thread did not end within {waited:?}, and was left behind")]
+    #[non_exhaustive]
     ShutdownTimeout { waited: Duration },
 
     /// The renderer has been shut down.

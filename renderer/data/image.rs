@@ -14,7 +14,7 @@ pub struct Image {
 impl Image {
     /// An image of `size`, from four bytes for each pixel.
     pub fn new(size: impl Into<Size>, bytes: impl Into<Vec<u8>>) -> Result<Self> {
-        let size = size.into().check(limits::MAX_SIDE)?;
+        let size = size.into().check(limits::MAX_TEXTURE_SIZE)?;
         let bytes = bytes.into();
         if bytes.len() != 4 * size.area() {
             return Err(Error::ImageLength { size, bytes: bytes.len() });

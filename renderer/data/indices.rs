@@ -16,7 +16,7 @@ pub enum Topology {
 }
 
 /// A type that indices can be given in: `u16`, `u32`, or the `i32` of a bare number.
-pub trait Index: sealed::Widen {}
+pub trait MeshIndex: sealed::Widen {}
 
 mod sealed {
     pub trait Widen: Copy {
@@ -26,7 +26,7 @@ mod sealed {
 
 macro_rules! index {
     ($($type:ty),+) => {$(
-        impl Index for $type {}
+        impl MeshIndex for $type {}
 
         impl sealed::Widen for $type {
             /// A negative index becomes one that is out of range.
@@ -40,7 +40,7 @@ macro_rules! index {
 index!(u16, u32, i32);
 
 #[inline]
-pub(crate) fn widen<I: Index>(indices: &[I]) -> impl ExactSizeIterator<Item = u32> {
+pub(crate) fn widen<I: MeshIndex>(indices: &[I]) -> impl ExactSizeIterator<Item = u32> {
     indices.iter().map(|index| index.widen())
 }
 
@@ -54,7 +54,7 @@ impl Topology {
     }
 
     /// Passes if the indices make whole shapes out of this many vertices.
-    pub(crate) fn check<I: Index>(self, vertices: usize, indices: &[I]) -> Result<()> {
+    pub(crate) fn check<I: MeshIndex>(self, vertices: usize, indices: &[I]) -> Result<()> {
         if !indices.len().is_multiple_of(self.corners()) {
             return Err(Error::IndexCount { indices: indices.len(), topology: self });
         }

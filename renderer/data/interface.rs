@@ -1,26 +1,14 @@
 //! Checks that an effect's vertex type, its two shaders and the renderer fit together, so that
 //! a mistake is an error on the calling thread and never reaches the driver.
 
-use std::ops::RangeInclusive;
-
-use super::reflected::{Binding, BindingKind, Scalar, Stage, Varying};
+use super::reflected::{
+    Binding, BindingKind, EFFECT_BLOCK, FRAME_BLOCK, INSTANCE_LOCATIONS, LIGHT_BLOCK,
+    PER_DRAW_LOCATIONS, SPRITE_TABLES, Scalar, Stage, TEXTURE_SET, Varying,
+};
 use super::{
     Error, FrameConstants, InterfaceError, LightBlock, PipelineData, Result, Shader, TextureFormat,
     TextureShape, Topology, VertexLayout, limits,
 };
-
-// These numbers are also in `twinframe.glsl`.
-/// Where a draw's own values arrive in the vertex shader.
-pub(super) const PER_DRAW_LOCATIONS: RangeInclusive<u32> = 8..=11;
-/// Where its transform and tint do.
-const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
-/// The bindings of set 0.
-const FRAME_BLOCK: u32 = 0;
-const LIGHT_BLOCK: u32 = 1;
-const EFFECT_BLOCK: u32 = 2;
-pub(super) const SPRITE_TABLES: u32 = 3;
-/// In this set, a binding's number is its texture's slot.
-const TEXTURE_SET: u32 = 1;
 
 type Check = std::result::Result<(), InterfaceError>;
 
@@ -135,11 +123,16 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &Given) -> Check {
             };
             match (needed..=most).contains(&given) {
                 true => Ok(()),
+                false if given == 0 => Err(InterfaceError::MissingConstants { name, needed }),
                 false => Err(InterfaceError::ConstantSize { name, needed, given }),
             }
         }
         (0, SPRITE_TABLES, BindingKind::Storage) if pipeline.draws_sprites => Ok(()),
-        (TEXTURE_SET, slot @ ..limits::MAX_TEXTURES, BindingKind::Texture { array, compares }) => {
+        (
+            TEXTURE_SET,
+            slot @ ..limits::MAX_TEXTURE_SLOTS,
+            BindingKind::Texture { array, compares },
+        ) => {
             let Some(texture) = (given.texture)(slot) else {
                 return Err(InterfaceError::MissingTexture { name, slot });
             };

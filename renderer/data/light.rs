@@ -9,16 +9,14 @@ use super::{Color, FrameConstants, limits, measured};
 /// [`Frame::add_light`](crate::Frame::add_light).
 ///
 /// A white light of intensity 1 shows a rough surface that faces it in its own colour.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// The way to the light, with W of 0. Or its position, with W of 1. Or, for ambient, W of -1.
     pub(crate) place: [f32; 4],
     /// Linear.
     pub(crate) color: [f32; 3],
-    unused: f32,
 }
-measured!(Light { place, color, unused });
+measured!(Light { place, color });
 
 impl Light {
     /// Light that comes evenly from all round.
@@ -43,7 +41,7 @@ impl Light {
 
     fn new(place: Vec4, color: Color, intensity: f32) -> Self {
         let color = Vec4::from(color.to_linear()).truncate() * intensity;
-        Self { place: place.into(), color: color.into(), unused: 0.0 }
+        Self { place: place.into(), color: color.into() }
     }
 
     pub(crate) fn is_finite(&self) -> bool {
@@ -66,7 +64,8 @@ pub(crate) struct LightBlock {
 }
 
 impl LightBlock {
-    pub const MAX_BYTES: usize = size_of::<Self>() + limits::MAX_LIGHTS * size_of::<Light>();
+    pub const MAX_BYTES: usize =
+        size_of::<Self>() + limits::MAX_LIGHTS * size_of::<[[f32; 4]; 2]>();
 
     /// Appends the block of a view. One with no lights gets some from over the camera's shoulder.
     pub fn write(constants: &FrameConstants, lights: &[Light], out: &mut Vec<u8>) {
@@ -83,6 +82,8 @@ impl LightBlock {
         let ambient: Vec3 = ambient.map(|light| Vec3::from(light.color)).sum();
         let count = direct.clone().count() as u32;
         out.extend(bytemuck::bytes_of(&Self { eye: eye.into(), ambient: ambient.into(), count }));
-        direct.for_each(|light| out.extend(bytemuck::bytes_of(light)));
+        for &Light { place, color: [r, g, b] } in direct {
+            out.extend(bytemuck::bytes_of(&[place, [r, g, b, 0.0]]));
+        }
     }
 }

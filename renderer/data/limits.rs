@@ -1,7 +1,7 @@
 //! The limits past which the renderer refuses input with an error.
 
 /// The longest side of a target or a texture, in pixels. A device may allow less.
-pub const MAX_SIDE: u32 = 16_384;
+pub const MAX_TEXTURE_SIZE: u32 = 16_384;
 
 /// The most draws in one frame.
 pub const MAX_DRAWS: usize = 1 << 24;
@@ -37,7 +37,7 @@ pub const MAX_TEXTURE_BYTES: usize = 2 << 30;
 pub const MAX_LAYERS: u32 = 256;
 
 /// The most textures of one effect. Their slots are below this number.
-pub const MAX_TEXTURES: u32 = 16;
+pub const MAX_TEXTURE_SLOTS: u32 = 16;
 
 /// The most bytes of constants of one effect.
 pub const MAX_CONSTANT_BYTES: usize = 16 << 10;
@@ -55,7 +55,7 @@ pub const MAX_ASSET_BYTES: usize = 2 << 30;
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// The most times that a lost device is replaced within a minute. The next loss is fatal.
-pub const MAX_RECOVERIES_A_MINUTE: usize = 3;
+pub const MAX_RECOVERIES_PER_MINUTE: usize = 3;
 
 /// The most bytes in a capture, before it is compressed.
 pub const MAX_CAPTURE_BYTES: usize = 1 << 30;

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 
 use super::{
-    Bounds, Error, Index, IndexType, Label, Result, Topology, Vertex, VertexLayout, limits,
+    Bounds, Error, IndexType, Label, MeshIndex, Result, Topology, Vertex, VertexLayout, limits,
     measured, widen,
 };
 
@@ -41,7 +41,7 @@ measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source, f
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
     /// A mesh may be empty, and then draws nothing.
-    pub fn new<V: Vertex, I: Index>(
+    pub fn new<V: Vertex, I: MeshIndex>(
         vertices: impl AsRef<[V]>,
         indices: impl AsRef<[I]>,
     ) -> Result<Self> {
@@ -50,7 +50,7 @@ impl MeshData {
 
     /// The same for lines or points. Draw it with an effect of the same
     /// [topology](crate::EffectData::topology).
-    pub fn with_topology<V: Vertex, I: Index>(
+    pub fn with_topology<V: Vertex, I: MeshIndex>(
         topology: Topology,
         vertices: impl AsRef<[V]>,
         indices: impl AsRef<[I]>,
@@ -65,7 +65,7 @@ impl MeshData {
     }
 
     /// The layout has been checked, and the bytes are whole vertices.
-    pub(crate) fn from_bytes<I: Index>(
+    pub(crate) fn from_bytes<I: MeshIndex>(
         layout: VertexLayout,
         topology: Topology,
         vertices: &[u8],
@@ -85,11 +85,11 @@ impl MeshData {
         Self::new::<V, u16>([], [])
     }
 
-    pub(super) fn from_checked<V: Vertex, I: Index>(vertices: &[V], indices: &[I]) -> Self {
+    pub(super) fn from_checked<V: Vertex, I: MeshIndex>(vertices: &[V], indices: &[I]) -> Self {
         Self::assemble(VertexLayout::of::<V>(), bytemuck::cast_slice(vertices), indices)
     }
 
-    fn assemble<I: Index>(layout: VertexLayout, vertices: &[u8], indices: &[I]) -> Self {
+    fn assemble<I: MeshIndex>(layout: VertexLayout, vertices: &[u8], indices: &[I]) -> Self {
         let wide = widen(indices);
         let indices = match IndexType::for_vertices(vertices.len() / layout.stride) {
             IndexType::U16 => {

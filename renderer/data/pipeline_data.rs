@@ -1,7 +1,7 @@
 //! What a GPU pipeline is built from: an effect's shaders, vertex type and render state.
 
-use super::reflected::{BindingKind, Varying};
-use super::{Phase, Shader, Topology, VertexLayout, interface, measured};
+use super::reflected::{BindingKind, PER_DRAW_LOCATIONS, Varying};
+use super::{Phase, Shader, Topology, VertexLayout, measured};
 
 /// How a draw's colour meets what is already there. Blending is in linear light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -21,6 +21,7 @@ pub enum Blend {
 /// When a draw's depth passes the test against the depth that is there. Smaller is nearer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum Compare {
     Never,
     Less,
@@ -89,7 +90,7 @@ impl PipelineData {
     /// The vertex shader's `TF_PER_DRAW` inputs, by location. They are packed with no gaps.
     pub fn per_draw_inputs(&self) -> impl Iterator<Item = &Varying> {
         let inputs = &self.vertex.interface().inputs;
-        interface::PER_DRAW_LOCATIONS.filter_map(|at| inputs.iter().find(|it| it.location == at))
+        PER_DRAW_LOCATIONS.filter_map(|at| inputs.iter().find(|it| it.location == at))
     }
 
     pub fn per_draw_bytes(&self) -> usize {

@@ -18,7 +18,7 @@ use rspirv::spirv::{
     BuiltIn, Decoration, ExecutionMode, FunctionControl, Op, SelectionControl, StorageClass, Word,
 };
 
-use super::interface::SPRITE_TABLES;
+use super::reflected::SPRITE_TABLES;
 use super::reflected::{Scalar, Varying};
 use super::{Blend, Shader};
 

@@ -29,6 +29,24 @@ impl Rect {
         point.cmpge(min).all() && point.cmplt(max).all()
     }
 
+    /// Whether the two share some area. Two that only touch do not.
+    ///
+    /// ```
+    /// # use twinframe::Rect;
+    /// let brick = Rect::new(0.0, 0.0, 10.0, 5.0);
+    /// assert!(brick.overlaps([9.0, 4.0, 2.0, 2.0]) && !brick.overlaps([10.0, 0.0, 2.0, 2.0]));
+    /// assert_eq!(brick.center(), [5.0, 2.5]);
+    /// ```
+    pub fn overlaps(&self, other: impl Into<Self>) -> bool {
+        let shared = self.intersection(other.into());
+        shared.width > 0.0 && shared.height > 0.0
+    }
+
+    /// Its middle.
+    pub fn center(&self) -> [f32; 2] {
+        [self.x + self.width / 2.0, self.y + self.height / 2.0]
+    }
+
     pub(crate) fn corners(&self) -> [Vec2; 2] {
         let min = Vec2::new(self.x, self.y);
         [min, min + Vec2::new(self.width, self.height).max(Vec2::ZERO)]

@@ -1,5 +1,20 @@
 //! What a shader expects of the world outside it.
 
+use std::ops::RangeInclusive;
+
+// These numbers are also in `twinframe.glsl`.
+/// Where a draw's own values arrive in the vertex shader.
+pub(super) const PER_DRAW_LOCATIONS: RangeInclusive<u32> = 8..=11;
+/// Where its transform and tint do.
+pub(super) const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
+/// The bindings of set 0.
+pub(super) const FRAME_BLOCK: u32 = 0;
+pub(super) const LIGHT_BLOCK: u32 = 1;
+pub(super) const EFFECT_BLOCK: u32 = 2;
+pub(super) const SPRITE_TABLES: u32 = 3;
+/// In this set, a binding's number is its texture's slot.
+pub(super) const TEXTURE_SET: u32 = 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Stage {
     Vertex,

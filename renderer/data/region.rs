@@ -40,6 +40,13 @@ impl Region {
     }
 }
 
+/// X, Y, width and height. A side below 0 is taken as 0.
+impl From<[i32; 4]> for Region {
+    fn from([x, y, width, height]: [i32; 4]) -> Self {
+        Self::new(x, y, width.max(0) as u32, height.max(0) as u32)
+    }
+}
+
 /// All of a target or texture of that size.
 impl From<Size> for Region {
     fn from(size: Size) -> Self {

@@ -27,7 +27,7 @@ struct Compiled {
 
 impl Shader {
     /// The text of `twinframe.glsl`, the file that shaders include.
-    pub const INCLUDE_FILE: &str = include_str!("../../shaders/twinframe.glsl");
+    pub const INCLUDE_SOURCE: &str = include_str!("../../shaders/twinframe.glsl");
 
     /// Reads the bytes of a `.spv` file. Errors call the shader by `name`.
     pub fn from_spirv(name: &str, bytes: &[u8]) -> Result<Self> {

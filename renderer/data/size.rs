@@ -33,10 +33,10 @@ impl Size {
         self.width as usize * self.height as usize
     }
 
-    /// Passes if each side is from 1 to `max_side`.
-    pub(crate) fn check(self, max_side: u32) -> Result<Self> {
-        if self.is_empty() || self.width.max(self.height) > max_side {
-            return Err(Error::InvalidSize { size: self, max_side });
+    /// Passes if each side is from 1 to `max_texture_size`.
+    pub(crate) fn check(self, max_texture_size: u32) -> Result<Self> {
+        if self.is_empty() || self.width.max(self.height) > max_texture_size {
+            return Err(Error::InvalidSize { size: self, max_texture_size });
         }
         Ok(self)
     }
@@ -45,6 +45,12 @@ impl Size {
 impl From<(u32, u32)> for Size {
     fn from((width, height): (u32, u32)) -> Self {
         Self { width, height }
+    }
+}
+
+impl From<glam::UVec2> for Size {
+    fn from(size: glam::UVec2) -> Self {
+        Self::new(size.x, size.y)
     }
 }
 

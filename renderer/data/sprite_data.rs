@@ -29,7 +29,7 @@ impl SpriteData {
         indices: impl Into<Vec<u8>>,
         palette: &Palette,
     ) -> Result<Self> {
-        let (size, indices) = (size.into().check(limits::MAX_SIDE)?, indices.into());
+        let (size, indices) = (size.into().check(limits::MAX_TEXTURE_SIZE)?, indices.into());
         expect_one_each(size, &indices)?;
         // Black counts as of middling brightness, so it recolours alike in both modes.
         let pixels = indices.iter().flat_map(|&index| [0, 0, 0, if index == 0 { 0 } else { 255 }]);

@@ -127,7 +127,7 @@ impl TextureData {
     }
 
     fn filled(shape: TextureShape, texels: Vec<u8>) -> Result<Self> {
-        shape.check(limits::MAX_SIDE)?;
+        shape.check(limits::MAX_TEXTURE_SIZE)?;
         expect_bytes(shape.bytes(), &texels)?;
         Ok(Self::unchecked(shape, texels))
     }
@@ -142,10 +142,11 @@ impl TextureData {
         }
     }
 
-    /// Takes sRGB bytes as plain data instead, as a normal map from an image file needs.
-    pub fn linear(mut self) -> Self {
-        if self.shape.format == TextureFormat::Srgba8 {
-            self.shape.format = TextureFormat::Rgba8;
+    /// Whether four-byte texels are sRGB colours, as an image's start. Say `false` for plain data
+    /// from an image file, such as a normal map.
+    pub fn srgb(mut self, srgb: bool) -> Self {
+        if let TextureFormat::Srgba8 | TextureFormat::Rgba8 = self.shape.format {
+            self.shape.format = if srgb { TextureFormat::Srgba8 } else { TextureFormat::Rgba8 };
         }
         self
     }
@@ -167,11 +168,11 @@ impl TextureData {
     /// The filter, near and far. Depth is filtered only by a `sampler2DShadow`.
     pub fn filter(mut self, filter: Filter) -> Self {
         self.sampling.magnify = filter;
-        self.far_filter(filter)
+        self.min_filter(filter)
     }
 
     /// The filter only where texels are smaller than pixels, and between mipmaps.
-    pub fn far_filter(mut self, filter: Filter) -> Self {
+    pub fn min_filter(mut self, filter: Filter) -> Self {
         self.sampling.minify = filter;
         self
     }
@@ -265,8 +266,8 @@ impl TextureShape {
         if self.mipmaps { self.size.width.max(self.size.height).ilog2() + 1 } else { 1 }
     }
 
-    pub fn check(&self, max_side: u32) -> Result<()> {
-        self.size.check(max_side)?;
+    pub fn check(&self, max_texture_size: u32) -> Result<()> {
+        self.size.check(max_texture_size)?;
         check_samples(self.samples)?;
         let is_depth = self.format == TextureFormat::Depth;
         Err(Error::from(if !(1..=limits::MAX_LAYERS).contains(&self.layers) {

@@ -9,12 +9,16 @@ use super::{Color, measured};
 
 /// Takes a mesh's own space to the world: any mix of moving, turning, scaling and mirroring.
 ///
-/// Build one in the order that things happen to the mesh, or convert glam's `Affine3A` or `Mat4`.
+/// Scaling and turning leave the mesh's origin where it is, as they do for a sprite. To swing it
+/// round another point, put a parent in front with `*`. glam's `Affine3A` and `Mat4` convert to it.
 ///
 /// ```
 /// # use twinframe::Transform;
-/// let transform = Transform::IDENTITY.scaled(2.0).translated([1.0, 0.0, 0.0]);
-/// assert_eq!(transform.apply([1.0, 1.0, 0.0]), [3.0, 2.0, 0.0]);
+/// let planet = Transform::at(5.0, 0.0, 0.0).scaled(2.0);
+/// assert_eq!(planet.transform_point([0.0, 1.0, 0.0]), [5.0, 2.0, 0.0]);
+///
+/// let orbit = Transform::IDENTITY.rotated([0.0, 1.0, 0.0], std::f32::consts::PI);
+/// assert_eq!((orbit * planet).transform_point([0.0; 3])[0].round(), -5.0);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -57,37 +61,38 @@ impl Transform {
         Self { rows: [moved(0, x), moved(1, y), moved(2, z)] }
     }
 
-    /// This, and then a scale about the world's origin.
+    /// This, and then a scale about the mesh's origin.
     #[inline]
     #[must_use]
     pub fn scaled(self, factor: f32) -> Self {
         self.stretched([factor; 3])
     }
 
-    /// This, and then a scale along each of the world's axes. A negative factor mirrors.
+    /// This, and then a scale along each of the world's axes, about the mesh's origin. A negative
+    /// factor mirrors.
     #[inline]
     #[must_use]
     pub fn stretched(mut self, factors: impl Into<[f32; 3]>) -> Self {
         for (row, factor) in self.rows.iter_mut().zip(factors.into()) {
-            *row = row.map(|value| value * factor);
+            *row = (Vec4::from(*row) * Vec3::splat(factor).extend(1.0)).into();
         }
         self
     }
 
-    /// This, and then a turn about an axis through the world's origin: counter-clockwise when
+    /// This, and then a turn about an axis through the mesh's origin: counter-clockwise when
     /// the axis points at you. An axis of no length turns nothing.
     #[inline]
     #[must_use]
     pub fn rotated(self, axis: impl Into<[f32; 3]>, radians: f32) -> Self {
-        match Vec3::from(axis.into()).try_normalize() {
-            Some(axis) => Self::from(Quat::from_axis_angle(axis, radians)) * self,
-            None => self,
-        }
+        let Some(axis) = Vec3::from(axis.into()).try_normalize() else { return self };
+        let place = Vec3::from(self.rows.map(|row| row[3]));
+        (Self::from(Quat::from_axis_angle(axis, radians)) * self.translated(-place))
+            .translated(place)
     }
 
     /// Where a point of the mesh ends up.
     #[inline]
-    pub fn apply(&self, point: impl Into<[f32; 3]>) -> [f32; 3] {
+    pub fn transform_point(&self, point: impl Into<[f32; 3]>) -> [f32; 3] {
         let point = Vec3::from(point.into()).extend(1.0);
         self.rows.map(|row| Vec4::from(row).dot(point))
     }
@@ -103,11 +108,6 @@ impl Transform {
     #[inline]
     pub const fn tinted_bytes(self, tint: [u8; 4]) -> Instance {
         Instance { transform: self, tint }
-    }
-
-    pub(crate) fn to_matrix(self) -> Mat4 {
-        let [x, y, z] = self.rows.map(Vec4::from);
-        Mat4::from_cols(x, y, z, Vec4::W).transpose()
     }
 
     /// Whether it turns counter-clockwise triangles clockwise. It agrees with the planner's own sums.
@@ -154,11 +154,19 @@ impl From<Mat4> for Transform {
     }
 }
 
-/// Four columns, as glam, nalgebra and cgmath write a matrix out.
+/// Four columns, as glam, nalgebra and cgmath write a matrix out. For rows, see [`Transform::from_rows`].
 impl From<[[f32; 4]; 4]> for Transform {
     #[inline]
     fn from(columns: [[f32; 4]; 4]) -> Self {
         Mat4::from_cols_array_2d(&columns).into()
+    }
+}
+
+impl From<Transform> for Mat4 {
+    #[inline]
+    fn from(transform: Transform) -> Self {
+        let [x, y, z] = transform.rows.map(Vec4::from);
+        Self::from_cols(x, y, z, Vec4::W).transpose()
     }
 }
 
@@ -179,7 +187,7 @@ impl From<Quat> for Transform {
 /// What one draw says about its mesh: a transform and a tint.
 ///
 /// Anything that converts to a [`Transform`] converts to this, with a white tint.
-/// [`Transform::tinted`] gives it another.
+/// [`Transform::tinted`] gives it another. Its size and its bytes are no part of the API.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Instance {
@@ -220,7 +228,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn steps_apply_in_the_order_written_and_agree_with_glam() {
+    fn scales_and_turns_keep_the_place_and_agree_with_glam() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut vector = || Vec3::from([(); 3].map(|()| rng.f32() * 4.0 - 2.0));
         for _ in 0..200 {
@@ -230,8 +238,12 @@ mod tests {
             let theirs = Affine3A::from_scale_rotation_translation(scale, rotation, offset);
 
             let expected = (theirs * theirs).transform_point3(point);
-            for twice in [ours * ours, (theirs * theirs).into(), ours * Mat4::from(theirs).into()] {
-                assert!(Vec3::from(twice.apply(point)).abs_diff_eq(expected, 1e-4));
+            let placed_first =
+                Transform::IDENTITY.translated(offset).stretched(scale).rotated(axis, 0.7);
+            for twice in
+                [ours * placed_first, (theirs * theirs).into(), ours * Mat4::from(theirs).into()]
+            {
+                assert!(Vec3::from(twice.transform_point(point)).abs_diff_eq(expected, 1e-4));
             }
         }
     }

@@ -7,7 +7,8 @@ use glam::Vec3;
 
 use super::{Bounds, Color, Error, Result, VertexFormat, limits, measured};
 
-/// A type that a mesh's vertices can have. Location 0 is its position.
+/// A type that a mesh's vertices can have. Location 0 is its position. Its size must be a
+/// multiple of 4 bytes.
 ///
 /// ```
 /// use std::mem::offset_of;

@@ -84,5 +84,5 @@ vertex_formats! {
     /// `[i8; 4]`, read as `ivec4`.
     Sint8x4 = (Int, 1, 4),
     /// A `u32` of 10, 10, 10 and 2 bits, lowest first, read as `vec4` from 0 to 1.
-    Unorm10x3 = (Float, 4, 1),
+    Unorm10_10_10_2 = (Float, 4, 1),
 }

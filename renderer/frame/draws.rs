@@ -6,11 +6,11 @@ use super::draw_list::{Check, check_effect, check_geometry, check_pair, check_va
 use super::transient::Transient;
 use super::{DrawList, Frame};
 use crate::renderer::data::{
-    Color, ColorVertex, DrawError, Index, Instance, Transform, Vertex, VertexLayout,
+    Color, ColorVertex, DrawError, Instance, MeshIndex, Transform, Vertex, VertexLayout,
 };
 use crate::renderer::resources::{Effect, Geometry, Mesh, Model, Purpose};
 
-impl Frame<'_> {
+impl Frame {
     /// Draws `mesh` with `effect`. `instance` is a [`Transform`], anything that converts to one,
     /// or a [tinted](Transform::tinted) one.
     ///
@@ -96,7 +96,7 @@ impl Frame<'_> {
     /// Draws geometry that lasts only this frame, such as debug lines or an immediate-mode
     /// interface. It is copied, and its indices make the effect's kind of shape.
     #[track_caller]
-    pub fn draw_transient<V: Vertex, I: Index>(
+    pub fn draw_transient<V: Vertex, I: MeshIndex>(
         &mut self,
         vertices: &[V],
         indices: &[I],
@@ -109,7 +109,7 @@ impl Frame<'_> {
 
     /// The same, with whole vertices of any layout.
     #[track_caller]
-    pub(crate) fn draw_bytes<I: Index>(
+    pub(crate) fn draw_bytes<I: MeshIndex>(
         &mut self,
         (layout, vertices): (VertexLayout, &[u8]),
         indices: &[I],

@@ -3,29 +3,11 @@
 use super::draw_list::{Check, labels};
 use super::sprite_list::{Look, SpriteList};
 use super::sprite_sink::check_look;
-use super::{DrawList, DrawQueue, Frame, Snapshot};
-use crate::renderer::data::{DrawError, Error, FrozenLayout, Rect};
+use super::{DrawList, DrawQueue, Frame, FrozenDraw, Snapshot};
+use crate::renderer::data::{DrawError, Error};
 use crate::renderer::resources::{FrozenQueue, Held};
 
-/// A frozen queue in a snapshot.
-#[derive(Debug)]
-pub(crate) struct FrozenDraw {
-    pub queue: FrozenQueue,
-    /// How many draws, and how many sprites, were submitted before it.
-    pub draws_before: u32,
-    pub sprites_before: u32,
-    pub clip: Option<Rect>,
-    /// Where its palettes were copied to, among the frame's.
-    pub first_table: u16,
-}
-
-impl FrozenDraw {
-    pub fn layout(&self) -> &FrozenLayout {
-        &self.queue.block().layout
-    }
-}
-
-impl Frame<'_> {
+impl Frame {
     /// Draws what is in the queue, as if each call were made now, and empties it.
     #[track_caller]
     pub fn draw_queue(&mut self, queue: &mut DrawQueue) {

@@ -18,7 +18,7 @@ mod view;
 mod writer;
 
 pub use queue::DrawQueue;
-pub use readback::{Readback, Screenshot};
+pub use readback::Readback;
 pub use snapshot::{Snapshot, SnapshotView};
 pub use sprite::Sprite;
 pub use sprite_draw::SpriteDraw;
@@ -26,10 +26,9 @@ pub use view::View;
 pub use writer::Frame;
 
 pub(crate) use draw_list::DrawList;
-pub(crate) use join::FrozenDraw;
 pub(crate) use pairs::Pairs;
 pub(crate) use readback::Request;
-pub(crate) use snapshot::Screen;
+pub(crate) use snapshot::{FrozenDraw, Screen};
 pub(crate) use sprite::Mask;
 #[cfg(feature = "capture")]
 pub(crate) use sprite_list::SpriteList;

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::sprite_list::SpriteList;
-use super::{DrawList, FrozenDraw, Request, Targets, Transients};
+use super::{DrawList, Request, Targets, Transients};
 use crate::renderer::data::{
-    Camera2d, Color, Footprint, FrameConstants, Image, Instance, Light, PoolMap, Region, Size,
-    TextureData, measured,
+    Camera2d, Color, Footprint, FrameConstants, FrozenLayout, Image, Instance, Light, PoolMap,
+    Rect, Region, Size, TextureData, measured,
 };
-use crate::renderer::resources::{Effect, Mesh, Texture};
+use crate::renderer::resources::{Effect, FrozenQueue, Mesh, Texture};
 
 #[cfg(feature = "capture")]
 type Capture = crate::renderer::data::captured::Capture;
@@ -92,6 +92,24 @@ measured!(SnapshotView {
     first_frozen,
     lights,
 });
+
+/// A frozen queue in a snapshot.
+#[derive(Debug)]
+pub(crate) struct FrozenDraw {
+    pub queue: FrozenQueue,
+    /// How many draws, and how many sprites, were submitted before it.
+    pub draws_before: u32,
+    pub sprites_before: u32,
+    pub clip: Option<Rect>,
+    /// Where its palettes were copied to, among the frame's.
+    pub first_table: u16,
+}
+
+impl FrozenDraw {
+    pub fn layout(&self) -> &FrozenLayout {
+        &self.queue.block().layout
+    }
+}
 
 impl SnapshotView {
     /// What its shaders are told.

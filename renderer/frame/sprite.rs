@@ -77,7 +77,8 @@ impl Sprite {
     }
 
     /// A part of it, with the same offset. The region is in texels, as the sprite is drawn.
-    pub fn part(&self, region: Region) -> Result<Self> {
+    pub fn part(&self, region: impl Into<Region>) -> Result<Self> {
+        let region = region.into();
         self.cut(region).map_err(|cause| Error::Sprite { name: "a sprite".into(), cause })
     }
 

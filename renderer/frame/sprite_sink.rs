@@ -5,7 +5,7 @@ use super::{DrawQueue, Frame, Snapshot, SpriteDraw, Targets};
 use crate::renderer::data::{Camera2d, DrawError, Label, Rect};
 use crate::renderer::resources::Resources;
 
-impl Frame<'_> {
+impl Frame {
     /// Sets the camera for all the sprites of the current view, earlier ones too.
     #[track_caller]
     pub fn set_camera_2d(&mut self, camera: Camera2d) {
@@ -52,7 +52,7 @@ pub trait SpriteSink {
     fn take_error(&mut self, cause: DrawError, subjects: [Label; 2]);
 }
 
-impl SpriteSink for Frame<'_> {
+impl SpriteSink for Frame {
     #[inline(always)]
     fn take_sprite(&mut self, draw: &SpriteDraw) -> Result<(), DrawError> {
         let Snapshot { sprites, views, .. } = &mut self.snapshot;

@@ -1,5 +1,8 @@
 //! Frames built and read back with no GPU.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::*;
 use crate::renderer::data::*;
 use crate::renderer::resources::{ChangeReader, Effect, EffectData, Mesh, Resources};
@@ -7,36 +10,22 @@ use crate::renderer::resources::{ChangeReader, Effect, EffectData, Mesh, Resourc
 /// Stands in for the renderer, and keeps what is submitted.
 pub(crate) struct Desk {
     pub resources: Resources,
-    pub snapshot: Snapshot,
+    pub snapshot: Rc<RefCell<Snapshot>>,
     _reader: ChangeReader,
-}
-
-impl FrameSink for Desk {
-    fn resources(&self) -> &Resources {
-        &self.resources
-    }
-
-    fn submit(&mut self, snapshot: Snapshot) -> Result<()> {
-        self.snapshot = snapshot;
-        Ok(())
-    }
-
-    fn discard(&mut self, snapshot: Snapshot) {
-        self.snapshot = snapshot;
-    }
 }
 
 impl Desk {
     pub fn new() -> Self {
         let (resources, _reader) = Resources::new(1000);
-        Self { resources, snapshot: Snapshot::default(), _reader }
+        Self { resources, snapshot: Rc::default(), _reader }
     }
 
-    pub fn frame(&mut self) -> Frame<'_> {
-        let mut snapshot = std::mem::take(&mut self.snapshot);
+    pub fn frame(&mut self) -> Frame {
+        let mut snapshot = self.snapshot.take();
         snapshot.clear();
         snapshot.screen.size = Size::new(100, 100);
-        Frame::new(snapshot, 0.0, self)
+        let sink = Rc::downgrade(&self.snapshot);
+        Frame::new(snapshot, 0.0, &self.resources, sink)
     }
 
     pub fn mesh(&self) -> Mesh {
@@ -104,7 +93,7 @@ fn the_first_skipped_call_is_reported_with_its_line_and_the_rest_is_kept() {
 
     let message = frame.submit().unwrap_err().to_string();
     assert_eq!(message, format!("{}:{line}: this mesh belongs to another renderer", file!()));
-    assert_eq!(desk.snapshot.draws(0).count(), 1);
+    assert_eq!(desk.snapshot.borrow().draws(0).count(), 1);
 }
 
 #[test]
@@ -141,7 +130,7 @@ fn arrays_of_unequal_length_draw_nothing() {
     let mut frame = desk.frame();
     frame.draw_pairs(&meshes, &effects);
     assert_eq!(cause(frame.submit()), DrawError::UnequalLengths { meshes: 2, effects: 1 });
-    assert_eq!(desk.snapshot.draws(0).count(), 0);
+    assert_eq!(desk.snapshot.borrow().draws(0).count(), 0);
 }
 
 #[test]
@@ -153,14 +142,14 @@ fn a_bad_background_leaves_the_good_one() {
             frame.set_background(Color::BLUE);
             frame.set_background(color);
             assert!(matches!(cause(frame.submit()), DrawError::Background(_)));
-            assert_eq!(desk.snapshot.views()[0].background(), Some(Color::BLUE));
+            assert_eq!(desk.snapshot.borrow().views()[0].background(), Some(Color::BLUE));
         }
     }
 }
 
 #[test]
 fn a_draw_past_the_limit_is_refused() {
-    let mut desk = Desk::new();
+    let desk = Desk::new();
     let (mesh, effect) = (desk.mesh(), desk.effect());
     // Zeroed memory is not touched until it is used, so this is quick.
     let mut full = Snapshot::default();
@@ -168,11 +157,12 @@ fn a_draw_past_the_limit_is_refused() {
     full.draws.instances = bytemuck::zeroed_vec(limits::MAX_DRAWS);
     full.draws.instances.pop();
 
-    let mut frame = Frame::new(full, 0.0, &mut desk);
+    let sink = Rc::downgrade(&desk.snapshot);
+    let mut frame = Frame::new(full, 0.0, &desk.resources, sink);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     assert_eq!(cause(frame.submit()), DrawError::TooManyDraws);
-    assert_eq!(desk.snapshot.draws.instances.len(), limits::MAX_DRAWS);
+    assert_eq!(desk.snapshot.borrow().draws.instances.len(), limits::MAX_DRAWS);
 }
 
 #[test]

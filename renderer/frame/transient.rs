@@ -1,6 +1,6 @@
 //! Geometry that lasts one frame. It is kept in the snapshot, and drawn from mapped memory.
 
-use crate::renderer::data::{Error, Footprint, Index, MeshRecord, Result, limits, widen};
+use crate::renderer::data::{Error, Footprint, MeshIndex, MeshRecord, Result, limits, widen};
 use crate::renderer::resources::{Effect, Geometry};
 
 #[derive(Debug, Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Transient {
 
 impl Transients {
     /// Checks and copies the geometry.
-    pub fn add<I: Index>(
+    pub fn add<I: MeshIndex>(
         &mut self,
         Geometry { layout, topology }: Geometry,
         vertices: &[u8],

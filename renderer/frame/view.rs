@@ -88,13 +88,13 @@ impl View {
     }
 
     /// Fits the camera's picture into this part of the target, and leaves the rest untouched.
-    pub fn viewport(self, viewport: Region) -> Self {
-        Self { viewport: Some(viewport), ..self }
+    pub fn viewport(self, viewport: impl Into<Region>) -> Self {
+        Self { viewport: Some(viewport.into()), ..self }
     }
 
     /// Draws and clears only within this part of the target, without moving the picture.
-    pub fn scissor(self, scissor: Region) -> Self {
-        Self { scissor: Some(scissor), ..self }
+    pub fn scissor(self, scissor: impl Into<Region>) -> Self {
+        Self { scissor: Some(scissor.into()), ..self }
     }
 
     pub(super) fn check(&self, resources: &Resources) -> Result<(), DrawError> {
@@ -126,9 +126,9 @@ impl View {
         )?;
         let Region { x, y, width, height } = self.viewport.unwrap_or_default();
         require(
-            x.unsigned_abs().max(y.unsigned_abs()) < resources.max_side()
-                && width.max(height) <= resources.max_side(),
-            "its viewport's numbers must be within `Resources::max_side`",
+            x.unsigned_abs().max(y.unsigned_abs()) < resources.max_texture_size()
+                && width.max(height) <= resources.max_texture_size(),
+            "its viewport's numbers must be within `Resources::max_texture_size`",
         )
     }
 }

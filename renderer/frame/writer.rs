@@ -1,5 +1,7 @@
 //! [`Frame`]: a snapshot being filled, from its first view to its submission.
 
+use std::cell::RefCell;
+use std::rc::Weak;
 use std::sync::Arc;
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
@@ -7,18 +9,29 @@ use std::{fmt, mem};
 use bytemuck::Zeroable;
 
 use super::draw_list::labels;
-use super::{Readback, Request, Screenshot, Snapshot, SnapshotView, Targets, View};
+use super::{Readback, Request, Snapshot, SnapshotView, Targets, View};
 use crate::renderer::data::{
-    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Label, Light, PoolMap, Region,
-    Result, Size, TextureData, limits,
+    Camera, Camera2d, Color, DrawError, Error, FrameConstants, Image, Label, Light, PoolMap,
+    Region, Result, Size, TextureData, limits,
 };
 use crate::renderer::resources::{Resources, Texture};
 
 /// Where a frame's snapshot came from, and goes back to.
 pub(crate) trait FrameSink {
-    fn resources(&self) -> &Resources;
     fn submit(&mut self, snapshot: Snapshot) -> Result<()>;
     fn discard(&mut self, snapshot: Snapshot);
+}
+
+/// With no renderer, a frame can simply be kept.
+impl FrameSink for Snapshot {
+    fn submit(&mut self, snapshot: Snapshot) -> Result<()> {
+        *self = snapshot;
+        Ok(())
+    }
+
+    fn discard(&mut self, snapshot: Snapshot) {
+        *self = snapshot;
+    }
 }
 
 /// The frame being built. Its calls only write down what to draw, so they are cheap, and their
@@ -26,11 +39,14 @@ pub(crate) trait FrameSink {
 ///
 /// No call returns an error. One that is wrong is skipped, and [`submit`](Self::submit) reports
 /// it with its source line. A frame that is dropped without `submit` is not drawn.
+///
+/// It does not borrow its renderer, but there is one at a time, and it stays on the renderer's
+/// thread. Other threads fill a [`DrawQueue`](crate::DrawQueue).
 #[must_use = "a frame is drawn only when it is submitted"]
-pub struct Frame<'a> {
+pub struct Frame {
     pub(crate) snapshot: Snapshot,
     /// `None` once submitted.
-    sink: Option<&'a mut dyn FrameSink>,
+    sink: Option<Weak<RefCell<dyn FrameSink>>>,
     pub(super) resources: Resources,
     pub(super) first_error: Option<Error>,
     /// Whether it writes down the line of each call, for a capture.
@@ -39,14 +55,18 @@ pub struct Frame<'a> {
     builder: Option<Arc<ThreadId>>,
 }
 
-impl<'a> Frame<'a> {
+impl Frame {
     /// `snapshot` is clear, and has its screen set.
-    pub(crate) fn new(snapshot: Snapshot, seconds: f32, sink: &'a mut dyn FrameSink) -> Self {
-        let resources = sink.resources().clone();
+    pub(crate) fn new(
+        snapshot: Snapshot,
+        seconds: f32,
+        resources: &Resources,
+        sink: Weak<RefCell<dyn FrameSink>>,
+    ) -> Self {
         let mut frame = Self {
             snapshot,
             sink: Some(sink),
-            resources,
+            resources: resources.clone(),
             first_error: None,
             notes_lines: false,
             builder: None,
@@ -143,8 +163,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// Asks for the picture of this frame, as it is when finished.
-    pub fn screenshot(&mut self) -> Screenshot {
+    /// Asks for the picture of this frame, as it is when finished. It is opaque, as the screen is.
+    pub fn screenshot(&mut self) -> Readback<Image> {
         let (screenshot, request) = self.readback();
         self.snapshot.screenshots.push(request);
         screenshot
@@ -175,7 +195,7 @@ impl<'a> Frame<'a> {
     ///
     /// Call it first: only the calls that follow, and queues, have their source lines written down.
     #[cfg(feature = "capture")]
-    pub fn capture(&mut self) -> Readback<crate::Capture> {
+    pub fn capture(&mut self) -> Readback<crate::renderer::data::captured::Capture> {
         let (readback, request) = self.readback();
         self.snapshot.captures.push(request);
         self.notes_lines = true;
@@ -207,7 +227,10 @@ impl<'a> Frame<'a> {
             self.snapshot.sprite_effect = self.resources.sprite_effect();
         }
         let snapshot = mem::take(&mut self.snapshot);
-        let submitted = self.sink.take().map_or(Ok(()), |sink| sink.submit(snapshot));
+        let submitted = match self.sink.take().and_then(|sink| sink.upgrade()) {
+            Some(sink) => sink.borrow_mut().submit(snapshot),
+            None => Err(Error::ShutDown),
+        };
         match (self.first_error.take(), submitted) {
             (None, submitted) => submitted,
             (Some(skipped), Ok(())) => Err(skipped),
@@ -240,16 +263,16 @@ impl<'a> Frame<'a> {
     }
 }
 
-impl Drop for Frame<'_> {
+impl Drop for Frame {
     fn drop(&mut self) {
-        if let Some(sink) = self.sink.take() {
+        if let Some(sink) = self.sink.take().and_then(|sink| sink.upgrade()) {
             self.snapshot.clear();
-            sink.discard(mem::take(&mut self.snapshot));
+            sink.borrow_mut().discard(mem::take(&mut self.snapshot));
         }
     }
 }
 
-impl fmt::Debug for Frame<'_> {
+impl fmt::Debug for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Snapshot { views, draws, .. } = &self.snapshot;
         write!(f, "Frame({}, {} views, {} draws)", self.size(), views.len(), draws.len())

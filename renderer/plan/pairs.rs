@@ -77,7 +77,7 @@ impl PairRecords {
     }
 
     pub fn center(&self, bucket: u32, instance: &Instance) -> Vec3 {
-        instance.transform.apply(self.of(bucket).0.bounds.center).into()
+        instance.transform.transform_point(self.of(bucket).0.bounds.center).into()
     }
 
     pub fn state(&self, bucket: u32, frustum: &Frustum) -> BatchState {

@@ -45,9 +45,10 @@ impl Scene {
         frame.submit().unwrap();
         let records =
             Records { meshes: &self.mesh_records, effects: &self.effect_records, version: 0 };
-        let drawn = &self.desk.snapshot.draws.instances;
+        let snapshot = self.desk.snapshot.borrow();
+        let drawn = &snapshot.draws.instances;
         let mut instances = bytemuck::zeroed_vec(drawn.len());
-        let plan = self.planner.plan(&self.desk.snapshot, records, &mut instances);
+        let plan = self.planner.plan(&snapshot, records, &mut instances);
         assert!(plan.order.iter().zip(instances).all(|(&draw, it)| drawn[draw as usize] == it));
         plan
     }
@@ -127,7 +128,7 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
         }
     });
     let records = Records { meshes: &[], effects: &[], version: 0 };
-    let snapshot = &scene.desk.snapshot;
+    let snapshot = &scene.desk.snapshot.borrow();
     let passes = Vec::from_iter(scene.planner.plan(snapshot, records, &mut []).passes(snapshot));
     assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
 }
@@ -187,7 +188,7 @@ fn nothing_that_touches_the_view_is_culled() {
     assert!(plan.culled > 1000);
     for (transform, _) in transforms.iter().zip(0..).filter(|(_, n)| !plan.order.contains(n)) {
         for _ in 0..50 {
-            let world = Vec3::from(transform.apply(vector(1.0).normalize() * 0.1));
+            let world = Vec3::from(transform.transform_point(vector(1.0).normalize() * 0.1));
             let clip = projection * view * world.extend(1.0);
             assert!(
                 clip.x.abs() > clip.w || clip.y.abs() > clip.w || !(0.0..clip.w).contains(&clip.z)

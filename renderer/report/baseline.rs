@@ -86,11 +86,12 @@ impl Saved {
 }
 
 impl SizeofReport {
-    /// Compares this report with the text that [`to_json`](Self::to_json) gave earlier.
+    /// Compares this report with an earlier one, serialised as JSON.
     pub fn compare(&self, baseline_json: &str) -> Result<SizeComparison> {
         let saved = Saved::parse(baseline_json)?;
         let other_target = (saved.target != self.target).then(|| saved.target.clone());
-        let (before, after) = (saved.sizes(), Saved::parse(&self.to_json())?.sizes());
+        let own = serde_json::to_string(self).expect("it holds only numbers, text and lists");
+        let (before, after) = (saved.sizes(), Saved::parse(&own)?.sizes());
 
         let names = BTreeSet::from_iter(before.keys().chain(after.keys()));
         let changes = names.into_iter().map(|name| SizeChange {
@@ -107,13 +108,6 @@ impl SizeChange {
     /// Whether both reports have it, and it is larger now.
     pub fn grew(&self) -> bool {
         self.before.is_some() && self.after > self.before
-    }
-}
-
-impl SizeComparison {
-    /// The comparison as one JSON object.
-    pub fn to_json(&self) -> String {
-        super::to_json(self)
     }
 }
 

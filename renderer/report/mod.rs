@@ -13,8 +13,3 @@ pub use stats::{MemoryUse, Stats, ThreadTime};
 
 #[cfg(feature = "capture")]
 pub(crate) use {stats::label_table, table::Table};
-
-#[cfg(feature = "json")]
-fn to_json(report: &impl serde::Serialize) -> String {
-    serde_json::to_string_pretty(report).expect("reports hold only numbers, text and lists")
-}

@@ -208,14 +208,6 @@ fn budget() -> Budget {
     Budget { fixed_bytes, per_draw_bytes, per_pair_bytes, formula, items }
 }
 
-#[cfg(feature = "json")]
-impl SizeofReport {
-    /// The report as one JSON object, always in the same order.
-    pub fn to_json(&self) -> String {
-        super::to_json(self)
-    }
-}
-
 impl fmt::Display for SizeofReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { target, pointer_width, rustc, per_item, budget, .. } = self;

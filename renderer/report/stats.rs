@@ -93,14 +93,6 @@ impl MemoryUse {
     }
 }
 
-#[cfg(feature = "json")]
-impl Stats {
-    /// The statistics as one JSON object.
-    pub fn to_json(&self) -> String {
-        super::to_json(self)
-    }
-}
-
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mode = if self.threads { "with" } else { "without" };
@@ -154,7 +146,7 @@ impl fmt::Display for Stats {
 
 /// The largest of them, as a table.
 #[cfg(feature = "capture")]
-pub(crate) fn label_table(all: &[crate::LabelUse]) -> String {
+pub(crate) fn label_table(all: &[crate::renderer::resources::LabelUse]) -> String {
     const MOST: usize = 20;
     let mut table = Table::new(["Memory by label", "Kind", "Count", "Bytes"]);
     for it in all.iter().take(MOST) {

@@ -1,9 +1,7 @@
 //! The changes that can be made to a live effect. Each shows from the next frame submitted.
 
-use bytemuck::Pod;
-
 use super::{Change, Effect, EffectData, Texture};
-use crate::renderer::data::{EffectError, Error, Phase, Result, Shader, TextureError};
+use crate::renderer::data::{Constants, EffectError, Error, Phase, Result, Shader, TextureError};
 
 impl Effect {
     /// Replaces the constants with others of the same size. It is cheap enough for every frame.
@@ -11,8 +9,8 @@ impl Effect {
     /// All of a frame's draws see the value that was last set before its `submit`, and earlier
     /// frames keep theirs. For values that differ between draws, use
     /// [`Frame::draw_with`](crate::Frame::draw_with).
-    pub fn set_constants(&self, constants: &impl Pod) -> Result<()> {
-        let (slot, new) = (self.block().slot, bytemuck::bytes_of(constants));
+    pub fn set_constants(&self, constants: &(impl Constants + ?Sized)) -> Result<()> {
+        let (slot, new) = (self.block().slot, constants.constant_bytes());
         let mut state = self.block().owner.lock();
         let had = state.effects[slot as usize].constants.len();
         if had != new.len() {

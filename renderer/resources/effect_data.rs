@@ -1,12 +1,10 @@
 //! The description of an effect: its shaders, vertex type, render state, constants and textures.
 
-use bytemuck::Pod;
-
 use super::{EffectSetup, Purpose, Resources, Texture};
 use crate::renderer::data::{
-    Blend, ColorVertex, Compare, EffectError, FIRST_SPRITE_SLOT, Given, Label, PipelineData,
-    Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology, Vertex,
-    VertexLayout, built_in_shader, limits, measured,
+    Blend, ColorVertex, Compare, Constants, EffectError, FIRST_SPRITE_SLOT, Given, Label,
+    PipelineData, Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology,
+    Vertex, VertexLayout, built_in_shader, limits, measured,
 };
 
 /// What an [`Effect`](crate::Effect) is made from.
@@ -110,8 +108,8 @@ impl EffectData {
 
     /// The first value of the shaders' `TF_CONSTANTS` block, whose layout is `std140`.
     /// [`Effect::set_constants`](crate::Effect::set_constants) changes it.
-    pub fn constants(self, constants: &impl Pod) -> Self {
-        Self { constants: bytemuck::bytes_of(constants).into(), ..self }
+    pub fn constants(self, constants: &(impl Constants + ?Sized)) -> Self {
+        Self { constants: constants.constant_bytes().into(), ..self }
     }
 
     /// The texture for the shaders' `TF_TEXTURE(slot)`, from 0 to 15.
@@ -191,7 +189,7 @@ impl EffectData {
     }
 
     pub(super) fn set_texture(&mut self, slot: u32, texture: &Texture) -> Result<()> {
-        if slot >= limits::MAX_TEXTURES {
+        if slot >= limits::MAX_TEXTURE_SLOTS {
             return Err(EffectError::NoSuchSlot(slot).into());
         }
         self.textures.resize(self.textures.len().max(slot as usize + 1), None);
@@ -221,8 +219,8 @@ impl EffectData {
             return Err(EffectError::DepthBias.into());
         }
         let is_sprites = |slot| self.state.draws_sprites && slot >= FIRST_SPRITE_SLOT;
-        if let Some(slot) =
-            (0..limits::MAX_TEXTURES).find(|&it| is_sprites(it) && self.texture_in(it).is_some())
+        if let Some(slot) = (0..limits::MAX_TEXTURE_SLOTS)
+            .find(|&it| is_sprites(it) && self.texture_in(it).is_some())
         {
             return Err(EffectError::SpriteSlot(slot).into());
         }

@@ -1,7 +1,9 @@
 //! The built-in effects for textured meshes: lit, and unlit.
 
 use super::{EffectData, Texture};
-use crate::renderer::data::{Color, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader};
+use crate::renderer::data::{
+    Color, Label, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader,
+};
 
 /// A material's textures are in the slots below this.
 pub(super) const SLOTS: usize = MAPS;
@@ -25,13 +27,19 @@ pub struct Material {
     pub(super) surface: Surface,
     pub(super) textures: [Option<Texture>; MAPS],
     pub(super) unlit: bool,
+    pub(super) label: Label,
 }
 
 impl Material {
     /// One that is shaded by the view's [lights](crate::Frame::add_light). It starts white, not
     /// metal, and with a roughness of 0.6.
     pub fn lit() -> Self {
-        Self { surface: Surface::default(), textures: Default::default(), unlit: false }
+        Self {
+            surface: Surface::default(),
+            textures: Default::default(),
+            unlit: false,
+            label: None,
+        }
     }
 
     /// One that shows its colour as it is.
@@ -75,7 +83,7 @@ impl Material {
         self.map(Map::Color, texture)
     }
 
-    /// A [linear](crate::TextureData::linear) texture whose green multiplies the roughness, and
+    /// A [linear](crate::TextureData::srgb) texture whose green multiplies the roughness, and
     /// whose blue multiplies the metallic value.
     pub fn metallic_roughness_map(self, texture: &Texture) -> Self {
         self.map(Map::MetallicRoughness, texture)
@@ -96,9 +104,9 @@ impl Material {
         self.map(Map::Emissive, texture)
     }
 
-    /// Turns it into [`EffectData`] with this [label](EffectData::label).
-    pub fn label(self, label: &str) -> EffectData {
-        EffectData::from(self).label(label)
+    /// The effect's [label](EffectData::label).
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     fn map(mut self, map: Map, texture: &Texture) -> Self {
@@ -119,7 +127,7 @@ pub(super) fn use_map(constants: &mut [u8], slot: u32) {
 }
 
 impl From<Material> for EffectData {
-    fn from(Material { surface, textures, unlit }: Material) -> Self {
+    fn from(Material { surface, textures, unlit, label }: Material) -> Self {
         let fragment = match (unlit, surface.alpha_cutoff > 0.0) {
             (false, false) => built_in_shader!("lit.frag"),
             (false, true) => built_in_shader!("lit_masked.frag"),
@@ -127,7 +135,7 @@ impl From<Material> for EffectData {
             (true, true) => built_in_shader!("unlit_masked.frag"),
         };
         let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
-        (data.textures, data.is_material) = (textures.into(), true);
+        (data.textures, data.is_material, data.label) = (textures.into(), true, label);
         data.constants(&surface).frustum_culling(true)
     }
 }

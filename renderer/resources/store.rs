@@ -31,7 +31,7 @@ struct Store {
     /// The last handle to anything takes this lock, so none may be dropped while it is held.
     state: Mutex<State>,
     needs: Mutex<Needs>,
-    max_side: u32,
+    max_texture_size: u32,
 }
 
 pub(super) struct State {
@@ -76,8 +76,8 @@ impl Resources {
         size_of::<EffectBlock>() + COUNTERS + size_of::<EffectData>();
     const TEXTURE_BYTES: usize = size_of::<TextureBlock>() + COUNTERS;
 
-    /// For a device whose images may have sides of `max_side`.
-    pub(crate) fn new(max_side: u32) -> (Self, ChangeReader) {
+    /// For a device whose images may have sides of `max_texture_size`.
+    pub(crate) fn new(max_texture_size: u32) -> (Self, ChangeReader) {
         let (ring, doorbell) = crossbeam_channel::bounded(1);
         let state = Mutex::new(State {
             meshes: Slots::default(),
@@ -92,7 +92,7 @@ impl Resources {
             doorbell: ring,
             backlog_limit: limits::MAX_BACKLOG_BYTES,
         });
-        let resources = Self(Arc::new(Store { state, needs: Mutex::default(), max_side }));
+        let resources = Self(Arc::new(Store { state, needs: Mutex::default(), max_texture_size }));
         (resources.clone(), ChangeReader { resources, doorbell })
     }
 
@@ -129,7 +129,7 @@ impl Resources {
     pub fn texture(&self, data: impl Into<TextureData>) -> Result<Texture> {
         let data = data.into();
         let (shape, filter, label) = (data.shape, data.sampling.magnify, data.label.clone());
-        shape.check(self.max_side()).map_err(|error| error.about(label.clone()))?;
+        shape.check(self.max_texture_size()).map_err(|error| error.about(label.clone()))?;
         let mut state = self.lock();
         let slot = state.textures.next();
         state.admit(Change::CreateTexture { slot, data }, &[])?;
@@ -167,8 +167,8 @@ impl Resources {
     }
 
     /// The longest side that a texture or a frame may have on this device.
-    pub fn max_side(&self) -> u32 {
-        self.0.max_side
+    pub fn max_texture_size(&self) -> u32 {
+        self.0.max_texture_size
     }
 
     // A slot may be taken again at once, because the log puts its drop before its next creation.

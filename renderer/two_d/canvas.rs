@@ -57,5 +57,5 @@ pub trait Canvas: SpriteSink {
     }
 }
 
-impl Canvas for Frame<'_> {}
+impl Canvas for Frame {}
 impl Canvas for DrawQueue {}

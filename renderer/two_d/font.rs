@@ -48,7 +48,8 @@ impl Font {
     /// Reads a `.ttf` or `.otf` file, or the first font of a `.ttc`.
     pub fn load(resources: &Resources, path: impl AsRef<std::path::Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes = crate::renderer::assets::read(path, crate::limits::MAX_ASSET_BYTES)?;
+        let bytes =
+            crate::renderer::assets::read(path, crate::renderer::data::limits::MAX_ASSET_BYTES)?;
         Self::from_bytes(resources, &path.display().to_string(), bytes)
     }
 

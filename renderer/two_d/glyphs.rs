@@ -96,7 +96,7 @@ impl Pages {
                 return page.part(place);
             }
             let side = PAGE_SIDE.max(size.width).max(size.height);
-            let blank = Size::new(side, side).check(self.resources.max_side())?;
+            let blank = Size::new(side, side).check(self.resources.max_texture_size())?;
             let page = TextureData::new(blank, TextureFormat::R8, vec![0; blank.area()])?;
             // The game has no way to supply it again.
             let page = self.resources.texture(page.keep_source(true).label("letters"))?;

@@ -36,9 +36,9 @@ fn error(name: &str, cause: SpriteError) -> Error {
 impl super::frame::Sprite {
     /// Reads an image file, with its [offset and mask](crate::SpriteData::load) if it has them.
     pub fn load(
-        resources: &crate::Resources,
+        resources: &crate::renderer::resources::Resources,
         path: impl AsRef<std::path::Path>,
-    ) -> crate::Result<Self> {
-        Self::upload(resources, crate::SpriteData::load(path)?)
+    ) -> crate::renderer::data::Result<Self> {
+        Self::upload(resources, crate::renderer::data::SpriteData::load(path)?)
     }
 }

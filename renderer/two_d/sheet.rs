@@ -76,7 +76,7 @@ impl Sheet {
     /// Reads an image file, and cuts it up.
     #[cfg(feature = "files")]
     pub fn load(
-        resources: &crate::Resources,
+        resources: &crate::renderer::resources::Resources,
         path: impl AsRef<std::path::Path>,
         grid: impl Into<Grid>,
     ) -> Result<Self> {

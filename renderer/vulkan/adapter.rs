@@ -4,7 +4,7 @@ use ash::vk::{self, PhysicalDeviceType as Kind};
 
 use super::Doing;
 use super::instance::{Instance, offers, version_name};
-use super::swapchain::Surface;
+use super::surface::Surface;
 use crate::renderer::data::{Error, Result, TextureFormat, limits};
 
 /// A physical device, and what we need to know of it.
@@ -84,9 +84,9 @@ impl Adapter {
         })
     }
 
-    pub fn max_side(&self) -> u32 {
+    pub fn max_texture_size(&self) -> u32 {
         let device = &self.properties.limits;
-        limits::MAX_SIDE
+        limits::MAX_TEXTURE_SIZE
             .min(device.max_image_dimension2_d)
             .min(device.max_framebuffer_width)
             .min(device.max_framebuffer_height)

@@ -3,17 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
-
-use super::instance::Instance;
-use super::swapchain::Surface;
+use super::instance::{Instance, Window};
+use super::surface::Surface;
 use super::validation::Findings;
 use crate::renderer::data::{Error, Result};
 use crate::renderer::plan::PoolSettings;
 use crate::renderer::timeline::Timeline;
-
-pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
-impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
 
 /// What the back end needs of a [`Config`](crate::Config).
 pub(crate) struct Settings {

@@ -5,10 +5,14 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use ash::{Entry, ext, khr, vk};
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
+use super::Doing;
 use super::validation::{self, Findings};
-use super::{Doing, Window};
 use crate::renderer::data::{Error, Result};
+
+pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
+impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
 
 /// Where Homebrew and the Vulkan SDK put the loader. `dlopen` does not look there.
 const MACOS_LOADERS: [&str; 2] =

@@ -224,7 +224,7 @@ fn vertex_format(format: VertexFormat) -> Format {
         VertexFormat::Uint8x4 => Format::R8G8B8A8_UINT,
         VertexFormat::Sint8x2 => Format::R8G8_SINT,
         VertexFormat::Sint8x4 => Format::R8G8B8A8_SINT,
-        VertexFormat::Unorm10x3 => Format::A2B10G10R10_UNORM_PACK32,
+        VertexFormat::Unorm10_10_10_2 => Format::A2B10G10R10_UNORM_PACK32,
     }
 }
 

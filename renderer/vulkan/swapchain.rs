@@ -1,4 +1,4 @@
-//! A window's surface, and the images that it shows.
+//! The images that a window shows.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use ash::khr;
 use ash::vk::{self, Format, PresentModeKHR as Mode};
 
+use super::Doing;
 use super::device::{Device, Owned};
 use super::image::{self, ImageRef};
-use super::instance::Instance;
 use super::queue::Queue;
+use super::surface::Surface;
 use super::validation::Findings;
-use super::{Doing, Window};
 use crate::renderer::data::{Error, Result, Size};
 use crate::renderer::frame::Screen;
 
@@ -30,41 +30,6 @@ const FORMATS: [(Format, Format); 6] = [
     (Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB),
     (Format::A8B8G8R8_UNORM_PACK32, Format::A8B8G8R8_SRGB_PACK32),
 ];
-
-pub(super) struct Surface {
-    raw: vk::SurfaceKHR,
-    functions: khr::surface::Instance,
-    _instance: Arc<Instance>,
-}
-
-impl Surface {
-    pub fn new(instance: &Arc<Instance>, window: &dyn Window) -> Result<Self> {
-        let unusable = |cause: &dyn ToString| Error::UnusableWindow { cause: cause.to_string() };
-        let display = window.display_handle().map_err(|error| unusable(&error))?.as_raw();
-        let window = window.window_handle().map_err(|error| unusable(&error))?.as_raw();
-        // SAFETY: the handles are valid, and the renderer keeps the window until the surface has gone.
-        let raw =
-            unsafe { ash_window::create_surface(&instance.entry, instance, display, window, None) };
-        Ok(Self {
-            raw: raw.map_err(|code| unusable(&code))?,
-            functions: khr::surface::Instance::new(&instance.entry, instance),
-            _instance: instance.clone(),
-        })
-    }
-
-    pub fn is_served_by(&self, adapter: vk::PhysicalDevice, family: u32) -> Result<bool> {
-        // SAFETY: the adapter is this instance's, and has this family.
-        unsafe { self.functions.get_physical_device_surface_support(adapter, family, self.raw) }
-            .doing("asking which GPU can draw to the window")
-    }
-}
-
-impl Drop for Surface {
-    fn drop(&mut self) {
-        // SAFETY: `Swapchain` drops its chain before its surface.
-        unsafe { self.functions.destroy_surface(self.raw, None) }
-    }
-}
 
 pub(super) struct Swapchain {
     /// Made by the render thread at the first frame, and again whenever it stops fitting.
@@ -208,7 +173,7 @@ impl Swapchain {
         if size.is_empty() {
             return Ok(());
         }
-        size.check(self.device.adapter.max_side())?;
+        size.check(self.device.adapter.max_texture_size())?;
 
         let mut usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
         if self.can_copy_to {

@@ -18,7 +18,8 @@ const SEGMENTS: usize = 4;
 const SEGMENT_BYTES: usize = 1 << 20;
 pub(crate) const STAGING_BYTES: usize = SEGMENTS * SEGMENT_BYTES;
 
-const _: () = assert!(8 * limits::MAX_SIDE as usize <= SEGMENT_BYTES, "a row fits a segment");
+const _: () =
+    assert!(8 * limits::MAX_TEXTURE_SIZE as usize <= SEGMENT_BYTES, "a row fits a segment");
 
 pub(super) struct Uploader {
     staging: Buffer,

@@ -1,22 +1,22 @@
 //! Which line drew a pixel, and why a draw does not show.
 
 use twinframe::prelude::*;
-use twinframe::{Capture, Explained, Hidden, Hidden::*};
+use twinframe::{Capture, ExplainedDraw, HiddenReason, HiddenReason::*};
 
 use crate::support::*;
 use crate::{captured, cell, cell_middle, cell_rect};
 
 /// Each one's line, counted from `first`, and why it is hidden.
-fn lines(found: Vec<Explained>, first: u32) -> Vec<(u32, Option<Hidden>)> {
+fn lines(found: Vec<ExplainedDraw>, first: u32) -> Vec<(u32, Option<HiddenReason>)> {
     assert!(found.iter().all(|it| it.file.as_deref() == Some(file!())), "{found:#?}");
     found.iter().map(|it| (it.line.unwrap() - first, it.hidden)).collect()
 }
 
-fn at(capture: &Capture, pixel: [u32; 2]) -> Vec<Explained> {
+fn at(capture: &Capture, pixel: [u32; 2]) -> Vec<ExplainedDraw> {
     capture.explain(pixel, &config()).unwrap()
 }
 
-fn hidden(capture: &Capture) -> Vec<Explained> {
+fn hidden(capture: &Capture) -> Vec<ExplainedDraw> {
     capture.explain_hidden(&config()).unwrap()
 }
 

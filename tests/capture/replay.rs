@@ -15,7 +15,8 @@ fn cells(side: u32) -> impl Fn(u32, u32) -> [u8; 3] {
 #[test]
 fn one_of_everything_replays_byte_for_byte_whether_or_not_sources_are_kept() {
     let mut captures = Vec::new();
-    for config in [config(), config().keep_sources(false).threads(false), config().samples(4)] {
+    for config in [config(), config().keep_sources(false).render_thread(false), config().samples(4)]
+    {
         let (capture, picture) = scene::capture(&mut Stage::with(config));
         let middles = (0..16).map(cell_middle);
         middles.for_each(|[x, y]| assert_near(rgb(&picture, x, y), cells(16)(x, y)));

@@ -82,7 +82,7 @@ pub fn capture(stage: &mut Stage) -> (twinframe::Capture, Image) {
         add_a_quarter(frame, square);
         frame.begin_view(View::new().target(&kept).background(Color::GREEN));
         frame.begin_view(View::new().depth_target(&depth));
-        frame.draw(square, plain, Transform::at(0.0, 0.0, 0.1).scaled(4.0));
+        frame.draw(square, plain, Transform::at(0.0, 0.0, 0.4).scaled(4.0));
     });
 
     captured(stage, |frame, square, plain| {

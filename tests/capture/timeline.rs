@@ -32,7 +32,7 @@ fn each_thread_and_the_gpu_has_a_lane_of_nested_spans() {
     let target = stage.texture(TextureData::target([8, 8], TextureFormat::R8).label("mask"));
     let timeline = stage.renderer.timeline().clone();
     drop(timeline.span("too early"));
-    timeline.keep(1000);
+    timeline.set_capacity(1000);
     for _ in 0..3 {
         stage.picture(|frame, square, plain| {
             let _span = timeline.span(ODD);
@@ -57,7 +57,7 @@ fn each_thread_and_the_gpu_has_a_lane_of_nested_spans() {
         let mut later = all[number + 1..].iter().filter(|it| it.0 == outer.0);
         assert!(later.all(|it| it.2 > outer.3 - 0.01 || it.3 < outer.3 + 0.01), "{outer:?}");
     }
-    timeline.keep(2);
+    timeline.set_capacity(2);
     drop(timeline.span("last"));
     assert_eq!(spans(&stage).len(), 2);
 }

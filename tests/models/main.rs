@@ -29,7 +29,7 @@ impl Folder {
     fn refusal(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
         let written = self.write(name, contents);
         match ModelData::load(&written) {
-            Err(twinframe::Error::File { path, cause }) if path == written => cause,
+            Err(twinframe::Error::File { path, cause, .. }) if path == written => cause,
             other => panic!("{other:?}"),
         }
     }

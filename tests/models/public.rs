@@ -18,12 +18,12 @@ fn check(stage: &mut Stage, path: &Path, triangles: usize) {
         data.warnings()
     );
     let [min, max] = data.bounds().map(Vec3::from);
-    let framing =
-        Transform::IDENTITY.translated(-min.midpoint(max)).scaled(2.0 / min.distance(max));
+    let framing = Transform::IDENTITY.scaled(2.0 / min.distance(max))
+        * Transform::IDENTITY.translated(-min.midpoint(max));
     let model = stage.resources.model(data).unwrap();
     let picture = stage.picture(|frame, _, _| {
         frame.set_background([1.0, 0.0, 1.0]);
-        frame.draw_model(&model, framing.rotated([1.0, -1.0, 0.0], 0.5));
+        frame.draw_model(&model, Transform::IDENTITY.rotated([1.0, -1.0, 0.0], 0.5) * framing);
     });
     assert!(
         picture.bytes().chunks(4).any(|pixel| pixel != [255, 0, 255, 255]),

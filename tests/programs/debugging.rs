@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Trial> {
         the_tool_refuses_bad_captures_and_wrong_usage,
         f12_captures_and_f3_shows_the_overlay_unless_the_game_says_not,
         a_recording_has_each_frame_and_a_trace_each_step,
+        a_run_that_ends_early_says_what_it_left_undone,
     ]
 }
 
@@ -76,10 +77,16 @@ fn the_tool_refuses_bad_captures_and_wrong_usage() {
     run(tool("diff").arg(&good).arg(&cut)).failed(1, "cut off");
     for (words, cause) in [
         (&["80,0"][..], "outside the picture of 80x60"),
-        (&["-1,2"], "whole numbers"),
+        (&["1.5,2"], "whole numbers"),
+        (&["--hiden"], "--hidden"),
         (&[], "X,Y"),
     ] {
         run(tool("explain").arg(&good).args(words)).failed(2, cause);
+    }
+    run(tool("view").arg(&good)).failed(2, "twinframe replay");
+    for flag in ["screenshot", "capture", "record", "trace"] {
+        let mut replay = tool(&format!("replay --headless --{flag} ./good.tfcap"));
+        run(replay.current_dir(folder.path("")).arg(&good)).failed(2, "would overwrite");
     }
     for flag in ["capture", "record", "trace"] {
         run(&mut mygame(&format!("--headless --{flag} nowhere/file")))
@@ -150,4 +157,16 @@ fn a_recording_has_each_frame_and_a_trace_each_step() {
             "{name}"
         );
     }
+}
+
+fn a_run_that_ends_early_says_what_it_left_undone() {
+    let folder = Folder::new();
+    folder.write("keys", "2 down f3");
+    let play = |flags| {
+        run(fixture("probe", &format!("--headless --input keys {flags}"))
+            .current_dir(folder.path("")))
+    };
+    play("--frames 9 --screenshot a.png --trace a.json").failed(1, "a.png was not written");
+    assert!(folder.path("a.json").exists());
+    play("").failed(0, "give --frames");
 }

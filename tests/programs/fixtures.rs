@@ -23,6 +23,7 @@ pub fn run(name: &str) -> ExitCode {
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
         "sokobomber" => crate::sokobomber_example::main(),
+        "egui" => crate::egui_example::main(),
         "voxels" => crate::voxels_example::main(),
         "cramped" => app
             .config(Config::default().pool_limit(1 << 20))
@@ -232,7 +233,12 @@ impl Game for Probe {
         frame.set_background(Color::GREEN);
         if self.times {
             let clock = ctx.clock();
-            println!("{} {:.2} {:.4}", clock.steps(), clock.leftover(), clock.simulation_seconds());
+            println!(
+                "{} {:.2} {:.4}",
+                clock.steps(),
+                clock.step_fraction(),
+                clock.simulation_seconds()
+            );
         } else if std::mem::replace(&mut self.last_size, frame.size()) != frame.size() {
             println!("size {} scale {}", frame.size(), ctx.scale_factor());
         }

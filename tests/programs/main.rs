@@ -2,12 +2,15 @@
 
 mod command_line;
 mod debugging;
+#[path = "../../examples/egui/main.rs"]
+mod egui_example;
 #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
 mod faults;
 mod fixtures;
 mod game_loop;
 #[cfg(target_os = "linux")]
 mod hardship;
+mod interface;
 mod process;
 mod sokobomber;
 #[path = "../../examples/sokobomber/main.rs"]
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
     tests.extend(command_line::tests());
     tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
+    tests.extend(interface::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
     tests.extend(tool_images::tests());

@@ -65,6 +65,6 @@ fn the_tool_names_a_bad_file_and_wrong_usage() {
 
 fn include_prints_the_file_that_shaders_include() {
     assert!(
-        run(&mut tool("include")).succeeded().lines().eq(twinframe::Shader::INCLUDE_FILE.lines())
+        run(&mut tool("include")).succeeded().lines().eq(twinframe::Shader::INCLUDE_SOURCE.lines())
     );
 }

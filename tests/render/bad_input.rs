@@ -23,7 +23,7 @@ fn a_wrong_call_is_skipped_and_the_rest_of_the_frame_is_drawn() {
     let foreign = refusal(&|frame, _, plain| frame.draw(&other.square, plain, large));
     assert_eq!(foreign, DrawError::ForeignHandle("mesh"));
     let unequal = refusal(&|frame, square, _| frame.draw_pairs(std::slice::from_ref(square), &[]));
-    assert_eq!(unequal, DrawError::UnequalLengths { meshes: 1, effects: 0 });
+    assert!(matches!(unequal, DrawError::UnequalLengths { meshes: 1, effects: 0, .. }));
     for bad in [1.5, f32::NAN] {
         let background = refusal(&|frame, _, _| frame.set_background([bad, 0.0, 0.0]));
         assert!(matches!(background, DrawError::Background(_)));
@@ -45,8 +45,10 @@ fn a_zero_or_oversized_target_is_refused_and_the_old_size_holds() {
 #[test]
 fn a_shader_file_that_is_missing_or_not_spirv_is_named() {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/README.md");
-    let expected = Error::Shader { name: source.into(), cause: ShaderError::NotSpirv };
-    assert_eq!(Shader::load(source), Err(expected));
+    let refusal = Shader::load(source).unwrap_err();
+    assert!(
+        matches!(refusal, Error::Shader { name, cause: ShaderError::NotSpirv, .. } if name == source)
+    );
     let missing = Shader::load("nowhere.spv").unwrap_err();
     assert!(matches!(&missing, Error::File { path, .. } if path.ends_with("nowhere.spv")));
 }

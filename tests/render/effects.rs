@@ -80,7 +80,8 @@ fn values_of_each_draw_follow_it_through_the_sort_and_stay_instanced() {
         [small, large].map(|it| stage.effect(with_vertex_shader::<ColorVertex>(&it)));
     let picture = stage.picture(|frame, square, plain| {
         for x in 0..64_u32 {
-            let place = Transform::at(x as f32 - 31.5, 0.0, 0.0).stretched([1.0 / 32.0, 2.0, 1.0]);
+            let place =
+                Transform::at((x as f32 - 31.5) / 32.0, 0.0, 0.0).stretched([1.0 / 32.0, 2.0, 1.0]);
             match x % 4 {
                 0 => frame.draw(square, plain, place),
                 1 => frame.draw_with(
@@ -102,7 +103,10 @@ fn values_of_each_draw_follow_it_through_the_sort_and_stay_instanced() {
     let (wrong, _) = stage.try_picture(|frame, square, _| {
         frame.draw_with(square, &small, Transform::IDENTITY, 1.0_f64)
     });
-    assert_eq!(skipped(wrong), DrawError::ValueSize { needed: 4, given: 8, of_type: "f64" });
+    assert!(matches!(
+        skipped(wrong),
+        DrawError::ValueSize { needed: 4, given: 8, of_type: "f64", .. }
+    ));
 }
 
 /// Checks that a field of these bytes, in the format, reads as `expected`.
@@ -144,7 +148,7 @@ fn packed_formats_read_as_their_names_say() {
     assert_reads!(stage, Snorm8x4, "vec4", [127_i8, -127, 0, 64], "1, -1, 0, 0.5");
     assert_reads!(stage, Uint8x4, "uvec4", [1_u8, 2, 3, 255], "1, 2, 3, 255");
     assert_reads!(stage, Sint8x2, "ivec2", [-5_i8, 5], "-5, 5");
-    assert_reads!(stage, Unorm10x3, "vec4", (1023_u32 | 512 << 20 | 3 << 30), "1, 0, 0.5, 1");
+    assert_reads!(stage, Unorm10_10_10_2, "vec4", (1023_u32 | 512 << 20 | 3 << 30), "1, 0, 0.5, 1");
 }
 
 #[test]
@@ -232,10 +236,10 @@ fn lines_and_points_light_their_pixels_as_meshes_and_as_transient_geometry() {
     let mismatch = skipped(
         stage.try_picture(|frame, _, plain| frame.draw(&line, plain, Transform::IDENTITY)).0,
     );
-    assert_eq!(
+    assert!(matches!(
         mismatch,
-        DrawError::TopologyMismatch { mesh: Topology::Lines, effect: Topology::Triangles }
-    );
+        DrawError::TopologyMismatch { mesh: Topology::Lines, effect: Topology::Triangles, .. }
+    ));
     let past = stage.try_picture(|frame, _, _| {
         frame.draw_transient(&ends, &[0, 2], &lines, Transform::IDENTITY)
     });
@@ -294,16 +298,22 @@ fn constants_and_textures_that_do_not_fit_are_named() {
         Err(Error::Interface { cause, .. }) => cause,
         other => panic!("{other:?}"),
     };
-    let size = |given| ConstantSize { name: "Paint".into(), needed: 12, given };
-    assert_eq!(refusal(fullscreen(PAINT)), size(0));
-    assert_eq!(refusal(fullscreen(PAINT).constants(&[0_u32; 2])), size(8));
-    assert_eq!(refusal(fullscreen(PAINT).constants(&[0_u32; 5])), size(20));
+    assert!(matches!(refusal(fullscreen(PAINT)), MissingConstants { needed: 12, .. }));
+    for words in [2, 5] {
+        let wrong = refusal(fullscreen(PAINT).constants(&[0_u32; 5][..words]));
+        assert!(
+            matches!(wrong, ConstantSize { name, needed: 12, given, .. } if name == "Paint" && given == 4 * words)
+        );
+    }
+
     stage.effect(fullscreen(PAINT).constants(&[0_u32; 4]));
 
     let two = "TF_CONSTANTS A { float a; }; TF_CONSTANTS B { float b; }; void main() { pixel = vec4(a + b); }";
     assert!(matches!(refusal(fullscreen(two).constants(&0_u32)), TwoBlocks { .. }));
     let misplaced = "TF_PER_DRAW(0) float size; void main() { pixel = vec4(size); }";
-    assert_eq!(refusal(fullscreen(misplaced)), PerDrawInFragment { name: "size".into() });
+    assert!(
+        matches!(refusal(fullscreen(misplaced)), PerDrawInFragment { name, .. } if name == "size")
+    );
 
     let sampling = |kind: &str| {
         fullscreen(&format!(
@@ -312,9 +322,8 @@ fn constants_and_textures_that_do_not_fit_are_named() {
     };
     let plain = stage.texture(TextureData::new([1, 1], TextureFormat::R8, [0]).unwrap());
     let array = stage.texture(TextureData::array([1, 1], 1, TextureFormat::R8, [0]).unwrap());
-    assert_eq!(
-        refusal(sampling("sampler2D").texture(1, &plain)),
-        MissingTexture { name: "grass".into(), slot: 2 }
+    assert!(
+        matches!(refusal(sampling("sampler2D").texture(1, &plain)), MissingTexture { name, slot: 2, .. } if name == "grass")
     );
     for (kind, texture) in
         [("sampler2D", &array), ("sampler2DArray", &plain), ("sampler2DShadow", &plain)]

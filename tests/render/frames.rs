@@ -36,7 +36,7 @@ fn busy_run(config: Config) -> Vec<Image> {
 fn threads_no_threads_and_low_latency_give_identical_bytes() {
     let threaded = busy_run(config());
     assert!(threaded.windows(2).all(|pair| pair[0] != pair[1]));
-    assert!(threaded == busy_run(config().threads(false)));
+    assert!(threaded == busy_run(config().render_thread(false)));
     assert!(threaded == busy_run(config().low_latency(true)));
 }
 
@@ -97,7 +97,8 @@ fn a_dropped_frame_is_not_drawn_and_gives_its_snapshot_back() {
 fn on_ready_drives_a_loop_that_never_waits_for_the_renderer() {
     for threads in [true, false] {
         let (wake, woken) = mpsc::channel();
-        let mut stage = Stage::with(config().threads(threads).on_ready(move || _ = wake.send(())));
+        let mut stage =
+            Stage::with(config().render_thread(threads).on_ready(move || _ = wake.send(())));
         let mut submitted = 0;
         while submitted < 50 {
             match stage.renderer.try_begin_frame().unwrap() {
@@ -110,5 +111,40 @@ fn on_ready_drives_a_loop_that_never_waits_for_the_renderer() {
         }
         assert_eq!(stage.renderer.stats().frames, 50);
         assert_eq!(stage.renderer.begin_frame().unwrap_err(), Error::ShutDown);
+    }
+}
+
+#[test]
+fn a_frame_leaves_its_renderer_free_and_there_is_one_at_a_time() {
+    for threads in [true, false] {
+        let mut renderer = Renderer::headless([4, 4], config().render_thread(threads)).unwrap();
+        let mut frame = renderer.begin_frame().unwrap();
+        assert_eq!(renderer.try_begin_frame().unwrap_err(), twinframe::Error::FrameInProgress);
+        renderer.resize([8, 8]).unwrap();
+        renderer.wait_idle().unwrap();
+        let square = MeshData::rectangle(2.0, 2.0, Color::RED);
+        let square = renderer.resources().mesh(square).unwrap();
+        let effect = renderer.resources().effect(EffectData::vertex_color()).unwrap();
+        frame.draw(&square, &effect, Transform::IDENTITY);
+        let picture = frame.screenshot();
+        frame.submit().unwrap();
+        assert_eq!(picture.wait(), Image::new([4, 4], [255, 0, 0, 255].repeat(16)));
+
+        drop(renderer.begin_frame().unwrap());
+        assert_eq!(renderer.begin_frame().unwrap().size(), Size::new(8, 8));
+        renderer.shutdown().unwrap();
+    }
+}
+
+#[test]
+fn a_frame_that_outlives_its_renderer_is_refused() {
+    for is_dropped in [true, false] {
+        let mut renderer = Renderer::headless([4, 4], config()).unwrap();
+        let mut frame = renderer.begin_frame().unwrap();
+        let picture = frame.screenshot();
+        renderer.shutdown().unwrap();
+        let _kept = (!is_dropped).then_some(renderer);
+        assert_eq!(frame.submit(), Err(twinframe::Error::ShutDown));
+        assert_eq!(picture.wait(), Err(twinframe::Error::NoPicture));
     }
 }

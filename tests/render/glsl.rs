@@ -50,7 +50,7 @@ fn an_error_gives_its_file_and_line() {
     let path = folder.path().join("main.frag");
     let refusal = |line: &str| {
         fs::write(&path, source(line)).unwrap();
-        let Err(Error::Compile { message }) = Shader::load(&path) else { panic!("{line}") };
+        let Err(Error::Compile { message, .. }) = Shader::load(&path) else { panic!("{line}") };
         message
     };
     assert!(refusal("").starts_with(&format!("{}:5: error: 'COLOR'", path.display())));

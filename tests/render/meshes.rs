@@ -62,7 +62,7 @@ fn a_mesh_larger_than_the_staging_ring_is_drawn_and_its_memory_comes_back() {
 #[test]
 fn uploads_need_no_frame_and_freed_ranges_are_used_again() {
     for threads in [true, false] {
-        let mut stage = Stage::with(config().threads(threads));
+        let mut stage = Stage::with(config().render_thread(threads));
         let mut used = Vec::new();
         for _ in 0..20 {
             let _mesh = stage.mesh(padded_square(10_000, Color::RED));

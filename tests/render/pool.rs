@@ -30,7 +30,7 @@ fn show(stage: &mut Stage, meshes: &[Mesh]) -> (twinframe::Result<()>, Image) {
 #[test]
 fn a_slow_gpu_draws_each_frames_own_meshes_while_they_are_replaced_and_compacted() {
     for threads in [true, false] {
-        let mut stage = Stage::with(config().threads(threads).compaction_budget(48 << 10));
+        let mut stage = Stage::with(config().render_thread(threads).compaction_budget(48 << 10));
         let body = "void main() {
             float sum = 0;
             for (int n = 0; n < 600; n++) sum += sin(sum + uv.x);
@@ -97,7 +97,7 @@ fn meshes_that_another_thread_replaces_together_change_in_the_same_frame() {
 
 #[test]
 fn without_room_the_game_is_told_and_the_whole_group_keeps_its_old_contents() {
-    let mut stage = Stage::with(config().threads(false).pool_limit(1 << 20));
+    let mut stage = Stage::with(config().render_thread(false).pool_limit(1 << 20));
     let meshes = [0, 1].map(|column| stage.mesh(stripe(column, RED, 100)));
     let group = |padding| meshes.iter().zip([stripe(0, GREEN, 0), stripe(1, GREEN, padding)]);
 

@@ -87,7 +87,9 @@ fn queues_filled_on_several_threads_give_the_pixels_of_one_thread() {
     let (kit, mut calls) = (Kit::new(&stage), Kit::calls(600));
     // All at one depth, so that any change of order shows.
     for (_, _, instance, _) in &mut calls {
-        *instance = instance.with_transform(instance.transform().stretched([1.0, 1.0, 1e-30]));
+        *instance = instance.with_transform(
+            Transform::IDENTITY.stretched([1.0, 1.0, 1e-30]) * instance.transform(),
+        );
     }
     let mut queues = std::thread::scope(|scope| {
         let threads =
@@ -109,7 +111,8 @@ fn a_frozen_queue_gives_the_pixels_of_its_draws_under_any_camera_and_among_other
     let (kit, calls) = (Kit::new(&stage), Kit::calls(600));
     let frozen =
         [100..300, 300..500].map(|it| kit.queue(&calls[it]).freeze(&stage.resources).unwrap());
-    for placement in [Transform::IDENTITY, Transform::at(1.4, 0.5, 0.0).stretched([-1.0, 1.0, 1.0])]
+    for placement in
+        [Transform::IDENTITY, Transform::at(-1.4, 0.5, 0.0).stretched([-1.0, 1.0, 1.0])]
     {
         let camera = Camera::default().placed(placement);
         let picture = stage.picture(|frame, _, _| {

@@ -86,7 +86,7 @@ fn a_shader_that_does_not_fit_is_refused_by_name() {
     assert!(matches!(fragment("layout(location = 0) in float it;"), InputType { .. }));
     assert_eq!(fragment("layout(location = 1) out vec4 it;"), ColorOutput);
     let unbound = fragment("layout(set = 3, binding = 1) uniform Mine { float it; };");
-    assert!(matches!(unbound, UnknownBinding { name, set: 3, binding: 1 } if name == "Mine"));
+    assert!(matches!(unbound, UnknownBinding { name, set: 3, binding: 1, .. } if name == "Mine"));
 
     let swapped = shader("bad.frag", &format!("{OUT} void main() {{ pixel = vec4(1); }}"));
     assert_eq!(refusal(EffectData::new::<ColorVertex>(swapped, white.clone())), NotVertexShader);

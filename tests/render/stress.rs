@@ -143,7 +143,7 @@ fn random_game(config: Config, seed: u64) -> Vec<Image> {
 fn a_random_game_on_several_threads_looks_the_same_with_a_render_thread_and_without() {
     for seed in 1..3 {
         let [threaded, plain] =
-            [true, false].map(|threads| random_game(config().threads(threads), seed));
+            [true, false].map(|threads| random_game(config().render_thread(threads), seed));
         assert_eq!(threaded.iter().zip(&plain).position(|(a, b)| a != b), None, "seed {seed}");
         assert!(threaded.windows(2).filter(|pair| pair[0] != pair[1]).count() > 35);
     }

@@ -35,7 +35,7 @@ fn an_srgb_texel_reads_back_as_it_was_and_a_linear_one_is_taken_as_light() {
     let data = TextureData::from(image.clone());
     let picture = sampled(&mut stage, data.clone().filter(Filter::Nearest), "texture(picture, uv)");
     assert!((0..SIDE * SIDE).all(|n| rgb(&picture, n % 64, n / 64) == rgb(&image, n % 64, n / 64)));
-    let picture = sampled(&mut stage, data.linear(), "texture(picture, uv)");
+    let picture = sampled(&mut stage, data.srgb(false), "texture(picture, uv)");
     assert_picture(&picture, |x, y| srgb(rgb(&image, x, y).map(|byte| f32::from(byte) / 255.0)));
 }
 
@@ -45,7 +45,7 @@ fn filters_blend_in_linear_light_or_not_at_all() {
     let data = black_and_white().wrap(Wrap::Clamp);
     let smooth = sampled(&mut stage, data.clone(), "texture(picture, uv)");
     assert_picture(&smooth, |x, _| srgb([(x as f32 + 0.5) / 32.0 - 0.5; 3]));
-    let blocky = data.filter(Filter::Nearest).far_filter(Filter::Linear);
+    let blocky = data.filter(Filter::Nearest).min_filter(Filter::Linear);
     assert_picture(
         &sampled(&mut stage, blocky, "texture(picture, uv)"),
         patch([32, 0, 64, 64], WHITE),
@@ -194,7 +194,7 @@ fn a_write_or_a_swap_never_touches_a_frame_in_flight() {
 fn a_wrong_texture_or_write_is_refused() {
     let stage = Stage::new();
     let make = |size| stage.resources.texture(TextureData::target(size, TextureFormat::R8));
-    for size in [[0, 1], [stage.resources.max_side() + 1, 1], [u32::MAX; 2]] {
+    for size in [[0, 1], [stage.resources.max_texture_size() + 1, 1], [u32::MAX; 2]] {
         assert!(matches!(make(size), Err(Error::InvalidSize { .. })));
     }
     assert_eq!(
@@ -202,10 +202,10 @@ fn a_wrong_texture_or_write_is_refused() {
         Err(TextureError::WriteToTarget.into())
     );
     let texture = stage.texture(black_and_white());
-    assert_eq!(
+    assert!(matches!(
         texture.write(texture.size(), &[0; 4]),
-        Err(TextureError::Length { needed: 8, given: 4 }.into())
-    );
+        Err(Error::Texture { cause: TextureError::Length { needed: 8, given: 4, .. }, .. })
+    ));
     assert!(matches!(
         texture.write(Size::new(1, 2), &[0; 8]),
         Err(Error::Texture { cause: TextureError::Outside { .. }, .. })

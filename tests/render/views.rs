@@ -179,7 +179,7 @@ fn msaa_lights_an_edge_by_the_samples_that_it_covers() {
     let show = plain.effect(showing(&texture));
     for covered in [0.25, 0.75] {
         let place =
-            Transform::at(-0.5, 0.0, 0.0).scaled(4.0).translated([covered / 32.0, 0.0, 0.0]);
+            Transform::at(-2.0, 0.0, 0.0).scaled(4.0).translated([covered / 32.0, 0.0, 0.0]);
         let edge = |light: f32| {
             move |x: u32, _| srgb([[1.0, light, 0.0][x.clamp(31, 33) as usize - 31]; 3])
         };

@@ -63,6 +63,6 @@ fn cells(
 /// Why a sheet, an atlas or a set refused.
 #[track_caller]
 fn refusal<T: std::fmt::Debug>(result: twinframe::Result<T>) -> (String, SpriteError) {
-    let Err(Error::Sprite { name, cause }) = result else { panic!("{result:?}") };
+    let Err(Error::Sprite { name, cause, .. }) = result else { panic!("{result:?}") };
     (name, cause)
 }

@@ -37,11 +37,10 @@ fn tiles_follow_their_margin_and_spacing_and_a_partial_one_is_left_out() {
     assert_picture(&picture, |x, y| if x < 4 && y < 3 { texel(7 + x, 6 + y) } else { BLACK });
 
     let name = file.display().to_string();
-    assert_eq!(
-        refusal(sheet.tile(6_u8)),
-        (name.clone(), SpriteError::NoSuchTile { index: Some(6), tiles: 6 })
-    );
-    assert_eq!(refusal(sheet.tile(-1)).1, SpriteError::NoSuchTile { index: None, tiles: 6 });
+    let (past, negative) = (refusal(sheet.tile(6_u8)), refusal(sheet.tile(-1)));
+    assert_eq!(past.0, name);
+    assert!(matches!(past.1, SpriteError::NoSuchTile { index: Some(6), tiles: 6, .. }));
+    assert!(matches!(negative.1, SpriteError::NoSuchTile { index: None, tiles: 6, .. }));
     for grid in [
         Grid::new([0, 3]),
         Grid::new([19, 1]),

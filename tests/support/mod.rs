@@ -20,7 +20,7 @@ pub const GREEN: [u8; 3] = [0, 255, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 
 pub fn config() -> Config {
-    Config::default().threads(true).validation(true)
+    Config::default().render_thread(true).validation(true)
 }
 
 /// A headless renderer with a white square of side 1. A validation error, or anything left

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use glam::{BVec3, Vec3};
 
-use super::Read;
 use crate::renderer::assets::file;
 use crate::renderer::data::{
     Image, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData, Topology,
     Transform, limits,
 };
+
+/// A reader's result. The cause is given the file's name on its way out.
+pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Flat triangles share no vertices, so a large mesh of them is split to stay within the limit.
 const FLAT_TRIANGLES_PER_MESH: usize = 1 << 20;
@@ -120,7 +122,8 @@ impl<'a> Builder<'a> {
             self.spend(size_of::<PartData>() + name.len())?;
             let [min, max] = self.boxes[mesh];
             let corners = (0..8).map(|n| BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0));
-            let corners = corners.map(|high| transform.apply(Vec3::select(high, max, min)).into());
+            let corners =
+                corners.map(|high| transform.transform_point(Vec3::select(high, max, min)).into());
             self.bounds = corners.filter(|it: &Vec3| it.is_finite()).fold(self.bounds, grow);
             self.model.parts.push(PartData { name: name.into(), mesh, material, transform });
         }

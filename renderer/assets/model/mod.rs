@@ -7,12 +7,9 @@ mod polygon;
 
 use std::path::Path;
 
-use self::builder::Builder;
+use self::builder::{Builder, Read};
 use super::file;
 use crate::renderer::data::{Error, ModelData, Result, limits};
-
-/// A reader's result. The cause is given the file's name on its way out.
-type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 impl ModelData {
     /// Reads a `.gltf`, `.glb` or `.obj` file, and the files that it names.

@@ -5,8 +5,7 @@ use bytemuck::pod_read_unaligned;
 use rustc_hash::FxHashMap;
 
 use super::super::error;
-use super::numbers;
-use super::resources::{Taker, number, text};
+use super::resources::{Taker, number, numbers, text};
 use crate::renderer::data::captured::{Draw, Geometry, Items, Look, Queue, Sprite};
 use crate::renderer::data::{
     FrozenLayout, Instance, Line, Quad, Rect, Result, Shading, SpriteInstance,

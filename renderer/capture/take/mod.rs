@@ -8,12 +8,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::resources::Taker;
+use self::resources::{Taker, numbers, sides};
 use crate::renderer::data::captured::{
     self, Capture, Contents, FrozenDraw, Screen, Settings, View,
 };
 use crate::renderer::data::stored::Named;
-use crate::renderer::data::{Camera2d, Color, Rect, Region, Result, Size};
+use crate::renderer::data::{Camera2d, Color, Region, Result};
 use crate::renderer::frame::{Snapshot, SnapshotView};
 use crate::renderer::resources::{Sources, Texture};
 use crate::renderer::vulkan::Backend;
@@ -47,14 +47,6 @@ pub(crate) fn take(
     }
     taker.add_earlier_pictures(snapshot)?;
     Ok(Capture(Arc::new(taker.contents)))
-}
-
-fn sides(Size { width, height }: Size) -> [u32; 2] {
-    [width, height]
-}
-
-fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
-    [x, y, width, height]
 }
 
 impl Taker<'_> {

@@ -5,12 +5,11 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::super::error;
-use super::sides;
 use crate::renderer::data::captured::{self, Contents, Geometry, Slot, VertexType};
 use crate::renderer::data::stored::{Blob, Named};
 use crate::renderer::data::{
-    Bounds, FIRST_SPRITE_SLOT, IndexType, Label, Line, Result, Sampling, Shader, VertexLayout,
-    built_in_shader,
+    Bounds, FIRST_SPRITE_SLOT, IndexType, Label, Line, Rect, Result, Sampling, Shader, Size,
+    VertexLayout, built_in_shader,
 };
 use crate::renderer::resources::{EffectSetup, Id, Mesh, Sources};
 use crate::renderer::vulkan::Backend;
@@ -45,6 +44,14 @@ pub(super) fn number<K: Hash + Eq, T>(
 
 pub(super) fn text(label: &Label) -> Option<String> {
     label.as_deref().map(Into::into)
+}
+
+pub(super) fn sides(Size { width, height }: Size) -> [u32; 2] {
+    [width, height]
+}
+
+pub(super) fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
+    [x, y, width, height]
 }
 
 const NO_ROOM: &str =

@@ -5,6 +5,7 @@
 //! GPU's timing, so the same changes give the same layout.
 
 mod compaction;
+mod gpu;
 mod pages;
 #[cfg(test)]
 mod tests;
@@ -13,31 +14,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use self::compaction::Compactor;
+pub(crate) use self::gpu::Gpu;
 use self::pages::{Kind, Pages, Place};
 use crate::renderer::data::{
     Error, Footprint, IndexType, MeshData, MeshRecord, PoolMap, PoolUse, Result,
 };
-
-/// What the pool needs done. Writes and copies happen later, in numbered submissions.
-pub(crate) trait Gpu {
-    type Buffer;
-
-    fn buffer(&mut self, bytes: usize) -> Result<Self::Buffer>;
-    fn write(&mut self, to: (&Self::Buffer, usize), bytes: &[u8]) -> Result<()>;
-    fn copy(
-        &mut self,
-        from: (&Self::Buffer, usize),
-        to: (&Self::Buffer, usize),
-        bytes: usize,
-    ) -> Result<()>;
-    /// Makes the writes and copies so far finish before any later ones start.
-    fn barrier(&mut self) -> Result<()>;
-    /// The submission that holds the latest of all the work so far.
-    fn latest(&self) -> u64;
-    /// The last submission that has finished.
-    fn finished(&mut self) -> Result<u64>;
-    fn wait_for(&mut self, submission: u64) -> Result<()>;
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PoolSettings {

@@ -140,7 +140,7 @@ pub fn the_least_of_devices_draws_a_hundred_thousand_meshes() {
 
     let mut stage = Stage::new();
     let large = stage.resources.texture(TextureData::target([4097, 1], TextureFormat::R8));
-    assert!(matches!(large, Err(Error::InvalidSize { max_side: 4096, .. })));
+    assert!(matches!(large, Err(Error::InvalidSize { max_texture_size: 4096, .. })));
     let depth = stage.texture(TextureData::target([1, 1], TextureFormat::Depth));
     let read = stage.read(&depth, |frame, _, _| {
         frame.begin_view(View::new().depth_target(&depth).clear_depth(Some(0.25)));
@@ -160,7 +160,7 @@ pub fn synchronization_validation_reports_a_deliberate_hazard() {
     let _mesh = renderer.resources().mesh(MeshData::cube(1.0, Color::RED));
     let error = renderer.wait_idle().unwrap_err();
     assert!(
-        matches!(&error, Error::Validation { message } if message.contains("WRITE-AFTER-WRITE")),
+        matches!(&error, Error::Validation { message, .. } if message.contains("WRITE-AFTER-WRITE")),
         "{error}"
     );
 }

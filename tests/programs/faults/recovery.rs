@@ -28,7 +28,7 @@ fn end(mut renderer: Renderer) {
 
 pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
     for threads in [true, false] {
-        let (mut renderer, scene) = start(config().threads(threads));
+        let (mut renderer, scene) = start(config().render_thread(threads));
         let font = Font::built_in(renderer.resources());
         let picture = |renderer: &mut Renderer| {
             let mut frame = renderer.begin_frame()?;
@@ -38,7 +38,7 @@ pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
             frame.submit().and_then(|()| renderer.wait_idle()).and_then(|()| screenshot.wait())
         };
         let before = picture(&mut renderer).unwrap();
-        for _ in 0..limits::MAX_RECOVERIES_A_MINUTE {
+        for _ in 0..limits::MAX_RECOVERIES_PER_MINUTE {
             assert_eq!(renderer.take_recovery(), None);
             seam::lose_device();
             assert!(picture(&mut renderer).unwrap() == before);
@@ -166,5 +166,6 @@ pub fn a_gpu_that_is_stuck_for_good_keeps_nobody_waiting() {
     let screenshot = scene.shoot(&mut renderer).unwrap();
     assert!(matches!(renderer.wait_idle(), Err(Error::GpuTimeout { .. })));
     assert_eq!(screenshot.wait(), Err(Error::NoPicture));
-    assert_eq!(renderer.shutdown(), Err(Error::ShutdownTimeout { waited }));
+    let ended = renderer.shutdown();
+    assert!(matches!(ended, Err(Error::ShutdownTimeout { waited: it, .. }) if it == waited));
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use twinframe::prelude::*;
-use twinframe::{Result, Screenshot};
+use twinframe::{Readback, Result};
 
 use crate::support::*;
 
@@ -62,7 +62,7 @@ impl Scene {
         frame.draw_frozen(&self.frozen);
     }
 
-    pub fn shoot(&self, renderer: &mut Renderer) -> Result<Screenshot> {
+    pub fn shoot(&self, renderer: &mut Renderer) -> Result<Readback<Image>> {
         let mut frame = renderer.begin_frame()?;
         self.draw(&mut frame);
         let screenshot = frame.screenshot();

@@ -35,7 +35,7 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
         let scene = Scene::new(renderer.resources())?;
         let unkept = renderer.resources().mesh(square(Color::RED).keep_source(false))?;
         for number in 0..3 {
-            renderer.timeline().keep(if number == 1 { 100 } else { 0 });
+            renderer.timeline().set_capacity(if number == 1 { 100 } else { 0 });
             if number == 1 {
                 // Enough to make the pool grow.
                 let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 20_000];
@@ -89,7 +89,7 @@ pub fn run(part: usize, parts: usize) {
             true => call.fail(code),
             false => call.run(),
         });
-        let (errors, picture) = live(&window, config.clone().threads(turn % 3 > 0));
+        let (errors, picture) = live(&window, config.clone().render_thread(turn % 3 > 0));
         let point = format!("{name} number {number} gave {code:?}: {errors:?}");
         seam::assert_clean(&point);
 

@@ -130,7 +130,7 @@ impl Materials {
         let load = || image(document, source.source, builder).map_err(|error| error.to_string());
         let data = match self.images.entry(key.0).or_insert_with(load).clone() {
             Ok(data) if is_color => data,
-            Ok(data) => data.linear(),
+            Ok(data) => data.srgb(false),
             Err(cause) => return Ok(Err(cause.into())),
         };
         let sampler = source.sampler.and_then(|index| document.root.get(index));
@@ -166,7 +166,7 @@ fn sampled(data: TextureData, sampler: &Sampler) -> TextureData {
         _ => (Filter::Linear, true),
     };
     let near = if is_blocky { Filter::Nearest } else { Filter::Linear };
-    data.wrap(across).wrap_y(down).filter(near).far_filter(far).mipmaps(mipmaps)
+    data.wrap(across).wrap_y(down).filter(near).min_filter(far).mipmaps(mipmaps)
 }
 
 /// From `KHR_texture_transform`, which may be null.

@@ -149,7 +149,7 @@ impl Library {
                 return Err(format!("{}: it holds heights, not normals", path.display()).into());
             }
             let texture = texture.wrap(if *clamped { Wrap::Clamp } else { Wrap::Repeat });
-            Ok(if *is_normals { texture.linear() } else { texture })
+            Ok(if *is_normals { texture.srgb(false) } else { texture })
         };
         let texture =
             load().map_err(|error| builder.warn(format!("a texture is left out: {error}")));

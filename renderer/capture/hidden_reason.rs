@@ -1,0 +1,40 @@
+//! The reasons why something is not seen.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Why a draw or a sprite does not show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HiddenReason {
+    /// It is past an edge of its view, its scissor or its clip, or is too near or too far.
+    OutsideView,
+    /// Only the backs of its triangles are in view.
+    FacingAway,
+    /// It fails the depth test, or something later covers it or clears it.
+    Behind,
+    /// It is fully transparent, its shader discards all of it, or it writes no colour.
+    Transparent,
+    /// It is scaled to nothing, or its mesh is empty.
+    ZeroSize,
+    /// It is in view, but so small or thin that it covers the middle of no pixel.
+    TooSmall,
+    /// Its transform has a number that is not finite.
+    NotANumber,
+}
+
+impl fmt::Display for HiddenReason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::OutsideView => "outside the view",
+            Self::FacingAway => "facing away",
+            Self::Behind => "behind another",
+            Self::Transparent => "fully transparent",
+            Self::ZeroSize => "of zero size",
+            Self::TooSmall => "too small to cover a pixel",
+            Self::NotANumber => "its transform is not a number",
+        })
+    }
+}
