@@ -109,7 +109,8 @@ impl App {
     /// [`Context::option`].
     pub fn option<T>(mut self, name: &str, value_name: &str, help: &str) -> Self
     where
-        T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
+        T: FromStr + Clone + Send + Sync + 'static,
+        T::Err: Display,
     {
         self.command_line.add_option::<T>(name, value_name, help);
         self

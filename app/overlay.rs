@@ -50,7 +50,7 @@ impl Overlay {
 
         let mut panel = Panel { frame, font: &self.font, y: MARGIN };
         panel.graph(&starts[starts.len().saturating_sub(GRAPH_FRAMES + 1)..]);
-        panel.lanes(&events, &starts, stats.threads);
+        panel.lanes(&events, &starts, stats.has_render_thread);
         panel.views(&events);
         let own = self.own_sprites[stats.frames.wrapping_sub(1) as usize % 4];
         let sprites = stats.sprites.saturating_sub(own);

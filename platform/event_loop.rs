@@ -84,7 +84,16 @@ pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(
         .map_err(|error| PlatformError::NoDisplay(cause(&error)))?;
     let proxy = event_loop.create_proxy();
     let (window, due, failure) = (None, Due::WhenWoken, None);
-    let mut handler = Handler { settings, client, proxy, window, due, is_covered: false, failure };
+    let mut handler = Handler {
+        settings,
+        client,
+        proxy,
+        window,
+        due,
+        is_covered: false,
+        is_shortcut: false,
+        failure,
+    };
     let ran = event_loop.run_app(&mut handler);
     let failure = handler.failure.or(ran.err().map(|error| cause(&error)));
     failure.map_or(Ok(()), |cause| Err(PlatformError::Window(cause)))
@@ -104,6 +113,8 @@ struct Handler<'a> {
     window: Option<Window>,
     due: Due,
     is_covered: bool,
+    /// Whether the modifiers that are held make a key a command, and not a letter.
+    is_shortcut: bool,
     failure: Option<String>,
 }
 
@@ -157,7 +168,7 @@ impl Handler<'_> {
                 (true, false, false) => RawInput::Press(key.button()),
             });
         }
-        if event.state.is_pressed() && !is_synthetic {
+        if event.state.is_pressed() && !is_synthetic && !self.is_shortcut {
             self.text(event.text.as_deref().unwrap_or(""));
         }
     }
@@ -191,6 +202,11 @@ impl ApplicationHandler<Wake> for Handler<'_> {
             }
             WindowEvent::Resized(size) => self.client.event(Event::Resized(size.into())),
             WindowEvent::Occluded(occluded) => self.is_covered = occluded,
+            WindowEvent::ModifiersChanged(modifiers) => {
+                let held = modifiers.state();
+                // On Windows, Control with Alt is AltGr, which types.
+                self.is_shortcut = held.control_key() && !held.alt_key() || held.super_key();
+            }
             WindowEvent::Focused(focused) => {
                 window.focus_changed(focused);
                 // Only some systems send the releases themselves.

@@ -22,25 +22,34 @@ pub(crate) enum RawInput {
 
 /// One thing that happened, from [`Input::events`]. Of a pair such as the Shifts, a key is the one
 /// that moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[expect(missing_docs, reason = "each variant says what its field is")]
 pub enum InputEvent {
     /// A key went down.
-    KeyDown(Key),
+    #[non_exhaustive]
+    KeyDown { key: Key },
     /// A key that is held repeated.
-    KeyRepeat(Key),
+    #[non_exhaustive]
+    KeyRepeat { key: Key },
     /// A key came up.
-    KeyUp(Key),
-    /// A letter of [`Input::text`] was typed.
-    Text(char),
+    #[non_exhaustive]
+    KeyUp { key: Key },
+    /// A character of [`Input::text`] was typed.
+    #[non_exhaustive]
+    Text { character: char },
     /// A button went down.
-    MouseDown(MouseButton),
+    #[non_exhaustive]
+    MouseDown { button: MouseButton },
     /// A button came up.
-    MouseUp(MouseButton),
+    #[non_exhaustive]
+    MouseUp { button: MouseButton },
     /// The cursor came to this [position](Input::mouse_position).
-    MouseMoved([f32; 2]),
+    #[non_exhaustive]
+    MouseMoved { position: [f32; 2] },
     /// The [wheel](Input::wheel) turned this far.
-    Wheel([f32; 2]),
+    #[non_exhaustive]
+    Wheel { notches: [f32; 2] },
 }
 
 /// The keyboard and the mouse.
@@ -82,7 +91,8 @@ impl Input {
         self.released & key.buttons() != 0
     }
 
-    /// What was typed since last time, in the user's own layout, without control characters.
+    /// What was typed since last time, in the user's own layout, without control characters, and
+    /// without the letters of shortcuts such as Ctrl+S.
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -154,34 +164,40 @@ impl Queue {
                 RawInput::Press(button) => {
                     input.down |= button;
                     input.pressed |= button;
-                    input.events.extend(Key::among(button).map(InputEvent::KeyDown));
-                    input.events.extend(MouseButton::among(button).map(InputEvent::MouseDown));
+                    input.events.extend(Key::among(button).map(|key| InputEvent::KeyDown { key }));
+                    input.events.extend(
+                        MouseButton::among(button).map(|button| InputEvent::MouseDown { button }),
+                    );
                 }
                 RawInput::Found(button) => input.down |= button,
                 RawInput::Repeat(button) => {
                     let button = button & input.down & !self.inherited;
                     input.repeated |= button;
-                    input.events.extend(Key::among(button).map(InputEvent::KeyRepeat));
+                    input
+                        .events
+                        .extend(Key::among(button).map(|key| InputEvent::KeyRepeat { key }));
                 }
                 RawInput::Release(buttons) => {
                     let released = buttons & input.down;
-                    input.events.extend(Key::among(released).map(InputEvent::KeyUp));
-                    input.events.extend(MouseButton::among(released).map(InputEvent::MouseUp));
+                    input.events.extend(Key::among(released).map(|key| InputEvent::KeyUp { key }));
+                    input.events.extend(
+                        MouseButton::among(released).map(|button| InputEvent::MouseUp { button }),
+                    );
                     input.released |= released;
                     input.down &= !buttons;
                     self.inherited &= !buttons;
                 }
                 RawInput::Text(character) => {
                     input.text.push(character);
-                    input.events.push(InputEvent::Text(character));
+                    input.events.push(InputEvent::Text { character });
                 }
                 RawInput::MouseAt(position) => {
                     input.mouse_position = position;
-                    input.events.push(InputEvent::MouseMoved(position));
+                    input.events.push(InputEvent::MouseMoved { position });
                 }
                 RawInput::Wheel(turn) => {
                     add(&mut input.wheel, turn);
-                    input.events.push(InputEvent::Wheel(turn));
+                    input.events.push(InputEvent::Wheel { notches: turn });
                 }
                 RawInput::Motion(motion) => add(&mut input.mouse_motion, motion),
             }
@@ -309,13 +325,13 @@ mod tests {
             Release(Buttons::MAX),
         ];
         let expected = [
-            KeyDown(key),
-            InputEvent::Text('é'),
-            KeyRepeat(key),
-            MouseDown(button),
-            MouseMoved([1.0, 2.0]),
-            KeyUp(key),
-            MouseUp(button),
+            KeyDown { key },
+            InputEvent::Text { character: 'é' },
+            KeyRepeat { key },
+            MouseDown { button },
+            MouseMoved { position: [1.0, 2.0] },
+            KeyUp { key },
+            MouseUp { button },
         ];
         let mut inputs = Inputs::default();
         assert_eq!(step_after(&mut inputs, &raw).events(), expected);

@@ -114,7 +114,8 @@ impl Config {
     }
 
     /// Called after each frame, when a snapshot has come free, and when the renderer has ended.
-    /// Use it to wake your event loop. It runs on whichever thread draws, and must not block.
+    /// Use it to wake your event loop. It runs on whichever thread draws, and must neither block nor
+    /// call the [`Renderer`](crate::Renderer).
     pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self { on_ready: Arc::new(wake), ..self }
     }

@@ -15,7 +15,7 @@ const OPENING_PAUSE: Duration = Duration::from_millis(200);
 /// The GPU was lost, and the renderer has carried on with a new device. Every handle still works.
 ///
 /// Targets have lost their pictures, and read-backs that were on their way give an error.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recovery {
     /// How many meshes, textures and frozen queues must be supplied again, since their sources were

@@ -40,7 +40,7 @@ impl Link {
         let (handoff, render_end) = handoff();
         let stats = Stats {
             device: backend.device_name().into(),
-            threads: config.threads,
+            has_render_thread: config.threads,
             ..<_>::default()
         };
         let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));

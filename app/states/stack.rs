@@ -190,7 +190,7 @@ impl<D> Game for StateStack<D> {
     fn recovered(&mut self, ctx: &mut Context, recovery: Recovery) -> GameResult {
         self.entered
             .iter_mut()
-            .try_for_each(|it| it.recovered(ctx, &mut self.states.shared, recovery))
+            .try_for_each(|it| it.recovered(ctx, &mut self.states.shared, recovery.clone()))
     }
 
     fn exit(&mut self, ctx: &mut Context) -> GameResult {

@@ -21,7 +21,7 @@ impl Listener {
             screen_rect: Some(egui::Rect::from_min_size(Pos2::ZERO, points)),
             max_texture_side: Some(ctx.resources().max_texture_size() as usize),
             time: Some(ctx.clock().system_seconds()),
-            events: events.filter_map(|&event| self.translate(event, density)).collect(),
+            events: events.filter_map(|event| self.translate(event, density)).collect(),
             ..Default::default()
         };
         let window = raw.viewports.entry(raw.viewport_id).or_default();
@@ -29,18 +29,20 @@ impl Listener {
         raw
     }
 
-    fn translate(&mut self, event: InputEvent, density: f32) -> Option<Event> {
-        match event {
-            InputEvent::KeyDown(key) | InputEvent::KeyRepeat(key) => self.key(key, true),
-            InputEvent::KeyUp(key) => self.key(key, false),
-            InputEvent::Text(letter) => Some(Event::Text(letter.into())),
-            InputEvent::MouseDown(button) => self.button(button, true),
-            InputEvent::MouseUp(button) => self.button(button, false),
-            InputEvent::MouseMoved(pixel) => {
-                self.cursor = Pos2::from(pixel) / density;
+    fn translate(&mut self, event: &InputEvent, density: f32) -> Option<Event> {
+        match *event {
+            InputEvent::KeyDown { key, .. } | InputEvent::KeyRepeat { key, .. } => {
+                self.key(key, true)
+            }
+            InputEvent::KeyUp { key, .. } => self.key(key, false),
+            InputEvent::Text { character, .. } => Some(Event::Text(character.into())),
+            InputEvent::MouseDown { button, .. } => self.button(button, true),
+            InputEvent::MouseUp { button, .. } => self.button(button, false),
+            InputEvent::MouseMoved { position, .. } => {
+                self.cursor = Pos2::from(position) / density;
                 Some(Event::PointerMoved(self.cursor))
             }
-            InputEvent::Wheel(notches) => Some(Event::MouseWheel {
+            InputEvent::Wheel { notches, .. } => Some(Event::MouseWheel {
                 unit: egui::MouseWheelUnit::Line,
                 delta: notches.into(),
                 phase: egui::TouchPhase::Move,

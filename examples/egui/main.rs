@@ -1,5 +1,6 @@
 //! An [egui](https://www.egui.rs) panel that changes a scene. `painter.rs` and `input.rs` are all
-//! that joins the two libraries. They leave out the clipboard and the cursor's shape.
+//! that joins the two libraries. They leave out the clipboard and the cursor's shape, and
+//! shortcuts go by a key's place on a US keyboard.
 
 mod input;
 mod painter;

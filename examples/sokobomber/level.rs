@@ -3,7 +3,7 @@
 use super::rules::{Board, Bomb, Direction, Moves, Outcome, Place, Tile};
 
 /// The most columns, and the most rows.
-const MAX_TEXTURE_SIZE: usize = 100;
+const MAX_SIDE: usize = 100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Level {
@@ -95,11 +95,8 @@ impl Draft {
     fn add_row(&mut self, line: &str) -> Read {
         let mut row = Vec::new();
         for (column, symbol) in line.chars().enumerate() {
-            if column.max(self.rows.len()) >= MAX_TEXTURE_SIZE {
-                return Err((
-                    column,
-                    format!("a map is at most {MAX_TEXTURE_SIZE} by {MAX_TEXTURE_SIZE}"),
-                ));
+            if column.max(self.rows.len()) >= MAX_SIDE {
+                return Err((column, format!("a map is at most {MAX_SIDE} by {MAX_SIDE}")));
             }
             let place = Place::new(column as i32, self.rows.len() as i32);
             if matches!(symbol, '$' | '*') {

@@ -68,7 +68,7 @@ impl Play {
     fn read_keys(&mut self, ctx: &Context) {
         let input = ctx.input();
         for event in input.events() {
-            let InputEvent::KeyDown(key) = event else { continue };
+            let InputEvent::KeyDown { key, .. } = event else { continue };
             let direction = Direction::ALL.into_iter().find(|&it| menu::keys(it).contains(key));
             self.held = direction.map(|it| (it, 0.0)).or(self.held);
             self.commands.extend(match key {

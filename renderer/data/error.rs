@@ -191,6 +191,7 @@ pub enum Error {
 
     /// The window, or the display that showed it, has gone.
     #[error("the window can no longer be drawn to")]
+    #[non_exhaustive]
     WindowLost,
 
     /// The GPU refused work that later frames depend on.

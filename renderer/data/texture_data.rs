@@ -24,7 +24,7 @@ pub enum TextureFormat {
 
 impl TextureFormat {
     /// The bytes in one texel.
-    pub const fn bytes(self) -> usize {
+    pub(crate) const fn bytes(self) -> usize {
         match self {
             Self::R8 => 1,
             Self::Srgba8 | Self::Rgba8 | Self::Depth => 4,

@@ -68,14 +68,12 @@ impl Transform {
         self.stretched([factor; 3])
     }
 
-    /// This, and then a scale along each of the world's axes, about the mesh's origin. A negative
-    /// factor mirrors.
+    /// Scales the mesh along each of its own axes, however it is turned. A negative factor mirrors.
     #[inline]
     #[must_use]
     pub fn stretched(mut self, factors: impl Into<[f32; 3]>) -> Self {
-        for (row, factor) in self.rows.iter_mut().zip(factors.into()) {
-            *row = (Vec4::from(*row) * Vec3::splat(factor).extend(1.0)).into();
-        }
+        let factors = Vec3::from(factors.into()).extend(1.0);
+        self.rows = self.rows.map(|row| (Vec4::from(row) * factors).into());
         self
     }
 
@@ -239,7 +237,7 @@ mod tests {
 
             let expected = (theirs * theirs).transform_point3(point);
             let placed_first =
-                Transform::IDENTITY.translated(offset).stretched(scale).rotated(axis, 0.7);
+                Transform::IDENTITY.translated(offset).rotated(axis, 0.7).stretched(scale);
             for twice in
                 [ours * placed_first, (theirs * theirs).into(), ours * Mat4::from(theirs).into()]
             {

@@ -150,7 +150,7 @@ impl Snapshot {
         self.draws.pairs.effects()
     }
 
-    /// The views, in the order they were begun. There is always at least one.
+    /// The views, in the order they were begun. A frame's has at least one.
     pub fn views(&self) -> &[SnapshotView] {
         &self.views
     }

@@ -15,7 +15,7 @@ pub struct Stats {
     /// The GPU's name.
     pub device: String,
     /// Whether there is a render thread.
-    pub threads: bool,
+    pub has_render_thread: bool,
     /// The frames that the render side has dealt with.
     pub frames: u64,
     /// The draws in the last of them, culled ones too.
@@ -95,7 +95,7 @@ impl MemoryUse {
 
 impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mode = if self.threads { "with" } else { "without" };
+        let mode = if self.has_render_thread { "with" } else { "without" };
         writeln!(f, "Drawn by {}, {mode} a render thread\n", self.device)?;
 
         let mut totals = Table::new(["In all", "Count"]);

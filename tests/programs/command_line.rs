@@ -169,7 +169,7 @@ fn what_is_missing_is_named_with_its_mend() {
 }
 
 fn one_core_means_no_render_thread() {
-    let threads = |command: &mut _| run(command).json()["threads"].as_bool().unwrap();
+    let threads = |command: &mut _| run(command).json()["has_render_thread"].as_bool().unwrap();
     let cores = std::thread::available_parallelism().unwrap().get();
     assert_eq!(threads(&mut headless("--stats --json")), cores > 1);
     if cfg!(target_os = "linux") {

@@ -8,6 +8,7 @@ pub const VARIABLE: &str = "TWINFRAME_TEST_FIXTURE";
 
 pub fn run(name: &str) -> ExitCode {
     log::set_logger(&Saboteur).unwrap();
+    log::set_max_level(log::LevelFilter::Warn);
     let app = App::new("Probe\0 <&>").size([200, 100]);
     match name {
         "probe" => app
@@ -253,6 +254,9 @@ impl log::Log for Saboteur {
 
     fn log(&self, record: &log::Record) {
         assert!(!record.args().to_string().starts_with("drawing 0"), "sabotage");
+        if record.level() <= log::Level::Warn {
+            eprintln!("{}", record.args());
+        }
     }
 
     fn flush(&self) {}

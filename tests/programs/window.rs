@@ -98,6 +98,10 @@ fn keys_text_mouse_and_wheel_arrive() {
         display.xdotool(action);
         game.expect(line);
     }
+    display.xdotool("keyup q key ctrl+s key shift+3 keydown q");
+    let typed = game.lines().find(|line| line.starts_with("typed") && !line.ends_with('q'));
+    assert_eq!(typed.unwrap(), "typed #");
+    game.expect("pressed Q");
     let _other = probe(&display, "");
     game.expect("released Q");
 }

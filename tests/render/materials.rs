@@ -56,8 +56,8 @@ fn directional_and_ambient_light_follow_the_formulas_under_any_transform() {
     for finish in [[0.0, 1.0], [0.0, 0.4], [1.0, 0.6], [0.5, 0.8]] {
         for (place, normal) in [
             (HERE, Vec3::Z),
-            (tilted.stretched([2.0, 1.0, 1.0]), Vec3::new(0.5, 0.0, 1.0)),
-            (tilted.stretched([-1.0, 1.0, 1.0]), Vec3::new(-1.0, 0.0, 1.0)),
+            (HERE.stretched([2.0, 1.0, 1.0]) * tilted, Vec3::new(0.5, 0.0, 1.0)),
+            (HERE.stretched([-1.0, 1.0, 1.0]) * tilted, Vec3::new(-1.0, 0.0, 1.0)),
         ] {
             let material = Material::lit().color(color).metallic(finish[0]).roughness(finish[1]);
             let direct = reference(linear, finish, normal.normalize(), to_light);

@@ -126,10 +126,9 @@ fn layers_are_sampled_written_and_read_apart() {
 fn any_writes_in_any_format_read_back_as_a_copy_in_memory_does() {
     let mut stage = Stage::new();
     let mut rng = fastrand::Rng::with_seed(23);
-    for format in
-        [TextureFormat::R8, TextureFormat::Rgba8, TextureFormat::Srgba8, TextureFormat::Rgba16Float]
-    {
-        let (texel, mut copy) = (format.bytes(), noise(2, 31 * 17 * format.bytes()));
+    use TextureFormat::{R8, Rgba8, Rgba16Float, Srgba8};
+    for (format, texel) in [(R8, 1), (Rgba8, 4), (Srgba8, 4), (Rgba16Float, 8)] {
+        let mut copy = noise(2, 31 * 17 * texel);
         let texture = stage.texture(TextureData::new([31, 17], format, copy.clone()).unwrap());
         for seed in 0..30 {
             let (x, y) = (rng.usize(..=31), rng.usize(..=17));

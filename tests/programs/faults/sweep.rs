@@ -109,7 +109,7 @@ pub fn run(part: usize, parts: usize) {
                     matches!(code, MEMORY | HOST_MEMORY)
                 }
                 Error::DeviceLost { .. } => code == LOST,
-                Error::WindowLost => code == NO_SURFACE,
+                Error::WindowLost { .. } => code == NO_SURFACE,
                 Error::GpuTimeout { .. } => code == Code::TIMEOUT,
                 Error::UnusableWindow { .. } => name == "vkCreateXlibSurfaceKHR",
                 // What a call for a resource gives after a fatal error.
