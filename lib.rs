@@ -57,7 +57,7 @@ pub use renderer::{
         Light, Matrix, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap,
         PoolUse, Rect, Region, Remap, Result, Shader, ShaderError, Size, SpriteData, SpriteError,
         TextureData, TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex,
-        VertexFormat, Wrap, limits,
+        VertexFormat, Wrap, limits, printable,
     },
     frame::{DrawQueue, Frame, Readback, Snapshot, SnapshotView, Sprite, SpriteDraw, View},
     keeper::Recovery,

@@ -1,7 +1,7 @@
 //! Reads and writes whole files, with errors that name them.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use crate::renderer::data::{Error, Result};
@@ -13,18 +13,49 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| Error::file(path, error))?;
+    File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)).map_err(
+        |error| match error.kind() {
+            ErrorKind::NotFound => Error::file(path, not_found(path, true)),
+            _ => Error::file(path, error),
+        },
+    )?;
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Reads a text file as editors save it: UTF-8, or UTF-16 with a byte order mark. Errors name the
-/// file, and one past [`MAX_TEXT_BYTES`](crate::limits::MAX_TEXT_BYTES) is refused.
+/// Says where a file that is not there was looked for and, if asked, the nearest name that is.
+pub(super) fn not_found(path: &Path, suggest: bool) -> String {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    // The first part that is missing may be a folder.
+    let missing = whole.ancestors().take_while(|it| !it.exists()).last().unwrap_or(&whole);
+    let (folder, name) = (missing.parent().unwrap_or(missing), missing.file_name());
+    let name = name.unwrap_or_default().to_string_lossy();
+    let near = suggest.then(|| nearest_name(folder, &name)).flatten();
+    let near = near.map_or_else(String::new, |near| format!("; did you mean {near}?"));
+    format!("not found: there is no {name} in {}{near}", folder.display())
+}
+
 #[cfg(any(feature = "files", feature = "glsl"))]
-pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
-    let bytes = read(path.as_ref(), crate::renderer::data::limits::MAX_TEXT_BYTES)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+fn nearest_name(folder: &Path, wanted: &str) -> Option<String> {
+    let wanted = wanted.to_lowercase();
+    let stem = |name: &str| name.rsplit_once('.').map_or(name, |(stem, _)| stem).to_lowercase();
+    let names = names_in(folder).map(|name| name.to_string_lossy().into_owned());
+    let scored = names.map(|name| (strsim::osa_distance(&name.to_lowercase(), &wanted), name));
+    let near = scored.filter(|(edits, name)| {
+        *edits <= (wanted.chars().count() / 4).clamp(1, 3) || stem(name) == stem(&wanted)
+    });
+    near.min().map(|(_, name)| name)
+}
+
+/// The bare library does without the crate that compares names.
+#[cfg(not(any(feature = "files", feature = "glsl")))]
+fn nearest_name(_: &Path, _: &str) -> Option<String> {
+    None
+}
+
+/// What a folder holds, or nothing if it cannot be listed.
+#[cfg(any(feature = "files", feature = "glsl"))]
+pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = std::ffi::OsString> {
+    folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
 
 /// Writes the file whole or not at all.

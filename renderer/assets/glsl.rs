@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
 
-use super::file;
+use super::text;
 use crate::renderer::data::{Error, Result, Shader, ShaderError};
 
 const INCLUDE_NAME: &str = "twinframe.glsl";
@@ -30,7 +30,7 @@ pub(super) fn compile_unless_spirv(
     if stage(name).is_none() || magic == Some(rspirv::spirv::MAGIC_NUMBER) {
         return Ok(bytes);
     }
-    compile(name, path, &encoding_rs::UTF_8.decode(&bytes).0, files)
+    compile(name, path, &text::decode(&bytes), files)
 }
 
 /// From `.vert` or `.frag`, which may be followed by `.glsl`.
@@ -56,7 +56,7 @@ fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> R
         }
         let found = if from == name { path } else { Path::new(from) }.with_file_name(wanted);
         files.borrow_mut().extend(found.canonicalize().or_else(|_| std::path::absolute(&found)));
-        let content = file::read_text(&found).map_err(|error| error.to_string())?;
+        let content = text::read_text(&found).map_err(|error| error.to_string())?;
         Ok(ResolvedInclude { resolved_name: found.display().to_string(), content: tidy(&content) })
     };
     let compiled = Compiler::new().and_then(|compiler| {

@@ -15,12 +15,16 @@ mod offsets;
 mod palette;
 #[cfg(feature = "files")]
 mod png;
+#[cfg(any(feature = "atlases", feature = "glsl", feature = "models"))]
+mod resolver;
 mod shader;
 #[cfg(feature = "files")]
 mod sprite;
+#[cfg(any(feature = "files", feature = "glsl"))]
+mod text;
 
 pub(crate) use file::read;
 #[cfg(feature = "files")]
-pub use file::read_text;
-#[cfg(feature = "files")]
 pub(crate) use file::write_with_folders;
+#[cfg(feature = "files")]
+pub use text::read_text;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{file, png};
+use super::{file, png, text};
 use crate::renderer::data::{Color, Error, Palette, Result, limits};
 
 impl Palette {
@@ -16,7 +16,7 @@ impl Palette {
                 png::decode_indexed(&bytes).map(|it| it.palette)
             }
             768 | 772 if is_table => Ok(of_bytes(&bytes.as_chunks().0[..256])),
-            _ => gimp(&encoding_rs::UTF_8.decode(&bytes).0).map_err(Into::into),
+            _ => gimp(&text::decode(&bytes)).map_err(Into::into),
         };
         read.map_err(|cause| Error::file(path, cause))
     }

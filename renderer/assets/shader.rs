@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::file;
-use crate::renderer::data::{Error, Result, Shader, limits};
+use crate::renderer::data::{Result, Shader, limits};
 
 impl Shader {
     /// Reads a SPIR-V file. With the feature `glsl`, it also compiles GLSL from a file whose name
@@ -15,8 +15,9 @@ impl Shader {
 
     /// Adds to `files` the full path of each that it reads, even if it then fails.
     pub(crate) fn load_noting(name: &str, path: &Path, files: &mut Vec<PathBuf>) -> Result<Self> {
-        files.push(path.canonicalize().map_err(|error| Error::file(path, error))?);
-        let bytes = file::read(path, limits::MAX_SHADER_BYTES)?;
+        let bytes = file::read(path, limits::MAX_SHADER_BYTES);
+        files.extend(path.canonicalize());
+        let bytes = bytes?;
         #[cfg(feature = "glsl")]
         let bytes = super::glsl::compile_unless_spirv(name, path, bytes, files)?;
         Self::from_files(name, &bytes, files.clone())

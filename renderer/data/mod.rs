@@ -26,6 +26,7 @@ mod palette;
 mod pipeline_data;
 mod pool_report;
 mod prefetch;
+mod printable;
 #[cfg(feature = "capture")]
 mod probe_shader;
 mod records;
@@ -61,6 +62,7 @@ pub use model_data::ModelData;
 pub use palette::{Palette, Remap};
 pub use pipeline_data::{Blend, Compare};
 pub use pool_report::{PageMap, PoolMap, PoolUse};
+pub use printable::printable;
 pub use records::FrameConstants;
 pub use rect::Rect;
 pub use region::Region;

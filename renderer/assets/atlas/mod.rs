@@ -5,7 +5,6 @@ mod xml;
 
 use std::path::Path;
 
-use super::file;
 use crate::renderer::data::{AtlasData, Error, FrameData, Result, SpriteData};
 
 type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -18,7 +17,7 @@ struct Described {
 }
 
 pub(crate) fn load(path: &Path) -> Result<AtlasData> {
-    let text = file::read_text(path)?;
+    let text = super::read_text(path)?;
     let read = match text.trim_start().chars().next() {
         Some('{') => json::read(&text),
         Some('<') => xml::read(text.trim_start()),

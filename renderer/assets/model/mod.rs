@@ -33,5 +33,5 @@ impl ModelData {
 }
 
 fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    super::text::decode(bytes)
 }
