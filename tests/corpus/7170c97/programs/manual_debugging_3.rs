@@ -1,0 +1,4 @@
+use twinframe::prelude::*;
+fn update(ctx: &mut Context) {
+let _span = ctx.timeline().span("pathfinding");
+}

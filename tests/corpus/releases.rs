@@ -1,0 +1,3 @@
+releases! {
+    release_7170c97: "7170c97",
+}
