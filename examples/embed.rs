@@ -20,6 +20,8 @@ use winit::window::{Window, WindowId};
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 fn main() -> Result {
+    // Twinframe reports through the crate `log`.
+    env_logger::init();
     let event_loop = EventLoop::new()?;
     let mut program = Program { proxy: event_loop.create_proxy(), engine: None, outcome: Ok(()) };
     event_loop.run_app(&mut program)?;

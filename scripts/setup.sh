@@ -93,3 +93,11 @@ install_oldest_rust() {
 oldest_cargo() {
     PATH=$oldest_rust/bin:$PATH CARGO_TARGET_DIR=$oldest_rust/target cargo "$@"
 }
+
+# A far newer lavapipe and validation layer than Debian's.
+newer_vulkan=$root/target/newer-vulkan
+# shellcheck disable=SC2034
+newer_driver=$newer_vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
+install_newer_vulkan() {
+    from_conda newer-vulkan mesa-lavapipe vulkan-validation-layers
+}

@@ -118,6 +118,17 @@ impl Adapter {
         if is_offered { self.properties.limits.max_sampler_anisotropy } else { 1.0 }
     }
 
+    /// Whether to link each pipeline from a library, which avoids a leak in lavapipe before Mesa 23.1.
+    ///
+    /// That driver inlines the uniforms that a shader branches or loops on, such as the number of
+    /// lights. It compiles the shader again each time that it is bound, and frees none of the copies.
+    /// A linked pipeline loses the list of those uniforms. These versions all call themselves 0.0.1.
+    pub fn links_pipelines(&self) -> bool {
+        let vk::PhysicalDeviceProperties { vendor_id, driver_version, .. } = self.properties;
+        (vendor_id, driver_version) == (vk::VendorId::MESA.as_raw() as u32, 1)
+            && offers(&self.extensions, ash::ext::graphics_pipeline_library::NAME)
+    }
+
     /// The most draws in one indirect command, or `None` if draws must be direct.
     pub fn max_indirect_draws(&self) -> Option<u32> {
         let supported = self.features.multi_draw_indirect == vk::TRUE

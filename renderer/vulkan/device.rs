@@ -36,6 +36,10 @@ impl Device {
         if offers(&adapter.extensions, khr::portability_subset::NAME) {
             extensions.push(khr::portability_subset::NAME.as_ptr());
         }
+        if adapter.links_pipelines() {
+            let names = [khr::pipeline_library::NAME, ext::graphics_pipeline_library::NAME];
+            extensions.extend(names.map(|name| name.as_ptr()));
+        }
         let indirect = adapter.max_indirect_draws().is_some();
         let features = vk::PhysicalDeviceFeatures::default()
             .robust_buffer_access(true)
@@ -59,6 +63,11 @@ impl Device {
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
             .push_next(&mut features_13);
+        let mut libraries = vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT::default()
+            .graphics_pipeline_library(true);
+        if adapter.links_pipelines() {
+            info = info.push_next(&mut libraries);
+        }
         // Shadow samplers are an optional part of the portability subset, which MoltenVK has.
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
         if offers(&adapter.extensions, khr::portability_subset::NAME) {

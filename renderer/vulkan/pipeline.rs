@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::mem::offset_of;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use ash::vk::{self, BlendFactor as Factor, Format};
@@ -43,6 +44,21 @@ impl Formats {
     }
 }
 
+/// A pipeline, and the library that it was [linked](Adapter::links_pipelines) from, if any. The driver
+/// that needs one goes on reading the library's state.
+pub(super) struct Built {
+    pipeline: Owned<vk::Pipeline>,
+    _library: Option<Owned<vk::Pipeline>>,
+}
+
+impl Deref for Built {
+    type Target = vk::Pipeline;
+
+    fn deref(&self) -> &vk::Pipeline {
+        &self.pipeline
+    }
+}
+
 /// `blending` is what the pipeline does, and the data's own is what its shaders are told. Only a
 /// probe's differ.
 pub(super) fn build(
@@ -50,7 +66,7 @@ pub(super) fn build(
     layout: vk::PipelineLayout,
     (data, blending): (&PipelineData, Blend),
     (formats, sprites): (Formats, SpriteNeeds),
-) -> Result<Owned<vk::Pipeline>> {
+) -> Result<Built> {
     let device = &cache.device;
     let (vertex, fragment) = (module(device, &data.vertex)?, module(device, &data.fragment)?);
     let switches: [u32; 5] = [
@@ -131,10 +147,37 @@ pub(super) fn build(
         .dynamic_state(&dynamic)
         .layout(layout)
         .push_next(&mut rendering);
-    // SAFETY: the shaders' interfaces were checked against each other, the vertex layout and the
-    // pipeline layout when the effect was made.
-    let built = unsafe { device.create_graphics_pipelines(**cache, &[info], None) };
-    device.own(built.map(|all| all[0]).map_err(|(_, code)| code), "building an effect's pipeline")
+    create(cache, info)
+}
+
+fn create(
+    cache: &Owned<vk::PipelineCache>,
+    whole: vk::GraphicsPipelineCreateInfo,
+) -> Result<Built> {
+    use vk::GraphicsPipelineLibraryFlagsEXT as Part;
+    let device = &cache.device;
+    let create = |info: vk::GraphicsPipelineCreateInfo| {
+        // SAFETY: the shaders' interfaces were checked against each other, the vertex layout and the
+        // pipeline layout when the effect was made.
+        let built = unsafe { device.create_graphics_pipelines(**cache, &[info], None) };
+        let built = built.map(|all| all[0]).map_err(|(_, code)| code);
+        device.own(built, "building an effect's pipeline")
+    };
+    if !device.adapter.links_pipelines() {
+        return Ok(Built { pipeline: create(whole)?, _library: None });
+    }
+    let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(
+        Part::VERTEX_INPUT_INTERFACE
+            | Part::PRE_RASTERIZATION_SHADERS
+            | Part::FRAGMENT_SHADER
+            | Part::FRAGMENT_OUTPUT_INTERFACE,
+    );
+    let library = create(whole.flags(vk::PipelineCreateFlags::LIBRARY_KHR).push_next(&mut parts))?;
+    let libraries = [*library];
+    let mut link = vk::PipelineLibraryCreateInfoKHR::default().libraries(&libraries);
+    let linked =
+        vk::GraphicsPipelineCreateInfo::default().layout(whole.layout).push_next(&mut link);
+    Ok(Built { pipeline: create(linked)?, _library: Some(library) })
 }
 
 /// The shader's module and the name of its entry point.

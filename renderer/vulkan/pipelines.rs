@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::cache::Cache;
-use super::device::{Device, Owned};
+use super::device::Device;
 use super::layouts::{Layout, Layouts};
-use super::pipeline::{self, Formats};
+use super::pipeline::{self, Built, Formats};
 use crate::renderer::data::{Footprint, Label, PipelineData, Result, SpriteNeeds};
 
 pub(super) struct Pipelines {
@@ -22,7 +22,7 @@ pub(super) struct Pipelines {
 }
 
 struct Family {
-    built: Vec<((Formats, SpriteNeeds), Owned<vk::Pipeline>)>,
+    built: Vec<((Formats, SpriteNeeds), Built)>,
     data: PipelineData,
     /// That of the effect that first had it.
     label: Label,
@@ -100,7 +100,7 @@ impl Pipelines {
             None => {
                 let new =
                     pipeline::build(&self.cache.raw, layout.pipeline, (data, data.blend), variant)?;
-                new.device.name(*new, label.as_deref());
+                self.cache.raw.device.name(*new, label.as_deref());
                 built.push((variant, new));
                 *built[built.len() - 1].1
             }

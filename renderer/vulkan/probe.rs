@@ -7,7 +7,6 @@ use std::collections::hash_map::Entry;
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::device::Owned;
 use super::layouts::PROBE_RANGE;
 use super::pass::Pass;
 use super::pipeline::{self, Formats};
@@ -51,7 +50,7 @@ pub(crate) struct Swept {
 /// A back end with no samples, and the pipelines that sweeps have needed.
 pub(crate) struct Prober {
     pub backend: Backend,
-    pipelines: FxHashMap<(u32, SpriteNeeds, [bool; 3]), Owned<vk::Pipeline>>,
+    pipelines: FxHashMap<(u32, SpriteNeeds, [bool; 3]), pipeline::Built>,
 }
 
 impl Prober {
