@@ -67,8 +67,42 @@ vec3 bumped(vec3 normal) {
     return normalize((bump.x * right + bump.y * up) * material.normal_scale + bump.z * normal);
 }
 
+// The colour map of a cut-out. A mipmap averages thin leaves with the gaps between them, until all
+// fall below the cutoff, and take the gaps' colour too. So the alpha comes from the largest level,
+// which covers the right share of pixels at any distance, and so does the colour near an edge.
+vec4 cut_out(vec4 filtered) {
+    vec2 at = place(material.maps[0]), size = vec2(textureSize(color_map, 0));
+    vec2 across = dFdx(at), down = dFdy(at);
+
+    // A regular pattern could always be hit in its gaps, so where a pixel spans several texels and no
+    // edge shows at that size, each pixel looks at another place within itself.
+    float texels = max(length(across * size), length(down * size));
+    float spread = clamp(texels - 1.5, 0.0, 1.0) * clamp(1.0 - 4.0 * fwidth(filtered.a), 0.0, 1.0);
+    vec2 jitter = fract(mat2(0.7548777, 0.4142136, 0.5698403, 0.7320508) * gl_FragCoord.xy) - 0.5;
+    at += spread * (jitter.x * across + jitter.y * down);
+
+    vec4 exact = textureLod(color_map, at, 0.0);
+    if (exact.a > 0.0 && exact.a < 1.0) {
+        // If it is a blend of four texels, blend them again, with each weighted by its alpha too.
+        vec2 part = fract(at * size - 0.5), rest = 1.0 - part;
+        vec4 alphas = textureGather(color_map, at, 3);
+        vec4 weights = vec4(rest.x, part.xx, rest.x) * vec4(part.yy, rest.yy) * alphas;
+        mat3x4 colors = mat3x4(
+            textureGather(color_map, at, 0), textureGather(color_map, at, 1), textureGather(color_map, at, 2));
+        float sum = dot(weights, vec4(1.0));
+        bool is_blend = sum > 0.0 && abs(sum - exact.a) < 0.02 && alphas != alphas.xxxx;
+        if (is_blend) exact.rgb = weights * colors / sum;
+    }
+    float edge = step(texels, 1.0) + 16.0 * (abs(exact.a - filtered.a) + fwidth(filtered.a));
+    return vec4(mix(filtered.rgb, exact.rgb, min(edge, 1.0)), exact.a);
+}
+
 void main() {
-    vec4 base = color * material.color * LOOK_UP(color_map, 0);
+    vec4 painted = LOOK_UP(color_map, 0);
+#ifdef MASKED
+    if (material.maps[0].present > 0.0) painted = cut_out(painted);
+#endif
+    vec4 base = color * material.color * painted;
     vec3 light = material.emissive * LOOK_UP(emissive_map, 4).rgb;
 #ifdef LIT
     vec3 normal = tf_unit_(world_normal);
@@ -85,5 +119,5 @@ void main() {
 #ifdef MASKED
     if (base.a < material.alpha_cutoff) discard;
 #endif
-    pixel = vec4(light, TF_BLENDS ? base.a : 1.0);
+    pixel = vec4(min(light, TF_BRIGHTEST_), TF_BLENDS ? base.a : 1.0);
 }

@@ -97,6 +97,9 @@ layout(set = 0, binding = 1, std140) uniform Lights {
     TfLight_ direct[64];
 } tf_lights_;
 
+// The most that a target can hold, in a half float. A highlight has no bound, and more would be infinite.
+const float TF_BRIGHTEST_ = 65504.0;
+
 // A point to be lit. All is in the world's space and linear light, and the normal has length 1.
 struct TfSurface {
     vec3 position;
@@ -140,8 +143,7 @@ vec3 tf_direct_light(TfSurface surface, uint number) {
     vec3 plastic = mix(surface.color, vec3(mirror), mix(0.04, 1.0, grazing));
     vec3 metal = mix(surface.color, vec3(1.0), grazing) * mirror;
     vec3 sent = mix(plastic, metal, surface.metallic) * light.color.rgb * lit / distance_squared;
-    // A highlight has no bound, and the sum of all the lights must fit a half float.
-    return min(sent, 1000.0);
+    return min(sent, TF_BRIGHTEST_);
 }
 
 // What it sends of the ambient light. Under an even sky, rough and smooth look alike.
@@ -155,7 +157,7 @@ vec3 tf_light(TfSurface surface) {
     for (uint number = 0; number < tf_light_count(); number++) {
         sum += tf_direct_light(surface, number);
     }
-    return sum;
+    return min(sum, TF_BRIGHTEST_);
 }
 
 // ---- Sprites: a fragment shader gets these if it defines TF_SPRITE first ----

@@ -15,13 +15,16 @@ use twinframe::sizeof_report;
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 fn main() {
-    let tests = trials![
+    #[cfg_attr(not(feature = "capture"), expect(unused_mut))]
+    let mut tests = trials![
         a_steady_frame_allocates_nothing,
         nothing_is_left_at_exit,
         one_more_mesh_or_effect_costs_what_the_report_says,
         the_budget_predicts_the_memory_of_a_frame,
         an_event_costs_what_the_report_says,
     ];
+    #[cfg(feature = "capture")]
+    tests.extend(trials![a_capture_past_its_limit_is_refused_before_anything_is_copied]);
     libtest_mimic::run(&Arguments { test_threads: Some(1), ..Arguments::from_args() }, tests)
         .exit();
 }
@@ -72,6 +75,8 @@ fn a_steady_frame_allocates_nothing() {
                 post.set_constants(&(n as f32)).unwrap();
                 let mut frame = stage.renderer.begin_frame().unwrap();
                 draw_many(&mut frame, &stage.square, &effects, n, 3000);
+                frame.draw_fullscreen(&post);
+                post.set_constants(&0.5_f32).unwrap();
                 frame.draw_fullscreen(&post);
                 palette.cycle(1..=8, 1);
                 (0..100).for_each(|it| {
@@ -169,4 +174,27 @@ fn an_event_costs_what_the_report_says() {
     let budget = sizeof_report().budget;
     let events = budget.items.iter().find(|item| item.name == "events").unwrap();
     assert_eq!(events.fixed_bytes, events.count * allocated);
+}
+
+#[cfg(feature = "capture")]
+fn a_capture_past_its_limit_is_refused_before_anything_is_copied() {
+    let mut stage = Stage::with(config().keep_sources(false));
+    // The same texels each time, and a mesh that would be copied before them.
+    let data = TextureData::new([8192, 8192], TextureFormat::R8, vec![0; 1 << 26]).unwrap();
+    let sprites = [(); 16].map(|()| {
+        stage.renderer.wait_idle().unwrap();
+        Sprite::new(&stage.texture(data.clone()))
+    });
+    let corner = ColorVertex::new([0.0; 3], Color::RED);
+    let mesh = stage.mesh(MeshData::new(vec![corner; 1 << 20], [0, 1, 2]).unwrap());
+    stage.renderer.wait_idle().unwrap();
+
+    let region = Region::new(HEAP);
+    let mut frame = stage.renderer.begin_frame().unwrap();
+    let capture = frame.capture();
+    frame.draw(&mesh, &stage.plain, Transform::IDENTITY);
+    sprites.iter().for_each(|sprite| frame.draw_sprite(sprite.at([99.0; 2])));
+    let refusal = frame.submit().and_then(|()| stage.renderer.wait_idle()).unwrap_err();
+    assert!(refusal.to_string().contains("limit of 1024 MiB: it has 1040 MiB"), "{refusal}");
+    assert!(capture.wait().is_err() && region.change().bytes_allocated < 1 << 20);
 }

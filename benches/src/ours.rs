@@ -61,23 +61,21 @@ impl Ours {
     }
 
     pub fn cubes(scene: &Scene, config: Config) -> Result<Self> {
-        Self::new(config, |resources| {
-            let cubes = Cubes::new(resources, scene)?;
-            Ok(Box::new(move |frame, number| {
-                frame.set_camera(camera());
-                cubes.draw(frame, Scene::spin(number));
-            }))
-        })
+        Self::cubes_before(camera(), scene, config)
     }
 
     pub fn half_culled(scene: &Scene) -> Result<Self> {
-        let mut ours = Self::cubes(scene, Config::default())?;
-        let mut build = ours.build;
-        ours.build = Box::new(move |frame, number| {
-            build(frame, number);
-            frame.set_camera(camera().placed(Transform::at(1.0, 0.0, 0.0)));
-        });
-        Ok(ours)
+        Self::cubes_before(camera().placed(Transform::at(1.0, 0.0, 0.0)), scene, Config::default())
+    }
+
+    fn cubes_before(camera: Camera, scene: &Scene, config: Config) -> Result<Self> {
+        Self::new(config, |resources| {
+            let cubes = Cubes::new(resources, scene)?;
+            Ok(Box::new(move |frame, number| {
+                frame.set_camera(camera);
+                cubes.draw(frame, Scene::spin(number));
+            }))
+        })
     }
 
     /// Cubes that stand still, under a camera that moves.

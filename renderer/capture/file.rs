@@ -7,7 +7,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Replay, error, snapshot_of};
+use super::{Replay, check_size, error, snapshot_of};
 use crate::renderer::assets::file;
 use crate::renderer::data::captured::{Capture, Contents};
 use crate::renderer::data::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
@@ -32,7 +32,10 @@ impl Capture {
     /// seconds, so a game does this on another thread.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        file::write(path, &encode(&self.0).map_err(|cause| Error::file(path, cause))?)
+        // A file that would not open is not written.
+        let bytes =
+            encode(&self.0).and_then(|it| rehearse(self).map(|()| it).map_err(cannot_be_drawn));
+        file::write(path, &bytes.map_err(|cause| Error::file(path, cause))?)
     }
 
     /// Whether a file starts as a capture does, whatever it is called.
@@ -57,15 +60,10 @@ impl Capture {
     }
 }
 
-fn too_large() -> Error {
-    error(format!("the capture is past the limit of {} MiB", MAX_CAPTURE_BYTES >> 20))
-}
-
 fn encode(contents: &Contents) -> Result<Vec<u8>> {
+    let length = postcard::serialize_with_flavor(contents, postcard::ser_flavors::Size::default());
+    check_size(length.map_err(error)?)?;
     let full = postcard::to_stdvec(contents).map_err(error)?;
-    if full.len() > MAX_CAPTURE_BYTES {
-        return Err(too_large());
-    }
     let packed = miniz_oxide::deflate::compress_to_vec(&full, 2);
     let [packed_length, full_length] = [&packed, &full].map(|it| (it.len() as u64).to_le_bytes());
     let checked = [&packed_length[..], &full_length, &packed].concat();
@@ -100,9 +98,7 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
     if version == 0 || u64::from(crc32fast::hash(&bytes[16..])) != checksum {
         return Err(damaged(&"its checksum is wrong"));
     }
-    if length > MAX_CAPTURE_BYTES as u64 {
-        return Err(too_large());
-    }
+    check_size(length.try_into().unwrap_or(usize::MAX))?;
     let full = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, length as usize)
         .map_err(|cause| damaged(&cause))?;
     match postcard::take_from_bytes(&full).map_err(|cause| damaged(&cause))? {
@@ -111,24 +107,29 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
     }
 }
 
-/// Makes every call of a replay, to a store that has no device.
 fn checked(mut contents: Contents) -> Result<Capture> {
-    let check = || {
-        contents.check_references()?;
-        Size::from(contents.screen.size).check(MAX_TEXTURE_SIZE)?;
-        check_samples(contents.screen.samples)?;
-        let (capture, (resources, _reader)) =
-            (Capture(Arc::new(contents)), Resources::new(MAX_TEXTURE_SIZE));
-        snapshot_of(&mut Replay::new(&resources, &capture)?, &resources).map(|_| capture)
+    contents.check_references().map_err(cannot_be_drawn)?;
+    contents.normalize();
+    let capture = Capture(Arc::new(contents));
+    rehearse(&capture).map(|()| capture).map_err(cannot_be_drawn)
+}
+
+/// Makes every call of a replay, to a store that has no device.
+fn rehearse(capture: &Capture) -> Result<()> {
+    capture.size().check(MAX_TEXTURE_SIZE)?;
+    check_samples(capture.samples())?;
+    let (resources, _reader) = Resources::new(MAX_TEXTURE_SIZE);
+    snapshot_of(&mut Replay::new(&resources, capture)?, &resources).map(drop)
+}
+
+fn cannot_be_drawn(cause: Error) -> Error {
+    let cause = match cause {
+        // Its line would be one of the replay's own.
+        Error::Draw { cause, label: Some(label), .. } => format!("{label}: {cause}"),
+        Error::Draw { cause, .. } => cause.to_string(),
+        other => other.to_string(),
     };
-    check()
-        .map_err(|cause| match cause {
-            // Its line would be one of the replay's own.
-            Error::Draw { cause, label: Some(label), .. } => format!("{label}: {cause}"),
-            Error::Draw { cause, .. } => cause.to_string(),
-            other => other.to_string(),
-        })
-        .map_err(|cause| error(format!("the capture cannot be drawn: {cause}")))
+    error(format!("the capture cannot be drawn: {cause}"))
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod explain;
 mod file;
 mod hidden_reason;
 mod info;
+mod normalize;
 mod references;
 mod replay;
 mod take;
@@ -30,6 +31,18 @@ use super::resources::Resources;
 
 fn error(cause: impl ToString) -> Error {
     Error::Capture { cause: cause.to_string() }
+}
+
+fn check_size(bytes: usize) -> Result<()> {
+    const MOST: usize = super::data::limits::MAX_CAPTURE_BYTES;
+    let cause = || {
+        format!(
+            "the capture is past the limit of {} MiB: it has {} MiB or more",
+            MOST >> 20,
+            bytes >> 20
+        )
+    };
+    if bytes > MOST { Err(error(cause())) } else { Ok(()) }
 }
 
 /// The snapshot of a replay, with no renderer.

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use super::error;
 use crate::renderer::data::captured::{self, Contents, Geometry, VertexType};
+use crate::renderer::data::stored::Named;
 use crate::renderer::data::{
     Attribute, Bounds, Color, Filter, Line, MeshData, Palette, Remap, Result, Sampling, Shader,
     TextureData, TextureFormat, TextureShape, VertexLayout, built_in_shader,
@@ -97,7 +98,7 @@ impl Unpacked {
         )?;
         let (bounds, label) =
             (Bounds { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
-        Ok(MeshData { bounds, label, family: mesh.page, ..data })
+        Ok(MeshData { bounds, label, ..data })
     }
 
     fn effect(&self, effect: &captured::Effect, shaders: &[Shader]) -> EffectData {
@@ -174,9 +175,10 @@ pub(super) fn description(texture: &captured::Texture) -> TextureData {
     let (size, format, is_array, layers) =
         (size.into(), format.0, layers.is_some(), layers.unwrap_or(1));
     let shape = TextureShape { size, layers, samples, format, is_array, is_target, mipmaps };
-    let ([magnify, minify], wrap) = (texture.filters.map(|it| it.0), texture.wrap.map(|it| it.0));
+    let ((Named(magnify), Named([minify, mipmap])), wrap) =
+        (texture.filters, texture.wrap.map(|it| it.0));
     let mut data = TextureData::unchecked(shape, Vec::new());
-    data.sampling = Sampling { magnify, minify, wrap, anisotropy: 0 };
+    data.sampling = Sampling { magnify, minify, mipmap, wrap, anisotropy: 0 };
     data.label = texture.label.as_deref().map(Into::into);
     data.anisotropy(anisotropy.into())
 }

@@ -81,8 +81,8 @@ stored! {
         pub is_target: bool,
         pub samples: u32,
         pub mipmaps: bool,
-        /// Near, and far.
-        pub filters: [Named<Filter>; 2],
+        /// Near; and far, within a mipmap and between two.
+        pub filters: (Named<Filter>, Named<[Filter; 2]>),
         pub wrap: [Named<Wrap>; 2],
         pub anisotropy: u8,
         /// A target's are from before the frame, and are left out if the frame first clears them.
@@ -102,7 +102,7 @@ stored! {
         pub topology: Named<Topology>,
         /// A sphere's centre and radius.
         pub bounds: [f32; 4],
-        /// Meshes with the same number shared a page of the pool, which bears on the order of draws.
+        /// Not used, and written as 0.
         pub page: u16,
     }
 

@@ -68,8 +68,16 @@ pub enum DrawError {
     UnequalLengths { meshes: usize, effects: usize },
 
     /// A background's channel is outside 0 to 1, or is not a number.
-    #[error("the background {0} cannot be used: each channel must be a number from 0 to 1")]
+    #[error(
+        "the background {0} cannot be used: each channel must be a number from 0 to 1. For 0 to 255, use `Color::from_bytes`"
+    )]
     Background(Color),
+
+    /// A channel of a tint, or of a vertex's, light's or material's colour, is above 16.
+    #[error(
+        "a colour has a channel above 16, and channels run from 0 to 1. For 0 to 255, use `Color::from_bytes`"
+    )]
+    Color,
 
     /// A camera's numbers make no picture.
     #[error("the camera cannot be used: {0}")]

@@ -46,7 +46,17 @@ impl Color {
 
     /// An opaque colour written as on the web: `Color::hex(0xff8800)`. It has six digits:
     /// for opacity, add [`with_alpha`](Self::with_alpha).
+    ///
+    /// # Panics
+    ///
+    /// If it has more than six digits.
+    #[track_caller]
     pub const fn hex(rgb: u32) -> Self {
+        assert!(
+            rgb <= 0xff_ffff,
+            "`Color::hex` takes six digits, 0xRRGGBB. For opacity, add `with_alpha`, or use \
+             `Color::from_bytes([r, g, b, a])`"
+        );
         let [_, r, g, b] = rgb.to_be_bytes();
         Self::from_bytes([r, g, b, 255])
     }
@@ -88,10 +98,20 @@ impl Color {
         Self::rgba(encode(r), encode(g), encode(b), a)
     }
 
+    /// Whether a channel is so far above 1 that it was surely meant from 0 to 255.
+    #[inline]
+    pub(crate) fn is_mistyped(self) -> bool {
+        glam::Vec4::new(self.r, self.g, self.b, self.a).cmpgt(glam::Vec4::splat(16.0)).any()
+    }
+
     pub(crate) fn is_in_range(self) -> bool {
         [self.r, self.g, self.b, self.a].iter().all(|channel| (0.0..=1.0).contains(channel))
     }
 }
+
+/// A vertex or a tint has no room for an error. One that is given a [mistyped](Color::is_mistyped) colour
+/// gets these bytes and a place that is not a number, and the call that takes it then refuses it.
+pub(super) const MISTYPED: [u8; 4] = [0xff, 0x01, 0xfe, 0xfd];
 
 impl From<[f32; 3]> for Color {
     fn from([r, g, b]: [f32; 3]) -> Self {

@@ -32,7 +32,8 @@ const INSTALL_DRIVER: &str = if cfg!(target_os = "macos") {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum Error {
-    /// A call on a frame was skipped. The rest of the frame was drawn.
+    /// A call on a frame was skipped, and the rest of the frame was drawn. Or a resource was refused
+    /// for a [colour](DrawError::Color).
     #[error("{}:{}: {}{cause}", at.file(), at.line(), prefix(label))]
     #[non_exhaustive]
     Draw { cause: DrawError, at: &'static Location<'static>, label: Label },

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
-use super::{Color, FrameConstants, limits, measured};
+use super::{Color, DrawError, FrameConstants, limits, measured};
 
 /// A light for lit [`Material`](crate::Material)s. Pass it to
 /// [`Frame::add_light`](crate::Frame::add_light).
@@ -19,6 +19,9 @@ pub struct Light {
 measured!(Light { place, color });
 
 impl Light {
+    /// No other has such a W.
+    const MISTYPED: Self = Self { place: [f32::INFINITY; 4], color: [0.0; 3] };
+
     /// Light that comes evenly from all round.
     pub fn ambient(color: impl Into<Color>, intensity: f32) -> Self {
         Self::new(Vec4::NEG_W, color.into(), intensity)
@@ -40,12 +43,19 @@ impl Light {
     }
 
     fn new(place: Vec4, color: Color, intensity: f32) -> Self {
+        if color.is_mistyped() {
+            return Self::MISTYPED;
+        }
         let color = Vec4::from(color.to_linear()).truncate() * intensity;
         Self { place: place.into(), color: color.into() }
     }
 
-    pub(crate) fn is_finite(&self) -> bool {
-        Vec4::from(self.place).is_finite() && Vec3::from(self.color).is_finite()
+    pub(crate) fn check(&self) -> Result<(), DrawError> {
+        match Vec4::from(self.place).is_finite() && Vec3::from(self.color).is_finite() {
+            true => Ok(()),
+            false if *self == Self::MISTYPED => Err(DrawError::Color),
+            false => Err(DrawError::Light),
+        }
     }
 
     fn is_ambient(&self) -> bool {

@@ -32,11 +32,10 @@ pub struct MeshData {
     pub(crate) bounds: Bounds,
     pub(crate) topology: Topology,
     pub(crate) keep_source: Option<bool>,
-    /// Meshes of different families never share a page of the pool. Only a replay has several.
-    pub(crate) family: u16,
+    pub(crate) flat_axes: u8,
     pub(crate) label: Label,
 }
-measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source, family, label });
+measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source, flat_axes, label });
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -104,7 +103,7 @@ impl MeshData {
             bounds: layout.bounds(vertices),
             topology: Topology::Triangles,
             keep_source: None,
-            family: 0,
+            flat_axes: layout.flat_axes(vertices),
             label: None,
         }
     }

@@ -71,15 +71,13 @@ pub(crate) struct TextureUse {
     pub slot: u32,
     /// Whether it is a `sampler2DShadow`.
     pub compares: bool,
+    /// Whether it is an sRGB texture whose bytes are wanted as they are.
+    pub as_data: bool,
 }
 
 impl PipelineData {
     pub fn phase(&self) -> Phase {
-        match (self.compare, self.depth_write, self.blend) {
-            (Compare::Always, ..) => Phase::Overlay,
-            (_, true, Blend::Opaque) => Phase::Solid,
-            _ => Phase::Sorted,
-        }
+        Phase::of(self.compare, self.depth_write, self.blend)
     }
 
     /// Whether the vertex shader has an input at `location`.
@@ -102,7 +100,7 @@ impl PipelineData {
         let bindings = [&self.vertex, &self.fragment].map(|shader| &shader.interface().bindings);
         let uses = bindings.into_iter().flatten().filter_map(|used| match used.kind {
             BindingKind::Texture { compares, .. } => {
-                Some(TextureUse { slot: used.binding, compares })
+                Some(TextureUse { slot: used.binding, compares, as_data: false })
             }
             _ => None,
         });

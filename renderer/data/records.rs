@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Size, measured};
+use super::{Blend, Compare, Size, measured};
 
 /// What every shader is told about the view it draws in: `tf_frame` in `twinframe.glsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -65,16 +65,18 @@ impl Bounds {
 pub(crate) struct MeshRecord {
     pub bounds: Bounds,
     /// Which shared vertex and index buffers hold it.
-    pub page: u32,
+    pub page: u16,
+    /// A bit for each of its own axes along which it has no extent.
+    pub flat_axes: u8,
     pub first_vertex: u32,
     pub first_index: u32,
     pub index_count: u32,
 }
-measured!(MeshRecord { bounds, page, first_vertex, first_index, index_count });
+measured!(MeshRecord { bounds, page, flat_axes, first_vertex, first_index, index_count });
 
 impl MeshRecord {
     /// The page of geometry that lasts one frame.
-    pub const TRANSIENT_PAGE: u32 = u32::MAX;
+    pub const TRANSIENT_PAGE: u16 = u16::MAX;
 }
 
 /// What the render thread keeps for an effect. The default draws nothing.
@@ -95,10 +97,23 @@ measured!(EffectRecord { pipeline, bindings, phase, frustum_culling });
 pub(crate) enum Phase {
     /// Opaque, and tests and writes depth: first, grouped for speed.
     Solid,
-    /// Any other that tests depth: next, from back to front.
+    /// Opaque, and tests depth but writes none, as a sky: next, from back to front.
+    Unblended,
+    /// Blends, and tests depth: next, from back to front.
     Sorted,
     /// No depth test: last, as submitted.
     Overlay,
+}
+
+impl Phase {
+    pub fn of(compare: Compare, depth_write: bool, blend: Blend) -> Self {
+        match (compare, depth_write, blend) {
+            (Compare::Always, ..) => Self::Overlay,
+            (_, true, Blend::Opaque) => Self::Solid,
+            (_, false, Blend::Opaque) => Self::Unblended,
+            _ => Self::Sorted,
+        }
+    }
 }
 
 const _: () = assert!(size_of::<FrameConstants>() == 144);

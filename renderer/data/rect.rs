@@ -47,6 +47,10 @@ impl Rect {
         [self.x + self.width / 2.0, self.y + self.height / 2.0]
     }
 
+    pub(crate) fn is_finite(&self) -> bool {
+        self.width.is_finite() && self.height.is_finite() && self.corners()[1].is_finite()
+    }
+
     pub(crate) fn corners(&self) -> [Vec2; 2] {
         let min = Vec2::new(self.x, self.y);
         [min, min + Vec2::new(self.width, self.height).max(Vec2::ZERO)]
@@ -54,7 +58,7 @@ impl Rect {
 
     pub(crate) fn intersection(self, other: Self) -> Self {
         let ([a, a_end], [b, b_end]) = (self.corners(), other.corners());
-        let (min, size) = (a.max(b), a_end.min(b_end) - a.max(b));
+        let (min, size) = (a.max(b), (a_end.min(b_end) - a.max(b)).max(Vec2::ZERO));
         Self::new(min.x, min.y, size.x, size.y)
     }
 }

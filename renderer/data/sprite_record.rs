@@ -57,6 +57,8 @@ impl Shading {
     pub const MASKED: u16 = 32;
     pub const REMAPPED: u16 = 64;
     pub const KEEP_BRIGHTNESS: u16 = 128;
+    /// Its tint is no colour, so it is refused, and no shader sees this.
+    pub const MISTYPED_TINT: u16 = 1 << 15;
 
     pub const TABLE_UNIT: usize = 256;
 }

@@ -102,3 +102,26 @@ named! {
         Uint16x2 Uint16x4 Sint16x2 Sint16x4 Unorm8x2 Unorm8x4 Snorm8x2 Snorm8x4 Uint8x2 Uint8x4
         Sint8x2 Sint8x4 Unorm10_10_10_2;
 }
+
+/// The filter within a mipmap, and the one between two. Where they are the same, they have its name.
+const FAR_FILTERS: [([Filter; 2], &str); 4] = [
+    ([Filter::Linear, Filter::Linear], "Linear"),
+    ([Filter::Nearest, Filter::Nearest], "Nearest"),
+    ([Filter::Linear, Filter::Nearest], "LinearMipmapNearest"),
+    ([Filter::Nearest, Filter::Linear], "NearestMipmapLinear"),
+];
+
+impl Serialize for Named<[Filter; 2]> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let known = FAR_FILTERS.iter().find(|it| it.0 == self.0);
+        to.serialize_str(known.expect("every pair is listed").1)
+    }
+}
+
+impl<'de> Deserialize<'de> for Named<[Filter; 2]> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(from)?;
+        let known = FAR_FILTERS.iter().find(|it| it.1 == name);
+        known.map(|it| Self(it.0)).ok_or_else(|| D::Error::custom("unknown Filter"))
+    }
+}

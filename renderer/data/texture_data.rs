@@ -72,11 +72,14 @@ pub struct TextureData {
     pub(crate) shape: TextureShape,
     pub(crate) sampling: Sampling,
     pub(crate) keep_source: Option<bool>,
+    /// Whether sprites share it that have nothing to do with each other, as a font's letters do. A
+    /// capture then keeps only the texels that its sprites show.
+    pub(crate) is_cache: bool,
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
     pub(crate) texels: Arc<Vec<u8>>,
 }
-measured!(TextureData { shape, sampling, keep_source, label, texels });
+measured!(TextureData { shape, sampling, keep_source, is_cache, label, texels });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TextureShape {
@@ -93,6 +96,8 @@ pub(crate) struct TextureShape {
 pub(crate) struct Sampling {
     pub magnify: Filter,
     pub minify: Filter,
+    /// Between two mipmaps.
+    pub mipmap: Filter,
     pub wrap: [Wrap; 2],
     /// Off below 2.
     pub anisotropy: u8,
@@ -137,13 +142,15 @@ impl TextureData {
             shape,
             sampling: Sampling::default(),
             keep_source: None,
+            is_cache: false,
             label: None,
             texels: Arc::new(texels),
         }
     }
 
     /// Whether four-byte texels are sRGB colours, as an image's start. Say `false` for plain data
-    /// from an image file, such as a normal map.
+    /// from an image file. A [`Material`](crate::Material) reads its maps of data so either way, but
+    /// takes a second copy on the GPU of one that is sRGB.
     pub fn srgb(mut self, srgb: bool) -> Self {
         if let TextureFormat::Srgba8 | TextureFormat::Rgba8 = self.shape.format {
             self.shape.format = if srgb { TextureFormat::Srgba8 } else { TextureFormat::Rgba8 };
@@ -152,7 +159,7 @@ impl TextureData {
     }
 
     /// Whether to keep smaller copies, so that it does not shimmer when far away. They are made
-    /// on the GPU, and again after each change. Off by default.
+    /// on the GPU, and again after each change. On for an [`Image`], and otherwise off by default.
     pub fn mipmaps(mut self, mipmaps: bool) -> Self {
         self.shape.mipmaps = mipmaps;
         self
@@ -174,6 +181,12 @@ impl TextureData {
     /// The filter only where texels are smaller than pixels, and between mipmaps.
     pub fn min_filter(mut self, filter: Filter) -> Self {
         self.sampling.minify = filter;
+        self.mipmap_filter(filter)
+    }
+
+    /// The filter only between mipmaps.
+    pub fn mipmap_filter(mut self, filter: Filter) -> Self {
+        self.sampling.mipmap = filter;
         self
     }
 
@@ -236,13 +249,14 @@ impl TextureData {
     }
 }
 
-/// An sRGB texture.
+/// An sRGB texture with mipmaps.
 impl From<Image> for TextureData {
     fn from(image: Image) -> Self {
         Self::unchecked(
             TextureShape::plain(image.size(), TextureFormat::Srgba8),
             image.into_bytes(),
         )
+        .mipmaps(true)
     }
 }
 

@@ -5,7 +5,8 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 
-use super::{Color, measured};
+use super::color::MISTYPED;
+use super::{Color, DrawError, measured};
 
 /// Takes a mesh's own space to the world: any mix of moving, turning, scaling and mirroring.
 ///
@@ -96,10 +97,13 @@ impl Transform {
     }
 
     /// This transform with a colour that multiplies the mesh's, to pass to
-    /// [`Frame::draw`](crate::Frame::draw).
+    /// [`Frame::draw`](crate::Frame::draw). Its channels are clamped to 1, and a draw refuses one above 16.
     #[inline]
     pub fn tinted(self, tint: impl Into<Color>) -> Instance {
-        self.tinted_bytes(tint.into().to_bytes())
+        match tint.into() {
+            tint if tint.is_mistyped() => Instance::REFUSED,
+            tint => self.tinted_bytes(tint.to_bytes()),
+        }
     }
 
     /// The same with a colour that is [bytes](Color::to_bytes) already, which is how a draw keeps it.
@@ -196,6 +200,20 @@ pub struct Instance {
 measured!(Instance { transform, tint });
 
 impl Instance {
+    const REFUSED: Self = Transform::from_rows([[f32::NAN; 4]; 3]).tinted_bytes(MISTYPED);
+
+    /// The quick half of [`Self::check`].
+    #[inline(always)]
+    pub(crate) fn may_be_refused(&self) -> bool {
+        self.tint == MISTYPED
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<(), DrawError> {
+        let is_refused = self.may_be_refused() && self.transform.rows[0][0].is_nan();
+        if is_refused { Err(DrawError::Color) } else { Ok(()) }
+    }
+
     /// Where the mesh goes.
     pub fn transform(&self) -> Transform {
         self.transform
@@ -210,7 +228,7 @@ impl Instance {
     #[inline]
     #[must_use]
     pub fn with_transform(self, transform: impl Into<Transform>) -> Self {
-        Self { transform: transform.into(), ..self }
+        if self.check().is_ok() { Self { transform: transform.into(), ..self } } else { self }
     }
 }
 

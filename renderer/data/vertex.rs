@@ -5,7 +5,8 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Bounds, Color, Error, Result, VertexFormat, limits, measured};
+use super::color::MISTYPED;
+use super::{Bounds, Color, DrawError, Error, Result, VertexFormat, limits, measured};
 
 /// A type that a mesh's vertices can have. Location 0 is its position. Its size must be a
 /// multiple of 4 bytes.
@@ -92,6 +93,37 @@ impl VertexLayout {
         )
     }
 
+    /// A bit for each axis along which all the positions are the same. Of packed positions, only a
+    /// missing Z is known.
+    pub fn flat_axes(&self, vertices: &[u8]) -> u8 {
+        let Some(bytes) = self.position_bytes() else {
+            return if self.attribute(0).is_some_and(|it| it.format.shape().2 <= 2) {
+                0b100
+            } else {
+                0
+            };
+        };
+        let mut points = vertices.chunks_exact(self.stride).map(|it| point(&it[bytes.clone()]));
+        let first = points.next().unwrap_or_default();
+        let narrow =
+            |axes, it: Vec3| Some(axes & it.cmpeq(first).bitmask() as u8).filter(|&it| it != 0);
+        points.try_fold(0b111, narrow).unwrap_or(0)
+    }
+
+    /// Refuses what [`ColorVertex::new`] could not.
+    pub fn check_colors(&self, vertices: &[u8]) -> Result<(), DrawError> {
+        let is_refused = |bytes| {
+            let ColorVertex { position, color } = bytemuck::pod_read_unaligned(bytes);
+            color == MISTYPED && position[0].is_nan()
+        };
+        match *self == Self::of::<ColorVertex>()
+            && vertices.chunks_exact(self.stride).any(is_refused)
+        {
+            true => Err(DrawError::Color),
+            false => Ok(()),
+        }
+    }
+
     pub fn check(self) -> Result<Self> {
         let refuse = |cause| Err(Error::InvalidVertex { vertex: self.name, cause });
         let Self { stride, attributes, .. } = self;
@@ -148,9 +180,12 @@ pub struct ColorVertex {
 measured!(ColorVertex { position, color });
 
 impl ColorVertex {
-    /// A vertex at `position`.
+    /// A vertex at `position`. A mesh is refused if one of its colours has a channel above 16.
     pub fn new(position: impl Into<[f32; 3]>, color: impl Into<Color>) -> Self {
-        Self { position: position.into(), color: color.into().to_bytes() }
+        match color.into() {
+            color if color.is_mistyped() => Self { position: [f32::NAN; 3], color: MISTYPED },
+            color => Self { position: position.into(), color: color.to_bytes() },
+        }
     }
 }
 

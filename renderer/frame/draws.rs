@@ -18,18 +18,23 @@ impl Frame {
     #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
+        let instance = instance.into();
         match self.snapshot.draws.find_with_room(mesh, effect) {
-            Some(pair) if !self.notes_lines => self.snapshot.draws.push(pair, instance.into()),
-            _ => self.draw_slowly(mesh, effect, instance.into()),
+            Some(pair) if self.is_up_to_date() && !instance.may_be_refused() => {
+                self.snapshot.draws.push(pair, instance)
+            }
+            _ => self.draw_slowly(mesh, effect, instance),
         }
     }
 
-    /// With what `draw` needs only when it meets a new pair, its arrays are full, or there is a capture.
+    /// With what `draw` needs only when it meets a new pair or a wrong tint, its arrays are full, an
+    /// effect has changed, or there is a capture.
     #[cold]
     #[track_caller]
     fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
         self.note_draw();
-        match self.snapshot.draws.make_room(1).and_then(|()| self.pair_number(mesh, effect)) {
+        let has_room = instance.check().and_then(|()| self.snapshot.draws.make_room(1));
+        match has_room.and_then(|()| self.pair_number(mesh, effect)) {
             Ok(pair) => self.snapshot.draws.push(pair, instance),
             Err(cause) => self.refuse_about(cause, [mesh.label(), effect.label()]),
         }
@@ -37,8 +42,11 @@ impl Frame {
 
     #[track_caller]
     fn note_draw(&mut self) {
-        if self.notes_lines {
-            self.snapshot.draws.lines.note(self.snapshot.draws.len());
+        if !self.is_up_to_date() {
+            self.catch_up();
+            if self.notes_lines {
+                self.snapshot.draws.lines.note(self.snapshot.draws.len());
+            }
         }
     }
 
@@ -118,6 +126,8 @@ impl Frame {
     ) {
         self.note_draw();
         let added = self.snapshot.draws.make_room(1).and_then(|()| {
+            instance.check()?;
+            layout.check_colors(vertices)?;
             check_effect(effect, &self.resources, &self.view().targets)?;
             let wanted = self.resources.geometry(effect.block().geometry);
             check_geometry(Geometry { layout, ..wanted }, wanted)?;

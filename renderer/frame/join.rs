@@ -11,6 +11,9 @@ impl Frame {
     /// Draws what is in the queue, as if each call were made now, and empties it.
     #[track_caller]
     pub fn draw_queue(&mut self, queue: &mut DrawQueue) {
+        if !self.is_up_to_date() {
+            self.catch_up();
+        }
         if let Some(error) = queue.first_error.take() {
             self.first_error.get_or_insert(error);
         }

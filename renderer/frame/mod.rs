@@ -1,6 +1,7 @@
 //! A frame as plain data. The application writes it through a [`Frame`], and the render thread
 //! reads it as a [`Snapshot`].
 
+mod cameras;
 mod draw_list;
 mod draws;
 mod freeze;
@@ -14,6 +15,7 @@ mod sprite_draw;
 mod sprite_list;
 mod sprite_sink;
 mod transient;
+mod versions;
 mod view;
 mod writer;
 

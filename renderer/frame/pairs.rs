@@ -75,6 +75,12 @@ impl Pairs {
         index as u32
     }
 
+    /// For when no more will be looked for.
+    pub fn replace_effect(&mut self, index: usize, effect: Effect) {
+        self.slots[index][1] = effect.block().slot;
+        self.effects[index] = effect;
+    }
+
     /// A collision is a mispredicted branch in `draw`. That costs more than empty entries do,
     /// until they crowd the cache.
     fn wanted_entries(&self) -> usize {

@@ -54,16 +54,17 @@ impl DrawQueue {
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
         self.draws.lines.note(self.draws.len());
+        let instance = instance.into();
         match self.draws.find_with_room(mesh, effect) {
-            Some(pair) => self.draws.push(pair, instance.into()),
-            None => self.draw_slowly(mesh, effect, instance.into()),
+            Some(pair) if !instance.may_be_refused() => self.draws.push(pair, instance),
+            _ => self.draw_slowly(mesh, effect, instance),
         }
     }
 
     #[cold]
     #[track_caller]
     fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
-        if let Err(cause) = self.draws.make_room(1) {
+        if let Err(cause) = instance.check().and_then(|()| self.draws.make_room(1)) {
             return self.refuse_about(cause, [mesh.label(), effect.label()]);
         }
         let (pairs, at) = (&mut self.draws.pairs, Location::caller());

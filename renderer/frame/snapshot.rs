@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::sprite_list::SpriteList;
+use super::versions::EffectVersions;
 use super::{DrawList, Request, Targets, Transients};
 use crate::renderer::data::{
     Camera2d, Color, Footprint, FrameConstants, FrozenLayout, Image, Instance, Light, PoolMap,
@@ -27,6 +28,7 @@ pub struct Snapshot {
     pub(crate) sprite_effect: u32,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
+    pub(crate) versions: EffectVersions,
     pub(crate) screenshots: Vec<Request<Image>>,
     pub(crate) texture_reads: Vec<(Texture, Request<TextureData>)>,
     pub(crate) pool_reads: Vec<Request<PoolMap>>,
@@ -45,6 +47,7 @@ measured!(Snapshot {
     sprite_effect,
     views,
     lights,
+    versions,
     screenshots,
     texture_reads,
     pool_reads,
@@ -150,7 +153,8 @@ impl Snapshot {
         self.draws.pairs.effects()
     }
 
-    /// The views, in the order they were begun. A frame's has at least one.
+    /// The views, in the order they were begun. A frame's has at least one, and a camera that is
+    /// changed after draws adds another.
     pub fn views(&self) -> &[SnapshotView] {
         &self.views
     }
@@ -183,9 +187,27 @@ impl Snapshot {
 
     /// All of its draws and its sprites, frozen ones too.
     pub(crate) fn counts(&self) -> (usize, usize) {
-        let own = (self.draws.len(), self.sprites.records.len());
-        let frozen = self.frozen.iter().map(FrozenDraw::layout);
+        self.counts_from(0)
+    }
+
+    /// The same, from this view on.
+    pub(super) fn counts_from(&self, view: usize) -> (usize, usize) {
+        let own = (
+            self.draws.len() - self.draw_range(view).start,
+            self.sprites.records.len() - self.sprite_range(view).start,
+        );
+        let frozen = self.frozen[self.frozen_range(view).start..].iter().map(FrozenDraw::layout);
         frozen.fold(own, |(draws, sprites), it| (draws + it.draws, sprites + it.sprites))
+    }
+
+    /// Adds a view, which starts with nothing in it.
+    pub(super) fn push_view(&mut self, view: SnapshotView) {
+        self.views.push(SnapshotView {
+            first_draw: self.draws.len() as u32,
+            first_frozen: self.frozen.len() as u32,
+            first_sprite: self.sprites.records.len() as u32,
+            ..view
+        });
     }
 
     pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
@@ -242,5 +264,6 @@ impl Snapshot {
             + self.sprites.footprint()
             + Footprint::of(&self.views)
             + Footprint::of(&self.lights)
+            + self.versions.footprint()
     }
 }

@@ -63,7 +63,7 @@ impl Sprite {
             resources.texture(data)
         };
         let upload = || {
-            let whole = Self::new(&texture(image.into())?);
+            let whole = Self::new(&texture(TextureData::from(image).mipmaps(false))?);
             let mask = mask.map(|mask| -> Result<_> {
                 let indices = TextureData::new(size, TextureFormat::R8, mask.indices)?;
                 Ok(Mask { texture: texture(indices)?, palette: mask.palette })

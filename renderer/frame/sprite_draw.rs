@@ -116,7 +116,8 @@ impl<'a> SpriteDraw<'a> {
     /// A colour that multiplies its own, and its alpha.
     #[inline]
     pub fn tinted(self, tint: impl Into<Color>) -> Self {
-        Self { tint: tint.into().to_bytes(), ..self }
+        let tint = tint.into();
+        Self { tint: tint.to_bytes(), ..self }.flag(Shading::MISTYPED_TINT, tint.is_mistyped())
     }
 
     /// Higher layers cover lower ones, and within a layer later draws cover earlier. It starts at 0.

@@ -116,6 +116,9 @@ impl SpriteList {
         if draw.effect.is_some_and(|effect| effect.block().purpose != Purpose::Sprites) {
             return Err(DrawError::Sprite("its effect must come from `EffectData::sprite`"));
         }
+        if draw.flags & Shading::MISTYPED_TINT != 0 {
+            return Err(DrawError::Color);
+        }
         let texture = draw.sprite.map(|sprite| sprite.texture.clone());
         let mask = draw.sprite.and_then(|sprite| sprite.mask.as_ref());
         let flags = draw.flags | texture.as_ref().map_or(Ok(0), texture_flags)?;

@@ -2,19 +2,8 @@
 
 use super::sprite_list::Look;
 use super::{DrawQueue, Frame, Snapshot, SpriteDraw, Targets};
-use crate::renderer::data::{Camera2d, DrawError, Label, Rect};
+use crate::renderer::data::{DrawError, Label, Rect};
 use crate::renderer::resources::Resources;
-
-impl Frame {
-    /// Sets the camera for all the sprites of the current view, earlier ones too.
-    #[track_caller]
-    pub fn set_camera_2d(&mut self, camera: Camera2d) {
-        match camera.check() {
-            Ok(()) => self.view_mut().camera_2d = camera,
-            Err(cause) => self.refuse(cause),
-        }
-    }
-}
 
 pub(super) fn check_look(
     look: &Look,
@@ -62,8 +51,11 @@ impl SpriteSink for Frame {
 
     #[inline(always)]
     fn note_line(&mut self) {
-        if self.notes_lines {
-            self.snapshot.sprites.lines.note(self.snapshot.sprites.records.len());
+        if !self.is_up_to_date() {
+            self.catch_up();
+            if self.notes_lines {
+                self.snapshot.sprites.lines.note(self.snapshot.sprites.records.len());
+            }
         }
     }
 

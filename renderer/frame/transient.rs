@@ -41,6 +41,7 @@ impl Transients {
         let mesh = MeshRecord {
             bounds: layout.bounds(vertices),
             page: MeshRecord::TRANSIENT_PAGE,
+            flat_axes: layout.flat_axes(vertices),
             first_vertex: (start / layout.stride) as u32,
             first_index: self.indices.len() as u32,
             index_count: indices.len() as u32,

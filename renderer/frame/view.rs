@@ -20,8 +20,8 @@ use crate::renderer::resources::{Resources, Texture};
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct View {
-    pub(super) camera: Camera,
-    pub(super) camera_2d: Camera2d,
+    pub(super) camera: Option<Camera>,
+    pub(super) camera_2d: Option<Camera2d>,
     pub(super) background: Option<Color>,
     pub(super) clear_depth: Option<f32>,
     pub(super) targets: Targets,
@@ -41,8 +41,8 @@ impl View {
     /// showing behind it.
     pub fn new() -> Self {
         Self {
-            camera: Camera::default(),
-            camera_2d: Camera2d::new(),
+            camera: None,
+            camera_2d: None,
             background: None,
             clear_depth: Some(1.0),
             targets: Targets::default(),
@@ -53,12 +53,12 @@ impl View {
 
     /// The camera for the view's draws.
     pub fn camera(self, camera: Camera) -> Self {
-        Self { camera, ..self }
+        Self { camera: Some(camera), ..self }
     }
 
     /// The camera for the view's sprites.
     pub fn camera_2d(self, camera_2d: Camera2d) -> Self {
-        Self { camera_2d, ..self }
+        Self { camera_2d: Some(camera_2d), ..self }
     }
 
     /// Clears to this colour first.
@@ -151,5 +151,9 @@ impl Targets {
 
     pub fn is_window(&self) -> bool {
         self.size().is_none()
+    }
+
+    pub fn has_color(&self) -> bool {
+        self.color.is_some() || self.is_window()
     }
 }

@@ -8,13 +8,14 @@ use std::{fmt, mem};
 
 use bytemuck::Zeroable;
 
+use super::cameras::OpenView;
 use super::draw_list::labels;
 use super::{Readback, Request, Snapshot, SnapshotView, Targets, View};
 use crate::renderer::data::{
     Camera, Camera2d, Color, DrawError, Error, FrameConstants, Image, Label, Light, PoolMap,
     Region, Result, Size, TextureData, limits,
 };
-use crate::renderer::resources::{Resources, Texture};
+use crate::renderer::resources::{Resources, Texture, edit_count};
 
 /// Where a frame's snapshot came from, and goes back to.
 pub(crate) trait FrameSink {
@@ -51,6 +52,10 @@ pub struct Frame {
     pub(super) first_error: Option<Error>,
     /// Whether it writes down the line of each call, for a capture.
     pub(crate) notes_lines: bool,
+    /// The count of effects' edits that it has [caught up](Self::catch_up) with. While it notes lines
+    /// it is one that never comes, so that a draw checks both at once.
+    pub(super) edits_seen: u64,
+    pub(super) open_view: OpenView,
     /// Lets a read-back tell that waiting for it on this thread would never end.
     builder: Option<Arc<ThreadId>>,
 }
@@ -69,8 +74,11 @@ impl Frame {
             resources: resources.clone(),
             first_error: None,
             notes_lines: false,
+            edits_seen: edit_count(),
+            open_view: OpenView::default(),
             builder: None,
         };
+        resources.open_journal();
         frame.begin_view(View::new().background(Color::BLACK));
         frame.set_time(seconds, seconds);
         frame
@@ -83,34 +91,21 @@ impl Frame {
         if !color.is_in_range() {
             return self.refuse(DrawError::Background(color));
         }
-        self.view_mut().background = Some(color);
-    }
-
-    /// Sets the camera for all the draws of the current view, earlier ones too.
-    #[track_caller]
-    pub fn set_camera(&mut self, camera: Camera) {
-        match camera.matrices(self.view().constants.viewport()) {
-            Ok((view, projection)) => {
-                let constants = &mut self.view_mut().constants;
-                constants.world_to_camera = view.to_cols_array_2d();
-                constants.camera_to_projected = projection.to_cols_array_2d();
-            }
-            Err(cause) => self.refuse(cause),
-        }
+        self.parts_mut()[0].background = Some(color);
     }
 
     /// Adds a light for all the draws of the current view. A view that is given none is lit
     /// from over the camera's shoulder.
     #[track_caller]
     pub fn add_light(&mut self, light: Light) {
-        if !light.is_finite() {
-            return self.refuse(DrawError::Light);
+        if let Err(cause) = light.check() {
+            return self.refuse(cause);
         }
         if self.view().lights.len() >= limits::MAX_LIGHTS {
             return self.refuse(DrawError::TooManyLights);
         }
         self.snapshot.lights.push(light);
-        self.view_mut().lights.end += 1;
+        self.parts_mut().iter_mut().for_each(|part| part.lights.end += 1);
     }
 
     /// Sets the two times that shaders see, in every view. Unless it is called, both are the
@@ -132,7 +127,7 @@ impl Frame {
             return self.begin_view(View::new().scissor(Region::default()));
         }
         let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor } = view;
-        let Snapshot { views, draws, frozen, sprites, lights, screen, .. } = &mut self.snapshot;
+        let Snapshot { views, draws, sprites, lights, screen, .. } = &mut self.snapshot;
         if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
             // An effect that was fine so far may sample this target.
             draws.pairs.forget();
@@ -143,7 +138,14 @@ impl Frame {
         let size = viewport.map(Region::size).or(targets.size()).unwrap_or(screen.size);
         let mut constants = views.last().map_or_else(FrameConstants::zeroed, |it| it.constants);
         constants.viewport_size = [size.width as f32, size.height as f32];
-        views.push(SnapshotView {
+        let (to_camera, projection) =
+            Camera::default().matrices(size).expect("the default camera fits any view");
+        constants.world_to_camera = to_camera.to_cols_array_2d();
+        constants.camera_to_projected = projection.to_cols_array_2d();
+        let (first_part, lights) = (views.len(), lights.len() as u32..lights.len() as u32);
+        let (first_draw, first_frozen, first_sprite) = Default::default();
+        self.open_view = OpenView::new(first_part);
+        self.snapshot.push_view(SnapshotView {
             constants,
             background: None,
             clear_depth,
@@ -151,13 +153,17 @@ impl Frame {
             viewport,
             scissor,
             camera_2d: Camera2d::new(),
-            first_draw: draws.len() as u32,
-            first_frozen: frozen.len() as u32,
-            first_sprite: sprites.records.len() as u32,
-            lights: lights.len() as u32..lights.len() as u32,
+            first_draw,
+            first_frozen,
+            first_sprite,
+            lights,
         });
-        self.set_camera(camera);
-        self.set_camera_2d(camera_2d);
+        if let Some(camera) = camera {
+            self.set_camera(camera);
+        }
+        if let Some(camera) = camera_2d {
+            self.set_camera_2d(camera);
+        }
         if let Some(color) = background {
             self.set_background(color);
         }
@@ -171,7 +177,7 @@ impl Frame {
     }
 
     /// Asks for a texture's texels, as they are when this frame is finished: every layer, at
-    /// full size, in the texture's own format.
+    /// full size, in the texture's own format. `Srgba8` has straight alpha, as an [`Image`] has.
     #[track_caller]
     pub fn read_texture(&mut self, texture: &Texture) -> Readback<TextureData> {
         let (readback, request) = self.readback();
@@ -198,7 +204,7 @@ impl Frame {
     pub fn capture(&mut self) -> Readback<crate::renderer::data::captured::Capture> {
         let (readback, request) = self.readback();
         self.snapshot.captures.push(request);
-        self.notes_lines = true;
+        (self.notes_lines, self.edits_seen) = (true, u64::MAX);
         readback
     }
 
@@ -222,6 +228,9 @@ impl Frame {
     /// wrong on the render thread since the last `submit`. Unless it
     /// [is fatal](Error::is_fatal), the rest of the frame is still drawn.
     pub fn submit(mut self) -> Result<()> {
+        if let Err(error) = self.settle_versions() {
+            self.first_error.get_or_insert(error);
+        }
         self.snapshot.seal();
         if self.snapshot.counts().1 > 0 {
             self.snapshot.sprite_effect = self.resources.sprite_effect();
@@ -265,7 +274,9 @@ impl Frame {
 
 impl Drop for Frame {
     fn drop(&mut self) {
-        if let Some(sink) = self.sink.take().and_then(|sink| sink.upgrade()) {
+        let Some(sink) = self.sink.take() else { return };
+        self.abandon_versions();
+        if let Some(sink) = sink.upgrade() {
             self.snapshot.clear();
             sink.borrow_mut().discard(mem::take(&mut self.snapshot));
         }

@@ -75,7 +75,7 @@ impl FrozenPlans {
             if mesh.index_count > 0 && effect.phase.is_some() {
                 let state = BatchState::new(&mesh, &effect, group.mirrored);
                 let rank = match pair.phase {
-                    Phase::Solid => *batch_numbers.entry(state).or_insert(number),
+                    Phase::Solid => *batch_numbers.entry(state.without_page()).or_insert(number),
                     _ => number,
                 };
                 groups.push((pair.phase, rank, number, state));

@@ -1,8 +1,8 @@
 //! What a camera can see. Draws are judged four at a time, one in each lane of a `Vec4`.
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use crate::renderer::data::{Bounds, FrameConstants, Instance, determinant};
+use crate::renderer::data::{Bounds, FrameConstants, Instance, Transform, determinant};
 
 /// A point of each of four draws, or one plane four times over.
 type Lanes = [Vec4; 4];
@@ -17,6 +17,31 @@ pub(super) struct Frustum {
     z_row: Vec4,
     /// Whether the camera sees the world as a mirror would.
     pub mirrored: bool,
+    pub is_orthographic: bool,
+}
+
+/// Where a flat shape lies before an orthographic camera.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    /// Of its centre, in the camera's space.
+    pub z: f32,
+    /// Whether all of it is at that Z.
+    pub faces_camera: bool,
+    /// A box round it in clip space. It reaches without end if the shape's size is not known.
+    pub center: Vec2,
+    pub reach: Vec2,
+}
+
+impl Extent {
+    pub fn depth_key(&self) -> u32 {
+        depth_key(self.z)
+    }
+
+    /// Whether both face the camera at one depth, rounding aside.
+    pub fn shares_plane(&self, other: &Self) -> bool {
+        let slack = 4.0 * f32::EPSILON * self.z.abs().max(1.0);
+        self.faces_camera && other.faces_camera && (self.z - other.z).abs() <= slack
+    }
 }
 
 /// Four draws' transforms: `rows[r][c]` has that number of each.
@@ -67,6 +92,7 @@ impl Frustum {
             clip_lanes: [x, y, z + z - w, w].map(lanes),
             z_row: view.row(2),
             mirrored: view.determinant() < 0.0,
+            is_orthographic: w.truncate() == Vec3::ZERO && w.w > 0.0,
         }
     }
 
@@ -105,11 +131,35 @@ impl Frustum {
     /// A number that is smaller for points that are farther from the camera.
     #[inline]
     pub fn back_to_front(&self, point: Vec3) -> u32 {
-        // Adding zero turns -0 into 0, which must tie with it. Then the float's bits are
-        // rearranged so that they sort as whole numbers.
-        let bits = (self.z_row.dot(point.extend(1.0)) + 0.0).to_bits();
-        if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
+        depth_key(self.z_row.dot(point.extend(1.0)))
     }
+
+    /// `sphere` holds the mesh, which has no extent along the axes whose bits are set.
+    pub fn extent(&self, transform: Transform, sphere: Vec4, flat_axes: u8) -> Extent {
+        let (to_world, center) = (Mat4::from(transform), sphere.truncate().extend(1.0));
+        let is_level = |axis: usize| {
+            let (direction, forward) = (to_world.col(axis).truncate(), self.z_row.truncate());
+            let slack = 1e-10 * direction.length_squared() * forward.length_squared();
+            flat_axes >> axis & 1 == 1 || direction.dot(forward).powi(2) <= slack
+        };
+        // The rows that take a point of the mesh to X and Y in clip space.
+        let [x, y, w] = [0, 1, 3].map(|row| Vec4::from(self.clip_lanes[row].map(|it| it.x)));
+        let [x, y] = [x, y].map(|row| to_world.transpose() * row / w.w);
+        let reach = sphere.w * Vec2::new(x.truncate().length(), y.truncate().length());
+        Extent {
+            z: self.z_row.dot(Vec3::from(transform.transform_point(center.truncate())).extend(1.0)),
+            faces_camera: (0..3).all(is_level),
+            center: Vec2::new(x.dot(center), y.dot(center)),
+            reach: if reach.is_finite() { reach } else { Vec2::INFINITY },
+        }
+    }
+}
+
+fn depth_key(z: f32) -> u32 {
+    // Adding zero turns -0 into 0, which must tie with it. Then the float's bits are
+    // rearranged so that they sort as whole numbers.
+    let bits = (z + 0.0).to_bits();
+    if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
 }
 
 pub(super) fn sphere(Bounds { center, radius }: Bounds) -> Vec4 {

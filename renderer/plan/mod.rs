@@ -2,6 +2,7 @@
 //! memory. It is all arithmetic, with no device.
 
 mod chunk;
+mod flat;
 mod frozen;
 mod frustum;
 mod pairs;
@@ -69,7 +70,7 @@ measured!(Batch { state, commands });
 pub(crate) struct BatchState {
     pub pipeline: u32,
     pub bindings: Option<NonZeroU32>,
-    pub page: u32,
+    pub page: u16,
     /// A mirror turns counter-clockwise triangles clockwise.
     pub mirrored: bool,
     /// Which of the snapshot's frozen queues holds its instances, if one does.
@@ -80,6 +81,12 @@ impl BatchState {
     fn new(mesh: &MeshRecord, effect: &EffectRecord, mirrored: bool) -> Self {
         let EffectRecord { pipeline, bindings, .. } = *effect;
         Self { pipeline, bindings, page: mesh.page, mirrored, frozen: None }
+    }
+
+    /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
+    /// pool has put a mesh. A group that spans pages becomes several batches.
+    fn without_page(self) -> Self {
+        Self { page: u16::from(self.page == MeshRecord::TRANSIENT_PAGE), ..self }
     }
 }
 

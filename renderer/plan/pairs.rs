@@ -9,7 +9,7 @@
 
 use glam::{Vec3, Vec4};
 
-use super::frustum::{Four, Frustum, sphere};
+use super::frustum::{Extent, Four, Frustum, sphere};
 use super::{BatchState, DrawCommand, Records};
 use crate::renderer::data::{Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase};
 use crate::renderer::frame::Snapshot;
@@ -23,6 +23,7 @@ pub(super) struct PairRecords {
     spheres: Vec<Vec4>,
     /// Whether a draw is in sight wherever its origin is, since its sphere holds that.
     holds_origin: Vec<bool>,
+    pub has_flat_meshes: bool,
 }
 
 impl PairRecords {
@@ -37,6 +38,7 @@ impl PairRecords {
         self.records.extend(pairs.map(|&[mesh, it]| (records.meshes[mesh as usize], effect(it))));
         self.records.extend(transients.map(|it| (it.mesh, effect(it.effect.block().slot))));
 
+        self.has_flat_meshes = self.records.iter().any(|(mesh, _)| mesh.flat_axes != 0);
         self.spheres.clear();
         self.spheres.extend(self.records.iter().map(|(mesh, effect)| {
             let is_culled = effect.frustum_culling && mesh.index_count > 0;
@@ -74,6 +76,17 @@ impl PairRecords {
     pub fn phase(&self, bucket: u32) -> Option<Phase> {
         let (mesh, effect) = self.of(bucket);
         effect.phase.filter(|_| mesh.index_count > 0)
+    }
+
+    /// Whether its draws may tie in depth with other flat shapes that come before and after them.
+    pub fn is_flat(&self, bucket: u32) -> bool {
+        let (mesh, effect) = self.of(bucket);
+        mesh.flat_axes != 0 && effect.phase != Some(Phase::Overlay)
+    }
+
+    pub fn extent(&self, bucket: u32, instance: &Instance, frustum: &Frustum) -> Extent {
+        let (mesh, radius) = (&self.of(bucket).0, self.spheres[bucket as usize / 2].w);
+        frustum.extent(instance.transform, sphere(mesh.bounds).with_w(radius), mesh.flat_axes)
     }
 
     pub fn center(&self, bucket: u32, instance: &Instance) -> Vec3 {

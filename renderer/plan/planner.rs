@@ -9,6 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::chunk::Chunk;
+use super::flat::{FlatShapes, Rank, Shape};
 use super::frozen::FrozenPlans;
 use super::frustum::Frustum;
 use super::pairs::PairRecords;
@@ -39,8 +40,9 @@ pub(crate) struct Planner {
     /// Each group's instances in each chunk.
     pieces: Vec<(u32, Range<u32>)>,
     sorted_pieces: Vec<Range<u32>>,
-    /// What is not solid, with its sort key and when it was submitted.
-    ordered: Vec<(u32, u32, Item)>,
+    flat: FlatShapes,
+    /// What is not solid, with its depth's key and when it was submitted.
+    ordered: Vec<(Phase, u32, u32, Item)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,10 +64,10 @@ struct Group {
 struct Work<'a> {
     snapshot: &'a Snapshot,
     frustum: Frustum,
+    /// Whether flat shapes are set aside to be [stacked](FlatShapes).
+    stacks: bool,
     instances: &'a mut [Instance],
 }
-
-const OVERLAY: u32 = u32::MAX;
 
 impl Planner {
     /// Working memory for one solid draw, and for one pair that is not mirrored.
@@ -87,7 +89,9 @@ impl Planner {
         self.pairs.look_up(snapshot, records);
         self.group_numbers.resize(2 * self.pairs.len(), None);
         for (number, view) in snapshot.views.iter().enumerate() {
-            let work = &mut Work { snapshot, frustum: Frustum::new(&view.constants), instances };
+            let (frustum, has_color) = (Frustum::new(&view.constants), view.targets.has_color());
+            let stacks = frustum.is_orthographic && has_color && self.pairs.has_flat_meshes;
+            let work = &mut Work { snapshot, frustum, stacks, instances };
             let Range { mut start, end } = snapshot.draw_range(number);
             for frozen in snapshot.frozen_range(number) {
                 let stop = snapshot.frozen[frozen].draws_before as usize;
@@ -96,6 +100,7 @@ impl Planner {
             }
             self.take_draws(start..end, work);
             self.place_solid(work);
+            self.place_flat(work);
             self.place_ordered(work);
             self.plan.end_view();
         }
@@ -117,7 +122,10 @@ impl Planner {
             let (range, start) = (first..all.end.min(first + size), plan.order.len());
             let instances = &draws.instances[range.clone()];
             chunk.count(pairs, &work.frustum, &draws.pair_numbers[range], instances);
-            let is_drawn_now = |key| key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Solid);
+            let is_drawn_now = |key| {
+                let is_stacked = work.stacks && pairs.is_flat(key / 2);
+                key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Solid) && !is_stacked
+            };
             let end = chunk.sort(first as u32, &mut plan.order, is_drawn_now);
             gather(&plan.order[start..end], &draws.instances, &mut work.instances[start..]);
             self.note_runs(work);
@@ -125,20 +133,27 @@ impl Planner {
         }
     }
 
-    fn note_runs(&mut self, Work { snapshot, frustum, .. }: &Work) {
-        let Self {
-            plan, pairs, chunk, group_numbers, groups, batch_numbers, pieces, ordered, ..
-        } = self;
+    fn note_runs(&mut self, Work { snapshot, frustum, stacks, .. }: &Work) {
+        let Self { plan, pairs, chunk, group_numbers, groups, batch_numbers, pieces, .. } = self;
         for (key, run) in &chunk.runs {
             let (bucket, is_culled) = (key / 2, key % 2 == 1);
+            let seen = || {
+                let draws = &plan.order[run.start as usize..run.end as usize];
+                let draws = draws.iter().filter(|_| !is_culled);
+                draws.map(|&draw| (draw, &snapshot.draws.instances[draw as usize]))
+            };
             plan.culled += if is_culled { run.len() } else { 0 };
             match pairs.phase(bucket) {
                 // A culled draw counts as an appearance, so culling never changes the order.
+                Some(phase) if *stacks && pairs.is_flat(bucket) => self.flat.add(
+                    (bucket, pairs.state(bucket, frustum), phase),
+                    seen().map(|(draw, it)| (draw, pairs.extent(bucket, it, frustum))),
+                ),
                 Some(Phase::Solid) => {
                     let group = *group_numbers[bucket as usize].get_or_insert_with(|| {
                         let number = groups.len() as u32;
-                        let batch =
-                            *batch_numbers.entry(pairs.state(bucket, frustum)).or_insert(number);
+                        let state = pairs.state(bucket, frustum).without_page();
+                        let batch = *batch_numbers.entry(state).or_insert(number);
                         groups.push(Group { batch, item: Item::Bucket(bucket), pieces: 0 });
                         number
                     });
@@ -147,41 +162,34 @@ impl Planner {
                         pieces.push((group, run.clone()));
                     }
                 }
-                Some(phase) if !is_culled => {
-                    ordered.extend(plan.order[run.start as usize..run.end as usize].iter().map(
-                        |&draw| {
-                            let center =
-                                || pairs.center(bucket, &snapshot.draws.instances[draw as usize]);
-                            let depth =
-                                (phase == Phase::Sorted).then(|| frustum.back_to_front(center()));
-                            (
-                                depth.map_or(OVERLAY, |it| it.min(OVERLAY - 1)),
-                                draw,
-                                Item::Bucket(bucket),
-                            )
-                        },
-                    ));
-                }
-                _ => {}
+                Some(phase) => self.ordered.extend(seen().map(|(draw, instance)| {
+                    let depth = match phase {
+                        Phase::Overlay => 0,
+                        _ => frustum.back_to_front(pairs.center(bucket, instance)),
+                    };
+                    (phase, depth, draw, Item::Bucket(bucket))
+                })),
+                None => {}
             }
         }
     }
 
-    fn take_frozen(
-        &mut self,
-        number: u32,
-        records: Records<'_>,
-        Work { snapshot, frustum, .. }: &Work,
-    ) {
-        let (draw, item) = (&snapshot.frozen[number as usize], Item::Frozen(number));
+    fn take_frozen(&mut self, number: u32, records: Records<'_>, work: &mut Work) {
+        let (draw, item) = (&work.snapshot.frozen[number as usize], Item::Frozen(number));
+        // It covers the flat shapes that came before it.
+        if !self.flat.is_empty() && draw.layout().draws > 0 {
+            self.place_solid(work);
+            self.place_flat(work);
+        }
         let unit = self.frozen.update(&draw.queue, records);
-        if unit.bounds.is_some_and(|bounds| !frustum.may_see(bounds)) {
+        if unit.bounds.is_some_and(|bounds| !work.frustum.may_see(bounds)) {
             return self.plan.culled += draw.layout().draws;
         }
         self.groups.push(Group { batch: self.groups.len() as u32, item, pieces: 0 });
-        let depth = frustum.back_to_front(unit.center).min(OVERLAY - 1);
-        for (phase, key) in [(Phase::Sorted, depth), (Phase::Overlay, OVERLAY)] {
-            self.ordered.extend(unit.has(phase).then_some((key, draw.draws_before, item)));
+        let depth = work.frustum.back_to_front(unit.center);
+        for (phase, key) in [(Phase::Unblended, depth), (Phase::Sorted, depth), (Phase::Overlay, 0)]
+        {
+            self.ordered.extend(unit.has(phase).then_some((phase, key, draw.draws_before, item)));
         }
     }
 
@@ -225,21 +233,29 @@ impl Planner {
         self.batch_numbers.clear();
     }
 
-    /// Back to front, then the overlays. Ties go to the earlier draw, and only neighbours merge.
-    fn place_ordered(&mut self, Work { snapshot, frustum, instances }: &mut Work) {
+    /// Those that are not solid, or lie on one that is not, are left to [`Self::place_ordered`].
+    fn place_flat(&mut self, Work { snapshot, frustum, instances, .. }: &mut Work) {
+        let Self { plan, pairs, ordered, flat, .. } = self;
+        let start = plan.order.len();
+        for Shape { draw, rank: Rank { bucket, .. }, phase, extent } in flat.drain() {
+            match phase {
+                Phase::Solid => push_draw(plan, pairs, (bucket, draw), frustum),
+                _ => ordered.push((phase, extent.depth_key(), draw, Item::Bucket(bucket))),
+            }
+        }
+        gather(&plan.order[start..], &snapshot.draws.instances, &mut instances[start..]);
+    }
+
+    /// By phase, and then from back to front. Ties go to the earlier draw, and only neighbours merge.
+    fn place_ordered(&mut self, Work { snapshot, frustum, instances, .. }: &mut Work) {
         let Self { plan, pairs, ordered, .. } = self;
         let start = plan.order.len();
         ordered.sort_unstable();
-        for (key, draw, item) in ordered.drain(..) {
+        for (phase, _, draw, item) in ordered.drain(..) {
             match item {
-                Item::Bucket(bucket) => {
-                    let next = plan.order.len() as u32;
-                    plan.push(pairs.state(bucket, frustum), pairs.command(bucket, next..next + 1));
-                    plan.order.push(draw);
-                }
+                Item::Bucket(bucket) => push_draw(plan, pairs, (bucket, draw), frustum),
                 Item::Frozen(number) => {
-                    let phase = if key == OVERLAY { Phase::Overlay } else { Phase::Sorted };
-                    self.frozen.add_to(plan, (snapshot, number), phase, frustum);
+                    self.frozen.add_to(plan, (snapshot, number), phase, frustum)
                 }
             }
         }
@@ -252,6 +268,7 @@ impl Planner {
             + self.pairs.footprint()
             + self.chunk.footprint()
             + self.frozen.footprint()
+            + self.flat.footprint()
             + Footprint::of(&self.group_numbers)
             + Footprint::of(&self.groups)
             + Footprint::of(&self.sequence)
@@ -260,6 +277,13 @@ impl Planner {
             + Footprint::of(&self.ordered)
             + Footprint::counted::<(BatchState, u32)>(numbers.len(), numbers.capacity())
     }
+}
+
+#[inline]
+fn push_draw(plan: &mut Plan, pairs: &PairRecords, (bucket, draw): (u32, u32), frustum: &Frustum) {
+    let next = plan.order.len() as u32;
+    plan.push(pairs.state(bucket, frustum), pairs.command(bucket, next..next + 1));
+    plan.order.push(draw);
 }
 
 /// Reads jump about in cached memory, so that writes can run front to back.

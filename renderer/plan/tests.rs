@@ -105,7 +105,7 @@ fn pages_and_mirrors_split_batches() {
     let mirror = HERE.stretched([-1.0, 1.0, 1.0]);
     let plan = scene.plan(&[(0, 0, HERE), (1, 0, HERE), (0, 0, mirror), (2, 0, HERE)]);
     let states = Vec::from_iter(plan.batches.iter().map(|b| (b.state.page, b.state.mirrored)));
-    assert_eq!(states, [(0, false), (1, false), (0, true)]);
+    assert_eq!(states, [(0, false), (1, false), (0, false), (0, true)]);
 }
 
 #[test]
@@ -200,7 +200,7 @@ fn nothing_that_touches_the_view_is_culled() {
 #[test]
 fn any_frame_is_planned_as_a_naive_sort_would() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let phases = [Phase::Solid, Phase::Sorted, Phase::Overlay, Phase::Solid, Phase::Sorted];
+    let phases = [Phase::Solid, Phase::Sorted, Phase::Overlay, Phase::Solid, Phase::Unblended];
     let mut scene = Scene::new(4, &phases);
     for round in 0..200 {
         // The first is several chunks long.
@@ -216,8 +216,9 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
             let pair = picks.iter().position(|pick| (pick.0, pick.1) == (mesh, effect));
             match phases[effect] {
                 Phase::Solid => (0, 0, batch, pair),
-                Phase::Sorted => (1, z, None, None),
-                Phase::Overlay => (2, 0, None, None),
+                Phase::Unblended => (1, z, None, None),
+                Phase::Sorted => (2, z, None, None),
+                Phase::Overlay => (3, 0, None, None),
             }
         });
 
@@ -240,4 +241,65 @@ fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
     let back = Transform::at(-5.0, 0.0, 0.0);
     let plan = scene.plan(&[HERE, HERE, HERE, HERE, back, back, back, back].map(|it| (0, 0, it)));
     assert_eq!(drawn(plan), [4, 5, 6, 7]);
+}
+
+/// Squares of side 0.14, which face the default camera.
+fn flat_scene(meshes: u32, phases: &[Phase]) -> Scene {
+    let mut scene = Scene::new(meshes, phases);
+    scene.mesh_records.iter_mut().for_each(|record| record.flat_axes = 0b100);
+    scene
+}
+
+#[test]
+fn of_flat_shapes_that_overlap_at_one_depth_the_later_is_drawn_later() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    let phases = [Phase::Solid, Phase::Solid, Phase::Solid, Phase::Unblended, Phase::Sorted];
+    let mut scene = flat_scene(3, &phases);
+    for round in 0..60 {
+        let effects = if round % 2 == 0 { 3 } else { 5 };
+        let mut draw = |_| {
+            let [x, y] = [(); 2].map(|()| 2.2 * rng.f32() - 1.1);
+            let place = Transform::at(x, y, rng.u8(..2).into()).scaled(0.2 + 2.0 * rng.f32());
+            (rng.usize(..3), rng.usize(..effects), place)
+        };
+        let draws = Vec::from_iter((0..150).map(&mut draw));
+        let order = drawn(scene.plan(&draws));
+        let disc = |draw: u32| {
+            let [x, y, z] = draws[draw as usize].2.to_rows();
+            (Vec3::new(x[3], y[3], 10.0 * z[3]), 0.1 * x[0])
+        };
+        for (n, &first) in order.iter().enumerate() {
+            for &second in order[n..].iter().filter(|&&it| it < first) {
+                let ((a, a_radius), (b, b_radius)) = (disc(first), disc(second));
+                assert!(a.distance(b) > a_radius + b_radius, "{first} is drawn before {second}");
+            }
+        }
+    }
+}
+
+#[test]
+fn flat_shapes_that_cannot_tie_still_share_commands() {
+    let mut scene = flat_scene(2, &[Phase::Solid; 2]);
+    let mut counts = |place: &dyn Fn(f32) -> Transform| {
+        let draws = (0..400).map(|n| (n / 2 % 2, n % 2, place(n as f32)));
+        let plan = scene.plan(&Vec::from_iter(draws));
+        (plan.batches.len(), plan.commands.len(), plan.order.len())
+    };
+    assert_eq!(counts(&|n| at_z(n / 10.0)), (2, 4, 400));
+    assert_eq!(counts(&|_| HERE.rotated([1.0, 0.0, 0.0], 0.5)), (2, 4, 400));
+    let apart =
+        |n: f32| Transform::at(n % 20.0 / 10.0 - 0.95, (n / 20.0).floor() / 10.0 - 0.95, 0.0);
+    assert_eq!(counts(&|n| apart(n).scaled(0.1)), (2, 4, 400));
+}
+
+#[test]
+fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
+    let mut rng = fastrand::Rng::with_seed(9);
+    let draws = Vec::from_iter((0..300).map(|_| (rng.usize(..9), rng.usize(..3), HERE)));
+    let mut scene = Scene::new(9, &[Phase::Solid; 3]);
+    let in_one_page = drawn(scene.plan(&draws));
+    for _ in 0..20 {
+        scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u16(..3));
+        assert_eq!(drawn(scene.plan(&draws)), in_one_page);
+    }
 }

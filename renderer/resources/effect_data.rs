@@ -3,8 +3,8 @@
 use super::{EffectSetup, Purpose, Resources, Texture};
 use crate::renderer::data::{
     Blend, ColorVertex, Compare, Constants, EffectError, FIRST_SPRITE_SLOT, Given, Label,
-    PipelineData, Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, Topology,
-    Vertex, VertexLayout, built_in_shader, limits, measured,
+    PipelineData, Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, TextureUse,
+    Topology, Vertex, VertexLayout, built_in_shader, limits, measured,
 };
 
 /// What an [`Effect`](crate::Effect) is made from.
@@ -27,6 +27,10 @@ pub struct EffectData {
     frustum_culling: bool,
     /// Whether it has a material's fragment shader, whose textures are optional.
     pub(crate) is_material: bool,
+    /// A bit for each slot whose texture holds data and not colour, whatever its format says.
+    pub(super) data_slots: u16,
+    /// Whether its material was given a colour that is none. Making the effect reports it.
+    pub(super) has_bad_color: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
     pub(crate) label: Label,
@@ -38,6 +42,8 @@ measured!(EffectData {
     depth_write,
     frustum_culling,
     is_material,
+    data_slots,
+    has_bad_color,
     bad_slot,
     label,
 });
@@ -92,6 +98,8 @@ impl EffectData {
             depth_write: None,
             frustum_culling: false,
             is_material: false,
+            data_slots: 0,
+            has_bad_color: false,
             bad_slot: None,
             label: None,
         }
@@ -194,13 +202,15 @@ impl EffectData {
         }
         self.textures.resize(self.textures.len().max(slot as usize + 1), None);
         self.textures[slot as usize] = Some(texture.clone());
+        self.data_slots &= !(1 << slot);
         if self.is_material {
+            self.data_slots |= super::material::DATA_SLOTS & 1 << slot;
             super::material::use_map(&mut self.constants, slot);
         }
         Ok(())
     }
 
-    fn texture_in(&self, slot: u32) -> Option<&Texture> {
+    pub(super) fn texture_in(&self, slot: u32) -> Option<&Texture> {
         self.textures.get(slot as usize)?.as_ref()
     }
 
@@ -232,6 +242,14 @@ impl EffectData {
         self.state.check(&Given { constant_bytes: self.constants.len(), texture: &texture })
     }
 
+    /// Whether the two differ in no more than their textures and the values of their constants.
+    pub(super) fn has_settings_of(&self, other: &Self) -> bool {
+        let settings = |it: &Self| {
+            (it.depth_write, it.frustum_culling, it.is_material, it.data_slots, it.constants.len())
+        };
+        (&self.state, &self.label, settings(self)) == (&other.state, &other.label, settings(other))
+    }
+
     /// Whether its shaders sample this texture.
     pub(super) fn samples(&self, texture: &Texture) -> bool {
         let mut slots =
@@ -242,7 +260,13 @@ impl EffectData {
     /// What the render thread is told.
     pub(super) fn setup(&self) -> Box<EffectSetup> {
         let slot_of = |slot| self.texture_in(slot).map(|texture| texture.block().slot);
+        let is_misread = |slot| {
+            let is_image = |it: TextureShape| it.format == TextureFormat::Srgba8 && !it.is_target;
+            self.data_slots >> slot & 1 == 1
+                && self.texture_in(slot).is_some_and(|it| is_image(it.shape()))
+        };
         let uses = self.state.texture_uses().into_iter();
+        let uses = uses.map(|used| TextureUse { as_data: is_misread(used.slot), ..used });
         Box::new(EffectSetup {
             label: self.label.clone(),
             pipeline: self.pipeline(),

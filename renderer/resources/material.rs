@@ -2,11 +2,15 @@
 
 use super::{EffectData, Texture};
 use crate::renderer::data::{
-    Color, Label, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader,
+    Blend, Color, Label, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader,
 };
 
 /// A material's textures are in the slots below this.
 pub(super) const SLOTS: usize = MAPS;
+
+/// A bit for each slot whose map holds data and not colour.
+pub(super) const DATA_SLOTS: u16 =
+    1 << Map::MetallicRoughness as u16 | 1 << Map::Normal as u16 | 1 << Map::Occlusion as u16;
 
 /// A built-in look for meshes of [`ModelVertex`], after glTF's metallic-roughness model. Its colour
 /// is its own, times its colour map's, the vertices' and the draw's tint.
@@ -19,7 +23,7 @@ pub(super) const SLOTS: usize = MAPS;
 /// # use twinframe::prelude::*;
 /// let gold = Material::lit().color(Color::hex(0xffd770)).metallic(1.0).roughness(0.3);
 /// let glass = Material::lit().color(Color::BLUE.with_alpha(0.3));
-/// let glass = EffectData::from(glass).blend(Blend::Alpha).two_sided(true);
+/// let glass = EffectData::from(glass).two_sided(true);
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -28,6 +32,9 @@ pub struct Material {
     pub(super) textures: [Option<Texture>; MAPS],
     pub(super) unlit: bool,
     pub(super) label: Label,
+    /// Whether its emissive light has been given, even as none.
+    pub(super) has_emissive: bool,
+    pub(super) has_bad_color: bool,
 }
 
 impl Material {
@@ -39,6 +46,8 @@ impl Material {
             textures: Default::default(),
             unlit: false,
             label: None,
+            has_emissive: false,
+            has_bad_color: false,
         }
     }
 
@@ -47,9 +56,10 @@ impl Material {
         Self { unlit: true, ..Self::lit() }
     }
 
-    /// Its own colour.
+    /// Its own colour. With an alpha below 1 it blends, unless it has an
+    /// [alpha mask](Self::alpha_mask) or its effect names another [`Blend`].
     pub fn color(mut self, color: impl Into<Color>) -> Self {
-        self.surface.color = color.into().to_linear();
+        self.surface.color = self.checked(color.into());
         self
     }
 
@@ -67,9 +77,9 @@ impl Material {
 
     /// The light that it gives off, which lights nothing else.
     pub fn emissive(mut self, color: impl Into<Color>, intensity: f32) -> Self {
-        let [r, g, b, _] = color.into().to_linear();
+        let [r, g, b, _] = self.checked(color.into());
         self.surface.emissive = [r, g, b].map(|channel| channel * intensity);
-        self
+        Self { has_emissive: true, ..self }
     }
 
     /// Cuts out what has an alpha below `cutoff`, as for leaves.
@@ -83,30 +93,39 @@ impl Material {
         self.map(Map::Color, texture)
     }
 
-    /// A [linear](crate::TextureData::srgb) texture whose green multiplies the roughness, and
+    /// A texture of data whose green multiplies the roughness, and
     /// whose blue multiplies the metallic value.
     pub fn metallic_roughness_map(self, texture: &Texture) -> Self {
         self.map(Map::MetallicRoughness, texture)
     }
 
-    /// A linear texture of normals, with red to the right, green up the picture, and blue outwards.
+    /// A texture of normals, with red to the right, green up the picture, and blue outwards.
     pub fn normal_map(self, texture: &Texture) -> Self {
         self.map(Map::Normal, texture)
     }
 
-    /// A linear texture whose red multiplies the ambient light.
+    /// A texture of data whose red multiplies the ambient light.
     pub fn occlusion_map(self, texture: &Texture) -> Self {
         self.map(Map::Occlusion, texture)
     }
 
-    /// An sRGB texture that multiplies the [emissive](Self::emissive) light, which starts black.
-    pub fn emissive_map(self, texture: &Texture) -> Self {
+    /// An sRGB texture that multiplies the [emissive](Self::emissive) light, which is white unless it is given.
+    pub fn emissive_map(mut self, texture: &Texture) -> Self {
+        if !self.has_emissive {
+            self.surface.emissive = [1.0; 3];
+        }
         self.map(Map::Emissive, texture)
     }
 
     /// The effect's [label](EffectData::label).
     pub fn label(self, label: &str) -> Self {
         Self { label: Some(label.into()), ..self }
+    }
+
+    /// In linear light.
+    fn checked(&mut self, color: Color) -> [f32; 4] {
+        self.has_bad_color |= color.is_mistyped();
+        color.to_linear()
     }
 
     fn map(mut self, map: Map, texture: &Texture) -> Self {
@@ -122,12 +141,15 @@ pub(super) fn use_map(constants: &mut [u8], slot: u32) {
         && let Some(map) = surface.maps.get_mut(slot as usize).filter(|map| map.present == 0.0)
     {
         *map = Placement::PLAIN;
+        if slot == Map::Emissive as u32 && surface.emissive == [0.0; 3] {
+            surface.emissive = [1.0; 3];
+        }
         constants.copy_from_slice(bytemuck::bytes_of(&surface));
     }
 }
 
 impl From<Material> for EffectData {
-    fn from(Material { surface, textures, unlit, label }: Material) -> Self {
+    fn from(Material { surface, textures, unlit, label, has_bad_color, .. }: Material) -> Self {
         let fragment = match (unlit, surface.alpha_cutoff > 0.0) {
             (false, false) => built_in_shader!("lit.frag"),
             (false, true) => built_in_shader!("lit_masked.frag"),
@@ -136,6 +158,10 @@ impl From<Material> for EffectData {
         };
         let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
         (data.textures, data.is_material, data.label) = (textures.into(), true, label);
-        data.constants(&surface).frustum_culling(true)
+        (data.data_slots, data.has_bad_color) = (DATA_SLOTS, has_bad_color);
+        let blends = surface.color[3] < 1.0 && surface.alpha_cutoff <= 0.0;
+        data.blend(if blends { Blend::Alpha } else { Blend::Opaque })
+            .constants(&surface)
+            .frustum_culling(true)
     }
 }

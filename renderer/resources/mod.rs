@@ -1,6 +1,7 @@
 //! Meshes, effects and textures: the handles that users hold, the store behind them, and the log
 //! that tells the render thread what has changed. Nothing here knows a device.
 
+mod edits;
 mod effect;
 mod effect_data;
 mod handles;
@@ -26,6 +27,7 @@ pub use model::{Model, ModelPart};
 pub use reload::ShaderWatcher;
 pub use store::Resources;
 
+pub(crate) use edits::{Journal, edit_count};
 pub(crate) use handles::{EffectBlock, FrozenBlock, Held, MeshBlock, Purpose, TextureBlock};
 pub(crate) use log::{Change, EffectSetup, FrozenData};
 pub(crate) use slots::Id;

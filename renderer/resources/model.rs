@@ -55,7 +55,7 @@ impl Resources {
             let MaterialData { surface, topology, unlit, blended, two_sided, .. } = material;
             let textures = material.textures.map(|index| Some(textures[index?].clone()));
             let blend = if blended { Blend::Alpha } else { Blend::Opaque };
-            let effect = EffectData::from(Material { surface, textures, unlit, label: None });
+            let effect = EffectData::from(Material { surface, textures, unlit, ..Material::lit() });
             self.effect(effect.topology(topology).blend(blend).two_sided(two_sided))
         });
         let effects: Vec<_> = effects.collect::<Result<_>>()?;

@@ -171,11 +171,15 @@ impl Sources {
             meshes.iter().map(|(slot, data)| Change::CreateMesh { slot, data: data.clone() });
         let textures =
             textures.iter().map(|(slot, data)| Change::CreateTexture { slot, data: data.clone() });
-        let effects =
-            effects.iter().map(|(slot, setup)| Change::SetEffect { slot, setup: setup.clone() });
+        let set =
+            |(slot, setup): (_, &Box<_>)| Change::SetEffect { slot, setup: Box::clone(setup) };
+        // Effects come first, being vital. Those that read a texture as data are set again once it is there.
+        let reads_data = |it: &EffectSetup| it.textures.iter().any(|(used, _)| used.as_data);
+        let again = effects.iter().filter(move |(_, setup)| reads_data(setup)).map(set);
+        let effects = effects.iter().map(set);
         let frozen =
             frozen.iter().map(|(slot, data)| Change::CreateFrozen { slot, data: data.clone() });
-        effects.chain(textures).chain(meshes).chain(frozen)
+        effects.chain(textures).chain(again).chain(meshes).chain(frozen)
     }
 
     /// Whether a new device is no good if it refuses this. Nobody could supply an effect again.

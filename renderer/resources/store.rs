@@ -12,12 +12,12 @@ use super::log::{Change, ChangeLog};
 use super::needs::Needs;
 use super::slots::Slots;
 use super::{
-    Effect, EffectBlock, EffectData, FrozenBlock, FrozenData, FrozenQueue, Held, Id, Mesh,
+    Effect, EffectBlock, EffectData, FrozenBlock, FrozenData, FrozenQueue, Held, Id, Journal, Mesh,
     MeshBlock, Texture, TextureBlock,
 };
 use crate::renderer::data::{
-    Error, Footprint, FrozenLayout, MeshData, Result, TextureData, Topology, VertexLayout,
-    built_in_shader, limits,
+    DrawError, Error, Footprint, FrozenLayout, MeshData, Result, TextureData, Topology,
+    VertexLayout, built_in_shader, limits,
 };
 
 /// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
@@ -44,6 +44,12 @@ pub(super) struct State {
     sprite_effect: Option<u32>,
     geometries: Vec<Geometry>,
     pub labels: Labels,
+    pub journal: Journal,
+    pub changes: ChangeWriter,
+}
+
+/// The callers' end of the change log.
+pub(super) struct ChangeWriter {
     /// `None` once the reader is gone.
     log: Option<ChangeLog>,
     /// Any thread rings it after logging a change. The render thread waits on it between
@@ -88,20 +94,27 @@ impl Resources {
             sprite_effect: None,
             geometries: Vec::new(),
             labels: Labels::default(),
-            log: Some(ChangeLog::new()),
-            doorbell: ring,
-            backlog_limit: limits::MAX_BACKLOG_BYTES,
+            journal: Journal::default(),
+            changes: ChangeWriter {
+                log: Some(ChangeLog::new()),
+                doorbell: ring,
+                backlog_limit: limits::MAX_BACKLOG_BYTES,
+            },
         });
         let resources = Self(Arc::new(Store { state, needs: Mutex::default(), max_texture_size }));
         (resources.clone(), ChangeReader { resources, doorbell })
     }
 
     /// Makes a mesh.
+    #[track_caller]
     pub fn mesh(&self, data: MeshData) -> Result<Mesh> {
+        if let Err(cause) = data.layout.check_colors(&data.vertices) {
+            return Err(Error::skipped(cause).about(data.label));
+        }
         let data = Arc::new(data);
         let mut state = self.lock();
         let slot = state.meshes.next();
-        state.admit(Change::CreateMesh { slot, data: data.clone() }, &[])?;
+        state.changes.admit(Change::CreateMesh { slot, data: data.clone() }, &[])?;
         let geometry = state.number(Geometry { layout: data.layout, topology: data.topology });
         state.meshes.take();
         state.labels.set(Id::Mesh(slot), data.label.clone(), data.bytes());
@@ -110,15 +123,19 @@ impl Resources {
 
     /// Makes an effect from [`EffectData`] or a [`Material`](crate::Material), after checking that
     /// its shaders fit each other, its vertex type, its constants and its textures.
+    #[track_caller]
     pub fn effect(&self, data: impl Into<EffectData>) -> Result<Effect> {
         let data = data.into();
+        if data.has_bad_color {
+            return Err(Error::skipped(DrawError::Color).about(data.label));
+        }
         data.check(self).map_err(|error| error.about(data.label.clone()))?;
         let (setup, value_bytes) = (data.setup(), data.state.per_draw_bytes() as u8);
         let purpose = data.purpose();
         let geometry = Geometry { layout: data.state.layout, topology: data.state.topology };
         let mut state = self.lock();
         let slot = state.effects.vacant_key() as u32;
-        state.admit(Change::SetEffect { slot, setup }, &[])?;
+        state.changes.admit(Change::SetEffect { slot, setup }, &[])?;
         let geometry = state.number(geometry);
         state.labels.set(Id::Effect(slot), data.label.clone(), data.constants.len());
         state.effects.insert(data);
@@ -132,7 +149,7 @@ impl Resources {
         shape.check(self.max_texture_size()).map_err(|error| error.about(label.clone()))?;
         let mut state = self.lock();
         let slot = state.textures.next();
-        state.admit(Change::CreateTexture { slot, data }, &[])?;
+        state.changes.admit(Change::CreateTexture { slot, data }, &[])?;
         state.textures.take();
         state.labels.set(Id::Texture(slot), label, shape.bytes());
         Ok(Texture::new(TextureBlock { owner: self.clone(), slot, shape, filter }))
@@ -146,7 +163,7 @@ impl Resources {
     ) -> Result<FrozenQueue> {
         let mut state = self.lock();
         let slot = state.frozen.next();
-        state.admit(Change::CreateFrozen { slot, data: data.clone() }, &[])?;
+        state.changes.admit(Change::CreateFrozen { slot, data: data.clone() }, &[])?;
         state.labels.set(Id::Frozen(slot), data.label, data.bytes.len());
         state.frozen.take();
         state.frozen_serial += 1;
@@ -160,7 +177,7 @@ impl Resources {
         let slot = state.sprite_effect.unwrap_or_else(|| {
             let data = EffectData::sprite(built_in_shader!("sprite.frag")).label("sprites");
             let (setup, slot) = (data.setup(), state.effects.insert(data) as u32);
-            state.log(Change::SetEffect { slot, setup }, &[]);
+            state.changes.log(Change::SetEffect { slot, setup }, &[]);
             slot
         });
         *state.sprite_effect.insert(slot)
@@ -177,14 +194,14 @@ impl Resources {
         let mut state = self.lock();
         state.meshes.give_back(slot);
         state.labels.remove(Id::Mesh(slot));
-        state.log(Change::DropMesh { slot }, &[]);
+        state.changes.log(Change::DropMesh { slot }, &[]);
     }
 
     pub(super) fn remove_effect(&self, slot: u32) {
         let mut state = self.lock();
         let _data = state.effects.remove(slot as usize);
         state.labels.remove(Id::Effect(slot));
-        state.log(Change::DropEffect { slot }, &[]);
+        state.changes.log(Change::DropEffect { slot }, &[]);
         // Before the data, whose textures take the lock too.
         drop(state);
     }
@@ -194,7 +211,7 @@ impl Resources {
         let mut state = self.lock();
         state.textures.give_back(slot);
         state.labels.remove(Id::Texture(slot));
-        state.log(Change::DropTexture { slot }, &[]);
+        state.changes.log(Change::DropTexture { slot }, &[]);
     }
 
     pub(super) fn remove_frozen(&self, slot: u32) {
@@ -202,7 +219,7 @@ impl Resources {
         let mut state = self.lock();
         state.frozen.give_back(slot);
         state.labels.remove(Id::Frozen(slot));
-        state.log(Change::DropFrozen { slot }, &[]);
+        state.changes.log(Change::DropFrozen { slot }, &[]);
     }
 
     pub(super) fn needs(&self) -> MutexGuard<'_, Needs> {
@@ -215,13 +232,13 @@ impl Resources {
 
     /// The number of the latest change, for a frame that is being submitted.
     pub(crate) fn stamp(&self) -> u64 {
-        self.lock().log.as_mut().map_or(0, ChangeLog::stamp)
+        self.lock().changes.log.as_mut().map_or(0, ChangeLog::stamp)
     }
 
     /// A channel that closes when the GPU has finished every frame and change so far.
     pub(crate) fn checkpoint(&self) -> Receiver<()> {
         let (sender, receiver) = crossbeam_channel::bounded(0);
-        self.lock().log(Change::Checkpoint(sender), &[]);
+        self.lock().changes.log(Change::Checkpoint(sender), &[]);
         receiver
     }
 
@@ -241,13 +258,13 @@ impl Resources {
     }
 
     pub(crate) fn footprint(&self) -> Footprint {
-        let State { meshes, effects, textures, log, labels, .. } = &*self.lock();
+        let State { meshes, effects, textures, changes, labels, .. } = &*self.lock();
         Footprint::exactly(
             meshes.taken() * Self::MESH_BYTES + textures.taken() * Self::TEXTURE_BYTES,
         ) + Footprint::exactly(effects.len() * Self::EFFECT_BYTES)
             + Footprint::counted::<EffectData>(0, effects.capacity() - effects.len())
             + labels.footprint()
-            + Footprint::exactly(log.as_ref().map_or(0, ChangeLog::backlog_bytes))
+            + Footprint::exactly(changes.log.as_ref().map_or(0, ChangeLog::backlog_bytes))
     }
 }
 
@@ -258,7 +275,7 @@ impl fmt::Debug for Resources {
     }
 }
 
-impl State {
+impl ChangeWriter {
     /// Logs a change that may be refused.
     pub fn admit(&mut self, change: Change, payload: &[u8]) -> Result<()> {
         if self.log.as_ref().ok_or(Error::ShutDown)?.backlog_bytes() > self.backlog_limit {
@@ -274,7 +291,9 @@ impl State {
             self.doorbell.try_send(()).ok();
         }
     }
+}
 
+impl State {
     /// There are only as many as the program has vertex types.
     fn number(&mut self, geometry: Geometry) -> u16 {
         let known = self.geometries.iter().position(|known| *known == geometry);
@@ -288,12 +307,12 @@ impl State {
 impl ChangeReader {
     /// The next change that every frame still to be drawn should see.
     pub fn read(&self, payload: &mut Vec<u8>) -> Option<Change> {
-        self.resources.lock().log.as_mut()?.read(payload)
+        self.resources.lock().changes.log.as_mut()?.read(payload)
     }
 
     /// Lets through the changes that came after the frame with this stamp.
     pub fn release(&self, stamp: u64) {
-        if let Some(log) = &mut self.resources.lock().log {
+        if let Some(log) = &mut self.resources.lock().changes.log {
             log.release(stamp);
         }
     }
@@ -305,7 +324,7 @@ impl ChangeReader {
 
 impl Drop for ChangeReader {
     fn drop(&mut self) {
-        let unread = self.resources.lock().log.take();
+        let unread = self.resources.lock().changes.log.take();
         drop(unread); // Outside the lock.
     }
 }
@@ -364,7 +383,7 @@ mod tests {
     #[test]
     fn a_full_backlog_refuses_until_it_is_read() {
         let (resources, reader) = Resources::new(64);
-        resources.lock().backlog_limit = 1000;
+        resources.lock().changes.backlog_limit = 1000;
         let accepted = Vec::from_iter(std::iter::from_fn(|| resources.mesh(cube()).ok()));
         assert_eq!(accepted.len(), 1 + 1000 / (size_of::<(Change, MeshData)>() + 8 * 16 + 36 * 2));
         assert_eq!(resources.mesh(cube()), Err(Error::Backlog));

@@ -34,7 +34,7 @@ impl Texture {
             return Ok(());
         }
         let change = Change::WriteTexture { slot, layer, region, texels: texels.into() };
-        self.block().owner.lock().admit(change, &[])
+        self.block().owner.lock().changes.admit(change, &[])
     }
 
     pub(crate) fn shape(&self) -> TextureShape {

@@ -50,7 +50,7 @@ pub trait Canvas: SpriteSink {
     /// lasts until the next call, or the next view, or until the queue is emptied.
     #[track_caller]
     fn set_clip(&mut self, clip: Option<Rect>) {
-        match clip.is_none_or(|clip| clip.corners().iter().all(|corner| corner.is_finite())) {
+        match clip.is_none_or(|clip| clip.is_finite()) {
             true => self.take_clip(clip),
             false => self.take_error(DrawError::Sprite("its clip must be finite"), [None, None]),
         }

@@ -98,6 +98,7 @@ impl Pages {
             let side = PAGE_SIDE.max(size.width).max(size.height);
             let blank = Size::new(side, side).check(self.resources.max_texture_size())?;
             let page = TextureData::new(blank, TextureFormat::R8, vec![0; blank.area()])?;
+            let page = TextureData { is_cache: true, ..page };
             // The game has no way to supply it again.
             let page = self.resources.texture(page.keep_source(true).label("letters"))?;
             self.current = Some((Sprite::new(&page), Shelves::new(side)));

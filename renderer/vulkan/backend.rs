@@ -20,9 +20,9 @@ use super::streams::Streams;
 use super::textures::Textures;
 use super::timer::Timer;
 use super::upload::Uploader;
-use crate::renderer::data::{Error, Footprint, PoolUse, Result};
+use crate::renderer::data::{Blend, Error, Footprint, PoolUse, Result, TextureFormat};
 use crate::renderer::frame::Snapshot;
-use crate::renderer::plan::{FRAMES_IN_FLIGHT, Planner, Records};
+use crate::renderer::plan::{Batch, FRAMES_IN_FLIGHT, Planner, Records};
 
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
 const POOL_REST: Duration = Duration::from_secs(1);
@@ -127,6 +127,27 @@ impl Backend {
         streams.fill(snapshot, plan, binder)
     }
 
+    /// Keeps track of the sRGB targets whose colours are multiplied by their alpha, for read-backs.
+    fn note_blending(&mut self, snapshot: &Snapshot) {
+        let plan = self.planner.latest();
+        for &number in &plan.sequence {
+            let view = &snapshot.views[number];
+            let target =
+                view.targets.color.as_ref().filter(|it| it.format() == TextureFormat::Srgba8);
+            let Some(texture) = target.and_then(|it| self.textures.get_mut(it.block().slot)) else {
+                continue;
+            };
+            let size = texture.shape.size;
+            let is_cleared = view.background.is_some() && view.area(size) == size.into();
+            let blends =
+                |it: &Batch| self.effects.pipelines.data(it.state.pipeline).blend != Blend::Opaque;
+            texture.is_premultiplied = texture.is_premultiplied && !is_cleared
+                || view.background.is_some_and(|it| 0.0 < it.a && it.a < 1.0)
+                || plan.batches[plan.views[number].clone()].iter().any(blends)
+                || !plan.sprites.views[number].is_empty();
+        }
+    }
+
     fn try_draw(&mut self, snapshot: &Snapshot) -> Result<Drawn> {
         self.uploader.flush(&mut self.queue)?;
         let (screen, capture) = (snapshot.screen, !snapshot.screenshots.is_empty());
@@ -138,6 +159,7 @@ impl Backend {
 
         // What may run out of memory comes first, while the frame can still be given up cleanly.
         self.prepare(snapshot)?;
+        self.note_blending(snapshot);
         let Self { queue, geometry, frozen, textures, binder, output, readbacks, .. } = self;
         let (plan, streams) = (self.planner.latest(), &mut self.streams[0]);
         readbacks.prepare(&self.device, snapshot, textures, output.format)?;

@@ -166,7 +166,12 @@ impl Binder {
     ) -> Result<()> {
         let images = [vk::DescriptorImageInfo {
             sampler: self.samplers.get(&self.device, texture, used.compares)?,
-            image_view: *texture.image.view,
+            image_view: *texture
+                .data_copy
+                .as_ref()
+                .filter(|_| used.as_data)
+                .unwrap_or(&texture.image)
+                .view,
             image_layout: barrier::SAMPLED.layout,
         }];
         let write = vk::WriteDescriptorSet::default()

@@ -28,6 +28,9 @@ impl Backend {
                 if setup.textures.iter().any(|(_, texture)| texture.is_none()) {
                     textures.create_white(uploader, queue)?;
                 }
+                for (_, texture) in setup.textures.iter().filter(|(used, _)| used.as_data) {
+                    texture.map_or(Ok(()), |it| textures.add_data_copy(it, uploader, queue))?;
+                }
             }
             Change::SetConstants { slot, .. } => effects.set_constants(slot, payload),
             Change::PrepareEffect { slot, target } => {

@@ -18,12 +18,23 @@ impl Backend {
         self.geometry.records()[slot as usize]
     }
 
+    /// A mesh's indices follow its vertices.
+    pub fn vertex_bytes(&self, mesh: MeshRecord, stride: usize) -> usize {
+        match mesh.index_count {
+            0 => 0,
+            _ => {
+                let index_bytes = self.geometry.page(mesh.page.into()).1.bytes();
+                mesh.first_index as usize * index_bytes - mesh.first_vertex as usize * stride
+            }
+        }
+    }
+
     /// The vertices and then the indices of a mesh that is not empty.
     pub fn fetch_mesh(&mut self, slot: u32, stride: usize) -> Result<[Vec<u8>; 2]> {
         let record = self.mesh_record(slot);
-        let (buffer, index_type) = self.geometry.page(record.page);
+        let (buffer, index_type) = self.geometry.page(record.page.into());
         let (start, width) = (record.first_vertex as usize * stride, index_type.bytes());
-        let middle = record.first_index as usize * width - start;
+        let middle = self.vertex_bytes(record, stride);
         let length = middle + record.index_count as usize * width;
         let mut vertices = self.fetch_buffer(buffer.raw(), start, length)?;
         let indices = vertices.split_off(middle);

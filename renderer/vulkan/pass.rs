@@ -6,7 +6,7 @@ use super::barrier::{self, Usage};
 use super::image::{self, Image, ImageRef};
 use super::queue::Commands;
 use super::textures::{GpuTexture, Textures};
-use crate::renderer::data::{Color, Region, Size};
+use crate::renderer::data::{Region, Size, TextureFormat};
 use crate::renderer::frame::{SnapshotView, Targets};
 
 pub(super) struct Pass<'a> {
@@ -88,7 +88,7 @@ impl<'a> Pass<'a> {
     pub fn begin(&self, commands: &Commands, first: &SnapshotView) {
         let whole = Region::from(self.size());
         let clears_all = first.area(self.size()) == whole;
-        let background = first.background.filter(|_| clears_all).map(color_value);
+        let background = self.background(first).filter(|_| clears_all);
         let depth = first.clear_depth.filter(|_| clears_all);
         let depth = depth.or(self.depth.texture.is_none().then_some(1.0)).map(depth_value);
 
@@ -112,7 +112,7 @@ impl<'a> Pass<'a> {
         let rects =
             [vk::ClearRect { rect: image::rect(area), base_array_layer: 0, layer_count: 1 }];
         let clears = [
-            (vk::ImageAspectFlags::COLOR, self.color.and(view.background).map(color_value)),
+            (vk::ImageAspectFlags::COLOR, self.background(view)),
             (vk::ImageAspectFlags::DEPTH, view.clear_depth.map(depth_value)),
         ];
         for (aspect, value) in clears {
@@ -124,6 +124,15 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Vulkan takes it in linear light. An sRGB target gets it multiplied by its alpha, as blending would
+    /// leave it. The window has no alpha, and other formats may hold anything.
+    fn background(&self, view: &SnapshotView) -> Option<vk::ClearValue> {
+        let (texture, [r, g, b, a]) = (self.color?.texture, view.background?.to_linear());
+        let is_picture = texture.is_some_and(|it| it.shape.format == TextureFormat::Srgba8);
+        let float32 = if is_picture { [r * a, g * a, b * a, a] } else { [r, g, b, a] };
+        Some(vk::ClearValue { color: vk::ClearColorValue { float32 } })
+    }
+
     /// Ends the pass, and leaves its textures ready for later passes to sample.
     pub fn end(&self, commands: &Commands) {
         // SAFETY: the pass has begun.
@@ -132,11 +141,6 @@ impl<'a> Pass<'a> {
             commands.finish_texture(&texture.image, 0..1, texture.drawn_as());
         }
     }
-}
-
-/// Vulkan takes the value in linear light, and encodes it if the target is sRGB.
-fn color_value(color: Color) -> vk::ClearValue {
-    vk::ClearValue { color: vk::ClearColorValue { float32: color.to_linear() } }
 }
 
 fn depth_value(depth: f32) -> vk::ClearValue {

@@ -108,7 +108,6 @@ impl Pipelines {
         Ok(Pipeline { raw, layout: *layout, value_bytes: *value_bytes })
     }
 
-    #[cfg(feature = "capture")]
     pub fn data(&self, number: u32) -> &PipelineData {
         &self.families[number as usize].data
     }

@@ -12,8 +12,8 @@ use super::device::Device;
 use super::image::{self, ImageRef};
 use super::memory::Buffer;
 use super::queue::Commands;
-use super::textures::Textures;
-use crate::renderer::data::{Image, Result, Sampling, Size, TextureData, TextureShape};
+use super::textures::{GpuTexture, Textures};
+use crate::renderer::data::{Color, Image, Result, Sampling, Size, TextureData, TextureShape};
 use crate::renderer::frame::{Request, Snapshot};
 
 #[derive(Default)]
@@ -32,7 +32,13 @@ struct Readback {
 
 enum Source {
     Screen(Size, Vec<Request<Image>>),
-    Texture(ImageRef, TextureShape, Sampling, Request<TextureData>),
+    Texture {
+        image: ImageRef,
+        shape: TextureShape,
+        sampling: Sampling,
+        is_premultiplied: bool,
+        request: Request<TextureData>,
+    },
 }
 
 impl Readbacks {
@@ -60,7 +66,9 @@ impl Readbacks {
         }
         for (texture, request) in &snapshot.texture_reads {
             let Some(it) = textures.of(texture) else { continue };
-            let source = Source::Texture(it.image.as_ref(), it.shape, it.sampling, request.clone());
+            let GpuTexture { shape, sampling, is_premultiplied, .. } = *it;
+            let (image, request) = (it.image.as_ref(), request.clone());
+            let source = Source::Texture { image, shape, sampling, is_premultiplied, request };
             add(it.shape.bytes(), it.image.spec.format, source)?;
         }
         Ok(())
@@ -82,7 +90,7 @@ impl Readbacks {
 
     pub fn record_textures(&self, commands: &Commands) {
         for readback in &self.prepared {
-            if let Source::Texture(image, shape, ..) = readback.source {
+            if let Source::Texture { image, shape, .. } = readback.source {
                 copy_texture(commands, image, shape.layers, readback.buffer.raw());
             }
         }
@@ -146,6 +154,18 @@ pub(super) fn depths_as_floats(format: Format, texels: &mut [u8]) {
     }
 }
 
+/// Gives an sRGB texel straight alpha. Light that was added where little covers raises the alpha, or
+/// else it would be lost.
+fn unpremultiply(texel: &mut [u8; 4]) {
+    if texel[3] < 255 && *texel != [0; 4] {
+        let [r, g, b, a] = Color::from_bytes(*texel).to_linear();
+        // A colour's byte is coarser than the alpha's, so it may be a little over by rounding alone.
+        let brightest = r.max(g).max(b);
+        let alpha = if brightest > 1.01 * a + 0.002 || a == 0.0 { brightest } else { a };
+        *texel = Color::from_linear([r / alpha, g / alpha, b / alpha, alpha]).to_bytes();
+    }
+}
+
 impl Readback {
     /// Whoever asked may have lost interest, or have the answer from before a recovery, so a failed send is no error.
     fn deliver(mut self) -> Result<()> {
@@ -162,7 +182,10 @@ impl Readback {
                     .zip(copies)
                     .for_each(|(request, image)| _ = request.try_send(image));
             }
-            Source::Texture(_, shape, sampling, request) => {
+            Source::Texture { shape, sampling, is_premultiplied, request, .. } => {
+                if is_premultiplied {
+                    bytes.as_chunks_mut().0.iter_mut().for_each(unpremultiply);
+                }
                 depths_as_floats(self.format, &mut bytes);
                 let shape = TextureShape { is_target: false, samples: 1, ..shape };
                 let mut data = TextureData::unchecked(shape, bytes);

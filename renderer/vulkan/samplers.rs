@@ -24,7 +24,7 @@ impl Samplers {
         let mut sampling = texture.sampling;
         if texture.shape.format == TextureFormat::Depth && !compares {
             // Not every device can filter plain depths.
-            (sampling.magnify, sampling.minify) = (Filter::Nearest, Filter::Nearest);
+            [sampling.magnify, sampling.minify, sampling.mipmap] = [Filter::Nearest; 3];
         }
         Ok(match self.0.entry((sampling, compares)) {
             Entry::Occupied(known) => **known.get(),
@@ -48,7 +48,7 @@ fn sampler(device: &Arc<Device>, sampling: Sampling, compares: bool) -> Result<O
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(filter(sampling.magnify).0)
         .min_filter(filter(sampling.minify).0)
-        .mipmap_mode(filter(sampling.minify).1)
+        .mipmap_mode(filter(sampling.mipmap).1)
         .max_lod(vk::LOD_CLAMP_NONE)
         .address_mode_u(across)
         .address_mode_v(down)

@@ -1,9 +1,9 @@
-//! Commands that fill a whole image: clearing it, and making its mipmaps.
+//! Commands that fill a whole image: clearing it, copying it, and making its mipmaps.
 
 use ash::vk;
 
 use super::barrier::{self, COPY_FROM, COPY_TO, SAMPLED, Usage};
-use super::image::Image;
+use super::image::{self, Image};
 use super::queue::Commands;
 
 impl Commands {
@@ -22,6 +22,30 @@ impl Commands {
             }
         }
         self.transition(image, COPY_TO, then);
+    }
+
+    /// Fills a new image with the bytes of one that has the same size, and makes its own mipmaps.
+    pub fn copy_bytes(&self, from: &Image, to: &Image) {
+        let (source, copy, layers) = (from.as_ref(), to.as_ref(), from.spec.layers.unwrap_or(1));
+        let top = source.top().layer_count(layers);
+        let region = vk::ImageCopy::default().src_subresource(top).dst_subresource(top);
+        let regions = [region.extent(image::extent(source.size).into())];
+        self.transition(source, SAMPLED, COPY_FROM);
+        self.transition(copy, barrier::NEW, COPY_TO);
+        let [from_layout, to_layout] = [COPY_FROM.layout, COPY_TO.layout];
+        // SAFETY: the images are in these layouts, and their texels are of one size.
+        unsafe {
+            self.device().cmd_copy_image(
+                self.raw,
+                source.image,
+                from_layout,
+                copy.image,
+                to_layout,
+                &regions,
+            )
+        };
+        self.transition(source, COPY_FROM, SAMPLED);
+        self.finish_texture(to, 0..layers, COPY_TO);
     }
 
     /// After `last` has changed the largest level of some layers: makes their smaller levels,

@@ -29,12 +29,17 @@ pub(super) struct Textures {
 pub(super) struct GpuTexture {
     /// What shaders sample.
     pub image: Image,
+    /// An sRGB image's bytes in a linear format, once a material has it as a map of data. Another view
+    /// would not do, since mipmaps of colours are averaged in another way.
+    pub data_copy: Option<Image>,
     /// What a multisampled target is drawn into. Each pass resolves it to `image`.
     pub multisampled: Option<Image>,
     /// A colour target's own depth, for views that give it no depth target.
     pub depth: Option<Image>,
     pub shape: TextureShape,
     pub sampling: Sampling,
+    /// Whether it is an sRGB target that has been blended into, which multiplies colours by their alpha.
+    pub is_premultiplied: bool,
 }
 
 impl Textures {
@@ -71,6 +76,28 @@ impl Textures {
         let data = TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?;
         let texture = self.white.insert(GpuTexture::new(&self.device, &data)?);
         texture.fill(&data, uploader, queue).map_err(Error::fatal)
+    }
+
+    pub fn get_mut(&mut self, slot: u32) -> Option<&mut GpuTexture> {
+        self.slots.get_mut(slot as usize)?.as_mut()
+    }
+
+    /// Gives the texture its [`GpuTexture::data_copy`], unless it has one.
+    pub fn add_data_copy(
+        &mut self,
+        slot: u32,
+        uploader: &mut Uploader,
+        queue: &mut Queue,
+    ) -> Result<()> {
+        let device = self.device.clone();
+        let Some(texture) = self.get_mut(slot).filter(|it| it.data_copy.is_none()) else {
+            return Ok(());
+        };
+        let format = device.adapter.format(TextureFormat::Rgba8);
+        let copy = Image::new(&device, ImageSpec { format, ..texture.image.spec })?;
+        uploader.commands(queue)?.copy_bytes(&texture.image, &copy);
+        texture.data_copy = Some(copy);
+        Ok(())
     }
 
     /// The texture is destroyed once submission `last_use` has finished.
@@ -115,6 +142,8 @@ impl GpuTexture {
         device.name(*image.view, data.label.as_deref());
         Ok(Self {
             image,
+            data_copy: None,
+            is_premultiplied: false,
             multisampled: make(shape.samples > 1, drawn.also(Usage::TRANSFER_DST))?,
             depth: make(has_depth, depth)?,
             shape,
@@ -159,10 +188,12 @@ impl GpuTexture {
         uploader: &mut Uploader,
         queue: &mut Queue,
     ) -> Result<()> {
-        let image = self.image.as_ref();
-        uploader.commands(queue)?.transition(image, barrier::SAMPLED, barrier::COPY_TO);
-        uploader.write_texels(queue, (image, layer), region, texels)?;
-        uploader.commands(queue)?.finish_texture(&self.image, layer..layer + 1, barrier::COPY_TO);
+        for whole in [&self.image].into_iter().chain(&self.data_copy) {
+            let image = whole.as_ref();
+            uploader.commands(queue)?.transition(image, barrier::SAMPLED, barrier::COPY_TO);
+            uploader.write_texels(queue, (image, layer), region, texels)?;
+            uploader.commands(queue)?.finish_texture(whole, layer..layer + 1, barrier::COPY_TO);
+        }
         Ok(())
     }
 }

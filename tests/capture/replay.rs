@@ -54,12 +54,11 @@ fn at_another_size_it_is_scaled_to_fit() {
     });
 }
 
-/// Opaque draws are grouped by their pages of the pool, and at equal depths the last group shows.
 #[test]
-fn ties_in_depth_fall_as_they_did_though_the_pool_was_fuller() {
+fn ties_in_depth_do_not_depend_on_the_pages_of_the_pool() {
     let mut stage = Stage::new();
     let padded = |color, vertices| {
-        let corners = [[-3.0, -1.0, 0.0], [3.0, -1.0, 0.0], [0.0, 9.0, 0.0]]
+        let corners = [[-3.0, -1.0, 0.0], [3.0, -1.0, 0.0], [0.0, 9.0, 0.5]]
             .map(|at| ColorVertex::new(at, color));
         MeshData::new(Vec::from_iter(corners.into_iter().cycle().take(vertices)), [0, 1, 2])
             .unwrap()
@@ -72,7 +71,8 @@ fn ties_in_depth_fall_as_they_did_though_the_pool_was_fuller() {
             .into_iter()
             .for_each(|mesh| frame.draw(mesh, plain, Transform::IDENTITY));
     });
-    assert_eq!(middle(&picture), GREEN);
+    assert!(stage.renderer.stats().pool.pages > 1);
+    assert_eq!(middle(&picture), BLUE);
     assert!(replayed(&capture)[0] == picture);
 }
 
@@ -96,6 +96,68 @@ fn a_capture_of_a_replay_is_the_same_and_keeps_the_games_lines() {
     let (second, _) = captured(&mut stage, |frame, _, _| replay.draw(frame));
     assert_eq!(first.diff(&second), [""; 0]);
     assert_eq!(second.explain([8, 8], &config()).unwrap()[0].file.as_deref(), Some(file!()));
+}
+
+#[test]
+fn changes_of_camera_and_of_an_effect_within_a_frame_are_replayed() {
+    let mut stage = Stage::new();
+    let [red, green] = [[255, 0, 0, 255], [0, 255, 0, 255]]
+        .map(|texel| stage.texture(Image::new([1, 1], texel).unwrap().into()));
+    let (mesh, effect) =
+        (stage.mesh(MeshData::lit_rectangle(1.0, 1.0)), stage.effect(Material::unlit()));
+    let (capture, picture) = captured(&mut stage, |frame, _, _| {
+        for (texture, x) in [(&red, 0.5), (&green, -0.5)] {
+            effect.set_texture(0, texture).unwrap();
+            frame.set_camera(Camera::default().placed(Transform::at(x, 0.0, 0.0)));
+            frame.draw(&mesh, &effect, Transform::IDENTITY);
+        }
+    });
+    assert_eq!([rgb(&picture, 16, 32), rgb(&picture, 48, 32)], [RED, GREEN]);
+    assert!(replayed(&capture).iter().all(|it| *it == picture));
+}
+
+#[test]
+fn the_filter_between_mipmaps_is_kept() {
+    let mut stage = Stage::new();
+    let stripes = (0..96 * 96).flat_map(|n| [255 * (n % 2) as u8, 0, 0, 255]);
+    let data = TextureData::from(Image::new([96, 96], Vec::from_iter(stripes)).unwrap());
+    let pictures = [Filter::Nearest, Filter::Linear].map(|between| {
+        let texture = stage.texture(data.clone().filter(Filter::Nearest).mipmap_filter(between));
+        let effect = stage.effect(showing(&texture));
+        let (capture, picture) = captured(&mut stage, |frame, _, _| frame.draw_fullscreen(&effect));
+        assert!(replayed(&capture)[0] == picture);
+        picture
+    });
+    assert!(pictures[0] != pictures[1]);
+}
+
+#[test]
+fn a_frame_whose_effect_is_given_its_own_target_opens_without_those_draws() {
+    let mut stage = Stage::new();
+    let [target, other] =
+        [(); 2].map(|()| stage.texture(TextureData::target([SIDE; 2], TextureFormat::Srgba8)));
+    let mesh = stage.mesh(MeshData::lit_rectangle(2.0, 2.0));
+    let (looping, shown) =
+        (stage.effect(Material::unlit().color_map(&other)), stage.effect(showing(&target)));
+    let mut queue = DrawQueue::new();
+    queue.draw(&mesh, &looping, Transform::IDENTITY);
+    queue.draw(&stage.square, &stage.plain, cell(0).tinted(Color::RED));
+    let frozen = queue.freeze(&stage.resources).unwrap();
+
+    let mut frame = stage.renderer.begin_frame().unwrap();
+    let (capture, picture) = (frame.capture(), frame.screenshot());
+    frame.draw_fullscreen(&shown);
+    frame.begin_view(View::new().target(&target).background(Color::BLUE));
+    frame.draw(&mesh, &looping, Transform::IDENTITY);
+    frame.draw_frozen(&frozen);
+    looping.set_texture(0, &target).unwrap();
+    let refusal = frame.submit().and_then(|()| stage.renderer.wait_idle()).unwrap_err();
+    assert!(refusal.to_string().contains("samples"), "{refusal}");
+
+    let (folder, picture) = (Folder::new(), picture.wait().unwrap());
+    capture.wait().unwrap().save(folder.path("a.tfcap")).unwrap();
+    assert_picture(&picture, |x, y| if x < 16 && y < 16 { RED } else { BLUE });
+    assert!(replayed(&Capture::load(folder.path("a.tfcap")).unwrap())[0] == picture);
 }
 
 #[test]

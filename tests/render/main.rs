@@ -1,13 +1,18 @@
 //! The bare renderer, judged by its pixels.
 
 mod bad_input;
+mod cameras;
+mod colors;
 mod drawing;
+mod effect_changes;
 mod effects;
 mod frames;
 #[cfg(feature = "glsl")]
 mod glsl;
+mod maps;
 mod materials;
 mod meshes;
+mod order;
 mod pool;
 mod queues;
 mod shaders;

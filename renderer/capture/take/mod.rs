@@ -2,13 +2,17 @@
 //! when the sources are exactly as that frame sees them.
 
 mod items;
+mod privacy;
 mod resources;
+mod size;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use self::resources::{Taker, numbers, sides};
+use super::check_size;
+use super::unpack::description;
 use crate::renderer::data::captured::{
     self, Capture, Contents, FrozenDraw, Screen, Settings, View,
 };
@@ -23,6 +27,8 @@ pub(crate) fn take(
     sources: &Sources,
     backend: &mut Backend,
 ) -> Result<Capture> {
+    let least_bytes = size::least_bytes(snapshot, sources, backend);
+    check_size(least_bytes)?;
     let constants = snapshot.views[0].constants;
     let screen = Screen {
         size: sides(snapshot.screen.size),
@@ -45,7 +51,10 @@ pub(crate) fn take(
         let (settings, items) = (taker.settings(snapshot, view)?, taker.items(snapshot, number)?);
         taker.contents.views.push(View { settings, items, frozen });
     }
-    taker.add_earlier_pictures(snapshot)?;
+    taker.contents.normalize();
+    taker.add_earlier_pictures(snapshot, least_bytes)?;
+    taker.contents.keep_only_shown(&taker.caches);
+    taker.contents.shorten_paths();
     Ok(Capture(Arc::new(taker.contents)))
 }
 
@@ -78,7 +87,7 @@ impl Taker<'_> {
     }
 
     /// Reads back each target that the frame uses before it has cleared all of it.
-    fn add_earlier_pictures(&mut self, snapshot: &Snapshot) -> Result<()> {
+    fn add_earlier_pictures(&mut self, snapshot: &Snapshot, other_bytes: usize) -> Result<()> {
         let mut is_needed = FxHashMap::default();
         for number in snapshot.run_order() {
             let (view, stored) = (&snapshot.views[number], &self.contents.views[number]);
@@ -92,11 +101,10 @@ impl Taker<'_> {
             }
             self.contents.sampled_in(stored).for_each(|it| _ = is_needed.entry(it).or_insert(true));
         }
-        for (number, _) in is_needed.into_iter().filter(|&(_, is_needed)| is_needed) {
-            if self.contents.textures[number as usize].is_target {
-                self.fetch_texels(number)?;
-            }
-        }
-        Ok(())
+        let textures = &self.contents.textures;
+        is_needed.retain(|&number, is_needed| *is_needed && textures[number as usize].is_target);
+        let bytes = is_needed.keys().map(|&it| description(&textures[it as usize]).shape.bytes());
+        check_size(bytes.fold(other_bytes, usize::saturating_add))?;
+        is_needed.into_keys().try_for_each(|number| self.fetch_texels(number))
     }
 }

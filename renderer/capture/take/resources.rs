@@ -5,6 +5,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::super::error;
+use super::privacy::without_sources;
 use crate::renderer::data::captured::{self, Contents, Geometry, Slot, VertexType};
 use crate::renderer::data::stored::{Blob, Named};
 use crate::renderer::data::{
@@ -25,7 +26,8 @@ pub(super) struct Taker<'a> {
     vertex_types: FxHashMap<VertexLayout, u32>,
     shaders: FxHashMap<Shader, u32>,
     tables: FxHashMap<Vec<u8>, u32>,
-    pages: Vec<u32>,
+    /// The places of the textures that are [caches](crate::TextureData::is_cache).
+    pub caches: Vec<u32>,
     /// By their places.
     texture_slots: Vec<u32>,
 }
@@ -59,7 +61,7 @@ const NO_ROOM: &str =
 
 impl<'a> Taker<'a> {
     pub fn new(contents: Contents, sources: &'a Sources, backend: &'a mut Backend) -> Self {
-        let (numbers, looks, lines, vertex_types, shaders, tables, pages, texture_slots) =
+        let (numbers, looks, lines, vertex_types, shaders, tables, caches, texture_slots) =
             Default::default();
         Self {
             contents,
@@ -71,7 +73,7 @@ impl<'a> Taker<'a> {
             vertex_types,
             shaders,
             tables,
-            pages,
+            caches,
             texture_slots,
         }
     }
@@ -99,8 +101,10 @@ impl<'a> Taker<'a> {
         number((&mut self.shaders, &mut self.contents.shaders), shader.clone(), || {
             captured::Shader {
                 name: shader.name().into(),
-                spirv: Vec::from_iter(shader.words().iter().flat_map(|word| word.to_le_bytes()))
-                    .into(),
+                spirv: Vec::from_iter(
+                    without_sources(shader.words()).iter().flat_map(|word| word.to_le_bytes()),
+                )
+                .into(),
             }
         })
     }
@@ -110,7 +114,8 @@ impl<'a> Taker<'a> {
             return Ok(known);
         }
         let data = self.sources.texture(slot).ok_or_else(|| error(NO_ROOM))?;
-        let (shape, Sampling { magnify, minify, wrap, anisotropy }) = (data.shape, data.sampling);
+        let (shape, Sampling { magnify, minify, mipmap, wrap, anisotropy }) =
+            (data.shape, data.sampling);
         let lists = (&mut self.numbers, &mut self.contents.textures);
         let number = number(lists, Id::Texture(slot), || captured::Texture {
             label: text(&data.label),
@@ -120,12 +125,13 @@ impl<'a> Taker<'a> {
             is_target: shape.is_target,
             samples: shape.samples,
             mipmaps: shape.mipmaps,
-            filters: [magnify, minify].map(Named),
+            filters: (Named(magnify), Named([minify, mipmap])),
             wrap: wrap.map(Named),
             anisotropy,
             texels: (!data.bytes().is_empty()).then(|| Blob(data.texels.clone())),
         });
         self.texture_slots.push(slot);
+        self.caches.extend(data.is_cache.then_some(number));
         if data.bytes().is_empty() && !shape.is_target {
             self.fetch_texels(number)?;
         }
@@ -155,10 +161,6 @@ impl<'a> Taker<'a> {
             IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
             IndexType::U32 => indices,
         };
-        let page = self.pages.iter().position(|&it| it == record.page).unwrap_or_else(|| {
-            self.pages.push(record.page);
-            self.pages.len() - 1
-        });
         let Bounds { center: [x, y, z], radius } = record.bounds;
         let vertex_type = self.vertex_type(kind.layout);
         Ok(number((&mut self.numbers, &mut self.contents.meshes), Id::Mesh(slot), || {
@@ -171,7 +173,7 @@ impl<'a> Taker<'a> {
                 },
                 topology: Named(kind.topology),
                 bounds: [x, y, z, radius],
-                page: page as u16,
+                page: 0,
             }
         }))
     }

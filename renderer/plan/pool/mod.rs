@@ -139,8 +139,7 @@ impl<B> Pool<B> {
         if data.index_count() == 0 {
             return Ok(None);
         }
-        let kind =
-            Kind { stride: data.layout.stride, index_type: data.index_type(), family: data.family };
+        let kind = Kind { stride: data.layout.stride, index_type: data.index_type() };
         let place = self.find_room(kind, data.bytes().div_ceil(kind.stride) as u32, gpu)?;
         let (buffer, start) = (&self.pages[place.page].buffer, self.pages.bytes(&place).start);
         let indices = start + data.vertices.len();
@@ -153,7 +152,8 @@ impl<B> Pool<B> {
         }
         let record = MeshRecord {
             bounds: data.bounds,
-            page: place.page,
+            page: place.page as u16,
+            flat_axes: data.flat_axes,
             first_vertex: place.allocation.range().start,
             first_index: (indices / kind.index_type.bytes()) as u32,
             index_count: data.index_count() as u32,

@@ -19,7 +19,6 @@ const MAX_PAGE_BYTES: usize = 32 << 20;
 pub(super) struct Kind {
     pub stride: usize,
     pub index_type: IndexType,
-    pub family: u16,
 }
 
 pub(super) struct Page<B> {

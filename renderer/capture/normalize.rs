@@ -1,0 +1,76 @@
+//! Makes a capture's contents into calls that a frame accepts, with the picture that they stand for.
+//! A live call may be stricter than the one that a file was written from, and must not lock it out.
+
+use crate::renderer::data::Phase;
+use crate::renderer::data::captured::{Contents, Effect, Items, Look, Queue, View};
+
+impl Contents {
+    /// Its references must have been checked.
+    pub(super) fn normalize(&mut self) {
+        let frozen = self.views.iter_mut().flat_map(|it| &mut it.frozen).map(|it| &mut it.clip);
+        for [_, _, width, height] in
+            self.looks.iter_mut().map(|it| &mut it.clip).chain(frozen).flatten()
+        {
+            (*width, *height) = (width.max(0.0), height.max(0.0));
+        }
+        // `explain` finds a frozen draw by its place in the order.
+        for Queue { items, .. } in &mut self.queues {
+            items.draws.sort_by_key(|draw| {
+                let Effect { compare, depth_write, blend, .. } = self.effects[draw.effect as usize];
+                Phase::of(compare.0, depth_write, blend.0)
+            });
+        }
+        self.leave_out_feedback();
+    }
+
+    /// An effect can be given its view's own target after its draws. The frame then leaves those out.
+    fn leave_out_feedback(&mut self) {
+        let Self { views, queues, effects, looks, .. } = self;
+        for View { settings, items, frozen } in
+            views.iter_mut().filter(|it| !it.settings.is_window())
+        {
+            let targets = [settings.target, settings.depth_target];
+            let filter = Filter { effects, looks, targets };
+            for mark in frozen {
+                let before = [mark.draws_before, mark.sprites_before].map(|it| it as usize);
+                let [draws, sprites] = filter.left_out(items, before);
+                (mark.draws_before, mark.sprites_before) =
+                    (mark.draws_before - draws, mark.sprites_before - sprites);
+                // Other views may draw all of the queue.
+                if filter.left_out(&queues[mark.queue as usize].items, [usize::MAX; 2]) != [0; 2] {
+                    let mut copy = queues[mark.queue as usize].clone();
+                    filter.apply(&mut copy.items);
+                    mark.queue = queues.len() as u32;
+                    queues.push(copy);
+                }
+            }
+            filter.apply(items);
+        }
+    }
+}
+
+struct Filter<'a> {
+    effects: &'a [Effect],
+    looks: &'a [Look],
+    targets: [Option<u32>; 2],
+}
+
+impl Filter<'_> {
+    fn keeps(&self, effect: Option<u32>) -> bool {
+        let mut slots = effect.iter().flat_map(|&it| &self.effects[it as usize].slots);
+        slots.all(|slot| slot.texture.is_none() || !self.targets.contains(&slot.texture))
+    }
+
+    /// Among so many of the first draws, and of the first sprites.
+    fn left_out(&self, items: &Items, [draws, sprites]: [usize; 2]) -> [u32; 2] {
+        let draws = items.draws.iter().take(draws).filter(|it| !self.keeps(Some(it.effect)));
+        let sprites = items.sprites.iter().take(sprites);
+        let sprites = sprites.filter(|it| !self.keeps(self.looks[it.look as usize].effect));
+        [draws.count() as u32, sprites.count() as u32]
+    }
+
+    fn apply(&self, items: &mut Items) {
+        items.draws.retain(|it| self.keeps(Some(it.effect)));
+        items.sprites.retain(|it| self.keeps(self.looks[it.look as usize].effect));
+    }
+}

@@ -1,0 +1,50 @@
+//! How large a capture will be at the least, from counts alone, before anything is copied.
+
+use rustc_hash::FxHashSet;
+
+use crate::renderer::frame::Snapshot;
+use crate::renderer::resources::{Effect, Mesh, Sources};
+use crate::renderer::vulkan::Backend;
+
+/// What the file takes for each, with no line and no values.
+const DRAW_BYTES: usize = 58;
+const SPRITE_BYTES: usize = 35;
+
+/// It leaves out the pictures in targets, of which only some are needed.
+pub(super) fn least_bytes(snapshot: &Snapshot, sources: &Sources, backend: &Backend) -> usize {
+    let Snapshot { draws, sprites, transients, .. } = snapshot;
+    let queues = FxHashSet::from_iter(snapshot.frozen.iter().map(|it| &it.queue));
+    let frozen = || queues.iter().map(|it| it.block());
+
+    let meshes = snapshot.meshes().iter().chain(frozen().flat_map(|it| &it.held.meshes));
+    let mesh_bytes = |mesh: &Mesh| {
+        let stride = mesh.block().owner.geometry(mesh.block().geometry).layout.stride;
+        let record = backend.mesh_record(mesh.block().slot);
+        backend.vertex_bytes(record, stride) + 4 * record.index_count as usize
+    };
+
+    let effects = (snapshot.effects().iter())
+        .chain(sprites.looks.iter().flat_map(|it| &it.effect))
+        .chain(transients.draws.iter().map(|it| &it.effect))
+        .chain(frozen().flat_map(|it| &it.held.effects));
+    let sampled = |effect: &Effect| {
+        sources
+            .effect(effect.block().slot)
+            .into_iter()
+            .flat_map(|it| &it.textures)
+            .flat_map(|it| it.1)
+    };
+    let textures = (sprites.looks.iter().flat_map(|it| it.textures.iter().flatten()))
+        .chain(frozen().flat_map(|it| &it.held.textures))
+        .map(|it| it.block().slot)
+        .chain(effects.flat_map(sampled));
+    let shapes = FxHashSet::from_iter(textures).into_iter().filter_map(|it| sources.texture(it));
+
+    let items = frozen().map(|it| (it.layout.draws, it.layout.sprites));
+    let items = items.chain([(draws.len(), sprites.records.len())]);
+    (FxHashSet::from_iter(meshes).into_iter().map(mesh_bytes))
+        .chain(shapes.filter(|it| !it.shape.is_target).map(|it| it.shape.bytes()))
+        .chain(items.map(|(draws, sprites)| DRAW_BYTES * draws + SPRITE_BYTES * sprites))
+        .chain([transients.vertices.len(), size_of_val(&transients.indices[..])])
+        .fold(0, usize::saturating_add)
+}
