@@ -32,14 +32,13 @@ struct Orbit {
 
 impl Viewer {
     pub fn new(ctx: &mut Context, path: &Path, data: ModelData) -> GameResult<Self> {
-        let model = ctx.resources().model(data)?;
+        let model = ctx.resources().model(data.centered())?;
         ctx.set_title(&format!("{} - {CONTROLS}", path.file_name().unwrap_or_default().display()));
 
         let [min, max] = model.bounds().map(|corner| Vec3::from(corner).as_dvec3());
         let radius = min.distance(max) / 2.0;
         let scale = if radius > 0.0 { radius.recip() as f32 } else { 1.0 };
-        let framing =
-            Transform::IDENTITY.scaled(scale).translated(-min.midpoint(max).as_vec3() * scale);
+        let framing = Transform::IDENTITY.scaled(scale);
         let angles = ["yaw", "pitch"].map(|name| ctx.option(name).unwrap_or(20_f32).to_radians());
         let start = Orbit { angles: angles.into(), target: Vec3::ZERO, zoom: 1.0 };
         Ok(Self { model, framing, start, orbit: start, mouse: Vec2::ZERO })

@@ -54,7 +54,7 @@ pub(crate) struct Resolver {
     /// The caller's wider root, likewise.
     root: Option<PathBuf>,
     /// The entries of each folder that was searched, by their [`fold`]ed names.
-    listings: FxHashMap<PathBuf, FxHashMap<String, OsString>>,
+    listings: FxHashMap<PathBuf, FxHashMap<String, Option<OsString>>>,
     misses: usize,
 }
 
@@ -105,9 +105,13 @@ impl Resolver {
 
         let path = folder.join(if is_absolute { *parts.last().unwrap_or(&"") } else { &slashed });
         self.misses += 1;
+        // A near name tells what a folder holds, so only a folder that may be read gives one.
+        let nearest = path.ancestors().map(|it| it.join(".")).find(|it| it.exists());
+        let suggest =
+            self.misses <= SUGGESTIONS && nearest.is_some_and(|it| self.allows(&it, content));
         let cause = match path.exists() {
             true => "it is not a file".into(),
-            false => file::not_found(&path, self.misses <= SUGGESTIONS),
+            false => file::not_found(&path, suggest),
         };
         Err(NotResolved::Missing { path: if is_absolute { name.into() } else { path }, cause })
     }
@@ -132,9 +136,16 @@ impl Resolver {
                 let mut names = Vec::from_iter(file::names_in(&path));
                 // Of two names that fold alike, the same one wins on every system.
                 names.sort();
-                names.into_iter().map(|name| (fold(&name.to_string_lossy()), name)).collect()
+                let mut listing = FxHashMap::default();
+                for name in names {
+                    let folded = fold(&name.to_string_lossy());
+                    // Names in another encoding may look alike only because their letters are lost.
+                    let is_ambiguous = listing.contains_key(&folded) && name.to_str().is_none();
+                    listing.insert(folded, (!is_ambiguous).then_some(name));
+                }
+                listing
             });
-            Some(path.join(listing.get(&fold(part))?))
+            Some(path.join(listing.get(&fold(part))?.as_ref()?))
         });
         found.filter(|path| path.is_file())
     }

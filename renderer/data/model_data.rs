@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use glam::DVec3;
+
 use super::{MAPS, MeshData, Surface, TextureData, Topology, Transform};
 
 /// What a [`Model`](crate::Model) is made from: meshes, materials, textures, and where each mesh
@@ -12,7 +14,8 @@ pub struct ModelData {
     pub(crate) textures: Vec<TextureData>,
     pub(crate) materials: Vec<MaterialData>,
     pub(crate) parts: Vec<PartData>,
-    pub(crate) bounds: [[f32; 3]; 2],
+    /// In 64 bits, since a model may be small and very far from the origin.
+    pub(crate) bounds: [DVec3; 2],
     pub(crate) warnings: Vec<String>,
 }
 
@@ -56,7 +59,24 @@ impl ModelData {
 
     /// The lowest and the highest corner of a box that holds it.
     pub fn bounds(&self) -> [[f32; 3]; 2] {
-        self.bounds
+        self.bounds.map(|corner| corner.as_vec3().into())
+    }
+
+    /// The model, moved so that the middle of its bounds is at the origin.
+    ///
+    /// Use it for one in a survey's coordinates. Millions of units from the origin, 32-bit
+    /// [bounds](Self::bounds), cameras and shaders are all too coarse to show it.
+    #[must_use]
+    pub fn centered(mut self) -> Self {
+        let center = self.bounds[0].midpoint(self.bounds[1]);
+        for part in &mut self.parts {
+            let mut rows = part.transform.to_rows();
+            for (row, center) in rows.iter_mut().zip(center.to_array()) {
+                row[3] = (f64::from(row[3]) - center) as f32;
+            }
+            part.transform = Transform::from_rows(rows);
+        }
+        Self { bounds: self.bounds.map(|corner| corner - center), ..self }
     }
 
     /// What was missing or was left out, such as a texture. Loading logs these too.

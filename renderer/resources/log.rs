@@ -128,6 +128,9 @@ pub(super) struct ChangeLog {
     /// The stamps of frames that are submitted and not yet drawn, oldest first.
     stamps: VecDeque<u64>,
     backlog_bytes: usize,
+    /// How far the backlog may pass its limit, for the sake of changes that were admitted as a
+    /// whole. Reading uses it up.
+    pub allowance: usize,
 }
 
 impl ChangeLog {
@@ -139,6 +142,7 @@ impl ChangeLog {
             last_read: 0,
             stamps: VecDeque::with_capacity(2),
             backlog_bytes: 0,
+            allowance: 0,
         }
     }
 
@@ -177,6 +181,7 @@ impl ChangeLog {
         }
         self.last_read += 1;
         self.backlog_bytes -= change.bytes();
+        self.allowance = self.allowance.saturating_sub(change.bytes());
         Some(change)
     }
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Effect, EffectData, Material, Mesh, Resources};
-use crate::renderer::data::{Blend, Instance, MaterialData, ModelData, Result, Transform};
+use crate::renderer::data::{
+    Blend, Instance, MaterialData, MeshData, ModelData, Result, Transform,
+};
 
 /// Meshes with their effects and places, drawn together by
 /// [`Frame::draw_model`](crate::Frame::draw_model). Cloning it is cheap.
@@ -48,7 +50,14 @@ impl Model {
 
 impl Resources {
     /// Makes a model's meshes, textures and effects.
+    ///
+    /// The [backlog](crate::Error::Backlog) takes a model of any size as a whole. While it waits for
+    /// upload it holds up only other models.
     pub fn model(&self, data: ModelData) -> Result<Model> {
+        let texels = data.textures.iter().map(|texture| texture.bytes().len());
+        self.admit_whole(texels.chain(data.meshes.iter().map(MeshData::bytes)).sum())?;
+
+        let bounds = data.bounds();
         let textures = data.textures.into_iter().map(|texture| self.texture(texture));
         let textures: Vec<_> = textures.collect::<Result<_>>()?;
         let effects = data.materials.into_iter().map(|material| {
@@ -72,6 +81,28 @@ impl Resources {
             effect: effects[part.material].clone(),
             transform: part.transform,
         });
-        Ok(Model { parts: parts.collect(), bounds: data.bounds })
+        Ok(Model { parts: parts.collect(), bounds })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::renderer::data::{Color, Error, TextureData, TextureFormat};
+
+    #[test]
+    fn a_model_larger_than_the_backlog_is_taken_whole_and_holds_up_only_models() {
+        let (resources, reader) = Resources::new(4096);
+        let map = TextureData::new([4096; 2], TextureFormat::Srgba8, vec![0; 64 << 20]).unwrap();
+        let data = ModelData { textures: vec![map.clone(); 33], ..ModelData::default() };
+        let read_all = || std::iter::from_fn(|| reader.read(&mut Vec::new())).count();
+
+        resources.model(data.clone()).unwrap();
+        resources.mesh(MeshData::cube(1.0, Color::WHITE)).unwrap();
+        assert_eq!(resources.model(data).unwrap_err(), Error::Backlog);
+        assert_eq!(read_all(), 2 * (33 + 1), "each is created and dropped");
+
+        // The room is gone with the model: 16 such maps reach the limit.
+        assert_eq!(std::iter::from_fn(|| resources.texture(map.clone()).ok()).count(), 16);
     }
 }

@@ -166,6 +166,17 @@ impl Resources {
         *state.sprite_effect.insert(slot)
     }
 
+    /// Makes room in the backlog for changes of so many bytes, unless it is full already.
+    pub(super) fn admit_whole(&self, bytes: usize) -> Result<()> {
+        let State { log, backlog_limit, .. } = &mut *self.lock();
+        let log = log.as_mut().ok_or(Error::ShutDown)?;
+        if log.backlog_bytes() > *backlog_limit {
+            return Err(Error::Backlog);
+        }
+        log.allowance += bytes;
+        Ok(())
+    }
+
     /// The longest side that a texture or a frame may have on this device.
     pub fn max_texture_size(&self) -> u32 {
         self.0.max_texture_size
@@ -261,7 +272,8 @@ impl fmt::Debug for Resources {
 impl State {
     /// Logs a change that may be refused.
     pub fn admit(&mut self, change: Change, payload: &[u8]) -> Result<()> {
-        if self.log.as_ref().ok_or(Error::ShutDown)?.backlog_bytes() > self.backlog_limit {
+        let log = self.log.as_ref().ok_or(Error::ShutDown)?;
+        if log.backlog_bytes().saturating_sub(log.allowance) > self.backlog_limit {
             return Err(Error::Backlog);
         }
         self.log(change, payload);

@@ -36,7 +36,7 @@ fn every_way_of_saving_gives_the_same_picture() {
         plain.replace("f 1 2 3 4", "vn 0 0 1\nvt 0.5\nf 1//1 2//1 3//1\nf 1/1 3/1 4/1"),
         plain.replace("f 1 2 3 4", "s 1\nf 1/1/1 2/2/2 3/3/3 4/4/4"),
         plain.replace("v 1 1 0", "v 1e0 +1.0 -0 255 255 255 255").replace("v 0 1 0", "v 0 1 0 1"),
-        plain.replace("mtllib my päint 100%.mtl", r"mtllib C:\Users\Art\MY PÄINT 100%.MTL"),
+        plain.replace("mtllib my päint 100%.mtl", r"mtllib .\MY PÄINT 100%.MTL # paints"),
         format!("usemtl dark red\nf 1 2 3 4\ng\n{CORNERS}mtllib \"my päint 100%.mtl\""),
     ];
     let utf16 =
@@ -137,12 +137,13 @@ fn a_damaged_file_is_refused_with_its_line() {
         ("f 1 2", "line 5: `f` is incomplete"),
         ("f 1/1/1 2/1/1 3/1/", "line 5: `f` is incomplete"),
         ("f 1 2 3\nv 1 2", "line 6: `v` is incomplete"),
-        ("v 0,5 1 2", "line 5: 0,5 is not a number"),
+        ("v 0,5,1 1 2", "line 5: 0,5,1 is not a number"),
         ("\nf 1 2 9", "line 6: there is no vertex 9"),
         ("f 1 2 -9", "line 5: -9 counts back"),
         ("f 0 1 2", "line 5: 0 is not a corner"),
         ("v nan 0 0\nf 1 2 5", "not a finite number"),
-        ("", "no faces"),
+        ("vt 0 0", "no faces"),
+        ("curv 0 1 1 2 3 4\n", "line 5: curves and surfaces are not read"),
     ] {
         let refusal = folder.refusal("m.obj", format!("{CORNERS}{ending}"));
         assert!(refusal.contains(cause), "{refusal}");

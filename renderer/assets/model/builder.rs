@@ -1,110 +1,139 @@
-//! What the readers share: a model that grows within its limit, and the files beside it.
+//! What the readers share: a model that grows within its limit, and the files that it names.
 
+use std::fmt::Display;
+use std::hash::Hash;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use glam::{BVec3, Vec3};
+use glam::{BVec3, DVec3, Mat4, Vec3};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::renderer::assets::file;
+use super::meshes;
+use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
 use crate::renderer::data::{
-    Image, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData, Topology,
+    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, Surface, TextureData, Topology,
     Transform, limits,
 };
 
 /// A reader's result. The cause is given the file's name on its way out.
 pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Flat triangles share no vertices, so a large mesh of them is split to stay within the limit.
-const FLAT_TRIANGLES_PER_MESH: usize = 1 << 20;
+/// All of a [`MaterialData`], in a form that can be hashed.
+type MaterialKey = ([u32; size_of::<Surface>() / 4], [Option<usize>; MAPS], Topology, [bool; 3]);
 
-const NOWHERE: [Vec3; 2] = [Vec3::INFINITY, Vec3::NEG_INFINITY];
+/// The lowest and the highest corner of a box.
+pub(super) type Corners = [DVec3; 2];
+
+pub(super) const NOWHERE: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 pub(super) struct Builder<'a> {
     path: &'a Path,
+    resolver: Resolver,
     model: ModelData,
-    /// The lowest and highest corner of each mesh, and of all the parts so far.
-    boxes: Vec<[Vec3; 2]>,
-    bounds: [Vec3; 2],
-    bytes: usize,
+    materials: FxHashMap<MaterialKey, usize>,
+    warnings: FxHashSet<String>,
+    /// The box of each mesh, and of all the parts so far.
+    boxes: Vec<Corners>,
+    bounds: Corners,
+    claimed: u64,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(path: &'a Path) -> Self {
-        Self { path, model: ModelData::default(), boxes: Vec::new(), bounds: NOWHERE, bytes: 0 }
+    pub fn new(path: &'a Path, resolver: Resolver) -> Self {
+        Self {
+            path,
+            resolver,
+            model: ModelData::default(),
+            materials: FxHashMap::default(),
+            warnings: FxHashSet::default(),
+            boxes: Vec::new(),
+            bounds: NOWHERE,
+            claimed: 0,
+        }
     }
 
     pub fn path(&self) -> &'a Path {
         self.path
     }
 
-    pub fn warn(&mut self, cause: impl ToString) {
-        let warning = format!("{}: {}", self.path.display(), cause.to_string());
-        if !self.model.warnings.contains(&warning) {
+    /// Each warning is given once.
+    pub fn warn(&mut self, cause: impl Display) {
+        let warning = format!("{}: {cause}", self.path.display());
+        if self.warnings.insert(warning.clone()) {
             log::warn!("{warning}");
             self.model.warnings.push(warning);
         }
     }
 
-    /// Counts memory that the model takes.
-    pub fn spend(&mut self, bytes: usize) -> Read<()> {
-        self.bytes = self.bytes.saturating_add(bytes);
-        if self.bytes > limits::MAX_ASSET_BYTES {
-            let most = limits::MAX_ASSET_BYTES >> 20;
-            return Err(format!("the model is past the limit of {most} MiB").into());
+    /// The file that the file at `from` means by `name`.
+    pub fn find(
+        &mut self,
+        from: &Path,
+        name: &str,
+        content: Content,
+    ) -> Result<PathBuf, NotResolved> {
+        let found = self.resolver.find(from, name, content)?;
+        if let Some(guess) = found.guess {
+            self.warn(guess);
+        }
+        Ok(found.path)
+    }
+
+    /// Counts the memory that `what` is going to take.
+    pub fn claim(&mut self, what: impl Display, bytes: u64) -> Read<()> {
+        self.claimed = self.claimed.saturating_add(bytes);
+        if self.claimed > limits::MAX_MODEL_BYTES {
+            let (own, most) = (bytes.div_ceil(1 << 20), limits::MAX_MODEL_BYTES >> 20);
+            let cause =
+                format!("{what}, of {own} MiB, takes the model past its limit of {most} MiB");
+            return Err(cause.into());
         }
         Ok(())
     }
 
-    /// Adds geometry, and returns the meshes that it became. Triangles with no normals get flat ones.
-    pub fn mesh(
+    /// The same for `count` draws that are called `name`.
+    pub fn claim_parts(&mut self, name: &str, count: usize) -> Read<()> {
+        let bytes = ((size_of::<PartData>() + name.len()) as u64).saturating_mul(count as u64);
+        self.claim(format_args!("the part \"{name:.80}\""), bytes)
+    }
+
+    /// Adds a list of shapes, and returns the meshes that it became. Equal corners share a vertex.
+    pub fn mesh<C: Copy + Eq + Hash>(
         &mut self,
         topology: Topology,
-        vertices: &[ModelVertex],
-        indices: &[u32],
+        corners: &[C],
+        vertex: impl Fn(C) -> ModelVertex,
     ) -> Read<Range<usize>> {
-        topology.check(vertices.len(), indices)?;
-        if !vertices.iter().all(|vertex| Vec3::from(vertex.position).is_finite()) {
-            return Err("a vertex's position is not a finite number".into());
-        }
         let first = self.model.meshes.len();
-        if topology != Topology::Triangles || vertices.iter().all(has_normal) {
-            self.add_mesh(topology, vertices, indices)?;
-        } else {
-            for triangles in indices.as_chunks::<3>().0.chunks(FLAT_TRIANGLES_PER_MESH) {
-                let corners = triangles.iter().map(|it| flat(it.map(|n| vertices[n as usize])));
-                let corners = Vec::from_iter(corners).into_flattened();
-                self.add_mesh(topology, &corners, &Vec::from_iter(0..corners.len() as u32))?;
+        for (vertices, indices) in meshes::split(topology, corners, vertex) {
+            let positions = || vertices.iter().map(|vertex| Vec3::from(vertex.position));
+            if !positions().all(Vec3::is_finite) {
+                return Err("a vertex's position is not a finite number".into());
             }
+            self.boxes.push(positions().map(DVec3::from).fold(NOWHERE, grow));
+            self.model.meshes.push(MeshData::with_topology(topology, vertices, indices)?);
         }
         Ok(first..self.model.meshes.len())
     }
 
-    fn add_mesh(
-        &mut self,
-        topology: Topology,
-        vertices: &[ModelVertex],
-        indices: &[u32],
-    ) -> Read<()> {
-        self.spend(size_of_val(vertices) + size_of_val(indices))?;
-        self.model.meshes.push(MeshData::with_topology(topology, vertices, indices)?);
-        self.boxes.push(vertices.iter().map(|vertex| vertex.position.into()).fold(NOWHERE, grow));
-        Ok(())
-    }
-
     /// Returns its index. Equal ones are kept once.
     pub fn material(&mut self, material: MaterialData) -> usize {
-        let materials = &mut self.model.materials;
-        materials.iter().rposition(|known| *known == material).unwrap_or_else(|| {
-            materials.push(material);
-            materials.len() - 1
+        let MaterialData { surface, textures, topology, unlit, blended, two_sided } = material;
+        let key = (bytemuck::cast(surface), textures, topology, [unlit, blended, two_sided]);
+        *self.materials.entry(key).or_insert_with(|| {
+            self.model.materials.push(material);
+            self.model.materials.len() - 1
         })
     }
 
     /// Returns its index.
-    pub fn texture(&mut self, texture: TextureData) -> Read<usize> {
-        self.spend(texture.bytes().len())?;
+    pub fn texture(&mut self, texture: TextureData) -> usize {
         self.model.textures.push(texture);
-        Ok(self.model.textures.len() - 1)
+        self.model.textures.len() - 1
+    }
+
+    pub fn textures(&self) -> &[TextureData] {
+        &self.model.textures
     }
 
     /// Draws meshes at a place.
@@ -115,77 +144,27 @@ impl<'a> Builder<'a> {
         material: usize,
         transform: Transform,
     ) -> Read<()> {
-        if !transform.to_rows().as_flattened().iter().all(|number| number.is_finite()) {
+        let matrix = Mat4::from(transform).as_dmat4();
+        if !matrix.is_finite() {
             return Err(format!("the transform of \"{name}\" is not finite").into());
         }
         for mesh in meshes {
-            self.spend(size_of::<PartData>() + name.len())?;
             let [min, max] = self.boxes[mesh];
             let corners = (0..8).map(|n| BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0));
             let corners =
-                corners.map(|high| transform.transform_point(Vec3::select(high, max, min)).into());
-            self.bounds = corners.filter(|it: &Vec3| it.is_finite()).fold(self.bounds, grow);
+                corners.map(|high| matrix.transform_point3(DVec3::select(high, max, min)));
+            self.bounds = corners.filter(|it| it.as_vec3().is_finite()).fold(self.bounds, grow);
             self.model.parts.push(PartData { name: name.into(), mesh, material, transform });
         }
         Ok(())
     }
 
     pub fn finish(self) -> ModelData {
-        let bounds = if self.bounds == NOWHERE { [Vec3::ZERO; 2] } else { self.bounds };
-        ModelData { bounds: bounds.map(Into::into), ..self.model }
+        let bounds = if self.bounds == NOWHERE { [DVec3::ZERO; 2] } else { self.bounds };
+        ModelData { bounds, ..self.model }
     }
 }
 
-fn grow([min, max]: [Vec3; 2], point: Vec3) -> [Vec3; 2] {
+pub(super) fn grow([min, max]: Corners, point: DVec3) -> Corners {
     [min.min(point), max.max(point)]
-}
-
-fn has_normal(vertex: &ModelVertex) -> bool {
-    Vec3::from(vertex.normal).try_normalize().is_some()
-}
-
-fn flat(corners: [ModelVertex; 3]) -> [ModelVertex; 3] {
-    let [a, b, c] = corners.map(|corner| Vec3::from(corner.position).as_dvec3());
-    let normal = (b - a).cross(c - a).try_normalize().map_or(Vec3::Z, |it| it.as_vec3()).into();
-    corners
-        .map(|it| if has_normal(&it) { it } else { ModelVertex { normal, tangent: [0; 4], ..it } })
-}
-
-/// A texture as models use them.
-pub(super) fn model_texture(image: Image) -> TextureData {
-    TextureData::from(image).mipmaps(true)
-}
-
-/// The file that `from` means by `name`.
-///
-/// Models made on Windows have backslashes, letters in the wrong case, and paths on their author's
-/// disk. If none of those readings is there, this is the path as written.
-pub(super) fn find(from: &Path, name: &str) -> PathBuf {
-    let folder = from.parent().unwrap_or(Path::new(""));
-    let in_any_case = |name: &str| {
-        let found = name.split('/').try_fold(folder.to_owned(), |path, part| {
-            if path.join(part).exists() {
-                return Some(path.join(part));
-            }
-            let mut names = path.join(".").read_dir().ok()?.flatten().map(|it| it.file_name());
-            let same = |it: &std::ffi::OsString| {
-                it.to_string_lossy().to_lowercase() == part.to_lowercase()
-            };
-            names.find(same).map(|name| path.join(name))
-        });
-        found.filter(|path| path.is_file())
-    };
-    let (written, slashed) = (folder.join(name), name.replace('\\', "/"));
-    if written.is_file() {
-        return written;
-    }
-    in_any_case(&slashed).or_else(|| in_any_case(slashed.rsplit('/').next()?)).unwrap_or(written)
-}
-
-/// Reads a file that a model names. A pipe or a device might never end, so it must be a plain one.
-pub(super) fn read_named(path: &Path) -> Read<Vec<u8>> {
-    if path.metadata().is_ok_and(|found| !found.is_file()) {
-        return Err(format!("{}: it is not a file", path.display()).into());
-    }
-    Ok(file::read(path, limits::MAX_ASSET_BYTES)?)
 }

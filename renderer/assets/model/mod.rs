@@ -1,14 +1,21 @@
 //! Model files: glTF and OBJ.
+//!
+//! Each reader goes over its file twice. First it claims the memory that counts and headers call
+//! for, so that a model past the limit is refused at once. Then it builds meshes and textures.
 
 mod builder;
 mod gltf;
+mod meshes;
 mod obj;
 mod polygon;
+mod texels;
+mod textures;
 
 use std::path::Path;
 
 use self::builder::{Builder, Read};
 use super::file;
+use super::resolver::Resolver;
 use crate::renderer::data::{Error, ModelData, Result, limits};
 
 impl ModelData {
@@ -16,22 +23,29 @@ impl ModelData {
     ///
     /// A material or texture that is missing or unreadable is left out, with a
     /// [warning](Self::warnings). Anything else that is wrong is an error.
+    ///
+    /// Buffers must be in the file's folder or below. Pictures and MTL files may also be in its
+    /// parent folder or below. For more, use [`load_within`](Self::load_within).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let mut builder = Builder::new(path);
-        let read = match &extension[..] {
-            _ if bytes.is_empty() => Err("the file is empty".into()),
-            _ if bytes.starts_with(b"glTF") => gltf::read(&bytes, &mut builder),
-            "gltf" | "glb" => gltf::read(&bytes, &mut builder),
-            "obj" => obj::read(&bytes, &mut builder),
-            _ => Err("this is not a model: its name must end in .gltf, .glb or .obj".into()),
-        };
-        read.map(|()| builder.finish()).map_err(|cause| Error::file(path, cause))
+        load(path.as_ref(), None)
+    }
+
+    /// The same, for a model that may also name any file in the folder `root` or below.
+    pub fn load_within(path: impl AsRef<Path>, root: impl AsRef<Path>) -> Result<Self> {
+        load(path.as_ref(), Some(root.as_ref()))
     }
 }
 
-fn text(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
-    super::text::decode(bytes)
+fn load(path: &Path, root: Option<&Path>) -> Result<ModelData> {
+    let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut builder = Builder::new(path, Resolver::new(path, root)?);
+    let read = match &extension[..] {
+        _ if bytes.is_empty() => Err("the file is empty".into()),
+        _ if bytes.starts_with(b"glTF") => gltf::read(&bytes, &mut builder),
+        "gltf" | "glb" => gltf::read(&bytes, &mut builder),
+        "obj" => obj::read(bytes, &mut builder),
+        _ => Err("this is not a model: its name must end in .gltf, .glb or .obj".into()),
+    };
+    read.map(|()| builder.finish()).map_err(|cause| Error::file(path, cause))
 }

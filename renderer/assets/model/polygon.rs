@@ -1,16 +1,15 @@
 //! Cuts a polygon, concave or not, into triangles.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3};
 
 /// Appends the n - 2 triangles of a polygon whose n corners are the vertices `corners`. They run
 /// the same way round as it does.
-pub(super) fn triangulate(corners: &[u32], position: impl Fn(u32) -> [f32; 3], out: &mut Vec<u32>) {
+pub(super) fn triangulate<C: Copy>(corners: &[C], position: impl Fn(C) -> DVec3, out: &mut Vec<C>) {
     if corners.len() == 3 {
         return out.extend(corners);
     }
-    let origin = Vec3::from(position(corners[0])).as_dvec3();
-    let points =
-        Vec::from_iter(corners.iter().map(|&n| Vec3::from(position(n)).as_dvec3() - origin));
+    let origin = position(corners[0]);
+    let points = Vec::from_iter(corners.iter().map(|&corner| position(corner) - origin));
     let normal: DVec3 = points.windows(2).map(|edge| edge[0].cross(edge[1])).sum();
     // Seen along these two axes, the polygon runs counter-clockwise.
     let (x, y) = normal.normalize_or(DVec3::Z).any_orthonormal_pair();
@@ -35,7 +34,7 @@ pub(super) fn triangulate(corners: &[u32], position: impl Fn(u32) -> [f32; 3], o
 
 #[cfg(test)]
 mod tests {
-    use glam::Quat;
+    use glam::{Quat, Vec3};
 
     use super::*;
 

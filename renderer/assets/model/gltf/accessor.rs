@@ -40,7 +40,7 @@ impl Document<'_> {
         if count < least {
             return Err(format!("it has {count} elements, and {least} are needed").into());
         }
-        if source.buffer_view.is_none() && count > FREE_ELEMENTS.max(self.buffer_bytes()) {
+        if source.buffer_view.is_none() && count > FREE_ELEMENTS.max(self.buffer_bytes) {
             return Err(format!("it claims {count} elements, and has no data for them").into());
         }
         let offset = source.byte_offset.unwrap_or_default();

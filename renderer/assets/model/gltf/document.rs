@@ -1,13 +1,16 @@
 //! A glTF file's JSON, and the bytes that it points into.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gltf::json::root::Get;
 use gltf::json::{self, Index, Value};
 
-use crate::renderer::assets::model::builder::{find, read_named};
-use crate::renderer::assets::model::{Builder, Read, text};
+use super::glb;
+use crate::renderer::assets::model::{Builder, Read};
+use crate::renderer::assets::resolver::Content;
+use crate::renderer::assets::{file, text};
+use crate::renderer::data::limits;
 
 const EXTENSIONS: [&str; 4] = [
     "KHR_materials_emissive_strength",
@@ -19,16 +22,14 @@ const EXTENSIONS: [&str; 4] = [
 pub(super) struct Document<'a> {
     pub root: json::Root,
     buffers: Vec<Cow<'a, [u8]>>,
+    /// The length of all the buffers.
+    pub buffer_bytes: usize,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8], builder: &mut Builder) -> Read<Self> {
-        let (json, mut binary) = split(bytes)?;
-        let mut json: Value = json::deserialize::from_str(text(&json).trim_end_matches('\0'))
-            .map_err(|error| match error.is_eof() {
-                true => format!("the file is cut off ({error})"),
-                false => format!("this is not the JSON of glTF ({error})"),
-            })?;
+        let (json, binary) = glb::split(bytes)?;
+        let mut json = parse_json(json)?;
         check_requirements(&json, builder)?;
 
         // What is not drawn must not stand in the way, and an empty scene is allowed.
@@ -41,23 +42,8 @@ impl<'a> Document<'a> {
         let root: json::Root =
             serde_path_to_error::deserialize(json).map_err(|error| error.to_string())?;
 
-        let buffers = root.buffers.iter().enumerate().map(|(number, buffer)| {
-            let (name, bytes) = match &buffer.uri {
-                Some(uri) => {
-                    fetch(builder.path(), uri).map(|(name, bytes)| (name, bytes.into()))?
-                }
-                None => ("its binary part".into(), binary.take().unwrap_or_default()),
-            };
-            let (found, stated) = (bytes.len() as u64, buffer.byte_length.0);
-            if found < stated {
-                let name = name.display();
-                let cause =
-                    format!("{name} is cut off: buffer {number} has {found} of {stated} bytes");
-                return Err(cause.into());
-            }
-            builder.spend(bytes.len()).map(|()| bytes)
-        });
-        Ok(Self { buffers: buffers.collect::<Read<_>>()?, root })
+        let buffers = read_buffers(&root.buffers, binary, builder)?;
+        Ok(Self { buffer_bytes: buffers.iter().map(|buffer| buffer.len()).sum(), buffers, root })
     }
 
     pub fn get<T>(&self, index: Index<T>, what: &str) -> Read<&T>
@@ -77,25 +63,53 @@ impl<'a> Document<'a> {
         let bytes = bytes.ok_or_else(|| format!("buffer view {index} reaches past its buffer"))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
     }
-
-    pub fn buffer_bytes(&self) -> usize {
-        self.buffers.iter().map(|buffer| buffer.len()).sum()
-    }
 }
 
-type Parts<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
+fn parse_json(bytes: &[u8]) -> Read<Value> {
+    let text = text::decode(bytes);
+    let text = text.trim_end_matches('\0');
+    json::deserialize::from_str(text).map_err(|error| {
+        let cause = match text.lines().nth(error.line().saturating_sub(1)).map(text::check) {
+            _ if error.is_eof() => "the file is cut off".into(),
+            Some(Err(cause)) => format!("this is not the JSON of glTF, or {cause}"),
+            _ => "this is not the JSON of glTF".into(),
+        };
+        format!("{cause} ({error})").into()
+    })
+}
 
-/// The JSON, and a GLB's binary part.
-fn split(bytes: &[u8]) -> Read<Parts<'_>> {
-    if !bytes.starts_with(b"glTF") {
-        return Ok((bytes.into(), None));
+/// `binary` is a GLB's own buffer.
+fn read_buffers<'a>(
+    buffers: &[json::Buffer],
+    mut binary: Option<&'a [u8]>,
+    builder: &mut Builder,
+) -> Read<Vec<Cow<'a, [u8]>>> {
+    let mut sources = Vec::new();
+    for (number, buffer) in buffers.iter().enumerate() {
+        let source = buffer.uri.as_ref().map(|uri| locate(uri, Content::Raw, builder)).transpose();
+        let source = source.map_err(|cause| format!("buffer {number}: {cause}"))?;
+        if let Some(Source::File(path)) = &source {
+            let what = format_args!("buffer {number}, {}", path.display());
+            builder.claim(what, path.metadata()?.len())?;
+        }
+        sources.push(source);
     }
-    let found = bytes.len();
-    let stated = bytes.as_chunks().0.get(2).map_or(12, |&it| u32::from_le_bytes(it) as usize);
-    let whole = bytes.get(..stated).filter(|_| stated >= 12);
-    let whole = whole.ok_or(format!("the file is cut off: it has {found} of {stated} bytes"))?;
-    let glb = gltf::Glb::from_slice(whole).map_err(|error| format!("invalid GLB: {error}"))?;
-    Ok((glb.json, glb.bin))
+    let read = sources.into_iter().zip(buffers).enumerate().map(|(number, (source, buffer))| {
+        let (name, bytes): (String, Cow<[u8]>) = match source {
+            Some(Source::File(path)) => {
+                (path.display().to_string(), file::read(&path, limits::MAX_ASSET_BYTES)?.into())
+            }
+            Some(Source::Embedded(bytes)) => ("embedded data".into(), bytes.into()),
+            None => ("its binary part".into(), binary.take().unwrap_or_default().into()),
+        };
+        let (found, stated) = (bytes.len() as u64, buffer.byte_length.0);
+        if found < stated {
+            let cause = format!("{name} is cut off: buffer {number} has {found} of {stated} bytes");
+            return Err(cause.into());
+        }
+        Ok(bytes)
+    });
+    read.collect()
 }
 
 /// glTF lets an integer be written as `1.0`.
@@ -133,19 +147,27 @@ fn check_requirements(json: &Value, builder: &mut Builder) -> Read<()> {
     Ok(())
 }
 
-/// The bytes at a URI, and what to call them.
-pub(super) fn fetch(model: &Path, uri: &str) -> Read<(PathBuf, Vec<u8>)> {
+/// What a URI leads to.
+pub(super) enum Source {
+    Embedded(Vec<u8>),
+    File(PathBuf),
+}
+
+pub(super) fn locate(uri: &str, content: Content, builder: &mut Builder) -> Read<Source> {
     if let Ok(url) = data_url::DataUrl::process(uri) {
         let (bytes, _) = url.decode_to_vec().map_err(|error| format!("embedded data: {error}"))?;
-        return Ok(("embedded data".into(), bytes));
+        return Ok(Source::Embedded(bytes));
     }
     let name = uri.strip_prefix("file://").unwrap_or(uri);
     if name.contains("://") {
         return Err(format!("{uri} is not a file; download it, and name the copy").into());
     }
     // A URI is meant to be escaped, but many exporters write the name as it is.
-    let decoded = find(model, &percent_encoding::percent_decode_str(name).decode_utf8_lossy());
-    let written = (!decoded.is_file()).then(|| find(model, name)).filter(|path| path.is_file());
-    let path = written.unwrap_or(decoded);
-    read_named(&path).map(|bytes| (path, bytes))
+    let decoded = percent_encoding::percent_decode_str(name).decode_utf8_lossy();
+    let mut find = |name: &str| builder.find(builder.path(), name, content);
+    let found = find(&decoded).or_else(|cause| match decoded != name {
+        true => find(name).map_err(|_| cause),
+        false => Err(cause),
+    });
+    Ok(Source::File(found?))
 }

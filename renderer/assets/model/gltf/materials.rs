@@ -4,54 +4,70 @@ use gltf::json::material::AlphaMode;
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Value, serialize::to_value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::document::{Document, fetch};
-use crate::renderer::assets::model::builder::model_texture;
+use super::document::{Document, Source, locate};
+use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
 use crate::renderer::assets::model::{Builder, Read};
-use crate::renderer::data::{
-    Filter, Image, Map, MaterialData, Placement, Surface, TextureData, Wrap,
-};
+use crate::renderer::assets::resolver::Content;
+use crate::renderer::data::{Filter, Map, MaterialData, Placement, Sampling, Surface, Wrap};
 
 /// A material, and which of a primitive's texture coordinates become `uv` and `second_uv`.
 type Material = (MaterialData, [u32; 2]);
 
 /// Makes each material, texture and image when it is first used.
-#[derive(Default)]
-pub(super) struct Materials {
+pub(super) struct Materials<'a> {
+    document: &'a Document<'a>,
+    claimed: FxHashSet<usize>,
     materials: FxHashMap<Option<usize>, Material>,
-    /// By image, sampler, and whether it is colour.
-    textures: FxHashMap<(usize, Option<usize>, bool), usize>,
-    images: FxHashMap<usize, Result<TextureData, String>>,
+    images: FxHashMap<usize, Result<PictureId, String>>,
+    textures: Textures<'a>,
 }
 
-impl Materials {
+impl<'a> Materials<'a> {
+    pub fn new(document: &'a Document<'a>) -> Self {
+        let (claimed, materials, images, textures) = Default::default();
+        Self { document, claimed, materials, images, textures }
+    }
+
+    /// Counts a material's textures against the model's limit. What is missing counts for nothing.
+    pub fn claim(
+        &mut self,
+        index: Option<Index<json::Material>>,
+        builder: &mut Builder,
+    ) -> Read<()> {
+        let index = index.filter(|index| self.claimed.insert(index.value()));
+        let Some(source) = index.and_then(|index| self.document.root.get(index)) else {
+            return Ok(());
+        };
+        for (map, texture, _) in maps(source)? {
+            if let Ok(request) = self.request(map, texture, builder) {
+                self.textures.claim(request, builder)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn get(
         &mut self,
-        document: &Document,
         index: Option<Index<json::Material>>,
         builder: &mut Builder,
     ) -> Read<Material> {
-        let key = index.map(|index| index.value());
+        let (key, document) = (index.map(|index| index.value()), self.document);
         if let Some(&known) = self.materials.get(&key) {
             return Ok(known);
         }
         let source =
             index.and_then(|it| document.get(it, "material").map_err(|e| builder.warn(e)).ok());
-        let material = self.make(document, source.unwrap_or(&Default::default()), builder)?;
+        let material = self.make(source.unwrap_or(&Default::default()), builder)?;
         self.materials.insert(key, material);
         Ok(material)
     }
 
-    fn make(
-        &mut self,
-        document: &Document,
-        source: &json::Material,
-        builder: &mut Builder,
-    ) -> Read<Material> {
+    fn make(&mut self, source: &json::Material, builder: &mut Builder) -> Read<Material> {
         // As JSON, the extensions read the same whichever of gltf's features a program turns on.
         let (pbr, extensions) = (&source.pbr_metallic_roughness, to_value(&source.extensions)?);
-        let unlit = !extensions["KHR_materials_unlit"].is_null();
+        let unlit = is_unlit(&extensions);
         let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
         let strength = if unlit { 0.0 } else { number(strength, 1.0) };
         let cutoff = source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0);
@@ -79,31 +95,24 @@ impl Materials {
             ..MaterialData::default()
         };
 
-        let maps = [
-            (Map::Color, to_value(&pbr.base_color_texture)?),
-            (Map::MetallicRoughness, to_value(&pbr.metallic_roughness_texture)?),
-            (Map::Normal, to_value(&source.normal_texture)?),
-            (Map::Occlusion, to_value(&source.occlusion_texture)?),
-            (Map::Emissive, to_value(&source.emissive_texture)?),
-        ];
         let mut sets = Vec::new();
-        for (map, info) in &maps[..if unlit { 1 } else { maps.len() }] {
-            let Some(index) = info["index"].as_u64() else { continue };
+        for (map, texture, info) in maps(source)? {
             let transform = &info["extensions"]["KHR_texture_transform"];
             let set =
                 transform["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0) as u32;
             if !sets.contains(&set) {
                 sets.push(set);
             }
-            let is_color = matches!(map, Map::Color | Map::Emissive);
             let texture = match sets.iter().take(2).any(|&kept| kept == set) {
-                true => self.texture(document, Index::new(index as u32), is_color, builder)?,
+                true => self
+                    .request(map, texture, builder)
+                    .and_then(|it| self.textures.make(it, builder)),
                 false => Err("a material may use two sets of texture coordinates".into()),
             };
             match texture {
                 Ok(texture) => {
-                    material.textures[*map as usize] = Some(texture);
-                    material.surface.maps[*map as usize] = placement(transform, set != sets[0]);
+                    material.textures[map as usize] = Some(texture);
+                    material.surface.maps[map as usize] = placement(transform, set != sets[0]);
                 }
                 Err(cause) => builder.warn(format!("a texture is left out: {cause}")),
             }
@@ -111,62 +120,80 @@ impl Materials {
         Ok((material, [0, 1].map(|n| sets.get(n).copied().unwrap_or(n as u32))))
     }
 
-    /// The inner error is a reason to go on without the texture.
-    fn texture(
+    /// An error is a reason to go on without the texture.
+    fn request(
         &mut self,
-        document: &Document,
+        map: Map,
         index: Index<json::Texture>,
-        is_color: bool,
         builder: &mut Builder,
-    ) -> Read<Read<usize>> {
-        let source = match document.get(index, "texture") {
-            Ok(source) => source,
-            Err(cause) => return Ok(Err(cause)),
-        };
-        let key = (source.source.value(), source.sampler.map(|it| it.value()), is_color);
-        if let Some(&known) = self.textures.get(&key) {
-            return Ok(Ok(known));
-        }
-        let load = || image(document, source.source, builder).map_err(|error| error.to_string());
-        let data = match self.images.entry(key.0).or_insert_with(load).clone() {
-            Ok(data) if is_color => data,
-            Ok(data) => data.srgb(false),
-            Err(cause) => return Ok(Err(cause.into())),
-        };
-        let sampler = source.sampler.and_then(|index| document.root.get(index));
-        let texture = builder.texture(sampled(data, sampler.unwrap_or(&Sampler::default())))?;
-        self.textures.insert(key, texture);
-        Ok(Ok(texture))
+    ) -> Read<Request> {
+        let document = self.document;
+        let texture = document.get(index, "texture")?;
+        let picture = self.images.entry(texture.source.value()).or_insert_with(|| {
+            let found = picture(document, texture.source, &mut self.textures, builder);
+            found.map_err(|cause| cause.to_string())
+        });
+        let sampler = texture.sampler.and_then(|index| document.root.get(index));
+        let (sampling, mipmaps) = sampling(sampler.unwrap_or(&Sampler::default()));
+        let is_color = matches!(map, Map::Color | Map::Emissive);
+        let usage = if is_color { Usage::Color } else { Usage::Data };
+        Ok(Request { picture: picture.clone()?, usage, sampling, mipmaps })
     }
 }
 
-fn image(document: &Document, index: Index<json::Image>, builder: &Builder) -> Read<TextureData> {
-    let source = document.root.get(index).ok_or("it has no PNG or JPEG image")?;
-    let image = match (&source.uri, source.buffer_view) {
-        (Some(uri), _) => {
-            fetch(builder.path(), uri).map(|(name, bytes)| Image::decode(name, &bytes))?
-        }
-        (None, Some(view)) => Image::decode(format!("image {index}"), document.view(view)?.0),
-        (None, None) => return Err(format!("image {index} has no data").into()),
-    };
-    Ok(model_texture(image?))
+fn is_unlit(extensions: &Value) -> bool {
+    !extensions["KHR_materials_unlit"].is_null()
 }
 
-fn sampled(data: TextureData, sampler: &Sampler) -> TextureData {
-    let [across, down] = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+/// The maps that a material draws with: each one's texture, and the JSON that places it.
+fn maps(source: &json::Material) -> Read<impl Iterator<Item = (Map, Index<json::Texture>, Value)>> {
+    let pbr = &source.pbr_metallic_roughness;
+    let maps = [
+        (Map::Color, to_value(&pbr.base_color_texture)?),
+        (Map::MetallicRoughness, to_value(&pbr.metallic_roughness_texture)?),
+        (Map::Normal, to_value(&source.normal_texture)?),
+        (Map::Occlusion, to_value(&source.occlusion_texture)?),
+        (Map::Emissive, to_value(&source.emissive_texture)?),
+    ];
+    let used = if is_unlit(&to_value(&source.extensions)?) { 1 } else { maps.len() };
+    let maps = maps.into_iter().take(used);
+    Ok(maps.filter_map(|(map, info)| Some((map, Index::new(info["index"].as_u64()? as u32), info))))
+}
+
+fn picture<'a>(
+    document: &'a Document,
+    index: Index<json::Image>,
+    textures: &mut Textures<'a>,
+    builder: &mut Builder,
+) -> Read<PictureId> {
+    let source = document.root.get(index).ok_or("it has no PNG or JPEG image")?;
+    let name = format!("image {index}");
+    Ok(match (&source.uri, source.buffer_view) {
+        (Some(uri), _) => match locate(uri, Content::Parsed, builder)? {
+            Source::File(path) => textures.file(path),
+            Source::Embedded(bytes) => textures.url(name, uri, bytes),
+        },
+        (None, Some(view)) => textures.slice(name, document.view(view)?.0),
+        (None, None) => return Err(format!("{name} has no data").into()),
+    })
+}
+
+/// A sampler's state, and whether it uses mipmaps.
+fn sampling(sampler: &Sampler) -> (Sampling, bool) {
+    let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
         Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
         _ => Wrap::Repeat,
     });
     let is_blocky = sampler.mag_filter == Some(Valid(MagFilter::Nearest));
-    let (far, mipmaps) = match sampler.min_filter {
+    let (minify, mipmaps) = match sampler.min_filter {
         Some(Valid(MinFilter::Nearest)) => (Filter::Nearest, false),
         Some(Valid(MinFilter::Linear)) => (Filter::Linear, false),
         Some(Valid(MinFilter::NearestMipmapNearest)) => (Filter::Nearest, true),
         _ => (Filter::Linear, true),
     };
-    let near = if is_blocky { Filter::Nearest } else { Filter::Linear };
-    data.wrap(across).wrap_y(down).filter(near).min_filter(far).mipmaps(mipmaps)
+    let magnify = if is_blocky { Filter::Nearest } else { Filter::Linear };
+    (Sampling { magnify, minify, wrap, ..Sampling::default() }, mipmaps)
 }
 
 /// From `KHR_texture_transform`, which may be null.

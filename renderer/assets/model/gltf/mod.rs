@@ -5,6 +5,7 @@
 
 mod accessor;
 mod document;
+mod glb;
 mod materials;
 mod primitive;
 
@@ -12,7 +13,7 @@ use std::ops::Range;
 
 use glam::{Mat4, Quat, Vec3};
 use gltf::json::{self, Index};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::document::Document;
 use self::materials::Materials;
@@ -23,16 +24,17 @@ use crate::renderer::data::{MaterialData, Topology};
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
     let document = Document::parse(bytes, builder)?;
     let tree = Tree::new(&document)?;
-    let mut materials = Materials::default();
+    let nodes = tree.in_default_scene(&document)?;
+    let mut materials = Materials::new(&document);
+    claim(&document, &nodes, &mut materials, builder)?;
     // A mesh that many nodes place is read once.
     let mut shared = FxHashMap::<usize, Vec<(Range<usize>, usize)>>::default();
 
-    for number in tree.in_default_scene(&document)? {
+    for number in nodes {
         let node = &document.root.nodes[number];
         let Some(index) = node.mesh else { continue };
         let mesh = document.get(index, "mesh")?;
-        let is_posed = node.skin.is_some() || node.weights.is_some();
-        let draws = match shared.get(&index.value()).filter(|_| !is_posed) {
+        let draws = match shared.get(&index.value()).filter(|_| !is_posed(node)) {
             Some(draws) => draws.clone(),
             None => {
                 let pose = Pose {
@@ -45,12 +47,46 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
         };
         // The joints alone place a skinned mesh.
         let place = if node.skin.is_some() { Mat4::IDENTITY } else { tree.world[number] };
-        let name = node.name.as_ref().or(mesh.name.as_ref()).map_or("", |name| name);
         for (meshes, material) in &draws {
-            builder.place(name, meshes.clone(), *material, place.into())?;
+            builder.place(name(node, mesh), meshes.clone(), *material, place.into())?;
         }
-        if !is_posed {
+        if !is_posed(node) {
             shared.insert(index.value(), draws);
+        }
+    }
+    Ok(())
+}
+
+/// Whether the node has its mesh in a shape of its own.
+fn is_posed(node: &json::Node) -> bool {
+    node.skin.is_some() || node.weights.is_some()
+}
+
+fn name<'a>(node: &'a json::Node, mesh: &'a json::Mesh) -> &'a str {
+    node.name.as_ref().or(mesh.name.as_ref()).map_or("", |name| name)
+}
+
+/// Counts all that these nodes draw against the model's limit.
+fn claim(
+    document: &Document,
+    nodes: &[usize],
+    materials: &mut Materials,
+    builder: &mut Builder,
+) -> Read<()> {
+    let mut shared = FxHashSet::default();
+    for node in nodes.iter().map(|&number| &document.root.nodes[number]) {
+        let Some(index) = node.mesh else { continue };
+        let mesh = document.get(index, "mesh")?;
+        builder.claim_parts(name(node, mesh), mesh.primitives.len())?;
+        if is_posed(node) || shared.insert(index.value()) {
+            let mut bytes = 0_u64;
+            for source in &mesh.primitives {
+                materials.claim(source.material, builder)?;
+                let own = primitive::bytes(document, source);
+                bytes =
+                    bytes.saturating_add(own.map_err(|cause| format!("mesh {index}: {cause}"))?);
+            }
+            builder.claim(format_args!("mesh {index} \"{:.80}\"", name(node, mesh)), bytes)?;
         }
     }
     Ok(())
@@ -66,15 +102,16 @@ fn read_mesh(
 ) -> Read<Vec<(Range<usize>, usize)>> {
     let mut draws = Vec::new();
     for source in &mesh.primitives {
-        let (material, uv_sets) = materials.get(document, source.material, builder)?;
+        let (material, uv_sets) = materials.get(source.material, builder)?;
         let Some(primitive) = Primitive::read(document, source, uv_sets, pose)? else {
             builder.warn("a primitive with no positions is left out");
             continue;
         };
-        let Primitive { topology, vertices, indices, has_normals } = primitive;
-        let unlit = material.unlit || topology != Topology::Triangles && !has_normals;
+        let topology = primitive.topology;
+        let unlit = material.unlit || topology != Topology::Triangles && !primitive.has_normals();
         let material = builder.material(MaterialData { topology, unlit, ..material });
-        draws.push((builder.mesh(topology, &vertices, &indices)?, material));
+        let meshes = builder.mesh(topology, &primitive.corners, |n| primitive.vertex(n))?;
+        draws.push((meshes, material));
     }
     Ok(draws)
 }

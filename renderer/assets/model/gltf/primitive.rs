@@ -3,18 +3,18 @@
 use glam::{Mat3, Mat4, Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked;
-use rustc_hash::FxHashMap;
 
 use super::accessor::Accessor;
 use super::document::Document;
-use crate::renderer::assets::model::Read;
+use crate::renderer::assets::model::{Read, meshes};
 use crate::renderer::data::{Color, ModelVertex, Topology};
 
-pub(super) struct Primitive {
+pub(super) struct Primitive<'a> {
     pub topology: Topology,
-    pub vertices: Vec<ModelVertex>,
-    pub indices: Vec<u32>,
-    pub has_normals: bool,
+    /// A list of shapes, by the numbers of their vertices.
+    pub corners: Vec<u32>,
+    attributes: Attributes<'a>,
+    pose: &'a Pose<'a>,
 }
 
 /// How a mesh stands when nothing animates it.
@@ -30,19 +30,39 @@ struct Attributes<'a> {
     tangents: Option<Accessor<'a>>,
     colors: Option<Accessor<'a>>,
     uvs: [Option<Accessor<'a>>; 2],
-    /// For each morph target in use: its weight, and its changes to positions and normals.
-    morphs: Vec<(f32, [Option<Accessor<'a>>; 2])>,
+    /// For each morph target in use: its weight, and its changes to positions, normals and
+    /// tangents.
+    morphs: Vec<(f32, [Option<Accessor<'a>>; 3])>,
     /// Joints and their weights, four at a time.
     influences: Vec<(Accessor<'a>, Accessor<'a>)>,
 }
 
-impl Primitive {
+/// The most memory that a primitive's meshes take, from its counts.
+pub(super) fn bytes(document: &Document, source: &mesh::Primitive) -> Read<u64> {
+    let attribute = |semantic| source.attributes.get(&Checked::Valid(semantic)).copied();
+    let count = |accessor| document.accessor(accessor, 0).map(|it| it.count as u64);
+    let Some(listed) = attribute(Semantic::Positions).map(count).transpose()? else { return Ok(0) };
+    let corners = source.indices.map(count).transpose()?.unwrap_or(listed);
+    let is_flat = attribute(Semantic::Normals).is_none();
+    // How many indices a corner becomes, and whether each of them has a vertex to itself.
+    let (each, is_unshared) = match source.mode {
+        Checked::Valid(Mode::Points) => (1, true),
+        Checked::Valid(Mode::Lines) => (1, false),
+        Checked::Valid(Mode::LineLoop | Mode::LineStrip) => (2, false),
+        Checked::Valid(Mode::TriangleStrip | Mode::TriangleFan) => (3, is_flat),
+        _ => (1, is_flat),
+    };
+    let indices = corners.saturating_mul(each);
+    Ok(meshes::bytes(if is_unshared { indices } else { listed.min(corners) }, indices))
+}
+
+impl<'a> Primitive<'a> {
     /// `uv_sets` are the texture coordinates that its material uses. `None` if it has no positions.
     pub fn read(
-        document: &Document,
+        document: &'a Document,
         source: &mesh::Primitive,
         uv_sets: [u32; 2],
-        pose: &Pose,
+        pose: &'a Pose,
     ) -> Read<Option<Self>> {
         let Some(attributes) = Attributes::find(document, source, uv_sets, pose)? else {
             return Ok(None);
@@ -53,18 +73,30 @@ impl Primitive {
             None => Vec::from_iter(0..u32::try_from(count)?),
         };
         let Checked::Valid(mode) = source.mode else { return Err("its mode is unknown".into()) };
-        let (topology, mut indices) = as_list(mode, corners);
-        topology.check(count, &indices)?;
+        let (topology, mut corners) = as_list(mode, corners);
+        topology.check(count, &corners)?;
 
-        // Primitives often share one long list of vertices, so each takes only those that it uses.
-        let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
-        for index in &mut indices {
-            *index = *numbers.entry(*index).or_insert_with(|| {
-                vertices.push(attributes.vertex(*index as usize, pose));
-                vertices.len() as u32 - 1
-            });
+        // A skin that mirrors a triangle would also turn its front to the back.
+        let is_mirror = |matrix: &Mat4| matrix.determinant() < 0.0;
+        if topology == Topology::Triangles
+            && let Some(joints) = pose.joints.as_ref().filter(|it| it.iter().any(is_mirror))
+        {
+            for triangle in corners.as_chunks_mut::<3>().0 {
+                let skins = triangle.iter().filter_map(|&n| attributes.skin(n as usize, joints));
+                if skins.filter(is_mirror).count() >= 2 {
+                    triangle.swap(1, 2);
+                }
+            }
         }
-        Ok(Some(Self { topology, vertices, indices, has_normals: attributes.normals.is_some() }))
+        Ok(Some(Self { topology, corners, attributes, pose }))
+    }
+
+    pub fn has_normals(&self) -> bool {
+        self.attributes.normals.is_some()
+    }
+
+    pub fn vertex(&self, number: u32) -> ModelVertex {
+        self.attributes.vertex(number as usize, self.pose)
     }
 }
 
@@ -110,7 +142,7 @@ impl<'a> Attributes<'a> {
 
         let targets = pose.weights.iter().zip(source.targets.iter().flatten());
         let morphs = targets.filter(|&(&weight, _)| weight != 0.0).map(|(&weight, target)| {
-            Ok((weight, [open(target.positions)?, open(target.normals)?]))
+            Ok((weight, [open(target.positions)?, open(target.normals)?, open(target.tangents)?]))
         });
         let mut influences = Vec::new();
         while let set = influences.len() as u32
@@ -135,26 +167,27 @@ impl<'a> Attributes<'a> {
         let (mut position, mut normal) =
             (Vec3::from(self.positions.floats(n)), vector(&self.normals));
         let mut tangent = self.tangents.as_ref().map_or(Vec4::ZERO, |it| it.floats(n).into());
-        for (weight, [positions, normals]) in &self.morphs {
+        for (weight, [positions, normals, tangents]) in &self.morphs {
             position += *weight * vector(positions);
             normal += *weight * vector(normals);
+            tangent += *weight * vector(tangents).extend(0.0);
         }
         if let Some(skin) = pose.joints.as_ref().and_then(|joints| self.skin(n, joints)) {
             let axes = Mat3::from_mat4(skin);
             position = axes * position + skin.w_axis.truncate();
             normal = axes.inverse_or_zero().transpose() * normal;
-            tangent = (axes * tangent.truncate()).extend(tangent.w);
+            tangent = (axes * tangent.truncate()).extend(tangent.w * axes.determinant().signum());
         }
 
         let tangent = tangent.truncate().try_normalize().map(|it| it.extend(tangent.w.signum()));
-        let color = self.colors.as_ref().map_or([1.0; 4], |colors| {
+        let color = self.colors.as_ref().map_or([255; 4], |colors| {
             let [r, g, b, a] = colors.floats(n);
-            [r, g, b, if colors.components < 4 { 1.0 } else { a }]
+            Color::from_linear([r, g, b, if colors.components < 4 { 1.0 } else { a }]).to_bytes()
         });
         let [uv, second_uv] = self.uvs.each_ref().map(|it| vector(it).truncate().into());
         ModelVertex {
             position: position.into(),
-            color: Color::from_linear(color).to_bytes(),
+            color,
             normal: normal.normalize_or_zero().into(),
             tangent: tangent.unwrap_or_default().to_array().map(|it| (it * 127.0).round() as i8),
             uv,

@@ -1,192 +1,190 @@
-//! MTL files, as the nearest metallic-roughness materials.
-//!
-//! They are read here, a line at a time, because tobj gives up a whole file, or panics, over one
-//! line that it does not expect, and leaves a texture's options in its name.
+//! MTL's materials, as the nearest metallic-roughness ones.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::statements::{numbers, statements};
-use crate::renderer::assets::model::builder::{find, model_texture, read_named};
-use crate::renderer::assets::model::{Builder, Read, text};
-use crate::renderer::data::{
-    Color, Image, Map, MaterialData, Placement, Surface, TextureData, Wrap,
-};
+use super::library::{Definition, Library};
+use super::parser::Group;
+use super::statements::{numbers, without_comment};
+use super::texture_options::TextureOptions;
+use super::{Builder, Read};
+use crate::renderer::assets::model::texels;
+use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
+use crate::renderer::assets::resolver::Content;
+use crate::renderer::data::{Color, Map, MaterialData, Sampling, Surface, Wrap};
 
-#[derive(Default)]
-pub(super) struct Library {
-    /// Each material's file, and its statements by their keyword in lower case.
-    written: FxHashMap<String, (PathBuf, FxHashMap<String, String>)>,
-    made: FxHashMap<String, MaterialData>,
-    /// By file, whether it is data rather than colour, and whether it is clamped.
-    textures: FxHashMap<(PathBuf, bool, bool), Option<usize>>,
-    /// Whether a file could not be read, which explains every unknown name.
-    is_incomplete: bool,
+/// The keywords of the colour, emissive, bump and opacity maps.
+const KEYWORDS: [&[&str]; 4] =
+    [&["map_kd"], &["map_ke"], &["norm", "map_bump", "bump"], &["map_d"]];
+
+/// A material's maps, in the order of [`KEYWORDS`].
+type Maps = [Option<(PictureId, TextureOptions)>; 4];
+
+/// The material of each group.
+pub(super) fn of_groups(
+    groups: &[Group],
+    library: &Library,
+    builder: &mut Builder,
+) -> Read<Vec<MaterialData>> {
+    let mut by_name = FxHashMap::default();
+    let used = Vec::from_iter(groups.iter().map(|group| {
+        let name = group.state.material.as_ref()?;
+        *by_name.entry(name).or_insert_with(|| library.look_up(name, group.material_line, builder))
+    }));
+
+    let (mut maker, mut maps) = (Maker::default(), BTreeMap::new());
+    for &index in used.iter().flatten() {
+        maps.entry(index).or_insert_with(|| maker.find_maps(&library.definitions[index], builder));
+    }
+    for (_, request, _) in maps.values().flat_map(requests) {
+        maker.textures.claim(request, builder)?;
+    }
+    let mut made = FxHashMap::default();
+    for (index, maps) in maps {
+        made.insert(index, maker.make(&library.definitions[index], maps, builder)?);
+    }
+
+    let mut materials = Vec::from_iter(used.iter().map(|it| it.map_or_else(plain, |it| made[&it])));
+    if materials.iter().all(|material| material.surface.color[3] == 0.0) {
+        builder.warn("`d 0` would hide the whole model, so it is shown opaque");
+        for material in &mut materials {
+            (material.surface.color[3], material.blended) = (1.0, false);
+        }
+    }
+    Ok(materials)
 }
 
-impl Library {
-    pub fn load(libraries: &[String], builder: &mut Builder) -> Self {
-        let mut library = Self::default();
-        for names in libraries {
-            // One name with spaces in it, or else several.
-            let find = |name: &str| find(builder.path(), name.trim_matches('"'));
-            let several = Vec::from_iter(names.split_whitespace().map(find));
-            let is_several = !find(names).is_file() && several.iter().any(|path| path.is_file());
-            for path in if is_several { several } else { vec![find(names)] } {
-                if let Err(error) = library.read(&path) {
-                    builder.warn(format!("its materials are left out: {error}"));
-                    library.is_incomplete = true;
-                }
-            }
-        }
-        library
-    }
+/// OBJ does not say which side is the front, and its files often mix them.
+fn plain() -> MaterialData {
+    MaterialData { two_sided: true, ..MaterialData::default() }
+}
 
-    fn read(&mut self, path: &Path) -> Read<()> {
-        let mut current = None;
-        for (_, keyword, rest) in statements(&text(&read_named(path)?)) {
-            if keyword.eq_ignore_ascii_case("newmtl") {
-                let fresh = (path.into(), FxHashMap::default());
-                current = Some(self.written.entry(rest).insert_entry(fresh).into_mut());
-            } else if let Some((_, settings)) = &mut current {
-                settings.insert(keyword.to_lowercase(), rest);
-            }
-        }
-        Ok(())
-    }
+/// The texture for each of a material's slots. It has none for opacity, which joins the colour.
+fn requests(maps: &Maps) -> impl Iterator<Item = (Map, Request, TextureOptions)> + use<> {
+    let [color, emissive, bump, opacity] = *maps;
+    let plain = |map: Option<_>, usage| map.map(|(picture, options)| (picture, usage, options));
+    let of = color.map(|(picture, _)| picture);
+    // Naming the colour's picture again says to use its alpha.
+    let color = match opacity.filter(|&(mask, _)| Some(mask) != of) {
+        Some((mask, own)) => Some((mask, Usage::Opacity { of }, color.map_or(own, |(_, it)| it))),
+        None => plain(color, Usage::Color),
+    };
+    let slots = [
+        (Map::Color, color),
+        (Map::Emissive, plain(emissive, Usage::Color)),
+        (Map::Normal, plain(bump, Usage::Bump)),
+    ];
+    slots.into_iter().filter_map(|(map, found)| {
+        let (picture, usage, options) = found?;
+        let wrap = [if options.clamped { Wrap::Clamp } else { Wrap::Repeat }; 2];
+        let sampling = Sampling { wrap, ..Sampling::default() };
+        Some((map, Request { picture, usage, sampling, mipmaps: true }, options))
+    })
+}
 
-    pub fn get(&mut self, name: Option<&str>, builder: &mut Builder) -> Read<MaterialData> {
-        // OBJ does not say which side is the front, and its files often mix them.
-        let plain = MaterialData { two_sided: true, ..MaterialData::default() };
-        let Some(name) = name else { return Ok(plain) };
-        if let Some((path, settings)) = self.written.remove(name) {
-            let material = self.make(plain, &path, &settings, builder)?;
-            self.made.insert(name.into(), material);
-        }
-        if !self.made.contains_key(name) && !self.is_incomplete {
-            builder.warn(format!("there is no material \"{name}\""));
-        }
-        Ok(self.made.get(name).copied().unwrap_or(plain))
+#[derive(Default)]
+struct Maker {
+    textures: Textures<'static>,
+    /// By the index of a texture whose alpha is used.
+    is_translucent: FxHashMap<usize, bool>,
+}
+
+impl Maker {
+    fn find_maps(&mut self, definition: &Definition, builder: &mut Builder) -> Maps {
+        let Definition { file, settings, .. } = definition;
+        KEYWORDS.map(|keywords| {
+            let (line, statement) = keywords.iter().find_map(|&it| settings.get(it))?;
+            let mut find = |statement| {
+                let (name, options) = TextureOptions::parse(statement);
+                builder.find(file, name, Content::Parsed).map(|path| (path, options))
+            };
+            let found = find(statement).or_else(|cause| match without_comment(statement) {
+                shorter if shorter != statement => find(shorter),
+                _ => Err(cause),
+            });
+            let file = file.display();
+            let warn = |cause| {
+                builder.warn(format_args!("{file}: line {line}: a texture is left out: {cause}"))
+            };
+            found.map_err(warn).ok().map(|(path, options)| (self.textures.file(path), options))
+        })
     }
 
     fn make(
         &mut self,
-        mut material: MaterialData,
-        path: &Path,
-        settings: &FxHashMap<String, String>,
+        definition: &Definition,
+        maps: Maps,
         builder: &mut Builder,
     ) -> Read<MaterialData> {
-        let maps: [(Map, &[&str]); 3] = [
-            (Map::Color, &["map_kd"]),
-            (Map::Emissive, &["map_ke"]),
-            (Map::Normal, &["norm", "map_bump", "bump"]),
-        ];
-        for (map, keywords) in maps {
-            let Some(statement) = keywords.iter().find_map(|&it| settings.get(it)) else {
-                continue;
-            };
-            let (name, placement, clamped) = texture_options(statement);
-            let texture = self.texture((find(path, name), map == Map::Normal, clamped), builder)?;
-            if texture.is_some() {
-                material.textures[map as usize] = texture;
-                material.surface.maps[map as usize] = placement;
+        let maps = maps.map(|map| {
+            let warn = |cause| builder.warn(format_args!("a texture is left out: {cause}"));
+            self.textures.decode(map?.0).map_err(warn).ok().and(map)
+        });
+        let mut material = plain();
+        for (map, request, options) in requests(&maps) {
+            material.textures[map as usize] = Some(self.textures.make(request, builder)?);
+            material.surface.maps[map as usize] = options.placement();
+            if map == Map::Normal {
+                material.surface.normal_scale = options.bump_multiplier;
             }
         }
+        material.surface = surface(definition, &material, builder);
 
-        let mut read = |keyword: &str| {
-            let found = numbers(settings.get(keyword)?).ok().filter(|found| !found.is_empty());
-            let found = found.filter(|found| found.iter().all(|number| number.is_finite()));
-            if found.is_none() {
-                builder.warn(format!("{}: cannot read a value of `{keyword}`", path.display()));
-            }
-            found.map(|it| it.first_chunk().copied().unwrap_or([it[0]; 3]))
-        };
-        let [diffuse, emissive] =
-            [("kd", Map::Color), ("ke", Map::Emissive)].map(|(keyword, map)| {
-                // Exporters write black, or nothing, where a texture gives the colour.
-                let has_map = material.textures[map as usize].is_some();
-                let color = read(keyword).filter(|&color| !has_map || color != [0.0; 3]);
-                color.or(has_map.then_some([1.0; 3])).map(|color| Color::from(color).to_linear())
-            });
-        let mut number = |keyword| read(keyword).map(|numbers| numbers[0]);
-        // Some exporters write `Tr 1` for opaque.
-        let alpha = number("d").or(number("tr").filter(|&it| it < 1.0).map(|it| 1.0 - it));
-        let shine = number("ns").map(|exponent| (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25));
-        let is_matt = number("ks") == Some(0.0);
-
-        let ([r, g, b, _], glow) = (diffuse.unwrap_or([1.0; 4]), emissive.unwrap_or_default());
-        let (alpha, surface) = (alpha.unwrap_or(1.0).clamp(0.0, 1.0), material.surface);
-        material.blended = alpha < 1.0;
-        material.surface = Surface {
-            color: [r, g, b, alpha],
-            emissive: [glow[0], glow[1], glow[2]],
-            // It is nearly always the colour texture again, for the sake of its alpha.
-            alpha_cutoff: if settings.contains_key("map_d") && alpha == 1.0 { 0.5 } else { 0.0 },
-            metallic: number("pm").unwrap_or(0.0),
-            roughness: number("pr")
-                .or(is_matt.then_some(1.0))
-                .or(shine)
-                .unwrap_or(surface.roughness),
-            ..surface
-        };
+        let [color, .., opacity] = maps.map(|map| map.map(|(_, options)| options.placement()));
+        if color.zip(opacity).is_some_and(|(color, opacity)| color != opacity) {
+            let file = definition.file.display();
+            builder.warn(format_args!("{file}: `map_d` takes the `-s` and `-o` of `map_Kd`"));
+        }
+        let alpha_map = opacity.and(material.textures[Map::Color as usize]);
+        let is_translucent = alpha_map.is_some_and(|index| {
+            let look = || texels::is_translucent(&builder.textures()[index]);
+            *self.is_translucent.entry(index).or_insert_with(look)
+        });
+        let alpha = material.surface.color[3];
+        material.blended = alpha < 1.0 || is_translucent;
+        // At `d 0` the cut changes nothing, unless the model is made opaque after all.
+        if alpha_map.is_some() && (!material.blended || alpha == 0.0) {
+            material.surface.alpha_cutoff = 0.5;
+        }
         Ok(material)
-    }
-
-    fn texture(
-        &mut self,
-        key: (PathBuf, bool, bool),
-        builder: &mut Builder,
-    ) -> Read<Option<usize>> {
-        if let Some(&known) = self.textures.get(&key) {
-            return Ok(known);
-        }
-        let (path, is_normals, clamped) = &key;
-        let load = || -> Read<TextureData> {
-            let texture = model_texture(Image::decode(path, &read_named(path)?)?);
-            let is_grey = |texel: &[u8]| texel[0] == texel[1] && texel[1] == texel[2];
-            if *is_normals && texture.bytes().chunks(4).all(is_grey) {
-                return Err(format!("{}: it holds heights, not normals", path.display()).into());
-            }
-            let texture = texture.wrap(if *clamped { Wrap::Clamp } else { Wrap::Repeat });
-            Ok(if *is_normals { texture.srgb(false) } else { texture })
-        };
-        let texture =
-            load().map_err(|error| builder.warn(format!("a texture is left out: {error}")));
-        let index = texture.ok().map(|texture| builder.texture(texture)).transpose()?;
-        self.textures.insert(key, index);
-        Ok(index)
     }
 }
 
-/// Splits `-s 2 2 1 -clamp on a file.png` into the name, the placement, and whether it is clamped.
-fn texture_options(mut rest: &str) -> (&str, Placement, bool) {
-    fn word(text: &str) -> Option<(&str, &str)> {
-        text.split_once(char::is_whitespace).map(|(word, rest)| (word, rest.trim_start()))
-    }
-    let (mut scale, mut offset, mut clamped) = ([1.0; 2], [0.0; 2], false);
-    while let Some((option, after)) = word(rest).filter(|(it, _)| it.starts_with('-'))
-        && let Some((first, after)) = word(after)
-    {
-        let mut values = Vec::from_iter(first.parse::<f32>());
-        rest = after;
-        while matches!(option, "-s" | "-o" | "-t" | "-mm")
-            && values.len() < 3
-            && let Some((Ok(value), after)) = word(rest).map(|(it, after)| (it.parse(), after))
-        {
-            values.push(value);
-            rest = after;
+/// The numbers of a material that has its textures.
+fn surface(definition: &Definition, material: &MaterialData, builder: &mut Builder) -> Surface {
+    let mut read = |keyword: &str| {
+        let (line, rest) = definition.settings.get(keyword)?;
+        let found = numbers::<3>(rest).ok().map(|(it, count)| (it.map(|it| it as f32), count));
+        let found = found.filter(|(it, count)| *count > 0 && it.iter().all(|it| it.is_finite()));
+        if found.is_none() {
+            let file = definition.file.display();
+            builder.warn(format_args!("{file}: line {line}: cannot read the value of `{keyword}`"));
         }
-        match option {
-            "-s" => scale.iter_mut().zip(values).for_each(|(place, value)| *place = value),
-            "-o" => offset.iter_mut().zip(values).for_each(|(place, value)| *place = value),
-            "-clamp" => clamped = first == "on",
-            _ => {}
-        }
+        found.map(|(it, count)| if count == 3 { it } else { [it[0]; 3] })
+    };
+    let [diffuse, emissive] = [("kd", Map::Color), ("ke", Map::Emissive)].map(|(keyword, map)| {
+        // Exporters write black, or nothing, where a texture gives the colour.
+        let has_map = material.textures[map as usize].is_some();
+        let color = read(keyword).filter(|&color| !has_map || color != [0.0; 3]);
+        let color = color.or(has_map.then_some([1.0; 3]))?;
+        // Beside colours in bytes, `Kd 1 1 1` is still the white that exporters write by default.
+        let is_in_bytes = definition.has_byte_colors && color.iter().any(|&channel| channel > 1.0);
+        Some(Color::from(color.map(|it| if is_in_bytes { it / 255.0 } else { it })).to_linear())
+    });
+    let is_matt = read("ks") == Some([0.0; 3]);
+    let mut number = |keyword| read(keyword).map(|numbers| numbers[0]);
+    // Some exporters write `Tr 1` for opaque.
+    let alpha = number("d").or(number("tr").filter(|&it| it < 1.0).map(|it| 1.0 - it));
+    let shine = number("ns").map(|exponent| (2.0 / (exponent.max(0.0) + 2.0)).powf(0.25));
+    let roughness = number("pr").or(is_matt.then_some(1.0)).or(shine);
+
+    let ([r, g, b, _], glow) = (diffuse.unwrap_or([1.0; 4]), emissive.unwrap_or_default());
+    Surface {
+        color: [r, g, b, alpha.unwrap_or(1.0).clamp(0.0, 1.0)],
+        emissive: [glow[0], glow[1], glow[2]],
+        metallic: number("pm").unwrap_or(0.0),
+        roughness: roughness.unwrap_or(material.surface.roughness),
+        ..material.surface
     }
-    // The vertices' V has been turned upside down.
-    let offset = [offset[0], 1.0 - scale[1] - offset[1]];
-    let placement =
-        Placement { matrix: [scale[0], 0.0, 0.0, scale[1]], offset, ..Placement::PLAIN };
-    (rest.trim_matches('"'), placement, clamped)
 }

@@ -1,82 +1,106 @@
-//! Wavefront OBJ, through tobj.
+//! Wavefront OBJ, and its MTL files.
+//!
+//! They are parsed here because the crates for them keep 32-bit positions, ignore smoothing groups,
+//! and give up a whole file over one line that they do not expect.
 
+mod library;
 mod materials;
+mod parser;
+mod smoothing;
 mod statements;
+mod texture_options;
 
-use glam::Vec3;
-use rustc_hash::FxHashMap;
+use glam::{DVec3, Vec3};
 
-use self::materials::Library;
-use self::statements::Tidied;
-use super::{Builder, Read, polygon};
+use self::library::Library;
+use self::parser::{Corner, Group, Obj};
+use self::smoothing::SmoothNormals;
+use super::builder::{NOWHERE, grow};
+use super::{Builder, Read, meshes, polygon};
+use crate::renderer::assets::text;
 use crate::renderer::data::{Color, MaterialData, ModelVertex, Topology, Transform};
 
-pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
-    let Tidied { text, groups, libraries } = statements::tidy(&super::text(bytes))?;
-    if groups.is_empty() {
-        return Err("it has no faces, lines or `p` points: it is cut off, or is not a model".into());
-    }
-    let options = tobj::LoadOptions { single_index: true, ..Default::default() };
-    let (runs, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
+/// No colour that runs from 0 to 1 overshoots this far, so a higher channel is a byte.
+const BRIGHTEST_FRACTION: f32 = 16.0;
 
-    // A group comes in a run for each time that the file returns to it.
-    let mut geometry = vec![(Vec::new(), Vec::new()); groups.len()];
-    for run in runs.iter().filter(|run| !run.mesh.indices.is_empty()) {
-        let number: usize = run.name.parse()?;
-        let (vertices, indices) = &mut geometry[number];
-        let first = vertices.len() as u32;
-        vertices.extend((0..run.mesh.positions.len() / 3).map(|n| vertex(&run.mesh, n)));
-        let corners = Vec::from_iter(run.mesh.indices.iter().map(|index| first + index));
-        if groups[number].topology != Topology::Triangles || run.mesh.face_arities.is_empty() {
-            indices.extend(corners);
-            continue;
-        }
-        let mut rest = &corners[..];
-        for &count in &run.mesh.face_arities {
-            let face = rest.split_off(..count as usize).ok_or("a face is incomplete")?;
-            polygon::triangulate(face, |n| vertices[n as usize].position, indices);
-        }
-    }
+pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
+    let mut obj = parser::parse(&text::decode(&bytes), builder)?;
+    drop(bytes);
+    obj.groups.iter().try_for_each(|group| claim(&obj, group, builder))?;
+    let library = Library::load(&obj.libraries, builder);
+    let materials = materials::of_groups(&obj.groups, &library, builder)?;
 
-    let mut library = Library::load(&libraries, builder);
-    for (group, (mut vertices, indices)) in groups.into_iter().zip(geometry) {
-        if group.smoothing != 0 {
-            smooth(&mut vertices, &indices);
-        }
-        let topology = group.topology;
-        let material = library.get(group.material.as_deref(), builder)?;
-        let unlit = material.unlit || topology != Topology::Triangles;
+    triangulate(&mut obj);
+    let (smooth, origin) = (SmoothNormals::new(&obj), local_origin(&obj));
+    let white = full_brightness(&obj.colors);
+    for (Group { state, corners, .. }, material) in obj.groups.iter().zip(materials) {
+        let vertex = |corner: Corner| {
+            let position = (obj.position(&corner) - origin.as_dvec3()).as_vec3();
+            let smooth = || Some(smooth.at(state.smoothing, &corner)?.as_vec3());
+            let normal = obj.normal(&corner).or_else(smooth).unwrap_or_default();
+            let uv = obj.uv(&corner).unwrap_or_default();
+            let color = obj.color(&corner).map_or(Vec3::ONE, |color| color / white);
+            let color = Color::from(color.to_array()).to_bytes();
+            // OBJ counts from the bottom of a picture.
+            ModelVertex { color, ..ModelVertex::new(position, normal, [uv.x, 1.0 - uv.y]) }
+        };
+        let (topology, unlit) = (state.topology, state.topology != Topology::Triangles);
         let material = builder.material(MaterialData { topology, unlit, ..material });
-        let meshes = builder.mesh(topology, &vertices, &indices)?;
-        builder.place(&group.name, meshes, material, Transform::IDENTITY)?;
+        let meshes = builder.mesh(topology, corners, vertex)?;
+        builder.place(&state.name, meshes, material, Transform::IDENTITY.translated(origin))?;
     }
     Ok(())
 }
 
-fn vertex(mesh: &tobj::Mesh, n: usize) -> ModelVertex {
-    let triple = |numbers: &[f32]| numbers.as_chunks::<3>().0.get(n).copied();
-    let [u, v] = mesh.texcoords.as_chunks().0.get(n).copied().unwrap_or_default();
-    let [position, normal] =
-        [&mesh.positions, &mesh.normals].map(|it| triple(it).unwrap_or_default());
-    let color = triple(&mesh.vertex_color).map_or(Color::WHITE, Color::from).to_bytes();
-    // OBJ counts from the bottom of a picture.
-    ModelVertex { color, ..ModelVertex::new(position, normal, [u, 1.0 - v]) }
+fn claim(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
+    let Group { state, corners, faces, .. } = group;
+    let indices = match state.topology {
+        Topology::Triangles => 3 * (corners.len() - 2 * faces.len()) as u64,
+        _ => corners.len() as u64,
+    };
+    let is_flat = state.smoothing == 0 && obj.normals.is_empty();
+    let listed = obj.positions.len().max(obj.uvs.len()).max(obj.normals.len()) as u64;
+    let vertices = if is_flat { indices } else { indices.min(listed) };
+    builder.claim(
+        format_args!("the object \"{:.80}\"", state.name),
+        meshes::bytes(vertices, indices),
+    )?;
+    builder.claim_parts(&state.name, 1)
 }
 
-/// Gives each vertex the normal of the triangles that meet at its place, by their angles there.
-fn smooth(vertices: &mut [ModelVertex], indices: &[u32]) {
-    let key = |position: [f32; 3]| position.map(|number| (number + 0.0).to_bits());
-    let mut sums = FxHashMap::<_, Vec3>::default();
-    for triangle in indices.as_chunks::<3>().0 {
-        let [a, b, c] = triangle.map(|n| Vec3::from(vertices[n as usize].position));
-        let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-        for [corner, next, last] in [[a, b, c], [b, c, a], [c, a, b]] {
-            let angle = (next - corner).angle_between(last - corner);
-            *sums.entry(key(corner.into())).or_default() += normal * angle;
+/// Replaces the corners of faces with those of triangles.
+fn triangulate(obj: &mut Obj) {
+    let mut groups = std::mem::take(&mut obj.groups);
+    for group in groups.iter_mut().filter(|group| group.faces.iter().any(|&count| count > 3)) {
+        let (mut triangles, mut rest) = (Vec::new(), &group.corners[..]);
+        for count in std::mem::take(&mut group.faces) {
+            let face;
+            (face, rest) = rest.split_at(count as usize);
+            polygon::triangulate(face, |corner| obj.position(&corner), &mut triangles);
         }
+        group.corners = triangles;
     }
-    for vertex in vertices {
-        let sum = sums.get(&key(vertex.position)).copied().unwrap_or_default();
-        vertex.normal = sum.normalize_or_zero().into();
-    }
+    obj.groups = groups;
+}
+
+/// The point that vertices are measured from, and that the parts' transforms then add back.
+///
+/// It is 0 unless the model is so far away, as a survey's coordinates are, that 32-bit positions
+/// would lose its shape: their step is 2 mm from 16,384 m on, and half a metre at a UTM northing.
+fn local_origin(obj: &Obj) -> Vec3 {
+    let corners = obj.groups.iter().flat_map(|group| &group.corners);
+    let [min, max] = corners.map(|corner| obj.position(corner)).fold(NOWHERE, grow);
+    let (center, size) = (min.midpoint(max), (max - min).max_element());
+    let distance = center.abs().max_element();
+    let is_far = distance > size * if distance > 16_384.0 { 4.0 } else { 1024.0 };
+    if is_far { center } else { DVec3::ZERO }.as_vec3()
+}
+
+/// What a full channel is in this file's vertex colours: 1 or 255.
+fn full_brightness(colors: &[Option<Vec3>]) -> f32 {
+    let colors = || colors.iter().flatten();
+    let above = |limit: f32| colors().filter(|color| color.max_element() > limit).count();
+    let are_whole = colors().all(|color| color.fract() == Vec3::ZERO);
+    let are_bytes = are_whole && above(1.0) > 0 || 2 * above(BRIGHTEST_FRACTION) > colors().count();
+    if are_bytes { 255.0 } else { 1.0 }
 }

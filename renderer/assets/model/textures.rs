@@ -1,0 +1,159 @@
+//! A model's pictures, each decoded once, and the textures that are made of them.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use image::{ImageFormat, ImageReader};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Builder, Read, texels};
+use crate::renderer::data::{Image, Sampling, Size, TextureData, limits};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct PictureId(usize);
+
+/// A texture that a material asks for. Equal requests get the same one.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Request {
+    pub picture: PictureId,
+    pub usage: Usage,
+    pub sampling: Sampling,
+    pub mipmaps: bool,
+}
+
+/// What a picture's pixels mean.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Usage {
+    Color,
+    Data,
+    /// Normals, or heights if it is grey.
+    Bump,
+    /// The alpha of another picture, or of plain white.
+    Opacity {
+        of: Option<PictureId>,
+    },
+}
+
+/// What tells one picture from another, however it is named.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    File(PathBuf),
+    Slice(Range<*const u8>),
+    Url(&'a str),
+}
+
+struct Picture<'a> {
+    name: PathBuf,
+    /// Its encoded bytes, unless it is a file of its own.
+    embedded: Option<Cow<'a, [u8]>>,
+    /// By its header, if that can be read.
+    size: Option<Size>,
+    decoded: Option<Result<TextureData, String>>,
+}
+
+#[derive(Default)]
+pub(super) struct Textures<'a> {
+    pictures: Vec<Picture<'a>>,
+    ids: FxHashMap<Identity<'a>, PictureId>,
+    claimed: FxHashSet<Request>,
+    made: FxHashMap<Request, usize>,
+}
+
+impl<'a> Textures<'a> {
+    /// The picture in a file that the resolver has allowed.
+    pub fn file(&mut self, path: PathBuf) -> PictureId {
+        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+        self.add(Identity::File(real), path, None)
+    }
+
+    /// The picture in a part of a buffer.
+    pub fn slice(&mut self, name: String, bytes: &'a [u8]) -> PictureId {
+        self.add(Identity::Slice(bytes.as_ptr_range()), name.into(), Some(bytes.into()))
+    }
+
+    /// The picture whose `bytes` a data URL spells out.
+    pub fn url(&mut self, name: String, url: &'a str, bytes: Vec<u8>) -> PictureId {
+        self.add(Identity::Url(url), name.into(), Some(bytes.into()))
+    }
+
+    fn add(
+        &mut self,
+        identity: Identity<'a>,
+        name: PathBuf,
+        embedded: Option<Cow<'a, [u8]>>,
+    ) -> PictureId {
+        *self.ids.entry(identity).or_insert_with(|| {
+            let size = match &embedded {
+                Some(bytes) => size_in_header(&name, Cursor::new(bytes)),
+                None => {
+                    File::open(&name).ok().and_then(|it| size_in_header(&name, BufReader::new(it)))
+                }
+            };
+            self.pictures.push(Picture { name, embedded, size, decoded: None });
+            PictureId(self.pictures.len() - 1)
+        })
+    }
+
+    /// Counts a texture against the model's limit, with nothing decoded.
+    pub fn claim(&mut self, request: Request, builder: &mut Builder) -> Read<()> {
+        let Picture { name, size, .. } = &self.pictures[request.picture.0];
+        let Some(mut size) = size.filter(|_| self.claimed.insert(request)) else { return Ok(()) };
+        if let Usage::Opacity { of: Some(color) } = request.usage {
+            size = texels::covering(size, self.pictures[color.0].size.unwrap_or(size));
+        }
+        builder.claim(format_args!("the {size} picture {}", name.display()), 4 * size.area() as u64)
+    }
+
+    /// The picture as an sRGB texture. Clones share its texels.
+    pub fn decode(&mut self, id: PictureId) -> Read<TextureData> {
+        let Picture { name, embedded, decoded, .. } = &mut self.pictures[id.0];
+        let decoded = decoded.get_or_insert_with(|| {
+            let image = match embedded.take() {
+                Some(bytes) => Image::decode(name, &bytes),
+                None => Image::load(name),
+            };
+            image.map(TextureData::from).map_err(|error| error.to_string())
+        });
+        Ok(decoded.clone()?)
+    }
+
+    /// The texture's index in the model. An error is a reason to go on without it.
+    pub fn make(&mut self, request: Request, builder: &mut Builder) -> Read<usize> {
+        if let Some(&known) = self.made.get(&request) {
+            return Ok(known);
+        }
+        let picture = self.decode(request.picture)?;
+        let texture = match request.usage {
+            Usage::Color => picture,
+            Usage::Data => picture.srgb(false),
+            Usage::Bump if texels::is_grey(&picture) => texels::normals_of_heights(&picture)?,
+            Usage::Bump => picture.srgb(false),
+            Usage::Opacity { of } => {
+                let color = of.map(|color| self.decode(color)).transpose()?;
+                texels::with_opacity(color.as_ref(), &picture)?
+            }
+        };
+        let texture = TextureData { sampling: request.sampling, ..texture };
+        let index = builder.texture(texture.mipmaps(request.mipmaps));
+        self.made.insert(request, index);
+        Ok(index)
+    }
+}
+
+/// `None` for what will not decode.
+fn size_in_header(name: &Path, file: impl BufRead + Seek) -> Option<Size> {
+    let mut reader = ImageReader::new(file);
+    // TGA has no signature.
+    if let Ok(format) = ImageFormat::from_path(name) {
+        reader.set_format(format);
+    }
+    let reader = reader.with_guessed_format().ok()?;
+    let size = match reader.format()? {
+        ImageFormat::Png => png::Decoder::new(reader.into_inner()).read_header_info().ok()?.size(),
+        _ => reader.into_dimensions().ok()?,
+    };
+    Size::from(size).check(limits::MAX_TEXTURE_SIZE).ok()
+}
