@@ -7,7 +7,7 @@ use super::*;
 const QUARTER: [u32; 4] = [32, 0, 64, 32];
 
 /// Runs of four elements: positions, a morph, joint weights, and then an inverse bind matrix.
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     let positions = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 0.0];
     let (morph, weights) = ([-2.0, 0.0, 0.0].repeat(4), [1.0, 0.0, 0.0, 0.0].repeat(4));
     let unbind = twinframe::glam::Mat4::from_translation([0.0, -3.0, 0.0].into()).to_cols_array();
@@ -16,7 +16,7 @@ fn buffer() -> Vec<u8> {
 }
 
 /// A strip that covers the view's top right quarter, with these values changed.
-fn square(changes: &[(&str, Value)]) -> Value {
+pub fn square(changes: &[(&str, Value)]) -> Value {
     let floats = |offset, count, kind| json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind});
     let mut json = json!({
         "asset": {"version": "2.0"},
@@ -40,7 +40,7 @@ fn square(changes: &[(&str, Value)]) -> Value {
     json
 }
 
-fn folder() -> Folder {
+pub fn folder() -> Folder {
     let folder = Folder::new();
     folder.write("data.bin", buffer());
     folder
@@ -54,7 +54,7 @@ fn glb() -> Vec<u8> {
     [&b"glTF\x02\0\0\0"[..], &total, &first, b"JSON", &text, &second, b"BIN\0", &buffer()].concat()
 }
 
-fn textured(uri: &str) -> [(&'static str, Value); 4] {
+pub fn textured(uri: &str) -> [(&'static str, Value); 4] {
     [
         ("meshes/0/primitives/0/material", json!(0)),
         ("materials", json!([{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}])),
@@ -93,6 +93,33 @@ fn nodes_skins_and_morphs_put_a_mesh_in_its_rest_pose() {
         assert_picture(&picture(&mut stage, model), patch(edges, WHITE));
     }
     assert_eq!(folder.load("m.gltf", square(&[("scene", json!(1))]).to_string()).part_count(), 0);
+}
+
+#[test]
+fn a_skin_that_mirrors_a_mesh_leaves_its_front_in_front() {
+    let (mut stage, folder) = (Stage::new(), folder());
+    for (scale, edges) in [([-1, 1, 1], [0, 0, 32, 32]), ([-1, -1, 1], [0, 32, 32, 64])] {
+        let model = square(&[
+            ("nodes", json!([{"children": [1, 2], "scale": scale}, {"mesh": 0, "skin": 0}, {}])),
+            ("skins", json!([{"joints": [2]}])),
+            (
+                "meshes/0/primitives/0/attributes",
+                json!({"POSITION": 0, "JOINTS_0": 4, "WEIGHTS_0": 2}),
+            ),
+        ]);
+        let model = folder.load("m.gltf", model.to_string());
+        assert_picture(&picture(&mut stage, model), patch(edges, WHITE));
+    }
+}
+
+#[test]
+fn unknown_chunks_of_a_glb_are_ignored() {
+    let (mut stage, folder, plain) = (Stage::new(), Folder::new(), glb());
+    for at in [plain.len(), plain.len() - 8 - buffer().len()] {
+        let mut bytes = [&plain[..at], b"\x04\0\0\0NOTEabcd", &plain[at..]].concat();
+        bytes[8..12].copy_from_slice(&(plain.len() as u32 + 12).to_le_bytes());
+        assert_picture(&picture(&mut stage, folder.load("m.glb", bytes)), patch(QUARTER, WHITE));
+    }
 }
 
 #[test]
@@ -138,11 +165,7 @@ fn a_missing_material_or_texture_or_an_optional_extension_is_a_warning() {
         (&[("extensionsUsed", json!(["KHR_materials_sheen"]))], "KHR_materials_sheen"),
     ] {
         let model = folder.load("m.gltf", square(changes).to_string());
-        assert!(
-            matches!(model.warnings(), [only] if only.contains(cause)),
-            "{:?}",
-            model.warnings()
-        );
+        assert_warning(&model, cause);
         assert_eq!(model.count(Topology::Triangles), 2);
     }
 }

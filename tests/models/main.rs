@@ -2,8 +2,11 @@
 
 mod gltf;
 mod images;
+mod mtl;
+mod named_files;
 mod obj;
 mod public;
+mod scale;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -33,6 +36,12 @@ impl Folder {
             other => panic!("{other:?}"),
         }
     }
+}
+
+/// It has one warning, which says this.
+#[track_caller]
+fn assert_warning(model: &ModelData, cause: &str) {
+    assert!(matches!(model.warnings(), [only] if only.contains(cause)), "{:?}", model.warnings());
 }
 
 /// The model through the default camera, by this light.

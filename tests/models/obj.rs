@@ -3,7 +3,7 @@
 use super::*;
 
 /// The corners of the view's top right quarter.
-const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
+pub const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n";
 const QUARTER: [u32; 4] = [32, 0, 64, 32];
 
 #[test]
@@ -100,6 +100,109 @@ fn missing_normals_are_flat_unless_a_smoothing_group_joins_the_faces() {
 }
 
 #[test]
+fn a_smoothing_group_reaches_across_materials_and_groups_but_not_to_other_objects() {
+    let (mut stage, folder) = (Stage::new(), Folder::new());
+    // The last two vertices are copies of the ridge's.
+    let roof = "v -1 -1 0\nv 0 -1 1\nv 0 1 1\nv -1 1 0\nv 1 -1 0\nv 1 1 0\nv 0 -1 1\nv 0 1 1\n";
+    let mut lit = |second: &str| {
+        let model = folder.load("roof.obj", format!("{roof}s 1 # round\nf 1 2 3 4\n{second}"));
+        picture_by(&mut stage, model, Light::directional([-1.0, 0.0, -1.0], Color::WHITE, 1.0))
+    };
+    let (smooth, creased) = (lit("f 2 5 6 3"), lit("s off\nf 2 5 6 3"));
+    assert_ne!(smooth, creased);
+    for (second, like) in [
+        ("usemtl other\nf 2 5 6 3", &smooth),
+        ("usemtl other\nf 7 5 6 8", &smooth),
+        ("g other\nf 2 5 6 3", &smooth),
+        ("vt 0 0\nf 2/1 5/1 6/1 3/1", &smooth),
+        ("o other\nf 7 5 6 8", &creased),
+    ] {
+        assert_picture(&lit(second), |x, y| rgb(like, x, y));
+    }
+}
+
+#[test]
+fn vertex_colours_have_one_range_for_the_file() {
+    let (mut stage, folder) = (Stage::new(), Folder::new());
+    for (own, other, seen) in [
+        ("2.1 0 0", "0.2 0.4 0.6", RED),
+        ("0.2 0.4 0.6", "40 0 0", [51, 102, 153]),
+        ("1 1 0", "200 30 30", [1, 1, 0]),
+        ("127.6 64 0", "1 1 0", [128, 64, 0]),
+        ("1 1 0", "0 0 1", [255, 255, 0]),
+    ] {
+        let corners = CORNERS.replace('\n', &format!(" {own}\n"));
+        let model = folder.load("m.obj", format!("{corners}v 0 0 0 {other}\nf 1 2 3 4"));
+        assert_picture(&picture(&mut stage, model), patch(QUARTER, seen));
+    }
+}
+
+#[test]
+fn the_quirks_of_exporters_are_read() {
+    let (mut stage, folder) = (Stage::new(), Folder::new());
+    for (ending, warning) in [
+        ("vt 0 0\nvn 0 0 1\nf 1/1/0 2/1/1 3/1/1 4/0/1\n", None),
+        ("vn -1.#IND00 -1.#IND00 1.#QNAN0\nf 1//1 2//1 3//1 4//1\n", None),
+        ("vt -nan(ind) nan\nvn 0 0 0\nf 1/1/1 2/1/1 3/1/1 4/1/1\n", None),
+        ("v 1,0 1,0 0,0\nf 1 2 5 4\n", None),
+        ("\u{feff}f 1 2 3 4\n", None),
+        ("f 1 2 3 4\nf 1 2\nl 1\n", Some("line 6: a face or line with too few corners")),
+        ("f 1 2 3 4\nsurf 0 1 0 1 1 2 3 4\n", Some("line 6: curves and surfaces")),
+    ] {
+        let model = folder.load("m.obj", format!("{CORNERS}{ending}"));
+        match warning {
+            Some(cause) => assert_warning(&model, cause),
+            None => assert_eq!(model.warnings(), [""; 0]),
+        }
+        assert_eq!(model.count(Topology::Triangles), 2);
+        assert_picture(&picture(&mut stage, model), patch(QUARTER, WHITE));
+    }
+}
+
+#[test]
+fn vertices_alone_are_a_point_cloud() {
+    let folder = Folder::new();
+    // In the middles of the pixels 8, 24 and 40, across and down.
+    let at = |n: u32| (8.5 + 16.0 * n as f32) / 32.0 - 1.0;
+    let cloud =
+        String::from_iter((0..9).map(|n| format!("v {} {} 0 0 1 0\n", at(n % 3), -at(n / 3))));
+    let model = folder.load("m.obj", format!("{cloud}v nan nan nan\n"));
+    assert_eq!((model.count(Topology::Points), model.warnings().len()), (9, 0));
+    assert_picture(&picture(&mut Stage::new(), model), |x, y| {
+        if [x, y].iter().all(|it| [8, 24, 40].contains(it)) { GREEN } else { BLACK }
+    });
+    folder.write("m.mtl", "");
+    assert_warning(&folder.load("m.obj", format!("mtllib m.mtl\n{cloud}")), "may be cut off");
+}
+
+#[test]
+fn a_survey_keeps_its_shape_and_its_place() {
+    let (mut stage, folder) = (Stage::new(), Folder::new());
+    let square = |[x, y]: [f64; 2]| {
+        let corners = [[0.0, 0.0], [0.375, 0.0], [0.375, 0.625], [0.0, 0.625]];
+        let corners = corners.map(|[right, up]| format!("v {} {} 0\n", x + right, y + up));
+        // An unused vertex has no say.
+        folder.load("m.obj", corners.concat() + "v 0 0 0\nf 1 2 3 4")
+    };
+    let far = square([510_000.0, 5_400_000.0]);
+    assert_eq!(far.bounds(), [[510_000.0, 5_400_000.0, 0.0], [510_000.38, 5_400_000.5, 0.0]]);
+    let placed = stage.resources.model(far.clone()).unwrap();
+    let back = Transform::at(-510_000.0, -5_400_000.0, 0.0);
+    let seen = stage.picture(|frame, _, _| {
+        frame.add_light(Light::ambient(Color::WHITE, 1.0));
+        frame.draw_model(&placed, back);
+    });
+    assert_picture(&seen, patch([32, 12, 44, 32], WHITE));
+
+    let near = square([100.0, 0.0]);
+    let parts = stage.resources.model(near.clone()).unwrap();
+    assert_eq!(parts.parts()[0].transform, Transform::IDENTITY);
+    for model in [far, near, square([510_000.013, 5_400_000.21])] {
+        assert_picture(&picture(&mut stage, model.centered()), patch([26, 22, 38, 42], WHITE));
+    }
+}
+
+#[test]
 fn polylines_and_points_are_not_faces() {
     let model = Folder::new().load("wire.obj", format!("{CORNERS}l 1 2 3 4\np 1 2\nf 1 2 3"));
     assert_eq!(
@@ -121,11 +224,7 @@ fn a_missing_library_material_or_texture_is_a_warning() {
     ] {
         let model =
             folder.load("m.obj", format!("mtllib {library}\n{CORNERS}usemtl {material}\nf 1 2 3"));
-        assert!(
-            matches!(model.warnings(), [only] if only.contains(cause)),
-            "{:?}",
-            model.warnings()
-        );
+        assert_warning(&model, cause);
         assert_eq!(model.count(Topology::Triangles), 1);
     }
 }
