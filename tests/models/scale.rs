@@ -71,13 +71,13 @@ fn a_long_list_of_points_becomes_several_meshes() {
 }
 
 #[test]
-#[ignore = "takes a minute and 2 GB in a debug build"]
+#[ignore = "takes 40 s and 3 GB in a debug build"]
 fn more_points_than_one_mesh_holds_load_and_draw() {
     assert_cloud_draws(10_400_000, 10);
 }
 
 #[test]
-#[ignore = "takes minutes and 8 GB in a debug build"]
+#[ignore = "takes 40 s and 5 GB in a debug build"]
 fn thirty_three_maps_of_4096_load_and_draw() {
     let folder = folder();
     let map = png_file(4096, &[0, 255, 0, 255].repeat(4096 * 4096), &[], [&[]; 2]);

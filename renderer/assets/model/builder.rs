@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::meshes;
 use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
 use crate::renderer::data::{
-    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, Surface, TextureData, Topology,
+    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData, Topology,
     Transform, limits,
 };
 
@@ -19,7 +19,7 @@ use crate::renderer::data::{
 pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// All of a [`MaterialData`], in a form that can be hashed.
-type MaterialKey = ([u32; size_of::<Surface>() / 4], [Option<usize>; MAPS], Topology, [bool; 3]);
+type MaterialKey = (Box<[u8]>, [Option<usize>; MAPS], Topology, [bool; 3]);
 
 /// The lowest and the highest corner of a box.
 pub(super) type Corners = [DVec3; 2];
@@ -119,7 +119,8 @@ impl<'a> Builder<'a> {
     /// Returns its index. Equal ones are kept once.
     pub fn material(&mut self, material: MaterialData) -> usize {
         let MaterialData { surface, textures, topology, unlit, blended, two_sided } = material;
-        let key = (bytemuck::cast(surface), textures, topology, [unlit, blended, two_sided]);
+        let key =
+            (bytemuck::bytes_of(&surface).into(), textures, topology, [unlit, blended, two_sided]);
         *self.materials.entry(key).or_insert_with(|| {
             self.model.materials.push(material);
             self.model.materials.len() - 1

@@ -52,13 +52,14 @@ pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
     Ok(())
 }
 
+/// Counts a group against the model's limit.
 fn claim(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
     let Group { state, corners, faces, .. } = group;
     let indices = match state.topology {
         Topology::Triangles => 3 * (corners.len() - 2 * faces.len()) as u64,
         _ => corners.len() as u64,
     };
-    let is_flat = state.smoothing == 0 && obj.normals.is_empty();
+    let is_flat = state.smoothing == 0 && corners.iter().any(|it| obj.normal(it).is_none());
     let listed = obj.positions.len().max(obj.uvs.len()).max(obj.normals.len()) as u64;
     let vertices = if is_flat { indices } else { indices.min(listed) };
     builder.claim(
