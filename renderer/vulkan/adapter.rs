@@ -118,7 +118,7 @@ impl Adapter {
         if is_offered { self.properties.limits.max_sampler_anisotropy } else { 1.0 }
     }
 
-    /// Whether to link each pipeline from a library, which avoids a leak in lavapipe before Mesa 23.1.
+    /// Whether to link each pipeline from libraries, which avoids a leak in lavapipe before Mesa 23.1.
     ///
     /// That driver inlines the uniforms that a shader branches or loops on, such as the number of
     /// lights. It compiles the shader again each time that it is bound, and frees none of the copies.

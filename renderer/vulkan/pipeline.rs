@@ -44,11 +44,11 @@ impl Formats {
     }
 }
 
-/// A pipeline, and the library that it was [linked](Adapter::links_pipelines) from, if any. The driver
-/// that needs one goes on reading the library's state.
+/// A pipeline, and the libraries that it was [linked](Adapter::links_pipelines) from, if any. The driver
+/// that needs them goes on reading their state.
 pub(super) struct Built {
     pipeline: Owned<vk::Pipeline>,
-    _library: Option<Owned<vk::Pipeline>>,
+    _libraries: Option<[Owned<vk::Pipeline>; 2]>,
 }
 
 impl Deref for Built {
@@ -164,20 +164,21 @@ fn create(
         device.own(built, "building an effect's pipeline")
     };
     if !device.adapter.links_pipelines() {
-        return Ok(Built { pipeline: create(whole)?, _library: None });
+        return Ok(Built { pipeline: create(whole)?, _libraries: None });
     }
-    let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(
-        Part::VERTEX_INPUT_INTERFACE
-            | Part::PRE_RASTERIZATION_SHADERS
-            | Part::FRAGMENT_SHADER
-            | Part::FRAGMENT_OUTPUT_INTERFACE,
-    );
-    let library = create(whole.flags(vk::PipelineCreateFlags::LIBRARY_KHR).push_next(&mut parts))?;
-    let libraries = [*library];
+    // One library may not hold all four parts.
+    let library = |info: vk::GraphicsPipelineCreateInfo, parts| {
+        let mut parts = vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(parts);
+        create(info.flags(vk::PipelineCreateFlags::LIBRARY_KHR).push_next(&mut parts))
+    };
+    let rest =
+        Part::PRE_RASTERIZATION_SHADERS | Part::FRAGMENT_SHADER | Part::FRAGMENT_OUTPUT_INTERFACE;
+    let owned = [library(whole.stages(&[]), Part::VERTEX_INPUT_INTERFACE)?, library(whole, rest)?];
+    let libraries = owned.each_ref().map(|it| **it);
     let mut link = vk::PipelineLibraryCreateInfoKHR::default().libraries(&libraries);
     let linked =
         vk::GraphicsPipelineCreateInfo::default().layout(whole.layout).push_next(&mut link);
-    Ok(Built { pipeline: create(linked)?, _library: Some(library) })
+    Ok(Built { pipeline: create(linked)?, _libraries: Some(owned) })
 }
 
 /// The shader's module and the name of its entry point.

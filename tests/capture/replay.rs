@@ -128,7 +128,10 @@ fn the_filter_between_mipmaps_is_kept() {
         assert!(replayed(&capture)[0] == picture);
         picture
     });
-    assert!(pictures[0] != pictures[1]);
+    // The stripes are shrunk one and a half times, which is nearer to the second level than the first.
+    assert_picture(&pictures[0], |_, _| [188, 0, 0]);
+    let reds = Vec::from_iter((0..SIDE).map(|x| rgb(&pictures[1], x, 0)[0]));
+    assert!(reds.iter().all(|it| (120..170).contains(it) || (200..230).contains(it)), "{reds:?}");
 }
 
 #[test]

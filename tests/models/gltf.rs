@@ -236,3 +236,29 @@ fn altered_files_never_panic() {
     });
     assert!((200..1800).contains(&loaded.count()));
 }
+
+#[test]
+fn each_minification_filter_is_the_one_that_it_names() {
+    use Filter::{Linear, Nearest};
+    let folder = folder();
+    folder.png("a.png", &[RED, GREEN]);
+    let image = TextureData::from(Image::load(folder.path("a.png")).unwrap());
+    for (number, within, between) in [
+        (9728, Nearest, None),
+        (9729, Linear, None),
+        (9984, Nearest, Some(Nearest)),
+        (9985, Linear, Some(Nearest)),
+        (9986, Nearest, Some(Linear)),
+        (9987, Linear, Some(Linear)),
+    ] {
+        let sampler =
+            [("samplers", json!([{"minFilter": number}])), ("textures/0/sampler", json!(0))];
+        let model =
+            folder.load("a.gltf", square(&[&textured("a.png")[..], &sampler].concat()).to_string());
+        let expected = image.clone().min_filter(within).mipmaps(between.is_some());
+        assert!(
+            model.textures() == [expected.mipmap_filter(between.unwrap_or(within))],
+            "{number}"
+        );
+    }
+}

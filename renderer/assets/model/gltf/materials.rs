@@ -186,14 +186,17 @@ fn sampling(sampler: &Sampler) -> (Sampling, bool) {
         _ => Wrap::Repeat,
     });
     let is_blocky = sampler.mag_filter == Some(Valid(MagFilter::Nearest));
-    let (minify, mipmaps) = match sampler.min_filter {
-        Some(Valid(MinFilter::Nearest)) => (Filter::Nearest, false),
-        Some(Valid(MinFilter::Linear)) => (Filter::Linear, false),
-        Some(Valid(MinFilter::NearestMipmapNearest)) => (Filter::Nearest, true),
-        _ => (Filter::Linear, true),
+    let (minify, mipmap) = match sampler.min_filter {
+        Some(Valid(MinFilter::Nearest)) => (Filter::Nearest, None),
+        Some(Valid(MinFilter::Linear)) => (Filter::Linear, None),
+        Some(Valid(MinFilter::NearestMipmapNearest)) => (Filter::Nearest, Some(Filter::Nearest)),
+        Some(Valid(MinFilter::NearestMipmapLinear)) => (Filter::Nearest, Some(Filter::Linear)),
+        Some(Valid(MinFilter::LinearMipmapNearest)) => (Filter::Linear, Some(Filter::Nearest)),
+        _ => (Filter::Linear, Some(Filter::Linear)),
     };
     let magnify = if is_blocky { Filter::Nearest } else { Filter::Linear };
-    (Sampling { magnify, minify, wrap, ..Sampling::default() }, mipmaps)
+    let (mipmap, has_mipmaps) = (mipmap.unwrap_or(minify), mipmap.is_some());
+    (Sampling { magnify, minify, mipmap, wrap, anisotropy: 0 }, has_mipmaps)
 }
 
 /// From `KHR_texture_transform`, which may be null.
