@@ -66,12 +66,7 @@ impl RenderLoop {
     pub fn run(mut self) {
         let status = self.painter.status.clone();
         let on_ready = self.on_ready.clone();
-        // Caught here, while the handoff is still open, so that the cause is in place by the
-        // time that the application sees it close.
-        let ran = panic::catch_unwind(AssertUnwindSafe(|| while self.turn(true) {}));
-        if let Err(payload) = ran {
-            status.lock().fatal = Some(Error::RenderThread { message: panic_message(&*payload) });
-        }
+        catch_panic(&status, || while self.turn(true) {});
         self.close();
         on_ready();
     }
@@ -107,14 +102,22 @@ impl RenderLoop {
 
     /// Finishes the GPU's work and destroys everything.
     pub fn close(self) {
-        let Self { mut painter, handoff, on_ready } = self;
-        painter.attempt(|backend| match backend.wait_idle() {
+        let Self { painter, handoff, on_ready } = self;
+        let status = painter.status.clone();
+        catch_panic(&status, || painter.close(&handoff, &on_ready));
+        drop(handoff);
+    }
+}
+
+impl Painter {
+    fn close(mut self, handoff: &RenderEnd, on_ready: &OnReady) {
+        self.attempt(|backend| match backend.wait_idle() {
             // It is not worth replacing now.
             Err(Error::DeviceLost { .. }) => Ok(()),
             other => other,
         });
-        painter.publish();
-        let Painter { mut keeper, changes, status, .. } = painter;
+        self.publish();
+        let Self { mut keeper, changes, status, .. } = self;
         drop(changes);
         // Destroying a stuck GPU's objects may never end, so whoever is waiting is told first.
         let is_stuck = matches!(status.lock().fatal, Some(Error::GpuTimeout { .. }));
@@ -126,11 +129,8 @@ impl RenderLoop {
         if let Err(error) = keeper.close() {
             status.lock().error.get_or_insert(error);
         }
-        drop(handoff);
     }
-}
 
-impl Painter {
     fn draw(&mut self, snapshot: &Snapshot) {
         self.apply_changes();
         #[cfg(feature = "capture")]
@@ -239,6 +239,15 @@ impl Painter {
         stats.gpu_memory.update(gpu);
         stats.gpu_memory.peak_bytes = stats.gpu_memory.peak_bytes.max(gpu_peak);
         fatal.is_none()
+    }
+}
+
+/// Makes a panic the fatal error, unless there is one. Call it while the handoff is still open, so
+/// that the cause is in place by the time that the application sees it close.
+fn catch_panic(status: &Mutex<Status>, work: impl FnOnce()) {
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(work)) {
+        let message = panic_message(&*payload);
+        status.lock().fatal.get_or_insert(Error::RenderThread { message });
     }
 }
 

@@ -18,7 +18,7 @@ enum Order {
     Panic,
 }
 
-/// Says what is about to be drawn, and waits for an order.
+/// Says what is about to be drawn, and waits for an order. It panics if a cache cannot be saved.
 struct Logger(Mutex<Option<(Sender<String>, Receiver<Order>)>>);
 
 static LOGGER: Logger = Logger(Mutex::new(None));
@@ -30,6 +30,7 @@ impl log::Log for Logger {
 
     fn log(&self, record: &log::Record) {
         let line = record.args().to_string();
+        assert!(!line.starts_with("the pipeline cache was not saved"), "while closing");
         if line.starts_with("drawing") && record.level() == log::Level::Trace {
             let order = self.0.lock().unwrap().as_ref().and_then(|(started, orders)| {
                 started.send(line).ok()?;
@@ -152,6 +153,18 @@ fn a_panic_on_the_render_thread_reaches_whoever_is_waiting() {
     assert_eq!(renderer.wait_idle().unwrap_err(), panicked);
     assert_eq!(screenshot.wait(), Err(Error::NoPicture));
     assert_eq!(renderer.shutdown(), Err(panicked));
+}
+
+#[test]
+#[cfg(feature = "files")]
+fn a_panic_while_the_render_loop_closes_is_an_error() {
+    let (_gate, folder) = (Gate::new(), Folder::new());
+    let unwritable = folder.write("a file", "").join("cache");
+    for threads in [true, false] {
+        let config = config().render_thread(threads).pipeline_cache(&unwritable);
+        let ended = Renderer::headless([8, 8], config).unwrap().shutdown().unwrap_err();
+        assert_eq!(ended.to_string(), "the render thread failed: it panicked: while closing");
+    }
 }
 
 #[test]
