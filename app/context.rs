@@ -4,10 +4,10 @@ use std::error::Error;
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-use super::GameResult;
 use super::flags::Flags;
+use super::{GameResult, output};
 use crate::platform::{Inputs, Window};
-use crate::{Clock, Config, Input, Resources, Size, Timeline};
+use crate::{Clock, Config, Input, Resources, Size, Timeline, printable};
 
 /// A game's input, clock, window, flags and resources.
 ///
@@ -124,7 +124,7 @@ impl Context {
     }
 
     /// Asks for a frame after this one. With no `--frames`, a headless run ends at the first frame
-    /// in which this is not called. Call it while a replay or a demo has more to show.
+    /// in which this is not called and `--input` has no more to play. Call it while a replay or a demo has more to show.
     pub fn keep_running(&mut self) {
         self.wants_frame = true;
     }
@@ -137,16 +137,26 @@ impl Context {
 
     /// An error for flags that do not go together. It ends the game with exit code 2.
     pub fn wrong_usage(&self, message: impl Display) -> Box<dyn Error> {
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).into()
+        output::wrong_usage(message)
     }
 
     /// Whether the flag that [`App::switch`](crate::App::switch) added was given.
+    ///
+    /// # Panics
+    ///
+    /// If no switch of this name was added.
+    #[track_caller]
     pub fn switch(&self, name: &str) -> bool {
         self.flags.own(name).unwrap_or(false)
     }
 
     /// The value of the flag that [`App::option`](crate::App::option) added with this name and
     /// type, if it was given.
+    ///
+    /// # Panics
+    ///
+    /// If no flag of this name was added, or it was added with another type.
+    #[track_caller]
     pub fn option<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
         self.flags.own(name)
     }
@@ -168,7 +178,7 @@ impl Context {
 
     /// Sets the window's title.
     pub fn set_title(&mut self, title: &str) {
-        self.window.iter().for_each(|window| window.set_title(title));
+        self.window.iter().for_each(|window| window.set_title(&printable(title).to_string()));
     }
 
     /// Whether the window fills its display.

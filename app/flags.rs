@@ -1,26 +1,26 @@
 //! The command line: the flags of every game, and a game's own.
 
 use std::ffi::OsString;
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use clap::error::ErrorKind;
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::GameResult;
+use super::own_flags::{self, OwnFlags};
 use crate::renderer::data::check_samples;
-use crate::{Clock, Config, Error, Key, Size, limits};
+use crate::{Clock, Config, Key, Size, limits, printable};
 
 pub(super) struct Flags {
     pub standard: StandardFlags,
+    own: OwnFlags,
     matches: ArgMatches,
 }
 
 #[derive(Args, Default)]
 #[command(about = None, long_about = None, next_help_heading = "Flags of every Twinframe game")]
 pub(super) struct StandardFlags {
-    /// Open no window. Time is virtual, one step a frame, and one frame is run unless --frames is given
+    /// Open no window. Time is virtual, one step a frame, and one frame is run unless --frames or --input is given
     #[arg(long)]
     pub headless: bool,
     /// Stop after N frames
@@ -111,27 +111,6 @@ impl StandardFlags {
         self.files().map(|(flag, _)| flag).find(|&flag| flag != "trace")
     }
 
-    /// One that names this file, by whatever path.
-    fn overwriting(&self, read: &Path) -> Option<&'static str> {
-        let read = read.canonicalize().ok()?;
-        let is_same = |path: &Path| path.canonicalize().is_ok_and(|it| it == read);
-        self.files().find_map(|(flag, path)| is_same(path).then_some(flag))
-    }
-
-    /// So that a mistake is found now, and not after a whole game has been played.
-    pub fn check_files(&self) -> Result<(), Error> {
-        for (_, path) in self.files() {
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-            if folder.is_some_and(|folder| !folder.is_dir()) {
-                return Err(Error::file(path, "its folder does not exist"));
-            }
-            if path.is_dir() {
-                return Err(Error::file(path, "it is a folder; name a file in it"));
-            }
-        }
-        Ok(())
-    }
-
     pub fn apply_to(&self, mut config: Config) -> Config {
         if self.threads || self.no_threads {
             config = config.render_thread(self.threads);
@@ -184,40 +163,17 @@ fn parse_frame_limit(text: &str) -> Result<f64, String> {
 pub(super) struct CommandLine {
     pub words: Vec<OsString>,
     pub accepts_standard: bool,
-    own: Vec<Arg>,
+    pub own: OwnFlags,
 }
 
 impl CommandLine {
     pub fn of_process() -> Self {
-        Self { words: std::env::args_os().collect(), accepts_standard: true, own: Vec::new() }
+        Self {
+            words: std::env::args_os().collect(),
+            accepts_standard: true,
+            own: OwnFlags::default(),
+        }
     }
-
-    pub fn add_switch(&mut self, name: &str, help: &str) {
-        self.own.push(flag(name, help).action(ArgAction::SetTrue));
-    }
-
-    pub fn add_path(&mut self, name: &str, help: &str, is_required: bool) {
-        let path = Arg::new(own_id(name)).value_name(name.to_uppercase()).help(help.to_owned());
-        self.own.push(path.required(is_required).value_parser(clap::value_parser!(PathBuf)));
-    }
-
-    pub fn add_option<T>(&mut self, name: &str, value_name: &str, help: &str)
-    where
-        T: FromStr<Err: Display> + Clone + Send + Sync + 'static,
-    {
-        let parse = |text: &str| text.parse::<T>().map_err(|error| error.to_string());
-        let flag = flag(name, help).value_name(value_name.to_owned()).allow_negative_numbers(true);
-        self.own.push(flag.value_parser(parse));
-    }
-}
-
-fn flag(name: &str, help: &str) -> Arg {
-    Arg::new(own_id(name)).long(name.trim_start_matches('-').to_owned()).help(help.to_owned())
-}
-
-/// Kept apart from the standard flags' ids.
-fn own_id(name: &str) -> String {
-    format!("--{}", name.trim_start_matches('-'))
 }
 
 impl Flags {
@@ -225,7 +181,7 @@ impl Flags {
     pub fn parse(line: &CommandLine, title: &str) -> GameResult<Self> {
         let (accept_standard, own) = (line.accepts_standard, &line.own);
         let mut command = Command::new("game").args_override_self(true);
-        for flag in own {
+        for flag in own.args() {
             let is_taken = command.get_arguments().any(|other| other.get_id() == flag.get_id());
             if is_taken || flag.get_long() == Some("help") {
                 return Err(format!("the flag {} is defined twice", flag.get_id()).into());
@@ -240,7 +196,7 @@ impl Flags {
             // A standard flag gives way to a game's own, so that adding one breaks no game.
             command = StandardFlags::augment_args(command).mut_args(|flag| {
                 let is_same_name = |own: &Arg| own.get_long() == flag.get_long() && *own != flag;
-                match flag.get_long().filter(|_| own.iter().any(is_same_name)) {
+                match flag.get_long().filter(|_| own.args().any(is_same_name)) {
                     Some(name) => flag.clone().long(format!("twinframe-{name}")),
                     None if flag.is_required_set() => {
                         flag.required(false).required_unless_present("sizeof")
@@ -251,7 +207,8 @@ impl Flags {
         }
 
         let mut command = command.about(title.to_owned());
-        let matches = command.try_get_matches_from_mut(&line.words)?;
+        let matches =
+            command.try_get_matches_from_mut(&line.words).map_err(with_printable_words)?;
         let standard = match accept_standard {
             true => StandardFlags::from_arg_matches(&matches)?,
             false => StandardFlags::default(),
@@ -260,18 +217,31 @@ impl Flags {
             let message = format!("--{flag} needs a frame, and --frames is 0");
             return Err(command.error(ErrorKind::ArgumentConflict, message).into());
         }
-        let own_paths = own.iter().filter(|flag| flag.is_positional());
-        let read = own_paths.filter_map(|flag| matches.get_one::<PathBuf>(flag.get_id().as_str()));
-        if let Some(flag) = read.chain(&standard.input).find_map(|path| standard.overwriting(path))
-        {
-            let message = format!("--{flag} would overwrite the file that is to be read");
-            return Err(command.error(ErrorKind::ArgumentConflict, message).into());
-        }
-        Ok(Self { standard, matches })
+        Ok(Self { standard, own: own.clone(), matches })
     }
 
+    #[track_caller]
     pub fn own<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
-        let value = self.matches.try_get_one::<T>(&own_id(name));
-        value.inspect_err(|error| log::warn!("cannot read the flag {name}: {error}")).ok()?.cloned()
+        self.own.check::<T>(name);
+        self.matches.get_one(&own_flags::id(name)).cloned()
     }
+
+    /// The paths that were given to the game's own flags.
+    pub fn own_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.own.args().filter_map(|flag| self.matches.try_get_one(flag.get_id().as_str()).ok()?)
+    }
+}
+
+/// clap quotes the words that it refuses as they are, and one may be a file's name.
+fn with_printable_words(mut error: clap::Error) -> clap::Error {
+    for kind in [ContextKind::InvalidArg, ContextKind::InvalidValue] {
+        let Some(ContextValue::String(word)) = error.get(kind) else { continue };
+        let shown = printable(word).to_string();
+        if shown != *word {
+            error.insert(kind, ContextValue::String(shown));
+            // A tip would quote it again.
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error
 }

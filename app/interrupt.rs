@@ -17,15 +17,45 @@ const ECHO: Duration = Duration::from_millis(200);
 static FIRST: OnceLock<Instant> = OnceLock::new();
 static WAKER: Mutex<Option<Waker>> = Mutex::new(None);
 
-/// A program that has a handler of its own keeps it.
+/// A signal that is ignored stays so, and a program that has a handler of its own keeps it.
 pub(super) fn listen() {
-    let listening = ctrlc::try_set_handler(|| {
+    let listening = set_handler(|| {
         if FIRST.get_or_init(Instant::now).elapsed() > ECHO {
             std::process::exit(EXIT_CODE.into());
         }
         WAKER.lock().iter().for_each(Waker::interrupt);
     });
     listening.unwrap_or_else(|error| log::info!("Ctrl-C is left alone: {error}"));
+}
+
+/// Takes each signal that still has its default action. A shell's `&` ignores only SIGINT, and
+/// `nohup` only SIGHUP.
+#[cfg(target_os = "linux")]
+fn set_handler(handler: fn()) -> std::io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    // Masks with a bit for each signal, from 1. Asking `sigaction` would take `unsafe`.
+    let status = std::fs::read("/proc/self/status")?;
+    let status = String::from_utf8_lossy(&status);
+    let masks = status.lines().filter_map(|line| {
+        let mask = line.strip_prefix("SigIgn:").or(line.strip_prefix("SigCgt:"))?;
+        u128::from_str_radix(mask.trim(), 16).ok()
+    });
+    let taken = masks.fold(0, |all, mask| all | mask);
+    let mut free = vec![SIGHUP, SIGINT, SIGTERM];
+    free.retain(|signal| taken >> (signal - 1) & 1 == 0);
+    if !free.is_empty() {
+        let mut signals = signal_hook::iterator::Signals::new(free)?;
+        let thread = std::thread::Builder::new().name("signals".into());
+        thread.spawn(move || signals.forever().for_each(|_| handler()))?;
+    }
+    Ok(())
+}
+
+/// Takes all of the signals, or none if any has lost its default action.
+#[cfg(not(target_os = "linux"))]
+fn set_handler(handler: fn()) -> Result<(), ctrlc::Error> {
+    ctrlc::try_set_handler(handler)
 }
 
 pub(super) fn set_waker(waker: Option<Waker>) {

@@ -1,19 +1,20 @@
 //! The files that a run leaves: a screenshot, captures, a GIF and a trace.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::flags::StandardFlags;
+use super::numbered_captures::NumberedCaptures;
+use super::output_files::unread;
 use super::recorder::Recorder;
 use super::{Context, GameResult};
-use crate::{Capture, Error, Frame, Image, Readback};
+use crate::{Capture, Error, Frame, Image, Readback, printable};
 
 /// `--trace` keeps this many, which is some ten minutes at 60 frames a second.
 pub(super) const TRACE_SPANS: usize = 400_000;
 
-#[derive(Default)]
 pub(super) struct Keepsakes {
     has_seen_last_frame: bool,
     is_saved: bool,
@@ -21,12 +22,25 @@ pub(super) struct Keepsakes {
     picture: Option<Image>,
     capture: Option<Readback<Capture>>,
     recorder: Option<Recorder>,
-    /// F12's captures, and the number of the last.
+    numbered: NumberedCaptures,
+    /// The threads that are saving F12's captures, or the GIF of a game that failed.
     savers: Vec<JoinHandle<Result<(), Error>>>,
-    saved: u32,
 }
 
 impl Keepsakes {
+    pub fn new(flags: &StandardFlags) -> Self {
+        Self {
+            has_seen_last_frame: false,
+            is_saved: false,
+            screenshot: None,
+            picture: None,
+            capture: None,
+            recorder: None,
+            numbered: NumberedCaptures::new(flags),
+            savers: Vec::new(),
+        }
+    }
+
     /// Whether a game that is quitting must build one more frame.
     pub fn need_frame(&self, flags: &StandardFlags) -> bool {
         !self.has_seen_last_frame && flags.needing_frame().is_some()
@@ -36,29 +50,27 @@ impl Keepsakes {
     pub fn begin_frame(&mut self, flags: &StandardFlags, frame: &mut Frame, capture_now: bool) {
         // Which frame is the last is known only afterwards.
         frame.notes_lines = flags.capture.is_some();
+        self.reap_savers();
         if capture_now {
-            let (capture, path) = (frame.capture(), self.next_path());
-            self.savers.retain(|it| !it.is_finished());
+            let (capture, path) = (frame.capture(), self.numbered.next_path());
+            let numbered = self.numbered.clone();
             self.savers.push(thread::spawn(move || {
-                let saved = capture.wait().and_then(|it| it.save(&path));
-                saved.inspect_err(|error| log::error!("the frame was not captured: {error}"))?;
-                writeln!(io::stderr(), "The frame is captured in {}", path.display()).ok();
+                let path = numbered.save(&capture.wait()?, path)?;
+                writeln!(io::stderr(), "The frame is captured in {}", printable(path.display()))
+                    .ok();
                 Ok(())
             }));
         }
     }
 
-    /// The first that is free of `mygame-1.tfcap`, `mygame-2.tfcap` and so on.
-    fn next_path(&mut self) -> PathBuf {
-        let program = std::env::current_exe().unwrap_or_default();
-        loop {
-            self.saved += 1;
-            let mut name = program.file_stem().unwrap_or("frame".as_ref()).to_owned();
-            name.push(format!("-{}.tfcap", self.saved));
-            if !Path::new(&name).exists() {
-                return name.into();
+    /// Logs the failures of those that have ended, and returns whether all have.
+    fn reap_savers(&mut self) -> bool {
+        for saver in self.savers.extract_if(.., |it| it.is_finished()) {
+            if let Ok(Err(error)) = saver.join() {
+                log::error!("a file was not saved: {error}");
             }
         }
+        self.savers.is_empty()
     }
 
     /// Just before the frame is submitted.
@@ -98,11 +110,10 @@ impl Keepsakes {
             flags
                 .screenshot
                 .as_ref()
-                .map(|path| self.picture.take().map_or_else(late, Ok)?.save_png(path)),
-            flags
-                .capture
-                .as_ref()
-                .map(|path| self.capture.take().ok_or(Error::NoPicture)?.wait()?.save(path)),
+                .map(|path| self.picture.take().map_or_else(late, Ok)?.save_png(unread(path)?)),
+            flags.capture.as_ref().map(|path| {
+                self.capture.take().ok_or(Error::NoPicture)?.wait()?.save(unread(path)?)
+            }),
             flags.record.as_ref().map(|_| {
                 self.recorder
                     .take()
@@ -111,21 +122,33 @@ impl Keepsakes {
                     .join()
                     .unwrap_or(Err(Error::NoPicture))
             }),
-            flags.trace.as_ref().map(|path| ctx.timeline.save(path)),
+            flags.trace.as_ref().map(|path| save_trace(ctx, path)),
         ];
-        Ok(outcomes.into_iter().flatten().collect::<Result<(), _>>()?)
+        let mut errors = outcomes.into_iter().flatten().filter_map(Result::err);
+        let first = errors.next();
+        errors.for_each(|error| log::error!("{error}"));
+        first.map_or(Ok(()), |error| Err(error.into()))
     }
 
     /// A game that failed had no last frame, but its trace shows what led up to that.
     pub fn salvage(&self, ctx: &Context) {
         for (flag, path) in ctx.flags.standard.files().filter(|_| !self.is_saved) {
             match flag {
-                "trace" => _ = ctx.timeline.save(path).inspect_err(|error| log::error!("{error}")),
-                "record" => {}
+                "trace" => _ = save_trace(ctx, path).inspect_err(|error| log::error!("{error}")),
+                "record" if self.recorder.is_some() => {}
                 _ => log::warn!("{} was not written, since the game failed", path.display()),
             }
         }
     }
+}
+
+/// A run with no frame has nothing worth replacing an earlier trace with.
+fn save_trace(ctx: &Context, path: &Path) -> Result<(), Error> {
+    if ctx.clock.frames() == 0 {
+        log::warn!("{} was not written, since there was no frame", path.display());
+        return Ok(());
+    }
+    ctx.timeline.save(unread(path)?)
 }
 
 /// Even a game that has failed leaves F12's captures, and its GIF so far.
@@ -134,7 +157,7 @@ impl Drop for Keepsakes {
         self.savers.extend(self.recorder.take().map(Recorder::finish));
         // Behind a render thread that is stuck, one may never come.
         let deadline = Instant::now() + Duration::from_secs(60);
-        while self.savers.iter().any(|it| !it.is_finished()) && Instant::now() < deadline {
+        while !self.reap_savers() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(2));
         }
     }

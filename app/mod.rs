@@ -6,8 +6,11 @@ mod game;
 mod headless;
 mod interrupt;
 mod keepsakes;
+mod numbered_captures;
 mod output;
+mod output_files;
 mod overlay;
+mod own_flags;
 mod recorder;
 mod result;
 mod script;
@@ -26,6 +29,7 @@ pub use result::GameResult;
 pub use states::{State, StateStack, States};
 
 use self::flags::{CommandLine, Flags};
+use self::output_files::OutputFiles;
 use self::script::Script;
 use self::session::Launch;
 use crate::{Config, Size, limits};
@@ -101,7 +105,7 @@ impl App {
 
     /// Adds the flag `--name`. Read it with [`Context::switch`].
     pub fn switch(mut self, name: &str, help: &str) -> Self {
-        self.command_line.add_switch(name, help);
+        self.command_line.own.add_switch(name, help);
         self
     }
 
@@ -112,20 +116,20 @@ impl App {
         T: FromStr + Clone + Send + Sync + 'static,
         T::Err: Display,
     {
-        self.command_line.add_option::<T>(name, value_name, help);
+        self.command_line.own.add_option::<T>(name, value_name, help);
         self
     }
 
     /// Adds a path that the command line must give, with no flag. Read it with [`Context::option`],
     /// as a `PathBuf`.
     pub fn path_argument(mut self, name: &str, help: &str) -> Self {
-        self.command_line.add_path(name, help, true);
+        self.command_line.own.add_path(name, help, true);
         self
     }
 
     /// The same for a path that may be left out.
     pub fn optional_path_argument(mut self, name: &str, help: &str) -> Self {
-        self.command_line.add_path(name, help, false);
+        self.command_line.own.add_path(name, help, false);
         self
     }
 
@@ -137,8 +141,16 @@ impl App {
 
     /// The value of one of the game's own options, ahead of [`run`](Self::run), for choosing a size
     /// by it. It is `None` if it was not given, or if the command line is wrong, which `run` reports.
+    ///
+    /// # Panics
+    ///
+    /// As [`Context::option`] does.
+    #[track_caller]
     pub fn peek<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
-        Flags::parse(&self.command_line, &self.title).ok()?.own(name)
+        self.command_line.own.check::<T>(name);
+        let flags = Flags::parse(&self.command_line, &self.title).ok()?;
+        OutputFiles::track(&flags.standard);
+        flags.own(name)
     }
 
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
@@ -148,7 +160,7 @@ impl App {
     /// usage, and 130 after Ctrl-C. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
     /// shows more.
     pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
-        env_logger::try_init_from_env(env_logger::Env::default().default_filter_or("warn")).ok();
+        output::start_logger();
         output::exit_code(self.try_run(start))
     }
 
@@ -167,7 +179,9 @@ impl App {
 
     fn launch(self, flags: Flags) -> GameResult<Launch> {
         let standard = &flags.standard;
-        standard.check_files()?;
+        let outputs = OutputFiles::check(&flags)?;
+        let script = standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default();
+        outputs.check_unread()?;
         Ok(Launch {
             config: standard.apply_to(self.config),
             title: self.title,
@@ -178,7 +192,8 @@ impl App {
                 .transpose()?,
             fullscreen: standard.fullscreen || self.fullscreen,
             debug_keys: self.debug_keys.unwrap_or(self.command_line.accepts_standard),
-            script: standard.input.as_deref().map(Script::load).transpose()?.unwrap_or_default(),
+            script,
+            outputs,
             flags,
         })
     }

@@ -12,7 +12,29 @@ use serde_json::Map;
 use super::flags::StandardFlags;
 use super::{Context, GameResult, interrupt};
 use crate::renderer::report::label_table;
-use crate::{Stats, read_text, sizeof_report};
+use crate::{Stats, printable, read_text, sizeof_report};
+
+/// Prints warnings and errors, each as one line of text, unless the program has a logger already.
+pub(super) fn start_logger() {
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("warn"))
+        .format(|out, record| {
+            writeln!(
+                out,
+                "[{:<5} {}] {}",
+                record.level(),
+                record.target(),
+                printable(record.args())
+            )
+        })
+        .try_init()
+        .ok();
+}
+
+/// An error that ends the program with exit code 2.
+pub(super) fn wrong_usage(message: impl Display) -> Box<dyn Error> {
+    let message = format!("{}\n", printable(message));
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).into()
+}
 
 pub(super) fn sizeof(flags: &StandardFlags) -> GameResult {
     let report = sizeof_report();
@@ -69,10 +91,32 @@ pub(super) fn exit_code(result: GameResult) -> ExitCode {
         usage.print().ok();
         return ExitCode::from(usage.exit_code() as u8);
     }
-    let mut message = format!("error: {error}");
-    for cause in std::iter::successors(error.source(), |&cause: &&dyn Error| cause.source()) {
-        message += &format!("\n  caused by: {cause}");
+    let mut message = format!("error: {}", describe(&*error));
+    for cause in std::iter::successors(error.source(), |&cause| cause.source()) {
+        message += &format!("\n  caused by: {}", describe(cause));
     }
     writeln!(io::stderr(), "{message}").ok();
     ExitCode::FAILURE
+}
+
+/// An error is one line, but for a compiler's, which has a line for each mistake.
+fn describe(error: &(dyn Error + 'static)) -> String {
+    match error.downcast_ref() {
+        Some(crate::Error::Compile { message }) => {
+            Vec::from_iter(message.lines().map(|line| printable(line).to_string())).join("\n")
+        }
+        _ => printable(error).to_string(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_compilers_message_keeps_its_lines() {
+        let message = "a.frag:1: \x1b\na.frag:2: b".to_owned();
+        assert_eq!(describe(&io::Error::other(message.clone())), r"a.frag:1: \u{1b}\na.frag:2: b");
+        assert_eq!(describe(&crate::Error::Compile { message }), "a.frag:1: \\u{1b}\na.frag:2: b");
+    }
 }

@@ -7,15 +7,24 @@ use std::thread::{self, JoinHandle};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::Context;
+use super::output_files::{WAS_READ, unread};
 use crate::renderer::assets::file;
 use crate::{Error, Frame, Image, Readback, Size};
 
 /// In hundredths of a second. Browsers play anything shorter much slower.
 const SHORTEST: f64 = 2.0;
 
+/// A frame on its way to the encoder. Times are in hundredths of a second.
+struct Shot {
+    picture: Readback<Image>,
+    began: f64,
+    /// How long it shows if it is the last. Any other shows until the next begins.
+    length: f64,
+}
+
 pub(super) struct Recorder {
-    /// Each picture, with its time. Closing it ends the file.
-    pictures: Sender<(Readback<Image>, f64)>,
+    /// Closing it ends the file.
+    pictures: Sender<Shot>,
     encoder: JoinHandle<Result<(), Error>>,
     due: f64,
 }
@@ -23,12 +32,16 @@ pub(super) struct Recorder {
 impl Recorder {
     pub fn start(path: &Path, size: Size) -> Self {
         let ((pictures, receiver), path) = (crossbeam_channel::unbounded(), path.to_owned());
-        let encoder =
-            thread::spawn(move || file::write_with(&path, |file| encode(file, size, &receiver)));
+        let encoder = thread::spawn(move || {
+            file::write_with(&path, |file| {
+                encode(file, size, &receiver)?;
+                unread(&path).map(drop).map_err(|_| io::Error::other(WAS_READ))
+            })
+        });
         Self { pictures, encoder, due: 0.0 }
     }
 
-    /// Headless, every frame is kept, and the game waits for the encoder. A window cannot wait,
+    /// Headless, every frame is sent, and the game waits for the encoder. A window cannot wait,
     /// and so leaves frames out.
     pub fn add(&mut self, ctx: &Context, frame: &mut Frame) {
         const BACKLOG: usize = 4;
@@ -38,7 +51,9 @@ impl Recorder {
         }
         if ctx.is_headless() || ctx.quitting || now >= self.due && self.pictures.len() < BACKLOG {
             self.due = now.max(self.due + SHORTEST);
-            self.pictures.send((frame.screenshot(), now)).ok();
+            let step = 100.0 / ctx.clock.step_rate();
+            let length = if ctx.is_headless() { step } else { SHORTEST };
+            self.pictures.send(Shot { picture: frame.screenshot(), began: now, length }).ok();
         }
     }
 
@@ -48,29 +63,44 @@ impl Recorder {
     }
 }
 
-fn encode(
-    file: &mut dyn Write,
-    size: Size,
-    pictures: &Receiver<(Readback<Image>, f64)>,
-) -> io::Result<()> {
+fn encode(file: &mut dyn Write, size: Size, shots: &Receiver<Shot>) -> io::Result<()> {
     let [width, height] = [size.width, size.height].map(|side| side as u16);
     let mut gif =
         gif::Encoder::new(BufWriter::new(file), width, height, &[]).map_err(io::Error::other)?;
     gif.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
     // One that went with a lost device is left out.
     let pictures =
-        pictures.iter().filter_map(|(screenshot, time)| Some((screenshot.wait().ok()?, time)));
-    let (mut pictures, mut shown) = (pictures.peekable(), Vec::new());
-    while let Some((picture, began)) = pictures.next() {
-        let mut frame = changes(&mut shown, &picture, size);
-        let ended = pictures.peek().map_or(began, |&(_, time)| time);
-        frame.delay = (ended.round() - began.round()).max(SHORTEST) as u16;
+        shots.iter().filter_map(|it| Some((it.picture.wait().ok()?, it.began, it.length)));
+    let mut shown = Vec::new();
+    for (picture, delay) in with_delays(pictures) {
+        let frame = gif::Frame { delay, ..changes(&mut shown, &picture, size) };
         gif.write_frame(&frame).map_err(io::Error::other)?;
     }
     if shown.is_empty() {
         return Err(io::Error::other("no frame was drawn"));
     }
     gif.into_inner().map_err(io::Error::other)?.flush()
+}
+
+/// Gives pictures, each with its beginning and its [length](Shot::length), delays that add up to
+/// the run's time. Where they come faster than a GIF can play, one gives way to the next.
+fn with_delays<T>(pictures: impl Iterator<Item = (T, f64, f64)>) -> impl Iterator<Item = (T, u16)> {
+    let (mut pictures, mut start, mut played) = (pictures.peekable(), None, 0.0);
+    let mut ends = std::iter::from_fn(move || {
+        let (picture, began, length) = pictures.next()?;
+        let ended = pictures.peek().map_or(began + length, |&(_, next, _)| next);
+        Some((picture, (ended - *start.get_or_insert(began)).round()))
+    })
+    .peekable();
+    std::iter::from_fn(move || {
+        let (mut picture, ended) = ends.next()?;
+        let delay = f64::max(ended - played, SHORTEST);
+        played += delay;
+        while let Some((next, _)) = ends.next_if(|&(_, ended)| ended <= played) {
+            picture = next;
+        }
+        Some((picture, delay as u16))
+    })
 }
 
 /// The smallest rectangle that takes `shown` to the picture. After a resize that is cut, or padded.
@@ -100,4 +130,21 @@ fn changes(
         gif::Frame::from_rgba_speed(columns.len() as u16, rows.len() as u16, &mut part, 10);
     (frame.left, frame.top, frame.dispose) = (left as u16, top as u16, gif::DisposalMethod::Keep);
     frame
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_second_lasts_a_second_at_any_rate_and_ends_on_its_last_frame() {
+        for rate in [1, 24, 30, 50, 60, 144, 1000] {
+            let step = 100.0 / f64::from(rate);
+            let pictures = (1..=rate).map(|frame| (frame, f64::from(frame) * step, step));
+            let (frames, delays): (Vec<_>, Vec<_>) = with_delays(pictures).unzip();
+            assert_eq!((frames.len() as i32, frames.last()), (rate.min(50), Some(&rate)));
+            assert_eq!(delays.iter().sum::<u16>(), 100, "at {rate}");
+            assert!(delays.iter().all(|&delay| delay >= 2));
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::GameResult;
 use crate::platform::{Buttons, Inputs, RawInput};
-use crate::renderer::assets::read_text;
+use crate::renderer::assets::{read_text, text};
 use crate::{Key, MouseButton};
 
 /// The events still to come, by frame, and in the file's order within one.
@@ -43,6 +43,7 @@ impl Script {
 }
 
 fn parse_line(line: &str) -> Result<(u64, RawInput), String> {
+    text::check(line).map_err(|cause| cause.to_string())?;
     let wrong = || {
         let found = start(line);
         format!(

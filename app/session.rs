@@ -4,11 +4,12 @@ use std::time::{Duration, Instant};
 
 use super::flags::Flags;
 use super::keepsakes::{Keepsakes, TRACE_SPANS};
+use super::output_files::OutputFiles;
 use super::overlay::Overlay;
 use super::script::Script;
 use super::{Context, Game, GameResult, interrupt, output};
 use crate::platform::{Next, Window, WindowSettings};
-use crate::{Config, Key, Renderer, Size};
+use crate::{Config, Key, Renderer, Size, printable};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -21,6 +22,7 @@ pub(super) struct Launch {
     pub fullscreen: bool,
     pub debug_keys: bool,
     pub script: Script,
+    pub outputs: OutputFiles,
 }
 
 impl Launch {
@@ -30,7 +32,7 @@ impl Launch {
 
     pub fn window_settings(&self) -> WindowSettings {
         WindowSettings {
-            title: self.title.clone(),
+            title: printable(&self.title).to_string(),
             size: [self.size().width, self.size().height],
             size_is_logical: self.size.is_none(),
             fullscreen: self.fullscreen,
@@ -51,13 +53,15 @@ pub(super) struct Session<G> {
     overlay: Option<Overlay>,
     /// After the renderer, which delivers or gives up all that they wait for.
     pub keepsakes: Keepsakes,
+    /// After those, which ask to the last whether their files were read.
+    outputs: OutputFiles,
 }
 
 impl<G: Game> Session<G> {
     pub fn new(launch: Launch, renderer: Renderer, window: Option<Window>) -> GameResult<Self> {
         let size = window.as_ref().map(|window| Size::from(window.size()));
         let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
-        let Launch { flags, config, script, debug_keys, .. } = launch;
+        let Launch { flags, config, script, debug_keys, outputs, .. } = launch;
         if flags.standard.trace.is_some() {
             renderer.timeline().set_capacity(TRACE_SPANS);
         }
@@ -65,6 +69,8 @@ impl<G: Game> Session<G> {
         let ctx = Context::new(shared, flags, &config, size, window)?;
         Ok(Self {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
+            keepsakes: Keepsakes::new(&ctx.flags.standard),
+            outputs,
             renderer,
             ctx,
             hidden: false,
@@ -72,12 +78,12 @@ impl<G: Game> Session<G> {
             has_exited: false,
             script,
             debug_keys,
-            keepsakes: Keepsakes::default(),
         })
     }
 
     pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
         output::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
+        self.outputs.check_unread()?;
         // Only now, so that the game may set a handler of its own as it starts.
         interrupt::listen();
         Ok(())
@@ -127,7 +133,8 @@ impl<G: Game> Session<G> {
             overlay.draw(ctx, &mut frame, &stats.unwrap_or_default());
         }
         ctx.clock.end_frame(began, self.hidden);
-        let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless();
+        let wants_frame =
+            std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || !self.script.is_over();
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
         self.keepsakes.end_frame(ctx, &mut frame);
@@ -148,10 +155,6 @@ impl<G: Game> Session<G> {
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
-        let is_cut_short = self.ctx.flags.standard.frames.is_none() && self.ctx.clock.frames() == 1;
-        if is_cut_short && !self.script.is_over() {
-            log::warn!("the input script goes on after the only frame; give --frames N");
-        }
         self.keepsakes.save(&self.ctx)?;
         output::ending(&self.ctx.flags.standard, &self.renderer.stats(), &self.ctx)?;
         // Last, so that the statistics count its resources.

@@ -5,6 +5,7 @@
 //! Esc to end.
 
 use std::error::Error;
+use std::io::{self, Write};
 use std::rc::Rc;
 use std::sync::mpsc;
 use std::thread;
@@ -72,9 +73,7 @@ impl Engine {
         #[cfg(feature = "capture")]
         if std::mem::take(&mut self.wants_capture) {
             let capture = frame.capture();
-            thread::spawn(|| {
-                capture.wait()?.save("embed.tfcap").inspect_err(|it| eprintln!("{it}"))
-            });
+            thread::spawn(|| capture.wait()?.save("embed.tfcap").inspect_err(report));
         }
 
         frame.set_background(Color::hex(0x202028));
@@ -90,7 +89,7 @@ impl Engine {
         }
         match frame.submit() {
             // The rest of the frame is drawn all the same.
-            Err(error) if !error.is_fatal() => eprintln!("{error}"),
+            Err(error) if !error.is_fatal() => report(&error),
             submitted => submitted?,
         }
 
@@ -163,4 +162,9 @@ impl ApplicationHandler for Program {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         self.engine = None;
     }
+}
+
+/// `eprintln!` would panic if nobody is reading, and pass on any escape code in a label.
+fn report(error: &twinframe::Error) {
+    writeln!(io::stderr(), "{}", twinframe::printable(error)).ok();
 }

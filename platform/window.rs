@@ -13,6 +13,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen};
 
 pub(crate) struct WindowSettings {
+    /// With no nul, on which winit panics.
     pub title: String,
     pub size: [u32; 2],
     /// Whether to multiply `size` by the display's scale factor.
@@ -40,7 +41,7 @@ impl Window {
             false => PhysicalSize::<u32>::from(settings.size).into(),
         };
         let attributes = winit::window::Window::default_attributes()
-            .with_title(printable(&settings.title))
+            .with_title(&settings.title)
             .with_inner_size(size)
             .with_fullscreen(settings.fullscreen.then_some(Fullscreen::Borderless(None)));
         let raw = event_loop.create_window(attributes)?;
@@ -56,8 +57,9 @@ impl Window {
         self.0.raw.scale_factor()
     }
 
+    /// As [`WindowSettings::title`].
     pub fn set_title(&self, title: &str) {
-        self.0.raw.set_title(&printable(title));
+        self.0.raw.set_title(title);
     }
 
     pub fn is_fullscreen(&self) -> bool {
@@ -109,11 +111,6 @@ impl Window {
     pub(super) fn request_redraw(&self) {
         self.0.raw.request_redraw();
     }
-}
-
-/// winit panics on a nul in a title.
-fn printable(title: &str) -> String {
-    title.replace(char::is_control, " ")
 }
 
 impl HasWindowHandle for Window {

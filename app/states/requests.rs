@@ -2,6 +2,7 @@
 
 use std::any::{Any, type_name};
 use std::fmt;
+use std::panic::Location;
 
 use super::State;
 
@@ -18,9 +19,22 @@ pub struct States<D = ()> {
 /// A result, on its way to the state that resumes.
 pub(super) struct Parcel {
     value: Box<dyn Any>,
-    given_as: &'static str,
-    /// The last type that it was asked for as, in vain.
-    wanted_as: Option<&'static str>,
+    given: Call,
+    /// The last call that asked for it in vain.
+    wanted: Option<Call>,
+}
+
+/// Where a result was given or asked for, and as what.
+struct Call {
+    type_name: &'static str,
+    at: &'static Location<'static>,
+}
+
+impl Call {
+    #[track_caller]
+    fn with<T>() -> Self {
+        Self { type_name: type_name::<T>(), at: Location::caller() }
+    }
 }
 
 pub(super) enum Request<D> {
@@ -53,23 +67,31 @@ impl<D> States<D> {
     }
 
     /// Pops, and leaves a result for the state that resumes.
+    #[track_caller]
     pub fn pop_with<T: Any>(&mut self, result: T) {
-        let parcel =
-            Parcel { value: Box::new(result), given_as: type_name::<T>(), wanted_as: None };
+        let parcel = Parcel { value: Box::new(result), given: Call::with::<T>(), wanted: None };
         self.asked.push(Request::Pop(Some(parcel)));
     }
 
-    /// In [`State::resume`]: what was given to [`pop_with`](Self::pop_with), if it is a `T`. If it
-    /// is only ever asked for as other types, a warning is logged.
+    /// In [`State::resume`]: what was given to [`pop_with`](Self::pop_with), if it is a `T`. Several
+    /// types may be asked for in turn.
+    ///
+    /// # Panics
+    ///
+    /// Once `resume` has returned, if there was a result and it was asked for only as other types.
+    #[track_caller]
     pub fn take_result<T: Any>(&mut self) -> Option<T> {
-        self.result.as_mut()?.wanted_as = Some(type_name::<T>());
+        self.result.as_mut()?.wanted = Some(Call::with::<T>());
         let parcel = self.result.take_if(|parcel| parcel.value.is::<T>())?;
         parcel.value.downcast().ok().map(|result| *result)
     }
 
     pub(super) fn discard_result(&mut self) {
-        if let Some(Parcel { given_as, wanted_as: Some(wanted), .. }) = self.result.take() {
-            log::warn!("`pop_with` gave a {given_as}, but `take_result` asked for a {wanted}");
+        if let Some(Parcel { given, wanted: Some(wanted), .. }) = self.result.take() {
+            panic!(
+                "{}: `take_result` asked for `{}`, but `pop_with` gave `{}` at {}",
+                wanted.at, wanted.type_name, given.type_name, given.at
+            );
         }
     }
 

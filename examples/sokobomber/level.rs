@@ -42,10 +42,19 @@ pub fn parse(text: &str) -> Result<Vec<Level>, Mistake> {
             Some((name, value)) => draft.set(name, value),
             None => draft.add_row(line),
         };
-        read.map_err(|(before, cause)| Mistake { line: number, column: before + 1, cause })?;
+        read.map_err(|mistake| {
+            let (before, cause) = wrong_encoding(line).unwrap_or(mistake);
+            Mistake { line: number, column: before + 1, cause }
+        })?;
     }
     levels.push(draft.finish(levels.len() + 1)?);
     Ok(levels)
+}
+
+/// The true cause of a mistake in a line that has bytes which could not be decoded.
+fn wrong_encoding(line: &str) -> Option<(usize, String)> {
+    let before = line.chars().position(|it| matches!(it, char::REPLACEMENT_CHARACTER | '\0'))?;
+    Some((before, "the text's encoding is not UTF-8; save the file as UTF-8".into()))
 }
 
 /// The name and the value, if the line is `name: value`.

@@ -13,25 +13,43 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
         return Err(too_large());
     }
     let mut bytes = Vec::new();
-    File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)).map_err(
-        |error| match error.kind() {
-            ErrorKind::NotFound => Error::file(path, not_found(path, true)),
-            _ => Error::file(path, error),
-        },
-    )?;
+    let read =
+        File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| read_error(path, error))?;
+    #[cfg(feature = "app")]
+    super::read_log::note(path);
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Why a file or a folder could not be read.
+pub(crate) fn read_error(path: &Path, error: std::io::Error) -> Error {
+    match error.kind() {
+        ErrorKind::NotFound => Error::file(path, not_found(path, true)),
+        _ => Error::file(path, error),
+    }
 }
 
 /// Says where a file that is not there was looked for and, if asked, the nearest name that is.
 pub(super) fn not_found(path: &Path, suggest: bool) -> String {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    // The first part that is missing may be a folder.
-    let missing = whole.ancestors().take_while(|it| !it.exists()).last().unwrap_or(&whole);
+    let missing = first_missing(&whole);
+    if let Ok(target) = missing.read_link() {
+        return format!(
+            "not found: {} is a broken link to {}",
+            missing.display(),
+            target.display()
+        );
+    }
     let (folder, name) = (missing.parent().unwrap_or(missing), missing.file_name());
     let name = name.unwrap_or_default().to_string_lossy();
     let near = suggest.then(|| nearest_name(folder, &name)).flatten();
     let near = near.map_or_else(String::new, |near| format!("; did you mean {near}?"));
     format!("not found: there is no {name} in {}{near}", folder.display())
+}
+
+/// An absolute path as far as its first part that does not exist, which may be a folder.
+pub(super) fn first_missing(path: &Path) -> &Path {
+    path.ancestors().take_while(|it| !it.exists()).last().unwrap_or(path)
 }
 
 #[cfg(any(feature = "files", feature = "glsl"))]
@@ -58,7 +76,7 @@ pub(super) fn names_in(folder: &Path) -> impl Iterator<Item = std::ffi::OsString
     folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name())
 }
 
-/// Writes the file whole or not at all.
+/// Writes the file whole or not at all. One that is read-only is not replaced.
 #[cfg(feature = "files")]
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes))
@@ -71,21 +89,68 @@ pub(crate) fn write_with(
     fill: impl FnOnce(&mut dyn std::io::Write) -> std::io::Result<()>,
 ) -> Result<()> {
     let write = || {
-        // A file is swapped into place, which must not happen to a device, a pipe or a link.
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        if is_stream(path) {
             return fill(&mut File::create(path)?);
         }
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let mut file = atomic_write_file::AtomicWriteFile::open(target)?;
+        let mut file = open_replacement(path)?;
         fill(&mut file)?;
         file.commit()
     };
     write().map_err(|error| Error::file(path, error))
 }
 
-/// The same, making its folders first.
+/// Writes the file whole or not at all, making its folders first.
 #[cfg(feature = "files")]
 pub(crate) fn write_with_folders(path: &Path, bytes: &[u8]) -> Result<()> {
     let made = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     made.map_err(|error| Error::file(path, error)).and_then(|()| write(path, bytes))
+}
+
+/// Fails as [`write`] would, and changes nothing. It is not for a [stream](is_stream).
+#[cfg(feature = "app")]
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    open_replacement(path).and_then(|it| it.discard()).map_err(|error| Error::file(path, error))
+}
+
+/// Whether it is a device, a pipe or an open file with no name, which must be written in place.
+#[cfg(feature = "files")]
+pub(crate) fn is_stream(path: &Path) -> bool {
+    path.metadata().is_ok_and(|it| !it.is_dir() && (!it.is_file() || !destination(path).exists()))
+}
+
+/// Where writing to `path` puts the file, which need not exist yet: an absolute path with no links.
+#[cfg(feature = "files")]
+pub(crate) fn destination(path: &Path) -> std::path::PathBuf {
+    /// As Linux follows. Links may go round in a circle.
+    const MAX_LINKS: usize = 40;
+    path.canonicalize().unwrap_or_else(|_| {
+        let follow = |link: &std::path::PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let end = std::iter::successors(Some(path.into()), follow).take(MAX_LINKS).last();
+        let end = end.unwrap_or_default();
+        let folder = end.parent().and_then(|folder| folder.join(".").canonicalize().ok());
+        folder.zip(end.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(end)
+    })
+}
+
+/// A temporary file, to be swapped into place.
+#[cfg(feature = "files")]
+fn open_replacement(path: &Path) -> std::io::Result<atomic_write_file::AtomicWriteFile> {
+    let refuse = |cause| Err(std::io::Error::other(cause));
+    // A swap asks only for the folder's permission, and root may write to anything.
+    let is_denied = || {
+        let opened = File::options().write(true).open(path);
+        opened.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    };
+    match path.metadata() {
+        Ok(it) if it.is_dir() => return refuse("it is a folder; name a file in it"),
+        Ok(it) if it.permissions().readonly() || is_denied() => return refuse("it is read-only"),
+        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+        _ => {}
+    }
+    let target = destination(path);
+    if !target.parent().is_some_and(Path::is_dir) {
+        return refuse("its folder does not exist");
+    }
+    let opened = atomic_write_file::AtomicWriteFile::open(target);
+    opened.map_err(|error| std::io::Error::other(format!("its folder cannot be written: {error}")))
 }

@@ -15,13 +15,15 @@ mod offsets;
 mod palette;
 #[cfg(feature = "files")]
 mod png;
+#[cfg(feature = "app")]
+pub(crate) mod read_log;
 #[cfg(any(feature = "atlases", feature = "glsl", feature = "models"))]
 mod resolver;
 mod shader;
 #[cfg(feature = "files")]
 mod sprite;
 #[cfg(any(feature = "files", feature = "glsl"))]
-mod text;
+pub(crate) mod text;
 
 pub(crate) use file::read;
 #[cfg(feature = "files")]

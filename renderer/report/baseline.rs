@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::SizeofReport;
 use super::sizeof::SCHEMA;
 use super::table::Table;
-use crate::renderer::data::{Error, Result};
+use crate::renderer::data::{Error, Result, printable};
 
 /// How a [`SizeofReport`] differs from a saved one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -26,7 +26,8 @@ pub struct SizeComparison {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SizeChange {
-    /// A type such as `Mesh`, a field such as `Mesh.block`, or a total such as `per_item.mesh`.
+    /// A type such as `Mesh`, a field such as `Mesh.block`, a total such as `per_item.mesh`, or
+    /// a part of one such as `budget.plan.fixed_bytes`.
     pub name: String,
     /// The saved size, unless this is new.
     pub before: Option<u64>,
@@ -58,6 +59,22 @@ struct SavedBudget {
     fixed_bytes: u64,
     per_draw_bytes: Option<u64>,
     per_pair_bytes: Option<u64>,
+    /// Only an item has one.
+    name: Option<String>,
+    #[serde(default)]
+    items: Vec<SavedBudget>,
+}
+
+impl SavedBudget {
+    fn sizes(&self) -> impl Iterator<Item = (String, u64)> {
+        let prefix = self.name.as_ref().map_or("budget".into(), |name| format!("budget.{name}"));
+        let all = [
+            ("fixed_bytes", Some(self.fixed_bytes)),
+            ("per_draw_bytes", self.per_draw_bytes),
+            ("per_pair_bytes", self.per_pair_bytes),
+        ];
+        all.into_iter().filter_map(move |(name, size)| Some((format!("{prefix}.{name}"), size?)))
+    }
 }
 
 impl Saved {
@@ -70,18 +87,24 @@ impl Saved {
         Ok(saved)
     }
 
+    /// Every size, by name. A name that comes again is numbered, so that no entry hides another.
     fn sizes(self) -> BTreeMap<String, u64> {
-        let mut sizes = BTreeMap::new();
+        let mut all = Vec::new();
         for Part { name, size, fields } in self.types {
-            sizes.extend(fields.iter().map(|field| (format!("{name}.{}", field.name), field.size)));
-            sizes.insert(name, size);
+            all.extend(fields.iter().map(|field| (format!("{name}.{}", field.name), field.size)));
+            all.push((name, size));
         }
-        sizes.extend(self.per_item.iter().map(|(item, &size)| (format!("per_item.{item}"), size)));
-        let SavedBudget { fixed_bytes, per_draw_bytes, per_pair_bytes } = self.budget;
-        sizes.insert("budget.fixed_bytes".into(), fixed_bytes);
-        sizes.extend(per_draw_bytes.map(|size| ("budget.per_draw_bytes".into(), size)));
-        sizes.extend(per_pair_bytes.map(|size| ("budget.per_pair_bytes".into(), size)));
-        sizes
+        all.extend(self.per_item.iter().map(|(item, &size)| (format!("per_item.{item}"), size)));
+        all.extend(self.budget.items.iter().chain([&self.budget]).flat_map(SavedBudget::sizes));
+
+        let mut counts = BTreeMap::<String, usize>::new();
+        let numbered = all.into_iter().map(|(name, size)| {
+            match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => (name, size),
+                count => (format!("{name} ({count})"), size),
+            }
+        });
+        numbered.collect()
     }
 }
 
@@ -114,7 +137,7 @@ impl SizeChange {
 impl fmt::Display for SizeComparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(target) = &self.other_target {
-            writeln!(f, "The baseline is for another platform, {target}.")?;
+            writeln!(f, "The baseline is for another platform, {}.", printable(target))?;
         }
         if self.changes.is_empty() {
             return write!(f, "Nothing changed.");

@@ -52,7 +52,7 @@ mod files {
         /// folder's name.
         pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
             let folder = folder.as_ref();
-            let named = |error| Error::file(folder, error);
+            let named = |error| crate::renderer::assets::file::read_error(folder, error);
             // `.` and `..` have no name of their own.
             let full =
                 folder.file_name().map_or_else(|| folder.canonicalize(), |_| Ok(folder.into()));

@@ -17,6 +17,7 @@ pub fn tests() -> Vec<Trial> {
         a_script_plays_however_it_was_saved,
         the_sizeof_report_needs_no_driver_and_adds_up,
         a_baseline_catches_growth,
+        each_entry_of_a_baseline_is_compared_or_reported_gone,
         stats_count_the_last_frame,
         wrong_usage_exits_with_2,
         a_bad_file_is_named,
@@ -116,6 +117,30 @@ fn a_baseline_catches_growth() {
     let grown = compare(now - 1);
     assert!(grown.output.contains("per_item.draw") && grown.output.ends_with("grew"));
     grown.failed(1, "has grown");
+}
+
+fn each_entry_of_a_baseline_is_compared_or_reported_gone() {
+    let report = twinframe::sizeof_report();
+    let mut saved = serde_json::to_value(&report).unwrap();
+    let twice = serde_json::json!({"name": "Mesh", "size": 1});
+    saved["types"].as_array_mut().unwrap().push(twice);
+    saved["types"][0]["fields"][0]["name"] = "old".into();
+    saved["per_item"]["voxel"] = 2.into();
+    saved["budget"]["items"][0]["per_draw_bytes"] = 3.into();
+    let old = serde_json::json!({"name": "old", "fixed_bytes": 4});
+    saved["budget"]["items"].as_array_mut().unwrap().push(old);
+
+    let comparison = report.compare(&saved.to_string()).unwrap();
+    let changes =
+        comparison.changes.iter().filter_map(|it| Some((&*it.name, it.before?, it.after)));
+    let expected = [
+        ("Mesh (2)", 1, None),
+        ("Mesh.old", size_of::<usize>() as u64, None),
+        ("budget.old.fixed_bytes", 4, None),
+        ("budget.snapshots.per_draw_bytes", 3, Some(report.budget.items[0].per_draw_bytes as u64)),
+        ("per_item.voxel", 2, None),
+    ];
+    assert_eq!((Vec::from_iter(changes), comparison.grew), (expected.into(), true));
 }
 
 fn stats_count_the_last_frame() {

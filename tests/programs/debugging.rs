@@ -16,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
         f12_captures_and_f3_shows_the_overlay_unless_the_game_says_not,
         a_recording_has_each_frame_and_a_trace_each_step,
         a_run_that_ends_early_says_what_it_left_undone,
+        a_recording_of_sixty_frames_lasts_a_second,
     ]
 }
 
@@ -162,11 +163,14 @@ fn a_recording_has_each_frame_and_a_trace_each_step() {
 fn a_run_that_ends_early_says_what_it_left_undone() {
     let folder = Folder::new();
     folder.write("keys", "2 down f3");
-    let play = |flags| {
-        run(fixture("probe", &format!("--headless --input keys {flags}"))
-            .current_dir(folder.path("")))
-    };
-    play("--frames 9 --screenshot a.png --trace a.json").failed(1, "a.png was not written");
+    let mut game = fixture("probe", "--headless --input keys --screenshot a.png --trace a.json");
+    run(game.current_dir(folder.path(""))).failed(1, "a.png was not written");
     assert!(folder.path("a.json").exists());
-    play("").failed(0, "give --frames");
+}
+
+fn a_recording_of_sixty_frames_lasts_a_second() {
+    let folder = Folder::new();
+    run(mygame("--headless --frames 60 --size 8x8 --record").arg(folder.path("a.gif"))).succeeded();
+    let file = gif::Decoder::new(std::fs::File::open(folder.path("a.gif")).unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(file.into_iter().map(|frame| frame.unwrap().delay)), [2; 50]);
 }

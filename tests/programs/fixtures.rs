@@ -9,6 +9,9 @@ pub const VARIABLE: &str = "TWINFRAME_TEST_FIXTURE";
 pub fn run(name: &str) -> ExitCode {
     log::set_logger(&Saboteur).unwrap();
     log::set_max_level(log::LevelFilter::Warn);
+    if name == "reads-first" {
+        twinframe::read_text("notes.txt").unwrap();
+    }
     let app = App::new("Probe\0 <&>").size([200, 100]);
     match name {
         "probe" => app
@@ -36,6 +39,32 @@ pub fn run(name: &str) -> ExitCode {
             })
         }),
         "states" => app.run(|_| Ok(StateStack::new((), Storey(1)))),
+        "reads-first" | "reads-late" => app.run(|_| {
+            Ok(|ctx: &Context, _: &mut Frame| {
+                if ctx.clock().frames() == 2 {
+                    twinframe::read_text("notes.txt")?;
+                }
+                Ok(())
+            })
+        }),
+        "wrong-name" | "wrong-type" => {
+            app.switch("dry-run", "").option::<u32>("count", "N", "").run(|ctx| {
+                match name {
+                    "wrong-name" => _ = ctx.switch("dry_run"),
+                    _ => _ = ctx.option::<usize>("count"),
+                }
+                Ok(|_: &Context, _: &mut Frame| Ok(()))
+            })
+        }
+        "wrong-result" => app.run(|_| Ok(StateStack::new((), Trader).with(Trader))),
+        "labelled" => app
+            .option::<String>("label", "TEXT", "Of a mesh")
+            .option::<usize>("repeat", "N", "How many times over")
+            .switch("fail", "With the label as the cause")
+            .run(labelled),
+        #[cfg(target_os = "linux")]
+        "ticking" => app.switch("own-handler", "Handle SIGINT").run(ticking),
+        "public-files" => ExitCode::from(u8::from(crate::support::test_data("obj").is_some())),
         "minimised" => minimised(),
         "restless" => restless(),
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
@@ -79,6 +108,67 @@ fn restless() -> ExitCode {
     renderer.shutdown().unwrap();
     println!("{} frames", renderer.stats().frames);
     ExitCode::SUCCESS
+}
+
+/// Gives a result as one type, and takes it as another.
+struct Trader;
+
+impl State for Trader {
+    fn update(&mut self, _: &mut Context, states: &mut States) -> GameResult {
+        states.pop_with(3);
+        Ok(())
+    }
+
+    fn resume(&mut self, _: &mut Context, states: &mut States) -> GameResult {
+        states.take_result::<u32>();
+        Ok(())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("it failed")]
+struct Failure(#[source] std::io::Error);
+
+fn labelled(ctx: &mut Context) -> GameResult<impl Game + use<>> {
+    let label = ctx.option::<String>("label").unwrap().repeat(ctx.option("repeat").unwrap_or(1));
+    if ctx.switch("fail") {
+        return Err(Failure(std::io::Error::other(label)).into());
+    }
+    let mesh = ctx.resources().mesh(MeshData::cube(1.0, Color::RED).label(label.as_str()))?;
+    let effect = ctx.resources().effect(EffectData::vertex_color())?;
+    Ok(move |_: &Context, frame: &mut Frame| {
+        frame.draw(&mesh, &effect, Transform::IDENTITY);
+        Ok(())
+    })
+}
+
+/// The storeys, above a state that counts frames. It may handle SIGINT itself.
+#[cfg(target_os = "linux")]
+fn ticking(ctx: &mut Context) -> GameResult<StateStack> {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    struct Ticker {
+        was_signalled: Arc<AtomicBool>,
+        frames_since: u32,
+    }
+
+    impl State for Ticker {
+        fn submit(&mut self, ctx: &Context, (): &mut (), _: &mut Frame) -> GameResult {
+            println!("frame {}", ctx.clock().frames());
+            self.frames_since += u32::from(self.was_signalled.load(Ordering::Relaxed));
+            if self.frames_since == 20 {
+                println!("played on for 20 frames after its own signal");
+            }
+            Ok(())
+        }
+    }
+
+    let was_signalled = Arc::<AtomicBool>::default();
+    if ctx.switch("own-handler") {
+        signal_hook::flag::register(signal_hook::consts::SIGINT, was_signalled.clone())?;
+    }
+    Ok(StateStack::new((), Ticker { was_signalled, frames_since: 0 }).with(Storey(1)))
 }
 
 /// Asks for too much, and plays on.

@@ -10,6 +10,7 @@ use crate::trials;
 pub fn tests() -> Vec<Trial> {
     trials![
         steps_follow_the_step_rate_and_the_simulation_rate,
+        with_no_frame_count_a_script_plays_to_its_end,
         a_pause_holds_time_and_still_hears_keys,
         a_tap_is_seen_once_whether_a_frame_runs_no_step_or_several,
         an_error_or_a_panic_on_either_thread_ends_the_game_with_its_cause,
@@ -35,6 +36,15 @@ fn steps_follow_the_step_rate_and_the_simulation_rate() {
     assert_eq!(times("--step-rate 120"), "1 0.00 0.0083\n2 0.00 0.0167");
     assert_eq!(times("--rate 0.75"), "0 0.75 0.0000\n1 0.50 0.0167");
     assert_eq!(times("--rate 3"), "3 0.00 0.0500\n6 0.00 0.1000");
+}
+
+fn with_no_frame_count_a_script_plays_to_its_end() {
+    let script = "2 down a\n6 up a";
+    let frames = |flags, script| {
+        play(&format!("--times {flags}"), script).succeeded().matches(" 0.00 ").count()
+    };
+    assert_eq!([frames("", script), frames("--frames 3", script), frames("", "")], [7, 3, 1]);
+    assert!(play("", script).succeeded().ends_with("pressed A\nreleased A"));
 }
 
 fn a_pause_holds_time_and_still_hears_keys() {

@@ -86,10 +86,11 @@ fn wayland_takes_a_storm_of_resizes_and_fullscreen_at_twice_the_density() {
     assert!(said.contains("size 1280x960 scale 2") && !said.ends_with("960 scale 2"), "{said}");
 }
 
-/// The tests may have been started with signals ignored, as by `nohup`.
-fn with_default_signals(game: &Command) -> Command {
+/// The tests may have been started with signals ignored, as by `nohup`. This restores them all, and
+/// then gives `env` these flags.
+pub fn with_signals(game: &Command, flags: &[&str]) -> Command {
     let mut command = Command::new("env");
-    command.arg("--default-signal").arg(game.get_program()).args(game.get_args());
+    command.arg("--default-signal").args(flags).arg(game.get_program()).args(game.get_args());
     for (name, value) in game.get_envs() {
         match value {
             Some(value) => command.env(name, value),
@@ -108,7 +109,7 @@ fn an_interrupt_ends_the_game_in_good_order() {
         (weston.serve(&mut slow()), "TERM"),
         (slow().args(["--headless", "--frames", "9"]), "INT"),
     ] {
-        let game = Running::start(&mut with_default_signals(game));
+        let game = Running::start(&mut with_signals(game, &[]));
         let status = || std::fs::read_to_string(format!("/proc/{}/status", game.id())).unwrap();
         let catches = |line: &str| {
             Some(u64::from_str_radix(line.strip_prefix("SigCgt:")?.trim(), 16).unwrap())

@@ -11,7 +11,13 @@ mod game_loop;
 #[cfg(target_os = "linux")]
 mod hardship;
 mod interface;
+mod messages;
+mod output_files;
 mod process;
+#[cfg(target_os = "linux")]
+mod signals;
+#[cfg(unix)]
+mod skips;
 mod sokobomber;
 #[path = "../../examples/sokobomber/main.rs"]
 mod sokobomber_example;
@@ -50,6 +56,12 @@ fn main() -> ExitCode {
     tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
     tests.extend(interface::tests());
+    tests.extend(messages::tests());
+    tests.extend(output_files::tests());
+    #[cfg(target_os = "linux")]
+    tests.extend(signals::tests());
+    #[cfg(unix)]
+    tests.extend(skips::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
     tests.extend(tool_images::tests());
