@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
 
-use super::text;
-use crate::renderer::data::{Error, Result, Shader, ShaderError};
+use super::resolver::{Content, Resolver};
+use super::{file, text};
+use crate::renderer::data::{Error, Result, Shader, ShaderError, limits, printable};
 
 const INCLUDE_NAME: &str = "twinframe.glsl";
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -14,7 +16,8 @@ const MAX_INCLUDE_DEPTH: usize = 32;
 impl Shader {
     /// Compiles GLSL. `name` ends in `.vert` or `.frag`, and errors give it with their line.
     ///
-    /// `#include "twinframe.glsl"` always works. Other files are found beside `name`.
+    /// `#include "twinframe.glsl"` always works. Other files are found beside `name`, in any
+    /// letter case and with either kind of slash.
     pub fn from_glsl(name: &str, source: &str) -> Result<Self> {
         Self::from_spirv(name, &compile(name, Path::new(name), source, &mut Vec::new())?)
     }
@@ -45,24 +48,31 @@ fn stage(name: &str) -> Option<ShaderKind> {
 fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> Result<Vec<u8>> {
     let unknown = || Error::Shader { name: name.into(), cause: ShaderError::UnknownStage };
     let stage = stage(name).ok_or_else(unknown)?;
+    // The compiler's message has a line for each mistake, so a name must not start another.
+    let name = printable(name).to_string();
+    // The path behind each name that the compiler has been given.
+    let paths = RefCell::new(FxHashMap::from_iter([(name.clone(), path.to_owned())]));
     let files = RefCell::new(files);
     let include = |wanted: &str, _, from: &str, depth| {
-        if Path::new(wanted).ends_with(INCLUDE_NAME) {
+        if wanted.rsplit(['/', '\\']).next().is_some_and(|it| it.eq_ignore_ascii_case(INCLUDE_NAME))
+        {
             let content = Shader::INCLUDE_SOURCE.into();
             return Ok(ResolvedInclude { resolved_name: INCLUDE_NAME.into(), content });
         }
         if depth > MAX_INCLUDE_DEPTH {
             return Err("the files include each other without end".into());
         }
-        let found = if from == name { path } else { Path::new(from) }.with_file_name(wanted);
-        files.borrow_mut().extend(found.canonicalize().or_else(|_| std::path::absolute(&found)));
-        let content = text::read_text(&found).map_err(|error| error.to_string())?;
-        Ok(ResolvedInclude { resolved_name: found.display().to_string(), content: tidy(&content) })
+        let from = paths.borrow().get(from).map_or(path, PathBuf::as_path).to_owned();
+        let (found, bytes) = read_include(&from, wanted, &mut files.borrow_mut())
+            .map_err(|error| printable(error).to_string())?;
+        let resolved_name = printable(found.display()).to_string();
+        paths.borrow_mut().insert(resolved_name.clone(), found);
+        Ok(ResolvedInclude { resolved_name, content: tidy(&text::decode(&bytes)) })
     };
     let compiled = Compiler::new().and_then(|compiler| {
         let mut options = CompileOptions::new()?;
         options.set_include_callback(include);
-        compiler.compile_into_spirv(&tidy(source), stage, &tidy(name), "main", Some(&options))
+        compiler.compile_into_spirv(&tidy(source), stage, &name, "main", Some(&options))
     });
     match compiled {
         Ok(spirv) => Ok(spirv.as_binary_u8().into()),
@@ -71,6 +81,28 @@ fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> R
         }
         Err(other) => Err(Error::Compile { message: format!("{name}: {other}") }),
     }
+}
+
+/// Finds and reads the file that `from` includes. Adds it to `files`, or else what is missing of its
+/// path, since that may yet be saved.
+fn read_include(
+    from: &Path,
+    wanted: &str,
+    files: &mut Vec<PathBuf>,
+) -> Result<(PathBuf, Vec<u8>), Box<dyn std::error::Error>> {
+    let written = std::path::absolute(from.with_file_name(wanted.replace('\\', "/")))?;
+    // A shader is the programmer's own code, and may include from anywhere.
+    let root = written.ancestors().last().unwrap_or(&written);
+    let mut resolver = Resolver::new(root, Some(root))?;
+    let found = resolver.find(from, wanted, Content::Parsed).inspect_err(|_| {
+        let missing = file::first_missing(&written);
+        let folder = missing.parent().and_then(|folder| folder.canonicalize().ok());
+        files.extend(folder.zip(missing.file_name()).map(|(folder, name)| folder.join(name)));
+    })?;
+    found.guess.iter().for_each(|guess| log::warn!("{}: {guess}", from.display()));
+    files.extend(found.path.canonicalize());
+    let bytes = file::read(&found.path, limits::MAX_TEXT_BYTES)?;
+    Ok((found.path, bytes))
 }
 
 /// shaderc takes C strings, and counts only `\n` as a line's end.

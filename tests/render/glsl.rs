@@ -56,7 +56,11 @@ fn an_error_gives_its_file_and_line() {
     assert!(refusal("").starts_with(&format!("{}:5: error: 'COLOR'", path.display())));
     fs::write(folder.path().join("part.glsl"), "\nfloat broken = ;\n").unwrap();
     assert!(refusal("#include \"part.glsl\"").contains("part.glsl:2: error"));
-    assert!(refusal("#include \"nowhere.glsl\"").contains("nowhere.glsl"));
+    let near =
+        format!("there is no prat.glsl in {}; did you mean part.glsl?", folder.path().display());
+    assert!(refusal("#include \"prat.glsl\"").contains(&near));
+    let Err(hostile) = Shader::from_glsl("a\nb.frag", &source("")) else { panic!() };
+    assert!(hostile.to_string().starts_with(r"a\nb.frag:5: error"), "{hostile}");
     fs::write(folder.path().join("loop.glsl"), "#include \"loop.glsl\"\n").unwrap();
     assert!(refusal("#include \"loop.glsl\"").contains("without end"));
     assert!(matches!(
@@ -99,4 +103,62 @@ fn a_watched_effect_follows_its_files_and_keeps_the_last_good_shader() {
     fs::write(folder.path().join("paint.frag"), source("#define COLOR 1, 0, 0")).unwrap();
     while next_reload(&watcher).is_err() {}
     assert_eq!(middle(&stage.picture(|frame, _, _| frame.draw_fullscreen(&effect))), RED);
+}
+
+#[test]
+fn an_include_is_found_in_any_case_with_backslashes_and_from_anywhere() {
+    let folder = Folder::new();
+    folder.write("shared/Parts/color.glsl", b"// caf\xe9\n#include \"RED.glsl\"\n");
+    let red = folder.write("shared/Parts/red.glsl", "#define COLOR 1, 0, 0\n");
+    let load = |include: &str| {
+        let text = source(&format!("#include \"{include}\""));
+        let shader = Shader::load(folder.write("game/shaders/deep/a.frag", text)).unwrap();
+        let mut stage = Stage::new();
+        let effect = stage.effect(EffectData::fullscreen(shader));
+        middle(&stage.picture(|frame, _, _| frame.draw_fullscreen(&effect)))
+    };
+    assert_eq!(load(r"..\..\..\Shared\parts\Color.GLSL"), RED);
+    assert_eq!(load(red.to_str().unwrap()), RED);
+}
+
+#[test]
+fn a_missing_include_is_followed_into_a_folder_that_is_made_later() {
+    let (folder, mut stage) = (Folder::new(), Stage::new());
+    let path = folder.write("a.frag", source("#define COLOR 1, 0, 0"));
+    let effect = stage.effect(EffectData::fullscreen(Shader::load(&path).unwrap()));
+    fs::write(&path, source("#include \"parts/color.glsl\"")).unwrap();
+    let watcher = effect.watch().unwrap();
+    assert!(next_reload(&watcher).unwrap_err().to_string().contains("there is no parts in"));
+    folder.write("Parts/Color.glsl", "#define COLOR 0, 1, 0");
+    while next_reload(&watcher).is_err() {}
+    assert_eq!(middle(&stage.picture(|frame, _, _| frame.draw_fullscreen(&effect))), GREEN);
+}
+
+#[test]
+fn many_watched_effects_share_one_watcher() {
+    let (folder, mut stage) = (Folder::new(), Stage::new());
+    let shader = Shader::load(folder.write("a.frag", source("#define COLOR 1, 0, 0"))).unwrap();
+    let effects = [(); 20].map(|()| stage.effect(EffectData::fullscreen(shader.clone())));
+    let mut watchers = Vec::from_iter(effects.iter().map(|effect| effect.watch().unwrap()));
+    // The others go on, though they share its file.
+    drop(watchers.remove(0));
+
+    fs::rename(folder.write("swap", source("#define COLOR 0, 1, 0")), folder.path("a.frag"))
+        .unwrap();
+    watchers.iter().for_each(|watcher| next_reload(watcher).unwrap());
+    let mut color = |effect| middle(&stage.picture(|frame, _, _| frame.draw_fullscreen(effect)));
+    assert_eq!([&effects[1], &effects[19]].map(&mut color), [GREEN; 2]);
+    if cfg!(target_os = "linux") {
+        let count = |name| {
+            let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
+            let names = threads.flat_map(|it| fs::read_to_string(it.path().join("comm")));
+            names.filter(|it| it.starts_with(name)).count()
+        };
+        // Those of an earlier test may still be ending.
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while ["shader reload", "notify-rs"].map(count) != [1, 1] {
+            assert!(Instant::now() < deadline, "{} reloading threads", count("shader reload"));
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
 }
