@@ -14,7 +14,7 @@ pub(super) fn run<G: Game>(
     let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
     let mut session = Session::new(launch, renderer, None)?;
     let played = session.start(start).and_then(|()| play(&mut session));
-    played.and(session.exit_game())?;
+    output::first_error(played, session.exit_game())?;
     // The last frames may take longer than a shutdown is allowed.
     session.renderer.wait_idle()?;
     session.finish()

@@ -9,7 +9,7 @@ use super::flags::StandardFlags;
 use super::numbered_captures::NumberedCaptures;
 use super::output_files::unread;
 use super::recorder::Recorder;
-use super::{Context, GameResult};
+use super::{Context, GameResult, output};
 use crate::{Capture, Error, Frame, Image, Readback, printable};
 
 /// `--trace` keeps this many, which is some ten minutes at 60 frames a second.
@@ -124,10 +124,7 @@ impl Keepsakes {
             }),
             flags.trace.as_ref().map(|path| save_trace(ctx, path)),
         ];
-        let mut errors = outcomes.into_iter().flatten().filter_map(Result::err);
-        let first = errors.next();
-        errors.for_each(|error| log::error!("{error}"));
-        first.map_or(Ok(()), |error| Err(error.into()))
+        outcomes.into_iter().flatten().map(|it| Ok(it?)).fold(Ok(()), output::first_error)
     }
 
     /// A game that failed had no last frame, but its trace shows what led up to that.

@@ -82,6 +82,14 @@ pub(super) fn catch_panic<T>(work: impl FnOnce() -> GameResult<T>) -> GameResult
     panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("the game panicked".into()))
 }
 
+/// The first error of the two. A second is logged, since it may be the only word of a lost file.
+pub(super) fn first_error(first: GameResult, second: GameResult) -> GameResult {
+    if let (Err(_), Err(second)) = (&first, &second) {
+        log::error!("{second}");
+    }
+    first.and(second)
+}
+
 /// Prints the error, if there is one, and gives its code.
 pub(super) fn exit_code(result: GameResult) -> ExitCode {
     let Err(error) = result else {

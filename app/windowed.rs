@@ -62,7 +62,7 @@ impl<G: Game, F> Windowed<G, F> {
     fn end_game(&mut self) {
         self.ending = true;
         let exited = self.session.as_mut().map_or(Ok(()), Session::exit_game);
-        self.check(exited);
+        self.outcome = output::first_error(std::mem::replace(&mut self.outcome, Ok(())), exited);
     }
 
     fn play(&mut self) -> Option<Next> {

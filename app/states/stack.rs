@@ -5,7 +5,7 @@ use std::fmt;
 use super::requests::Request;
 use super::{State, States};
 use crate::app::context::Role;
-use crate::app::output::catch_panic;
+use crate::app::output::{catch_panic, first_error};
 use crate::{Context, Error, Frame, Game, GameResult, Recovery, View};
 
 /// A [`Game`] that is made of [`State`]s.
@@ -131,7 +131,8 @@ impl<D> StateStack<D> {
     fn exit_down_to(&mut self, ctx: &mut Context, depth: usize) -> GameResult {
         let mut outcome = Ok(());
         for mut state in self.entered.drain(depth..).rev() {
-            outcome = outcome.and(catch_panic(|| state.exit(ctx, &mut self.states.shared)));
+            outcome =
+                first_error(outcome, catch_panic(|| state.exit(ctx, &mut self.states.shared)));
         }
         outcome
     }

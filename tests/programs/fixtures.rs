@@ -57,6 +57,7 @@ pub fn run(name: &str) -> ExitCode {
             })
         }
         "wrong-result" => app.run(|_| Ok(StateStack::new((), Trader).with(Trader))),
+        "unsaved" => app.run(|_| Ok(StateStack::new((), Unsaved("map")).with(Unsaved("score")))),
         "labelled" => app
             .option::<String>("label", "TEXT", "Of a mesh")
             .option::<usize>("repeat", "N", "How many times over")
@@ -122,6 +123,19 @@ impl State for Trader {
     fn resume(&mut self, _: &mut Context, states: &mut States) -> GameResult {
         states.take_result::<u32>();
         Ok(())
+    }
+}
+
+/// Fails, and then fails to save.
+struct Unsaved(&'static str);
+
+impl State for Unsaved {
+    fn update(&mut self, _: &mut Context, _: &mut States) -> GameResult {
+        Err("out of cheese".into())
+    }
+
+    fn exit(&mut self, _: &mut Context, (): &mut ()) -> GameResult {
+        Err(format!("the {} was not saved", self.0).into())
     }
 }
 

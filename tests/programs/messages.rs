@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         a_flag_read_by_a_wrong_name_or_type_panics_with_the_callers_line,
         a_result_taken_as_a_wrong_type_panics_with_both_lines,
+        a_failure_to_save_is_told_even_after_another_error,
         names_stay_text_in_warnings_errors_and_tables,
         a_label_of_any_length_is_printed_with_the_stats,
         a_closed_pipe_is_no_panic,
@@ -51,6 +52,11 @@ fn a_result_taken_as_a_wrong_type_panics_with_both_lines() {
         assert!(ended.errors.contains(&place_of(call)), "{ended:?}");
     }
     ended.failed(1, "`take_result` asked for `u32`, but `pop_with` gave `i32`");
+}
+
+fn a_failure_to_save_is_told_even_after_another_error() {
+    run(&mut fixture("unsaved", "--headless"))
+        .failed(1, "the map was not saved\nthe score was not saved\nerror: out of cheese\n");
 }
 
 fn names_stay_text_in_warnings_errors_and_tables() {

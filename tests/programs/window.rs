@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Trial> {
         real_keys_give_the_four_pictures_and_escape_quits,
         keys_text_mouse_and_wheel_arrive,
         real_debug_keys_work_and_a_closed_window_leaves_its_files,
+        a_title_stays_text,
         a_grabbed_cursor_stays_in_the_window,
         fullscreen_goes_both_ways_and_closing_still_saves_the_screenshot,
         sizes_are_physical_on_a_dense_display,
@@ -104,6 +105,12 @@ fn keys_text_mouse_and_wheel_arrive() {
     game.expect("pressed Q");
     let _other = probe(&display, "");
     game.expect("released Q");
+}
+
+fn a_title_stays_text() {
+    let display = Display::new();
+    let (_game, window) = display.open(&mut fixture("probe", ""));
+    assert_eq!(display.xdotool(&format!("getwindowname {window}")).trim(), r"Probe\u{0} <&>");
 }
 
 fn a_grabbed_cursor_stays_in_the_window() {
