@@ -1,10 +1,14 @@
 //! Bytes to text, for every format that is read.
 
 use std::borrow::Cow;
+#[cfg(feature = "files")]
 use std::path::Path;
 
-use super::file;
-use crate::renderer::data::{Result, limits};
+#[cfg(feature = "files")]
+use {
+    super::file,
+    crate::renderer::data::{Result, limits},
+};
 
 /// Text that held bytes of another encoding than the one that it was read in.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -26,6 +30,7 @@ pub(crate) fn check(text: &str) -> Result<&str, WrongEncoding> {
 /// file, and one past [`MAX_TEXT_BYTES`](crate::limits::MAX_TEXT_BYTES) is refused.
 ///
 /// Bytes of any other encoding become U+FFFD, and a warning gives the first line that has one.
+#[cfg(feature = "files")]
 pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
     let text = decode(&file::read(path, limits::MAX_TEXT_BYTES)?).into_owned();
