@@ -82,6 +82,7 @@ vec4 cut_out(vec4 filtered) {
     at += spread * (jitter.x * across + jitter.y * down);
 
     vec4 exact = textureLod(color_map, at, 0.0);
+    float edge = 16.0 * (abs(exact.a - filtered.a) + fwidth(filtered.a));
     if (exact.a > 0.0 && exact.a < 1.0) {
         // If it is a blend of four texels, blend them again, with each weighted by its alpha too.
         vec2 part = fract(at * size - 0.5), rest = 1.0 - part;
@@ -90,10 +91,10 @@ vec4 cut_out(vec4 filtered) {
         mat3x4 colors = mat3x4(
             textureGather(color_map, at, 0), textureGather(color_map, at, 1), textureGather(color_map, at, 2));
         float sum = dot(weights, vec4(1.0));
-        bool is_blend = sum > 0.0 && abs(sum - exact.a) < 0.02 && alphas != alphas.xxxx;
-        if (is_blend) exact.rgb = weights * colors / sum;
+        if (sum > 0.0 && abs(sum - exact.a) < 0.02 && alphas != alphas.xxxx) {
+            return vec4(weights * colors / sum, exact.a);
+        }
     }
-    float edge = step(texels, 1.0) + 16.0 * (abs(exact.a - filtered.a) + fwidth(filtered.a));
     return vec4(mix(filtered.rgb, exact.rgb, min(edge, 1.0)), exact.a);
 }
 

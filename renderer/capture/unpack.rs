@@ -11,7 +11,7 @@ use crate::renderer::data::captured::{self, Contents, Geometry, VertexType};
 use crate::renderer::data::stored::Named;
 use crate::renderer::data::{
     Attribute, Bounds, Color, Filter, Line, MeshData, Palette, Remap, Result, Sampling, Shader,
-    TextureData, TextureFormat, TextureShape, VertexLayout, built_in_shader,
+    Sides, TextureData, TextureFormat, TextureShape, VertexLayout, built_in_shader,
 };
 use crate::renderer::frame::{Mask, Sprite};
 use crate::renderer::resources::{Effect, EffectData, Mesh, Resources, Texture};
@@ -98,7 +98,7 @@ impl Unpacked {
         )?;
         let (bounds, label) =
             (Bounds { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
-        Ok(MeshData { bounds, label, ..data })
+        Ok(MeshData { label, ..data.within((bounds, Sides::UNKNOWN)) })
     }
 
     fn effect(&self, effect: &captured::Effect, shaders: &[Shader]) -> EffectData {

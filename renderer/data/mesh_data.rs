@@ -5,8 +5,8 @@ use std::fmt;
 use glam::Vec3;
 
 use super::{
-    Bounds, Error, IndexType, Label, MeshIndex, Result, Topology, Vertex, VertexLayout, limits,
-    measured, widen,
+    Bounds, Error, IndexType, Label, MeshIndex, Result, Sides, Topology, Vertex, VertexLayout,
+    limits, measured, widen,
 };
 
 /// The vertices and indices that a [`Mesh`](crate::Mesh) is made from.
@@ -30,12 +30,12 @@ pub struct MeshData {
     pub(crate) vertices: Box<[u8]>,
     pub(crate) indices: Box<[u8]>,
     pub(crate) bounds: Bounds,
+    pub(crate) sides: Sides,
     pub(crate) topology: Topology,
     pub(crate) keep_source: Option<bool>,
-    pub(crate) flat_axes: u8,
     pub(crate) label: Label,
 }
-measured!(MeshData { layout, vertices, indices, bounds, topology, keep_source, flat_axes, label });
+measured!(MeshData { layout, vertices, indices, bounds, sides, topology, keep_source, label });
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -96,14 +96,15 @@ impl MeshData {
             }
             IndexType::U32 => Vec::from_iter(wide.map(u32::to_ne_bytes)).into_flattened(),
         };
+        let (bounds, sides) = layout.bounds(vertices);
         Self {
             layout,
             vertices: vertices.into(),
             indices: indices.into(),
-            bounds: layout.bounds(vertices),
+            bounds,
+            sides,
             topology: Topology::Triangles,
             keep_source: None,
-            flat_axes: layout.flat_axes(vertices),
             label: None,
         }
     }
@@ -124,9 +125,18 @@ impl MeshData {
     pub fn bounds(self, min: impl Into<[f32; 3]>, max: impl Into<[f32; 3]>) -> Self {
         let corners = [min.into(), max.into()].map(Vec3::from);
         let is_known = corners.iter().all(|corner| corner.is_finite());
-        let bounds =
-            if is_known { Bounds::around(corners.into_iter()) } else { Bounds::EVERYWHERE };
-        Self { bounds, ..self }
+        match is_known {
+            true => self.within(Bounds::around(corners.into_iter())),
+            false => self.within((Bounds::EVERYWHERE, Sides::UNKNOWN)),
+        }
+    }
+
+    /// Bounds that are not the vertices' own mean that a shader moves them, so the mesh is not flat.
+    pub(crate) fn within(self, (bounds, Sides(sides)): (Bounds, Sides)) -> Self {
+        if bounds == self.bounds {
+            return self;
+        }
+        Self { bounds, sides: Sides(sides.map(|it| it.max(1))), ..self }
     }
 
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for these contents.

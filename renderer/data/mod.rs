@@ -89,7 +89,7 @@ pub(crate) use model_data::MaterialData;
 pub(crate) use model_data::PartData;
 pub(crate) use pipeline_data::{PipelineData, TextureUse};
 pub(crate) use prefetch::{prefetch, push_streaming};
-pub(crate) use records::{Bounds, EffectRecord, MeshRecord, Phase};
+pub(crate) use records::{Bounds, EffectRecord, MeshRecord, Phase, Sides};
 pub(crate) use reflected::Scalar;
 pub(crate) use shader::built_in_shader;
 pub(crate) use sprite_record::{

@@ -48,15 +48,40 @@ impl Bounds {
     /// For a mesh whose extent is unknown. It is never culled.
     pub const EVERYWHERE: Self = Self { center: [0.0; 3], radius: f32::INFINITY };
 
-    pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> Self {
+    pub fn around(points: impl Iterator<Item = Vec3> + Clone) -> (Self, Sides) {
         let empty = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         let (min, max) = points.clone().fold(empty, |(min, max), p| (min.min(p), max.max(p)));
         let center = min.midpoint(max);
         if !center.is_finite() {
-            return Self::EVERYWHERE;
+            return (Self::EVERYWHERE, Sides::UNKNOWN);
         }
         let radius = points.map(|p| p.distance_squared(center)).fold(0.0, f32::max).sqrt();
-        Self { center: center.into(), radius }
+        let shares = ((max - min) / (2.0 * radius) * f32::from(u16::MAX)).ceil();
+        (Self { center: center.into(), radius }, Sides(shares.to_array().map(|it| it as u16)))
+    }
+}
+
+/// Those of the box that holds a mesh, which has the sphere's centre, in 65,535ths of its diameter.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Sides(pub [u16; 3]);
+
+impl Sides {
+    pub const UNKNOWN: Self = Self([u16::MAX; 3]);
+
+    #[inline]
+    pub fn is_flat(self) -> bool {
+        self.0.contains(&0)
+    }
+
+    /// From the centre to a corner.
+    pub fn reach(self, radius: f32) -> Vec3 {
+        Vec3::from(self.0.map(f32::from)) * radius / f32::from(u16::MAX)
+    }
+}
+
+impl Default for Sides {
+    fn default() -> Self {
+        Self::UNKNOWN
     }
 }
 
@@ -64,15 +89,14 @@ impl Bounds {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MeshRecord {
     pub bounds: Bounds,
+    pub sides: Sides,
     /// Which shared vertex and index buffers hold it.
     pub page: u16,
-    /// A bit for each of its own axes along which it has no extent.
-    pub flat_axes: u8,
     pub first_vertex: u32,
     pub first_index: u32,
     pub index_count: u32,
 }
-measured!(MeshRecord { bounds, page, flat_axes, first_vertex, first_index, index_count });
+measured!(MeshRecord { bounds, sides, page, first_vertex, first_index, index_count });
 
 impl MeshRecord {
     /// The page of geometry that lasts one frame.
@@ -89,8 +113,9 @@ pub(crate) struct EffectRecord {
     /// `None` if the pipeline could not be built.
     pub phase: Option<Phase>,
     pub frustum_culling: bool,
+    pub draws_triangles: bool,
 }
-measured!(EffectRecord { pipeline, bindings, phase, frustum_culling });
+measured!(EffectRecord { pipeline, bindings, phase, frustum_culling, draws_triangles });
 
 /// When in its view an effect's draws come, and in what order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -117,4 +142,4 @@ impl Phase {
 }
 
 const _: () = assert!(size_of::<FrameConstants>() == 144);
-const _: () = assert!(size_of::<MeshRecord>() <= 32 && size_of::<EffectRecord>() <= 32);
+const _: () = assert!(size_of::<MeshRecord>() <= 36 && size_of::<EffectRecord>() <= 32);

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::color::MISTYPED;
-use super::{Bounds, Color, DrawError, Error, Result, VertexFormat, limits, measured};
+use super::{Bounds, Color, DrawError, Error, Result, Sides, VertexFormat, limits, measured};
 
 /// A type that a mesh's vertices can have. Location 0 is its position. Its size must be a
 /// multiple of 4 bytes.
@@ -85,29 +85,14 @@ impl VertexLayout {
         self.position_bytes().map(|bytes| point(&vertices[bytes]))
     }
 
-    /// A sphere round the positions.
-    pub fn bounds(&self, vertices: &[u8]) -> Bounds {
-        let Some(bytes) = self.position_bytes() else { return Bounds::EVERYWHERE };
+    /// A sphere and a box round the positions.
+    pub fn bounds(&self, vertices: &[u8]) -> (Bounds, Sides) {
+        let Some(bytes) = self.position_bytes() else {
+            return (Bounds::EVERYWHERE, Sides::UNKNOWN);
+        };
         Bounds::around(
             vertices.chunks_exact(self.stride).map(|vertex| point(&vertex[bytes.clone()])),
         )
-    }
-
-    /// A bit for each axis along which all the positions are the same. Of packed positions, only a
-    /// missing Z is known.
-    pub fn flat_axes(&self, vertices: &[u8]) -> u8 {
-        let Some(bytes) = self.position_bytes() else {
-            return if self.attribute(0).is_some_and(|it| it.format.shape().2 <= 2) {
-                0b100
-            } else {
-                0
-            };
-        };
-        let mut points = vertices.chunks_exact(self.stride).map(|it| point(&it[bytes.clone()]));
-        let first = points.next().unwrap_or_default();
-        let narrow =
-            |axes, it: Vec3| Some(axes & it.cmpeq(first).bitmask() as u8).filter(|&it| it != 0);
-        points.try_fold(0b111, narrow).unwrap_or(0)
     }
 
     /// Refuses what [`ColorVertex::new`] could not.

@@ -38,10 +38,11 @@ impl Transients {
         }
         topology.check(vertices.len() / layout.stride, indices)?;
 
+        let (bounds, sides) = layout.bounds(vertices);
         let mesh = MeshRecord {
-            bounds: layout.bounds(vertices),
+            bounds,
+            sides,
             page: MeshRecord::TRANSIENT_PAGE,
-            flat_axes: layout.flat_axes(vertices),
             first_vertex: (start / layout.stride) as u32,
             first_index: self.indices.len() as u32,
             index_count: indices.len() as u32,

@@ -1,17 +1,15 @@
 //! Orders flat shapes under an orthographic camera, so that of two at one depth the later shows.
 //!
 //! Drawing them strictly in order would take a command for each. But order matters only where they
-//! overlap, so a coarse grid over the view finds for each the lowest *level* that is above all that
-//! it may cover. The draws of a level are grouped like any others.
+//! overlap, so each gets the lowest *level* that is above all that it covers. The draws of a level are
+//! grouped like any others.
 //!
 //! ```text
 //! level 1         [ a ]
 //! level 0   [ a ]   [ b ]   [ a ]   [ b ]
 //! ```
 
-use std::ops::RangeInclusive;
-
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
 
 use super::BatchState;
@@ -19,14 +17,29 @@ use super::frustum::Extent;
 use crate::renderer::data::{Footprint, Phase};
 
 const MAX_GRID_SIDE: f32 = 256.0;
+/// A shape is tested against this many of the latest in a cell, and taken to cover any before those.
+const TESTS_PER_CELL: usize = 16;
 
 #[derive(Default)]
 pub(super) struct FlatShapes {
     shapes: Vec<Shape>,
     /// In order of appearance.
     batch_numbers: FxHashMap<BatchState, u32>,
-    /// The highest that any shape so far has in each cell.
-    grid: Vec<(Rank, Phase)>,
+    grid: Grid,
+}
+
+/// The shapes of one plane so far, in a list for each cell of the view.
+#[derive(Default)]
+struct Grid {
+    latest: Vec<Option<u32>>,
+    links: Vec<Link>,
+}
+
+struct Link {
+    shape: u32,
+    previous: Option<u32>,
+    /// The highest of this shape and those before it in the cell.
+    top: (Rank, Phase),
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +83,7 @@ impl FlatShapes {
         shapes.sort_unstable_by_key(|it| (it.extent.faces_camera, it.extent.depth_key(), it.draw));
         for plane in shapes.chunk_by_mut(|a, b| a.extent.shares_plane(&b.extent)) {
             if plane.iter().any(|it| it.rank != plane[0].rank) {
-                stack(plane, grid);
+                grid.stack(plane);
             }
         }
         shapes.sort_unstable_by_key(|it| (it.rank, it.draw));
@@ -78,47 +91,65 @@ impl FlatShapes {
     }
 
     pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.shapes) + Footprint::of(&self.grid)
+        Footprint::of(&self.shapes)
+            + Footprint::of(&self.grid.latest)
+            + Footprint::of(&self.grid.links)
     }
 }
 
-/// Ranks each shape of a plane after those that came before it in the cells that it touches.
-fn stack(plane: &mut [Shape], grid: &mut Vec<(Rank, Phase)>) {
-    // Cells of about a shape's size, and not many more of them than there are shapes.
-    let count = plane.len() as f32;
-    let mean_square = plane.iter().map(|it| it.extent.reach.length_squared()).sum::<f32>() / count;
-    let side = (2.0 / mean_square.sqrt()).min(4.0 * count.sqrt()).clamp(1.0, MAX_GRID_SIDE);
-    let side = side as usize;
-    grid.clear();
-    grid.resize(side * side, (Rank::default(), Phase::Solid));
+impl Grid {
+    /// Ranks each shape of a plane after those that came before it and that it overlaps.
+    fn stack(&mut self, plane: &mut [Shape]) {
+        // Cells of about a shape's size, and not many more of them than there are shapes.
+        let count = plane.len() as f32;
+        let squares =
+            plane.iter().map(|it| it.extent.reach.min(Vec2::ONE).map(|it| it * it)).sum::<Vec2>();
+        let most = Vec2::splat(MAX_GRID_SIDE.min(4.0 * count.sqrt()));
+        let size = (count / squares).map(f32::sqrt).min(most).max(Vec2::ONE).as_uvec2();
+        self.links.clear();
+        self.latest.clear();
+        self.latest.resize(size.element_product() as usize, None);
 
-    let z = plane[0].extent.z;
-    plane.sort_unstable_by_key(|it| it.draw);
-    for shape in plane {
-        let (mut under, mut phase) = (Rank::default(), shape.phase);
-        for row in rows(&shape.extent, side) {
-            for &(rank, its_phase) in &grid[row] {
-                (under, phase) = (under.max(rank), phase.max(its_phase));
+        let z = plane[0].extent.z;
+        plane.sort_unstable_by_key(|it| it.draw);
+        for index in 0..plane.len() {
+            let mut shape = plane[index];
+            let covered =
+                cells(&shape.extent, size).map(|cell| self.top_under(&shape, cell, plane));
+            let (under, phase) = covered.fold((Rank::default(), shape.phase), higher);
+            shape.rank.level = under.level;
+            shape.rank.level += u32::from(shape.rank < under);
+            shape.phase = if shape.extent.may_leave_plane { shape.phase } else { phase };
+            shape.extent.z = z;
+            plane[index] = shape;
+
+            for cell in cells(&shape.extent, size) {
+                let previous = self.latest[cell].replace(self.links.len() as u32);
+                let before = previous.map(|it| self.links[it as usize].top);
+                let top = before.into_iter().fold((shape.rank, shape.phase), higher);
+                self.links.push(Link { shape: index as u32, previous, top });
             }
         }
-        shape.rank.level = under.level;
-        shape.rank.level += u32::from(shape.rank < under);
-        // One whose vertex shader may lift it out of the plane must stay in its own phase.
-        if shape.extent.reach.is_finite() {
-            shape.phase = phase;
-        }
-        shape.extent.z = z;
-        rows(&shape.extent, side).for_each(|row| grid[row].fill((shape.rank, phase)));
+    }
+
+    fn top_under(&self, shape: &Shape, cell: usize, plane: &[Shape]) -> (Rank, Phase) {
+        let link = |number: Option<u32>| Some(&self.links[number? as usize]);
+        let mut links = std::iter::successors(link(self.latest[cell]), |it| link(it.previous));
+        let latest = links.by_ref().take(TESTS_PER_CELL).map(|it| &plane[it.shape as usize]);
+        let covered = latest.filter(|it| it.extent.overlaps(&shape.extent));
+        let top =
+            covered.map(|it| (it.rank, it.phase)).fold((Rank::default(), Phase::Solid), higher);
+        links.next().map_or(top, |rest| higher(top, rest.top))
     }
 }
 
-/// The cells that a shape may touch, a row at a time. The outermost reach past the view's edges.
-fn rows(extent: &Extent, side: usize) -> impl Iterator<Item = RangeInclusive<usize>> + use<> {
-    let cell = |point: Vec2| {
-        let place = (point + 1.0) / 2.0 * side as f32;
-        place.to_array().map(|it| (it as usize).min(side - 1))
-    };
-    let [[left, top], [right, bottom]] =
-        [-extent.reach, extent.reach].map(|it| cell(extent.center + it));
-    (top..=bottom).map(move |y| y * side + left..=y * side + right)
+fn higher(a: (Rank, Phase), b: (Rank, Phase)) -> (Rank, Phase) {
+    (a.0.max(b.0), a.1.max(b.1))
+}
+
+/// Those that a shape may touch. The outermost reach past the view's edges.
+fn cells(extent: &Extent, size: UVec2) -> impl Iterator<Item = usize> + use<> {
+    let cell = |point: Vec2| ((point + 1.0) / 2.0 * size.as_vec2()).as_uvec2().min(size - 1);
+    let (first, last) = (cell(extent.center - extent.reach), cell(extent.center + extent.reach));
+    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| (y * size.x + x) as usize))
 }

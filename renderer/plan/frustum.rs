@@ -2,7 +2,9 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use crate::renderer::data::{Bounds, FrameConstants, Instance, Transform, determinant};
+use crate::renderer::data::{
+    Bounds, EffectRecord, FrameConstants, Instance, MeshRecord, Transform, determinant,
+};
 
 /// A point of each of four draws, or one plane four times over.
 type Lanes = [Vec4; 4];
@@ -27,7 +29,9 @@ pub(super) struct Extent {
     pub z: f32,
     /// Whether all of it is at that Z.
     pub faces_camera: bool,
-    /// A box round it in clip space. It reaches without end if the shape's size is not known.
+    /// Whether a vertex shader may move its vertices, so that it is flat only as far as is known.
+    pub may_leave_plane: bool,
+    /// A box round it in clip space.
     pub center: Vec2,
     pub reach: Vec2,
 }
@@ -35,6 +39,12 @@ pub(super) struct Extent {
 impl Extent {
     pub fn depth_key(&self) -> u32 {
         depth_key(self.z)
+    }
+
+    /// Tiles that only touch do not, though rounding may have widened them.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let reach = (self.reach + other.reach) * (1.0 - 4e-5) - 4.0 * f32::EPSILON;
+        (self.center - other.center).abs().cmplt(reach).all()
     }
 
     /// Whether both face the camera at one depth, rounding aside.
@@ -134,23 +144,25 @@ impl Frustum {
         depth_key(self.z_row.dot(point.extend(1.0)))
     }
 
-    /// `sphere` holds the mesh, which has no extent along the axes whose bits are set.
-    pub fn extent(&self, transform: Transform, sphere: Vec4, flat_axes: u8) -> Extent {
-        let (to_world, center) = (Mat4::from(transform), sphere.truncate().extend(1.0));
+    pub fn extent(&self, transform: Transform, mesh: &MeshRecord, effect: &EffectRecord) -> Extent {
+        let MeshRecord { bounds: Bounds { center, radius }, sides, .. } = *mesh;
+        let (to_world, center) = (Mat4::from(transform), Vec3::from(center).extend(1.0));
         let is_level = |axis: usize| {
             let (direction, forward) = (to_world.col(axis).truncate(), self.z_row.truncate());
             let slack = 1e-10 * direction.length_squared() * forward.length_squared();
-            flat_axes >> axis & 1 == 1 || direction.dot(forward).powi(2) <= slack
+            sides.0[axis] == 0 || direction.dot(forward).powi(2) <= slack
         };
         // The rows that take a point of the mesh to X and Y in clip space.
         let [x, y, w] = [0, 1, 3].map(|row| Vec4::from(self.clip_lanes[row].map(|it| it.x)));
         let [x, y] = [x, y].map(|row| to_world.transpose() * row / w.w);
-        let reach = sphere.w * Vec2::new(x.truncate().length(), y.truncate().length());
+        let reach = Vec2::from([x, y].map(|row| row.truncate().abs().dot(sides.reach(radius))));
         Extent {
             z: self.z_row.dot(Vec3::from(transform.transform_point(center.truncate())).extend(1.0)),
             faces_camera: (0..3).all(is_level),
             center: Vec2::new(x.dot(center), y.dot(center)),
-            reach: if reach.is_finite() { reach } else { Vec2::INFINITY },
+            // Lines and points cover pixels outside their box.
+            reach: if effect.draws_triangles { reach } else { reach + 0.1 },
+            may_leave_plane: !effect.frustum_culling,
         }
     }
 }

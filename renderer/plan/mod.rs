@@ -5,6 +5,7 @@ mod chunk;
 mod flat;
 mod frozen;
 mod frustum;
+mod pages;
 mod pairs;
 mod planner;
 mod pool;

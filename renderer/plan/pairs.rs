@@ -16,6 +16,8 @@ use crate::renderer::frame::Snapshot;
 
 pub(super) const KEYS_PER_PAIR: usize = 4;
 
+pub(super) const EVERYWHERE: [Vec3; 2] = [Vec3::NEG_INFINITY, Vec3::INFINITY];
+
 /// By the pair's number. The loop over draws reads only the small arrays.
 #[derive(Default)]
 pub(super) struct PairRecords {
@@ -23,7 +25,8 @@ pub(super) struct PairRecords {
     spheres: Vec<Vec4>,
     /// Whether a draw is in sight wherever its origin is, since its sphere holds that.
     holds_origin: Vec<bool>,
-    pub has_flat_meshes: bool,
+    /// Whether flat shapes may be drawn in another order than they came in, unless they are stacked.
+    pub mixes_flat_shapes: bool,
 }
 
 impl PairRecords {
@@ -38,7 +41,16 @@ impl PairRecords {
         self.records.extend(pairs.map(|&[mesh, it]| (records.meshes[mesh as usize], effect(it))));
         self.records.extend(transients.map(|it| (it.mesh, effect(it.effect.block().slot))));
 
-        self.has_flat_meshes = self.records.iter().any(|(mesh, _)| mesh.flat_axes != 0);
+        let mut flat = (0..self.len() as u32).filter(|&pair| self.is_flat(2 * pair));
+        self.mixes_flat_shapes = match [flat.next(), flat.next()] {
+            [Some(only), None] => {
+                let draws = snapshot.draws.pair_numbers.iter().zip(&snapshot.draws.instances);
+                let mut own = draws.filter(|&(&pair, _)| pair == only);
+                !snapshot.frozen.is_empty() || own.any(|(_, it)| it.transform.is_mirror())
+            }
+            [first, _] => first.is_some(),
+        };
+
         self.spheres.clear();
         self.spheres.extend(self.records.iter().map(|(mesh, effect)| {
             let is_culled = effect.frustum_culling && mesh.index_count > 0;
@@ -81,12 +93,25 @@ impl PairRecords {
     /// Whether its draws may tie in depth with other flat shapes that come before and after them.
     pub fn is_flat(&self, bucket: u32) -> bool {
         let (mesh, effect) = self.of(bucket);
-        mesh.flat_axes != 0 && effect.phase != Some(Phase::Overlay)
+        mesh.sides.is_flat() && effect.phase != Some(Phase::Overlay)
     }
 
     pub fn extent(&self, bucket: u32, instance: &Instance, frustum: &Frustum) -> Extent {
-        let (mesh, radius) = (&self.of(bucket).0, self.spheres[bucket as usize / 2].w);
-        frustum.extent(instance.transform, sphere(mesh.bounds).with_w(radius), mesh.flat_axes)
+        let (mesh, effect) = self.of(bucket);
+        frustum.extent(instance.transform, mesh, effect)
+    }
+
+    /// The lowest and the highest corner of a box in the world that holds a draw.
+    pub fn corners(&self, bucket: u32, instance: &Instance) -> [Vec3; 2] {
+        let (sides, radius) = (self.of(bucket).0.sides, self.spheres[bucket as usize / 2].w);
+        let axes = instance.transform.to_rows().map(|row| Vec4::from(row).truncate().abs());
+        let (center, reach) =
+            (self.center(bucket, instance), Vec3::from(axes.map(|it| it.dot(sides.reach(radius)))));
+        if (center + reach).is_finite() { [center - reach, center + reach] } else { EVERYWHERE }
+    }
+
+    pub fn page(&self, bucket: u32) -> u16 {
+        self.of(bucket).0.page
     }
 
     pub fn center(&self, bucket: u32, instance: &Instance) -> Vec3 {

@@ -12,7 +12,8 @@ use super::chunk::Chunk;
 use super::flat::{FlatShapes, Rank, Shape};
 use super::frozen::FrozenPlans;
 use super::frustum::Frustum;
-use super::pairs::PairRecords;
+use super::pages::{FEW_CHANGES, PageOrder};
+use super::pairs::{EVERYWHERE, PairRecords};
 use super::{BatchState, DrawCommand, Plan, Records};
 use crate::renderer::data::{Footprint, Instance, Phase, prefetch};
 use crate::renderer::frame::Snapshot;
@@ -40,6 +41,7 @@ pub(crate) struct Planner {
     /// Each group's instances in each chunk.
     pieces: Vec<(u32, Range<u32>)>,
     sorted_pieces: Vec<Range<u32>>,
+    page_order: PageOrder,
     flat: FlatShapes,
     /// What is not solid, with its depth's key and when it was submitted.
     ordered: Vec<(Phase, u32, u32, Item)>,
@@ -90,7 +92,7 @@ impl Planner {
         self.group_numbers.resize(2 * self.pairs.len(), None);
         for (number, view) in snapshot.views.iter().enumerate() {
             let (frustum, has_color) = (Frustum::new(&view.constants), view.targets.has_color());
-            let stacks = frustum.is_orthographic && has_color && self.pairs.has_flat_meshes;
+            let stacks = frustum.is_orthographic && has_color && self.pairs.mixes_flat_shapes;
             let work = &mut Work { snapshot, frustum, stacks, instances };
             let Range { mut start, end } = snapshot.draw_range(number);
             for frozen in snapshot.frozen_range(number) {
@@ -195,15 +197,14 @@ impl Planner {
 
     /// By batch and then by group, each in order of first appearance.
     fn place_solid(&mut self, Work { snapshot, frustum, .. }: &Work) {
-        let Self { plan, pairs, groups, pieces, sorted_pieces, .. } = self;
-        let sequence = &mut self.sequence;
+        let Self { groups, pieces, sorted_pieces, sequence, .. } = self;
         sequence.clear();
         sequence.extend(0..groups.len() as u32);
         sequence.sort_unstable_by_key(|&group| (groups[group as usize].batch, group));
 
         let mut end = 0;
-        for &group in &*sequence {
-            end += std::mem::replace(&mut groups[group as usize].pieces, end);
+        for group in &mut *groups {
+            end += std::mem::replace(&mut group.pieces, end);
         }
         sorted_pieces.resize(pieces.len(), 0..0);
         for (group, instances) in pieces.drain(..) {
@@ -212,14 +213,16 @@ impl Planner {
             *cursor += 1;
         }
 
-        let mut start = 0;
+        self.gather_pages(snapshot);
+
+        let Self { plan, pairs, groups, sorted_pieces, sequence, .. } = self;
         for &group in &*sequence {
-            let Group { item, pieces: end, .. } = groups[group as usize];
+            let item = groups[group as usize].item;
             match item {
                 Item::Bucket(bucket) => {
                     self.group_numbers[bucket as usize] = None;
                     let state = pairs.state(bucket, frustum);
-                    for instances in &sorted_pieces[start as usize..end as usize] {
+                    for instances in &sorted_pieces[pieces_of(groups, group)] {
                         plan.push(state, pairs.command(bucket, instances.clone()));
                     }
                 }
@@ -227,10 +230,40 @@ impl Planner {
                     self.frozen.add_to(plan, (snapshot, number), Phase::Solid, frustum);
                 }
             }
-            start = end;
         }
         groups.clear();
         self.batch_numbers.clear();
+    }
+
+    fn gather_pages(&mut self, snapshot: &Snapshot) {
+        let Self { plan, pairs, groups, sorted_pieces, sequence, page_order, .. } = self;
+        // A frozen queue is a batch of its own.
+        let bucket = |group: u32| match groups[group as usize].item {
+            Item::Bucket(bucket) => bucket,
+            Item::Frozen(_) => unreachable!("a batch of several groups has no frozen queue"),
+        };
+        let describe = |group| {
+            let corners = match &sorted_pieces[pieces_of(groups, group)] {
+                [] => return (0, None),
+                [only] if only.len() == 1 => {
+                    let draw = plan.order[only.start as usize];
+                    pairs.corners(bucket(group), &snapshot.draws.instances[draw as usize])
+                }
+                // A mesh that is drawn many times is worth a command.
+                _ => EVERYWHERE,
+            };
+            (pairs.page(bucket(group)), Some(corners))
+        };
+        for batch in
+            sequence.chunk_by_mut(|&a, &b| groups[a as usize].batch == groups[b as usize].batch)
+        {
+            let changes = batch
+                .windows(2)
+                .filter(|it| pairs.page(bucket(it[0])) != pairs.page(bucket(it[1])));
+            if changes.count() > FEW_CHANGES {
+                page_order.sort(batch, describe);
+            }
+        }
     }
 
     /// Those that are not solid, or lie on one that is not, are left to [`Self::place_ordered`].
@@ -269,6 +302,7 @@ impl Planner {
             + self.chunk.footprint()
             + self.frozen.footprint()
             + self.flat.footprint()
+            + self.page_order.footprint()
             + Footprint::of(&self.group_numbers)
             + Footprint::of(&self.groups)
             + Footprint::of(&self.sequence)
@@ -277,6 +311,12 @@ impl Planner {
             + Footprint::of(&self.ordered)
             + Footprint::counted::<(BatchState, u32)>(numbers.len(), numbers.capacity())
     }
+}
+
+/// A group's part of the sorted pieces, once each group's cursor has reached its end.
+fn pieces_of(groups: &[Group], group: u32) -> Range<usize> {
+    let end = |group: u32| groups[group as usize].pieces as usize;
+    group.checked_sub(1).map_or(0, end)..end(group)
 }
 
 #[inline]

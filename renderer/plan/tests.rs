@@ -28,6 +28,7 @@ impl Scene {
             bindings: None,
             phase: Some(phase),
             frustum_culling: true,
+            draws_triangles: true,
         };
         Self {
             meshes: (0..meshes).map(|_| desk.mesh()).collect(),
@@ -243,10 +244,10 @@ fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
     assert_eq!(drawn(plan), [4, 5, 6, 7]);
 }
 
-/// Squares of side 0.14, which face the default camera.
+/// Squares of side 0.2, which face the default camera.
 fn flat_scene(meshes: u32, phases: &[Phase]) -> Scene {
     let mut scene = Scene::new(meshes, phases);
-    scene.mesh_records.iter_mut().for_each(|record| record.flat_axes = 0b100);
+    scene.mesh_records.iter_mut().for_each(|record| record.sides.0[2] = 0);
     scene
 }
 
@@ -264,14 +265,17 @@ fn of_flat_shapes_that_overlap_at_one_depth_the_later_is_drawn_later() {
         };
         let draws = Vec::from_iter((0..150).map(&mut draw));
         let order = drawn(scene.plan(&draws));
-        let disc = |draw: u32| {
+        let square = |draw: u32| {
             let [x, y, z] = draws[draw as usize].2.to_rows();
             (Vec3::new(x[3], y[3], 10.0 * z[3]), 0.1 * x[0])
         };
         for (n, &first) in order.iter().enumerate() {
             for &second in order[n..].iter().filter(|&&it| it < first) {
-                let ((a, a_radius), (b, b_radius)) = (disc(first), disc(second));
-                assert!(a.distance(b) > a_radius + b_radius, "{first} is drawn before {second}");
+                let ((a, a_reach), (b, b_reach)) = (square(first), square(second));
+                assert!(
+                    (a - b).abs().max_element() > 0.999 * (a_reach + b_reach),
+                    "{first} is drawn before {second}"
+                );
             }
         }
     }
@@ -287,9 +291,9 @@ fn flat_shapes_that_cannot_tie_still_share_commands() {
     };
     assert_eq!(counts(&|n| at_z(n / 10.0)), (2, 4, 400));
     assert_eq!(counts(&|_| HERE.rotated([1.0, 0.0, 0.0], 0.5)), (2, 4, 400));
-    let apart =
+    let tile =
         |n: f32| Transform::at(n % 20.0 / 10.0 - 0.95, (n / 20.0).floor() / 10.0 - 0.95, 0.0);
-    assert_eq!(counts(&|n| apart(n).scaled(0.1)), (2, 4, 400));
+    assert_eq!(counts(&|n| tile(n).scaled(0.5)), (2, 4, 400));
 }
 
 #[test]
@@ -302,4 +306,25 @@ fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
         scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u16(..3));
         assert_eq!(drawn(scene.plan(&draws)), in_one_page);
     }
+}
+
+#[test]
+fn meshes_in_many_pages_share_commands_but_keep_their_order_where_they_overlap() {
+    let mut rng = fastrand::Rng::with_seed(10);
+    let mut scene = Scene::new(400, &[Phase::Solid]);
+    scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u16(..4));
+    // Cubes of side 0.1 that touch, as chunks do. Some are out of sight.
+    let cell = |n: usize| {
+        Transform::at((n % 20) as f32 / 10.0 - 0.5, (n / 20) as f32 / 10.0 - 0.95, 0.0).scaled(0.5)
+    };
+    let plan = scene.plan(&Vec::from_iter((0..400).map(|n| (n, 0, cell(n)))));
+    assert!(plan.batches.len() == 4 && plan.culled > 0, "{}", plan.batches.len());
+
+    let cells = Vec::from_iter((0..400).map(|_| rng.usize(..200)));
+    let plan = scene.plan(&Vec::from_iter((0..400).map(|n| (n, 0, cell(cells[n])))));
+    let mut last_in = [0; 200];
+    for draw in drawn(plan) {
+        assert!(std::mem::replace(&mut last_in[cells[draw as usize]], draw) <= draw);
+    }
+    assert!(plan.batches.len() < 30, "{}", plan.batches.len());
 }

@@ -8,7 +8,7 @@ use slab::Slab;
 
 use super::pipeline::Formats;
 use super::pipelines::Pipelines;
-use crate::renderer::data::{EffectRecord, Footprint, Result, SpriteNeeds, TextureUse};
+use crate::renderer::data::{EffectRecord, Footprint, Result, SpriteNeeds, TextureUse, Topology};
 use crate::renderer::resources::EffectSetup;
 
 pub(super) struct Effects {
@@ -76,7 +76,9 @@ impl Effects {
         let key = (!is_bare).then(|| self.bindings.insert(copy()));
         let bindings = key.and_then(|key| NonZeroU32::new(key as u32 + 1));
         let (phase, frustum_culling) = (Some(data.phase()), *frustum_culling);
-        self.records[slot as usize] = EffectRecord { pipeline, bindings, phase, frustum_culling };
+        let draws_triangles = data.topology == Topology::Triangles;
+        self.records[slot as usize] =
+            EffectRecord { pipeline, bindings, phase, frustum_culling, draws_triangles };
         Ok(())
     }
 

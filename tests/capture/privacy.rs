@@ -30,6 +30,7 @@ fn only_the_letters_that_the_frame_draws_are_kept() {
         let (capture, picture) = captured(&mut stage, |frame, _, _| {
             frame.draw_text(font.text("Log", 20.0));
             frame.draw_frozen(&frozen);
+            frame.set_time(0.0, 0.0);
         });
         assert!(
             replayed(&capture)[0] == picture && picture.bytes().chunks(4).any(|it| it[0] == 255)

@@ -155,7 +155,7 @@ fn a_frame_whose_effect_is_given_its_own_target_opens_without_those_draws() {
     frame.draw_frozen(&frozen);
     looping.set_texture(0, &target).unwrap();
     let refusal = frame.submit().and_then(|()| stage.renderer.wait_idle()).unwrap_err();
-    assert!(refusal.to_string().contains("samples"), "{refusal}");
+    assert!(refusal.to_string().contains("sample the target"), "{refusal}");
 
     let (folder, picture) = (Folder::new(), picture.wait().unwrap());
     capture.wait().unwrap().save(folder.path("a.tfcap")).unwrap();

@@ -225,8 +225,8 @@ fn a_blinding_highlight_or_a_missing_normal_leaves_a_half_float_finite() {
     let mut stage = Stage::new();
     let target = stage.texture(TextureData::target([1, 1], TextureFormat::Rgba16Float));
     let mirror = stage.effect(Material::lit().metallic(1.0).roughness(0.0));
-    // Half floats sort as their bits do: these are 1000 and 1.
-    for (normal, least, most) in [(Vec3::Z, 0x63d0, 0x63d8), (Vec3::ZERO, 0x3c00, 0x3c00)] {
+    // Half floats sort as their bits do: these are the largest, and 1.
+    for (normal, least, most) in [(Vec3::Z, 0x7bff, 0x7bff), (Vec3::ZERO, 0x3c00, 0x3c00)] {
         let corners = [[-9.0, -9.0, 0.0], [9.0, -9.0, 0.0], [0.0, 9.0, 0.0]]
             .map(|at| ModelVertex::new(at, normal, [0.0; 2]));
         let read = stage.read(&target, |frame, _, _| {

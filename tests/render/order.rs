@@ -33,6 +33,28 @@ fn of_flat_shapes_at_one_depth_the_later_call_wins() {
 }
 
 #[test]
+fn a_mirrored_shape_and_an_outline_keep_their_places_too() {
+    let mut stage = Stage::new();
+    let mirrored = stage.picture(|frame, square, plain| {
+        for (x, color) in [(1.0, Color::RED), (-1.0, Color::GREEN), (1.0, Color::BLUE)] {
+            frame.draw(square, plain, HERE.stretched([x, 1.0, 1.0]).tinted(color));
+        }
+    });
+    assert_eq!(middle(&mirrored), BLUE);
+
+    let lines = stage.effect(EffectData::vertex_color().topology(Topology::Lines));
+    let ends = [-0.9, 0.9].map(|y| ColorVertex::new([0.0, y, 0.0], Color::RED));
+    let line = stage.mesh(MeshData::with_topology(Topology::Lines, ends, [0, 1]).unwrap());
+    let outlined = stage.picture(|frame, square, plain| {
+        frame.draw(&line, &lines, Transform::at(-0.9, 0.0, 0.0));
+        // It ends just short of the second line, within the same pixel.
+        frame.draw(square, plain, Transform::at(-0.48, 0.0, 0.0));
+        frame.draw(&line, &lines, Transform::at(0.025, 0.0, 0.0));
+    });
+    assert_eq!([31, 32].map(|x| rgb(&outlined, x, 32)), [WHITE, RED]);
+}
+
+#[test]
 fn an_opaque_shape_covers_a_blended_one_that_came_before_it() {
     let mut stage = Stage::new();
     let glass = stage.effect(EffectData::vertex_color().blend(Blend::Alpha));

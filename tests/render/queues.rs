@@ -134,14 +134,15 @@ fn solid_frozen_draws_take_their_place_by_first_appearance() {
         Transform::IDENTITY.scaled(4.0).translated([2.0 + from, 0.0, 0.0]).tinted(color)
     };
     let mut queue = DrawQueue::new();
-    queue.draw(&stage.square, &stage.plain, strip(-0.5, Color::GREEN));
+    let cube = stage.mesh(MeshData::cube(1.0, Color::WHITE));
+    queue.draw(&cube, &stage.plain, strip(-0.5, Color::GREEN));
     let frozen = queue.freeze(&stage.resources).unwrap();
-    let picture = stage.picture(|frame, square, plain| {
-        frame.draw(square, plain, strip(-1.0, Color::RED));
+    let picture = stage.picture(|frame, _, plain| {
+        frame.draw(&cube, plain, strip(-1.0, Color::RED));
         frame.draw_frozen(&frozen);
-        frame.draw(square, &two_sided, strip(0.0, Color::BLUE));
+        frame.draw(&cube, &two_sided, strip(0.0, Color::BLUE));
         // This joins the first, and so is under the others.
-        frame.draw(square, plain, strip(0.5, Color::WHITE));
+        frame.draw(&cube, plain, strip(0.5, Color::WHITE));
     });
     assert_picture(&picture, |x, _| [RED, GREEN, BLUE, BLUE][x as usize / 16]);
 }

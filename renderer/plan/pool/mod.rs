@@ -153,7 +153,7 @@ impl<B> Pool<B> {
         let record = MeshRecord {
             bounds: data.bounds,
             page: place.page as u16,
-            flat_axes: data.flat_axes,
+            sides: data.sides,
             first_vertex: place.allocation.range().start,
             first_index: (indices / kind.index_type.bytes()) as u32,
             index_count: data.index_count() as u32,
