@@ -70,11 +70,13 @@ impl Capture {
                 let all = of(&shown).into_iter().map(|it| (it, None));
                 let all =
                     all.chain(of(&behind).into_iter().map(|it| (it, Some(HiddenReason::Behind))));
-                found.splice(..0, all.filter_map(|(item, hidden)| inquiry.describe(item, hidden)));
+                found.push(Vec::from_iter(
+                    all.filter_map(|(item, why)| inquiry.describe(item, why)),
+                ));
             }
             Ok(())
         })?;
-        Ok(found)
+        Ok(found.into_iter().rev().flatten().collect())
     }
 
     /// The draws and sprites that leave no pixel in their view's picture, each with why.
@@ -116,7 +118,7 @@ impl Capture {
         Ok(found)
     }
 
-    /// Opens a GPU, and calls `ask` with the views of each pass in turn.
+    /// Opens a GPU, and calls `ask` with the views of each of the capture's passes in turn.
     fn inquire(
         &self,
         config: &Config,
@@ -127,7 +129,7 @@ impl Capture {
         self.size().check(backend.max_texture_size())?;
         let (resources, changes) = Resources::new(backend.max_texture_size());
         let mut replay = Replay::with_samples(&resources, self, false)?;
-        let snapshot = snapshot_of(&mut replay, &resources)?;
+        let mut snapshot = snapshot_of(&mut replay, &resources)?;
         if snapshot.counts().0 + snapshot.counts().1 > MAX_ITEMS {
             return Err(error(format!(
                 "only a frame of up to {MAX_ITEMS} draws and sprites can be explained"
@@ -139,10 +141,14 @@ impl Capture {
         }
 
         let (order, views) = (Vec::from_iter(snapshot.run_order()), snapshot.views.clone());
-        let mut inquiry = Inquiry { contents: &self.0, prober: Prober::new(backend), snapshot };
+        let prober = Prober::new(backend, &mut snapshot)?;
+        let mut inquiry = Inquiry { contents: &self.0, prober, snapshot };
         for pass in order.chunk_by(|&a, &b| views[a].targets == views[b].targets) {
-            ask(&mut inquiry, pass)?;
-            inquiry.snapshot.views.clone_from(&views);
+            if pass.iter().any(|&view| inquiry.stored_view(view).is_some()) {
+                ask(&mut inquiry, pass)?;
+                pass.iter().for_each(|&view| inquiry.snapshot.views[view] = views[view].clone());
+            }
+            inquiry.prober.draw(&inquiry.snapshot, pass)?;
         }
         inquiry.prober.close().and(host.close())
     }
@@ -181,7 +187,7 @@ impl<'a> Inquiry<'a> {
     fn shown(&mut self, views: &[usize]) -> Result<(Vec<Item>, FxHashSet<Item>)> {
         let (demand, asks) = (Demand::Survives, &|_| false);
         let sweep =
-            Sweep { views, demand, tests_depth: true, shows_backs: false, table_start: 0, asks };
+            Sweep { views, demand, tests_depth: true, shows_backs: false, last_opaque: &[], asks };
         let swept = self.prober.sweep(&self.snapshot, sweep)?;
         let (order, mut last_opaque) =
             (Vec::from_iter(swept.items.iter().map(|it| it.0)), swept.last_opaque);
@@ -208,14 +214,10 @@ impl<'a> Inquiry<'a> {
                 rows.flat_map(|row| row.iter_mut().skip(area.x as usize).take(area.width as usize));
             pixels.for_each(|number| *number = first.max(*number));
         }
-        let tables = &mut self.snapshot.sprites.tables;
-        let length = tables.len();
-        tables.extend_from_slice(bytemuck::cast_slice(&last_opaque));
-        let (demand, table_start, asks) =
-            (Demand::Uncovered, length as u32 / 4, &|it| !shown.contains(&it));
+        let (demand, last_opaque, asks) =
+            (Demand::Uncovered, &last_opaque[..], &|it| !shown.contains(&it));
         let swept =
-            self.prober.sweep(&self.snapshot, Sweep { demand, table_start, asks, ..sweep })?;
-        self.snapshot.sprites.tables.truncate(length);
+            self.prober.sweep(&self.snapshot, Sweep { demand, last_opaque, asks, ..sweep })?;
         shown.extend(swept.items.into_iter().filter_map(|(item, is_hit)| is_hit.then_some(item)));
         Ok((order, shown))
     }
@@ -228,15 +230,21 @@ impl<'a> Inquiry<'a> {
         shows_backs: bool,
         asks: &dyn Fn(Item) -> bool,
     ) -> Result<FxHashSet<Item>> {
-        let sweep = Sweep { views, demand, tests_depth: false, shows_backs, table_start: 0, asks };
+        let sweep =
+            Sweep { views, demand, tests_depth: false, shows_backs, last_opaque: &[], asks };
         let items = self.prober.sweep(&self.snapshot, sweep)?.items.into_iter();
         Ok(items.filter_map(|(item, is_hit)| is_hit.then_some(item)).collect())
     }
 
-    /// `None` for what the replay added to restore a target, in views that follow the first.
-    fn find(&self, item: Item) -> Option<Origin<'a>> {
+    /// A view's number in the capture. `None` for one that the replay added, after the first, to
+    /// restore a target.
+    fn stored_view(&self, view: usize) -> Option<usize> {
         let added = self.snapshot.views.len() - self.contents.views.len();
-        let view = if item.view == 0 { 0 } else { item.view.checked_sub(added + 1)? + 1 };
+        Some(if view == 0 { 0 } else { view.checked_sub(added + 1)? + 1 })
+    }
+
+    fn find(&self, item: Item) -> Option<Origin<'a>> {
+        let view = self.stored_view(item.view)?;
         let (stored, drawn) = (&self.contents.views[view], &self.snapshot.views[item.view]);
         let queue = item.frozen.map(|it| stored.frozen[it - drawn.first_frozen as usize].queue);
         let (items, first) = match queue {

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::Vec2;
+use rustc_hash::FxHashSet;
 
 use super::error;
 use super::unpack::Unpacked;
@@ -36,6 +37,8 @@ pub struct Replay {
     contents: Arc<Contents>,
     all: Unpacked,
     queues: Vec<FrozenQueue>,
+    /// The textures that are some view's target, by number.
+    drawn_into: FxHashSet<u32>,
 }
 
 /// A frame, or a queue.
@@ -57,7 +60,9 @@ impl Replay {
         has_samples: bool,
     ) -> Result<Self> {
         let (contents, all) = (&capture.0, Unpacked::new(resources, &capture.0, has_samples)?);
-        let mut replay = Self { contents: contents.clone(), all, queues: Vec::new() };
+        let settings = contents.views.iter().map(|view| &view.settings);
+        let drawn_into = settings.flat_map(|it| [it.target, it.depth_target]).flatten().collect();
+        let mut replay = Self { contents: contents.clone(), all, queues: Vec::new(), drawn_into };
         replay.check()?;
         for captured::Queue { label, items } in &contents.queues {
             let mut queue = DrawQueue::new();
@@ -108,8 +113,7 @@ impl Replay {
                 _ => View::new().target(target),
             });
             frame.draw_fullscreen(effect);
-            let mut settings = self.contents.views.iter().map(|view| &view.settings);
-            settings.any(|it| [it.target, it.depth_target].contains(&Some(*number)))
+            self.drawn_into.contains(number)
         });
     }
 

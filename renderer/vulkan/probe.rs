@@ -1,5 +1,8 @@
 //! Finds out which draws reach which pixels. One pass of a frame is drawn from its usual plan, but an
 //! item at a time, with rewritten shaders, and onto a scratch picture.
+//!
+//! The frame is planned once. A sweep changes none of its targets, so each pass is swept as often
+//! as is needed, and then drawn once as usual for the passes that follow.
 
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
@@ -7,7 +10,9 @@ use std::collections::hash_map::Entry;
 use ash::vk;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bindings::Bound;
 use super::device::Owned;
+use super::image::{self, ImageRef};
 use super::layouts::PROBE_RANGE;
 use super::pass::Pass;
 use super::pipeline::{self, Formats};
@@ -18,8 +23,8 @@ use super::record::{self, Item, Scene};
 use super::textures::GpuTexture;
 use super::{Backend, Doing, barrier};
 use crate::renderer::data::{
-    Blend, Compare, Demand, Error, PipelineData, ProbeConstants, Result, SpriteNeeds, TextureData,
-    TextureFormat,
+    Blend, Compare, Demand, Error, PipelineData, ProbeConstants, Result, Size, SpriteNeeds,
+    TextureData, TextureFormat,
 };
 use crate::renderer::frame::Snapshot;
 
@@ -33,10 +38,17 @@ pub(crate) struct Sweep<'a> {
     pub demand: Demand,
     pub tests_depth: bool,
     pub shows_backs: bool,
-    /// Where in the snapshot's tables, in words, the last opaque item of each pixel is listed.
-    pub table_start: u32,
+    /// For [`Demand::Uncovered`]: the number of each pixel's last opaque item.
+    pub last_opaque: &'a [u32],
     /// The items to ask about.
     pub asks: &'a dyn Fn(Item) -> bool,
+}
+
+impl Sweep<'_> {
+    /// Whether each opaque item leaves its number in the scratch picture.
+    fn marks_picture(&self) -> bool {
+        self.tests_depth && self.demand == Demand::Survives
+    }
 }
 
 #[derive(Default)]
@@ -44,19 +56,33 @@ pub(crate) struct Swept {
     /// The items in the order that they are drawn, which numbers them from 1. Each has whether it
     /// was asked about and had a fragment that met the demand.
     pub items: Vec<(Item, bool)>,
-    /// For each pixel, the number of the last opaque item there, or 0.
+    /// For each pixel, the number of the last opaque item there, or 0. Only a sweep that
+    /// [marks the picture](Sweep::marks_picture) has these.
     pub last_opaque: Vec<u32>,
 }
 
-/// A back end with no samples, and the pipelines that sweeps have needed.
+/// A back end with no samples, the plan of one frame, and the pipelines that sweeps have needed.
 pub(crate) struct Prober {
-    pub backend: Backend,
+    backend: Backend,
+    /// What the batches of meshes, and of sprites, bind when they are drawn as usual.
+    usual: [Vec<Option<Bound>>; 2],
+    /// Where in the tables, in words, there is room for [`Sweep::last_opaque`].
+    table_start: u32,
     pipelines: FxHashMap<(u32, SpriteNeeds, [bool; 3]), Owned<vk::Pipeline>>,
 }
 
 impl Prober {
-    pub fn new(backend: Backend) -> Self {
-        Self { backend, pipelines: FxHashMap::default() }
+    /// Plans the frame. From now on only its views' scissors and backgrounds may change.
+    pub fn new(mut backend: Backend, snapshot: &mut Snapshot) -> Result<Self> {
+        let sizes = snapshot.views.iter().filter_map(|view| view.targets.size());
+        let pixels = sizes.map(Size::area).fold(snapshot.screen.size.area(), usize::max);
+        let length = snapshot.sprites.tables.len();
+        snapshot.sprites.tables.resize(length + 4 * pixels, 0);
+        backend.uploader.flush(&mut backend.queue)?;
+        backend.prepare(snapshot)?;
+        backend.take_fault().map_or(Ok(()), Err)?;
+        let usual = [backend.binder.batches.clone(), backend.binder.sprite_batches.clone()];
+        Ok(Self { backend, usual, table_start: length as u32 / 4, pipelines: FxHashMap::default() })
     }
 
     pub fn close(self) -> Result<()> {
@@ -64,52 +90,66 @@ impl Prober {
         self.backend.close()
     }
 
-    /// The passes before it are drawn as usual, so that its textures are right. Its views must
+    /// Draws a pass as usual, so that later ones find their textures right.
+    pub fn draw(&mut self, snapshot: &Snapshot, views: &[usize]) -> Result<()> {
+        let Backend { planner, binder, .. } = &mut self.backend;
+        for &view in views {
+            let plan = planner.latest();
+            let (meshes, sprites) = (plan.views[view].clone(), plan.sprites.views[view].clone());
+            binder.batches[meshes.clone()].copy_from_slice(&self.usual[0][meshes]);
+            binder.sprite_batches[sprites.clone()].copy_from_slice(&self.usual[1][sprites]);
+        }
+        let commands = self.backend.queue.begin()?;
+        if let Some(pass) = Pass::of(&snapshot.views[views[0]].targets, &self.backend.textures) {
+            record::pass(&commands, &pass, views, &self.scene(snapshot));
+        }
+        self.backend.queue.run(commands)
+    }
+
+    /// The passes before it must have been [drawn](Self::draw), and no later one. Its views must
     /// clear to nothing but zeros.
     pub fn sweep(&mut self, snapshot: &Snapshot, sweep: Sweep) -> Result<Swept> {
-        self.backend.uploader.flush(&mut self.backend.queue)?;
-        self.backend.prepare(snapshot)?;
-        self.backend.take_fault().map_or(Ok(()), Err)?;
         let writes_depth = self.swap_pipelines(snapshot, sweep)?;
+        let (table_start, table) = (self.table_start, bytemuck::cast_slice(sweep.last_opaque));
+        // Every submission so far has finished, so none is reading the tables.
+        self.backend.streams[0].tables.buffer.mapped()[4 * table_start as usize..][..table.len()]
+            .copy_from_slice(table);
 
-        let Backend { queue, binder, geometry, frozen, textures, device, planner, streams, .. } =
-            &mut self.backend;
-        let (plan, streams) = (planner.latest(), &streams[0]);
-        let targets = &snapshot.views[sweep.views[0]].targets;
+        let (device, targets) =
+            (self.backend.device.clone(), &snapshot.views[sweep.views[0]].targets);
         let size = targets.size().unwrap_or(snapshot.screen.size);
-        let scratch = GpuTexture::new(device, &TextureData::target(size, TextureFormat::Rgba8))?;
-        let (draws, sprites) = snapshot.counts();
-        let most = (draws + sprites) as u32;
+        let new_target = |format| GpuTexture::new(&device, &TextureData::target(size, format));
+        let scratch = new_target(TextureFormat::Rgba8)?;
+        let depth = targets.depth.as_ref().filter(|_| sweep.tests_depth);
+        let depth = depth.and_then(|it| Some(self.backend.textures.of(it)?.image.as_ref()));
+        let scratch_depth = depth.map(|_| new_target(TextureFormat::Depth)).transpose()?;
+        let most = self.count_items(sweep.views);
         let pool = device.queries(vk::QueryType::OCCLUSION, most)?;
-        let commands = queue.begin()?;
+
+        let commands = self.backend.queue.begin()?;
         commands.clear_new(&scratch.image, barrier::SAMPLED);
+        if let Some((from, to)) = depth.zip(scratch_depth.as_ref()) {
+            copy_to_new(&commands, from, to.image.as_ref());
+        }
         // SAFETY: the buffer is recording, outside any rendering.
         unsafe { device.cmd_reset_query_pool(commands.raw, *pool, 0, most.max(1)) };
-
-        let (items, queries) = (Vec::new(), 0);
-        let width = size.width;
-        let asker =
-            Asker { commands: &commands, pool: *pool, sweep, width, writes_depth, items, queries };
-        let asker = RefCell::new(asker);
+        let asker = RefCell::new(Asker {
+            commands: &commands,
+            pool: *pool,
+            sweep,
+            table_start,
+            width: size.width,
+            writes_depth,
+            items: Vec::new(),
+            queries: 0,
+        });
         let each = |item, pipeline, draw: &dyn Fn()| asker.borrow_mut().ask(item, pipeline, draw);
-        let (stamps, one_by_one) = (None, None);
-        let scene = Scene { snapshot, plan, binder, geometry, frozen, streams, stamps, one_by_one };
-        for views in plan.passes(snapshot).take_while(|&views| views != sweep.views) {
-            if let Some(pass) = Pass::of(&snapshot.views[views[0]].targets, textures) {
-                record::pass(&commands, &pass, views, &scene);
-            }
-        }
-        let depth = targets.depth.as_ref().and_then(|it| textures.of(it));
-        if let Some(pass) = Pass::onto(Some(&scratch), depth) {
-            record::pass(
-                &commands,
-                &pass,
-                sweep.views,
-                &Scene { one_by_one: Some(&each), ..scene },
-            );
+        if let Some(pass) = Pass::onto(Some(&scratch), scratch_depth.as_ref()) {
+            let scene = Scene { one_by_one: Some(&each), ..self.scene(snapshot) };
+            record::pass(&commands, &pass, sweep.views, &scene);
         }
         let Asker { mut items, queries, .. } = asker.into_inner();
-        queue.run(commands)?;
+        self.backend.queue.run(commands)?;
 
         let mut counts = vec![0_u64; queries as usize];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -119,10 +159,29 @@ impl Prober {
                 .doing("counting fragments")?;
         }
         items.iter_mut().filter(|it| it.1).zip(counts).for_each(|(item, count)| item.1 = count > 0);
+        if !sweep.marks_picture() {
+            return Ok(Swept { items, last_opaque: Vec::new() });
+        }
         let copy = |commands: &Commands, to| copy_texture(commands, scratch.image.as_ref(), 1, to);
         let pixels = self.backend.fetch(4 * size.area(), copy)?;
         let number = |&[r, g, b, _]: &[u8; 4]| u32::from_le_bytes([r, g, b, 0]);
         Ok(Swept { items, last_opaque: pixels.as_chunks().0.iter().map(number).collect() })
+    }
+
+    fn scene<'a>(&'a self, snapshot: &'a Snapshot) -> Scene<'a> {
+        let Backend { binder, geometry, frozen, planner, streams, .. } = &self.backend;
+        let (plan, streams) = (planner.latest(), &streams[0]);
+        Scene { snapshot, plan, binder, geometry, frozen, streams, stamps: None, one_by_one: None }
+    }
+
+    /// The draws and sprites that the plan has for these views.
+    fn count_items(&self, views: &[usize]) -> u32 {
+        let plan = self.backend.planner.latest();
+        let meshes = views.iter().flat_map(|&view| &plan.batches[plan.views[view].clone()]);
+        let sprites =
+            views.iter().flat_map(|&view| &plan.sprites.batches[plan.sprites.views[view].clone()]);
+        let draws = meshes.flat_map(|batch| plan.commands_of(batch)).map(|it| it.instance_count);
+        draws.chain(sprites.map(|batch| batch.run.sprites.len() as u32)).sum()
     }
 
     /// Gives the pass's batches their probing pipelines, and returns those that write depth.
@@ -183,10 +242,37 @@ impl Prober {
     }
 }
 
+/// Copies the top level of a texture to a new one of its size and format. Both are left ready to
+/// be sampled.
+fn copy_to_new(commands: &Commands, from: ImageRef, to: ImageRef) {
+    use barrier::{COPY_FROM, COPY_TO, NEW, SAMPLED};
+    let region = vk::ImageCopy::default()
+        .src_subresource(from.top())
+        .dst_subresource(to.top())
+        .extent(image::extent(from.size).into());
+    commands.transition(from, SAMPLED, COPY_FROM);
+    commands.transition(to, NEW, COPY_TO);
+    let (device, raw) = (commands.device(), commands.raw);
+    // SAFETY: the images are alike, and have just been put in these layouts.
+    unsafe {
+        device.cmd_copy_image(
+            raw,
+            from.image,
+            COPY_FROM.layout,
+            to.image,
+            COPY_TO.layout,
+            &[region],
+        )
+    };
+    commands.transition(from, COPY_FROM, SAMPLED);
+    commands.transition(to, COPY_TO, SAMPLED);
+}
+
 struct Asker<'a> {
     commands: &'a Commands,
     pool: vk::QueryPool,
     sweep: Sweep<'a>,
+    table_start: u32,
     width: u32,
     writes_depth: FxHashSet<vk::Pipeline>,
     /// Each with whether it has a query.
@@ -196,13 +282,13 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     fn ask(&mut self, item: Item, pipeline: Pipeline, draw: &dyn Fn()) {
-        let Self { commands, pool, sweep, width, .. } = *self;
+        let Self { commands, pool, sweep, table_start, width, .. } = *self;
         let is_asked = (sweep.asks)(item);
         self.items.push((item, is_asked));
         let (device, raw, number) = (commands.device(), commands.raw, self.items.len() as u32);
         let draw_with = |demand: Demand| {
             let color = (number | 0xff << 24).to_le_bytes().map(|it| f32::from(it) / 255.0);
-            let (demand, start) = (demand as u32, sweep.table_start);
+            let (demand, start) = (demand as u32, table_start);
             let constants = ProbeConstants { color, number, demand, start, width };
             let (layout, bytes) = (pipeline.layout.pipeline, bytemuck::bytes_of(&constants));
             // SAFETY: every layout has this range.
@@ -218,8 +304,7 @@ impl Asker<'_> {
             self.queries += 1;
         }
         // Depth is written even by fragments that fall short of the demand.
-        let marks_picture = sweep.tests_depth && sweep.demand == Demand::Survives;
-        if marks_picture || self.writes_depth.contains(&pipeline.raw) {
+        if sweep.marks_picture() || self.writes_depth.contains(&pipeline.raw) {
             draw_with(Demand::Survives);
         }
     }

@@ -33,7 +33,7 @@ pub(super) struct Streams {
     pub transients: Stream,
     pub sprites: Stream,
     /// Their palettes and remaps.
-    tables: Stream,
+    pub tables: Stream,
     /// Points at `constants` and `tables`. Each batch picks its parts with dynamic offsets.
     pub block_set: vk::DescriptorSet,
     pool: Owned<vk::DescriptorPool>,

@@ -197,6 +197,66 @@ fn it_looks_through_a_post_effect_and_into_a_shadow_map() {
     assert_eq!(lines(hidden(&capture), first), [(5, Some(Behind)), (8, Some(Behind))]);
 }
 
+#[test]
+fn a_depth_target_that_is_drawn_twice_is_asked_about_as_each_pass_found_it() {
+    let mut stage = Stage::new();
+    let [depth, other] = [TextureFormat::Depth, TextureFormat::Rgba8]
+        .map(|format| stage.texture(TextureData::target([SIDE, SIDE], format)));
+    let nearer = stage.effect(EffectData::vertex_color().depth_compare(twinframe::Compare::Less));
+    let adding = || View::new().depth_target(&depth).clear_depth(None);
+    let lifted = |number, z| cell(number).translated([0.0, 0.0, z]);
+    stage.picture(|frame, square, plain| {
+        frame.begin_view(adding());
+        frame.draw(square, plain, lifted(0, 1.0));
+    });
+    let first = line!();
+    let (capture, _) = captured(&mut stage, |frame, square, _| {
+        frame.begin_view(View::new().target(&other));
+        frame.begin_view(adding());
+        frame.draw(square, &nearer, lifted(0, 0.0));
+        frame.draw(square, &nearer, lifted(1, 0.0));
+        frame.draw(square, &nearer, lifted(2, 0.0));
+        frame.begin_view(View::new().target(&other));
+        frame.begin_view(adding());
+        frame.draw(square, &nearer, lifted(1, -1.0));
+        frame.draw(square, &nearer, lifted(2, 1.0));
+    });
+    assert_eq!(lines(hidden(&capture), first), [(4, Some(Behind)), (9, Some(Behind))]);
+}
+
+#[test]
+fn a_target_that_accumulates_is_sampled_with_each_of_its_passes_drawn_once() {
+    let mut stage = Stage::new();
+    let [sum, other] =
+        [(); 2].map(|()| stage.texture(TextureData::target([SIDE, SIDE], TextureFormat::Rgba8)));
+    let adds = stage
+        .effect(fullscreen("void main() { pixel = vec4(0.2, 0, 0, 1); }").blend(Blend::Additive));
+    let when_it_holds = [1, 2, 3, 4].map(|fifths| {
+        let body = format!(
+            "TF_TEXTURE(0) sampler2D sum;
+            void main() {{ if (round(5 * texture(sum, uv).r) != {fifths}) discard; pixel = vec4(1); }}"
+        );
+        stage.effect(fullscreen(&body).texture(0, &sum))
+    });
+    let add = |frame: &mut Frame| {
+        frame.begin_view(View::new().target(&sum));
+        frame.draw_fullscreen(&adds);
+        frame.begin_view(View::new().target(&other));
+    };
+    stage.picture(|frame, _, _| add(frame));
+    let (capture, _) = captured(&mut stage, |frame, _, _| {
+        for _ in 0..2 {
+            add(frame);
+            when_it_holds.iter().for_each(|effect| frame.draw_fullscreen(effect));
+        }
+    });
+    // It holds two fifths for view 2, and three for view 4.
+    let discarded = Vec::from_iter(hidden(&capture).iter().map(|it| (it.view, it.index)));
+    assert_eq!(discarded, [(2, 0), (2, 2), (2, 3), (4, 0), (4, 1), (4, 3)]);
+    let seen = Vec::from_iter(at(&capture, [9, 9]).iter().map(|it| (it.view, it.index)));
+    assert_eq!(seen, [(4, 2), (3, 0), (2, 1), (1, 0)]);
+}
+
 /// A draw shows if, and only if, its colour is in the picture.
 #[test]
 fn in_a_random_heap_it_agrees_with_the_picture() {
