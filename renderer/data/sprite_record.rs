@@ -59,6 +59,15 @@ impl Shading {
     pub const KEEP_BRIGHTNESS: u16 = 128;
 
     pub const TABLE_UNIT: usize = 256;
+
+    /// Whether its slots exist, and its palette and remap lie within this many bytes of tables.
+    #[cfg(feature = "capture")]
+    pub fn is_within(self, table_bytes: usize) -> bool {
+        let [palette, remap] = self.tables.map(|start| usize::from(start) * Self::TABLE_UNIT);
+        self.slots.iter().all(|&slot| usize::from(slot) < SPRITE_SLOTS)
+            && (self.flags & Self::MASKED == 0 || palette + 1024 <= table_bytes)
+            && (self.flags & Self::REMAPPED == 0 || remap + 256 <= table_bytes)
+    }
 }
 
 /// The parts of the sprite shader that a batch uses. A software driver runs every branch for every

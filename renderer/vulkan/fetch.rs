@@ -1,7 +1,6 @@
 //! Reads things back from the GPU at once, for a capture. Each read waits for the GPU.
 
 use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
-use gpu_allocator::MemoryLocation;
 
 use super::Backend;
 use super::memory::Buffer;
@@ -64,8 +63,7 @@ impl Backend {
         copy: impl FnOnce(&Commands, vk::Buffer),
     ) -> Result<Vec<u8>> {
         self.uploader.flush(&mut self.queue)?;
-        let (usage, doing) = (vk::BufferUsageFlags::TRANSFER_DST, "making room for a capture");
-        let mut buffer = Buffer::new(&self.device, bytes, usage, MemoryLocation::GpuToCpu, doing)?;
+        let mut buffer = Buffer::for_readback(&self.device, bytes, "making room for a capture")?;
         let commands = self.queue.begin()?;
         copy(&commands, buffer.raw());
         self.queue.run(commands)?;

@@ -58,6 +58,15 @@ impl Buffer {
         )
     }
 
+    /// For the GPU to copy into, and the CPU to read. It starts as zeros: a driver that drops the
+    /// copy, as the null driver does, must not hand back whatever the memory last held.
+    pub fn for_readback(device: &Arc<Device>, size: usize, doing: &'static str) -> Result<Self> {
+        let (usage, location) = (vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu);
+        let mut buffer = Self::new(device, size, usage, location, doing)?;
+        buffer.mapped().fill(0);
+        Ok(buffer)
+    }
+
     /// In GPU memory of its own, which goes back to the system with it.
     pub fn dedicated(
         device: &Arc<Device>,
@@ -88,6 +97,8 @@ impl Buffer {
             let mut requirements = device.get_buffer_memory_requirements(*raw);
             // So that mapped bytes can be cast to any of our records.
             requirements.alignment = requirements.alignment.max(16);
+            // All of the buffer is mapped, even if a mock driver asks for less.
+            requirements.size = requirements.size.max(size as u64);
             let memory = Memory::new(device, requirements, home(*raw), true, doing)?;
             let allocation = &memory.allocation;
             device

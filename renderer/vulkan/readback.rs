@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Access, Format, PipelineStageFlags2 as Stage};
-use gpu_allocator::MemoryLocation;
 
 use super::barrier::{COPY_FROM, SAMPLED};
 use super::device::Device;
@@ -45,9 +44,7 @@ impl Readbacks {
         screen_format: Format,
     ) -> Result<()> {
         let mut add = |bytes, format, source| {
-            let (usage, doing) =
-                (vk::BufferUsageFlags::TRANSFER_DST, "making room for a read-back");
-            let buffer = Buffer::new(device, bytes, usage, MemoryLocation::GpuToCpu, doing);
+            let buffer = Buffer::for_readback(device, bytes, "making room for a read-back");
             buffer.map(|buffer| self.prepared.push(Readback { buffer, format, source }))
         };
         if !snapshot.screenshots.is_empty() {

@@ -113,6 +113,9 @@ impl Taker<'_> {
             let mut looks = FxHashMap::default();
             for place in run.sprites.clone().map(|it| it as usize) {
                 let SpriteInstance { quad, shading } = nth(bytes, place);
+                if !shading.is_within(layout.tables.len()) {
+                    return Err(error("the GPU gave back a frozen queue that is corrupt"));
+                }
                 let texture = |n: usize, flag| {
                     run.textures[usize::from(shading.slots[n])]
                         .filter(|_| shading.flags & flag != 0)

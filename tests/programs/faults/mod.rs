@@ -2,6 +2,7 @@
 //! process, so each test runs in one of its own.
 #![allow(unsafe_code)]
 
+mod captures;
 mod devices;
 mod platforms;
 mod recovery;
@@ -27,6 +28,10 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_an_error,
     recovery::what_was_refused_before_a_loss_stays_out_after_it,
     recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
+    captures::ten_times_the_targets_take_ten_times_the_work_to_explain,
+    captures::what_a_driver_does_not_copy_back_is_zeros,
+    captures::a_frozen_queue_that_comes_back_corrupt_is_an_error,
+    captures::a_buffer_is_whole_though_the_driver_asks_for_less_memory,
     devices::without_multi_draw_indirect_each_mesh_is_a_command,
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
     devices::labels_become_debug_names,

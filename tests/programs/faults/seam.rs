@@ -18,7 +18,7 @@ pub const STALE: Code = Code::ERROR_OUT_OF_DATE_KHR;
 pub const SUBOPTIMAL: Code = Code::SUBOPTIMAL_KHR;
 
 /// The calls that are watched, each with the failures that the sweep gives it.
-pub const CALLS: [(&str, &[Code]); 62] = [
+pub const CALLS: [(&str, &[Code]); 64] = [
     ("vkEnumerateInstanceVersion", &[HOST_MEMORY]),
     ("vkEnumerateInstanceExtensionProperties", &[HOST_MEMORY]),
     ("vkEnumerateInstanceLayerProperties", &[HOST_MEMORY]),
@@ -77,7 +77,9 @@ pub const CALLS: [(&str, &[Code]); 62] = [
     ("vkGetBufferMemoryRequirements", &[]),
     ("vkGetImageMemoryRequirements", &[]),
     ("vkUpdateDescriptorSets", &[]),
+    ("vkCmdBeginRendering", &[]),
     ("vkCmdCopyBuffer", &[]),
+    ("vkCmdCopyImageToBuffer", &[]),
     ("vkCmdDrawIndexedIndirect", &[]),
     ("vkFreeMemory", &[]),
     ("vkSetDebugUtilsObjectNameEXT", &[]),
