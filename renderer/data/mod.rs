@@ -44,6 +44,7 @@ pub(crate) mod stored;
 mod surface;
 mod texture_data;
 mod transform;
+mod validate;
 mod vertex;
 mod vertex_format;
 

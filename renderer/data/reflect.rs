@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ShaderError;
 use super::reflected::{Binding, BindingKind, Interface, Member, Scalar, Stage, Varying};
+use super::validate::{check_layout, validate};
 
 type Result<T> = std::result::Result<T, ShaderError>;
 
@@ -27,7 +28,7 @@ const CAPABILITIES: &[Capability] = &[
     Capability::DemoteToHelperInvocation,
 ];
 
-/// The words of a SPIR-V file of either byte order, if it holds whole instructions.
+/// The words of a SPIR-V file of either byte order.
 pub(super) fn words(bytes: &[u8]) -> Result<Box<[u32]>> {
     let read = match bytes.first_chunk().map(|&magic| u32::from_le_bytes(magic)) {
         Some(spirv::MAGIC_NUMBER) => u32::from_le_bytes,
@@ -35,23 +36,22 @@ pub(super) fn words(bytes: &[u8]) -> Result<Box<[u32]>> {
         _ => return Err(ShaderError::NotSpirv),
     };
     let (whole, rest) = bytes.as_chunks();
-    let words: Box<[u32]> = whole.iter().map(|&word| read(word)).collect();
-
-    let mut next = 5;
-    while let Some(length) = words.get(next).map(|word| word >> 16).filter(|&length| length > 0) {
-        next += length as usize;
-    }
-    if next != words.len() || !rest.is_empty() {
+    if !rest.is_empty() {
         return Err(damaged("it ends in the middle of an instruction"));
     }
-    Ok(words)
+    Ok(whole.iter().map(|&word| read(word)).collect())
 }
 
+/// Refuses a module that is malformed, or that needs what the renderer does not offer.
 pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
+    check_layout(words).map_err(damaged)?;
     let module = rspirv::dr::load_words(words).map_err(damaged)?;
     let index = Index::new(&module);
     index.check_requirements()?;
 
+    if module.functions.is_empty() {
+        return Err(damaged("its code is missing"));
+    }
     let [entry] = &module.entry_points[..] else {
         return Err(ShaderError::EntryPoints(module.entry_points.len()));
     };
@@ -65,7 +65,9 @@ pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
         ExecutionModel::Fragment => Stage::Fragment,
         other => return Err(ShaderError::Unsupported(format!("the {other:?} stage"))),
     };
+    validate(&module).map_err(damaged)?;
 
+    let variables = FxHashSet::from_iter(variables.iter().filter_map(Operand::id_ref_any));
     let (mut inputs, mut outputs, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
     for variable in module.types_global_values.iter().filter(|i| i.class.opcode == Op::Variable) {
         let (Some(id), Some(pointer), Some(Operand::StorageClass(class))) =
@@ -74,7 +76,7 @@ pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
             return Err(damaged("a variable is incomplete"));
         };
         let of_type = index.operand(index.definition(pointer)?, 1)?;
-        let listed = variables.contains(&Operand::IdRef(id));
+        let listed = variables.contains(&id);
         match class {
             StorageClass::Input if listed => index.varyings(id, of_type, &mut inputs)?,
             StorageClass::Output if listed => index.varyings(id, of_type, &mut outputs)?,
@@ -106,8 +108,9 @@ fn number(instruction: &Instruction, position: usize) -> Option<u32> {
 /// A module, with its types, names and decorations looked up by id.
 struct Index<'a> {
     module: &'a Module,
-    /// Each global instruction, and its place among them.
-    definitions: FxHashMap<Word, (usize, &'a Instruction)>,
+    definitions: FxHashMap<Word, &'a Instruction>,
+    /// By id, and member of that struct if any.
+    names: FxHashMap<(Word, Option<u32>), &'a str>,
     /// By id, and member of that struct if any. The value is 0 for one that takes no number.
     decorations: FxHashMap<(Word, Option<u32>, Decoration), u32>,
     /// The ids that the shader's code names.
@@ -116,8 +119,15 @@ struct Index<'a> {
 
 impl<'a> Index<'a> {
     fn new(module: &'a Module) -> Self {
-        let globals = module.types_global_values.iter().enumerate();
-        let definitions = globals.filter_map(|(n, i)| Some((i.result_id?, (n, i)))).collect();
+        let globals = module.types_global_values.iter();
+        let definitions = globals.filter_map(|i| Some((i.result_id?, i))).collect();
+        // Backwards, so that the first of two names is kept.
+        let names = module.debug_names.iter().rev().filter_map(|i| match i.operands.last()? {
+            Operand::LiteralString(name) if !name.is_empty() => {
+                Some(((number(i, 0)?, number(i, 1)), &name[..]))
+            }
+            _ => None,
+        });
         let decorations = module.annotations.iter().filter_map(|annotation| {
             let of_member = annotation.class.opcode == Op::MemberDecorate;
             let at = 1 + usize::from(of_member);
@@ -128,7 +138,13 @@ impl<'a> Index<'a> {
         });
         let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
         let used = code.flat_map(|i| &i.operands).filter_map(Operand::id_ref_any).collect();
-        Self { module, definitions, decorations: decorations.collect(), used }
+        Self {
+            module,
+            definitions,
+            names: names.collect(),
+            decorations: decorations.collect(),
+            used,
+        }
     }
 
     fn check_requirements(&self) -> Result<()> {
@@ -137,28 +153,12 @@ impl<'a> Index<'a> {
         if major != 1 || minor > 6 {
             return Err(ShaderError::Unsupported(format!("SPIR-V {major}.{minor}")));
         }
-        // Drivers size their tables by the bound. Every one takes this many ids.
-        let bound = module.header.as_ref().map_or(0, |header| header.bound);
-        if bound >= 1 << 22 || module.all_inst_iter().any(|i| i.result_id >= Some(bound)) {
-            return Err(damaged("its header gives a wrong number of ids"));
-        }
         for operand in module.capabilities.iter().flat_map(|i| &i.operands) {
             if let Operand::Capability(needed) = operand
                 && !CAPABILITIES.contains(needed)
             {
                 return Err(ShaderError::Unsupported(format!("the capability {needed:?}")));
             }
-        }
-
-        // A file cut off between two functions still parses, but calls what is not there.
-        let functions: FxHashSet<_> = module.functions.iter().map(|f| f.def_id()).collect();
-        let calls = module.all_inst_iter().filter_map(|i| match i.class.opcode {
-            Op::EntryPoint => Some(number(i, 1)),
-            Op::FunctionCall => Some(number(i, 0)),
-            _ => None,
-        });
-        if functions.is_empty() || calls.into_iter().any(|callee| !functions.contains(&callee)) {
-            return Err(damaged("some of its code is missing"));
         }
 
         let version = module.types_global_values.iter().find_map(|constant| {
@@ -190,17 +190,12 @@ impl<'a> Index<'a> {
     }
 
     fn definition(&self, id: Word) -> Result<&'a Instruction> {
-        self.definitions.get(&id).map(|found| found.1).ok_or_else(|| damaged("a type is missing"))
+        self.definitions.get(&id).copied().ok_or_else(|| damaged("a type is missing"))
     }
 
-    /// The type or constant that an operand names. It must come earlier in the file, which
-    /// keeps a walk through a type from going round in circles.
+    /// The type or constant that an operand names.
     fn operand(&self, of: &Instruction, position: usize) -> Result<&'a Instruction> {
-        let place = |id: Option<Word>| self.definitions.get(&id?);
-        match (place(number(of, position)), place(of.result_id)) {
-            (Some(&(inner, found)), Some(&(outer, _))) if inner < outer => Ok(found),
-            _ => Err(damaged("a type is used before it is defined")),
-        }
+        self.definition(number(of, position).unwrap_or(0))
     }
 
     fn array_length(&self, array: &Instruction) -> Result<u32> {
@@ -210,17 +205,8 @@ impl<'a> Index<'a> {
 
     /// The variable's name, or else its type's. Optimised shaders have neither.
     fn name(&self, variable: Word, of_type: &Instruction) -> String {
-        let named = |id| {
-            self.module.debug_names.iter().find_map(|i| match &i.operands[..] {
-                [Operand::IdRef(target), Operand::LiteralString(name)]
-                    if Some(*target) == id && !name.is_empty() =>
-                {
-                    Some(name.clone())
-                }
-                _ => None,
-            })
-        };
-        named(Some(variable)).or_else(|| named(of_type.result_id)).unwrap_or("(unnamed)".into())
+        let named = |id: Option<Word>| self.names.get(&(id?, None)).copied();
+        named(Some(variable)).or_else(|| named(of_type.result_id)).unwrap_or("(unnamed)").into()
     }
 
     fn varyings(&self, id: Word, of_type: &Instruction, out: &mut Vec<Varying>) -> Result<()> {
@@ -282,9 +268,6 @@ impl<'a> Index<'a> {
             Op::TypeVector => (self.operand(of_type, 0)?, number(of_type, 1).unwrap_or(0)),
             _ => (of_type, 1),
         };
-        if !(1..=4).contains(&count) {
-            return Err(damaged("a vector has an impossible length"));
-        }
         match (component.class.opcode, number(component, 1)) {
             (Op::TypeFloat, _) => Ok((Scalar::Float, count)),
             (Op::TypeInt, Some(1)) => Ok((Scalar::Int, count)),
@@ -325,12 +308,7 @@ impl<'a> Index<'a> {
 
     fn member(&self, block: &Instruction, n: u32) -> Result<Member> {
         let id = block.result_id.unwrap_or(0);
-        let name = self.module.debug_names.iter().find_map(|i| match i.operands.get(2)? {
-            Operand::LiteralString(name) if [number(i, 0), number(i, 1)] == [Some(id), Some(n)] => {
-                Some(name.clone())
-            }
-            _ => None,
-        });
+        let name = self.names.get(&(id, Some(n))).map(|&name| name.into());
         let offset = self.decoration(id, Some(n), Decoration::Offset).unwrap_or(0);
         Ok(Member {
             name,

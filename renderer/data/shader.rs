@@ -10,8 +10,8 @@ use super::{Error, Result, ShaderError, limits, reflect};
 
 /// A vertex or fragment shader in SPIR-V. Cloning it is cheap.
 ///
-/// What it takes in and gives out is checked. Its body is trusted: it is code that runs on the
-/// GPU, so load only shaders that you would run as a program.
+/// Its structure and its types are checked, and what it takes in and gives out. What it does is
+/// trusted: it is code that runs on the GPU, so load only shaders that you would run as a program.
 #[derive(Clone)]
 pub struct Shader(Arc<Compiled>);
 

@@ -3,6 +3,7 @@
 mod diff;
 mod explain;
 mod labels;
+mod malformed;
 mod replay;
 mod scene;
 #[path = "../support/mod.rs"]

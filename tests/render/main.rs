@@ -11,6 +11,7 @@ mod meshes;
 mod pool;
 mod queues;
 mod shaders;
+mod spirv;
 mod stress;
 #[path = "../support/mod.rs"]
 mod support;
