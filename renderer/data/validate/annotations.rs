@@ -107,36 +107,29 @@ fn check_built_in(values: &[Operand], of_type: Word, all: &Definitions) -> Rule 
     }
 }
 
-/// What is in a buffer must say where each of its members, elements and columns is. Every
+/// What is in a buffer must say where each of its members and elements is. Every
 /// layout of Vulkan's puts them at multiples of 4 bytes.
 fn check_explicit_layout(module: &Module, decorations: &Decorations, all: &Definitions) -> Checked {
-    // Types come after their parts, so one pass finds those that have each property.
-    let (mut laid_out, mut matrices) = (FxHashSet::default(), FxHashSet::default());
+    // Types come after their parts, so one pass finds all that are laid out.
+    let mut laid_out = FxHashSet::default();
     check_each(&module.types_global_values, |declaration| {
         let Some(id) = declaration.result_id else { return Ok(()) };
         let has = |member, decoration| {
             decorations.get(&(id, member, decoration)).is_some_and(|bytes| bytes % 4 == 0)
         };
-        let (is_laid_out, is_matrices) = match all.types.get(&id) {
-            Some(Type::Numeric(shape, _)) => (true, shape.columns > 1),
-            Some(Type::Array(element, _)) => (
-                laid_out.contains(element) && has(None, Decoration::ArrayStride),
-                matrices.contains(element),
-            ),
+        let is_laid_out = match all.types.get(&id) {
+            Some(Type::Array(element, _)) => {
+                laid_out.contains(element) && has(None, Decoration::ArrayStride)
+            }
             Some(Type::Struct(members)) => {
                 let mut members = members.iter().filter_map(Operand::id_ref_any).zip(0..);
-                let is_placed = |(member, index)| {
-                    laid_out.contains(&member)
-                        && has(Some(index), Decoration::Offset)
-                        && (has(Some(index), Decoration::MatrixStride)
-                            || !matrices.contains(&member))
-                };
-                (members.all(is_placed), false)
+                members.all(|(it, index)| {
+                    laid_out.contains(&it) && has(Some(index), Decoration::Offset)
+                })
             }
-            _ => (true, false),
+            _ => true,
         };
         laid_out.extend(is_laid_out.then_some(id));
-        matrices.extend(is_matrices.then_some(id));
 
         let variable = all.pointer(&Operand::IdRef(id)).ok();
         let Some((StorageClass::Uniform | StorageClass::StorageBuffer, mut block)) = variable

@@ -7,6 +7,9 @@ use super::annotations::Decorations;
 use super::definitions::{BOOL, Definitions, FLOAT, INTEGER, Scalar, Shape, Type};
 use super::{Rule, require};
 
+/// The built-ins from this number on belong to extensions, whose rules are not known here.
+const FIRST_OF_EXTENSIONS: u32 = 4096;
+
 /// In place of a vector's length: an array of scalars.
 const ARRAY: u32 = 0;
 
@@ -60,7 +63,10 @@ pub(super) fn check_variable(
     let own = |decoration| decorations.get(&(variable, None, decoration)).copied();
     if let Some(built_in) = own(Decoration::BuiltIn) {
         let is_there = built_ins_of(stage, class).iter().any(|&it| it as u32 == built_in);
-        return require(is_there || !is_used, "its stage has no such built-in");
+        return require(
+            is_there || !is_used || built_in >= FIRST_OF_EXTENSIONS,
+            "its stage has no such built-in",
+        );
     } else if !matches!(class, StorageClass::Input | StorageClass::Output) {
         return Ok(());
     }

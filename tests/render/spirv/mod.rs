@@ -264,6 +264,17 @@ fn inputs_and_outputs_are_built_ins_of_their_stage_or_have_one_location() {
 }
 
 #[test]
+fn a_built_in_of_an_extension_is_not_refused() {
+    let mut module = SOUND.clone();
+    let name = "SPV_AMD_shader_explicit_vertex_parameter";
+    module.extensions.push(Instruction::new(Op::Extension, None, None, vec![name.into()]));
+    let own = module.annotations.iter_mut().find(|it| it.operands[0] == named("uv")).unwrap();
+    own.operands =
+        vec![named("uv"), Decoration::BuiltIn.into(), BuiltIn::BaryCoordSmoothAMD.into()];
+    Shader::from_spirv("extended", bytemuck::cast_slice(&module.assemble())).unwrap();
+}
+
+#[test]
 fn an_opcode_has_its_capability() {
     assert_refused("OpDPdxFine: it needs a capability", |it| it.capabilities.truncate(1));
 }
