@@ -42,8 +42,14 @@ pub(super) fn words(bytes: &[u8]) -> Result<Box<[u32]>> {
     Ok(whole.iter().map(|&word| read(word)).collect())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Validation {
+    Needed,
+    Done,
+}
+
 /// Refuses a module that is malformed, or that needs what the renderer does not offer.
-pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
+pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface> {
     check_layout(words).map_err(damaged)?;
     let module = rspirv::dr::load_words(words).map_err(damaged)?;
     let index = Index::new(&module);
@@ -65,7 +71,9 @@ pub(super) fn reflect(words: &[u32]) -> Result<Interface> {
         ExecutionModel::Fragment => Stage::Fragment,
         other => return Err(ShaderError::Unsupported(format!("the {other:?} stage"))),
     };
-    validate(&module).map_err(damaged)?;
+    if validation == Validation::Needed {
+        validate(&module).map_err(damaged)?;
+    }
 
     let variables = FxHashSet::from_iter(variables.iter().filter_map(Operand::id_ref_any));
     let (mut inputs, mut outputs, mut bindings) = (Vec::new(), Vec::new(), Vec::new());

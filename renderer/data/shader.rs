@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::reflect::Validation;
 use super::reflected::Interface;
 use super::{Error, Result, ShaderError, limits, reflect};
 
@@ -35,12 +36,21 @@ impl Shader {
     }
 
     pub(crate) fn from_files(name: &str, bytes: &[u8], files: Vec<PathBuf>) -> Result<Self> {
+        Self::read(name, bytes, files, Validation::Needed)
+    }
+
+    /// One of `shaders/`. The tests validate those, so that no program's start has to.
+    pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Self {
+        Self::read(name, bytes, Vec::new(), Validation::Done).expect("built-in shaders are valid")
+    }
+
+    fn read(name: &str, bytes: &[u8], files: Vec<PathBuf>, validation: Validation) -> Result<Self> {
         let read = || {
             if bytes.len() > limits::MAX_SHADER_BYTES {
                 return Err(ShaderError::TooLarge);
             }
             let words = reflect::words(bytes)?;
-            let interface = reflect::reflect(&words)?;
+            let interface = reflect::reflect(&words, validation)?;
             let hash = rustc_hash::FxBuildHasher.hash_one(&words);
             Ok(Self(Arc::new(Compiled { name: name.into(), words, hash, interface, files })))
         };
@@ -103,7 +113,7 @@ macro_rules! built_in_shader {
         use $crate::renderer::data::Shader;
         static SHADER: std::sync::LazyLock<Shader> = std::sync::LazyLock::new(|| {
             let spirv = include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".spv"));
-            Shader::from_spirv($file, spirv).expect("built-in shaders are valid")
+            Shader::built_in($file, spirv)
         });
         SHADER.clone()
     }};

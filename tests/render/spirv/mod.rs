@@ -24,6 +24,15 @@ fn valid_shaders_are_read_however_they_were_compiled() {
     }
 }
 
+#[test]
+fn the_built_in_shaders_are_valid() {
+    let all = files(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/spirv").as_ref(), &["spv"]);
+    assert!(!all.is_empty());
+    for path in all {
+        Shader::from_spirv(path.to_str().unwrap(), &std::fs::read(&path).unwrap()).unwrap();
+    }
+}
+
 /// The shader that each case breaks. `main` is its first function.
 static SOUND: LazyLock<Module> = LazyLock::new(|| {
     let body = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 pixel;
