@@ -16,6 +16,7 @@ mod order;
 mod pool;
 mod queues;
 mod shaders;
+mod spirv;
 mod stress;
 #[path = "../support/mod.rs"]
 mod support;
