@@ -3,13 +3,16 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use super::{file, png};
 use crate::renderer::data::{Error, Image, Result, Size, limits};
 
 impl Image {
-    /// Reads a PNG, JPEG, BMP or TGA file, of any colour type. Its contents say which it is.
+    /// Reads a PNG, JPEG, GIF, WebP, BMP, TGA, QOI, ICO or TIFF file, of any colour type. Its
+    /// contents say which it is. A photo is turned as its Exif orientation says, and an animation
+    /// gives its first frame.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::decode(path, &file::read(path, limits::MAX_ASSET_BYTES)?)
@@ -34,20 +37,60 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
     }
     // TGA alone has no signature.
     let by_name = ImageFormat::from_path(name).ok().filter(|&it| it == ImageFormat::Tga);
-    let format = by_name.or(image::guess_format(bytes).ok()).filter(ImageFormat::reading_enabled);
-    let format = format.ok_or("this is not a PNG, JPEG, BMP or TGA image")?;
+    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled).or(by_name);
+    let format =
+        format.ok_or("this is not a PNG, JPEG, GIF, WebP, BMP, TGA, QOI, ICO or TIFF image")?;
     if format == ImageFormat::Jpeg && !jpeg_ends(bytes) {
         return Err("the JPEG is cut off".into());
     }
-    let decoder = ImageReader::with_format(Cursor::new(bytes), format)
-        .into_decoder()
-        .map_err(png::damaged)?;
+    let (mut reader, mut room) =
+        (ImageReader::with_format(Cursor::new(bytes), format), Limits::no_limits());
+    // For the pixels, and as much again for the decoder's own use.
+    room.max_alloc = Some(2 * limits::MAX_ASSET_BYTES as u64);
+    reader.limits(room);
+    let mut decoder = reader.into_decoder().map_err(refusal)?;
+
     let size = Size::from(decoder.dimensions()).check(limits::MAX_TEXTURE_SIZE)?;
-    // At the least, a JPEG has a bit for each block of 8 by 8, and the others two bytes for a run.
-    let pixels_a_byte = if format == ImageFormat::Jpeg { 512 } else { 128 };
-    png::check_claim(size, size.area() / pixels_a_byte, bytes)?;
-    let pixels = DynamicImage::from_decoder(decoder).map_err(png::damaged)?.into_rgba8();
-    Ok(Image::new(size, pixels.into_raw())?)
+    if decoder.total_bytes() > limits::MAX_ASSET_BYTES as u64 {
+        let limit = limits::MAX_ASSET_BYTES >> 20;
+        return Err(format!("its {size} pixels take more than the limit of {limit} MiB").into());
+    }
+    png::check_claim(size, least_bytes(format, size), bytes)?;
+    // Broken metadata is no reason to lose the pixels.
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut picture = DynamicImage::from_decoder(decoder).map_err(refusal)?;
+    picture.apply_orientation(orientation);
+    let mut pixels = picture.into_rgba8();
+    if format == ImageFormat::Tga && tga_has_padding_for_alpha(bytes, &pixels) {
+        pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(Image::new(pixels.dimensions(), pixels.into_raw())?)
+}
+
+fn refusal(error: image::ImageError) -> String {
+    match error {
+        image::ImageError::Unsupported(cause) => format!("{cause}; save the image as a PNG"),
+        other => png::damaged(other),
+    }
+}
+
+/// The fewest bytes in which a format can hold a picture of this size.
+fn least_bytes(format: ImageFormat, size: Size) -> usize {
+    match format {
+        // A bit for each block of 8 by 8.
+        ImageFormat::Jpeg => size.area() / 512,
+        // A byte or two for a run.
+        ImageFormat::Bmp | ImageFormat::Qoi | ImageFormat::Tga => size.area() / 128,
+        // The others can fill any size from a few bytes.
+        _ => 0,
+    }
+}
+
+/// Whether the header says that there are no alpha bits, and every alpha is 0. Some writers leave
+/// the header so although they store alpha, which is then kept.
+fn tga_has_padding_for_alpha(bytes: &[u8], pixels: &image::RgbaImage) -> bool {
+    const DESCRIPTOR: usize = 17;
+    bytes[DESCRIPTOR] & 0x0f == 0 && pixels.pixels().all(|pixel| pixel[3] == 0)
 }
 
 /// Whether the end marker follows the first scan. The decoder would fill what is missing with grey.

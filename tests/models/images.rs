@@ -23,6 +23,11 @@ fn every_format_and_colour_type_gives_rgba_whatever_the_name() {
         ("b.png", ramp.clone(), ImageFormat::Jpeg),
         ("c", ramp.clone(), ImageFormat::Bmp),
         ("d.TGA", ramp.clone(), ImageFormat::Tga),
+        ("e.tga", ramp.clone(), ImageFormat::Gif),
+        ("f", ramp.clone(), ImageFormat::WebP),
+        ("g", ramp.clone(), ImageFormat::Qoi),
+        ("h", ramp.to_rgba8().into(), ImageFormat::Ico),
+        ("i", ramp.to_rgb16().into(), ImageFormat::Tiff),
     ] {
         let image = Image::load(folder.write(name, encoded(&picture, format))).unwrap();
         let [r, g, b, a] = image.pixel(20, 16).unwrap();
@@ -45,6 +50,40 @@ fn a_file_that_is_cut_off_or_too_large_is_refused_by_name() {
             assert!(error.to_string().starts_with("cut.img: "), "{format:?} {length}");
         }
     }
-    let wide = encoded(&RgbImage::new(16_385, 1).into(), ImageFormat::Png);
-    assert!(Image::decode("wide.png", &wide).unwrap_err().to_string().contains("16385x1"));
+    for format in [ImageFormat::Png, ImageFormat::Gif, ImageFormat::Qoi, ImageFormat::Tiff] {
+        let wide = encoded(&RgbImage::new(16_385, 1).into(), format);
+        assert!(Image::decode("wide", &wide).unwrap_err().to_string().contains("16385x1"));
+    }
+}
+
+#[test]
+fn a_blank_picture_loads_however_few_its_bytes() {
+    for format in [ImageFormat::Gif, ImageFormat::WebP, ImageFormat::Qoi] {
+        let file = encoded(&RgbImage::new(600, 600).into(), format);
+        let image = Image::decode("blank", &file).unwrap();
+        assert_eq!(image.pixel(599, 599), Some([0, 0, 0, 255]), "{format:?}");
+    }
+}
+
+#[test]
+fn a_photo_is_turned_as_its_exif_says() {
+    let halves = RgbImage::from_fn(40, 20, |x, _| if x < 20 { RED } else { BLUE }.into());
+    let plain = encoded(&halves.into(), ImageFormat::Jpeg);
+    // One entry: the orientation, 0x112, is 6, which is a quarter turn clockwise.
+    let exif =
+        b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let image = Image::decode("a.jpg", &[&plain[..2], exif, &plain[2..]].concat()).unwrap();
+    assert_eq!(image.size(), Size::new(20, 40));
+    assert!(rgb(&image, 10, 2)[0] > 240 && rgb(&image, 10, 37)[2] > 240);
+}
+
+#[test]
+fn a_tga_with_no_alpha_bits_is_opaque_unless_it_stores_alpha() {
+    let pixel = |alpha_bits: u8, alpha: u8| {
+        let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits];
+        Image::decode("a.tga", &[&header[..], &[0, 200, 0, alpha]].concat()).unwrap().into_bytes()
+    };
+    assert_eq!(pixel(0, 0), [0, 200, 0, 255]);
+    assert_eq!(pixel(8, 0), [0, 200, 0, 0]);
+    assert_eq!(pixel(0, 90), [0, 200, 0, 90]);
 }
