@@ -106,7 +106,7 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
     let full = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, length as usize)
         .map_err(|cause| damaged(&cause))?;
     match postcard::take_from_bytes(&full).map_err(|cause| damaged(&cause))? {
-        (contents, []) => Ok(contents),
+        (contents, []) => Ok(Contents { file_version: Some(version as u32), ..contents }),
         _ => Err(damaged(&"there is more after its end")),
     }
 }
@@ -148,6 +148,14 @@ mod tests {
     fn the_format_has_not_changed() {
         let full = miniz_oxide::inflate::decompress_to_vec(&FIRST[HEADER_BYTES..]).unwrap();
         assert!(postcard::to_stdvec(&decode(FIRST).unwrap()).unwrap() == full);
+    }
+
+    #[test]
+    fn info_gives_the_version_of_the_file() {
+        let read = decode(FIRST).unwrap();
+        assert_eq!(read.file_version, Some(1));
+        let other = Contents { file_version: Some(VERSION + 1), ..read };
+        assert_eq!(Capture(Arc::new(other)).info().version, VERSION + 1);
     }
 
     #[test]

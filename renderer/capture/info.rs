@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::file::VERSION;
 use crate::renderer::data::captured::{Capture, Contents, Geometry, View};
+use crate::renderer::data::printable;
 use crate::renderer::report::{Table, label_table};
 use crate::renderer::resources::LabelUse;
 
@@ -15,7 +16,7 @@ use crate::renderer::resources::LabelUse;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct CaptureInfo {
-    /// The version of the format.
+    /// The version of its file's format, or the one that it would be saved in.
     pub version: u32,
     /// The GPU that drew it.
     pub device: String,
@@ -91,7 +92,7 @@ impl Capture {
         resources.sort_by_key(|it| Reverse(it.bytes));
 
         CaptureInfo {
-            version: VERSION,
+            version: all.file_version.unwrap_or(VERSION),
             device: all.device.clone(),
             width: all.screen.size[0],
             height: all.screen.size[1],
@@ -117,7 +118,7 @@ impl Contents {
 impl fmt::Display for CaptureInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { version, width, height, samples, .. } = self;
-        let device = self.device.replace(char::is_control, " ");
+        let device = printable(&self.device);
         writeln!(
             f,
             "A capture of version {version}: {width}x{height}, samples {samples}, drawn by {device}\n"

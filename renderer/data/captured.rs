@@ -34,6 +34,9 @@ macro_rules! stored {
 stored! {
     #[derive(Default)]
     pub(crate) struct Contents {
+        /// The version of the file that it was read from, which the header holds.
+        #[serde(skip)]
+        pub file_version: Option<u32>,
         /// The name of the GPU that drew it.
         pub device: String,
         pub screen: Screen,
