@@ -37,6 +37,8 @@ pub use self::{
 };
 #[cfg(feature = "files")]
 pub use renderer::assets::read_text;
+#[cfg(feature = "atlases")]
+pub use renderer::data::{AtlasAnimation, AtlasData, AtlasFrame};
 #[cfg(feature = "json")]
 pub use renderer::report::{SizeChange, SizeComparison};
 #[cfg(feature = "glsl")]

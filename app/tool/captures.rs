@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use twinframe::prelude::*;
-use twinframe::{Capture, ExplainedDraw, Recovery, Replay};
+use twinframe::{Capture, ExplainedDraw, Recovery, Replay, printable};
 
-use crate::{plain, print, wrong_usage};
+use crate::{print, wrong_usage};
 
 pub fn replay(words: Vec<OsString>) -> GameResult<ExitCode> {
     let app = App::new("Draws a capture. Its shaders are code, so replay only one that you trust")
@@ -150,7 +150,7 @@ fn line(draw: &ExplainedDraw, count: usize) -> String {
     ] {
         text.extend(name.as_ref().map(|name| format!(", {what} {name}")));
     }
-    plain(&text) + "\n"
+    format!("{}\n", printable(text))
 }
 
 pub fn diff(first: &Path, second: &Path, json: bool) -> GameResult<ExitCode> {
@@ -158,7 +158,7 @@ pub fn diff(first: &Path, second: &Path, json: bool) -> GameResult<ExitCode> {
     print(&match differences.is_empty() {
         _ if json => format!("{:#}\n", json!({"differences": differences})),
         true => "The captures do not differ.\n".into(),
-        false => differences.iter().map(|line| plain(line) + "\n").collect(),
+        false => differences.iter().map(|line| format!("{}\n", printable(line))).collect(),
     })?;
     Ok(ExitCode::from(u8::from(!differences.is_empty())))
 }

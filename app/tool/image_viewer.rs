@@ -53,10 +53,10 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
 
     let data = SpriteData::load(path)?;
     // There is no logger until the application runs.
-    warn(data.warnings());
+    data.warnings().iter().for_each(warn);
     let size = tile.map_or(data.image().size(), |(TileSize(size), _)| size);
     if app.peek::<Company>("company").is_some() && data.mask().is_none() {
-        warn(&[format!("{} has no mask, so --company changes nothing", path.display())]);
+        warn(format!("{} has no mask, so --company changes nothing", path.display()));
     }
     Ok(app.size(canvas(size, data.offset())).run(|ctx| {
         ctx.set_title(&format!("{} - Esc quits", path.file_name().unwrap_or_default().display()));
@@ -70,7 +70,7 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
             })?;
         }
         if ctx.size().width.max(ctx.size().height) == limits::MAX_TEXTURE_SIZE {
-            warn(&["the canvas is as large as it can be, and may not hold the sprite".into()]);
+            warn("the canvas is as large as it can be, and may not hold the sprite");
         }
         let company = ctx.option::<Company>("company");
         let palette =
@@ -80,7 +80,7 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
 }
 
 /// The smallest even size that holds the sprite, when its offset is from the middle.
-fn canvas(size: Size, offset: [i32; 2]) -> Size {
+pub fn canvas(size: Size, offset: [i32; 2]) -> Size {
     let side = |length: u32, offset: i32| {
         let reach = (-i64::from(offset)).max(i64::from(offset) + i64::from(length));
         (2 * reach).clamp(2, limits::MAX_TEXTURE_SIZE.into()) as u32

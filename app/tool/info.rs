@@ -6,7 +6,7 @@ use serde::Serialize;
 use twinframe::prelude::*;
 use twinframe::{Capture, SpriteData};
 
-use crate::{is_model, warn};
+use crate::{atlas_info, has_extension, is_atlas, is_model, load_atlas, load_model, warn};
 
 #[derive(Serialize)]
 struct ModelInfo<'a> {
@@ -33,13 +33,13 @@ struct ImageInfo<'a> {
     warnings: &'a [String],
 }
 
-pub fn describe(file: &Path, json: bool) -> GameResult<String> {
-    if Capture::is_capture_file(file)
-        || file.extension().is_some_and(|it| it.eq_ignore_ascii_case("tfcap"))
-    {
+pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<String> {
+    if Capture::is_capture_file(file) || has_extension(file, &["tfcap"]) {
         capture(file, json)
     } else if is_model(file) {
-        model(file, json)
+        model(&load_model(file, root)?, json)
+    } else if is_atlas(file) {
+        Ok(atlas_info::describe(&load_atlas(file, root)?, json))
     } else {
         image(file, json)
     }
@@ -56,7 +56,7 @@ fn image(file: &Path, json: bool) -> GameResult<String> {
     let sprite = SpriteData::load(file)?;
     let (Size { width, height }, [x_offs, y_offs]) = (sprite.image().size(), sprite.offset());
     let (kind, mask, warnings) = ("image", sprite.mask().is_some(), sprite.warnings());
-    warn(warnings);
+    warnings.iter().for_each(warn);
     if json {
         let info = ImageInfo { kind, width, height, x_offs, y_offs, mask, warnings };
         return Ok(serde_json::to_string_pretty(&info)? + "\n");
@@ -71,9 +71,8 @@ fn image(file: &Path, json: bool) -> GameResult<String> {
     ))
 }
 
-fn model(file: &Path, json: bool) -> GameResult<String> {
-    let model = ModelData::load(file)?;
-    warn(model.warnings());
+fn model(model: &ModelData, json: bool) -> GameResult<String> {
+    model.warnings().iter().for_each(warn);
     let info = ModelInfo {
         kind: "model",
         triangles: model.count(Topology::Triangles),

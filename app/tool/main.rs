@@ -1,5 +1,7 @@
 //! `twinframe`: describes and shows the files that the library reads.
 
+mod atlas_info;
+mod atlas_viewer;
 mod captures;
 mod company;
 mod image_viewer;
@@ -9,25 +11,30 @@ mod offsets;
 mod view;
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
-use twinframe::{GameResult, Shader};
+use twinframe::{AtlasData, GameResult, ModelData, Shader, printable};
+
+const ROOT_HELP: &str = "Model or atlas: also allow the files that it names to be in this folder";
 
 /// Describes and shows the files that Twinframe reads
 #[derive(Parser)]
 #[command(name = "twinframe", version)]
 enum Command {
-    /// Describe a model, an image or a capture. Needs no GPU
+    /// Describe a model, an image, an atlas or a capture. Needs no GPU
     Info {
         file: PathBuf,
         /// Print one JSON object
         #[arg(long)]
         json: bool,
+        #[arg(long, value_name = "FOLDER", help = ROOT_HELP)]
+        root: Option<PathBuf>,
     },
-    /// Show a model with an orbit camera, or a sprite with its mask
+    /// Show a model with an orbit camera, a sprite with its mask, or an atlas
     #[command(disable_help_flag = true)]
     View {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -59,7 +66,7 @@ fn main() -> ExitCode {
     run(Command::parse()).unwrap_or_else(|error| match error.downcast::<clap::Error>() {
         Ok(usage) => usage.exit(),
         Err(error) => {
-            eprintln!("error: {}", plain(&error.to_string()));
+            report("error", error);
             ExitCode::FAILURE
         }
     })
@@ -67,7 +74,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> GameResult<ExitCode> {
     let text = match command {
-        Command::Info { file, json } => info::describe(&file, json)?,
+        Command::Info { file, json, root } => info::describe(&file, root.as_deref(), json)?,
         Command::View { words } => return view::run(words),
         Command::Offsets(flags) => offsets::run(flags)?,
         Command::Replay { words } => return captures::replay(words),
@@ -78,19 +85,39 @@ fn run(command: Command) -> GameResult<ExitCode> {
     print(&text).map(|()| ExitCode::SUCCESS)
 }
 
-/// Any other file is taken to be an image.
-fn is_model(path: &Path) -> bool {
+fn has_extension(path: &Path, known: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    ["gltf", "glb", "obj"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+    known.iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// Text from a file, with nothing that a terminal would obey.
-fn plain(text: &str) -> String {
-    text.replace(char::is_control, " ")
+fn is_model(path: &Path) -> bool {
+    has_extension(path, &["gltf", "glb", "obj"])
 }
 
-fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+/// TexturePacker ends its JSON with `.txt` for some engines.
+fn is_atlas(path: &Path) -> bool {
+    has_extension(path, &["json", "xml", "txt"])
+}
+
+fn load_model(path: &Path, root: Option<&Path>) -> twinframe::Result<ModelData> {
+    root.map_or_else(|| ModelData::load(path), |root| ModelData::load_within(path, root))
+}
+
+/// Prints its warnings too, since there is no logger until an application runs.
+fn load_atlas(path: &Path, root: Option<&Path>) -> twinframe::Result<AtlasData> {
+    let atlas =
+        root.map_or_else(|| AtlasData::load(path), |it| AtlasData::load_within(path, it))?;
+    atlas.warnings().iter().for_each(warn);
+    Ok(atlas)
+}
+
+fn warn(warning: impl Display) {
+    report("warning", warning);
+}
+
+/// If standard error is closed, there is nowhere left to say so.
+fn report(level: &str, message: impl Display) {
+    io::stderr().write_all(format!("{level}: {}\n", printable(message)).as_bytes()).ok();
 }
 
 /// An error that exits with code 2.

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use twinframe::{GameResult, SpriteData};
+use twinframe::{GameResult, SpriteData, printable};
 
-use crate::wrong_usage;
+use crate::{has_extension, warn, wrong_usage};
 
 type Offset = [i32; 2];
 
@@ -16,7 +16,7 @@ pub struct Flags {
     /// Write this offset, and keep the pixels and all other chunks
     #[arg(long, value_name = "X,Y", allow_hyphen_values = true, value_parser = parse_offset)]
     set: Option<Offset>,
-    /// Copy the offsets from this file or folder, as it was before an editor dropped them
+    /// Fill in missing offsets from this file or folder, as it was before an editor dropped them
     #[arg(long, value_name = "OLD", conflicts_with = "set")]
     from: Option<PathBuf>,
     /// Print one JSON object
@@ -48,9 +48,12 @@ pub fn run(flags: Flags) -> GameResult<String> {
     };
     if flags.set.is_some() || flags.from.is_some() {
         for (done, (file, offset)) in offsets.iter().enumerate() {
+            if flags.from.is_some() && SpriteData::read_offset(file)? == Some(*offset) {
+                continue;
+            }
             let written = SpriteData::write_offset(file, *offset);
             written.map_err(|error| {
-                format!("{error}. It is unchanged; {done} files before it were written")
+                format!("{error}. It is unchanged; the {done} files before it are done")
             })?;
         }
     }
@@ -64,21 +67,19 @@ pub fn run(flags: Flags) -> GameResult<String> {
     }
     Ok(offsets
         .iter()
-        .map(|(file, [x, y])| format!("{}: x_offs {x}, y_offs {y}\n", file.display()))
+        .map(|(file, [x, y])| format!("{}: x_offs {x}, y_offs {y}\n", printable(file.display())))
         .collect())
 }
 
-/// Each file under `new` whose twin under `old` has an offset, with that offset.
+/// Each file under `new` whose twin under `old` has an offset, with the offset that it is to have.
 fn restored(new: &Path, old: &Path) -> GameResult<Vec<(PathBuf, Offset)>> {
     if !new.is_dir() {
         let old =
             if old.is_dir() { old.join(new.file_name().unwrap_or_default()) } else { old.into() };
         SpriteData::read_offset(new)?;
         let offset = SpriteData::read_offset(&old)?;
-        return Ok(vec![(
-            new.into(),
-            offset.ok_or(format!("{}: it has no offsets to copy", old.display()))?,
-        )]);
+        let offset = offset.ok_or(format!("{}: it has no offsets to copy", old.display()))?;
+        return Ok(vec![filled(new.into(), offset)?]);
     }
     if !old.is_dir() {
         return Err(
@@ -91,26 +92,31 @@ fn restored(new: &Path, old: &Path) -> GameResult<Vec<(PathBuf, Offset)>> {
         // macOS leaves `._NAME.png` beside a file on disks that are not its own.
         let is_hidden =
             file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        if is_hidden
-            || !file.is_file()
-            || !file.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"))
-        {
+        if is_hidden || !file.is_file() || !has_extension(&file, &["png"]) {
             continue;
         }
         let twin = old.join(file.strip_prefix(new)?);
         if !twin.is_file() {
-            eprintln!(
-                "warning: {} is left as it is: there is no {}",
-                file.display(),
-                twin.display()
-            );
+            warn(format!("{} is left as it is: there is no {}", file.display(), twin.display()));
         } else if let Some(offset) = SpriteData::read_offset(twin)? {
-            SpriteData::read_offset(&file)?;
-            offsets.push((file, offset));
+            offsets.push(filled(file, offset)?);
         }
     }
     if offsets.is_empty() {
-        eprintln!("warning: no PNG in {} has a twin with offsets", new.display());
+        warn(format!("no PNG in {} has a twin with offsets", new.display()));
     }
     Ok(offsets)
+}
+
+/// A file keeps what it has of its own.
+fn filled(file: PathBuf, old: Offset) -> GameResult<(PathBuf, Offset)> {
+    let offset = SpriteData::read_offset_or(&file, old)?;
+    if offset != old {
+        let [x, y] = old;
+        warn(format!(
+            "{} keeps its own offsets; to replace them, use --set {x},{y}",
+            file.display()
+        ));
+    }
+    Ok((file, offset))
 }

@@ -7,14 +7,16 @@ use std::process::ExitCode;
 use twinframe::Capture;
 use twinframe::prelude::*;
 
+use crate::atlas_viewer::{self, Seconds};
 use crate::company::Company;
 use crate::image_viewer::{self, Hex, TileSize};
-use crate::{is_model, model_viewer, wrong_usage};
+use crate::{ROOT_HELP, is_atlas, is_model, load_atlas, load_model, model_viewer, wrong_usage};
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
-    let app = App::new("Shows a model with an orbit camera, or a sprite at 1:1 with its mask")
+    let app = App::new("Shows a model with an orbit camera, or a sprite or an atlas at 1:1")
         .command_line(["twinframe view".into()].into_iter().chain(words))
-        .path_argument("file", "A model (.gltf, .glb, .obj) or an image")
+        .path_argument("file", "A model (.gltf, .glb, .obj), an atlas (.json, .xml) or an image")
+        .option::<PathBuf>("root", "FOLDER", ROOT_HELP)
         .option::<f32>(
             "yaw",
             "DEGREES",
@@ -27,12 +29,28 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         .option::<TileSize>("tile", "WxH", "Image: cut it into tiles of this size")
         .option::<u32>("spacing", "N", "With --tile: the pixels between tiles")
         .option::<u32>("margin", "N", "With --tile: the pixels before the first tile")
-        .option::<usize>("index", "I", "With --tile: the tile to show, from 0 by rows");
+        .option::<usize>("index", "I", "With --tile: the tile to show, from 0 by rows")
+        .option::<String>("sprite", "NAME", "Atlas: show this sprite, with its pivot in the middle")
+        .option::<String>("animation", "NAME", "Atlas: play this animation there")
+        .option::<Seconds>("time", "SECONDS", "With --animation: hold it at this time");
 
+    let root = app.peek::<PathBuf>("root");
+    let is_for_atlas = ["sprite", "animation"].iter().any(|it| app.peek::<String>(it).is_some());
+    if app.peek::<Seconds>("time").is_some() && app.peek::<String>("animation").is_none() {
+        return Err(wrong_usage("--time needs --animation NAME"));
+    }
     Ok(match app.peek::<PathBuf>("file") {
+        Some(path) if is_atlas(&path) => {
+            atlas_viewer::run(app, &path, load_atlas(&path, root.as_deref())?)?
+        }
+        Some(_) if is_for_atlas => {
+            return Err(wrong_usage("--sprite and --animation are for an atlas (.json or .xml)"));
+        }
         Some(path) if is_model(&path) => {
             let app = app.config(Config::default().samples(4));
-            app.run(|ctx| model_viewer::Viewer::new(ctx, &path, ModelData::load(&path)?))
+            app.run(|ctx| {
+                model_viewer::Viewer::new(ctx, &path, load_model(&path, root.as_deref())?)
+            })
         }
         Some(path) if Capture::is_capture_file(&path) => {
             return Err(wrong_usage("this is a capture; show it with `twinframe replay`"));

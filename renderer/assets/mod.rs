@@ -1,7 +1,7 @@
 //! Files to data, and back.
 
 #[cfg(feature = "atlases")]
-pub(crate) mod atlas;
+mod atlas;
 pub(crate) mod file;
 #[cfg(feature = "glsl")]
 mod glsl;

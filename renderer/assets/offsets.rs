@@ -21,8 +21,14 @@ struct Chunk<'a> {
 impl SpriteData {
     /// Reads only the offset of a PNG file. It is `None` if the file has neither chunk.
     pub fn read_offset(path: impl AsRef<Path>) -> Result<Option<[i32; 2]>> {
-        let path = path.as_ref();
-        read(&file::read(path, limits::MAX_ASSET_BYTES)?).map_err(|cause| Error::file(path, cause))
+        let own = read_file(path.as_ref())?;
+        Ok((own != [None; 2]).then(|| own.map(Option::unwrap_or_default)))
+    }
+
+    /// The same, with the number from `fallback` for each chunk that the file lacks.
+    pub fn read_offset_or(path: impl AsRef<Path>, fallback: [i32; 2]) -> Result<[i32; 2]> {
+        let own = read_file(path.as_ref())?;
+        Ok([0, 1].map(|axis| own[axis].unwrap_or(fallback[axis])))
     }
 
     /// Sets the offset of a PNG file, and keeps its pixels and its other chunks as they are. The
@@ -35,6 +41,10 @@ impl SpriteData {
         }
         file::write(path, &rewritten(&bytes, offset).map_err(|cause| Error::file(path, cause))?)
     }
+}
+
+fn read_file(path: &Path) -> Result<[Option<i32>; 2]> {
+    read(&file::read(path, limits::MAX_ASSET_BYTES)?).map_err(|cause| Error::file(path, cause))
 }
 
 /// The chunks up to the end mark, and any bytes after it.
@@ -79,14 +89,14 @@ impl Chunk<'_> {
 }
 
 /// Only chunks before the pixels count, because editors leave stale ones after. The last wins.
-pub(super) fn read(bytes: &[u8]) -> Result<Option<[i32; 2]>, String> {
-    let mut offset = None;
+pub(super) fn read(bytes: &[u8]) -> Result<[Option<i32>; 2], String> {
+    let mut offset = [None; 2];
     for chunk in chunks(bytes)?.0.iter().take_while(|chunk| chunk.kind != b"IDAT") {
         if let Some(axis) = chunk.axis() {
             let text = chunk.text().ok_or_else(|| {
                 png::damaged("an offset fails its checksum, or cannot be unpacked")
             })?;
-            offset.get_or_insert([0; 2])[axis] = strtol(&text);
+            offset[axis] = Some(strtol(&text));
         }
     }
     Ok(offset)
@@ -138,7 +148,7 @@ mod tests {
     fn an_offset_that_fails_its_checksum_is_not_trusted() {
         let plain = png::encode(&crate::Image::new([1, 1], [0; 4]).unwrap()).unwrap();
         let mut bytes = rewritten(&plain, [12, 0]).unwrap();
-        assert_eq!(read(&bytes), Ok(Some([12, 0])));
+        assert_eq!(read(&bytes), Ok([Some(12), Some(0)]));
         let at = bytes.windows(7).position(|it| it == KEYWORDS[0]).unwrap();
         bytes[at + 7] = b'9';
         assert!(read(&bytes).unwrap_err().contains("checksum"));

@@ -29,7 +29,12 @@ fn of_bytes(colors: &[[u8; 3]]) -> Palette {
 fn gimp(text: &str) -> Result<Palette, String> {
     let lines = text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..);
     let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
-    if lines.next().is_none_or(|(first, _)| first != "GIMP Palette") {
+    let first = lines.next().map_or("", |(line, _)| line);
+    if !first.eq_ignore_ascii_case("GIMP Palette") {
+        // UTF-16 with no byte order mark has a NUL beside each letter.
+        if first.replace('\0', "").starts_with("GIMP") {
+            text::check(first).map_err(|cause| cause.to_string())?;
+        }
         return Err(
             "this is not an indexed PNG, a GIMP palette, or an .act table of 768 bytes".into()
         );

@@ -3,6 +3,8 @@
 
 #[cfg(feature = "atlases")]
 mod atlas_data;
+#[cfg(feature = "atlases")]
+mod atlas_index;
 mod camera;
 mod camera_2d;
 #[cfg(feature = "capture")]
@@ -75,7 +77,9 @@ pub use vertex::{Attribute, ColorVertex, ModelVertex, Vertex};
 pub use vertex_format::VertexFormat;
 
 #[cfg(feature = "atlases")]
-pub(crate) use atlas_data::{AtlasData, FrameData};
+pub use atlas_data::{AtlasAnimation, AtlasData, AtlasFrame};
+#[cfg(feature = "atlases")]
+pub(crate) use atlas_index::{AtlasIndex, sort_naturally, without_extension};
 pub(crate) use error::Label;
 pub(crate) use footprint::Footprint;
 pub(crate) use frozen_layout::{FrozenGroup, FrozenLayout, FrozenPair, Spread, ValueArrays};

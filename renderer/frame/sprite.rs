@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::{IVec2, Vec2, Vec2Swizzles};
+
 use super::SpriteDraw;
 use crate::renderer::data::{
     Error, Palette, Rect, Region, Result, Size, SpriteData, SpriteError, TextureData, TextureFormat,
@@ -24,9 +26,13 @@ pub struct Sprite {
     pub(crate) source: [u16; 4],
     /// Whether it lies there turned a quarter clockwise.
     pub(crate) is_turned: bool,
-    /// Its size before any empty edges were trimmed, and where what is left belongs within that.
+    /// Its size before any empty edges were trimmed.
     pub(crate) size: Size,
-    pub(crate) trim: [i32; 2],
+    /// Where the top left of what is left belongs within that, and how far it runs from there. A
+    /// sprite that its atlas mirrors runs backwards, so that a draw has nothing more to decide.
+    pub(crate) corner: IVec2,
+    pub(crate) extent: IVec2,
+    pub(crate) pivot: Vec2,
     pub(crate) offset: [i32; 2],
 }
 
@@ -49,7 +55,9 @@ impl Sprite {
             source: [0, 0, size.width as u16, size.height as u16],
             is_turned: false,
             size,
-            trim: [0; 2],
+            corner: IVec2::ZERO,
+            extent: size.to_vec2().as_ivec2(),
+            pivot: Vec2::ZERO,
             offset: [0; 2],
         }
     }
@@ -60,7 +68,7 @@ impl Sprite {
         let size = image.size();
         let texture = |mut data: TextureData| {
             data.label = name.as_deref().map(Into::into);
-            resources.texture(data)
+            resources.texture(data.mipmaps(false))
         };
         let upload = || {
             let whole = Self::new(&texture(image.into())?);
@@ -76,7 +84,7 @@ impl Sprite {
         })
     }
 
-    /// A part of it, with the same offset. The region is in texels, as the sprite is drawn.
+    /// A part of it, with the same offset and no pivot. The region is in texels, as the sprite is drawn.
     pub fn part(&self, region: impl Into<Region>) -> Result<Self> {
         let region = region.into();
         self.cut(region).map_err(|cause| Error::Sprite { name: "a sprite".into(), cause })
@@ -86,21 +94,25 @@ impl Sprite {
         if region.intersection(self.size.into()) != region {
             return Err(SpriteError::Outside { region, picture: self.size });
         }
-        // What the texture holds of the sprite, and of the region.
-        let [x, y, across, down] = self.source;
-        let (width, height) = if self.is_turned { (down, across) } else { (across, down) };
-        let stored = Region::new(self.trim[0], self.trim[1], width.into(), height.into());
-        let kept = region.intersection(stored);
-        let [left, top] =
-            [kept.x.abs_diff(stored.x), kept.y.abs_diff(stored.y)].map(|it| it as u16);
-        let [wide, high] = [kept.width, kept.height].map(|it| it as u16);
-        let source = match self.is_turned {
-            _ if kept.size().is_empty() => [x, y, 0, 0],
-            true => [x + (height - top - high), y + left, high, wide],
-            false => [x + left, y + top, wide, high],
+        // The ends of what the texture holds, each brought within the region.
+        let low = IVec2::new(region.x, region.y);
+        let high = low + region.size().to_vec2().as_ivec2();
+        let [start, end] = [self.corner, self.corner + self.extent].map(|it| it.clamp(low, high));
+        let (skipped, kept) = ((start - self.corner).abs(), (end - start).abs());
+        let (skipped, kept) = match self.is_turned {
+            _ if kept.min_element() == 0 => (IVec2::ZERO, IVec2::ZERO),
+            true => (IVec2::new(self.extent.y.abs() - skipped.y - kept.y, skipped.x), kept.yx()),
+            false => (skipped, kept),
         };
-        let trim = [kept.x - region.x, kept.y - region.y];
-        Ok(Self { source, size: region.size(), trim, ..self.clone() })
+        let ([x, y, ..], [left, top]) = (self.source, skipped.to_array().map(|it| it as u16));
+        Ok(Self {
+            source: [x + left, y + top, kept.x as u16, kept.y as u16],
+            size: region.size(),
+            corner: start - low,
+            extent: end - start,
+            pivot: Vec2::ZERO,
+            ..self.clone()
+        })
     }
 
     /// Its width and height in texels, with any edges that an atlas trimmed.
@@ -111,6 +123,12 @@ impl Sprite {
     /// What is added to a draw's position to give its top left texel: `x_offs` and `y_offs`.
     pub fn offset(&self) -> [i32; 2] {
         self.offset
+    }
+
+    /// The [origin](SpriteDraw::origin) of a draw that gives none, in texels from its top left. It
+    /// is 0, 0 unless its atlas gives another.
+    pub fn pivot(&self) -> [f32; 2] {
+        self.pivot.into()
     }
 
     /// The texture that holds it.
@@ -129,13 +147,12 @@ impl Sprite {
         SpriteDraw::new(Some(self), position.into().into())
     }
 
-    /// A draw of it stretched to fill a rectangle. Its offset plays no part.
+    /// A draw of it stretched to fill a rectangle. Its offset and its pivot play no part.
     #[inline]
     pub fn fit(&self, rect: impl Into<Rect>) -> SpriteDraw<'_> {
         let Rect { x, y, width, height } = rect.into();
-        let mut draw =
-            self.at([x, y]).stretched(glam::Vec2::new(width, height) / self.size.to_vec2());
-        draw.offset = glam::Vec2::ZERO;
-        draw
+        let mut draw = self.at([x, y]).stretched(Vec2::new(width, height) / self.size.to_vec2());
+        draw.offset = Vec2::ZERO;
+        draw.origin(Vec2::ZERO)
     }
 }

@@ -1,6 +1,6 @@
 //! One draw of a sprite, as it is being described.
 
-use glam::{BVec2, IVec2, Vec2, Vec2Swizzles};
+use glam::{BVec2, IVec2, Vec2};
 
 use super::Sprite;
 use crate::renderer::data::{Color, Label, Palette, Quad, Rect, Remap, Shading};
@@ -39,7 +39,7 @@ impl<'a> SpriteDraw<'a> {
             sprite,
             position,
             offset: sprite.map_or(Vec2::ZERO, |sprite| IVec2::from(sprite.offset).as_vec2()),
-            origin: Vec2::ZERO,
+            origin: sprite.map_or(Vec2::ZERO, |sprite| sprite.pivot),
             scale: Vec2::ONE,
             direction: Vec2::X,
             flip: BVec2::FALSE,
@@ -69,7 +69,8 @@ impl<'a> SpriteDraw<'a> {
     }
 
     /// The point, in texels from the sprite's top left, that lands on the position. The sprite
-    /// turns and scales about it. A sprite's [offset](Sprite::offset) is added as well.
+    /// turns and scales about it. It starts as the sprite's [pivot](Sprite::pivot). A sprite's
+    /// [offset](Sprite::offset) is added as well.
     #[inline]
     pub fn origin(self, origin: impl Into<[f32; 2]>) -> Self {
         Self { origin: origin.into().into(), ..self }
@@ -172,14 +173,16 @@ impl<'a> SpriteDraw<'a> {
         if let Some(quad) = self.recorded {
             return *quad;
         }
-        let (source, is_turned, size, trim) = match self.sprite {
-            Some(it) => {
-                (it.source, it.is_turned, it.size.to_vec2(), IVec2::from(it.trim).as_vec2())
-            }
-            None => ([0, 0, 1, 1], false, Vec2::ONE, Vec2::ZERO),
+        let (source, is_turned, size, trim, extent) = match self.sprite {
+            Some(it) => (
+                it.source,
+                it.is_turned,
+                it.size.to_vec2(),
+                it.corner.as_vec2(),
+                it.extent.as_vec2(),
+            ),
+            None => ([0, 0, 1, 1], false, Vec2::ONE, Vec2::ZERO, Vec2::ONE),
         };
-        let stored = Vec2::new(source[2].into(), source[3].into());
-        let extent = if is_turned { stored.yx() } else { stored };
 
         // In texels from the origin: where the picture's top left goes, and how far it runs.
         let start = Vec2::select(self.flip, size - trim, trim) + self.offset - self.origin;

@@ -2,13 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::error;
 use super::shelves::Shelves;
-use crate::renderer::data::{Image, Palette, Region, Result, SpriteData, SpriteError};
+use crate::renderer::data::{Image, Region, Result, SpriteData, SpriteError};
 use crate::renderer::frame::{Mask, Sprite};
 use crate::renderer::resources::Resources;
 
@@ -108,8 +107,10 @@ mod files {
     }
 
     fn numbered_files(folder: &Path) -> std::io::Result<BTreeMap<u32, std::path::PathBuf>> {
-        let paths: Vec<_> =
+        let mut paths: Vec<_> =
             folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
+        // The last of `007.png`, `7.PNG` and `7.png` wins, on every system.
+        paths.sort();
         let numbered = paths.into_iter().filter_map(|path| {
             let id =
                 path.file_name()?.to_str()?.to_lowercase().strip_suffix(".png")?.parse().ok()?;
@@ -151,15 +152,14 @@ impl SpriteSet {
         }
 
         let mut set = Self { name: data.name, sprites: FxHashMap::default() };
-        let mut palettes = Vec::<Arc<Palette>>::new();
+        let mut palettes = FxHashMap::default();
         for page in pages {
             let whole = Sprite::upload(resources, page.paint(&set.name)?)?;
             for (id, place, data) in page.sprites {
                 // Equal palettes become one, which a frame copies once.
                 let mask = whole.mask.clone().zip(data.mask).map(|(shared, own)| {
-                    let known = palettes.iter().find(|known| **known == own.palette).cloned();
-                    palettes.extend(known.is_none().then(|| own.palette.clone()));
-                    Mask { palette: known.unwrap_or(own.palette), ..shared }
+                    let palette = palettes.entry(own.palette.0.entries).or_insert(own.palette);
+                    Mask { palette: palette.clone(), ..shared }
                 });
                 let cut = whole.cut(place).map_err(|cause| error(&set.name, cause))?;
                 set.sprites.insert(id, Sprite { mask, offset: data.offset, ..cut });

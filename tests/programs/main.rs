@@ -18,6 +18,7 @@ mod sokobomber_example;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
+mod tool_atlases;
 mod tool_images;
 mod voxels;
 #[path = "../../examples/voxels/main.rs"]
@@ -52,6 +53,7 @@ fn main() -> ExitCode {
     tests.extend(interface::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
+    tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]

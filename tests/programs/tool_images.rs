@@ -18,6 +18,7 @@ pub fn tests() -> Vec<Trial> {
         a_bad_image_is_named_with_its_cause,
         offsets_are_listed_and_set_and_all_else_is_kept,
         offsets_are_restored_from_a_file_or_a_folder,
+        offsets_from_old_files_fill_only_what_is_missing,
         a_failure_of_offsets_damages_no_file,
     ]
 }
@@ -136,6 +137,20 @@ fn offsets_are_restored_from_a_file_or_a_folder() {
     let offsets = [&one, &deep, &plain, &fresh].map(|it| SpriteData::read_offset(it).unwrap());
     assert_eq!(offsets, [Some([-3, 2]), Some([-3, 2]), None, None]);
     run(tool("offsets").arg(&one).arg("--from").arg(&plain)).failed(1, "no offsets to copy");
+}
+
+fn offsets_from_old_files_fill_only_what_is_missing() {
+    let folder = Folder::new();
+    let [x, y]: [(_, &[u8]); 2] = [(b"tEXt", b"x_offs\x005"), (b"tEXt", b"y_offs\x000")];
+    let files = [("both", &[x, y][..]), ("half", &[x]), ("none", &[])].map(|(name, chunks)| {
+        folder.write(&format!("old/{name}.png"), fs::read(bus(&folder)).unwrap());
+        folder.write(&format!("new/{name}.png"), png_file(1, &[7; 4], &[], [chunks, &[]]))
+    });
+    let ended = run(tool("offsets").arg(folder.path("new")).arg("--from").arg(folder.path("old")));
+    assert!(ended.errors.contains("both.png keeps its own offsets"), "{ended:?}");
+    run(tool("offsets").arg(&files[0]).arg("--from").arg(bus(&folder))).succeeded();
+    let offsets = files.map(|it| SpriteData::read_offset(it).unwrap());
+    assert_eq!(offsets, [[5, 0], [5, 2], [-3, 2]].map(Some));
 }
 
 fn a_failure_of_offsets_damages_no_file() {

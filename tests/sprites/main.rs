@@ -1,5 +1,7 @@
 //! 2D: sprites, queues, sheets, atlases, recolouring and text.
 
+mod aseprite;
+mod atlases;
 mod drawing;
 mod public;
 mod queue;

@@ -224,3 +224,48 @@ fn palettes_are_read_from_png_and_gimp_files() {
         );
     }
 }
+
+#[test]
+fn a_picture_whose_name_only_looks_like_a_masks_is_not_one() {
+    let folder = Folder::new();
+    let load = |name: &str, chunks: &[(&[u8; 4], &[u8])], replaced: usize| {
+        let indices = Vec::from_iter((0..100).map(|n| u8::from(n < replaced)));
+        folder.write(&format!("{name}m.png"), png_file(10, &indices, &COLORS, [&[]; 2]));
+        let red = png_file(10, &[255, 0, 0, 255].repeat(100), &[], [chunks, &[]]);
+        SpriteData::load(folder.write(&format!("{name}.png"), red)).unwrap()
+    };
+    let far = load("far", &[], 97);
+    assert!(far.mask().is_none() && far.warnings()[0].contains("farm.png: it would replace"));
+    for masked in [
+        load("bus", &[], 60),
+        load("12", &[], 100),
+        load("flag", &[(b"tEXt", b"x_offs\x000")], 100),
+    ] {
+        assert!(masked.mask().is_some() && masked.warnings().is_empty());
+    }
+}
+
+#[test]
+fn equal_palettes_of_a_set_are_one_and_others_are_kept() {
+    let (stage, mut data) = (Stage::new(), SpriteSetData::new("set"));
+    for (id, shade) in (0..).zip([RED, GREEN, RED]) {
+        data.insert(
+            id,
+            SpriteData::indexed([1, 1], [1], &Palette::new([color(shade); 2])).unwrap(),
+        );
+    }
+    let set = SpriteSet::new(&stage.resources, data).unwrap();
+    let [first, second, third] = [0, 1, 2].map(|id| set.sprite(id).unwrap().palette().unwrap());
+    assert!(std::ptr::eq(first, third));
+    assert_eq!([first.get(1), second.get(1)], [RED, GREEN].map(color));
+}
+
+#[test]
+fn a_gimp_palette_in_another_encoding_is_read_or_its_encoding_named() {
+    let folder = Folder::new();
+    let latin_1 = folder.write("a.gpl", b"GIMP Palette\nName: Caf\xe9\n0 255 0 Gr\xfcn\n");
+    assert_eq!(Palette::load(latin_1).unwrap().get(0), color(GREEN));
+    let unmarked = Vec::from_iter("GIMP Palette\n0 0 0".encode_utf16().flat_map(u16::to_le_bytes));
+    let error = Palette::load(folder.write("b.gpl", unmarked)).unwrap_err();
+    assert!(error.to_string().contains("encoding is not UTF-8"), "{error}");
+}

@@ -184,8 +184,8 @@ fn a_bad_atlas_is_refused_with_its_file_and_cause() {
         ("a.json", one("0"), "EOF"),
         (
             "a.json",
-            one("0") + r#", "meta": {"frameTags": [{"name": "t", "from": 0, "to": 1}]}}"#,
-            "from frame 0 to 1, of 1",
+            one("0") + r#", "meta": {"frameTags": [{"name": "t", "from": 1, "to": 0}]}}"#,
+            "from frame 1 back to 0",
         ),
         ("b.json", one("0") + "}", "b.png"),
         ("a.json", "{}".into(), "no frames"),

@@ -1,147 +1,156 @@
-//! TexturePacker's JSON, as a hash, an array or several pages, and Aseprite's, which adds times and tags.
+//! TexturePacker's JSON, as a hash, an array, several pages or a multipack, and Aseprite's, which
+//! adds times, tags and slices.
 
-use std::fmt;
+use serde::Deserialize;
+use serde_json::Value;
 
-use serde::de::{MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use super::aseprite::{self, Slice, Tag};
+use super::values::{Entries, Flag, Number, Unsigned};
+use super::{Described, Page, Read};
+use crate::renderer::data::{AtlasFrame, Region, Size};
 
-use super::{Described, Read};
-use crate::renderer::data::{FrameData, Region, Size};
-
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct File {
-    #[serde(default)]
-    frames: Frames,
-    #[serde(default)]
-    textures: Vec<Page>,
-    #[serde(default)]
-    meta: Meta,
+    frames: Entries<Frame>,
+    textures: Option<Vec<Texture>>,
+    animations: Entries<Value>,
+    meta: Option<Meta>,
 }
 
 #[derive(Deserialize)]
-struct Page {
+struct Texture {
     image: Option<String>,
-    frames: Frames,
+    size: Option<Area>,
+    scale: Option<Number>,
+    frames: Entries<Frame>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Meta {
     image: Option<String>,
-    frame_tags: Vec<Tag>,
-}
-
-#[derive(Deserialize)]
-struct Tag {
-    name: String,
-    from: usize,
-    to: usize,
-    #[serde(default)]
-    direction: String,
+    size: Option<Area>,
+    scale: Option<Number>,
+    related_multi_packs: Option<Vec<String>>,
+    #[serde(rename = "frameTags")]
+    tags: Option<Vec<Tag>>,
+    slices: Option<Vec<Slice>>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Frame {
-    #[serde(default)]
-    filename: String,
+    filename: Option<String>,
     /// Its width and height are those before any turning.
     frame: Area,
-    #[serde(default)]
-    rotated: bool,
-    /// Only its corner is used: Flash puts the untrimmed size here, and others the trimmed.
+    rotated: Option<Flag>,
+    /// Flash puts the untrimmed size here, and others the trimmed.
     sprite_source_size: Option<Area>,
     source_size: Option<Area>,
-    /// In milliseconds.
-    duration: Option<f32>,
+    /// As shares of the untrimmed size. The exports for PixiJS and Phaser call it an anchor.
+    pivot: Option<Point>,
+    anchor: Option<Point>,
+    /// In milliseconds. Only Aseprite's format has it.
+    duration: Option<Number>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
-struct Area {
-    #[serde(default)]
-    x: f32,
-    #[serde(default)]
-    y: f32,
-    w: f32,
-    h: f32,
+pub(super) struct Point {
+    x: Number,
+    y: Number,
 }
 
-/// In the file's order, which tags count by, whether they are a list or are keyed by name.
-#[derive(Default)]
-struct Frames(Vec<Frame>);
-
-impl<'de> Deserialize<'de> for Frames {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self::default())
+impl Point {
+    pub fn to_vec2(self) -> glam::Vec2 {
+        glam::Vec2::new(self.x.0, self.y.0)
     }
 }
 
-impl<'de> Visitor<'de> for Frames {
-    type Value = Self;
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Area {
+    #[serde(default)]
+    x: Number,
+    #[serde(default)]
+    y: Number,
+    w: Unsigned,
+    h: Unsigned,
+}
 
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of frames, or frames by name")
+impl Area {
+    pub fn region(self) -> Region {
+        Region::new(self.x.0.round() as i32, self.y.0.round() as i32, self.w.0, self.h.0)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
-        while let Some(frame) = list.next_element()? {
-            self.0.push(frame);
-        }
-        Ok(self)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((filename, frame)) = map.next_entry()? {
-            self.0.push(Frame { filename, ..frame });
-        }
-        Ok(self)
+    fn size(self) -> Size {
+        self.region().size()
     }
 }
 
 pub(super) fn read(text: &str) -> Read<Described> {
-    let File { frames, mut textures, meta } = serde_json::from_str(text)?;
-    if textures.is_empty() {
-        textures.push(Page { image: meta.image, frames });
+    let File { frames, textures, animations, meta } = serde_json::from_str(text)?;
+    let Meta { image, size, scale, related_multi_packs, tags, slices } = meta.unwrap_or_default();
+    let textures = textures.filter(|it| !it.is_empty());
+    let textures = textures.unwrap_or_else(|| vec![Texture { image, size, scale, frames }]);
+
+    let mut file = Described {
+        scale: textures[0].scale.or(scale).map(|it| it.0).filter(|&it| it > 0.0),
+        related: related_multi_packs.unwrap_or_default(),
+        ..Described::default()
+    };
+    for (picture, texture) in textures.into_iter().enumerate() {
+        file.pages.push(Page { name: texture.image, size: texture.size.map(Area::size) });
+        file.frames.extend(texture.frames.0.into_iter().map(|(key, it)| it.read(key, picture)));
     }
-    let (mut pages, mut frames) = (Vec::new(), Vec::new());
-    for (number, page) in textures.into_iter().enumerate() {
-        pages.push(page.image);
-        frames.extend(page.frames.0.into_iter().map(|frame| frame.on_page(number)));
+    if file.frames.is_empty() && file.related.is_empty() {
+        return Err("it has no frames".into());
     }
-    let tags = meta.frame_tags.into_iter().map(|Tag { name, from, to, direction }| {
-        if from > to || to >= frames.len() {
-            let count = frames.len();
-            return Err(
-                format!("the tag \"{name}\" runs from frame {from} to {to}, of {count}").into()
-            );
+    for (name, frames) in animations.0 {
+        match name.zip(serde_json::from_value(frames).ok()) {
+            Some(list) => file.lists.push(list),
+            None => file
+                .warnings
+                .push("an animation is left out: it is not a name with a list of frames".into()),
         }
-        let mut order = Vec::from_iter(from..=to);
-        if direction.ends_with("reverse") {
-            order.reverse();
-        }
-        if direction.starts_with("pingpong") {
-            let back = order.get(1..order.len() - 1).unwrap_or_default().to_vec();
-            order.extend(back.iter().rev());
-        }
-        Ok((name, order))
-    });
-    Ok(Described { tags: tags.collect::<Read<_>>()?, pages, frames })
+    }
+    aseprite::read(&tags.unwrap_or_default(), &slices.unwrap_or_default(), &mut file)?;
+    Ok(file)
 }
 
 impl Frame {
-    fn on_page(self, page: usize) -> FrameData {
-        let size = |area: Area| Size::new(area.w.round() as u32, area.h.round() as u32);
-        let corner = |area: Area| [area.x, area.y].map(|it| it.round() as i32);
-        let ([x, y], Size { width, height }) = (corner(self.frame), size(self.frame));
-        let (width, height) = if self.rotated { (height, width) } else { (width, height) };
-        FrameData {
-            name: self.filename,
-            page,
-            region: Region { x, y, width, height },
-            is_turned: self.rotated,
-            size: size(self.source_size.unwrap_or(self.frame)),
-            trim: self.sprite_source_size.map_or([0; 2], corner),
-            seconds: self.duration.map(|milliseconds| milliseconds / 1000.0),
+    fn read(self, key: Option<String>, picture: usize) -> AtlasFrame {
+        let mut region = self.frame.region();
+        let size = self.source_size.unwrap_or(self.frame).size();
+        let mut kept = self.sprite_source_size.map_or(region.size().into(), Area::region);
+        if self.duration.is_some() {
+            region = without_inner_padding(region, kept.size());
+            // Split Grid gives a whole cell's place on the canvas, which is no trim.
+            if region.size() == size {
+                kept = size.into();
+            }
+        }
+        let rotated = self.rotated.unwrap_or_default().0;
+        if rotated {
+            (region.width, region.height) = (region.height, region.width);
+        }
+        AtlasFrame {
+            name: key.or(self.filename).unwrap_or_default(),
+            picture,
+            region,
+            rotated,
+            size,
+            trim: [kept.x, kept.y],
+            flip: [false; 2],
+            pivot: self.anchor.or(self.pivot).map(|it| (it.to_vec2() * size.to_vec2()).into()),
+            seconds: self.duration.map(|Number(milliseconds)| milliseconds / 1000.0),
         }
     }
+}
+
+/// Aseprite's Inner Padding is within a frame's rectangle, and shows only in its being too large.
+fn without_inner_padding(region: Region, kept: Size) -> Region {
+    let padding = region.width.saturating_sub(kept.width) / 2;
+    if region.size() != Size::new(kept.width + 2 * padding, kept.height + 2 * padding) {
+        return region;
+    }
+    Region::new(region.x + padding as i32, region.y + padding as i32, kept.width, kept.height)
 }
