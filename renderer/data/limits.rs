@@ -16,7 +16,7 @@ pub const MAX_PALETTE_BYTES: usize = 16 << 20;
 pub const MAX_TILES: usize = 1 << 20;
 
 /// The most frames that all the tags of one atlas file play, with their repeats.
-pub const MAX_ANIMATION_FRAMES: usize = 1 << 22;
+pub const MAX_ANIMATION_FRAMES: usize = 1 << 20;
 
 /// The most bytes of vertices and indices in one mesh, and in all of a frame's transient geometry.
 pub const MAX_MESH_BYTES: usize = 512 << 20;

@@ -30,8 +30,8 @@ pub struct Sprite {
     pub(crate) size: Size,
     /// Where the top left of what is left belongs within that, and how far it runs from there. A
     /// sprite that its atlas mirrors runs backwards, so that a draw has nothing more to decide.
-    pub(crate) corner: IVec2,
-    pub(crate) extent: IVec2,
+    pub(crate) corner: Vec2,
+    pub(crate) extent: Vec2,
     pub(crate) pivot: Vec2,
     pub(crate) offset: [i32; 2],
 }
@@ -55,8 +55,8 @@ impl Sprite {
             source: [0, 0, size.width as u16, size.height as u16],
             is_turned: false,
             size,
-            corner: IVec2::ZERO,
-            extent: size.to_vec2().as_ivec2(),
+            corner: Vec2::ZERO,
+            extent: size.to_vec2(),
             pivot: Vec2::ZERO,
             offset: [0; 2],
         }
@@ -95,18 +95,18 @@ impl Sprite {
             return Err(SpriteError::Outside { region, picture: self.size });
         }
         // The ends of what the texture holds, each brought within the region.
-        let low = IVec2::new(region.x, region.y);
-        let high = low + region.size().to_vec2().as_ivec2();
+        let low = IVec2::new(region.x, region.y).as_vec2();
+        let high = low + region.size().to_vec2();
         let [start, end] = [self.corner, self.corner + self.extent].map(|it| it.clamp(low, high));
         let (skipped, kept) = ((start - self.corner).abs(), (end - start).abs());
         let (skipped, kept) = match self.is_turned {
-            _ if kept.min_element() == 0 => (IVec2::ZERO, IVec2::ZERO),
-            true => (IVec2::new(self.extent.y.abs() - skipped.y - kept.y, skipped.x), kept.yx()),
+            _ if kept.min_element() == 0.0 => (Vec2::ZERO, Vec2::ZERO),
+            true => (Vec2::new(self.extent.y.abs() - skipped.y - kept.y, skipped.x), kept.yx()),
             false => (skipped, kept),
         };
-        let ([x, y, ..], [left, top]) = (self.source, skipped.to_array().map(|it| it as u16));
+        let [x, y, ..] = self.source;
         Ok(Self {
-            source: [x + left, y + top, kept.x as u16, kept.y as u16],
+            source: [x + skipped.x as u16, y + skipped.y as u16, kept.x as u16, kept.y as u16],
             size: region.size(),
             corner: start - low,
             extent: end - start,

@@ -174,13 +174,7 @@ impl<'a> SpriteDraw<'a> {
             return *quad;
         }
         let (source, is_turned, size, trim, extent) = match self.sprite {
-            Some(it) => (
-                it.source,
-                it.is_turned,
-                it.size.to_vec2(),
-                it.corner.as_vec2(),
-                it.extent.as_vec2(),
-            ),
+            Some(it) => (it.source, it.is_turned, it.size.to_vec2(), it.corner, it.extent),
             None => ([0, 0, 1, 1], false, Vec2::ONE, Vec2::ZERO, Vec2::ONE),
         };
 

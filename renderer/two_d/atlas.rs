@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use glam::{BVec2, IVec2};
+use glam::{BVec2, IVec2, Vec2, Vec2Swizzles};
 
 use super::{Animation, error};
 use crate::renderer::data::{AtlasData, AtlasFrame, AtlasIndex, Result, SpriteError};
@@ -74,13 +74,13 @@ impl Atlas {
 /// A frame as it was before it was packed into this page.
 fn unpacked(page: &Sprite, frame: &AtlasFrame) -> Result<Sprite, SpriteError> {
     let cut = page.cut(frame.region)?;
-    let extent = if frame.rotated { IVec2::new(cut.extent.y, cut.extent.x) } else { cut.extent };
-    let (flip, trim) = (BVec2::from(frame.flip), IVec2::from(frame.trim));
+    let extent = if frame.rotated { cut.extent.yx() } else { cut.extent };
+    let (flip, trim) = (BVec2::from(frame.flip), IVec2::from(frame.trim).as_vec2());
     Ok(Sprite {
         is_turned: frame.rotated,
         size: frame.size,
-        corner: IVec2::select(flip, frame.size.to_vec2().as_ivec2() - trim, trim),
-        extent: IVec2::select(flip, -extent, extent),
+        corner: Vec2::select(flip, frame.size.to_vec2() - trim, trim),
+        extent: Vec2::select(flip, -extent, extent),
         pivot: frame.pivot.unwrap_or_default().into(),
         ..cut
     })

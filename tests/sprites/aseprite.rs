@@ -54,6 +54,7 @@ fn names_that_count_in_another_way_leave_tags_to_count_in_order() {
         &["f10", "f20", "f30", "f40"],
         &["a_0", "a_1", "b_0", "b_1"],
         &["a_0", "a_1", "b_0", "b_1", "c_0"],
+        &["a_0", "b_1", "c_2", "d_3"],
         &["x_1", "x_2", "y_1", "y_2"],
         &["up", "down", "left", "right"],
     ] {
@@ -137,7 +138,7 @@ fn a_tag_plays_in_its_direction_as_many_times_as_it_says() {
         assert_eq!((&played(&atlas, "t")[..], atlas.animations()[0].loops), (cells, loops));
     }
     assert!(sheet("sideways", json!(1)).unwrap_err().to_string().contains("\"sideways\""));
-    assert!(sheet("forward", json!(9_000_000)).unwrap_err().to_string().contains("more than"));
+    assert!(sheet("forward", json!(2_000_000)).unwrap_err().to_string().contains("more than"));
 
     let mut stage = Stage::new();
     let atlas = Atlas::upload(&stage.resources, sheet("forward", json!("1")).unwrap()).unwrap();

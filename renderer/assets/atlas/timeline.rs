@@ -55,19 +55,26 @@ impl<'a> Timeline<'a> {
         let last = tags.iter().map(|tag| tag.to.0).max();
         let by_name = names.collect::<Option<Vec<_>>>().and_then(|names| {
             let timeline = Self::by_name(&names, tags, first_number(&names, last));
-            // Tags that reach past the names' numbers, yet fit the sheet, count the sheet's frames.
-            let fits_sheet = |last: u32| match names.iter().all(|it| it.is_default_format) {
-                true => last as usize + 1 == names.len(),
-                false => (last as usize) < names.len(),
-            };
-            let reaches_past = timeline.numbers.iter().copied().max() < last;
-            (!reaches_past || !last.is_some_and(fits_sheet)).then_some(timeline)
+            (!timeline.is_file_order(&names, last)).then_some(timeline)
         });
         by_name.unwrap_or_else(|| {
             let by_number = (0..).zip(0..frames.len()).collect();
             let numbers = (0..frames.len() as u32).collect();
             Self::of_tracks(vec![Track { by_number, ..Track::default() }], numbers, tags)
         })
+    }
+
+    /// Whether the tags count the sheet's frames after all. They do if the frames are numbered right
+    /// through, or if the tags reach past the names' numbers and yet fit the sheet.
+    fn is_file_order(&self, names: &[Name], last_tagged: Option<u32>) -> bool {
+        let numbers = self.numbers.iter().copied();
+        let has_layers = self.tracks.iter().any(|track| track.title_and_layer().1.is_some());
+        let fits_sheet = |last: u32| match names.iter().all(|it| it.is_default_format) {
+            true => last as usize + 1 == names.len(),
+            false => (last as usize) < names.len(),
+        };
+        (!has_layers && numbers.clone().eq(0..names.len() as u32))
+            || (numbers.max() < last_tagged && last_tagged.is_some_and(fits_sheet))
     }
 
     fn by_name(names: &[Name<'a>], tags: &[Tag], first: Option<u32>) -> Self {

@@ -7,8 +7,8 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-/// An `f32` holds every whole number up to this, and sums of a few of them fit an `i32`.
-const LARGEST: f32 = (1 << 24) as f32;
+/// A sprite is placed by sums of a few of these, which an `f32` must hold exactly.
+const LARGEST: f32 = (1 << 22) as f32;
 
 pub(super) fn number(text: &str) -> Result<f32, String> {
     match text.trim().parse::<f32>() {
