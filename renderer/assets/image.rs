@@ -21,7 +21,13 @@ impl Image {
     /// Reads the bytes of such a file. Errors call it by `name`.
     pub fn decode(name: impl AsRef<Path>, bytes: &[u8]) -> Result<Self> {
         let name = name.as_ref();
-        decode(name, bytes).map_err(|cause| Error::file(name, cause))
+        decode(name, bytes, true).map_err(|cause| Error::file(name, cause))
+    }
+
+    /// The same, but never turned: a model's texture coordinates are for the pixels as they are stored.
+    #[cfg(feature = "models")]
+    pub(super) fn decode_as_stored(name: &Path, bytes: &[u8]) -> Result<Self> {
+        decode(name, bytes, false).map_err(|cause| Error::file(name, cause))
     }
 
     /// Writes the image as a PNG file, whole or not at all.
@@ -31,7 +37,7 @@ impl Image {
     }
 }
 
-fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>> {
+fn decode(name: &Path, bytes: &[u8], upright: bool) -> Result<Image, Box<dyn std::error::Error>> {
     if bytes.starts_with(png::SIGNATURE) {
         return png::decode(bytes);
     }
@@ -57,7 +63,8 @@ fn decode(name: &Path, bytes: &[u8]) -> Result<Image, Box<dyn std::error::Error>
     }
     png::check_claim(size, least_bytes(format, size), bytes)?;
     // Broken metadata is no reason to lose the pixels.
-    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let orientation =
+        decoder.orientation().ok().filter(|_| upright).unwrap_or(Orientation::NoTransforms);
     let mut picture = DynamicImage::from_decoder(decoder).map_err(refusal)?;
     picture.apply_orientation(orientation);
     let mut pixels = picture.into_rgba8();

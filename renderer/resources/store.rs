@@ -185,7 +185,7 @@ impl Resources {
 
     /// Makes room in the backlog for changes of so many bytes, unless it is full already.
     pub(super) fn admit_whole(&self, bytes: usize) -> Result<()> {
-        let State { log, backlog_limit, .. } = &mut *self.lock();
+        let ChangeWriter { log, backlog_limit, .. } = &mut self.lock().changes;
         let log = log.as_mut().ok_or(Error::ShutDown)?;
         if log.backlog_bytes() > *backlog_limit {
             return Err(Error::Backlog);

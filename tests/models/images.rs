@@ -66,15 +66,22 @@ fn a_blank_picture_loads_however_few_its_bytes() {
 }
 
 #[test]
-fn a_photo_is_turned_as_its_exif_says() {
+fn a_photo_is_turned_as_its_exif_says_except_on_a_model() {
     let halves = RgbImage::from_fn(40, 20, |x, _| if x < 20 { RED } else { BLUE }.into());
     let plain = encoded(&halves.into(), ImageFormat::Jpeg);
     // One entry: the orientation, 0x112, is 6, which is a quarter turn clockwise.
     let exif =
         b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
-    let image = Image::decode("a.jpg", &[&plain[..2], exif, &plain[2..]].concat()).unwrap();
+    let folder = Folder::new();
+    let image =
+        Image::load(folder.write("a.jpg", [&plain[..2], exif, &plain[2..]].concat())).unwrap();
     assert_eq!(image.size(), Size::new(20, 40));
     assert!(rgb(&image, 10, 2)[0] > 240 && rgb(&image, 10, 37)[2] > 240);
+
+    folder.write("a.mtl", "newmtl a\nmap_Kd a.jpg");
+    let obj = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1";
+    let model = ModelData::load(folder.write("a.obj", obj)).unwrap();
+    assert_eq!(model.textures()[0].size(), Size::new(40, 20));
 }
 
 #[test]

@@ -112,8 +112,9 @@ impl<'a> Textures<'a> {
         let Picture { name, embedded, decoded, .. } = &mut self.pictures[id.0];
         let decoded = decoded.get_or_insert_with(|| {
             let image = match embedded.take() {
-                Some(bytes) => Image::decode(name, &bytes),
-                None => Image::load(name),
+                Some(bytes) => Image::decode_as_stored(name, &bytes),
+                None => crate::renderer::assets::read(name, limits::MAX_ASSET_BYTES)
+                    .and_then(|bytes| Image::decode_as_stored(name, &bytes)),
             };
             image.map(TextureData::from).map_err(|error| error.to_string())
         });
