@@ -24,6 +24,7 @@ mod sokobomber_example;
 #[path = "../support/mod.rs"]
 mod support;
 mod tool;
+mod tool_atlases;
 mod tool_images;
 mod voxels;
 #[path = "../../examples/voxels/main.rs"]
@@ -64,6 +65,7 @@ fn main() -> ExitCode {
     tests.extend(skips::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
+    tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]
