@@ -49,7 +49,9 @@ impl Keepsakes {
     /// Before the game fills the frame. `capture_now` is F12.
     pub fn begin_frame(&mut self, flags: &StandardFlags, frame: &mut Frame, capture_now: bool) {
         // Which frame is the last is known only afterwards.
-        frame.notes_lines = flags.capture.is_some();
+        if flags.capture.is_some() {
+            frame.note_lines();
+        }
         self.reap_savers();
         if capture_now {
             let (capture, path) = (frame.capture(), self.numbered.next_path());

@@ -88,7 +88,9 @@ fn each_link_of_the_manual_leads_to_a_file_and_a_heading() {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.chars().filter(|&it| it.is_alphanumeric() || it == '-').collect()
     };
-    for page in files("docs", "md").into_iter().chain(["README.md".into()]) {
+    for page in
+        files("docs", "md").into_iter().chain(["README.md", "CHANGELOG.md"].map(PathBuf::from))
+    {
         let text = read(&page);
         let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.starts_with("https:")) {

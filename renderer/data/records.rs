@@ -79,28 +79,21 @@ impl Sides {
     }
 }
 
-impl Default for Sides {
-    fn default() -> Self {
-        Self::UNKNOWN
-    }
-}
-
 /// What the render thread keeps for a mesh. The default draws nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MeshRecord {
     pub bounds: Bounds,
-    pub sides: Sides,
     /// Which shared vertex and index buffers hold it.
-    pub page: u16,
+    pub page: u32,
     pub first_vertex: u32,
     pub first_index: u32,
     pub index_count: u32,
 }
-measured!(MeshRecord { bounds, sides, page, first_vertex, first_index, index_count });
+measured!(MeshRecord { bounds, page, first_vertex, first_index, index_count });
 
 impl MeshRecord {
     /// The page of geometry that lasts one frame.
-    pub const TRANSIENT_PAGE: u16 = u16::MAX;
+    pub const TRANSIENT_PAGE: u32 = u32::MAX;
 }
 
 /// What the render thread keeps for an effect. The default draws nothing.
@@ -142,4 +135,4 @@ impl Phase {
 }
 
 const _: () = assert!(size_of::<FrameConstants>() == 144);
-const _: () = assert!(size_of::<MeshRecord>() <= 36 && size_of::<EffectRecord>() <= 32);
+const _: () = assert!(size_of::<MeshRecord>() <= 32 && size_of::<EffectRecord>() <= 32);

@@ -135,10 +135,11 @@ impl Frame {
             added.map_err(|error| DrawError::Geometry(error.into()))
         });
         match added {
-            Ok(mesh) => {
+            Ok((mesh, sides)) => {
                 let draw = self.snapshot.draws.len() as u32;
                 self.snapshot.transients.draws.push(Transient {
                     mesh,
+                    sides,
                     effect: effect.clone(),
                     draw,
                     bytes: vertices.len(),

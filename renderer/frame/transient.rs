@@ -1,6 +1,8 @@
 //! Geometry that lasts one frame. It is kept in the snapshot, and drawn from mapped memory.
 
-use crate::renderer::data::{Error, Footprint, MeshIndex, MeshRecord, Result, limits, widen};
+use crate::renderer::data::{
+    Error, Footprint, MeshIndex, MeshRecord, Result, Sides, limits, widen,
+};
 use crate::renderer::resources::{Effect, Geometry};
 
 #[derive(Debug, Default)]
@@ -15,6 +17,7 @@ pub(crate) struct Transients {
 #[derive(Debug)]
 pub(crate) struct Transient {
     pub mesh: MeshRecord,
+    pub sides: Sides,
     pub effect: Effect,
     /// Its place among the snapshot's draws.
     pub draw: u32,
@@ -30,7 +33,7 @@ impl Transients {
         Geometry { layout, topology }: Geometry,
         vertices: &[u8],
         indices: &[I],
-    ) -> Result<MeshRecord> {
+    ) -> Result<(MeshRecord, Sides)> {
         let start = self.vertices.len().next_multiple_of(layout.stride);
         let bytes = start + size_of_val(vertices) + 4 * (self.indices.len() + indices.len());
         if bytes > limits::MAX_MESH_BYTES {
@@ -41,7 +44,6 @@ impl Transients {
         let (bounds, sides) = layout.bounds(vertices);
         let mesh = MeshRecord {
             bounds,
-            sides,
             page: MeshRecord::TRANSIENT_PAGE,
             first_vertex: (start / layout.stride) as u32,
             first_index: self.indices.len() as u32,
@@ -50,7 +52,7 @@ impl Transients {
         self.vertices.resize(start, 0);
         self.vertices.extend_from_slice(vertices);
         self.indices.extend(widen(indices));
-        Ok(mesh)
+        Ok((mesh, sides))
     }
 
     pub fn clear(&mut self) {

@@ -204,8 +204,14 @@ impl Frame {
     pub fn capture(&mut self) -> Readback<crate::renderer::data::captured::Capture> {
         let (readback, request) = self.readback();
         self.snapshot.captures.push(request);
-        (self.notes_lines, self.edits_seen) = (true, u64::MAX);
+        self.note_lines();
         readback
+    }
+
+    /// Writes down the line of each call from now on.
+    #[cfg(feature = "capture")]
+    pub(crate) fn note_lines(&mut self) {
+        (self.notes_lines, self.edits_seen) = (true, u64::MAX);
     }
 
     fn readback<T>(&mut self) -> (Readback<T>, Request<T>) {

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::renderer::data::{
-    Bounds, EffectRecord, FrameConstants, Instance, MeshRecord, Transform, determinant,
+    Bounds, EffectRecord, FrameConstants, Instance, Sides, Transform, determinant,
 };
 
 /// A point of each of four draws, or one plane four times over.
@@ -144,8 +144,12 @@ impl Frustum {
         depth_key(self.z_row.dot(point.extend(1.0)))
     }
 
-    pub fn extent(&self, transform: Transform, mesh: &MeshRecord, effect: &EffectRecord) -> Extent {
-        let MeshRecord { bounds: Bounds { center, radius }, sides, .. } = *mesh;
+    pub fn extent(
+        &self,
+        transform: Transform,
+        (Bounds { center, radius }, sides): (Bounds, Sides),
+        effect: &EffectRecord,
+    ) -> Extent {
         let (to_world, center) = (Mat4::from(transform), Vec3::from(center).extend(1.0));
         let is_level = |axis: usize| {
             let (direction, forward) = (to_world.col(axis).truncate(), self.z_row.truncate());

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::data::{EffectRecord, Footprint, MeshRecord, measured};
+use super::data::{EffectRecord, Footprint, MeshRecord, Sides, measured};
 use super::frame::Snapshot;
 
 pub(crate) use planner::Planner;
@@ -31,6 +31,7 @@ pub(crate) use sprites::{SpriteBatch, SpritePlan};
 #[derive(Clone, Copy)]
 pub(crate) struct Records<'a> {
     pub meshes: &'a [MeshRecord],
+    pub sides: &'a [Sides],
     pub effects: &'a [EffectRecord],
     /// It changes whenever the record of a live one does.
     pub version: u64,
@@ -71,7 +72,7 @@ measured!(Batch { state, commands });
 pub(crate) struct BatchState {
     pub pipeline: u32,
     pub bindings: Option<NonZeroU32>,
-    pub page: u16,
+    pub page: u32,
     /// A mirror turns counter-clockwise triangles clockwise.
     pub mirrored: bool,
     /// Which of the snapshot's frozen queues holds its instances, if one does.
@@ -87,7 +88,7 @@ impl BatchState {
     /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
     /// pool has put a mesh. A group that spans pages becomes several batches.
     fn without_page(self) -> Self {
-        Self { page: u16::from(self.page == MeshRecord::TRANSIENT_PAGE), ..self }
+        Self { page: u32::from(self.page == MeshRecord::TRANSIENT_PAGE), ..self }
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) struct PageOrder {
 #[derive(Clone, Copy)]
 struct Entry {
     level: u32,
-    page: u16,
+    page: u32,
     place: u32,
     group: u32,
     /// The lowest and the highest corner.
@@ -35,7 +35,7 @@ struct Entry {
 
 impl PageOrder {
     /// `describe` gives a group's page, and a box in the world that holds its draws, if it has any in sight.
-    pub fn sort(&mut self, groups: &mut [u32], describe: impl Fn(u32) -> (u16, Option<[Vec3; 2]>)) {
+    pub fn sort(&mut self, groups: &mut [u32], describe: impl Fn(u32) -> (u32, Option<[Vec3; 2]>)) {
         self.entries.clear();
         self.entries.extend(groups.iter().zip(0..).map(|(&group, place)| {
             let (page, corners) = describe(group);

@@ -11,7 +11,7 @@ use glam::{Vec3, Vec4};
 
 use super::frustum::{Extent, Four, Frustum, sphere};
 use super::{BatchState, DrawCommand, Records};
-use crate::renderer::data::{Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase};
+use crate::renderer::data::{Bounds, EffectRecord, Footprint, Instance, MeshRecord, Phase, Sides};
 use crate::renderer::frame::Snapshot;
 
 pub(super) const KEYS_PER_PAIR: usize = 4;
@@ -22,6 +22,7 @@ pub(super) const EVERYWHERE: [Vec3; 2] = [Vec3::NEG_INFINITY, Vec3::INFINITY];
 #[derive(Default)]
 pub(super) struct PairRecords {
     records: Vec<(MeshRecord, EffectRecord)>,
+    sides: Vec<Sides>,
     spheres: Vec<Vec4>,
     /// Whether a draw is in sight wherever its origin is, since its sphere holds that.
     holds_origin: Vec<bool>,
@@ -31,12 +32,15 @@ pub(super) struct PairRecords {
 
 impl PairRecords {
     pub const BYTES_PER_PAIR: usize =
-        size_of::<(MeshRecord, EffectRecord)>() + size_of::<Vec4>() + 1;
+        size_of::<(MeshRecord, EffectRecord)>() + size_of::<Sides>() + size_of::<Vec4>() + 1;
 
     pub fn look_up(&mut self, snapshot: &Snapshot, records: Records<'_>) {
         let effect = |slot: u32| records.effects[slot as usize];
         let pairs = snapshot.draws.pairs.slots().iter();
         let transients = snapshot.transients.draws.iter();
+        self.sides.clear();
+        self.sides.extend(pairs.clone().map(|&[mesh, _]| records.sides[mesh as usize]));
+        self.sides.extend(transients.clone().map(|it| it.sides));
         self.records.clear();
         self.records.extend(pairs.map(|&[mesh, it]| (records.meshes[mesh as usize], effect(it))));
         self.records.extend(transients.map(|it| (it.mesh, effect(it.effect.block().slot))));
@@ -92,25 +96,25 @@ impl PairRecords {
 
     /// Whether its draws may tie in depth with other flat shapes that come before and after them.
     pub fn is_flat(&self, bucket: u32) -> bool {
-        let (mesh, effect) = self.of(bucket);
-        mesh.sides.is_flat() && effect.phase != Some(Phase::Overlay)
+        self.sides[bucket as usize / 2].is_flat() && self.of(bucket).1.phase != Some(Phase::Overlay)
     }
 
     pub fn extent(&self, bucket: u32, instance: &Instance, frustum: &Frustum) -> Extent {
         let (mesh, effect) = self.of(bucket);
-        frustum.extent(instance.transform, mesh, effect)
+        frustum.extent(instance.transform, (mesh.bounds, self.sides[bucket as usize / 2]), effect)
     }
 
     /// The lowest and the highest corner of a box in the world that holds a draw.
     pub fn corners(&self, bucket: u32, instance: &Instance) -> [Vec3; 2] {
-        let (sides, radius) = (self.of(bucket).0.sides, self.spheres[bucket as usize / 2].w);
+        let (sides, radius) =
+            (self.sides[bucket as usize / 2], self.spheres[bucket as usize / 2].w);
         let axes = instance.transform.to_rows().map(|row| Vec4::from(row).truncate().abs());
         let (center, reach) =
             (self.center(bucket, instance), Vec3::from(axes.map(|it| it.dot(sides.reach(radius)))));
         if (center + reach).is_finite() { [center - reach, center + reach] } else { EVERYWHERE }
     }
 
-    pub fn page(&self, bucket: u32) -> u16 {
+    pub fn page(&self, bucket: u32) -> u32 {
         self.of(bucket).0.page
     }
 
@@ -129,6 +133,7 @@ impl PairRecords {
 
     pub fn footprint(&self) -> Footprint {
         Footprint::of(&self.records)
+            + Footprint::of(&self.sides)
             + Footprint::of(&self.spheres)
             + Footprint::of(&self.holds_origin)
     }

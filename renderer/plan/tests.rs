@@ -14,6 +14,7 @@ struct Scene {
     meshes: Vec<Mesh>,
     effects: Vec<Effect>,
     mesh_records: Vec<MeshRecord>,
+    sides: Vec<Sides>,
     effect_records: Vec<EffectRecord>,
     planner: Planner,
 }
@@ -34,6 +35,7 @@ impl Scene {
             meshes: (0..meshes).map(|_| desk.mesh()).collect(),
             effects: phases.iter().map(|_| desk.effect()).collect(),
             mesh_records: (0..meshes).map(mesh).collect(),
+            sides: vec![Sides::UNKNOWN; meshes as usize],
             effect_records: phases.iter().zip(0..).map(effect).collect(),
             desk,
             planner: Planner::default(),
@@ -44,8 +46,12 @@ impl Scene {
         let mut frame = self.desk.frame();
         build(&mut frame, &self.meshes, &self.effects);
         frame.submit().unwrap();
-        let records =
-            Records { meshes: &self.mesh_records, effects: &self.effect_records, version: 0 };
+        let records = Records {
+            meshes: &self.mesh_records,
+            sides: &self.sides,
+            effects: &self.effect_records,
+            version: 0,
+        };
         let snapshot = self.desk.snapshot.borrow();
         let drawn = &snapshot.draws.instances;
         let mut instances = bytemuck::zeroed_vec(drawn.len());
@@ -128,7 +134,7 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
             frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
         }
     });
-    let records = Records { meshes: &[], effects: &[], version: 0 };
+    let records = Records { meshes: &[], sides: &[], effects: &[], version: 0 };
     let snapshot = &scene.desk.snapshot.borrow();
     let passes = Vec::from_iter(scene.planner.plan(snapshot, records, &mut []).passes(snapshot));
     assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
@@ -247,7 +253,7 @@ fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
 /// Squares of side 0.2, which face the default camera.
 fn flat_scene(meshes: u32, phases: &[Phase]) -> Scene {
     let mut scene = Scene::new(meshes, phases);
-    scene.mesh_records.iter_mut().for_each(|record| record.sides.0[2] = 0);
+    scene.sides.iter_mut().for_each(|sides| sides.0[2] = 0);
     scene
 }
 
@@ -303,7 +309,7 @@ fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
     let mut scene = Scene::new(9, &[Phase::Solid; 3]);
     let in_one_page = drawn(scene.plan(&draws));
     for _ in 0..20 {
-        scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u16(..3));
+        scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u32(..3));
         assert_eq!(drawn(scene.plan(&draws)), in_one_page);
     }
 }
@@ -312,7 +318,7 @@ fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
 fn meshes_in_many_pages_share_commands_but_keep_their_order_where_they_overlap() {
     let mut rng = fastrand::Rng::with_seed(10);
     let mut scene = Scene::new(400, &[Phase::Solid]);
-    scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u16(..4));
+    scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u32(..4));
     // Cubes of side 0.1 that touch, as chunks do. Some are out of sight.
     let cell = |n: usize| {
         Transform::at((n % 20) as f32 / 10.0 - 0.5, (n / 20) as f32 / 10.0 - 0.95, 0.0).scaled(0.5)

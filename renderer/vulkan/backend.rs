@@ -118,7 +118,8 @@ impl Backend {
         let streams = &mut self.streams[0];
         queue.wait_for(streams.last_use)?;
         let version = geometry.version + effects.version;
-        let records = Records { meshes: geometry.records(), effects: effects.records(), version };
+        let (meshes, sides) = (geometry.records(), geometry.sides());
+        let records = Records { meshes, sides, effects: effects.records(), version };
         let plan = self.planner.plan(snapshot, records, streams.room_for_instances(snapshot)?);
         log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
         let (sets, window) = (&mut streams.texture_sets, output.formats());

@@ -22,7 +22,7 @@ impl Backend {
         match mesh.index_count {
             0 => 0,
             _ => {
-                let index_bytes = self.geometry.page(mesh.page.into()).1.bytes();
+                let index_bytes = self.geometry.page(mesh.page).1.bytes();
                 mesh.first_index as usize * index_bytes - mesh.first_vertex as usize * stride
             }
         }
@@ -31,7 +31,7 @@ impl Backend {
     /// The vertices and then the indices of a mesh that is not empty.
     pub fn fetch_mesh(&mut self, slot: u32, stride: usize) -> Result<[Vec<u8>; 2]> {
         let record = self.mesh_record(slot);
-        let (buffer, index_type) = self.geometry.page(record.page.into());
+        let (buffer, index_type) = self.geometry.page(record.page);
         let (start, width) = (record.first_vertex as usize * stride, index_type.bytes());
         let middle = self.vertex_bytes(record, stride);
         let length = middle + record.index_count as usize * width;

@@ -94,7 +94,7 @@ struct Recorder<'a> {
     view: usize,
     /// What the last batch left set.
     bound: Option<Bound>,
-    page: Option<u16>,
+    page: Option<u32>,
     instances: Option<vk::Buffer>,
     mirrored: Option<bool>,
     draw_commands: usize,
@@ -247,9 +247,9 @@ impl Recorder<'_> {
     }
 
     /// A page's buffer, and where its vertices start.
-    fn page(&self, page: u16) -> ((vk::Buffer, vk::IndexType), usize) {
+    fn page(&self, page: u32) -> ((vk::Buffer, vk::IndexType), usize) {
         if page != MeshRecord::TRANSIENT_PAGE {
-            return (self.scene.geometry.buffer(page.into()), 0);
+            return (self.scene.geometry.buffer(page), 0);
         }
         let both = self.scene.streams.transients.buffer.raw();
         ((both, vk::IndexType::UINT32), size_of_val(&self.scene.snapshot.transients.indices[..]))

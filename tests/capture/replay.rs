@@ -117,6 +117,20 @@ fn changes_of_camera_and_of_an_effect_within_a_frame_are_replayed() {
 }
 
 #[test]
+fn an_image_that_is_both_colour_and_data_replays_as_both() {
+    let mut stage = Stage::new();
+    let grey = stage.texture(Image::new([1, 1], [128; 4]).unwrap().into());
+    let effect = stage.effect(Material::lit().color_map(&grey).occlusion_map(&grey));
+    let mesh = stage.mesh(MeshData::lit_rectangle(2.0, 2.0));
+    let (capture, picture) = captured(&mut stage, |frame, _, _| {
+        frame.add_light(Light::ambient(Color::WHITE, 1.0));
+        frame.draw(&mesh, &effect, Transform::IDENTITY);
+    });
+    assert_near(middle(&picture), srgb([0.2159 * 128.0 / 255.0; 3]));
+    assert!(replayed(&capture)[0] == picture);
+}
+
+#[test]
 fn the_filter_between_mipmaps_is_kept() {
     let mut stage = Stage::new();
     let stripes = (0..96 * 96).flat_map(|n| [255 * (n % 2) as u8, 0, 0, 255]);

@@ -5,6 +5,8 @@ use twinframe::prelude::*;
 
 use crate::support::*;
 
+type Build<'a> = &'a dyn Fn(&mut Frame, &Mesh, &Effect);
+
 const HERE: Transform = Transform::IDENTITY;
 const CORNFLOWER: Color = Color::rgb(100.0, 149.0, 237.0);
 
@@ -97,7 +99,7 @@ fn a_see_through_target_reads_back_with_straight_alpha() {
         .map(|it| stage.effect(EffectData::vertex_color().blend(it)));
     for color in [[255, 255, 255, 128], [200, 100, 0, 200]] {
         let (tint, whole) = (Color::from_bytes(color), HERE.scaled(2.0));
-        let ways: [&dyn Fn(&mut Frame, &Mesh, &Effect); 4] = [
+        let ways: [Build; 4] = [
             &|frame, _, _| frame.fill_rect([0.0, 0.0, 4.0, 4.0], tint),
             &|frame, square, _| frame.draw(square, &glass, whole.tinted(tint)),
             &|frame, _, _| frame.set_background(tint),

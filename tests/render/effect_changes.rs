@@ -4,6 +4,8 @@ use twinframe::prelude::*;
 
 use crate::support::*;
 
+type DrawInColumn<'a> = &'a dyn Fn(&mut Frame, u8);
+
 /// Its colour is its constant's times its texture's.
 fn tinting(stage: &Stage, start: impl FnOnce(Shader) -> EffectData, prelude: &str) -> Effect {
     let body = "TF_CONSTANTS Tint { vec4 tint; }; TF_TEXTURE(0) sampler2D picture;
@@ -42,7 +44,7 @@ fn every_kind_of_draw_sees_what_was_set_before_it() {
     let corners = corners.map(|at| ColorVertex::new(at, Color::WHITE));
     let sprite =
         |n: u8| SpriteDraw::rect([16.0 * f32::from(n), 0.0, 16.0, 64.0]).effect(&of_sprites);
-    let ways: [&dyn Fn(&mut Frame, u8); 4] = [
+    let ways: [DrawInColumn; 4] = [
         &|frame, n| frame.draw(&square, &effect, column(n)),
         &|frame, n| frame.draw_transient(&corners, &[0, 1, 2], &effect, column(n)),
         &|frame, n| frame.draw_sprite(sprite(n)),

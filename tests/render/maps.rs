@@ -94,7 +94,9 @@ fn leaves_cover_as_much_at_any_distance_and_keep_their_colour() {
     let mut rng = fastrand::Rng::with_seed(4);
     let scattered = Vec::from_iter((0..128 * 128).map(|_| rng.f32() < 0.3));
     let patterns: [&dyn Fn(u32, u32) -> bool; 2] =
-        [&|x, y| scattered[(y / 4 * 128 + x / 4) as usize], &|x, _| x % 16 < 5];
+        [&|x, y| scattered[(y / 4 * 128 + x / 4) as usize], &|x, y| {
+            (x + 3 * (y % 8)) % 8 < 3 - y % 2
+        }];
     for is_leaf in patterns {
         let leaves = image([512; 2], |x, y| if is_leaf(x, y) { [0, 200, 0, 255] } else { [0; 4] });
         let effect =

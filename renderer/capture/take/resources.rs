@@ -10,7 +10,7 @@ use crate::renderer::data::captured::{self, Contents, Geometry, Slot, VertexType
 use crate::renderer::data::stored::{Blob, Named};
 use crate::renderer::data::{
     Bounds, FIRST_SPRITE_SLOT, IndexType, Label, Line, Rect, Result, Sampling, Shader, Size,
-    VertexLayout, built_in_shader,
+    TextureFormat, VertexLayout, built_in_shader,
 };
 use crate::renderer::resources::{EffectSetup, Id, Mesh, Sources};
 use crate::renderer::vulkan::Backend;
@@ -22,6 +22,7 @@ pub(super) struct Taker<'a> {
     /// Each one's place in its list.
     pub numbers: FxHashMap<Id, u32>,
     pub looks: FxHashMap<Vec<u8>, u32>,
+    data_copies: FxHashMap<u32, u32>,
     lines: FxHashMap<Line, u32>,
     vertex_types: FxHashMap<VertexLayout, u32>,
     shaders: FxHashMap<Shader, u32>,
@@ -61,14 +62,24 @@ const NO_ROOM: &str =
 
 impl<'a> Taker<'a> {
     pub fn new(contents: Contents, sources: &'a Sources, backend: &'a mut Backend) -> Self {
-        let (numbers, looks, lines, vertex_types, shaders, tables, caches, texture_slots) =
-            Default::default();
+        let (
+            numbers,
+            looks,
+            data_copies,
+            lines,
+            vertex_types,
+            shaders,
+            tables,
+            caches,
+            texture_slots,
+        ) = Default::default();
         Self {
             contents,
             sources,
             backend,
             numbers,
             looks,
+            data_copies,
             lines,
             vertex_types,
             shaders,
@@ -138,6 +149,18 @@ impl<'a> Taker<'a> {
         Ok(number)
     }
 
+    /// An sRGB texture that a material reads as data is stored as a second one, of a linear format.
+    fn data_copy(&mut self, slot: u32) -> Result<u32> {
+        let original = self.texture(slot)? as usize;
+        let copy = captured::Texture {
+            format: Named(TextureFormat::Rgba8),
+            ..self.contents.textures[original].clone()
+        };
+        let number = number((&mut self.data_copies, &mut self.contents.textures), slot, || copy);
+        self.texture_slots.resize(self.contents.textures.len(), slot);
+        Ok(number)
+    }
+
     pub fn fetch_texels(&mut self, number: u32) -> Result<()> {
         let texels = self.backend.fetch_texture(self.texture_slots[number as usize])?;
         self.contents.textures[number as usize].texels =
@@ -192,7 +215,8 @@ impl<'a> Taker<'a> {
             .iter()
             .filter(|(used, _)| !pipeline.draws_sprites || used.slot < FIRST_SPRITE_SLOT);
         let slots = own.map(|&(used, texture)| {
-            Ok(Slot { number: used.slot, texture: texture.map(|it| self.texture(it)).transpose()? })
+            let add = |it| if used.as_data { self.data_copy(it) } else { self.texture(it) };
+            Ok(Slot { number: used.slot, texture: texture.map(add).transpose()? })
         });
         let is_ours = pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
         let effect = captured::Effect {

@@ -1,6 +1,6 @@
 //! How large a capture will be at the least, from counts alone, before anything is copied.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::renderer::frame::Snapshot;
 use crate::renderer::resources::{Effect, Mesh, Sources};
@@ -13,8 +13,9 @@ const SPRITE_BYTES: usize = 35;
 /// It leaves out the pictures in targets, of which only some are needed.
 pub(super) fn least_bytes(snapshot: &Snapshot, sources: &Sources, backend: &Backend) -> usize {
     let Snapshot { draws, sprites, transients, .. } = snapshot;
-    let queues = FxHashSet::from_iter(snapshot.frozen.iter().map(|it| &it.queue));
-    let frozen = || queues.iter().map(|it| it.block());
+    let queues = snapshot.frozen.iter().map(|it| (it.queue.block().slot, it.queue.block()));
+    let queues = FxHashMap::from_iter(queues);
+    let frozen = || queues.values();
 
     let meshes = snapshot.meshes().iter().chain(frozen().flat_map(|it| &it.held.meshes));
     let mesh_bytes = |mesh: &Mesh| {

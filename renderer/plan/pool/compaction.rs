@@ -153,7 +153,7 @@ impl<B> Pool<B> {
             if let Some((to, _)) = drain.moving.take_if(|(_, done)| *done == from.len()) {
                 let (old, index_bytes) = (self.records[drain.slot], kind.index_type.bytes());
                 let record = MeshRecord {
-                    page: to.page as u16,
+                    page: to.page,
                     first_vertex: to.allocation.range().start,
                     first_index: old.first_index - (from.start / index_bytes) as u32
                         + (start / index_bytes) as u32,

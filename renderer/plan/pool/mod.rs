@@ -17,7 +17,7 @@ use self::compaction::Compactor;
 pub(crate) use self::gpu::Gpu;
 use self::pages::{Kind, Pages, Place};
 use crate::renderer::data::{
-    Error, Footprint, IndexType, MeshData, MeshRecord, PoolMap, PoolUse, Result,
+    Error, Footprint, IndexType, MeshData, MeshRecord, PoolMap, PoolUse, Result, Sides,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,8 @@ pub(crate) struct PoolSettings {
 pub(crate) struct Pool<B> {
     /// Both are by a mesh's slot. An empty mesh has no place.
     records: Vec<MeshRecord>,
+    /// Apart from the records, so that two of those fit a cache line.
+    sides: Vec<Sides>,
     places: Vec<Option<Place>>,
     pages: Pages<B>,
     /// Oldest first.
@@ -62,14 +64,16 @@ pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 
 impl<B> Pool<B> {
     pub const BYTES_PER_MESH: usize = size_of::<MeshRecord>()
+        + size_of::<Sides>()
         + size_of::<Option<Place>>()
         + super::RangeAllocator::BYTES_PER_BLOCK;
 
     pub fn new(settings: PoolSettings) -> Self {
-        let (records, places, retiring, totals) = Default::default();
+        let (records, sides, places, retiring, totals) = Default::default();
         let (pages, compactor) = (Pages::new(settings.limit), Compactor::new(settings.budget));
         Self {
             records,
+            sides,
             places,
             pages,
             retiring,
@@ -83,6 +87,10 @@ impl<B> Pool<B> {
 
     pub fn records(&self) -> &[MeshRecord] {
         &self.records
+    }
+
+    pub fn sides(&self) -> &[Sides] {
+        &self.sides
     }
 
     pub fn page(&self, page: u32) -> (&B, IndexType) {
@@ -99,6 +107,8 @@ impl<B> Pool<B> {
     ) -> Result<()> {
         let count = self.records.len().max(slot as usize + 1);
         self.records.resize(count, MeshRecord::default());
+        self.sides.resize(count, Sides::UNKNOWN);
+        self.sides[slot as usize] = data.sides;
         self.places.resize_with(count, || None);
         let uploaded = self.upload(data, gpu)?;
         self.assign(slot, uploaded, gpu);
@@ -115,9 +125,12 @@ impl<B> Pool<B> {
         let outcome = meshes
             .iter()
             .try_for_each(|(_, data)| self.upload(data, gpu).map(|it| uploads.push(it)));
-        for (&(slot, _), uploaded) in meshes.iter().zip(uploads) {
+        for (&(slot, ref data), uploaded) in meshes.iter().zip(uploads) {
             match (&outcome, uploaded) {
-                (Ok(()), uploaded) => self.assign(slot, uploaded, gpu),
+                (Ok(()), uploaded) => {
+                    self.sides[slot as usize] = data.sides;
+                    self.assign(slot, uploaded, gpu);
+                }
                 (Err(_), Some((_, place))) => self.retire(Retired::Range(place), gpu),
                 (Err(_), None) => {}
             }
@@ -152,8 +165,7 @@ impl<B> Pool<B> {
         }
         let record = MeshRecord {
             bounds: data.bounds,
-            page: place.page as u16,
-            sides: data.sides,
+            page: place.page,
             first_vertex: place.allocation.range().start,
             first_index: (indices / kind.index_type.bytes()) as u32,
             index_count: data.index_count() as u32,
@@ -284,6 +296,9 @@ impl<B> Pool<B> {
 
     pub fn footprint(&self) -> Footprint {
         let ranges = self.pages.iter().map(|(_, page)| page.ranges.footprint()).sum();
-        Footprint::of(&self.records) + Footprint::of(&self.places) + ranges
+        Footprint::of(&self.records)
+            + Footprint::of(&self.sides)
+            + Footprint::of(&self.places)
+            + ranges
     }
 }

@@ -135,8 +135,7 @@ impl Bench {
         for (&record, data) in drawn {
             assert_eq!(record.index_count as usize, data.index_count());
             if record.index_count > 0 {
-                let ((buffer, index_type), data) =
-                    (self.pool.page(record.page.into()), data.clone());
+                let ((buffer, index_type), data) = (self.pool.page(record.page), data.clone());
                 let (buffer, start) = (Rc::downgrade(buffer), 16 * record.first_vertex as usize);
                 self.gpu.reads.push((
                     buffer.clone(),

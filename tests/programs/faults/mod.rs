@@ -27,6 +27,7 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::one_resource_can_go_without_its_source,
     recovery::a_gpu_that_is_slow_to_come_back_is_waited_for_and_one_that_never_does_is_an_error,
     recovery::what_was_refused_before_a_loss_stays_out_after_it,
+    recovery::a_map_of_data_and_a_changed_effect_come_back_as_they_were,
     recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
     captures::ten_times_the_targets_take_ten_times_the_work_to_explain,
     captures::what_a_driver_does_not_copy_back_is_zeros,

@@ -139,9 +139,15 @@ pub fn what_was_refused_before_a_loss_stays_out_after_it() {
     let _effect = resources.effect(EffectData::vertex_color().two_sided(true)).unwrap();
     assert!(matches!(renderer.wait_idle(), Err(Error::OutOfMemory { .. })));
 
-    seam::play(|call| match (call.name, call.number) {
-        ("vkCreateGraphicsPipelines", 2) => call.fail(seam::MEMORY),
-        _ => call.run(),
+    // The third pipeline is that effect's. A library is only a part of one.
+    let pipelines = std::sync::atomic::AtomicUsize::new(0);
+    seam::play(move |call| {
+        let is_whole = || call.read::<ash::vk::GraphicsPipelineCreateInfo>(3).flags.is_empty();
+        let is_third = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 2;
+        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_third() {
+            true => call.fail(seam::MEMORY),
+            false => call.run(),
+        }
     });
     seam::lose_device();
     texture.write(texture.size(), &[1]).unwrap();
@@ -150,6 +156,31 @@ pub fn what_was_refused_before_a_loss_stays_out_after_it() {
     assert_eq!(renderer.take_recovery().unwrap().needing_data, 2);
     drop((mesh, texture));
     assert!(!resources.mesh(square(Color::RED)).unwrap().needs_data());
+    end(renderer);
+}
+
+pub fn a_map_of_data_and_a_changed_effect_come_back_as_they_were() {
+    let (mut renderer, _scene) = start(config());
+    let resources = renderer.resources().clone();
+    let [dim, white] =
+        [128, 255].map(|it| resources.texture(Image::new([1, 1], [it; 4]).unwrap()).unwrap());
+    let mesh = resources.mesh(MeshData::lit_rectangle(1.0, 2.0)).unwrap();
+    let material = resources.effect(Material::lit()).unwrap();
+    for number in 0..4 {
+        if number == 2 {
+            seam::lose_device();
+        }
+        let mut frame = renderer.begin_frame().unwrap();
+        frame.add_light(Light::ambient(Color::WHITE, 1.0));
+        for (occlusion, x) in [(&dim, -0.5), (&white, 0.5)] {
+            material.set_texture(3, occlusion).unwrap();
+            frame.draw(&mesh, &material, Transform::at(x, 0.0, 0.0));
+        }
+        let screenshot = frame.screenshot();
+        frame.submit().and_then(|()| renderer.wait_idle()).unwrap();
+        assert_picture(&screenshot.wait().unwrap(), |x, _| if x < 32 { [188; 3] } else { WHITE });
+    }
+    assert_eq!(renderer.stats().recoveries, 1);
     end(renderer);
 }
 
