@@ -70,7 +70,7 @@ impl Sides {
 
     #[inline]
     pub fn is_flat(self) -> bool {
-        self.0.contains(&0)
+        self.0[0].min(self.0[1]).min(self.0[2]) == 0
     }
 
     /// From the centre to a corner.

@@ -39,15 +39,18 @@ impl DrawList {
     #[inline(always)]
     pub(super) fn find_with_room(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
         let Self { pairs, pair_numbers, instances, .. } = self;
-        let has_room = pair_numbers.len() != pair_numbers.capacity()
-            && instances.len() != instances.capacity();
-        pairs.find(mesh, effect).filter(|_| has_room)
+        let pair = pairs.find(mesh, effect)?;
+        if instances.len() == instances.capacity() || pair_numbers.len() == pair_numbers.capacity()
+        {
+            return None;
+        }
+        Some(pair)
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, pair: u32, instance: Instance) {
-        self.pair_numbers.push(pair);
         push_streaming(&mut self.instances, instance);
+        self.pair_numbers.push(pair);
     }
 
     /// The arrays never grow past the limit, so a draw that finds room need not check it.

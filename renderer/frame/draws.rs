@@ -19,12 +19,13 @@ impl Frame {
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
         let instance = instance.into();
-        match self.snapshot.draws.find_with_room(mesh, effect) {
-            Some(pair) if self.is_up_to_date() && !instance.may_be_refused() => {
-                self.snapshot.draws.push(pair, instance)
-            }
-            _ => self.draw_slowly(mesh, effect, instance),
+        if self.is_up_to_date()
+            && !instance.may_be_refused()
+            && let Some(pair) = self.snapshot.draws.find_with_room(mesh, effect)
+        {
+            return self.snapshot.draws.push(pair, instance);
         }
+        self.draw_slowly(mesh, effect, instance);
     }
 
     /// With what `draw` needs only when it meets a new pair or a wrong tint, its arrays are full, an

@@ -94,7 +94,8 @@ impl SpriteList {
             Some((last, look)) if last == key => look,
             _ => {
                 let known = self.numbers.get(&key).copied();
-                let look = known.map_or_else(|| self.add_look(key, draw, check), Ok)?;
+                // A copy, so that only this path needs the draw in memory.
+                let look = known.map_or_else(|| self.add_look(key, &{ *draw }, check), Ok)?;
                 self.last.insert((key, look)).1
             }
         };

@@ -28,6 +28,7 @@ pub(super) struct PairRecords {
     holds_origin: Vec<bool>,
     /// Whether flat shapes may be drawn in another order than they came in, unless they are stacked.
     pub mixes_flat_shapes: bool,
+    pub spans_pages: bool,
 }
 
 impl PairRecords {
@@ -45,7 +46,9 @@ impl PairRecords {
         self.records.extend(pairs.map(|&[mesh, it]| (records.meshes[mesh as usize], effect(it))));
         self.records.extend(transients.map(|it| (it.mesh, effect(it.effect.block().slot))));
 
-        let mut flat = (0..self.len() as u32).filter(|&pair| self.is_flat(2 * pair));
+        self.spans_pages = self.records.iter().any(|it| it.0.page != self.records[0].0.page);
+        let flat = (0..).zip(&self.sides).filter(|(_, sides)| sides.is_flat());
+        let mut flat = flat.map(|(pair, _)| pair).filter(|&pair| self.is_flat(2 * pair));
         self.mixes_flat_shapes = match [flat.next(), flat.next()] {
             [Some(only), None] => {
                 let draws = snapshot.draws.pair_numbers.iter().zip(&snapshot.draws.instances);

@@ -236,6 +236,9 @@ impl Planner {
     }
 
     fn gather_pages(&mut self, snapshot: &Snapshot) {
+        if !self.pairs.spans_pages {
+            return;
+        }
         let Self { plan, pairs, groups, sorted_pieces, sequence, page_order, .. } = self;
         // A frozen queue is a batch of its own.
         let bucket = |group: u32| match groups[group as usize].item {
