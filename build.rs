@@ -1,22 +1,22 @@
-//! Puts `NAME.spv` in `OUT_DIR` for each `shaders/NAME` that ends in `.vert` or `.frag`.
+//! Puts `NAME.spv` in `OUT_DIR` for each `NAME` in `shaders/` and its folders that ends in `.vert` or `.frag`.
 //!
-//! With the feature `glsl` the sources are compiled. Without it, the committed SPIR-V in
-//! `shaders/spirv/` is used, as long as no source has changed since it was made.
+//! It is the committed SPIR-V in `shaders/spirv/`, so that a build needs no shader compiler. If a source
+//! has changed since that was made, glslc compiles it.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const SOURCES: &str = "shaders";
+const SOURCES: [&str; 4] = ["shaders", "shaders/include", "shaders/built_in", "shaders/examples"];
 const COMMITTED: &str = "shaders/spirv";
 /// A line for each source: its checksum when the committed SPIR-V was made, and its name.
 const CHECKSUMS: &str = "shaders/spirv/checksums.txt";
 
 fn main() -> ExitCode {
-    println!("cargo::rerun-if-changed={SOURCES}");
+    println!("cargo::rerun-if-changed={}", SOURCES[0]);
     if let Err(error) = build() {
         eprintln!("{error}");
         return ExitCode::FAILURE;
@@ -30,7 +30,7 @@ fn build() -> Result<()> {
 
     // For the sizeof report, which names what it was measured for.
     println!("cargo::rustc-env=TWINFRAME_TARGET={}", env::var("TARGET")?);
-    let rustc = std::process::Command::new(env::var("RUSTC")?).arg("--version").output()?;
+    let rustc = Command::new(env::var("RUSTC")?).arg("--version").output()?;
     println!("cargo::rustc-env=TWINFRAME_RUSTC={}", String::from_utf8(rustc.stdout)?.trim());
     Ok(())
 }
@@ -38,14 +38,22 @@ fn build() -> Result<()> {
 /// The shaders and include files, sorted. Editors' hidden files are left out.
 fn source_names() -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in fs::read_dir(SOURCES)? {
+    for entry in SOURCES.map(fs::read_dir).into_iter().flatten().flatten() {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if !name.starts_with('.') && (is_shader(&name) || name.ends_with(".glsl")) {
             names.push(name);
         }
     }
     names.sort();
+    if let Some(pair) = names.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(format!("two folders of shaders/ have a {}; rename one", pair[0]).into());
+    }
     Ok(names)
+}
+
+fn path_of(name: &str) -> PathBuf {
+    let mut paths = SOURCES.into_iter().map(|folder| Path::new(folder).join(name));
+    paths.find(|path| path.exists()).unwrap_or_else(|| name.into())
 }
 
 fn is_shader(name: &str) -> bool {
@@ -54,7 +62,7 @@ fn is_shader(name: &str) -> bool {
 
 /// The source's text, the same whichever byte order mark and line ends it was saved with.
 fn read_source(name: &str) -> Result<String> {
-    let path = Path::new(SOURCES).join(name);
+    let path = path_of(name);
     let bytes = fs::read(&path).map_err(|error| format!("{}: {error}", path.display()))?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n"))
 }
@@ -63,65 +71,51 @@ fn checksum_line(name: &str) -> Result<String> {
     Ok(format!("{:08x} {name}", crc32fast::hash(read_source(name)?.as_bytes())))
 }
 
-#[cfg(not(feature = "glsl"))]
 fn provide_spirv(out_dir: &Path, names: &[String]) -> Result<()> {
-    let checksums = fs::read_to_string(CHECKSUMS)?;
-    for name in names {
-        let current = checksum_line(name)?;
-        if !checksums.lines().any(|line| line == current) {
-            return Err(format!(
-                "{SOURCES}/{name} has changed since the SPIR-V in {COMMITTED}/ was made.\n\
-                 Run `scripts/shaders` to compile it again, or build with `--features glsl`, \
-                 as `scripts/run` does."
-            )
-            .into());
-        }
-        if is_shader(name) {
-            let file = format!("{name}.spv");
-            fs::write(out_dir.join(&file), fs::read(Path::new(COMMITTED).join(&file))?)?;
-        }
-    }
-    Ok(())
-}
-
-#[cfg(feature = "glsl")]
-fn provide_spirv(out_dir: &Path, names: &[String]) -> Result<()> {
-    use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
-
     // `scripts/shaders` sets this.
     println!("cargo::rerun-if-env-changed=TWINFRAME_REFRESH_SPIRV");
     let refresh = env::var_os("TWINFRAME_REFRESH_SPIRV").is_some();
 
-    let compiler = Compiler::new()?;
-    let mut options = CompileOptions::new()?;
-    options.set_include_callback(|name, _, _, _| {
-        let content = read_source(name).map_err(|error| error.to_string())?;
-        Ok(ResolvedInclude { resolved_name: format!("{SOURCES}/{name}"), content })
-    });
-
-    let mut checksums = String::new();
-    for name in names {
-        checksums += &(checksum_line(name)? + "\n");
-        if !is_shader(name) {
-            continue;
-        }
-        let kind = if name.ends_with(".vert") { ShaderKind::Vertex } else { ShaderKind::Fragment };
-        let path = format!("{SOURCES}/{name}");
-        let spirv = compiler.compile_into_spirv(
-            &read_source(name)?,
-            kind,
-            &path,
-            "main",
-            Some(&options),
-        )?;
-        let file = format!("{name}.spv");
-        fs::write(out_dir.join(&file), spirv.as_binary_u8())?;
+    let committed = fs::read_to_string(CHECKSUMS)?;
+    let checksums = names.iter().map(|name| checksum_line(name)).collect::<Result<Vec<_>>>()?;
+    let is_stale = |line: &String| refresh || !committed.lines().any(|known| known == line);
+    let has_stale_include =
+        names.iter().zip(&checksums).any(|(name, line)| !is_shader(name) && is_stale(line));
+    for (name, line) in names.iter().zip(&checksums).filter(|(name, _)| is_shader(name)) {
+        let [kept, built] =
+            [Path::new(COMMITTED), out_dir].map(|it| it.join(format!("{name}.spv")));
+        let spirv = if has_stale_include || is_stale(line) {
+            compile(name, names, out_dir)?
+        } else {
+            fs::read(&kept)?
+        };
         if refresh {
-            fs::write(Path::new(COMMITTED).join(&file), spirv.as_binary_u8())?;
+            fs::write(kept, &spirv)?;
         }
+        fs::write(built, spirv)?;
     }
     if refresh {
-        fs::write(CHECKSUMS, checksums)?;
+        fs::write(CHECKSUMS, checksums.join("\n") + "\n")?;
     }
     Ok(())
+}
+
+/// glslc takes only plain UTF-8, so it is given copies, at the paths that its messages should name.
+fn compile(name: &str, all: &[String], out_dir: &Path) -> Result<Vec<u8>> {
+    SOURCES.iter().try_for_each(|folder| fs::create_dir_all(out_dir.join(folder)))?;
+    for name in all {
+        fs::write(out_dir.join(path_of(name)), read_source(name)?)?;
+    }
+    let mut glslc = Command::new("glslc");
+    glslc.current_dir(out_dir).args(SOURCES.map(|folder| format!("-I{folder}"))).arg(path_of(name));
+    let missing = |error| {
+        format!(
+            "{name} has changed, and glslc cannot compile it: {error}.\nInstall the Vulkan SDK, or on Debian and Ubuntu `apt install glslc`."
+        )
+    };
+    let output = glslc.args(["-o", "compiled.spv"]).output().map_err(missing)?;
+    match output.status.success() {
+        true => Ok(fs::read(out_dir.join("compiled.spv"))?),
+        false => Err(String::from_utf8_lossy(&output.stderr).into()),
+    }
 }

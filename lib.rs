@@ -37,47 +37,51 @@ pub use self::{
 };
 #[cfg(feature = "files")]
 pub use renderer::assets::read_text;
-#[cfg(feature = "atlases")]
-pub use renderer::data::{AtlasAnimation, AtlasData, AtlasFrame};
+#[cfg(feature = "capture")]
+pub use renderer::capture::{Capture, CaptureInfo, ExplainedDraw, HiddenReason, Replay, ViewInfo};
 #[cfg(feature = "json")]
-pub use renderer::report::{SizeChange, SizeComparison};
+pub use renderer::report::SizeComparison;
 #[cfg(feature = "glsl")]
 pub use renderer::resources::ShaderWatcher;
-#[cfg(feature = "atlases")]
-pub use renderer::two_d::Atlas;
 #[cfg(feature = "text")]
 pub use renderer::two_d::{Align, Font, Text};
 #[cfg(feature = "fault-seam")]
 #[doc(hidden)]
 pub use renderer::vulkan::intercept_vulkan;
 pub use renderer::{
-    Renderer,
-    config::Config,
+    assets::read_bytes,
     data::{
-        Attribute, Blend, Camera, Camera2d, Color, ColorVertex, Compare, Constants, DrawError,
-        EffectError, Error, FieldLayout, Filter, FrameConstants, Image, Instance, InterfaceError,
-        Light, Matrix, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap,
-        PoolUse, Rect, Region, Remap, Result, Shader, ShaderError, Size, SpriteData, SpriteError,
-        TextureData, TextureError, TextureFormat, Topology, Transform, TypeLayout, Vertex,
-        VertexFormat, Wrap, limits, printable,
+        Attribute, Blend, ColorVertex, Compare, Config, Constants, Image, Light, MeshData,
+        MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse, Remap, SpriteData,
+        TextureData, TextureFormat, Vertex, VertexFormat,
     },
-    frame::{DrawQueue, Frame, Readback, Snapshot, SnapshotView, Sprite, SpriteDraw, View},
-    keeper::Recovery,
-    plan::{Allocation, ForeignAllocation, RangeAllocator},
-    report::{
-        Budget, BudgetItem, MemoryUse, PerItem, SizeofReport, Stats, ThreadTime, sizeof_report,
+    error::{
+        DrawError, EffectError, Error, InterfaceError, Result, ShaderError, SpriteError,
+        TextureError, limits, printable,
     },
+    frame::{
+        DrawQueue, Frame, Readback, Snapshot, SnapshotView, Span, Sprite, SpriteDraw, Timeline,
+        View,
+    },
+    math::{
+        Camera, Camera2d, Color, Filter, Matrix, Rect, Region, Sampler, Size, Topology, Transform,
+        Wrap,
+    },
+    pool::{Allocation, ForeignAllocation, RangeAllocator},
+    records::Instance,
+    report::{MemoryUse, SizeofReport, Stats, ThreadTime, sizeof_report},
     resources::{
         Effect, EffectData, FrozenQueue, LabelUse, Material, Mesh, Model, ModelPart, Resources,
         Texture,
     },
-    timeline::{Span, Timeline},
+    shader::Shader,
+    thread::{Recovery, Renderer},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
 };
-#[cfg(feature = "capture")]
+#[cfg(feature = "atlases")]
 pub use renderer::{
-    capture::{CaptureInfo, ExplainedDraw, HiddenReason, Replay, ViewInfo},
-    data::captured::Capture,
+    data::{AtlasAnimation, AtlasData, AtlasFrame},
+    two_d::Atlas,
 };
 
 /// What most programs need: `use twinframe::prelude::*;`.
@@ -90,8 +94,8 @@ pub mod prelude {
         Animation, Attribute, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config,
         DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue, Grid, Image, Light, Material,
         Mesh, MeshData, Model, ModelData, ModelVertex, Palette, Rect, Region, Remap, Renderer,
-        Resources, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData, TextureFormat,
-        Topology, Transform, Vertex, VertexFormat, View, Wrap,
+        Resources, Sampler, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData,
+        TextureFormat, Topology, Transform, Vertex, VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};

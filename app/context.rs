@@ -1,12 +1,13 @@
 //! What a game can ask of the program round it.
 
 use std::error::Error;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use super::flags::Flags;
-use super::{GameResult, output};
+use super::{GameResult, console};
 use crate::platform::{Inputs, Window};
+use crate::renderer::util::debug_as;
 use crate::{Clock, Config, Input, Resources, Size, Timeline, printable};
 
 /// A game's input, clock, window, flags and resources.
@@ -28,7 +29,7 @@ pub struct Context {
     pub(super) report: serde_json::Map<String, serde_json::Value>,
     /// The [`Role`] of the state being called. It changes between two `submit`s, which share the context.
     role: AtomicU8,
-    still_clock: Clock,
+    paused_clock: Clock,
 }
 
 /// Where a state is on its stack. Each gets less than the one before.
@@ -38,7 +39,7 @@ pub(super) enum Role {
     /// It gets no input.
     Covered,
     /// It takes no steps either.
-    Still,
+    Paused,
 }
 
 impl Context {
@@ -59,7 +60,7 @@ impl Context {
             resources,
             timeline,
             inputs,
-            still_clock: clock.clone(),
+            paused_clock: clock.clone(),
             clock,
             window,
             size,
@@ -76,7 +77,7 @@ impl Context {
     /// The steps are over, and `submit` is next.
     pub(super) fn begin_frame(&mut self) {
         self.inputs.begin_frame();
-        self.still_clock = self.clock.without_leftover();
+        self.paused_clock = self.clock.at_step_end();
     }
 
     /// Returns what to restore. Within a covered state, a stack of its own is covered too.
@@ -110,7 +111,7 @@ impl Context {
 
     /// The time. For a [`State`](crate::State) that is drawn and not updated, the step fraction is 1.
     pub fn clock(&self) -> &Clock {
-        if self.is(Role::Still) { &self.still_clock } else { &self.clock }
+        if self.is(Role::Paused) { &self.paused_clock } else { &self.clock }
     }
 
     /// The pace: step rate, pause, slow motion, fast-forward and the frame limit.
@@ -137,7 +138,7 @@ impl Context {
 
     /// An error for flags that do not go together. It ends the game with exit code 2.
     pub fn wrong_usage(&self, message: impl Display) -> Box<dyn Error> {
-        output::wrong_usage(message)
+        console::wrong_usage(message)
     }
 
     /// Whether the flag that [`App::switch`](crate::App::switch) added was given.
@@ -214,8 +215,4 @@ impl Context {
     }
 }
 
-impl fmt::Debug for Context {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Context({}, frame {})", self.size, self.clock.frames())
-    }
-}
+debug_as!(Context, |it| "Context({}, frame {})", it.size, it.clock.frames());

@@ -7,13 +7,13 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
 use super::GameResult;
-use super::own_flags::{self, OwnFlags};
+use super::game_flags::{self, GameFlags};
 use crate::renderer::data::check_samples;
 use crate::{Clock, Config, Key, Size, limits, printable};
 
 pub(super) struct Flags {
     pub standard: StandardFlags,
-    own: OwnFlags,
+    own: GameFlags,
     matches: ArgMatches,
 }
 
@@ -163,7 +163,7 @@ fn parse_frame_limit(text: &str) -> Result<f64, String> {
 pub(super) struct CommandLine {
     pub words: Vec<OsString>,
     pub accepts_standard: bool,
-    pub own: OwnFlags,
+    pub own: GameFlags,
 }
 
 impl CommandLine {
@@ -171,7 +171,7 @@ impl CommandLine {
         Self {
             words: std::env::args_os().collect(),
             accepts_standard: true,
-            own: OwnFlags::default(),
+            own: GameFlags::default(),
         }
     }
 }
@@ -223,7 +223,7 @@ impl Flags {
     #[track_caller]
     pub fn own<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
         self.own.check::<T>(name);
-        self.matches.get_one(&own_flags::id(name)).cloned()
+        self.matches.get_one(&game_flags::id(name)).cloned()
     }
 
     /// The paths that were given to the game's own flags.

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::session::{Launch, Session};
-use super::{Context, Game, GameResult, output};
+use super::{Context, Game, GameResult, console};
 use crate::Renderer;
 use crate::platform::Next;
 
@@ -14,7 +14,7 @@ pub(super) fn run<G: Game>(
     let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
     let mut session = Session::new(launch, renderer, None)?;
     let played = session.start(start).and_then(|()| play(&mut session));
-    output::first_error(played, session.exit_game())?;
+    console::first_error(played, session.exit_game())?;
     // The last frames may take longer than a shutdown is allowed.
     session.renderer.wait_idle()?;
     session.finish()
@@ -22,7 +22,7 @@ pub(super) fn run<G: Game>(
 
 fn play(session: &mut Session<impl Game>) -> GameResult {
     loop {
-        match output::catch_panic(|| session.turn(Duration::MAX))? {
+        match console::catch_panic(|| session.run_frame(Duration::MAX))? {
             Next::Now | Next::WhenWoken => {}
             // In parts, so as to notice Ctrl-C.
             Next::At(time) => {

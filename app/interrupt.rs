@@ -12,7 +12,7 @@ use crate::platform::Waker;
 pub(super) const EXIT_CODE: u8 = 130;
 
 /// Two this close together are one request, sent both to a process and to its group.
-const ECHO: Duration = Duration::from_millis(200);
+const DEBOUNCE: Duration = Duration::from_millis(200);
 
 static FIRST: OnceLock<Instant> = OnceLock::new();
 static WAKER: Mutex<Option<Waker>> = Mutex::new(None);
@@ -20,7 +20,7 @@ static WAKER: Mutex<Option<Waker>> = Mutex::new(None);
 /// A signal that is ignored stays so, and a program that has a handler of its own keeps it.
 pub(super) fn listen() {
     let listening = set_handler(|| {
-        if FIRST.get_or_init(Instant::now).elapsed() > ECHO {
+        if FIRST.get_or_init(Instant::now).elapsed() > DEBOUNCE {
             std::process::exit(EXIT_CODE.into());
         }
         WAKER.lock().iter().for_each(Waker::interrupt);
@@ -62,6 +62,6 @@ pub(super) fn set_waker(waker: Option<Waker>) {
     *WAKER.lock() = waker;
 }
 
-pub(super) fn has_come() -> bool {
+pub(super) fn is_requested() -> bool {
     FIRST.get().is_some()
 }

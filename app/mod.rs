@@ -1,18 +1,18 @@
 //! A whole program round a [`Game`]: flags, a window or none, the loop, and the exit code.
 
+mod console;
 mod context;
 mod flags;
 mod game;
+mod game_flags;
 mod headless;
 mod interrupt;
-mod keepsakes;
 mod numbered_captures;
-mod output;
-mod output_files;
 mod overlay;
-mod own_flags;
+mod overwrite_check;
 mod recorder;
 mod result;
+mod saved_files;
 mod script;
 mod session;
 mod states;
@@ -29,7 +29,7 @@ pub use result::GameResult;
 pub use states::{State, StateStack, States};
 
 use self::flags::{CommandLine, Flags};
-use self::output_files::OutputFiles;
+use self::overwrite_check::OutputFiles;
 use self::script::Script;
 use self::session::Launch;
 use crate::{Config, Size, limits};
@@ -133,24 +133,20 @@ impl App {
         self
     }
 
-    /// Reads these words instead of the process's command line. The first is the program's name.
+    /// For the tool, and no part of the API: reads these words instead of the process's command line.
+    #[doc(hidden)]
     pub fn command_line(mut self, words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.command_line.words = words.into_iter().map(Into::into).collect();
         self
     }
 
-    /// The value of one of the game's own options, ahead of [`run`](Self::run), for choosing a size
-    /// by it. It is `None` if it was not given, or if the command line is wrong, which `run` reports.
-    ///
-    /// # Panics
-    ///
-    /// As [`Context::option`] does.
+    /// For the tool, and no part of the API: an option's value, ahead of `run`. It is `None` if it was
+    /// not given, or if the command line is wrong, which `run` reports.
+    #[doc(hidden)]
     #[track_caller]
     pub fn peek<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
         self.command_line.own.check::<T>(name);
-        let flags = Flags::parse(&self.command_line, &self.title).ok()?;
-        OutputFiles::track(&flags.standard);
-        flags.own(name)
+        Flags::parse(&self.command_line, &self.title).ok()?.own(name)
     }
 
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
@@ -160,14 +156,14 @@ impl App {
     /// usage, and 130 after Ctrl-C. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
     /// shows more.
     pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
-        output::start_logger();
-        output::exit_code(self.try_run(start))
+        console::start_logger();
+        console::exit_code(self.try_run(start))
     }
 
     fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
         let flags = Flags::parse(&self.command_line, &self.title)?;
         if flags.standard.sizeof {
-            return output::sizeof(&flags.standard);
+            return console::sizeof(&flags.standard);
         }
         let launch = self.launch(flags)?;
         if launch.flags.standard.headless {

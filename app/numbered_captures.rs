@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use super::flags::StandardFlags;
-use super::output_files::is_same_file;
+use super::overwrite_check::is_same_file;
 use crate::{Capture, Error};
 
 /// The numbers that are still to be tried.

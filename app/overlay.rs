@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::prelude::*;
-use crate::renderer::timeline::{Event, Kind};
+use crate::renderer::frame::{Event, Kind};
 use crate::{Stats, Timeline};
 
 /// The spans that it looks at: enough for the graph's frames.
@@ -35,7 +35,7 @@ pub(super) struct Overlay {
 
 impl Overlay {
     pub fn new(ctx: &Context) -> Self {
-        let (timeline, kept) = (ctx.timeline.clone(), ctx.timeline.most());
+        let (timeline, kept) = (ctx.timeline.clone(), ctx.timeline.capacity());
         timeline.set_capacity(kept.max(SPANS));
         Self { font: Font::built_in(ctx.resources()), timeline, kept, own_sprites: [0; 4] }
     }

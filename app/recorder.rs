@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use crossbeam_channel::{Receiver, Sender};
 
 use super::Context;
-use super::output_files::{WAS_READ, unread};
+use super::overwrite_check::{WAS_READ, unread};
 use crate::renderer::assets::file;
 use crate::{Error, Frame, Image, Readback, Size};
 

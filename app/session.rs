@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::flags::Flags;
-use super::keepsakes::{Keepsakes, TRACE_SPANS};
-use super::output_files::OutputFiles;
 use super::overlay::Overlay;
+use super::overwrite_check::OutputFiles;
+use super::saved_files::{SavedFiles, TRACE_SPANS};
 use super::script::Script;
-use super::{Context, Game, GameResult, interrupt, output};
+use super::{Context, Game, GameResult, console, interrupt};
 use crate::platform::{Next, Window, WindowSettings};
 use crate::{Config, Key, Renderer, Size, printable};
 
@@ -52,7 +52,7 @@ pub(super) struct Session<G> {
     debug_keys: bool,
     overlay: Option<Overlay>,
     /// After the renderer, which delivers or gives up all that they wait for.
-    pub keepsakes: Keepsakes,
+    pub saved_files: SavedFiles,
     /// After those, which ask to the last whether their files were read.
     outputs: OutputFiles,
 }
@@ -69,7 +69,7 @@ impl<G: Game> Session<G> {
         let ctx = Context::new(shared, flags, &config, size, window)?;
         Ok(Self {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
-            keepsakes: Keepsakes::new(&ctx.flags.standard),
+            saved_files: SavedFiles::new(&ctx.flags.standard),
             outputs,
             renderer,
             ctx,
@@ -82,32 +82,32 @@ impl<G: Game> Session<G> {
     }
 
     pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
-        output::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
+        console::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
         self.outputs.check_unread()?;
         // Only now, so that the game may set a handler of its own as it starts.
         interrupt::listen();
         Ok(())
     }
 
-    /// Builds and submits a frame, if one is due and a snapshot comes free within `patience`.
-    pub fn turn(&mut self, patience: Duration) -> GameResult<Next> {
+    /// Builds and submits a frame, if one is due and a snapshot comes free within `timeout`.
+    pub fn run_frame(&mut self, timeout: Duration) -> GameResult<Next> {
         let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
         if let Some(recovery) = renderer.take_recovery() {
             game.recovered(ctx, recovery)?;
         }
-        ctx.quitting |= interrupt::has_come();
-        if ctx.quitting && !self.keepsakes.need_frame(&ctx.flags.standard) {
+        ctx.quitting |= interrupt::is_requested();
+        if ctx.quitting && !self.saved_files.need_frame(&ctx.flags.standard) {
             return Ok(Next::Exit);
         }
 
-        let racing = ctx.clock.is_racing() && !ctx.quitting;
-        renderer.set_vsync(ctx.vsync && !racing);
+        let is_fast = ctx.clock.is_fast_forwarding() && !ctx.quitting;
+        renderer.set_vsync(ctx.vsync && !is_fast);
         renderer.set_low_latency(ctx.low_latency);
         let delay = ctx.clock.frame_delay(Instant::now(), self.hidden).filter(|_| !ctx.quitting);
         let stats = self.overlay.as_ref().map(|_| renderer.stats());
-        let frame = if delay.is_none() { renderer.begin_frame_timeout(patience)? } else { None };
+        let frame = if delay.is_none() { renderer.begin_frame_timeout(timeout)? } else { None };
         let Some(mut frame) = frame else {
-            if racing {
+            if is_fast {
                 simulate(game, ctx)?;
                 return Ok(Next::Now);
             }
@@ -122,7 +122,7 @@ impl<G: Game> Session<G> {
         ctx.begin_frame();
         frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
         let is_pressed = |key| self.debug_keys && ctx.input().was_pressed(key);
-        self.keepsakes.begin_frame(&ctx.flags.standard, &mut frame, is_pressed(Key::F12));
+        self.saved_files.begin_frame(&ctx.flags.standard, &mut frame, is_pressed(Key::F12));
         if is_pressed(Key::F3) && self.overlay.take().is_none() {
             self.overlay = Some(Overlay::new(ctx));
         }
@@ -137,7 +137,7 @@ impl<G: Game> Session<G> {
             std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || !self.script.is_over();
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
-        self.keepsakes.end_frame(ctx, &mut frame);
+        self.saved_files.end_frame(ctx, &mut frame);
         match frame.submit() {
             Err(error) if !error.is_fatal() => game.handle_error(ctx, error)?,
             submitted => submitted?,
@@ -149,16 +149,17 @@ impl<G: Game> Session<G> {
     pub fn exit_game(&mut self) -> GameResult {
         let is_due = !std::mem::replace(&mut self.has_exited, true);
         let game = self.game.as_mut().filter(|_| is_due);
-        game.map_or(Ok(()), |game| output::catch_panic(|| game.exit(&mut self.ctx)))
+        game.map_or(Ok(()), |game| console::catch_panic(|| game.exit(&mut self.ctx)))
     }
 
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
-        self.keepsakes.save(&self.ctx)?;
-        output::ending(&self.ctx.flags.standard, &self.renderer.stats(), &self.ctx)?;
+        self.saved_files.save(&self.ctx)?;
+        let Context { flags, report, resources, clock, .. } = &self.ctx;
+        console::print_stats(&flags.standard, &self.renderer.stats(), report, (resources, clock))?;
         // Last, so that the statistics count its resources.
-        output::catch_panic(|| {
+        console::catch_panic(|| {
             self.game = None;
             Ok(())
         })
@@ -167,7 +168,7 @@ impl<G: Game> Session<G> {
 
 impl<G> Drop for Session<G> {
     fn drop(&mut self) {
-        self.keepsakes.salvage(&self.ctx);
+        self.saved_files.save_after_failure(&self.ctx);
     }
 }
 

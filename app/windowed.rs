@@ -4,14 +4,14 @@
 use std::time::{Duration, Instant};
 
 use super::session::{Launch, Session};
-use super::{Context, Game, GameResult, interrupt, output};
+use super::{Context, Game, GameResult, console, interrupt};
 use crate::platform::{self, Client, Event, Next, Waker, Window};
 use crate::{Renderer, Size};
 
 const SHUTDOWN_POLL: Duration = Duration::from_millis(2);
 
 /// How long a closed window waits for a last frame, for `--screenshot`.
-const LAST_FRAME_PATIENCE: Duration = Duration::from_secs(5);
+const LAST_FRAME_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) fn run<G: Game>(
     launch: Launch,
@@ -27,7 +27,7 @@ pub(super) fn run<G: Game>(
         ending: false,
         outcome: Ok(()),
     };
-    let ran = output::catch_panic(|| Ok(platform::run(settings, &mut client)?));
+    let ran = console::catch_panic(|| Ok(platform::run(settings, &mut client)?));
     client.end_game();
     client.outcome.and(ran)
 }
@@ -62,14 +62,14 @@ impl<G: Game, F> Windowed<G, F> {
     fn end_game(&mut self) {
         self.ending = true;
         let exited = self.session.as_mut().map_or(Ok(()), Session::exit_game);
-        self.outcome = output::first_error(std::mem::replace(&mut self.outcome, Ok(())), exited);
+        self.outcome = console::first_error(std::mem::replace(&mut self.outcome, Ok(())), exited);
     }
 
     fn play(&mut self) -> Option<Next> {
         let session = self.session.as_mut()?;
         session.hidden = self.minimised || self.hidden;
-        let next = output::catch_panic(|| session.turn(Duration::ZERO));
-        let awaits_picture = session.keepsakes.awaits_picture();
+        let next = console::catch_panic(|| session.run_frame(Duration::ZERO));
+        let awaits_picture = session.saved_files.awaits_picture();
         let is_overdue = self.close_by.is_some_and(|deadline| Instant::now() > deadline);
         match (self.check(next)?, self.close_by) {
             (Next::Exit, _) if awaits_picture && !is_overdue => {
@@ -112,13 +112,13 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
             }
             Event::CloseRequested => {
                 ctx.quit();
-                self.close_by.get_or_insert(Instant::now() + LAST_FRAME_PATIENCE);
+                self.close_by.get_or_insert(Instant::now() + LAST_FRAME_TIMEOUT);
             }
         }
     }
 
     fn turn(&mut self) -> Next {
-        if interrupt::has_come() {
+        if interrupt::is_requested() {
             self.event(Event::CloseRequested);
         }
         if !self.ending

@@ -38,6 +38,8 @@ fn main() -> ExitCode {
     App::new("Materials").run(|ctx| {
         let resources = ctx.resources();
         let (ball, font) = (resources.mesh(MeshData::lit_sphere(0.4))?, Font::built_in(resources));
+        let bar = resources.mesh(MeshData::rectangle(5.2, 0.1, Color::hex(0x8a93a6)))?;
+        let plain = resources.effect(EffectData::vertex_color())?;
         let mut balls = Vec::new();
         for ((name, material), n) in materials(resources)?.into_iter().zip(0_u8..) {
             let place = [f32::from(n % 5) - 2.0, 0.7 - 1.2 * f32::from(n / 5)];
@@ -55,6 +57,8 @@ fn main() -> ExitCode {
             frame.add_light(Light::ambient(Color::WHITE, 0.15));
             frame.add_light(Light::directional([1.0, -1.0, -1.5], Color::WHITE, 0.8));
             frame.add_light(Light::point([3.0 * turn.cos(), turn.sin(), 2.0], Color::WHITE, 2.0));
+            // It shows through the balls that are see-through.
+            frame.draw(&bar, &plain, Transform::at(0.0, -0.5, -1.0));
             for (name, effect, [x, y]) in &balls {
                 let place = Transform::at(*x, *y, 0.0).rotated([0.0, 1.0, 0.0], 0.3 * turn);
                 frame.draw(&ball, effect, place);

@@ -12,7 +12,7 @@ use std::f32::consts::TAU;
 use twinframe::glam::Vec3;
 use twinframe::prelude::*;
 
-/// `build.rs` compiles these from `shaders/`. In a crate of your own, use `Shader::load`.
+/// `build.rs` compiles these from `shaders/examples/`. In a crate of your own, use `Shader::load`.
 const SHADOWED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/scene_shadowed.frag.spv"));
 const POST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/scene_post.frag.spv"));
 

@@ -1,6 +1,6 @@
 //! A full-screen shader that reloads as you edit it.
 //!
-//! Run `scripts/run --example shader`, then change `shaders/waves.frag` and save. A mistake is
+//! Run `scripts/run --example shader`, then change `shaders/examples/waves.frag` and save. A mistake is
 //! printed with its line, and the last good picture stays.
 
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use twinframe::ShaderWatcher;
 use twinframe::prelude::*;
 
-const DEFAULT_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/waves.frag");
+const DEFAULT_FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/examples/waves.frag");
 
 struct Toy {
     effect: Effect,
@@ -45,7 +45,7 @@ impl Game for Toy {
 }
 
 fn main() -> std::process::ExitCode {
-    App::new("Edit shaders/waves.frag and save it. Esc quits")
+    App::new("Edit shaders/examples/waves.frag and save it. Esc quits")
         .option::<PathBuf>("file", "FILE", "Another .frag file to show")
         .run(Toy::new)
 }

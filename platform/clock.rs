@@ -44,7 +44,7 @@ pub struct Clock {
     system_seconds: f64,
     simulation_seconds: f64,
     /// The steps that are due, and the fraction of one more.
-    owed: f64,
+    accumulator: f64,
     /// Whether each frame is taken to last exactly one step.
     is_virtual: bool,
     /// When the current run of steps began.
@@ -65,7 +65,7 @@ impl Clock {
             steps: 0,
             system_seconds: 0.0,
             simulation_seconds: 0.0,
-            owed: 0.0,
+            accumulator: 0.0,
             is_virtual,
             last_tick: None,
             last_frame_due: None,
@@ -80,7 +80,7 @@ impl Clock {
     /// How far time has got towards the next step, from 0 to 1. For smooth motion, draw things
     /// this far from where they were a step ago to where they are.
     pub fn step_fraction(&self) -> f32 {
-        self.owed.fract() as f32
+        self.accumulator.fract() as f32
     }
 
     /// The simulated time at the end of the current or latest step.
@@ -112,7 +112,7 @@ impl Clock {
     pub fn set_step_rate(&mut self, steps_per_second: f64) -> Result<(), ClockError> {
         let rate = check("step rate", steps_per_second, 0.001, 1e6)?;
         // What is owed is an amount of time, however it is cut into steps.
-        self.owed *= rate / self.step_rate;
+        self.accumulator *= rate / self.step_rate;
         self.step_rate = rate;
         Ok(())
     }
@@ -165,19 +165,19 @@ impl Clock {
     }
 
     /// Whether steps are due no matter how little time has passed.
-    pub(crate) fn is_racing(&self) -> bool {
+    pub(crate) fn is_fast_forwarding(&self) -> bool {
         self.fast_forward && !self.is_virtual && !self.is_paused()
     }
 
     /// This clock for things that take no steps: they are drawn where the last one left them.
-    pub(crate) fn without_leftover(&self) -> Self {
-        Self { owed: 1.0 - f64::EPSILON, ..self.clone() }
+    pub(crate) fn at_step_end(&self) -> Self {
+        Self { accumulator: 1.0 - f64::EPSILON, ..self.clone() }
     }
 
     /// The simulated time to show: the step fraction of the way through the latest step. It
     /// moves on with every frame, so use it for animations.
     pub fn smooth_seconds(&self) -> f64 {
-        (self.simulation_seconds - (1.0 - self.owed.fract()) / self.step_rate).max(0.0)
+        (self.simulation_seconds - (1.0 - self.accumulator.fract()) / self.step_rate).max(0.0)
     }
 
     /// Lets time pass, before a run of calls to [`Self::take_step`].
@@ -185,14 +185,15 @@ impl Clock {
         let elapsed = self.last_tick.replace(now).map_or(Duration::ZERO, |last| now - last);
         if self.is_virtual {
             self.system_seconds += self.step_rate.recip();
-            self.owed += self.simulation_rate;
+            self.accumulator += self.simulation_rate;
             return;
         }
         self.system_seconds += elapsed.as_secs_f64();
         // The gap that a low frame limit asks for is not lost time.
         let allowed = self.frame_limit.map_or(0.0, f64::recip).max(self.max_catch_up.as_secs_f64());
-        if !self.is_racing() {
-            self.owed += elapsed.as_secs_f64().min(allowed) * self.simulation_rate * self.step_rate;
+        if !self.is_fast_forwarding() {
+            self.accumulator +=
+                elapsed.as_secs_f64().min(allowed) * self.simulation_rate * self.step_rate;
         }
     }
 
@@ -200,15 +201,15 @@ impl Clock {
     pub(crate) fn take_step(&mut self, now: Instant) -> bool {
         let spent = self.last_tick.map_or(Duration::ZERO, |tick| now - tick);
         let out_of_time = !self.is_virtual && spent > self.max_catch_up;
-        if self.is_racing() {
+        if self.is_fast_forwarding() {
             if spent > FAST_FORWARD_SLICE {
                 return false;
             }
-        } else if self.owed < 1.0 || self.is_paused() || out_of_time {
-            self.owed = self.owed.fract();
+        } else if self.accumulator < 1.0 || self.is_paused() || out_of_time {
+            self.accumulator = self.accumulator.fract();
             return false;
         } else {
-            self.owed -= 1.0;
+            self.accumulator -= 1.0;
         }
         self.steps += 1;
         self.simulation_seconds += self.step_rate.recip();
@@ -307,7 +308,7 @@ mod tests {
         let mut run = Run::new(false);
         assert_eq!((run.steps(60_000), run.steps(1)), (15, 0));
         assert_eq!(run.frame(250 * MS, 100 * MS), 3);
-        assert!(run.clock.owed < 1.0);
+        assert!(run.clock.accumulator < 1.0);
     }
 
     #[test]

@@ -163,7 +163,7 @@ impl Handler<'_> {
         {
             self.input(match (event.state.is_pressed(), event.repeat, is_synthetic) {
                 (false, ..) => RawInput::Release(key.button()),
-                (true, _, true) => RawInput::Found(key.button()),
+                (true, _, true) => RawInput::HeldOnFocus(key.button()),
                 (true, true, _) => RawInput::Repeat(key.button()),
                 (true, false, false) => RawInput::Press(key.button()),
             });

@@ -11,7 +11,7 @@ use super::keys::{Buttons, Key, MouseButton};
 pub(crate) enum RawInput {
     Press(Buttons),
     /// Found to be down when the window got the focus, which is not a press.
-    Found(Buttons),
+    HeldOnFocus(Buttons),
     Repeat(Buttons),
     Release(Buttons),
     Text(char),
@@ -169,7 +169,7 @@ impl Queue {
                         MouseButton::among(button).map(|button| InputEvent::MouseDown { button }),
                     );
                 }
-                RawInput::Found(button) => input.down |= button,
+                RawInput::HeldOnFocus(button) => input.down |= button,
                 RawInput::Repeat(button) => {
                     let button = button & input.down & !self.inherited;
                     input.repeated |= button;
@@ -348,7 +348,8 @@ mod tests {
     #[test]
     fn repeats_and_keys_found_down_are_not_presses() {
         let mut inputs = Inputs::default();
-        let input = step_after(&mut inputs, &[Found(Key::A.button()), Repeat(Key::A.button())]);
+        let input =
+            step_after(&mut inputs, &[HeldOnFocus(Key::A.button()), Repeat(Key::A.button())]);
         assert!(input.is_down(Key::A) && input.was_typed(Key::A) && !input.was_pressed(Key::A));
     }
 

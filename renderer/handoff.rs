@@ -21,8 +21,8 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
 
-use super::data::measured;
-use super::frame::Snapshot;
+use crate::renderer::frame::Snapshot;
+use crate::renderer::util::measured;
 
 pub(super) const SNAPSHOTS: usize = 2;
 
@@ -39,19 +39,19 @@ pub(super) struct ApplicationEnd {
     /// How many the render thread has.
     away: usize,
 }
-measured!(ApplicationEnd { frame_submitted, snapshot_free, idle, away });
+measured!(ApplicationEnd: frame_submitted, snapshot_free, idle, away);
 
 pub(super) struct RenderEnd {
     frame_submitted: Receiver<Snapshot>,
     snapshot_free: Sender<Snapshot>,
 }
-measured!(RenderEnd { frame_submitted, snapshot_free });
+measured!(RenderEnd: frame_submitted, snapshot_free);
 
 pub(super) fn handoff() -> (ApplicationEnd, RenderEnd) {
     // Each channel has room for both snapshots, so a send never waits.
     let (submit, submitted) = bounded(SNAPSHOTS);
     let (give_back, free) = bounded(SNAPSHOTS);
-    let idle = [0, 1].map(|twin| Snapshot { twin, ..Snapshot::default() }).into();
+    let idle = [0, 1].map(|index| Snapshot { index, ..Snapshot::default() }).into();
     (
         ApplicationEnd { frame_submitted: Some(submit), snapshot_free: free, idle, away: 0 },
         RenderEnd { frame_submitted: submitted, snapshot_free: give_back },
@@ -70,7 +70,7 @@ impl ApplicationEnd {
     ) -> Result<Option<Snapshot>, Closed> {
         // The one that came back last is used first, since it may still be in the cache.
         while let Ok(snapshot) = self.snapshot_free.try_recv() {
-            self.welcome(snapshot);
+            self.reclaim(snapshot);
         }
         let may_be_away = if low_latency { 0 } else { SNAPSHOTS - 1 };
         while self.away > may_be_away {
@@ -100,7 +100,7 @@ impl ApplicationEnd {
         self.receive(Some(deadline)) == Err(Closed)
     }
 
-    fn welcome(&mut self, mut snapshot: Snapshot) {
+    fn reclaim(&mut self, mut snapshot: Snapshot) {
         snapshot.clear();
         self.away -= 1;
         self.idle.push(snapshot);
@@ -114,7 +114,7 @@ impl ApplicationEnd {
         };
         match received {
             Ok(snapshot) => {
-                self.welcome(snapshot);
+                self.reclaim(snapshot);
                 Ok(true)
             }
             Err(RecvTimeoutError::Timeout) => Ok(false),
@@ -124,17 +124,17 @@ impl ApplicationEnd {
 }
 
 impl RenderEnd {
-    /// Waits for "frame submitted". Returns `None` if the doorbell rings first, which means that
-    /// there is other work, or if `patience` runs out.
+    /// Waits for "frame submitted". Returns `None` if the changed rings first, which means that
+    /// there is other work, or if `timeout` runs out.
     pub fn next(
         &self,
-        doorbell: &Receiver<()>,
-        patience: Duration,
+        changed: &Receiver<()>,
+        timeout: Duration,
     ) -> Result<Option<Snapshot>, Closed> {
         select_biased! {
             recv(self.frame_submitted) -> snapshot => snapshot.map(Some).map_err(|_| Closed),
-            recv(doorbell) -> _ => Ok(None),
-            default(patience) => Ok(None),
+            recv(changed) -> _ => Ok(None),
+            default(timeout) => Ok(None),
         }
     }
 
@@ -188,16 +188,16 @@ mod tests {
     fn every_frame_arrives_in_order_even_after_closing() {
         let (mut application, render) = handoff();
         let drawer = std::thread::spawn(move || {
-            let mut stamps = Vec::new();
+            let mut numbers = Vec::new();
             while let Ok(Some(snapshot)) = render.next(&never(), Duration::MAX) {
-                stamps.push(snapshot.stamp);
+                numbers.push(snapshot.sprite_effect);
                 render.give_back(snapshot);
             }
-            stamps
+            numbers
         });
-        for stamp in 0..5000 {
+        for number in 0..5000 {
             let snapshot = application.take(false, None).unwrap().unwrap();
-            application.submit(Snapshot { stamp, ..snapshot }).unwrap();
+            application.submit(Snapshot { sprite_effect: number, ..snapshot }).unwrap();
         }
         assert!(application.close(Instant::now() + Duration::from_secs(60)));
         assert_eq!(drawer.join().unwrap(), Vec::from_iter(0..5000));

@@ -1,6 +1,13 @@
 //! Holds the source and the manual to what they say of each other.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+
+// A kit stands on the public API alone, so it compiles in another crate.
+#[path = "../renderer/two_d/mod.rs"]
+#[expect(dead_code, unused_imports, reason = "it is only compiled")]
+mod two_d;
+use twinframe::*;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -46,11 +53,90 @@ fn each_part_of_the_renderer_imports_only_from_those_above_it() {
             assert!(rank(&name).is_some_and(|it| it <= own), "{} uses {name}", path.display());
         }
         assert!(
-            names_after(&path, "crate::").iter().all(|it| it == "renderer"),
+            part == "two_d" || names_after(&path, "crate::").iter().all(|it| it == "renderer"),
             "{}",
             path.display()
         );
     }
+}
+
+/// The words of a source file's statements that start so, apart from its comments and tests.
+fn statements(source: &str, starts: &[&str]) -> Vec<Vec<String>> {
+    let code = source.split("\nmod tests {").next().unwrap();
+    let words = |text: &str| {
+        text.split(|it: char| !it.is_alphanumeric() && it != '_')
+            .filter(|it| !it.is_empty())
+            .map(String::from)
+            .collect()
+    };
+    let found = starts.iter().flat_map(|start| code.split(start).skip(1));
+    found.map(|rest| words(rest.split(';').next().unwrap())).collect()
+}
+
+#[test]
+fn no_file_imports_one_that_imports_it_however_indirectly() {
+    let paths = ["app", "platform", "renderer"].into_iter().flat_map(|it| files(it, "rs"));
+    let paths = Vec::from_iter(paths.filter(|it| !it.ends_with("tests.rs")));
+    let mut homes = BTreeMap::<String, Vec<&PathBuf>>::new();
+    for path in &paths {
+        let items = statements(&read(path), &["\npub ", "\npub(crate) ", "\npub(super) "]);
+        let items = items.into_iter().filter(|words| words[0] != "use" && words[0] != "mod");
+        let names = items.filter_map(|words| words.into_iter().skip(1).find(|it| it != "fn"));
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        names.chain([module.into()]).for_each(|name| homes.entry(name).or_default().push(path));
+    }
+
+    // Of the files that define a name, an import means the nearest in a folder that it names.
+    let mut imports = BTreeMap::<&PathBuf, BTreeSet<&PathBuf>>::new();
+    for path in &paths {
+        for words in statements(&read(path), &["\nuse super::", "\nuse self::", "\nuse crate::"]) {
+            let is_named = |home: &PathBuf| {
+                let mut folders = home.parent().unwrap().iter().skip(1);
+                folders.all(|folder| {
+                    path.iter().any(|it| it == folder) || words.iter().any(|it| folder == &**it)
+                })
+            };
+            let nearness = |home: &PathBuf| {
+                let named =
+                    home.iter().filter(|part| words.iter().any(|it| *part == &**it)).count();
+                (named, home.iter().zip(path).take_while(|(a, b)| a == b).count())
+            };
+            let home = |name| {
+                homes
+                    .get(name)?
+                    .iter()
+                    .copied()
+                    .filter(|it| *it != path && is_named(it))
+                    .max_by_key(|it| nearness(it))
+            };
+            // That word is the top folder, and not `thread/renderer.rs`.
+            let names = words.iter().filter(|it| *it != "renderer");
+            imports.entry(path).or_default().extend(names.filter_map(home));
+        }
+    }
+    // A folder's own file imports all of its modules, so none of those may need what it defines.
+    for parent in paths.iter().filter(|it| it.ends_with("mod.rs") || it.ends_with("main.rs")) {
+        let children = paths.iter().filter(|it| *it != parent && it.parent() == parent.parent());
+        imports.entry(parent).or_default().extend(children);
+    }
+    assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 1000);
+
+    // Files that import nothing are taken away until none is left, or only cycles are.
+    while let Some(&leaf) =
+        imports.iter().find(|it| it.1.iter().all(|it| !imports.contains_key(it))).map(|it| it.0)
+    {
+        imports.remove(leaf);
+    }
+    assert!(imports.is_empty(), "a cycle is among {:#?}", imports.keys());
+}
+
+#[test]
+fn no_folder_has_more_than_a_reader_can_take_in() {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for path in ["app", "platform", "renderer"].into_iter().flat_map(|it| files(it, "rs")) {
+        *counts.entry(path.parent().unwrap().to_owned()).or_default() += 1;
+    }
+    assert!(counts.values().all(|&count| count <= 22), "{counts:#?}");
 }
 
 #[test]
@@ -76,6 +162,44 @@ fn no_type_of_a_private_dependency_is_in_the_public_api() {
 }
 
 #[test]
+fn whatever_is_public_is_named_in_the_manual_or_an_example() {
+    let shown = [files("docs", "md"), files("examples", "rs"), vec!["README.md".into()]].concat();
+    // Only code counts, since many a name is also a word of prose.
+    let code = |path: &PathBuf| match (read(path), path.starts_with("examples")) {
+        (text, true) => {
+            Vec::from_iter(text.lines().filter_map(|it| it.split("//").next())).join(" ")
+        }
+        (text, false) => Vec::from_iter(text.split('`').skip(1).step_by(2)).join(" "),
+    };
+    let shown = Vec::from_iter(shown.iter().map(code)).join(" ");
+    let shown = BTreeSet::from_iter(shown.split(|it: char| !it.is_alphanumeric() && it != '_'));
+    let listing = read("docs/api.txt");
+    // An enum's variants and a struct's fields are left to the reference.
+    let paths = [" fn ", " struct ", " enum ", " trait ", " type ", "pub const "]
+        .map(|kind| listing.split(kind).skip(1));
+    let paths = paths.into_iter().flatten().filter_map(|it| it.split(['(', ' ', '\n']).next());
+    let names =
+        paths.filter_map(|it| it.trim_end_matches(':').rsplit("::").next()?.split('<').next());
+    let missing = BTreeSet::from_iter(names.filter(|it| !shown.contains(it)));
+    assert!(missing.is_empty(), "{missing:?}");
+}
+
+#[test]
+fn the_committed_spirv_is_of_todays_shaders() {
+    let sources = ["vert", "frag", "glsl"].into_iter().flat_map(|it| files("shaders", it));
+    let line = |path: PathBuf| {
+        format!(
+            "{:08x} {}",
+            crc32fast::hash(read(&path).as_bytes()),
+            path.file_name().unwrap().display()
+        )
+    };
+    let committed =
+        BTreeSet::from_iter(read("shaders/spirv/checksums.txt").lines().map(String::from));
+    assert_eq!(BTreeSet::from_iter(sources.map(line)), committed, "run scripts/shaders");
+}
+
+#[test]
 fn the_readme_quotes_mygame_as_it_is() {
     let readme = read("README.md");
     let (_, rest) = readme.split_once("```rust,ignore\n").unwrap();
@@ -88,8 +212,9 @@ fn each_link_of_the_manual_leads_to_a_file_and_a_heading() {
         let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
         words.chars().filter(|&it| it.is_alphanumeric() || it == '-').collect()
     };
-    for page in
-        files("docs", "md").into_iter().chain(["README.md", "CHANGELOG.md"].map(PathBuf::from))
+    for page in files("docs", "md")
+        .into_iter()
+        .chain(["README.md", "CHANGELOG.md", "CONTRIBUTING.md"].map(PathBuf::from))
     {
         let text = read(&page);
         let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));

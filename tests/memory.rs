@@ -6,6 +6,7 @@ mod support;
 use std::alloc::System;
 
 use libtest_mimic::{Arguments, Trial};
+use serde_json::{Value, json};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use support::*;
 use twinframe::prelude::*;
@@ -135,10 +136,29 @@ fn one_more_mesh_or_effect_costs_what_the_report_says() {
         let ((before, _first), (after, _second)) = (fill(511), fill(512));
         (after - before) / 512
     }
-    let per_item = sizeof_report().per_item;
+    let per_item = |name| number(&json!(sizeof_report())["per_item"][name]);
     let geometry = 8 * size_of::<ColorVertex>() + 36 * size_of::<u16>();
-    assert_eq!(cost(|stage| stage.mesh(MeshData::cube(1.0, Color::RED))), per_item.mesh + geometry);
-    assert_eq!(cost(|stage| stage.effect(EffectData::default())), per_item.effect);
+    assert_eq!(
+        cost(|stage| stage.mesh(MeshData::cube(1.0, Color::RED))),
+        per_item("mesh") + geometry
+    );
+    assert_eq!(cost(|stage| stage.effect(EffectData::default())), per_item("effect"));
+}
+
+fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+/// The budget's items that have this value.
+fn budget(key: &str, value: &str) -> Vec<Value> {
+    let report = json!(sizeof_report());
+    report["budget"]["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it[key] == value)
+        .cloned()
+        .collect()
 }
 
 fn the_budget_predicts_the_memory_of_a_frame() {
@@ -155,9 +175,9 @@ fn the_budget_predicts_the_memory_of_a_frame() {
     };
     let ((heap_before, before), (heap_after, after)) = (measure(few), measure(many));
 
-    let (budget, draws) = (sizeof_report().budget, many - few);
+    let draws = many - few;
     let predicted = |memory| -> usize {
-        budget.items.iter().filter(|i| i.memory == memory).map(|i| draws * i.per_draw_bytes).sum()
+        budget("memory", memory).iter().map(|it| draws * number(&it["per_draw_bytes"])).sum()
     };
     let reported = after.cpu_memory.reserved_bytes - before.cpu_memory.reserved_bytes;
     assert!((heap_after - heap_before).abs_diff(predicted("cpu")) < 4096);
@@ -171,9 +191,8 @@ fn an_event_costs_what_the_report_says() {
     let region = Region::new(HEAP);
     let _event = crossbeam_channel::bounded::<twinframe::Snapshot>(2);
     let allocated = region.change().bytes_allocated;
-    let budget = sizeof_report().budget;
-    let events = budget.items.iter().find(|item| item.name == "events").unwrap();
-    assert_eq!(events.fixed_bytes, events.count * allocated);
+    let events = &budget("name", "events")[0];
+    assert_eq!(number(&events["fixed_bytes"]), number(&events["count"]) * allocated);
 }
 
 #[cfg(feature = "capture")]

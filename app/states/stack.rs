@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::requests::Request;
+use super::state::Request;
 use super::{State, States};
+use crate::app::console::{catch_panic, first_error};
 use crate::app::context::Role;
-use crate::app::output::{catch_panic, first_error};
 use crate::{Context, Error, Frame, Game, GameResult, Recovery, View};
 
 /// A [`Game`] that is made of [`State`]s.
@@ -69,7 +69,7 @@ impl<D> StateStack<D> {
 
     /// Does what has been asked, by the topmost of the lowest `depth` states. Returns how many
     /// states stayed on the stack throughout.
-    fn carry_out(&mut self, ctx: &mut Context, depth: usize) -> GameResult<usize> {
+    fn apply_requests(&mut self, ctx: &mut Context, depth: usize) -> GameResult<usize> {
         if self.states.asked.is_empty() {
             return Ok(self.entered.len());
         }
@@ -140,7 +140,7 @@ impl<D> StateStack<D> {
 
 impl<D> Game for StateStack<D> {
     fn enter(&mut self, ctx: &mut Context) -> GameResult {
-        self.carry_out(ctx, 0).map(drop)
+        self.apply_requests(ctx, 0).map(drop)
     }
 
     /// From the top down, so that a state that asks for a change is still there when it is made.
@@ -152,14 +152,14 @@ impl<D> Game for StateStack<D> {
             let updated = self.entered[depth - 1].update(ctx, &mut self.states);
             ctx.restore_role(outer);
             updated?;
-            (depth, role) = (self.carry_out(ctx, depth)?.min(depth - 1), Role::Covered);
+            (depth, role) = (self.apply_requests(ctx, depth)?.min(depth - 1), Role::Covered);
         }
         Ok(())
     }
 
     fn idle(&mut self, ctx: &mut Context) -> GameResult {
         self.entered.last_mut().map_or(Ok(()), |top| top.idle(ctx, &mut self.states))?;
-        self.carry_out(ctx, self.entered.len()).map(drop)
+        self.apply_requests(ctx, self.entered.len()).map(drop)
     }
 
     fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
@@ -172,7 +172,7 @@ impl<D> Game for StateStack<D> {
             let outer = ctx.take_role(match level {
                 _ if level + 1 == count => Role::Top,
                 _ if level >= running => Role::Covered,
-                _ => Role::Still,
+                _ => Role::Paused,
             });
             let submitted = state.submit(ctx, &mut self.states.shared, frame);
             ctx.restore_role(outer);

@@ -6,14 +6,15 @@ use std::rc::Rc;
 use super::*;
 use crate::app::flags::Flags;
 use crate::platform::RawInput::{Press, Release, Repeat, Text};
-use crate::renderer::frame::tests::Desk;
+use crate::renderer::frame::tests::Fixture;
 use crate::{App, Config, Game, Key, Size};
+use crate::{Context, Frame, GameResult};
 
-fn context(desk: &Desk) -> Context {
+fn context(fixture: &Fixture) -> Context {
     let flags =
         Flags::parse(&App::new("").command_line(["", "--headless"]).command_line, "").unwrap();
     Context::new(
-        (desk.resources.clone(), <_>::default()),
+        (fixture.resources.clone(), <_>::default()),
         flags,
         &Config::default(),
         Size::new(1, 1),
@@ -92,7 +93,7 @@ impl Actor {
         for ask in states.shared_mut().call(self.0, hook)? {
             match ask {
                 Ask::Push(name) => states.push(Self(name)),
-                Ask::Replace(name) => states.replace(Box::new(Self(name)) as Box<dyn State<_>>),
+                Ask::Replace(name) => states.replace(Self(name)),
                 Ask::Pop => states.pop(),
                 Ask::PopWith(name) => states.pop_with(name),
                 Ask::Clear => states.clear(),
@@ -216,14 +217,15 @@ impl Model {
 
 #[test]
 fn any_requests_and_failures_give_the_calls_of_a_plain_model() {
-    let mut desk = Desk::new();
+    let mut fixture = Fixture::new();
     let mut endings = [0; 3];
     for seed in 0..1000 {
-        let (mut ctx, mut stack) = (context(&desk), StateStack::new(Director::new(seed), Actor(0)));
+        let (mut ctx, mut stack) =
+            (context(&fixture), StateStack::new(Director::new(seed), Actor(0)));
         let mut play = || {
             stack.enter(&mut ctx)?;
             (0..20).try_for_each(|_| {
-                stack.update(&mut ctx).and_then(|()| stack.submit(&ctx, &mut desk.frame()))
+                stack.update(&mut ctx).and_then(|()| stack.submit(&ctx, &mut fixture.frame()))
             })
         };
         let failed = play().is_err();
@@ -265,7 +267,7 @@ fn a_hundred_thousand_states_enter_and_exit() {
             Ok(())
         }
     }
-    let (mut ctx, mut stack) = (context(&Desk::new()), StateStack::new((0, 0), Deeper));
+    let (mut ctx, mut stack) = (context(&Fixture::new()), StateStack::new((0, 0), Deeper));
     stack.enter(&mut ctx).unwrap();
     assert!(stack.exit(&mut ctx).is_err());
     assert_eq!(stack.shared(), &(100_000, 100_000));
@@ -318,9 +320,9 @@ impl State<Heard> for Listener {
 
 #[test]
 fn only_the_top_hears_keys_and_not_the_one_that_put_it_there() {
-    let (mut desk, heard) = (Desk::new(), Heard::default());
+    let (mut fixture, heard) = (Fixture::new(), Heard::default());
     let mut stack = StateStack::new(heard.clone(), Listener { is_overlay: false, lets_run: true });
-    let mut ctx = context(&desk);
+    let mut ctx = context(&fixture);
     stack.enter(&mut ctx).unwrap();
     let (enter, a) = (Key::Enter.button(), Key::A.button());
     for (events, expected) in [
@@ -335,7 +337,7 @@ fn only_the_top_hears_keys_and_not_the_one_that_put_it_there() {
         ctx.inputs.begin_step();
         stack.update(&mut ctx).unwrap();
         ctx.begin_frame();
-        stack.submit(&ctx, &mut desk.frame()).unwrap();
+        stack.submit(&ctx, &mut fixture.frame()).unwrap();
         assert_eq!(heard.take().join(", "), expected);
     }
 }
@@ -343,9 +345,9 @@ fn only_the_top_hears_keys_and_not_the_one_that_put_it_there() {
 #[test]
 fn a_state_that_does_not_run_is_drawn_standing_still() {
     for (lets_run, expected) in [(true, [0.25, 0.25]), (false, [1.0, 0.25])] {
-        let mut desk = Desk::new();
+        let mut fixture = Fixture::new();
         let mut stack = StateStack::new(Heard::default(), Listener { is_overlay: false, lets_run });
-        let mut ctx = context(&desk);
+        let mut ctx = context(&fixture);
         stack.enter(&mut ctx).unwrap();
         ctx.clock.set_simulation_rate(0.25).unwrap();
         ctx.clock.tick(std::time::Instant::now());
@@ -353,7 +355,7 @@ fn a_state_that_does_not_run_is_drawn_standing_still() {
         ctx.inputs.begin_step();
         stack.update(&mut ctx).unwrap();
 
-        let mut frame = desk.frame();
+        let mut frame = fixture.frame();
         ctx.begin_frame();
         stack.submit(&ctx, &mut frame).unwrap();
         let leftovers = frame.snapshot().views().iter().map(|view| view.background().unwrap().r);

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::str::FromStr;
 
 use twinframe::prelude::*;
-use twinframe::{AtlasData, AtlasFrame, limits, printable};
+use twinframe::{AtlasData, AtlasFrame, limits};
 
-use crate::company::Company;
-use crate::image_viewer::{Hex, canvas};
-use crate::model_viewer::BACKGROUND;
-use crate::{warn, wrong_usage};
+use crate::background::background;
+use crate::common::{title, warn, wrong_usage};
+use crate::company_colors::Company;
+use crate::image_viewer::canvas;
 
 /// For a frame that has no time of its own.
 pub const FRAME_SECONDS: f32 = 0.1;
@@ -46,10 +46,10 @@ struct Viewer {
 
 pub fn run(app: App, path: &Path, data: AtlasData) -> GameResult<ExitCode> {
     let names = ["sprite", "animation"].map(|name| app.peek::<String>(name));
-    let (sheet_size, places) = in_rows(data.frames());
+    let (sheet_size, cells) = in_rows(data.frames());
     let size = match &names {
         [Some(_), Some(_)] => return Err(wrong_usage("give --sprite or --animation, not both")),
-        [Some(sprite), None] => canvas_for([data.frame(sprite)?]),
+        [Some(sprite), None] => canvas_for([&data.frames()[data.find(sprite)?]]),
         [None, Some(animation)] => {
             canvas_for(data.animation(animation)?.frames.iter().map(|&n| &data.frames()[n]))
         }
@@ -59,13 +59,13 @@ pub fn run(app: App, path: &Path, data: AtlasData) -> GameResult<ExitCode> {
         warn("the canvas is as large as it can be, and may not hold everything");
     }
     Ok(app.size(size).run(|ctx| {
-        let title = format!("{} - Esc quits", path.file_name().unwrap_or_default().display());
+        let title = title(path, "Esc quits");
         ctx.set_title(&title);
         let atlas = Atlas::upload(ctx.resources(), data)?;
         let subject = match &names {
             [Some(name), _] => Subject::Sprite(atlas.sprite(name)?.clone()),
             [_, Some(name)] => Subject::Animation(atlas.animation(name, FRAME_SECONDS)?),
-            [None, None] => Subject::All(places),
+            [None, None] => Subject::All(cells),
         };
         Ok(Viewer { atlas, subject, title, pointed_at: None })
     }))
@@ -85,17 +85,17 @@ fn in_rows(frames: &[AtlasFrame]) -> (Size, Vec<Region>) {
     let area = |it: &AtlasFrame| f64::from(it.size.width + GAP) * f64::from(it.size.height + GAP);
     let row_width = (1.5 * frames.iter().map(area).sum::<f64>()).sqrt() as u32;
     let (mut x, mut y, mut used) = (GAP, GAP, Size::new(GAP, GAP));
-    let places = Vec::from_iter(frames.iter().map(|&AtlasFrame { size, .. }| {
+    let cells = Vec::from_iter(frames.iter().map(|&AtlasFrame { size, .. }| {
         if x > GAP && x + size.width > row_width.min(limits::MAX_TEXTURE_SIZE - GAP) {
             (x, y) = (GAP, used.height);
         }
-        let place = Region::new(x as i32, y as i32, size.width, size.height);
+        let cell = Region::new(x as i32, y as i32, size.width, size.height);
         x += size.width + GAP;
         let grown = [used.width.max(x), used.height.max(y + size.height + GAP)];
         used = grown.map(|side| side.min(limits::MAX_TEXTURE_SIZE)).into();
-        place
+        cell
     }));
-    (used, places)
+    (used, cells)
 }
 
 impl Game for Viewer {
@@ -103,30 +103,30 @@ impl Game for Viewer {
         if ctx.input().was_pressed(Key::Escape) {
             ctx.quit();
         }
-        let Subject::All(places) = &self.subject else { return Ok(()) };
+        let Subject::All(cells) = &self.subject else { return Ok(()) };
         let [x, y] = ctx.input().mouse_position().map(|it| it as i32);
-        let pointed_at = places.iter().position(|it| {
+        let pointed_at = cells.iter().position(|it| {
             (0..it.width as i32).contains(&(x - it.x))
                 && (0..it.height as i32).contains(&(y - it.y))
         });
         if std::mem::replace(&mut self.pointed_at, pointed_at) != pointed_at {
             let sprite = pointed_at.and_then(|n| self.atlas.sprites().nth(n));
-            ctx.set_title(&printable(sprite.map_or(&self.title[..], |it| it.0)).to_string());
+            ctx.set_title(sprite.map_or(&self.title[..], |it| it.0));
         }
         Ok(())
     }
 
     fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
-        frame.set_background(ctx.option("background").map_or(BACKGROUND, |Hex(color)| color));
+        frame.set_background(background(ctx));
         // A pivot between two texels must not blur them.
         frame.set_camera_2d(Camera2d::new().filter(Filter::Nearest));
         let middle = [frame.size().width, frame.size().height].map(|side| (side / 2) as f32);
         let company = ctx.option::<Company>("company");
-        let mut draw = |sprite: &Sprite, place: [f32; 2], origin: [f32; 2]| {
+        let mut draw = |sprite: &Sprite, cell: [f32; 2], origin: [f32; 2]| {
             // The offset of the atlas's picture would move it from its place.
-            let place = [0, 1].map(|axis| place[axis] - sprite.offset()[axis] as f32);
+            let cell = [0, 1].map(|axis| cell[axis] - sprite.offset()[axis] as f32);
             let draw =
-                sprite.at(place).origin(origin).keep_brightness(ctx.switch("keep-brightness"));
+                sprite.at(cell).origin(origin).keep_brightness(ctx.switch("keep-brightness"));
             let palette = company.zip(sprite.palette()).map(|(company, own)| company.paint(own));
             frame.draw_sprite(palette.as_ref().map_or(draw, |palette| draw.palette(palette)));
         };
@@ -137,9 +137,9 @@ impl Game for Viewer {
                 let sprite = animation.frame(held.unwrap_or(ctx.clock().simulation_seconds()));
                 draw(sprite, middle, sprite.pivot());
             }
-            Subject::All(places) => {
-                for ((_, sprite), place) in self.atlas.sprites().zip(places) {
-                    draw(sprite, [place.x as f32, place.y as f32], [0.0; 2]);
+            Subject::All(cells) => {
+                for ((_, sprite), cell) in self.atlas.sprites().zip(cells) {
+                    draw(sprite, [cell.x as f32, cell.y as f32], [0.0; 2]);
                 }
             }
         }

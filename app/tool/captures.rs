@@ -5,11 +5,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::common::{parse_pair, print, title, wrong_usage};
 use serde_json::json;
 use twinframe::prelude::*;
 use twinframe::{Capture, ExplainedDraw, Recovery, Replay, printable};
-
-use crate::{print, wrong_usage};
 
 pub fn replay(words: Vec<OsString>) -> GameResult<ExitCode> {
     let app = App::new("Draws a capture. Its shaders are code, so replay only one that you trust")
@@ -21,7 +20,7 @@ pub fn replay(words: Vec<OsString>) -> GameResult<ExitCode> {
     };
     let capture = Capture::load(&path)?;
     Ok(app.size(capture.size()).config(Config::default().samples(capture.samples())).run(|ctx| {
-        ctx.set_title(&format!("{} - Esc quits", path.file_name().unwrap_or_default().display()));
+        ctx.set_title(&title(&path, "Esc quits"));
         Ok(Player { replay: Replay::new(ctx.resources(), &capture)?, capture })
     }))
 }
@@ -55,7 +54,7 @@ impl Game for Player {
 }
 
 #[derive(clap::Args)]
-pub struct Question {
+pub struct ExplainArgs {
     /// A file from --capture or F12
     capture: PathBuf,
     /// A pixel, from 0,0 at the top left. Or give --hidden
@@ -76,14 +75,11 @@ pub struct Question {
 }
 
 fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {
-    let pixel = text
-        .split_once(',')
-        .and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
-    pixel.ok_or("give two whole numbers from 0, such as 120,80")
+    parse_pair(text, &[',']).ok_or("give two whole numbers from 0, such as 120,80")
 }
 
 pub fn explain(
-    Question { capture, pixel, json, gpu, validate, .. }: Question,
+    ExplainArgs { capture, pixel, json, gpu, validate, .. }: ExplainArgs,
 ) -> GameResult<String> {
     let (capture, config) = (Capture::load(capture)?, Config::default().validation(validate));
     let (config, size) = (gpu.into_iter().fold(config, Config::gpu), capture.size());

@@ -7,23 +7,9 @@ use std::str::FromStr;
 use twinframe::prelude::*;
 use twinframe::{Error, SpriteData, limits};
 
-use crate::company::Company;
-use crate::model_viewer::BACKGROUND;
-use crate::{warn, wrong_usage};
-
-#[derive(Clone, Copy)]
-pub struct Hex(pub Color);
-
-impl FromStr for Hex {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let digits =
-            Some(text.trim_start_matches('#')).filter(|it| it.len() == 6 && !it.starts_with('+'));
-        let number = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        number.map(|rgb| Self(Color::hex(rgb))).ok_or("give six hexadecimal digits, such as ff8800")
-    }
-}
+use crate::background::background;
+use crate::common::{parse_pair, title, warn, wrong_usage};
+use crate::company_colors::Company;
 
 #[derive(Clone, Copy)]
 pub struct TileSize(Size);
@@ -32,8 +18,7 @@ impl FromStr for TileSize {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (width, height) = text.split_once(['x', 'X', '×']).unwrap_or_default();
-        let sides = width.trim().parse().ok().zip(height.trim().parse().ok());
+        let sides = parse_pair::<u32>(text, &['x', 'X', '×']);
         sides.map(|sides| Self(sides.into())).ok_or("give a width and a height, such as 16x16")
     }
 }
@@ -59,7 +44,7 @@ pub fn run(app: App, path: &Path) -> GameResult<ExitCode> {
         warn(format!("{} has no mask, so --company changes nothing", path.display()));
     }
     Ok(app.size(canvas(size, data.offset())).run(|ctx| {
-        ctx.set_title(&format!("{} - Esc quits", path.file_name().unwrap_or_default().display()));
+        ctx.set_title(&title(path, "Esc quits"));
         let mut sprite = Sprite::upload(ctx.resources(), data)?;
         if let Some((TileSize(size), index)) = tile {
             let grid = Grid::new(size).spacing(spacing.unwrap_or(0)).margin(margin.unwrap_or(0));
@@ -97,7 +82,7 @@ impl Game for Viewer {
     }
 
     fn submit(&mut self, ctx: &Context, frame: &mut Frame) -> GameResult {
-        frame.set_background(ctx.option("background").map_or(BACKGROUND, |Hex(color)| color));
+        frame.set_background(background(ctx));
         let middle = [frame.size().width, frame.size().height].map(|side| (side / 2) as f32);
         let draw = self.sprite.at(middle).keep_brightness(ctx.switch("keep-brightness"));
         frame.draw_sprite(self.palette.as_ref().map_or(draw, |palette| draw.palette(palette)));

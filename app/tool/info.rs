@@ -6,7 +6,8 @@ use serde::Serialize;
 use twinframe::prelude::*;
 use twinframe::{Capture, SpriteData};
 
-use crate::{atlas_info, has_extension, is_atlas, is_model, load_atlas, load_model, warn};
+use crate::atlas_info;
+use crate::common::{has_extension, is_atlas, is_model, load_atlas, load_model, warn};
 
 #[derive(Serialize)]
 struct ModelInfo<'a> {
@@ -18,18 +19,6 @@ struct ModelInfo<'a> {
     textures: usize,
     /// The lowest and the highest corner.
     bounds: [[f32; 3]; 2],
-    warnings: &'a [String],
-}
-
-#[derive(Serialize)]
-struct ImageInfo<'a> {
-    kind: &'static str,
-    width: u32,
-    height: u32,
-    x_offs: i32,
-    y_offs: i32,
-    /// Whether one is in use.
-    mask: bool,
     warnings: &'a [String],
 }
 
@@ -58,8 +47,11 @@ fn image(file: &Path, json: bool) -> GameResult<String> {
     let (kind, mask, warnings) = ("image", sprite.mask().is_some(), sprite.warnings());
     warnings.iter().for_each(warn);
     if json {
-        let info = ImageInfo { kind, width, height, x_offs, y_offs, mask, warnings };
-        return Ok(serde_json::to_string_pretty(&info)? + "\n");
+        let info = serde_json::json!({
+            "kind": kind, "width": width, "height": height, "x_offs": x_offs, "y_offs": y_offs,
+            "mask": mask, "warnings": warnings,
+        });
+        return Ok(format!("{info:#}\n"));
     }
     Ok(format!(
         "kind    {kind}\n\

@@ -5,10 +5,10 @@ use std::path::Path;
 use twinframe::glam::{EulerRot, Quat, Vec2, Vec3};
 use twinframe::prelude::*;
 
-use crate::image_viewer::Hex;
+use crate::background::background;
+use crate::common::title;
 
 const CONTROLS: &str = "drag or arrows turn, right-drag moves, wheel zooms, R resets, Esc quits";
-pub const BACKGROUND: Color = Color::hex(0x30343c);
 /// The angle across the window's shorter side.
 const FIELD_OF_VIEW: f32 = 0.6;
 
@@ -33,7 +33,7 @@ struct Orbit {
 impl Viewer {
     pub fn new(ctx: &mut Context, path: &Path, data: ModelData) -> GameResult<Self> {
         let model = ctx.resources().model(data.centered())?;
-        ctx.set_title(&format!("{} - {CONTROLS}", path.file_name().unwrap_or_default().display()));
+        ctx.set_title(&title(path, CONTROLS));
 
         let [min, max] = model.bounds().map(|corner| Vec3::from(corner).as_dvec3());
         let radius = min.distance(max) / 2.0;
@@ -84,12 +84,12 @@ impl Game for Viewer {
         let fov_y = 2.0 * (tallness * (FIELD_OF_VIEW / 2.0).tan()).atan();
         let distance = self.orbit.zoom / (FIELD_OF_VIEW / 2.0).sin();
         let rotation = self.orbit.rotation();
-        let place = (Transform::from(rotation) * Transform::at(0.0, 0.0, distance))
+        let transform = (Transform::from(rotation) * Transform::at(0.0, 0.0, distance))
             .translated(self.orbit.target);
         let far = distance + self.orbit.target.length() + 2.0;
 
-        frame.set_background(ctx.option("background").map_or(BACKGROUND, |Hex(color)| color));
-        frame.set_camera(Camera::perspective(fov_y, distance / 20.0, far).placed(place));
+        frame.set_background(background(ctx));
+        frame.set_camera(Camera::perspective(fov_y, distance / 20.0, far).placed(transform));
         // The lights turn with the camera, so that no side is dark.
         frame.add_light(Light::ambient(Color::WHITE, 0.3));
         frame.add_light(Light::directional(

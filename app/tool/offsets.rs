@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::common::{has_extension, parse_pair, warn, wrong_usage};
 use twinframe::{GameResult, SpriteData, printable};
-
-use crate::{has_extension, warn, wrong_usage};
 
 type Offset = [i32; 2];
 
@@ -25,9 +24,7 @@ pub struct Flags {
 }
 
 fn parse_offset(text: &str) -> Result<Offset, &'static str> {
-    let (x, y) = text.split_once(',').unwrap_or_default();
-    let both = x.trim().parse().ok().zip(y.trim().parse().ok());
-    both.map(Into::into).ok_or("give two whole numbers, such as -31,4")
+    parse_pair(text, &[',']).ok_or("give two whole numbers, such as -31,4")
 }
 
 /// Returns the list of files with their offsets as they now are.

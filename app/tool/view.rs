@@ -8,9 +8,11 @@ use twinframe::Capture;
 use twinframe::prelude::*;
 
 use crate::atlas_viewer::{self, Seconds};
-use crate::company::Company;
-use crate::image_viewer::{self, Hex, TileSize};
-use crate::{ROOT_HELP, is_atlas, is_model, load_atlas, load_model, model_viewer, wrong_usage};
+use crate::background::Hex;
+use crate::common::{ROOT_HELP, is_atlas, is_model, load_atlas, load_model, wrong_usage};
+use crate::company_colors::Company;
+use crate::image_viewer::{self, TileSize};
+use crate::model_viewer;
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     let app = App::new("Shows a model with an orbit camera, or a sprite or an atlas at 1:1")
@@ -39,7 +41,16 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     if app.peek::<Seconds>("time").is_some() && app.peek::<String>("animation").is_none() {
         return Err(wrong_usage("--time needs --animation NAME"));
     }
+    let is_for_model = ["yaw", "pitch"].iter().any(|it| app.peek::<f32>(it).is_some());
+    let is_for_image =
+        app.peek::<Company>("company").is_some() || app.peek::<TileSize>("tile").is_some();
     Ok(match app.peek::<PathBuf>("file") {
+        Some(path) if is_for_model && !is_model(&path) => {
+            return Err(wrong_usage("--yaw and --pitch are for a model (.gltf, .glb or .obj)"));
+        }
+        Some(path) if is_for_image && (is_model(&path) || is_atlas(&path)) => {
+            return Err(wrong_usage("--company and --tile are for an image"));
+        }
         Some(path) if is_atlas(&path) => {
             atlas_viewer::run(app, &path, load_atlas(&path, root.as_deref())?)?
         }

@@ -22,7 +22,7 @@ use self::mesher::Corner;
 use self::panel::Panel;
 use self::world::{SIDE, World, chunk_of};
 
-/// `build.rs` compiles these from `shaders/`.
+/// `build.rs` compiles these from `shaders/examples/`.
 const VERTEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/voxels.vert.spv"));
 const FRAGMENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/voxels.frag.spv"));
 

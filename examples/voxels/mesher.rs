@@ -8,7 +8,7 @@ use twinframe::{Attribute, MeshData, Vertex, VertexFormat};
 use super::terrain::hash;
 use super::world::{HEIGHT, SIDE, World, square};
 
-/// Eight bytes, which `shaders/voxels.vert` unpacks.
+/// Eight bytes, which `shaders/examples/voxels.vert` unpacks.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Corner {

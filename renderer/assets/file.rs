@@ -4,7 +4,14 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use crate::renderer::data::{Error, Result};
+#[cfg(feature = "files")]
+use super::destination::destination;
+use crate::renderer::error::{Error, Result, limits};
+
+/// Reads a file. Errors name it, and one past [`MAX_ASSET_BYTES`](limits::MAX_ASSET_BYTES) is refused.
+pub fn read_bytes(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+    read(path.as_ref(), limits::MAX_ASSET_BYTES)
+}
 
 /// Reads at most `limit` bytes, so that a huge or endless file is refused quickly.
 pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -15,18 +22,10 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read =
         File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes));
-    read.map_err(|error| read_error(path, error))?;
+    read.map_err(|error| Error::io(path, error))?;
     #[cfg(feature = "app")]
     super::read_log::note(path);
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
-}
-
-/// Why a file or a folder could not be read.
-pub(crate) fn read_error(path: &Path, error: std::io::Error) -> Error {
-    match error.kind() {
-        ErrorKind::NotFound => Error::file(path, not_found(path, true)),
-        _ => Error::file(path, error),
-    }
 }
 
 /// Says where a file that is not there was looked for and, if asked, the nearest name that is.
@@ -118,20 +117,6 @@ pub(crate) fn is_stream(path: &Path) -> bool {
     path.metadata().is_ok_and(|it| !it.is_dir() && (!it.is_file() || !destination(path).exists()))
 }
 
-/// Where writing to `path` puts the file, which need not exist yet: an absolute path with no links.
-#[cfg(feature = "files")]
-pub(crate) fn destination(path: &Path) -> std::path::PathBuf {
-    /// As Linux follows. Links may go round in a circle.
-    const MAX_LINKS: usize = 40;
-    path.canonicalize().unwrap_or_else(|_| {
-        let follow = |link: &std::path::PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-        let end = std::iter::successors(Some(path.into()), follow).take(MAX_LINKS).last();
-        let end = end.unwrap_or_default();
-        let folder = end.parent().and_then(|folder| folder.join(".").canonicalize().ok());
-        folder.zip(end.file_name()).map(|(folder, name)| folder.join(name)).unwrap_or(end)
-    })
-}
-
 /// A temporary file, to be swapped into place.
 #[cfg(feature = "files")]
 fn open_replacement(path: &Path) -> std::io::Result<atomic_write_file::AtomicWriteFile> {
@@ -148,9 +133,21 @@ fn open_replacement(path: &Path) -> std::io::Result<atomic_write_file::AtomicWri
         _ => {}
     }
     let target = destination(path);
-    if !target.parent().is_some_and(Path::is_dir) {
+    let names_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+    if names_folder || !target.parent().is_some_and(Path::is_dir) {
         return refuse("its folder does not exist");
     }
     let opened = atomic_write_file::AtomicWriteFile::open(target);
     opened.map_err(|error| std::io::Error::other(format!("its folder cannot be written: {error}")))
+}
+
+impl Error {
+    /// A [`File`](Self::File) error for a failed read. If the file is missing, it says where it was looked
+    /// for, and a near name.
+    pub fn io(path: &Path, error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound => Error::file(path, not_found(path, true)),
+            _ => Error::file(path, error),
+        }
+    }
 }

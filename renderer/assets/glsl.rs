@@ -8,7 +8,8 @@ use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
 
 use super::resolver::{Content, Resolver};
 use super::{file, text};
-use crate::renderer::data::{Error, Result, Shader, ShaderError, limits, printable};
+use crate::renderer::error::{Error, Result, ShaderError, limits, printable};
+use crate::renderer::shader::Shader;
 
 const INCLUDE_NAME: &str = "twinframe.glsl";
 const MAX_INCLUDE_DEPTH: usize = 32;

@@ -7,7 +7,9 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
 use super::{file, png};
-use crate::renderer::data::{Error, Image, Result, Size, limits};
+use crate::renderer::data::Image;
+use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::math::Size;
 
 impl Image {
     /// Reads a PNG, JPEG, GIF, WebP, BMP, TGA, QOI, ICO or TIFF file, of any colour type. Its
@@ -15,7 +17,7 @@ impl Image {
     /// gives its first frame.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::decode(path, &file::read(path, limits::MAX_ASSET_BYTES)?)
+        Self::decode(path, &file::read_bytes(path)?)
     }
 
     /// Reads the bytes of such a file. Errors call it by `name`.
@@ -37,9 +39,29 @@ impl Image {
     }
 }
 
+/// An icon's largest picture. The crate `image` reads a PNG there only if it is RGBA.
+fn png_in_icon(bytes: &[u8]) -> Option<&[u8]> {
+    let (&count, entries) = bytes.strip_prefix(&[0, 0, 1, 0])?.split_first_chunk()?;
+    let entries = entries.as_chunks::<16>().0.get(..u16::from_le_bytes(count).into())?;
+    // A width of 0 is 256.
+    let largest = entries.iter().max_by_key(|it| (it[0].wrapping_sub(1), it[6]))?;
+    bytes.get(u32::from_le_bytes(*largest.last_chunk()?) as usize..)
+}
+
 fn decode(name: &Path, bytes: &[u8], upright: bool) -> Result<Image, Box<dyn std::error::Error>> {
-    if bytes.starts_with(png::SIGNATURE) {
-        return png::decode(bytes);
+    if let Some(bytes) =
+        Some(png_in_icon(bytes).unwrap_or(bytes)).filter(|it| it.starts_with(png::SIGNATURE))
+    {
+        let image = png::decode(bytes)?;
+        let exif = png::exif(bytes).filter(|_| upright);
+        let Some(orientation) = exif.and_then(|it| Orientation::from_exif_chunk(&it)) else {
+            return Ok(image);
+        };
+        let pixels =
+            image::RgbaImage::from_raw(image.size().width, image.size().height, image.into_bytes());
+        let mut picture = DynamicImage::from(pixels.expect("an image has all its pixels"));
+        picture.apply_orientation(orientation);
+        return Ok(Image::new([picture.width(), picture.height()], picture.into_bytes())?);
     }
     // TGA alone has no signature.
     let by_name = ImageFormat::from_path(name).ok().filter(|&it| it == ImageFormat::Tga);

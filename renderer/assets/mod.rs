@@ -2,6 +2,8 @@
 
 #[cfg(feature = "atlases")]
 mod atlas;
+#[cfg(feature = "files")]
+pub(crate) mod destination;
 pub(crate) mod file;
 #[cfg(feature = "glsl")]
 mod glsl;
@@ -26,6 +28,7 @@ mod sprite;
 pub(crate) mod text;
 
 pub(crate) use file::read;
+pub use file::read_bytes;
 #[cfg(feature = "files")]
 pub(crate) use file::write_with_folders;
 #[cfg(feature = "files")]

@@ -4,7 +4,8 @@
 use std::path::Path;
 
 use super::{file, png};
-use crate::renderer::data::{Error, Result, SpriteData, limits};
+use crate::renderer::data::SpriteData;
+use crate::renderer::error::{Error, Result};
 
 const KEYWORDS: [&[u8]; 2] = [b"x_offs\0", b"y_offs\0"];
 
@@ -35,16 +36,13 @@ impl SpriteData {
     /// file is replaced whole or not at all.
     pub fn write_offset(path: impl AsRef<Path>, offset: [i32; 2]) -> Result<()> {
         let path = path.as_ref();
-        let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
-        if path.metadata().is_ok_and(|file| file.permissions().readonly()) {
-            return Err(Error::file(path, "it is read-only"));
-        }
+        let bytes = file::read_bytes(path)?;
         file::write(path, &rewritten(&bytes, offset).map_err(|cause| Error::file(path, cause))?)
     }
 }
 
 fn read_file(path: &Path) -> Result<[Option<i32>; 2]> {
-    read(&file::read(path, limits::MAX_ASSET_BYTES)?).map_err(|cause| Error::file(path, cause))
+    read(&file::read_bytes(path)?).map_err(|cause| Error::file(path, cause))
 }
 
 /// The chunks up to the end mark, and any bytes after it.

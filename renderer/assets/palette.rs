@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::{file, png, text};
-use crate::renderer::data::{Color, Error, Palette, Result, limits};
+use crate::renderer::data::Palette;
+use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::math::Color;
 
 impl Palette {
     /// Reads the palette of an indexed PNG, a GIMP palette (`.gpl`), or a colour table (`.act`).

@@ -4,7 +4,9 @@ use std::io::Cursor;
 
 use png::{ColorType, Decoder, Transformations};
 
-use crate::renderer::data::{Color, Image, Palette, Size, limits};
+use crate::renderer::data::{Image, Palette};
+use crate::renderer::error::limits;
+use crate::renderer::math::{Color, Size};
 
 type Read<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -30,6 +32,13 @@ fn open(bytes: &[u8], transformations: Transformations) -> Read<png::Reader<Curs
     // Deflate shrinks nothing more than this many times.
     check_claim(size, header.raw_bytes() / 1032, bytes)?;
     Ok(decoder.read_info().map_err(damaged)?)
+}
+
+/// An indexed picture's is ignored, since its indices are read as they are stored.
+pub(super) fn exif(bytes: &[u8]) -> Option<Vec<u8>> {
+    let reader = open(bytes, Transformations::IDENTITY).ok()?;
+    let info = Some(reader.info()).filter(|it| it.color_type != ColorType::Indexed)?;
+    info.exif_metadata.as_deref().map(Into::into)
 }
 
 /// Refuses a file that is too short for its size, before memory is taken for the pixels.

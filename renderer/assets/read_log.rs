@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use super::file::destination;
+use super::destination::destination;
 
 /// Whether each tracked file has been read. A program may load its files before it makes its
 /// `App`, so those that its command line names are tracked from the start.

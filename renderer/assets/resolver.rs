@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{file, text};
-use crate::renderer::data::{Error, Result};
+use crate::renderer::error::{Error, Result};
 
 /// Finding a near name compares with a whole folder, so only this many misses get one.
 const SUGGESTIONS: usize = 16;

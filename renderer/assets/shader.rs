@@ -3,18 +3,23 @@
 use std::path::{Path, PathBuf};
 
 use super::file;
-use crate::renderer::data::{Result, Shader, limits};
+use crate::renderer::error::{Result, limits};
+use crate::renderer::shader::Shader;
 
 impl Shader {
     /// Reads a SPIR-V file. With the feature `glsl`, it also compiles GLSL from a file whose name
     /// ends in `.vert` or `.frag`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::load_noting(&path.display().to_string(), path, &mut Vec::new())
+        Self::load_with_includes(&path.display().to_string(), path, &mut Vec::new())
     }
 
     /// Adds to `files` the full path of each that it reads, even if it then fails.
-    pub(crate) fn load_noting(name: &str, path: &Path, files: &mut Vec<PathBuf>) -> Result<Self> {
+    pub(crate) fn load_with_includes(
+        name: &str,
+        path: &Path,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Self> {
         let bytes = file::read(path, limits::MAX_SHADER_BYTES);
         files.extend(path.canonicalize());
         let bytes = bytes?;

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::{file, offsets, png};
-use crate::renderer::data::{Error, Image, Result, Size, SpriteData, limits};
+use crate::renderer::data::{Image, SpriteData};
+use crate::renderer::error::{Error, Result};
+use crate::renderer::math::Size;
 
 /// A picture that would replace this share of a sprite's pixels may be no mask at all.
 const NEARLY_ALL: f64 = 0.9;
@@ -70,7 +72,7 @@ impl SpriteData {
 
     /// With the file's bytes.
     fn load_without_mask(path: &Path) -> Result<(Self, Vec<u8>)> {
-        let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
+        let bytes = file::read_bytes(path)?;
         let mut sprite = Self::from(Image::decode(path, &bytes)?);
         sprite.name = Some(path.display().to_string());
         if bytes.starts_with(png::SIGNATURE) {
@@ -82,7 +84,7 @@ impl SpriteData {
 }
 
 fn read_mask(path: &Path, size: Size, is_expected: bool) -> Result<png::Indexed> {
-    let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
+    let bytes = file::read_bytes(path)?;
     let mask = png::decode_indexed(&bytes).map_err(|cause| Error::file(path, cause))?;
     if mask.size != size {
         return Err(Error::file(path, format!("it is {}, and its sprite {size}", mask.size)));
@@ -90,7 +92,7 @@ fn read_mask(path: &Path, size: Size, is_expected: bool) -> Result<png::Indexed>
     let replaced = mask.indices.iter().filter(|&&index| index != 0).count();
     if !is_expected && replaced as f64 >= NEARLY_ALL * size.area() as f64 {
         let cause = "it would replace nearly every pixel, so it is taken for a picture of its own \
-                     (if it is a mask, give its sprite an offset: `twinframe offsets --set 0,0`)";
+                     (if it is a mask, give its sprite an offset: `twinframe offsets SPRITE --set 0,0`)";
         return Err(Error::file(path, cause));
     }
     Ok(mask)

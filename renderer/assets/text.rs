@@ -7,7 +7,7 @@ use std::path::Path;
 #[cfg(feature = "files")]
 use {
     super::file,
-    crate::renderer::data::{Result, limits},
+    crate::renderer::error::{Result, limits},
 };
 
 /// Text that held bytes of another encoding than the one that it was read in.

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::format::{Capture, Contents, Items, Queue};
 use super::references::List;
-use crate::renderer::data::captured::{Capture, Contents, Items, Queue};
 
 /// After this many differences in one list, the rest are only counted.
 const MOST: usize = 10;
@@ -38,7 +38,7 @@ impl Capture {
             Texture textures |it| it.label.clone();
             Mesh meshes |it| it.label.clone();
             Effect effects |it| it.label.clone();
-            Look looks |_| None;
+            SpriteMaterial materials |_| None;
             Queue queues |it| it.label.clone();
         }
         let views = [a.views.len(), b.views.len()];
@@ -64,12 +64,11 @@ impl Capture {
 }
 
 /// Where each draw of a list came from, and each sprite.
-type Sources = [Vec<Option<std::rc::Rc<str>>>; 2];
+type Origins = [Vec<Option<std::rc::Rc<str>>>; 2];
 
 impl Contents {
     /// Takes out what is not compared. Returns the lines of each view, and then of each queue.
-    fn take_lines(&mut self) -> Vec<Sources> {
-        self.meshes.iter_mut().for_each(|mesh| mesh.page = 0);
+    fn take_lines(&mut self) -> Vec<Origins> {
         let lines: Vec<std::rc::Rc<str>> =
             self.lines.iter().map(|(file, line)| format!("{file}:{line}").into()).collect();
         let take = |line: &mut Option<u32>| Some(lines[line.take()? as usize].clone());
@@ -97,7 +96,7 @@ struct Diff {
 
 fn fingerprint(thing: &impl Serialize) -> u64 {
     let mut hasher = DefaultHasher::new();
-    postcard::to_stdvec(thing).ok().hash(&mut hasher);
+    rmp_serde::to_vec(thing).ok().hash(&mut hasher);
     hasher.finish()
 }
 
@@ -139,13 +138,13 @@ impl Diff {
         let mut partners = vec![None; b.len()];
         pair_up(&mut partners, a.iter().map(fingerprint), b.iter().map(fingerprint));
         let is_same = Vec::from_iter(partners.iter().map(Option::is_some));
-        // A look is only a part of the sprites that have it.
-        if list != List::Look {
+        // A material is only a part of the sprites that have it.
+        if list != List::SpriteMaterial {
             pair_up(&mut partners, a.iter().map(label), b.iter().map(label));
         }
 
         let name = |thing: &T, number: usize| match list {
-            List::Look => self.describe(thing),
+            List::SpriteMaterial => self.describe(thing),
             _ => label(thing).map_or_else(|| format!("#{number}"), |it| format!("{it:?}")),
         };
         let mut names =
@@ -159,7 +158,7 @@ impl Diff {
         self.names.insert(list, names);
 
         let kind = match list {
-            List::Look => return numbers,
+            List::SpriteMaterial => return numbers,
             List::VertexType => "vertex type",
             List::Table => "palette or remap",
             List::Queue => "frozen queue",
@@ -182,7 +181,7 @@ impl Diff {
         numbers
     }
 
-    fn items(&mut self, place: &str, [a, b]: [&Items; 2], [old, new]: [&Sources; 2]) {
+    fn items(&mut self, place: &str, [a, b]: [&Items; 2], [old, new]: [&Origins; 2]) {
         self.sequence(&format!("{place}, draw"), [&a.draws, &b.draws], [&old[0], &new[0]]);
         self.sequence(&format!("{place}, sprite"), [&a.sprites, &b.sprites], [&old[1], &new[1]]);
     }
@@ -266,7 +265,7 @@ impl Diff {
     fn describe(&self, thing: &impl Serialize) -> String {
         let Value::Object(fields) = self.value(thing) else { return String::new() };
         let said = fields.iter().filter_map(|(key, value)| match value {
-            Value::String(text) if key == "look" => Some(text.clone()),
+            Value::String(text) if key == "material" => Some(text.clone()),
             Value::String(text) => Some(format!("{key} {text}")),
             Value::Bool(true) => Some(key.clone()),
             Value::Array(_) if key == "clip" => Some(format!("{key} {value}")),
@@ -298,7 +297,7 @@ impl Diff {
                 "texture" | "mask" | "target" | "depth_target" => List::Texture,
                 "mesh" => List::Mesh,
                 "effect" => List::Effect,
-                "look" => List::Look,
+                "material" => List::SpriteMaterial,
                 "queue" => List::Queue,
                 _ => {
                     self.resolve(field);

@@ -4,13 +4,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::{HiddenReason, Replay, error, snapshot_of, unseen};
-use crate::renderer::config::Config;
-use crate::renderer::data::captured::{Capture, Contents, Items};
-use crate::renderer::data::{Color, Demand, Region, Result, Size};
+use super::errors::error;
+use super::format::{Capture, Contents, Items};
+use super::hidden_geometry;
+use super::hidden_reason::HiddenReason;
+use super::replay::{Replay, snapshot_of};
+use crate::renderer::data::Config;
+use crate::renderer::error::Result;
 use crate::renderer::frame::Snapshot;
-use crate::renderer::resources::Resources;
-use crate::renderer::vulkan::{Backend, Host, Item, Prober, Sweep};
+use crate::renderer::math::{Color, Region, Size};
+use crate::renderer::resources::{ChangeLog, Resources};
+use crate::renderer::vulkan::{Backend, Host, Item, ProbePass, ProbeTest, Prober};
 
 /// An item's number must fit three bytes of a pixel.
 const MAX_ITEMS: usize = (1 << 24) - 1;
@@ -57,13 +61,13 @@ impl Capture {
             return Err(error(format!("the pixel {x},{y} is outside the picture of {size}")));
         }
         let mut found = Vec::new();
-        self.inquire(config, |inquiry, views| {
-            let targets = &inquiry.snapshot.views[views[0]].targets;
+        self.with_history(config, |history, views| {
+            let targets = &history.snapshot.views[views[0]].targets;
             if targets.is_window() || targets.color.as_ref().is_some_and(|it| it.size() == size) {
-                inquiry.narrow(views, Some(Region::new(x as i32, y as i32, 1, 1)));
-                let (order, shown) = inquiry.shown(views)?;
+                history.narrow(views, Some(Region::new(x as i32, y as i32, 1, 1)));
+                let (order, shown) = history.shown(views)?;
                 let behind =
-                    inquiry.hits(views, Demand::Colors, false, &|it| !shown.contains(&it))?;
+                    history.hits(views, ProbeTest::Colors, false, &|it| !shown.contains(&it))?;
                 let of = |set: &FxHashSet<Item>| {
                     Vec::from_iter(order.iter().rev().copied().filter(|it| set.contains(it)))
                 };
@@ -71,7 +75,7 @@ impl Capture {
                 let all =
                     all.chain(of(&behind).into_iter().map(|it| (it, Some(HiddenReason::Behind))));
                 found.push(Vec::from_iter(
-                    all.filter_map(|(item, why)| inquiry.describe(item, why)),
+                    all.filter_map(|(item, why)| history.describe(item, why)),
                 ));
             }
             Ok(())
@@ -82,34 +86,36 @@ impl Capture {
     /// The draws and sprites that leave no pixel in their view's picture, each with why.
     pub fn explain_hidden(&self, config: &Config) -> Result<Vec<ExplainedDraw>> {
         let mut found = Vec::new();
-        self.inquire(config, |inquiry, views| {
-            inquiry.narrow(views, None);
-            let (order, shown) = inquiry.shown(views)?;
+        self.with_history(config, |history, views| {
+            history.narrow(views, None);
+            let (order, shown) = history.shown(views)?;
             let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
             // Each asks for less than the one before. What it lets through says what stopped the item.
-            for (demand, shows_backs, cause) in [
-                (Demand::Colors, false, HiddenReason::Behind),
-                (Demand::Exists, false, HiddenReason::Transparent),
-                (Demand::Exists, true, HiddenReason::FacingAway),
+            for (test, shows_backs, cause) in [
+                (ProbeTest::Colors, false, HiddenReason::Behind),
+                (ProbeTest::Exists, false, HiddenReason::Transparent),
+                (ProbeTest::Exists, true, HiddenReason::FacingAway),
             ] {
                 if causes.len() < order.len() {
-                    let hits = inquiry
-                        .hits(views, demand, shows_backs, &|it| !causes.contains_key(&it))?;
+                    let hits =
+                        history.hits(views, test, shows_backs, &|it| !causes.contains_key(&it))?;
                     causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
                 }
             }
-            for item in views.iter().flat_map(|&view| items_of(&inquiry.snapshot, view)) {
-                let Some(Origin { items, index, .. }) = inquiry.find(item) else { continue };
-                let view = &inquiry.snapshot.views[item.view];
-                let area = view.area(inquiry.size(views));
+            for item in views.iter().flat_map(|&view| items_of(&history.snapshot, view)) {
+                let Some(Origin { items, index, .. }) = history.find(item) else { continue };
+                let view = &history.snapshot.views[item.view];
+                let area = view.area(history.size(views));
                 let by_arithmetic = || {
                     Some(match item.is_sprite {
-                        true => unseen::sprite(&items.sprites[index], view, area),
-                        false => unseen::draw(inquiry.contents, &items.draws[index], view, area),
+                        true => hidden_geometry::sprite(&items.sprites[index], view, area),
+                        false => {
+                            hidden_geometry::draw(history.contents, &items.draws[index], view, area)
+                        }
                     })
                 };
                 if let Some(cause) = causes.get(&item).copied().unwrap_or_else(by_arithmetic) {
-                    found.extend(inquiry.describe(item, Some(cause)));
+                    found.extend(history.describe(item, Some(cause)));
                 }
             }
             Ok(())
@@ -119,12 +125,12 @@ impl Capture {
     }
 
     /// Opens a GPU, and calls `ask` with the views of each of the capture's passes in turn.
-    fn inquire(
+    fn with_history(
         &self,
         config: &Config,
-        mut ask: impl FnMut(&mut Inquiry, &[usize]) -> Result<()>,
+        mut ask: impl FnMut(&mut PixelHistory, &[usize]) -> Result<()>,
     ) -> Result<()> {
-        let host = Host::new(None, config.clone().samples(1).backend_settings()?)?;
+        let host = Host::new(None, &config.clone().samples(1))?;
         let mut backend = Backend::new(&host)?;
         self.size().check(backend.max_texture_size())?;
         let (resources, changes) = Resources::new(backend.max_texture_size());
@@ -135,26 +141,25 @@ impl Capture {
                 "only a frame of up to {MAX_ITEMS} draws and sprites can be explained"
             )));
         }
-        let mut payload = Vec::new();
-        while let Some(change) = changes.read(&mut payload) {
-            backend.apply(&change, &payload)?;
-        }
+        let mut log = ChangeLog::default();
+        changes.take_changes(&mut log, true);
+        log.changes.drain(..).try_for_each(|change| backend.apply(&change, &log.constants))?;
 
         let (order, views) = (Vec::from_iter(snapshot.run_order()), snapshot.views.clone());
         let prober = Prober::new(backend, &mut snapshot)?;
-        let mut inquiry = Inquiry { contents: &self.0, prober, snapshot };
+        let mut history = PixelHistory { contents: &self.0, prober, snapshot };
         for pass in order.chunk_by(|&a, &b| views[a].targets == views[b].targets) {
-            if pass.iter().any(|&view| inquiry.stored_view(view).is_some()) {
-                ask(&mut inquiry, pass)?;
-                pass.iter().for_each(|&view| inquiry.snapshot.views[view] = views[view].clone());
+            if pass.iter().any(|&view| history.stored_view(view).is_some()) {
+                ask(&mut history, pass)?;
+                pass.iter().for_each(|&view| history.snapshot.views[view] = views[view].clone());
             }
-            inquiry.prober.draw(&inquiry.snapshot, pass)?;
+            history.prober.draw(&history.snapshot, pass)?;
         }
-        inquiry.prober.close().and(host.close())
+        history.prober.close().and(host.close())
     }
 }
 
-struct Inquiry<'a> {
+struct PixelHistory<'a> {
     contents: &'a Contents,
     prober: Prober,
     snapshot: Snapshot,
@@ -168,7 +173,7 @@ struct Origin<'a> {
     index: usize,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> PixelHistory<'a> {
     fn size(&self, views: &[usize]) -> Size {
         self.snapshot.views[views[0]].targets.size().unwrap_or(self.snapshot.screen.size)
     }
@@ -178,19 +183,25 @@ impl<'a> Inquiry<'a> {
         for &number in views {
             let view = &mut self.snapshot.views[number];
             view.scissor = view.scissor.into_iter().chain(pixel).reduce(Region::intersection);
-            let has_color = view.targets.color.is_some() || view.targets.is_window();
+            let has_color = view.targets.has_color();
             view.background = view.background.filter(|_| has_color).and(Some(Color::TRANSPARENT));
         }
     }
 
     /// The items that are drawn, in order, and those that leave something in the picture.
     fn shown(&mut self, views: &[usize]) -> Result<(Vec<Item>, FxHashSet<Item>)> {
-        let (demand, asks) = (Demand::Survives, &|_| false);
-        let sweep =
-            Sweep { views, demand, tests_depth: true, shows_backs: false, last_opaque: &[], asks };
-        let swept = self.prober.sweep(&self.snapshot, sweep)?;
+        let (test, asks) = (ProbeTest::Survives, &|_| false);
+        let sweep = ProbePass {
+            views,
+            test,
+            tests_depth: true,
+            shows_backs: false,
+            last_opaque: &[],
+            asks,
+        };
+        let result = self.prober.probe(&self.snapshot, sweep)?;
         let (order, mut last_opaque) =
-            (Vec::from_iter(swept.items.iter().map(|it| it.0)), swept.last_opaque);
+            (Vec::from_iter(result.items.iter().map(|it| it.0)), result.last_opaque);
         let numbers = FxHashSet::from_iter(last_opaque.iter().filter_map(|it| it.checked_sub(1)));
         let mut shown = FxHashSet::from_iter(
             numbers.into_iter().filter_map(|it| order.get(it as usize).copied()),
@@ -214,11 +225,11 @@ impl<'a> Inquiry<'a> {
                 rows.flat_map(|row| row.iter_mut().skip(area.x as usize).take(area.width as usize));
             pixels.for_each(|number| *number = first.max(*number));
         }
-        let (demand, last_opaque, asks) =
-            (Demand::Uncovered, &last_opaque[..], &|it| !shown.contains(&it));
-        let swept =
-            self.prober.sweep(&self.snapshot, Sweep { demand, last_opaque, asks, ..sweep })?;
-        shown.extend(swept.items.into_iter().filter_map(|(item, is_hit)| is_hit.then_some(item)));
+        let (test, last_opaque, asks) =
+            (ProbeTest::Uncovered, &last_opaque[..], &|it| !shown.contains(&it));
+        let result =
+            self.prober.probe(&self.snapshot, ProbePass { test, last_opaque, asks, ..sweep })?;
+        shown.extend(result.items.into_iter().filter_map(|(item, is_hit)| is_hit.then_some(item)));
         Ok((order, shown))
     }
 
@@ -226,13 +237,13 @@ impl<'a> Inquiry<'a> {
     fn hits(
         &mut self,
         views: &[usize],
-        demand: Demand,
+        test: ProbeTest,
         shows_backs: bool,
         asks: &dyn Fn(Item) -> bool,
     ) -> Result<FxHashSet<Item>> {
         let sweep =
-            Sweep { views, demand, tests_depth: false, shows_backs, last_opaque: &[], asks };
-        let items = self.prober.sweep(&self.snapshot, sweep)?.items.into_iter();
+            ProbePass { views, test, tests_depth: false, shows_backs, last_opaque: &[], asks };
+        let items = self.prober.probe(&self.snapshot, sweep)?.items.into_iter();
         Ok(items.filter_map(|(item, is_hit)| is_hit.then_some(item)).collect())
     }
 
@@ -245,22 +256,24 @@ impl<'a> Inquiry<'a> {
 
     fn find(&self, item: Item) -> Option<Origin<'a>> {
         let view = self.stored_view(item.view)?;
-        let (stored, drawn) = (&self.contents.views[view], &self.snapshot.views[item.view]);
-        let queue = item.frozen.map(|it| stored.frozen[it - drawn.first_frozen as usize].queue);
+        // A replay's views draw one list each.
+        let (stored, list) =
+            (&self.contents.views[view], self.snapshot.lists_of(item.view).next()?);
+        let queue = item.frozen.map(|it| stored.frozen[it - list.frozen.start].queue);
         let (items, first) = match queue {
             Some(queue) => (&self.contents.queues[queue as usize].items, 0),
-            None if item.is_sprite => (&stored.items, drawn.first_sprite),
-            None => (&stored.items, drawn.first_draw),
+            None if item.is_sprite => (&stored.items, list.sprites.start),
+            None => (&stored.items, list.draws.start),
         };
-        Some(Origin { view, queue, items, index: (item.number - first) as usize })
+        Some(Origin { view, queue, items, index: item.number as usize - first })
     }
 
     fn describe(&self, item: Item, hidden: Option<HiddenReason>) -> Option<ExplainedDraw> {
         let (all, Origin { view, queue, items, index }) = (self.contents, self.find(item)?);
         let (line, mesh, texture, effect) = if item.is_sprite {
-            let (sprite, look) =
-                (&items.sprites[index], &all.looks[items.sprites[index].look as usize]);
-            (sprite.line, None, look.texture, look.effect)
+            let (sprite, material) =
+                (&items.sprites[index], &all.materials[items.sprites[index].material as usize]);
+            (sprite.line, None, material.texture, material.effect)
         } else {
             let draw = &items.draws[index];
             (draw.line, draw.mesh, None, Some(draw.effect))
@@ -290,12 +303,12 @@ impl<'a> Inquiry<'a> {
 
 /// All that a view was given, culled or not.
 fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = Item> {
-    let own = (None, [snapshot.draw_range(view), snapshot.sprite_range(view)]);
-    let frozen = snapshot.frozen_range(view).map(|number| {
+    let own = snapshot.lists_of(view).map(|list| (None, [list.draws, list.sprites]));
+    let frozen = snapshot.lists_of(view).flat_map(|list| list.frozen).map(|number| {
         let layout = snapshot.frozen[number].layout();
         (Some(number), [0..layout.draws, 0..layout.sprites])
     });
-    std::iter::once(own).chain(frozen).flat_map(move |(frozen, [draws, sprites])| {
+    own.chain(frozen).flat_map(move |(frozen, [draws, sprites])| {
         let all = draws.map(|it| (false, it)).chain(sprites.map(|it| (true, it)));
         all.map(move |(is_sprite, number)| Item { view, frozen, is_sprite, number: number as u32 })
     })

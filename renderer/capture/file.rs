@@ -1,4 +1,5 @@
-//! A capture's file: a header, and then its contents in postcard, compressed with DEFLATE.
+//! A capture's file: a header, and then its contents in the [format](super::format) of its version,
+//! compressed with DEFLATE.
 //!
 //! ```text
 //! | signature, 8 | version, 4 | CRC-32 of all that follows, 4 | packed length, 8 | full length, 8 |
@@ -7,16 +8,21 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Replay, check_size, error, snapshot_of};
+use serde::Deserialize;
+
+use super::errors::{check_size, error};
+use super::format::{Capture, Contents};
+use super::replay::{Replay, snapshot_of};
 use crate::renderer::assets::file;
-use crate::renderer::data::captured::{Capture, Contents};
-use crate::renderer::data::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
-use crate::renderer::data::{Error, Result, Size, check_samples};
+use crate::renderer::data::check_samples;
+use crate::renderer::error::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
+use crate::renderer::error::{Error, Result};
+use crate::renderer::math::Size;
 use crate::renderer::resources::Resources;
 
 /// As PNG's, it shows if the file has been handled as text.
 const SIGNATURE: &[u8; 8] = b"\x89TFC\r\n\x1a\n";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 const HEADER_BYTES: usize = 32;
 
 impl Capture {
@@ -34,11 +40,12 @@ impl Capture {
         let path = path.as_ref();
         // A file that would not open is not written.
         let bytes =
-            encode(&self.0).and_then(|it| rehearse(self).map(|()| it).map_err(cannot_be_drawn));
+            encode(&self.0).and_then(|it| dry_run(self).map(|()| it).map_err(cannot_be_drawn));
         file::write(path, &bytes.map_err(|cause| Error::file(path, cause))?)
     }
 
-    /// Whether a file starts as a capture does, whatever it is called.
+    /// For the tool, and no part of the API: whether a file starts as a capture does.
+    #[doc(hidden)]
     pub fn is_capture_file(path: impl AsRef<Path>) -> bool {
         use std::io::Read;
         let mut start = [0; 4];
@@ -61,9 +68,8 @@ impl Capture {
 }
 
 fn encode(contents: &Contents) -> Result<Vec<u8>> {
-    let length = postcard::serialize_with_flavor(contents, postcard::ser_flavors::Size::default());
-    check_size(length.map_err(error)?)?;
-    let full = postcard::to_stdvec(contents).map_err(error)?;
+    let full = rmp_serde::to_vec_named(contents).map_err(error)?;
+    check_size(full.len())?;
     let packed = miniz_oxide::deflate::compress_to_vec(&full, 2);
     let [packed_length, full_length] = [&packed, &full].map(|it| (it.len() as u64).to_le_bytes());
     let checked = [&packed_length[..], &full_length, &packed].concat();
@@ -101,8 +107,17 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
     check_size(length.try_into().unwrap_or(usize::MAX))?;
     let full = miniz_oxide::inflate::decompress_to_vec_with_limit(packed, length as usize)
         .map_err(|cause| damaged(&cause))?;
-    match postcard::take_from_bytes(&full).map_err(|cause| damaged(&cause))? {
-        (contents, []) => Ok(Contents { file_version: Some(version as u32), ..contents }),
+    let (contents, rest) = if version == 1 {
+        postcard::take_from_bytes(&full).map_err(|cause| damaged(&cause))?
+    } else {
+        let mut rest = &full[..];
+        let contents = Contents::deserialize(
+            &mut rmp_serde::Deserializer::new(&mut rest).with_human_readable(),
+        );
+        (contents.map_err(|cause| damaged(&cause))?, rest)
+    };
+    match rest {
+        [] => Ok(Contents { file_version: Some(version as u32), ..contents }),
         _ => Err(damaged(&"there is more after its end")),
     }
 }
@@ -111,11 +126,11 @@ fn checked(mut contents: Contents) -> Result<Capture> {
     contents.check_references().map_err(cannot_be_drawn)?;
     contents.normalize();
     let capture = Capture(Arc::new(contents));
-    rehearse(&capture).map(|()| capture).map_err(cannot_be_drawn)
+    dry_run(&capture).map(|()| capture).map_err(cannot_be_drawn)
 }
 
 /// Makes every call of a replay, to a store that has no device.
-fn rehearse(capture: &Capture) -> Result<()> {
+fn dry_run(capture: &Capture) -> Result<()> {
     capture.size().check(MAX_TEXTURE_SIZE)?;
     check_samples(capture.samples())?;
     let (resources, _reader) = Resources::new(MAX_TEXTURE_SIZE);
@@ -146,9 +161,11 @@ mod tests {
     }
 
     #[test]
-    fn the_format_has_not_changed() {
-        let full = miniz_oxide::inflate::decompress_to_vec(&FIRST[HEADER_BYTES..]).unwrap();
-        assert!(postcard::to_stdvec(&decode(FIRST).unwrap()).unwrap() == full);
+    fn format_1_is_migrated_whole() {
+        let first = decode(FIRST).unwrap();
+        let second = decode(&encode(&first).unwrap()).unwrap();
+        assert_eq!([first.file_version, second.file_version], [Some(1), Some(2)]);
+        assert_eq!(serde_json::to_value(first).unwrap(), serde_json::to_value(second).unwrap());
     }
 
     #[test]

@@ -1,14 +1,12 @@
 //! What a capture holds, and how large each part is.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
 use super::file::VERSION;
-use crate::renderer::data::captured::{Capture, Contents, Geometry, View};
-use crate::renderer::data::printable;
+use super::format::{Capture, Contents, Geometry, View};
+use crate::renderer::error::printable;
 use crate::renderer::report::{Table, label_table};
 use crate::renderer::resources::LabelUse;
 
@@ -59,10 +57,9 @@ impl Capture {
             sprites: all.items_of(view).map(|it| it.sprites.len()).sum(),
         }));
 
-        let mut sums = BTreeMap::<_, [usize; 2]>::new();
-        let mut add = |kind, label: Option<&String>, bytes: usize| {
-            let [count, sum] = sums.entry((label.cloned().unwrap_or_default(), kind)).or_default();
-            (*count, *sum) = (*count + 1, *sum + bytes);
+        let mut sizes = Vec::new();
+        let mut add = |kind, label: Option<_>, bytes| {
+            sizes.push((label.map_or("", String::as_str), kind, bytes))
         };
         let bytes = |it: &Geometry| it.vertices.len() + it.indices.len();
         all.meshes.iter().for_each(|it| add("mesh", it.label.as_ref(), bytes(&it.geometry)));
@@ -76,20 +73,12 @@ impl Capture {
             add(
                 "frozen queue",
                 it.label.as_ref(),
-                postcard::to_stdvec(it).map_or(0, |it| it.len()),
+                rmp_serde::to_vec_named(it).map_or(0, |it| it.len()),
             );
         }
         let transients =
             all.views.iter().flat_map(|it| &it.items.draws).flat_map(|it| &it.transient);
         transients.for_each(|it| add("transient geometry", None, bytes(it)));
-        let sums = sums.into_iter().map(|((label, kind), [count, bytes])| LabelUse {
-            label,
-            kind,
-            count,
-            bytes,
-        });
-        let mut resources = Vec::from_iter(sums);
-        resources.sort_by_key(|it| Reverse(it.bytes));
 
         CaptureInfo {
             version: all.file_version.unwrap_or(VERSION),
@@ -100,7 +89,7 @@ impl Capture {
             draws: views.iter().map(|it| it.draws).sum(),
             sprites: views.iter().map(|it| it.sprites).sum(),
             views,
-            resources,
+            resources: LabelUse::sum(sizes.into_iter()),
         }
     }
 }

@@ -1,23 +1,23 @@
 //! Makes a capture's contents into calls that a frame accepts, with the picture that they stand for.
 //! A live call may be stricter than the one that a file was written from, and must not lock it out.
 
-use crate::renderer::data::Phase;
-use crate::renderer::data::captured::{Contents, Effect, Items, Look, Queue, View};
+use super::format::{Contents, Effect, Items, Queue, SpriteMaterial, View};
+use crate::renderer::records::Phase;
 
 impl Contents {
     /// Its references must have been checked.
     pub(super) fn normalize(&mut self) {
         let frozen = self.views.iter_mut().flat_map(|it| &mut it.frozen).map(|it| &mut it.clip);
         for [_, _, width, height] in
-            self.looks.iter_mut().map(|it| &mut it.clip).chain(frozen).flatten()
+            self.materials.iter_mut().map(|it| &mut it.clip).chain(frozen).flatten()
         {
             (*width, *height) = (width.max(0.0), height.max(0.0));
         }
         // `explain` finds a frozen draw by its place in the order.
         for Queue { items, .. } in &mut self.queues {
             items.draws.sort_by_key(|draw| {
-                let Effect { compare, depth_write, blend, .. } = self.effects[draw.effect as usize];
-                Phase::of(compare.0, depth_write, blend.0)
+                let Effect { state, blend, .. } = self.effects[draw.effect as usize];
+                Phase::of(state.compare.0, state.depth_write, blend.0)
             });
         }
         self.leave_out_feedback();
@@ -25,12 +25,12 @@ impl Contents {
 
     /// An effect can be given its view's own target after its draws. The frame then leaves those out.
     fn leave_out_feedback(&mut self) {
-        let Self { views, queues, effects, looks, .. } = self;
+        let Self { views, queues, effects, materials, .. } = self;
         for View { settings, items, frozen } in
             views.iter_mut().filter(|it| !it.settings.is_window())
         {
             let targets = [settings.target, settings.depth_target];
-            let filter = Filter { effects, looks, targets };
+            let filter = Filter { effects, materials, targets };
             for mark in frozen {
                 let before = [mark.draws_before, mark.sprites_before].map(|it| it as usize);
                 let [draws, sprites] = filter.left_out(items, before);
@@ -51,7 +51,7 @@ impl Contents {
 
 struct Filter<'a> {
     effects: &'a [Effect],
-    looks: &'a [Look],
+    materials: &'a [SpriteMaterial],
     targets: [Option<u32>; 2],
 }
 
@@ -65,12 +65,12 @@ impl Filter<'_> {
     fn left_out(&self, items: &Items, [draws, sprites]: [usize; 2]) -> [u32; 2] {
         let draws = items.draws.iter().take(draws).filter(|it| !self.keeps(Some(it.effect)));
         let sprites = items.sprites.iter().take(sprites);
-        let sprites = sprites.filter(|it| !self.keeps(self.looks[it.look as usize].effect));
+        let sprites = sprites.filter(|it| !self.keeps(self.materials[it.material as usize].effect));
         [draws.count() as u32, sprites.count() as u32]
     }
 
     fn apply(&self, items: &mut Items) {
         items.draws.retain(|it| self.keeps(Some(it.effect)));
-        items.sprites.retain(|it| self.keeps(self.looks[it.look as usize].effect));
+        items.sprites.retain(|it| self.keeps(self.materials[it.material as usize].effect));
     }
 }

@@ -1,8 +1,8 @@
 //! The numbers by which one part of a capture names another.
 
-use super::error;
-use crate::renderer::data::Result;
-use crate::renderer::data::captured::{Contents, Items, View};
+use super::errors::error;
+use super::format::{Contents, Items, View};
+use crate::renderer::error::Result;
 
 /// The lists of [`Contents`]. The things in each refer only to those of the lists before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +14,7 @@ pub(super) enum List {
     Texture,
     Mesh,
     Effect,
-    Look,
+    SpriteMaterial,
     Queue,
 }
 
@@ -40,10 +40,10 @@ impl Contents {
             );
             visit(each, List::Texture, effect.slots.iter_mut().flat_map(|slot| &mut slot.texture));
         }
-        for look in &mut self.looks {
-            visit(each, List::Texture, look.texture.iter_mut().chain(&mut look.mask));
-            visit(each, List::Table, look.palette.iter_mut().chain(&mut look.remap));
-            visit(each, List::Effect, &mut look.effect);
+        for material in &mut self.materials {
+            visit(each, List::Texture, material.texture.iter_mut().chain(&mut material.mask));
+            visit(each, List::Table, material.palette.iter_mut().chain(&mut material.remap));
+            visit(each, List::Effect, &mut material.effect);
         }
         self.queues.iter_mut().for_each(|queue| queue.items.each_reference(each));
         for View { settings, items, frozen } in &mut self.views {
@@ -66,7 +66,7 @@ impl Contents {
             List::Texture => self.textures.len(),
             List::Mesh => self.meshes.len(),
             List::Effect => self.effects.len(),
-            List::Look => self.looks.len(),
+            List::SpriteMaterial => self.materials.len(),
             List::Queue => self.queues.len(),
         }
     }
@@ -96,10 +96,12 @@ impl Contents {
         let of_effect =
             |number: u32| self.effects[number as usize].slots.iter().flat_map(|it| it.texture);
         self.items_of(view).flat_map(move |Items { draws, sprites }| {
-            let looks = sprites.iter().map(|sprite| &self.looks[sprite.look as usize]);
-            let effects =
-                draws.iter().map(|draw| draw.effect).chain(looks.clone().flat_map(|it| it.effect));
-            effects.flat_map(of_effect).chain(looks.flat_map(|look| look.texture))
+            let materials = sprites.iter().map(|sprite| &self.materials[sprite.material as usize]);
+            let effects = draws
+                .iter()
+                .map(|draw| draw.effect)
+                .chain(materials.clone().flat_map(|it| it.effect));
+            effects.flat_map(of_effect).chain(materials.flat_map(|material| material.texture))
         })
     }
 }
@@ -114,7 +116,7 @@ impl Items {
         }
         for sprite in &mut self.sprites {
             visit(each, List::Line, &mut sprite.line);
-            each(List::Look, &mut sprite.look);
+            each(List::SpriteMaterial, &mut sprite.material);
         }
     }
 }

@@ -1,20 +1,22 @@
 //! Draws a capture again, by making the calls that its game made.
 
-use std::fmt;
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec2;
 use rustc_hash::FxHashSet;
 
-use super::error;
+use super::errors::error;
+use super::format::{self, Capture, Contents, Draw, Items, Settings};
 use super::unpack::Unpacked;
-use crate::renderer::data::captured::{self, Capture, Contents, Draw, Items, Settings};
-use crate::renderer::data::{
-    Camera, Camera2d, DrawError, Light, Quad, Region, Result, Size, TextureFormat, Transform,
-};
-use crate::renderer::frame::{DrawList, DrawQueue, Frame, SpriteDraw, SpriteList, View};
+use crate::renderer::data::{Light, TextureFormat};
+use crate::renderer::error::{DrawError, Result};
+use crate::renderer::frame::{DrawList, DrawQueue, Frame, Snapshot, SpriteDraw, SpriteList, View};
+use crate::renderer::math::{Camera, Camera2d, Rect, Region, Size, Transform};
+use crate::renderer::records::Quad;
 use crate::renderer::resources::{FrozenQueue, Resources};
-use crate::renderer::two_d::Canvas;
+use crate::renderer::util::debug_as;
 
 /// A [`Capture`] that is ready to be drawn, as often as you like.
 ///
@@ -42,8 +44,9 @@ pub struct Replay {
 }
 
 /// A frame, or a queue.
-trait Sink: Canvas {
+trait Sink {
     fn add(&mut self, all: &Unpacked, draw: &Draw);
+    fn add_sprite(&mut self, draw: SpriteDraw, clip: Option<Rect>);
     /// Its draws and its sprites, and whether it notes their lines.
     fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool);
 }
@@ -64,7 +67,7 @@ impl Replay {
         let drawn_into = settings.flat_map(|it| [it.target, it.depth_target]).flatten().collect();
         let mut replay = Self { contents: contents.clone(), all, queues: Vec::new(), drawn_into };
         replay.check()?;
-        for captured::Queue { label, items } in &contents.queues {
+        for format::Queue { label, items } in &contents.queues {
             let mut queue = DrawQueue::new();
             queue.label = label.as_deref().map(Into::into);
             replay.add(&mut queue, &items.draws, &items.sprites);
@@ -121,7 +124,7 @@ impl Replay {
         let region = |(x, y, width, height)| Region { x, y, width, height };
         let (mut viewport, mut scissor) =
             (settings.viewport.map(region), settings.scissor.map(region));
-        let captured::Camera2d { center, zoom, rotation, logical_size, made_for, filter } =
+        let format::Camera2d { center, zoom, rotation, logical_size, made_for, filter } =
             settings.camera_2d;
         let (center, filter) = (center.map(Into::into), filter.0);
         let [logical_size, made_for] = [logical_size, made_for].map(|it| it.map(Size::from));
@@ -150,40 +153,41 @@ impl Replay {
             settings.camera_to_projected,
         ));
         frame.set_camera_2d(camera_2d);
-        for &captured::Light { place, color } in &settings.lights {
-            frame.add_light(Light { place, color });
+        for &format::Light { position, color } in &settings.lights {
+            frame.add_light(Light { position, color });
         }
     }
 
-    fn add(&self, sink: &mut impl Sink, draws: &[Draw], sprites: &[captured::Sprite]) {
+    fn add(&self, sink: &mut impl Sink, draws: &[Draw], sprites: &[format::Sprite]) {
         let line = |number: Option<u32>| Some(self.all.lines[number? as usize]);
         for draw in draws {
-            let place = sink.lists().0.len();
+            let index = sink.lists().0.len();
             sink.add(&self.all, draw);
-            let (list, _, notes_lines) = sink.lists();
-            draw.values.iter().for_each(|values| list.set_values(place, values));
-            if notes_lines {
-                list.lines.set(place, line(draw.line));
+            let (list, _, tracks_lines) = sink.lists();
+            draw.values.iter().for_each(|values| list.set_values(index, values));
+            if tracks_lines {
+                list.lines.set(index, line(draw.line));
             }
         }
         for sprite in sprites {
-            let captured::Sprite { corner, edges, source, tint, layer, .. } = *sprite;
-            let (stored, look) =
-                (&self.contents.looks[sprite.look as usize], &self.all.looks[sprite.look as usize]);
+            let format::Sprite { corner, edges, source, tint, layer, .. } = *sprite;
+            let (stored, material) = (
+                &self.contents.materials[sprite.material as usize],
+                &self.all.materials[sprite.material as usize],
+            );
             let (quad, mut draw) = (
                 Quad { corner, edges, source, tint },
-                SpriteDraw::new(look.sprite.as_ref(), Vec2::ZERO),
+                SpriteDraw::new(material.sprite.as_ref(), Vec2::ZERO),
             );
             draw.recorded = Some(&quad);
             draw =
                 draw.layer(layer).additive(stored.additive).keep_brightness(stored.keep_brightness);
-            draw = look.remap.iter().fold(draw, SpriteDraw::remap);
+            draw = material.remap.iter().fold(draw, SpriteDraw::remap);
             draw = stored.effect.map_or(draw, |it| draw.effect(&self.all.effects[it as usize]));
-            let place = sink.lists().1.records.len();
-            sink.set_clip(stored.clip.map(Into::into));
-            sink.draw_sprite(draw);
+            let index = sink.lists().1.records.len();
+            sink.add_sprite(draw, stored.clip.map(Into::into));
             if let (_, list, true) = sink.lists() {
-                list.lines.set(place, line(sprite.line));
+                list.lines.set(index, line(sprite.line));
             }
         }
     }
@@ -231,7 +235,7 @@ impl Replay {
             }
             for sprite in sprites {
                 let [x, y, width, height] = sprite.source.map(u32::from);
-                let size = self.all.looks[sprite.look as usize]
+                let size = self.all.materials[sprite.material as usize]
                     .sprite
                     .as_ref()
                     .map_or(Size::new(1, 1), |it| it.size);
@@ -260,12 +264,17 @@ impl Sink for Frame {
             self.draw(&all.meshes[mesh as usize], effect, instance);
         } else if let Some(geometry) = &draw.transient {
             let vertices = (all.layouts[geometry.vertex_type as usize], &geometry.vertices[..]);
-            self.draw_bytes(vertices, &Vec::from_iter(geometry.indices()), effect, instance);
+            self.draw_bytes(vertices, &Vec::from_iter(geometry.indices()), effect, instance.0);
         }
     }
 
+    fn add_sprite(&mut self, draw: SpriteDraw, clip: Option<Rect>) {
+        self.set_clip(clip);
+        self.draw_sprite(draw);
+    }
+
     fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool) {
-        (&mut self.snapshot.draws, &mut self.snapshot.sprites, self.notes_lines)
+        (&mut self.snapshot.draws, &mut self.snapshot.sprites, self.tracks_lines)
     }
 }
 
@@ -275,6 +284,11 @@ impl Sink for DrawQueue {
             let instance = Transform::from_rows(draw.transform).tinted_bytes(draw.tint);
             self.draw(&all.meshes[mesh as usize], &all.effects[draw.effect as usize], instance);
         }
+    }
+
+    fn add_sprite(&mut self, draw: SpriteDraw, clip: Option<Rect>) {
+        self.set_clip(clip);
+        self.draw_sprite(draw);
     }
 
     fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool) {
@@ -311,8 +325,14 @@ impl Fit {
     }
 }
 
-impl fmt::Debug for Replay {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Replay({})", self.size())
-    }
+debug_as!(Replay, |it| "Replay({})", it.size());
+
+/// The snapshot of a replay, with no renderer.
+pub(super) fn snapshot_of(replay: &mut Replay, resources: &Resources) -> Result<Snapshot> {
+    let (kept, mut blank) = (Rc::new(RefCell::new(Snapshot::default())), Snapshot::default());
+    blank.screen.size = replay.size();
+    let sink = Rc::downgrade(&kept);
+    let mut frame = Frame::new(blank, 0.0, resources, sink);
+    replay.draw(&mut frame);
+    frame.submit().map(|()| kept.take())
 }

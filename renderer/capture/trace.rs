@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::renderer::assets::file;
-use crate::renderer::data::Result;
-use crate::renderer::timeline::{Event, Kind, Timeline};
+use crate::renderer::error::Result;
+use crate::renderer::frame::{Event, Kind, Timeline};
 
 impl Timeline {
     /// Writes the spans that it has kept as JSON, which Perfetto and `chrome://tracing` open. There

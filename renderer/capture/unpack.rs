@@ -6,15 +6,18 @@ use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
-use super::error;
-use crate::renderer::data::captured::{self, Contents, Geometry, VertexType};
-use crate::renderer::data::stored::Named;
+use super::errors::error;
+use super::format::{self, Contents, Geometry, VertexType};
 use crate::renderer::data::{
-    Attribute, Bounds, Color, Filter, Line, MeshData, Palette, Remap, Result, Sampling, Shader,
-    Sides, TextureData, TextureFormat, TextureShape, VertexLayout, built_in_shader,
+    Attribute, BoundingSphere, BoxExtents, MeshData, Palette, Remap, TextureData, TextureFormat,
+    TextureShape, VertexLayout, expect_bytes,
 };
+use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::{Mask, Sprite};
+use crate::renderer::math::{Color, Filter};
+use crate::renderer::records::Line;
 use crate::renderer::resources::{Effect, EffectData, Mesh, Resources, Texture};
+use crate::renderer::shader::{Shader, built_in_shader};
 
 /// The store numbers vertex types in 16 bits, and searches them one by one.
 const MAX_VERTEX_TYPES: usize = 1024;
@@ -27,12 +30,12 @@ pub(super) struct Unpacked {
     pub textures: Vec<Texture>,
     pub meshes: Vec<Mesh>,
     pub effects: Vec<Effect>,
-    pub looks: Vec<Look>,
+    pub materials: Vec<SpriteMaterial>,
     /// Targets, by number, and the full-screen effects that give them their earlier pictures.
     pub restorers: Vec<(u32, Effect)>,
 }
 
-pub(super) struct Look {
+pub(super) struct SpriteMaterial {
     pub sprite: Option<Sprite>,
     pub remap: Option<Remap>,
 }
@@ -65,16 +68,20 @@ impl Unpacked {
         let shaders = each(&contents.shaders, |it| Shader::from_spirv(&it.name, &it.spirv))?;
         all.effects = each(&contents.effects, |it| resources.effect(all.effect(it, &shaders)))?;
 
-        // Looks that share a table must share its version too, or each would take a copy.
+        // Materials that share a table must share its version too, or each would take a copy.
         let palettes = each(&contents.tables, |table| {
             let colors = table.as_chunks().0.iter().map(|&bytes| Color::from_bytes(bytes));
             Ok((table.len() == 1024).then(|| Arc::new(Palette::new(colors))))
         })?;
         let remaps =
             each(&contents.tables, |it| Ok(<[u8; 256]>::try_from(&it[..]).ok().map(Remap::from)))?;
-        all.looks = each(&contents.looks, |look| {
-            let palette = look.palette.and_then(|it| palettes[it as usize].clone());
-            all.look(look, palette, look.remap.and_then(|it| remaps[it as usize].clone()))
+        all.materials = each(&contents.materials, |material| {
+            let palette = material.palette.and_then(|it| palettes[it as usize].clone());
+            all.material(
+                material,
+                palette,
+                material.remap.and_then(|it| remaps[it as usize].clone()),
+            )
         })?;
         Ok(all)
     }
@@ -87,7 +94,7 @@ impl Unpacked {
         is_whole.then_some(layout).ok_or_else(|| error("a mesh ends within a vertex or an index"))
     }
 
-    fn mesh(&self, mesh: &captured::Mesh) -> Result<MeshData> {
+    fn mesh(&self, mesh: &format::Mesh) -> Result<MeshData> {
         let (geometry, [x, y, z, radius]) = (&mesh.geometry, mesh.bounds);
         let indices = Vec::from_iter(geometry.indices());
         let data = MeshData::from_bytes(
@@ -97,11 +104,11 @@ impl Unpacked {
             &indices,
         )?;
         let (bounds, label) =
-            (Bounds { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
-        Ok(MeshData { label, ..data.within((bounds, Sides::UNKNOWN)) })
+            (BoundingSphere { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
+        Ok(MeshData { label, ..data.within((bounds, BoxExtents::UNKNOWN)) })
     }
 
-    fn effect(&self, effect: &captured::Effect, shaders: &[Shader]) -> EffectData {
+    fn effect(&self, effect: &format::Effect, shaders: &[Shader]) -> EffectData {
         let fragment = shaders[effect.fragment_shader as usize].clone();
         let vertex = effect
             .vertex_shader
@@ -112,41 +119,41 @@ impl Unpacked {
             }
             None => EffectData::sprite(fragment),
         };
-        (data.state.vertex, data.constants) = (vertex, effect.constants[..].into());
+        (data.pipeline.vertex, data.pipeline.state) = (vertex, effect.state.into());
         data.label = effect.label.as_deref().map(Into::into);
-        for (slot, texture) in effect.slots.iter().filter_map(|it| Some((it.number, it.texture?))) {
-            data = data.texture(slot, &self.textures[texture as usize]);
+        for &format::Slot { number, texture, sampler } in &effect.slots {
+            data = texture
+                .into_iter()
+                .fold(data, |data, it| data.texture(number, &self.textures[it as usize]));
+            data = sampler.into_iter().fold(data, |data, it| data.sampler(number, it.into()));
+            data.slot_mut(number).into_iter().for_each(|slot| slot.is_optional = true);
         }
-        // Only a material may leave slots empty.
-        data.is_material = effect.slots.iter().any(|slot| slot.texture.is_none());
-        data.topology(effect.topology.0)
+        data.constants(&effect.constants[..])
+            .topology(effect.topology.0)
             .blend(effect.blend.0)
-            .depth_compare(effect.compare.0)
-            .depth_write(effect.depth_write)
-            .depth_bias(effect.depth_bias[0], effect.depth_bias[1])
-            .two_sided(effect.two_sided)
+            .depth_write(effect.state.depth_write)
             .frustum_culling(effect.frustum_culling)
     }
 
-    fn look(
+    fn material(
         &self,
-        look: &captured::Look,
+        material: &format::SpriteMaterial,
         palette: Option<Arc<Palette>>,
         remap: Option<Remap>,
-    ) -> Result<Look> {
+    ) -> Result<SpriteMaterial> {
         let [texture, mask] =
-            [look.texture, look.mask].map(|it| Some(&self.textures[it? as usize]));
+            [material.texture, material.mask].map(|it| Some(&self.textures[it? as usize]));
         let fits = |mask: &Texture| {
             texture
                 .is_some_and(|it| mask.shape() == TextureShape::plain(it.size(), TextureFormat::R8))
         };
         if mask.is_some_and(|it| !fits(it) || palette.is_none())
-            || look.remap.is_some() != remap.is_some()
+            || material.remap.is_some() != remap.is_some()
         {
             return Err(error("a sprite's mask, palette or remap does not fit it"));
         }
         let mask = mask.cloned().zip(palette).map(|(texture, palette)| Mask { texture, palette });
-        Ok(Look { sprite: texture.map(|it| Sprite { mask, ..Sprite::new(it) }), remap })
+        Ok(SpriteMaterial { sprite: texture.map(|it| Sprite { mask, ..Sprite::new(it) }), remap })
     }
 }
 
@@ -169,23 +176,19 @@ pub(super) fn layout(VertexType { name, stride, attributes }: &VertexType) -> Re
 }
 
 /// With no texels.
-pub(super) fn description(texture: &captured::Texture) -> TextureData {
-    let captured::Texture { size, layers, format, is_target, samples, mipmaps, anisotropy, .. } =
+pub(super) fn description(texture: &format::Texture) -> TextureData {
+    let format::Texture { size, layers, format, is_target, samples, mipmaps, sampler, .. } =
         *texture;
     let (size, format, is_array, layers) =
         (size.into(), format.0, layers.is_some(), layers.unwrap_or(1));
     let shape = TextureShape { size, layers, samples, format, is_array, is_target, mipmaps };
-    let ((Named(magnify), Named([minify, mipmap])), wrap) =
-        (texture.filters, texture.wrap.map(|it| it.0));
-    let mut data = TextureData::unchecked(shape, Vec::new());
-    data.sampling = Sampling { magnify, minify, mipmap, wrap, anisotropy: 0 };
-    data.label = texture.label.as_deref().map(Into::into);
-    data.anisotropy(anisotropy.into())
+    let label = texture.label.as_deref().map(Into::into);
+    TextureData { label, ..TextureData::unchecked(shape, Vec::new()).sampler(sampler.into()) }
 }
 
 fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
-    blank.shape.check(crate::renderer::data::limits::MAX_TEXTURE_SIZE)?;
-    crate::renderer::data::expect_bytes(blank.shape.bytes(), texels)?;
+    blank.shape.check(limits::MAX_TEXTURE_SIZE)?;
+    expect_bytes(blank.shape.bytes(), texels)?;
     Ok(TextureData { texels: texels.clone(), ..blank.clone() })
 }
 
@@ -208,12 +211,12 @@ fn restorer(
 }
 
 /// Live ones are constants of the program. Those from files are kept for good, once each.
-struct Kept<T: ?Sized + 'static>(LazyLock<Mutex<HashSet<&'static T>>>);
+struct Interner<T: ?Sized + 'static>(LazyLock<Mutex<HashSet<&'static T>>>);
 
-static NAMES: Kept<str> = Kept(LazyLock::new(Mutex::default));
-static ATTRIBUTES: Kept<[Attribute]> = Kept(LazyLock::new(Mutex::default));
+static NAMES: Interner<str> = Interner(LazyLock::new(Mutex::default));
+static ATTRIBUTES: Interner<[Attribute]> = Interner(LazyLock::new(Mutex::default));
 
-impl<T: ?Sized + Hash + Eq> Kept<T>
+impl<T: ?Sized + Hash + Eq> Interner<T>
 where
     for<'a> &'a T: Into<Box<T>>,
 {

@@ -1,8 +1,45 @@
-//! Finds an atlas's frames and animations by name.
+//! An atlas's frames and animations, and finding them by name.
 
 use rustc_hash::FxHashMap;
 
-use super::{AtlasAnimation, AtlasFrame, Error, Result, SpriteError};
+use crate::renderer::error::{Error, Result, SpriteError};
+use crate::renderer::math::{Region, Size};
+
+/// One sprite of an atlas, as its file was read.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AtlasFrame {
+    /// As the file spells it.
+    pub name: String,
+    /// Which of the [pictures](AtlasData::pictures) holds it.
+    pub picture: usize,
+    /// As it lies in the picture.
+    pub region: Region,
+    /// Whether it lies there turned a quarter clockwise.
+    pub rotated: bool,
+    /// Its size before its empty edges were trimmed.
+    pub size: Size,
+    /// Where what is left belongs within that size, before any flip.
+    pub trim: [i32; 2],
+    /// Whether it is drawn mirrored from left to right, and from top to bottom.
+    pub flip: [bool; 2],
+    /// Its [pivot](crate::Sprite::pivot), in texels from its top left.
+    pub pivot: Option<[f32; 2]>,
+    /// How long an animation shows it.
+    pub seconds: Option<f32>,
+}
+
+/// One animation of an atlas, as its file was read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AtlasAnimation {
+    /// What [`Atlas::animation`](crate::Atlas::animation) knows it by.
+    pub name: String,
+    /// Places among the atlas's [frames](AtlasData::frames), in the order that they play.
+    pub frames: Vec<usize>,
+    /// Whether it starts again, or stops on its last frame.
+    pub loops: bool,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct AtlasIndex {
@@ -92,14 +129,14 @@ impl AtlasIndex {
 }
 
 fn sequences(frames: &[AtlasFrame]) -> Vec<AtlasAnimation> {
-    let (mut list, mut places) = (Vec::new(), FxHashMap::default());
+    let (mut list, mut indices) = (Vec::new(), FxHashMap::default());
     for (n, frame) in frames.iter().enumerate() {
         let Some(name) = sequence_name(&frame.name) else { continue };
-        let place = *places.entry(name).or_insert_with(|| {
+        let index = *indices.entry(name).or_insert_with(|| {
             list.push(AtlasAnimation { name: name.into(), frames: Vec::new(), loops: true });
             list.len() - 1
         });
-        list[place].frames.push(n);
+        list[index].frames.push(n);
     }
     list.iter_mut().for_each(|it| sort_naturally(&mut it.frames, frames));
     list
@@ -122,8 +159,8 @@ pub(crate) fn without_extension(name: &str) -> &str {
 }
 
 /// By name, with `walk_2` before `walk_10`.
-pub(crate) fn sort_naturally(places: &mut [usize], frames: &[AtlasFrame]) {
-    places.sort_by_cached_key(|&n| {
+pub(crate) fn sort_naturally(indices: &mut [usize], frames: &[AtlasFrame]) {
+    indices.sort_by_cached_key(|&n| {
         let name = frames[n].name.as_bytes();
         let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
         let number = |run| str::from_utf8(run).ok().and_then(|it| it.parse::<u64>().ok());

@@ -1,8 +1,8 @@
 //! A picture in main memory.
 
-use std::fmt;
-
-use super::{Error, Result, Size, limits};
+use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::math::Size;
+use crate::renderer::util::debug_as;
 
 /// Pixels of red, green, blue and straight alpha, a byte each, in rows from the top left.
 #[derive(Clone, PartialEq, Eq)]
@@ -45,9 +45,15 @@ impl Image {
     }
 }
 
-impl fmt::Debug for Image {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image({})", self.size)
+debug_as!(Image, |it| "Image({})", it.size);
+
+impl Size {
+    /// Passes if each side is from 1 to `max_texture_size`.
+    pub(crate) fn check(self, max_texture_size: u32) -> Result<Self> {
+        if self.is_empty() || self.width.max(self.height) > max_texture_size {
+            return Err(Error::InvalidSize { size: self, max_texture_size });
+        }
+        Ok(self)
     }
 }
 

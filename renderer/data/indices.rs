@@ -1,19 +1,7 @@
-//! Indices, and what they join vertices into.
+//! The types that indices are given in, and stored in.
 
-use super::{Error, Result};
-
-/// What a mesh's indices make. A mesh and its effect must agree on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Topology {
-    /// Each three make a triangle.
-    #[default]
-    Triangles,
-    /// Each two make a line, one pixel wide.
-    Lines,
-    /// Each makes a point. The vertex shader sets `gl_PointSize`, which is 1 in built-in effects.
-    Points,
-}
+use crate::renderer::error::{Error, Result};
+use crate::renderer::math::Topology;
 
 /// A type that indices can be given in: `u16`, `u32`, or the `i32` of a bare number.
 pub trait MeshIndex: sealed::Widen {}
@@ -45,14 +33,6 @@ pub(crate) fn widen<I: MeshIndex>(indices: &[I]) -> impl ExactSizeIterator<Item 
 }
 
 impl Topology {
-    pub(crate) const fn corners(self) -> usize {
-        match self {
-            Self::Triangles => 3,
-            Self::Lines => 2,
-            Self::Points => 1,
-        }
-    }
-
     /// Passes if the indices make whole shapes out of this many vertices.
     pub(crate) fn check<I: MeshIndex>(self, vertices: usize, indices: &[I]) -> Result<()> {
         if !indices.len().is_multiple_of(self.corners()) {

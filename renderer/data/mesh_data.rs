@@ -1,13 +1,11 @@
 //! Geometry in main memory, checked and ready to upload.
 
-use std::fmt;
-
 use glam::Vec3;
 
-use super::{
-    Bounds, Error, IndexType, Label, MeshIndex, Result, Sides, Topology, Vertex, VertexLayout,
-    limits, measured, widen,
-};
+use super::{BoundingSphere, BoxExtents, IndexType, MeshIndex, Vertex, VertexLayout, widen};
+use crate::renderer::error::{Error, Label, Result, limits};
+use crate::renderer::math::Topology;
+use crate::renderer::util::{debug_as, measured};
 
 /// The vertices and indices that a [`Mesh`](crate::Mesh) is made from.
 ///
@@ -29,13 +27,13 @@ pub struct MeshData {
     pub(crate) layout: VertexLayout,
     pub(crate) vertices: Box<[u8]>,
     pub(crate) indices: Box<[u8]>,
-    pub(crate) bounds: Bounds,
-    pub(crate) sides: Sides,
+    pub(crate) bounds: BoundingSphere,
+    pub(crate) extents: BoxExtents,
     pub(crate) topology: Topology,
     pub(crate) keep_source: Option<bool>,
     pub(crate) label: Label,
 }
-measured!(MeshData { layout, vertices, indices, bounds, sides, topology, keep_source, label });
+measured!(MeshData: layout, vertices, indices, bounds, extents, topology, keep_source, label);
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -96,13 +94,13 @@ impl MeshData {
             }
             IndexType::U32 => Vec::from_iter(wide.map(u32::to_ne_bytes)).into_flattened(),
         };
-        let (bounds, sides) = layout.bounds(vertices);
+        let (bounds, extents) = layout.bounds(vertices);
         Self {
             layout,
             vertices: vertices.into(),
             indices: indices.into(),
             bounds,
-            sides,
+            extents,
             topology: Topology::Triangles,
             keep_source: None,
             label: None,
@@ -126,17 +124,20 @@ impl MeshData {
         let corners = [min.into(), max.into()].map(Vec3::from);
         let is_known = corners.iter().all(|corner| corner.is_finite());
         match is_known {
-            true => self.within(Bounds::around(corners.into_iter())),
-            false => self.within((Bounds::EVERYWHERE, Sides::UNKNOWN)),
+            true => self.within(BoundingSphere::around(corners.into_iter())),
+            false => self.within((BoundingSphere::INFINITE, BoxExtents::UNKNOWN)),
         }
     }
 
     /// Bounds that are not the vertices' own mean that a shader moves them, so the mesh is not flat.
-    pub(crate) fn within(self, (bounds, Sides(sides)): (Bounds, Sides)) -> Self {
+    pub(crate) fn within(
+        self,
+        (bounds, BoxExtents(extents)): (BoundingSphere, BoxExtents),
+    ) -> Self {
         if bounds == self.bounds {
             return self;
         }
-        Self { bounds, sides: Sides(sides.map(|it| it.max(1))), ..self }
+        Self { bounds, extents: BoxExtents(extents.map(|it| it.max(1))), ..self }
     }
 
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for these contents.
@@ -164,20 +165,18 @@ impl MeshData {
     }
 }
 
-impl fmt::Debug for MeshData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("MeshData")
-            .field("vertex", &self.layout.name)
-            .field("vertices", &self.vertex_count())
-            .field("indices", &self.index_count())
-            .finish()
-    }
-}
+debug_as!(
+    MeshData,
+    |it| "MeshData({} {}, {} indices)",
+    it.vertex_count(),
+    it.layout.name,
+    it.index_count()
+);
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Color, ColorVertex};
     use super::*;
+    use crate::{Color, ColorVertex};
 
     fn vertices(count: usize) -> Vec<ColorVertex> {
         (0..count).map(|x| ColorVertex::new([x as f32, 1.0, 2.0], Color::WHITE)).collect()

@@ -1,13 +1,13 @@
 //! A model in main memory.
 
-use std::fmt;
-
 use glam::DVec3;
 
-use super::{MAPS, MeshData, Surface, TextureData, Topology, Transform};
+use super::{MAPS, MaterialConstants, MeshData, TextureData};
+use crate::renderer::math::{Sampler, Topology, Transform};
+use crate::renderer::util::debug_as;
 
-/// What a [`Model`](crate::Model) is made from: meshes, materials, textures, and where each mesh
-/// goes. `ModelData::load` reads one, with no GPU.
+/// What a [`Model`](crate::Model) is made from: meshes, materials, textures, and each mesh's
+/// transform. `ModelData::load` reads one, with no GPU.
 #[derive(Clone, Default)]
 pub struct ModelData {
     pub(crate) meshes: Vec<MeshData>,
@@ -21,9 +21,9 @@ pub struct ModelData {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MaterialData {
-    pub surface: Surface,
-    /// Indices into the model's textures.
-    pub textures: [Option<usize>; MAPS],
+    pub surface: MaterialConstants,
+    /// For each map, its index among the model's textures, and its sampler.
+    pub textures: [Option<(usize, Sampler)>; MAPS],
     pub topology: Topology,
     pub unlit: bool,
     pub blended: bool,
@@ -85,8 +85,4 @@ impl ModelData {
     }
 }
 
-impl fmt::Debug for ModelData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ModelData({} parts, {} textures)", self.parts.len(), self.textures.len())
-    }
-}
+debug_as!(ModelData, |it| "ModelData({} parts, {} textures)", it.parts.len(), it.textures.len());

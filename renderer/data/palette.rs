@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::Color;
+use crate::renderer::math::Color;
 
 /// The 256 colours that a mask's indices stand for.
 ///
@@ -111,6 +111,14 @@ macro_rules! by_entries {
         impl PartialEq for $type {
             fn eq(&self, other: &Self) -> bool {
                 self.0.entries == other.0.entries
+            }
+        }
+
+        impl Eq for $type {}
+
+        impl std::hash::Hash for $type {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.0.entries.hash(state);
             }
         }
 

@@ -1,7 +1,9 @@
 //! What a GPU pipeline is built from: an effect's shaders, vertex type and render state.
 
-use super::reflected::{BindingKind, PER_DRAW_LOCATIONS, Varying};
-use super::{Phase, Shader, Topology, VertexLayout, measured};
+use super::{RenderState, VertexLayout};
+use crate::renderer::math::Topology;
+use crate::renderer::shader::{BindingKind, PER_DRAW_LOCATIONS, Shader, Varying};
+use crate::renderer::util::measured;
 
 /// How a draw's colour meets what is already there. Blending is in linear light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,25 +20,7 @@ pub enum Blend {
     Additive,
 }
 
-/// When a draw's depth passes the test against the depth that is there. Smaller is nearer.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it")]
-#[non_exhaustive]
-pub enum Compare {
-    Never,
-    Less,
-    Equal,
-    /// The default, so that of two flat shapes the later shows.
-    #[default]
-    LessOrEqual,
-    Greater,
-    NotEqual,
-    GreaterOrEqual,
-    /// The same as no test.
-    Always,
-}
-
-/// Effects that have equal ones share a pipeline.
+/// Effects whose draws can be one batch have equal ones.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct PipelineData {
     pub vertex: Shader,
@@ -44,26 +28,11 @@ pub(crate) struct PipelineData {
     pub layout: VertexLayout,
     pub topology: Topology,
     pub blend: Blend,
-    pub compare: Compare,
-    pub depth_write: bool,
-    /// The bits of the constant and of the slope factor.
-    pub depth_bias: [u32; 2],
-    pub two_sided: bool,
+    pub state: RenderState,
     /// If so, its "vertices" come one for each sprite.
     pub draws_sprites: bool,
 }
-measured!(PipelineData {
-    vertex,
-    fragment,
-    layout,
-    topology,
-    blend,
-    compare,
-    depth_write,
-    depth_bias,
-    two_sided,
-    draws_sprites,
-});
+measured!(PipelineData: vertex, fragment, layout, topology, blend, state, draws_sprites);
 
 /// A texture that an effect's shaders sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,15 +40,9 @@ pub(crate) struct TextureUse {
     pub slot: u32,
     /// Whether it is a `sampler2DShadow`.
     pub compares: bool,
-    /// Whether it is an sRGB texture whose bytes are wanted as they are.
-    pub as_data: bool,
 }
 
 impl PipelineData {
-    pub fn phase(&self) -> Phase {
-        Phase::of(self.compare, self.depth_write, self.blend)
-    }
-
     /// Whether the vertex shader has an input at `location`.
     pub fn reads(&self, location: u32) -> bool {
         self.vertex.interface().inputs.iter().any(|input| input.location == location)
@@ -100,7 +63,7 @@ impl PipelineData {
         let bindings = [&self.vertex, &self.fragment].map(|shader| &shader.interface().bindings);
         let uses = bindings.into_iter().flatten().filter_map(|used| match used.kind {
             BindingKind::Texture { compares, .. } => {
-                Some(TextureUse { slot: used.binding, compares, as_data: false })
+                Some(TextureUse { slot: used.binding, compares })
             }
             _ => None,
         });
@@ -115,7 +78,7 @@ impl PipelineData {
     }
 
     /// Whether the fragment shader has a say in what depth is written.
-    pub fn shapes_depth(&self) -> bool {
-        self.fragment.interface().shapes_depth
+    pub fn affects_depth(&self) -> bool {
+        self.fragment.interface().affects_depth
     }
 }

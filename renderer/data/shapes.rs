@@ -5,7 +5,8 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use super::{Color, ColorVertex, MeshData, ModelVertex};
+use super::{ColorVertex, MeshData, ModelVertex};
+use crate::renderer::math::Color;
 
 impl MeshData {
     /// A rectangle in the XY plane. It faces +Z, where the default camera is.

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Error, Image, Palette, Result, Size, TextureError, limits};
+use super::expect_bytes;
+use super::{Image, Palette};
+use crate::renderer::error::{Result, limits};
+use crate::renderer::math::Size;
 
 /// What a [`Sprite`](crate::Sprite) is made from: a picture, its offset, and perhaps a mask.
 #[derive(Clone, Debug)]
@@ -30,7 +33,7 @@ impl SpriteData {
         palette: &Palette,
     ) -> Result<Self> {
         let (size, indices) = (size.into().check(limits::MAX_TEXTURE_SIZE)?, indices.into());
-        expect_one_each(size, &indices)?;
+        expect_bytes(size.area(), &indices)?;
         // Black counts as of middling brightness, so it recolours alike in both modes.
         let pixels = indices.iter().flat_map(|&index| [0, 0, 0, if index == 0 { 0 } else { 255 }]);
         Self::from(Image::new(size, Vec::from_iter(pixels))?).with_mask(indices, palette)
@@ -40,13 +43,18 @@ impl SpriteData {
     /// palette, or from the one that a draw gives.
     pub fn with_mask(self, indices: impl Into<Vec<u8>>, palette: &Palette) -> Result<Self> {
         let indices = indices.into();
-        expect_one_each(self.image.size(), &indices)?;
+        expect_bytes(self.image.size().area(), &indices)?;
         Ok(Self { mask: Some(MaskData { indices, palette: Arc::new(palette.clone()) }), ..self })
     }
 
     /// Sets what is added to a draw's position to give its top left pixel.
     pub fn with_offset(self, offset: [i32; 2]) -> Self {
         Self { offset, ..self }
+    }
+
+    /// The [label](crate::MeshData::label) of its textures. One that was loaded has its file's name.
+    pub fn label(self, label: &str) -> Self {
+        Self { name: Some(label.into()), ..self }
     }
 
     /// Its picture, before any recolouring.
@@ -64,6 +72,11 @@ impl SpriteData {
         self.mask.as_ref().map(|mask| &mask.indices[..])
     }
 
+    /// Its mask's own palette, if it has a mask.
+    pub fn palette(&self) -> Option<&Palette> {
+        self.mask.as_ref().map(|mask| &*mask.palette)
+    }
+
     /// Why a mask was left out. Loading logs these too.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
@@ -73,12 +86,5 @@ impl SpriteData {
 impl From<Image> for SpriteData {
     fn from(image: Image) -> Self {
         Self { image, offset: [0; 2], mask: None, name: None, warnings: Vec::new() }
-    }
-}
-
-fn expect_one_each(size: Size, indices: &[u8]) -> Result<()> {
-    match (size.area(), indices.len()) {
-        (needed, given) if needed == given => Ok(()),
-        (needed, given) => Err(Error::from(TextureError::Length { needed, given })),
     }
 }

@@ -1,9 +1,11 @@
 //! The description of a texture: its texels, or that it is a target, and how it is sampled.
 
-use std::fmt;
 use std::sync::Arc;
 
-use super::{Error, Image, Label, Region, Result, Size, TextureError, limits, measured};
+use super::Image;
+use crate::renderer::error::{Error, Label, Result, TextureError, limits};
+use crate::renderer::math::{Filter, Region, Sampler, Size, Wrap};
+use crate::renderer::util::{debug_as, measured};
 
 /// What a texel is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -33,30 +35,6 @@ impl TextureFormat {
     }
 }
 
-/// What a shader gets when it samples between texels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Filter {
-    /// A blend of those around.
-    #[default]
-    Linear,
-    /// The nearest one, as for pixel art.
-    Nearest,
-}
-
-/// What a shader gets when it samples outside 0 to 1.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Wrap {
-    /// The texture again.
-    #[default]
-    Repeat,
-    /// The texture again, mirrored every other time.
-    Mirror,
-    /// The texel at the edge.
-    Clamp,
-}
-
 /// What a [`Texture`](crate::Texture) is made from. Cloning it shares the texels.
 ///
 /// ```
@@ -70,16 +48,14 @@ pub enum Wrap {
 #[must_use]
 pub struct TextureData {
     pub(crate) shape: TextureShape,
-    pub(crate) sampling: Sampling,
+    pub(crate) sampler: Sampler,
     pub(crate) keep_source: Option<bool>,
-    /// Whether sprites share it that have nothing to do with each other, as a font's letters do. A
-    /// capture then keeps only the texels that its sprites show.
-    pub(crate) is_cache: bool,
+    pub(crate) is_shared_page: bool,
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
     pub(crate) texels: Arc<Vec<u8>>,
 }
-measured!(TextureData { shape, sampling, keep_source, is_cache, label, texels });
+measured!(TextureData: shape, sampler, keep_source, is_shared_page, label, texels);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct TextureShape {
@@ -90,17 +66,6 @@ pub(crate) struct TextureShape {
     pub is_array: bool,
     pub is_target: bool,
     pub mipmaps: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Sampling {
-    pub magnify: Filter,
-    pub minify: Filter,
-    /// Between two mipmaps.
-    pub mipmap: Filter,
-    pub wrap: [Wrap; 2],
-    /// Off below 2.
-    pub anisotropy: u8,
 }
 
 impl TextureData {
@@ -140,9 +105,9 @@ impl TextureData {
     pub(crate) fn unchecked(shape: TextureShape, texels: Vec<u8>) -> Self {
         Self {
             shape,
-            sampling: Sampling::default(),
+            sampler: Sampler::default(),
             keep_source: None,
-            is_cache: false,
+            is_shared_page: false,
             label: None,
             texels: Arc::new(texels),
         }
@@ -172,41 +137,40 @@ impl TextureData {
         self
     }
 
-    /// The filter, near and far. Depth is filtered only by a `sampler2DShadow`.
-    pub fn filter(mut self, filter: Filter) -> Self {
-        self.sampling.magnify = filter;
-        self.min_filter(filter)
+    /// How it is sampled, by effects that [name no other sampler](crate::EffectData::sampler).
+    pub fn sampler(self, sampler: Sampler) -> Self {
+        Self { sampler, ..self }
     }
 
-    /// The filter only where texels are smaller than pixels, and between mipmaps.
-    pub fn min_filter(mut self, filter: Filter) -> Self {
-        self.sampling.minify = filter;
-        self.mipmap_filter(filter)
+    /// Sets its sampler's [`filter`](Sampler::filter).
+    pub fn filter(self, filter: Filter) -> Self {
+        Self { sampler: self.sampler.filter(filter), ..self }
     }
 
-    /// The filter only between mipmaps.
-    pub fn mipmap_filter(mut self, filter: Filter) -> Self {
-        self.sampling.mipmap = filter;
-        self
+    /// Sets its sampler's [`min_filter`](Sampler::min_filter).
+    pub fn min_filter(self, filter: Filter) -> Self {
+        Self { sampler: self.sampler.min_filter(filter), ..self }
     }
 
-    /// The wrap mode, across and down.
-    pub fn wrap(mut self, wrap: Wrap) -> Self {
-        self.sampling.wrap = [wrap; 2];
-        self
+    /// Sets its sampler's [`wrap`](Sampler::wrap).
+    pub fn wrap(self, wrap: Wrap) -> Self {
+        Self { sampler: self.sampler.wrap(wrap), ..self }
     }
 
-    /// The wrap mode down only.
-    pub fn wrap_y(mut self, wrap: Wrap) -> Self {
-        self.sampling.wrap[1] = wrap;
-        self
+    /// Sets its sampler's [`wrap_y`](Sampler::wrap_y).
+    pub fn wrap_y(self, wrap: Wrap) -> Self {
+        Self { sampler: self.sampler.wrap_y(wrap), ..self }
     }
 
-    /// Keeps it sharp at a slant, with up to this many samples, 16 at most. It takes effect with
-    /// linear filters, on a device that offers it.
-    pub fn anisotropy(mut self, samples: u32) -> Self {
-        self.sampling.anisotropy = samples.min(16) as u8;
-        self
+    /// Sets its sampler's [`anisotropy`](Sampler::anisotropy).
+    pub fn anisotropy(self, samples: u32) -> Self {
+        Self { sampler: self.sampler.anisotropy(samples), ..self }
+    }
+
+    /// Says that unrelated sprites share it, as a font's glyphs share a page. A capture then keeps
+    /// only the texels that its frame draws.
+    pub fn shared_page(self, is_shared_page: bool) -> Self {
+        Self { is_shared_page, ..self }
     }
 
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for this texture.
@@ -260,11 +224,7 @@ impl From<Image> for TextureData {
     }
 }
 
-impl fmt::Debug for TextureData {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "TextureData({}, {:?})", self.size(), self.format())
-    }
-}
+debug_as!(TextureData, |it| "TextureData({}, {:?})", it.size(), it.format());
 
 impl TextureShape {
     pub fn plain(size: Size, format: TextureFormat) -> Self {

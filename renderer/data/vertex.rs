@@ -5,8 +5,10 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::color::MISTYPED;
-use super::{Bounds, Color, DrawError, Error, Result, Sides, VertexFormat, limits, measured};
+use super::{BoundingSphere, BoxExtents, VertexFormat};
+use crate::renderer::error::{DrawError, Error, Result, limits};
+use crate::renderer::math::{BYTE_SCALED, Color};
+use crate::renderer::util::measured;
 
 /// A type that a mesh's vertices can have. Location 0 is its position. Its size must be a
 /// multiple of 4 bytes.
@@ -86,11 +88,11 @@ impl VertexLayout {
     }
 
     /// A sphere and a box round the positions.
-    pub fn bounds(&self, vertices: &[u8]) -> (Bounds, Sides) {
+    pub fn bounds(&self, vertices: &[u8]) -> (BoundingSphere, BoxExtents) {
         let Some(bytes) = self.position_bytes() else {
-            return (Bounds::EVERYWHERE, Sides::UNKNOWN);
+            return (BoundingSphere::INFINITE, BoxExtents::UNKNOWN);
         };
-        Bounds::around(
+        BoundingSphere::around(
             vertices.chunks_exact(self.stride).map(|vertex| point(&vertex[bytes.clone()])),
         )
     }
@@ -99,7 +101,7 @@ impl VertexLayout {
     pub fn check_colors(&self, vertices: &[u8]) -> Result<(), DrawError> {
         let is_refused = |bytes| {
             let ColorVertex { position, color } = bytemuck::pod_read_unaligned(bytes);
-            color == MISTYPED && position[0].is_nan()
+            color == BYTE_SCALED && position[0].is_nan()
         };
         match *self == Self::of::<ColorVertex>()
             && vertices.chunks_exact(self.stride).any(is_refused)
@@ -162,13 +164,13 @@ pub struct ColorVertex {
     /// Location 1: sRGB, and straight alpha.
     pub color: [u8; 4],
 }
-measured!(ColorVertex { position, color });
+measured!(ColorVertex: position, color);
 
 impl ColorVertex {
     /// A vertex at `position`. A mesh is refused if one of its colours has a channel above 16.
     pub fn new(position: impl Into<[f32; 3]>, color: impl Into<Color>) -> Self {
         match color.into() {
-            color if color.is_mistyped() => Self { position: [f32::NAN; 3], color: MISTYPED },
+            color if color.is_byte_scaled() => Self { position: [f32::NAN; 3], color: BYTE_SCALED },
             color => Self { position: position.into(), color: color.to_bytes() },
         }
     }
@@ -191,15 +193,15 @@ pub struct ModelVertex {
     pub color: [u8; 4],
     /// Location 2: straight out of the surface.
     pub normal: [f32; 3],
-    /// Location 3: the way that the texture's X runs, times 127. The last number is -127 where the
+    /// Location 3: the direction in which the texture's X runs, times 127. The last number is -127 where the
     /// texture is mirrored, and else 127. Leave it all 0 to have it worked out for each pixel.
     pub tangent: [i8; 4],
-    /// Location 4: the place in a texture, from 0, 0 at its top left to 1, 1.
+    /// Location 4: texture coordinates, from 0, 0 at its top left to 1, 1.
     pub uv: [f32; 2],
-    /// Location 5: a second such place, which some models use for some of their textures.
+    /// Location 5: a second set, which some models use for some of their textures.
     pub second_uv: [f32; 2],
 }
-measured!(ModelVertex { position, color, normal, tangent, uv, second_uv });
+measured!(ModelVertex: position, color, normal, tangent, uv, second_uv);
 
 impl ModelVertex {
     /// A white vertex.

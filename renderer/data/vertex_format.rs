@@ -1,6 +1,6 @@
 //! The ways that a vertex's field can be stored.
 
-use super::reflected::Scalar;
+use crate::renderer::shader::Scalar;
 
 macro_rules! vertex_formats {
     ($(#[$doc:meta] $name:ident = ($scalar:ident, $bytes:literal, $count:literal),)+) => {
@@ -13,7 +13,7 @@ macro_rules! vertex_formats {
 
         impl VertexFormat {
             /// What a shader reads it as, the bytes in one stored number, and how many there are.
-            pub(super) const fn shape(self) -> (Scalar, usize, usize) {
+            pub(crate) const fn shape(self) -> (Scalar, usize, usize) {
                 match self {
                     $(Self::$name => (Scalar::$scalar, $bytes, $count),)+
                 }

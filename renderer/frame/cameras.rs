@@ -5,22 +5,8 @@
 //! same targets, viewport and lights.
 
 use super::{Frame, SnapshotView};
-use crate::renderer::data::{Camera, Camera2d};
-
-/// The view that is taking calls.
-#[derive(Clone, Copy, Default)]
-pub(super) struct OpenView {
-    /// Where its parts start among the snapshot's views.
-    pub first_part: usize,
-    has_camera: bool,
-    has_camera_2d: bool,
-}
-
-impl OpenView {
-    pub fn new(first_part: usize) -> Self {
-        Self { first_part, ..Self::default() }
-    }
-}
+use crate::renderer::error::DrawError;
+use crate::renderer::math::{Camera, Camera2d, Size};
 
 impl Frame {
     /// Sets the camera for the draws that follow. A view's first camera also serves those before it.
@@ -31,7 +17,7 @@ impl Frame {
     pub fn set_camera(&mut self, camera: Camera) {
         let matrices = match camera.matrices(self.view().constants.viewport()) {
             Ok((view, projection)) => (view.to_cols_array_2d(), projection.to_cols_array_2d()),
-            Err(cause) => return self.refuse(cause),
+            Err(rule) => return self.report(DrawError::Camera(rule)),
         };
         let set = |SnapshotView { constants, .. }: &mut SnapshotView| {
             (constants.world_to_camera, constants.camera_to_projected) = matrices;
@@ -40,7 +26,7 @@ impl Frame {
         if !std::mem::replace(&mut self.open_view.has_camera, true) {
             self.parts_mut().iter_mut().for_each(set);
         } else if (constants.world_to_camera, constants.camera_to_projected) != matrices {
-            if self.part_counts().0 > 0 {
+            if self.snapshot.open_counts().0 > 0 {
                 self.begin_part();
             }
             // Depths from two cameras cannot be compared.
@@ -56,12 +42,12 @@ impl Frame {
     /// Sprites under a later camera cover those under an earlier one, whatever their layers.
     #[track_caller]
     pub fn set_camera_2d(&mut self, camera: Camera2d) {
-        if let Err(cause) = camera.check() {
-            self.refuse(cause);
+        if let Err(rule) = camera.check() {
+            self.report(DrawError::Camera(rule));
         } else if !std::mem::replace(&mut self.open_view.has_camera_2d, true) {
             self.parts_mut().iter_mut().for_each(|part| part.camera_2d = camera);
         } else if self.view().camera_2d != camera {
-            if self.part_counts().1 > 0 {
+            if self.snapshot.open_counts().1 > 0 {
                 self.begin_part();
             }
             self.view_mut().camera_2d = camera;
@@ -72,16 +58,20 @@ impl Frame {
         &mut self.snapshot.views[self.open_view.first_part..]
     }
 
-    /// The draws and the sprites of the last part.
-    fn part_counts(&self) -> (usize, usize) {
-        self.snapshot.counts_from(self.snapshot.views.len() - 1)
-    }
-
     fn begin_part(&mut self) {
         self.snapshot.push_view(SnapshotView {
             background: None,
             clear_depth: None,
             ..self.view().clone()
         });
+    }
+}
+
+impl Camera {
+    /// The matrix that takes the world to clip space in a viewport of this size, as four columns.
+    /// A shader needs it to look something up in a shadow map.
+    pub fn world_to_clip(&self, viewport: impl Into<Size>) -> Result<[[f32; 4]; 4], DrawError> {
+        let (view, projection) = self.matrices(viewport.into()).map_err(DrawError::Camera)?;
+        Ok((projection * view).to_cols_array_2d())
     }
 }

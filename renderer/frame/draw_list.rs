@@ -3,10 +3,10 @@
 use bytemuck::Pod;
 
 use super::{Pairs, Targets};
-use crate::renderer::data::{
-    DrawError, Footprint, Instance, Label, Lines, limits, measured, push_streaming,
-};
-use crate::renderer::resources::{Effect, Geometry, Mesh, Resources};
+use crate::renderer::error::{DrawError, Label, limits};
+use crate::renderer::records::{InstanceRecord, Lines};
+use crate::renderer::resources::{Effect, Mesh, MeshFormat, Resources};
+use crate::renderer::util::{footprint, measured, push_prefetched};
 
 pub(super) type Check<T = ()> = Result<T, DrawError>;
 
@@ -16,16 +16,17 @@ pub(crate) struct DrawList {
     /// For each draw, its index in `pairs`.
     pub pair_numbers: Vec<u32>,
     /// For each draw, its transform and tint.
-    pub instances: Vec<Instance>,
+    pub instances: Vec<InstanceRecord>,
     /// For each draw up to the last that has values of its own, where they start in `values`.
     value_starts: Vec<u32>,
     values: Vec<u8>,
     pub lines: Lines,
 }
-measured!(DrawList { pairs, pair_numbers, instances, value_starts, values, lines });
+measured!(DrawList: pairs, pair_numbers, instances, value_starts, values, lines);
+footprint!(DrawList: pairs, pair_numbers, instances, value_starts, values, lines);
 
 impl DrawList {
-    pub const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<Instance>();
+    pub const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<InstanceRecord>();
     /// In `pair_numbers` and `value_starts`: past the end of any array.
     pub(super) const NONE: u32 = u32::MAX;
 
@@ -48,8 +49,8 @@ impl DrawList {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, pair: u32, instance: Instance) {
-        push_streaming(&mut self.instances, instance);
+    pub(super) fn push(&mut self, pair: u32, instance: InstanceRecord) {
+        push_prefetched(&mut self.instances, instance);
         self.pair_numbers.push(pair);
     }
 
@@ -100,22 +101,14 @@ impl DrawList {
         }
     }
 
-    /// Keeps the storage, and the pairs.
-    pub(super) fn clear_draws(&mut self) {
+    /// Keeps the storage.
+    pub(super) fn clear(&mut self) {
+        self.pairs.clear();
         self.pair_numbers.clear();
         self.instances.clear();
         self.value_starts.clear();
         self.values.clear();
         self.lines.clear();
-    }
-
-    pub(super) fn footprint(&self) -> Footprint {
-        self.pairs.footprint()
-            + Footprint::of(&self.pair_numbers)
-            + Footprint::of(&self.instances)
-            + Footprint::of(&self.value_starts)
-            + Footprint::of(&self.values)
-            + self.lines.footprint()
     }
 }
 
@@ -149,9 +142,9 @@ pub(super) fn check_pair(
         return Err(DrawError::ForeignHandle("mesh"));
     }
     check_effect(effect, resources, targets)?;
-    match (mesh.block().geometry, effect.block().geometry) {
+    match (mesh.block().format, effect.block().format) {
         (given, wanted) if given == wanted => Ok(()),
-        (given, wanted) => check_geometry(resources.geometry(given), resources.geometry(wanted)),
+        (given, _) => check_format(*resources.mesh_format(given), *effect.block().mesh_format),
     }
 }
 
@@ -165,7 +158,7 @@ pub(super) fn check_effect(effect: &Effect, resources: &Resources, targets: &Tar
     }
 }
 
-pub(super) fn check_geometry(mesh: Geometry, effect: Geometry) -> Check {
+pub(super) fn check_format(mesh: MeshFormat, effect: MeshFormat) -> Check {
     if mesh.layout != effect.layout {
         Err(DrawError::VertexMismatch { mesh: mesh.layout.name, effect: effect.layout.name })
     } else if mesh.topology != effect.topology {

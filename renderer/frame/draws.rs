@@ -2,13 +2,14 @@
 
 use bytemuck::Pod;
 
-use super::draw_list::{Check, check_effect, check_geometry, check_pair, check_values};
-use super::transient::Transient;
-use super::{DrawList, Frame};
-use crate::renderer::data::{
-    Color, ColorVertex, DrawError, Instance, MeshIndex, Transform, Vertex, VertexLayout,
+use super::{
+    Check, DrawList, Frame, Transient, check_effect, check_format, check_pair, check_values,
 };
-use crate::renderer::resources::{Effect, Geometry, Mesh, Model, Purpose};
+use crate::renderer::data::{ColorVertex, MeshIndex, Vertex, VertexLayout};
+use crate::renderer::error::DrawError;
+use crate::renderer::math::{Color, Transform};
+use crate::renderer::records::{Instance, InstanceRecord};
+use crate::renderer::resources::{Effect, EffectKind, Mesh, MeshFormat, Model};
 
 impl Frame {
     /// Draws `mesh` with `effect`. `instance` is a [`Transform`], anything that converts to one,
@@ -18,34 +19,34 @@ impl Frame {
     #[inline(always)]
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
-        let instance = instance.into();
+        let instance = instance.into().0;
         if self.is_up_to_date()
             && !instance.may_be_refused()
             && let Some(pair) = self.snapshot.draws.find_with_room(mesh, effect)
         {
             return self.snapshot.draws.push(pair, instance);
         }
-        self.draw_slowly(mesh, effect, instance);
+        self.draw_slow_path(mesh, effect, instance);
     }
 
     /// With what `draw` needs only when it meets a new pair or a wrong tint, its arrays are full, an
     /// effect has changed, or there is a capture.
     #[cold]
     #[track_caller]
-    fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
-        self.note_draw();
+    fn draw_slow_path(&mut self, mesh: &Mesh, effect: &Effect, instance: InstanceRecord) {
+        self.before_draw();
         let has_room = instance.check().and_then(|()| self.snapshot.draws.make_room(1));
         match has_room.and_then(|()| self.pair_number(mesh, effect)) {
             Ok(pair) => self.snapshot.draws.push(pair, instance),
-            Err(cause) => self.refuse_about(cause, [mesh.label(), effect.label()]),
+            Err(cause) => self.report_about(cause, [mesh.label(), effect.label()]),
         }
     }
 
     #[track_caller]
-    fn note_draw(&mut self) {
+    fn before_draw(&mut self) {
         if !self.is_up_to_date() {
-            self.catch_up();
-            if self.notes_lines {
+            self.sync_effect_edits();
+            if self.tracks_lines {
                 self.snapshot.draws.lines.note(self.snapshot.draws.len());
             }
         }
@@ -65,7 +66,7 @@ impl Frame {
     pub fn draw_pairs(&mut self, meshes: &[Mesh], effects: &[Effect]) {
         if meshes.len() != effects.len() {
             let (meshes, effects) = (meshes.len(), effects.len());
-            return self.refuse(DrawError::UnequalLengths { meshes, effects });
+            return self.report(DrawError::UnequalLengths { meshes, effects });
         }
         for (mesh, effect) in meshes.iter().zip(effects) {
             self.draw(mesh, effect, Transform::IDENTITY);
@@ -86,7 +87,7 @@ impl Frame {
         values: T,
     ) {
         if let Err(cause) = check_values::<T>(effect) {
-            return self.refuse_about(cause, [mesh.label(), effect.label()]);
+            return self.report_about(cause, [mesh.label(), effect.label()]);
         }
         let draw = self.snapshot.draws.len();
         self.draw(mesh, effect, instance);
@@ -98,7 +99,7 @@ impl Frame {
     pub fn draw_model(&mut self, model: &Model, instance: impl Into<Instance>) {
         let whole = instance.into();
         for part in model.parts() {
-            self.draw(&part.mesh, &part.effect, part.within(whole));
+            self.draw(&part.mesh, &part.effect, whole.child(part.transform));
         }
     }
 
@@ -113,7 +114,12 @@ impl Frame {
         instance: impl Into<Instance>,
     ) {
         let layout = VertexLayout::of::<V>();
-        self.draw_bytes((layout, bytemuck::cast_slice(vertices)), indices, effect, instance.into());
+        self.draw_bytes(
+            (layout, bytemuck::cast_slice(vertices)),
+            indices,
+            effect,
+            instance.into().0,
+        );
     }
 
     /// The same, with whole vertices of any layout.
@@ -123,31 +129,31 @@ impl Frame {
         (layout, vertices): (VertexLayout, &[u8]),
         indices: &[I],
         effect: &Effect,
-        instance: Instance,
+        instance: InstanceRecord,
     ) {
-        self.note_draw();
+        self.before_draw();
         let added = self.snapshot.draws.make_room(1).and_then(|()| {
             instance.check()?;
             layout.check_colors(vertices)?;
             check_effect(effect, &self.resources, &self.view().targets)?;
-            let wanted = self.resources.geometry(effect.block().geometry);
-            check_geometry(Geometry { layout, ..wanted }, wanted)?;
+            let wanted = *effect.block().mesh_format;
+            check_format(MeshFormat { layout, ..wanted }, wanted)?;
             let added = self.snapshot.transients.add(wanted, vertices, indices);
             added.map_err(|error| DrawError::Geometry(error.into()))
         });
         match added {
-            Ok((mesh, sides)) => {
+            Ok((mesh, extents)) => {
                 let draw = self.snapshot.draws.len() as u32;
                 self.snapshot.transients.draws.push(Transient {
                     mesh,
-                    sides,
+                    extents,
                     effect: effect.clone(),
                     draw,
                     bytes: vertices.len(),
                 });
                 self.snapshot.draws.push(DrawList::NONE, instance);
             }
-            Err(cause) => self.refuse_about(cause, [None, effect.label()]),
+            Err(cause) => self.report_about(cause, [None, effect.label()]),
         }
     }
 
@@ -157,8 +163,8 @@ impl Frame {
     /// To draw over it, begin another view.
     #[track_caller]
     pub fn draw_fullscreen(&mut self, effect: &Effect) {
-        if effect.block().purpose != Purpose::Fullscreen {
-            return self.refuse_about(DrawError::NotFullscreen, [None, effect.label()]);
+        if effect.block().kind != EffectKind::Fullscreen {
+            return self.report_about(DrawError::NotFullscreen, [None, effect.label()]);
         }
         // One triangle that reaches past the edges has no seam.
         let corners = [[-1.0, -1.0, 0.0], [-1.0, 3.0, 0.0], [3.0, -1.0, 0.0]];

@@ -4,14 +4,12 @@ use std::panic::Location;
 
 use glam::Vec2;
 
-use super::draw_list::{check_pair, labels};
-use super::sprite_list::SpriteList;
-use super::sprite_sink::check_look;
-use super::{DrawList, DrawQueue, Targets};
-use crate::renderer::data::{
-    Error, FrozenGroup, FrozenLayout, FrozenPair, Phase, Quad, Result, Spread, SpriteInstance,
+use super::{DrawList, DrawQueue, SpriteList, Targets, check_material, check_pair, labels};
+use crate::renderer::error::{Error, Result};
+use crate::renderer::records::{
+    FrozenGroup, FrozenLayout, FrozenPair, Phase, Quad, SpriteInstance, TransformBounds,
 };
-use crate::renderer::resources::{FrozenData, FrozenQueue, Held, Resources};
+use crate::renderer::resources::{FrozenHandles, FrozenQueue, FrozenSource, Resources};
 
 impl DrawQueue {
     /// Makes what it holds a resource that stays on the GPU, and empties it. This can run on any thread.
@@ -38,16 +36,19 @@ impl DrawQueue {
         freeze_draws(&self.draws, &mut layout, &mut bytes);
         freeze_sprites(&self.sprites, &mut layout, &mut bytes);
 
-        let (pairs, looks) = (&self.draws.pairs, self.sprites.looks.iter());
-        let of_sprites = looks.clone().filter_map(|look| look.effect.as_ref());
-        let held = Held {
+        let (pairs, materials) = (&self.draws.pairs, self.sprites.materials.iter());
+        let of_sprites = materials.clone().filter_map(|material| material.effect.as_ref());
+        let handles = FrozenHandles {
             meshes: pairs.meshes().to_vec(),
             effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
-            textures: looks.flat_map(|look| look.textures.iter().flatten()).cloned().collect(),
+            textures: materials
+                .flat_map(|material| material.textures.iter().flatten())
+                .cloned()
+                .collect(),
         };
         let (keep_source, label) = (self.keep_source, self.label.clone());
-        let data = FrozenData { bytes: bytes.into(), keep_source, label };
-        resources.frozen(layout, data, held).inspect(|_| self.clear())
+        let source = FrozenSource { bytes, keep_source, label };
+        FrozenQueue::new(resources, layout, source, handles).inspect(|_| self.clear())
     }
 
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for what is frozen from it.
@@ -72,9 +73,9 @@ impl DrawQueue {
                 label: labels([mesh.label(), effect.label()]),
             })?;
         }
-        let mut looks = self.sprites.looks.iter();
-        looks
-            .try_for_each(|look| check_look(look, resources, window))
+        let mut materials = self.sprites.materials.iter();
+        materials
+            .try_for_each(|material| check_material(material, resources, window))
             .map_err(|cause| Error::Draw { cause, at, label: self.label.clone() })
     }
 }
@@ -83,10 +84,10 @@ fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>
     let FrozenLayout { pairs, groups, values, .. } = layout;
     let (meshes, effects) = (draws.pairs.meshes(), draws.pairs.effects());
     pairs.extend(meshes.iter().zip(effects).map(|(mesh, effect)| FrozenPair {
-        mesh: mesh.block().slot,
-        effect: effect.block().slot,
+        mesh: mesh.slot(),
+        effect: effect.slot(),
         phase: effect.phase(),
-        spread: Spread::EMPTY,
+        spread: TransformBounds::EMPTY,
     }));
 
     // For each pair, plain and mirrored, its first draw.
@@ -96,7 +97,7 @@ fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>
         let (entry, mirrored) = (&mut pairs[pair as usize], instance.transform.is_mirror());
         entry.spread.add(&instance.transform);
         let first = *firsts[pair as usize][usize::from(mirrored)].get_or_insert(draw);
-        (entry.phase, if entry.phase == Phase::Solid { first } else { draw }, draw, pair, mirrored)
+        (entry.phase, if entry.phase == Phase::Opaque { first } else { draw }, draw, pair, mirrored)
     }));
     order.sort_unstable_by_key(|&(phase, rank, draw, ..)| (phase, rank, draw));
 
@@ -132,15 +133,15 @@ fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<
 
     let (mut lowest, mut highest) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     for (record, number) in order.into_iter().map(|it| &list.records[it]).zip(0..) {
-        let (look, runs) = (&list.looks[record.look as usize], &mut layout.sprite_runs);
+        let (material, runs) = (&list.materials[record.material as usize], &mut layout.sprite_runs);
         let shading = loop {
             if let Some((_, run)) = runs.last_mut().filter(|(layer, _)| *layer == record.layer)
-                && let Some(shading) = look.join(run, 0)
+                && let Some(shading) = material.join(run, 0)
             {
                 run.sprites.end += 1;
                 break shading;
             }
-            runs.push((record.layer, look.begin_run(number)));
+            runs.push((record.layer, material.begin_run(number)));
         };
         bytes.extend_from_slice(bytemuck::bytes_of(&SpriteInstance { quad: record.quad, shading }));
 

@@ -1,43 +1,39 @@
 //! A frame as plain data. The application writes it through a [`Frame`], and the render thread
 //! reads it as a [`Snapshot`].
 
+mod builder;
 mod cameras;
 mod draw_list;
 mod draws;
+mod effect_versions;
 mod freeze;
-mod join;
 mod pairs;
 mod queue;
+mod queued_draws;
 mod readback;
 mod snapshot;
 mod sprite;
 mod sprite_draw;
 mod sprite_list;
-mod sprite_sink;
-mod transient;
-mod versions;
-mod view;
-mod writer;
-
-pub use queue::DrawQueue;
-pub use readback::Readback;
-pub use snapshot::{Snapshot, SnapshotView};
-pub use sprite::Sprite;
-pub use sprite_draw::SpriteDraw;
-pub use view::View;
-pub use writer::Frame;
-
-pub(crate) use draw_list::DrawList;
-pub(crate) use pairs::Pairs;
-pub(crate) use readback::Request;
-pub(crate) use snapshot::{FrozenDraw, Screen};
-pub(crate) use sprite::Mask;
-#[cfg(feature = "capture")]
-pub(crate) use sprite_list::SpriteList;
-pub(crate) use sprite_sink::SpriteSink;
-pub(crate) use transient::Transients;
-pub(crate) use view::Targets;
-pub(crate) use writer::FrameSink;
-
+mod sprites;
 #[cfg(test)]
 pub(crate) mod tests;
+mod timeline;
+mod transient;
+mod version_marks;
+mod view;
+
+pub use builder::*;
+pub(crate) use draw_list::*;
+pub(crate) use pairs::*;
+pub use queue::*;
+pub use readback::*;
+pub use snapshot::*;
+pub use sprite::*;
+pub use sprite_draw::*;
+pub(crate) use sprite_list::*;
+use sprites::*;
+pub use timeline::*;
+pub(crate) use transient::*;
+pub(crate) use version_marks::*;
+pub use view::*;

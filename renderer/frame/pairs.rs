@@ -3,8 +3,8 @@
 //! Each (mesh, effect) pair is stored once, however often it is drawn. So a frame touches a
 //! reference count once for each pair, and a draw is only an index.
 
-use crate::renderer::data::{Footprint, measured};
 use crate::renderer::resources::{Effect, Mesh};
+use crate::renderer::util::{footprint, measured};
 
 /// The addresses of a pair's handles, so that finding it takes one read. None is 0.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +27,8 @@ pub(crate) struct Pairs {
     /// The pairs before this one are not in the table.
     forgotten: usize,
 }
-measured!(Pairs { meshes, effects, slots, table, forgotten });
+measured!(Pairs: meshes, effects, slots, table, forgotten);
+footprint!(Pairs: meshes, effects, slots, table);
 
 impl Pairs {
     pub const BYTES_PER_PAIR: usize =
@@ -48,15 +49,15 @@ impl Pairs {
     #[inline(always)]
     pub fn find(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
         let mask = self.table.len().wrapping_sub(1);
-        let mut place = hash(mesh, effect);
+        let mut bucket = hash(mesh, effect);
         loop {
-            let entry = self.table.get(place & mask)?;
+            let entry = self.table.get(bucket & mask)?;
             if entry.mesh == mesh.address() && entry.effect == effect.address() {
                 return Some(entry.index);
             } else if entry.mesh == 0 {
                 return None;
             }
-            place += 1;
+            bucket += 1;
         }
     }
 
@@ -65,7 +66,7 @@ impl Pairs {
         let index = self.meshes.len();
         self.meshes.push(mesh.clone());
         self.effects.push(effect.clone());
-        self.slots.push([mesh.block().slot, effect.block().slot]);
+        self.slots.push([mesh.slot(), effect.slot()]);
 
         if self.wanted_entries() > self.table.len() {
             self.empty_table();
@@ -77,7 +78,7 @@ impl Pairs {
 
     /// For when no more will be looked for.
     pub fn replace_effect(&mut self, index: usize, effect: Effect) {
-        self.slots[index][1] = effect.block().slot;
+        self.slots[index][1] = effect.slot();
         self.effects[index] = effect;
     }
 
@@ -97,12 +98,12 @@ impl Pairs {
     fn enter(&mut self, index: usize) {
         let mask = self.table.len() - 1;
         let (mesh, effect) = (&self.meshes[index], &self.effects[index]);
-        let mut place = hash(mesh, effect);
-        while self.table[place & mask].mesh != 0 {
-            place += 1;
+        let mut bucket = hash(mesh, effect);
+        while self.table[bucket & mask].mesh != 0 {
+            bucket += 1;
         }
         let (mesh, effect) = (mesh.address(), effect.address());
-        self.table[place & mask] = Entry { mesh, effect, index: index as u32 };
+        self.table[bucket & mask] = Entry { mesh, effect, index: index as u32 };
     }
 
     /// Makes [`Self::find`] miss the pairs so far, so that each is checked and added again.
@@ -119,13 +120,6 @@ impl Pairs {
         self.meshes.clear();
         self.effects.clear();
         self.slots.clear();
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.meshes)
-            + Footprint::of(&self.effects)
-            + Footprint::of(&self.slots)
-            + Footprint::of(&self.table)
     }
 }
 

@@ -4,10 +4,9 @@ use std::panic::Location;
 
 use bytemuck::Pod;
 
-use super::DrawList;
-use super::draw_list::{check_values, labels};
-use super::sprite_list::SpriteList;
-use crate::renderer::data::{DrawError, Error, Instance, Label};
+use super::{DrawList, SpriteList, check_values, labels};
+use crate::renderer::error::{DrawError, Error, Label};
+use crate::renderer::records::{Instance, InstanceRecord};
 use crate::renderer::resources::{Effect, Mesh, Model};
 
 /// Draws and sprites that are put aside, to be [drawn](crate::Frame::draw_queue) at a point that
@@ -54,18 +53,18 @@ impl DrawQueue {
     #[track_caller]
     pub fn draw(&mut self, mesh: &Mesh, effect: &Effect, instance: impl Into<Instance>) {
         self.draws.lines.note(self.draws.len());
-        let instance = instance.into();
+        let instance = instance.into().0;
         match self.draws.find_with_room(mesh, effect) {
             Some(pair) if !instance.may_be_refused() => self.draws.push(pair, instance),
-            _ => self.draw_slowly(mesh, effect, instance),
+            _ => self.draw_slow_path(mesh, effect, instance),
         }
     }
 
     #[cold]
     #[track_caller]
-    fn draw_slowly(&mut self, mesh: &Mesh, effect: &Effect, instance: Instance) {
+    fn draw_slow_path(&mut self, mesh: &Mesh, effect: &Effect, instance: InstanceRecord) {
         if let Err(cause) = instance.check().and_then(|()| self.draws.make_room(1)) {
-            return self.refuse_about(cause, [mesh.label(), effect.label()]);
+            return self.report_about(cause, [mesh.label(), effect.label()]);
         }
         let (pairs, at) = (&mut self.draws.pairs, Location::caller());
         let pair = pairs.find(mesh, effect).unwrap_or_else(|| {
@@ -86,7 +85,7 @@ impl DrawQueue {
         values: T,
     ) {
         if let Err(cause) = check_values::<T>(effect) {
-            return self.refuse_about(cause, [mesh.label(), effect.label()]);
+            return self.report_about(cause, [mesh.label(), effect.label()]);
         }
         let draw = self.draws.len();
         self.draw(mesh, effect, instance);
@@ -98,7 +97,7 @@ impl DrawQueue {
     pub fn draw_model(&mut self, model: &Model, instance: impl Into<Instance>) {
         let whole = instance.into();
         for part in model.parts() {
-            self.draw(&part.mesh, &part.effect, part.within(whole));
+            self.draw(&part.mesh, &part.effect, whole.child(part.transform));
         }
     }
 
@@ -114,11 +113,16 @@ impl DrawQueue {
 
     /// Discards what it holds, and its clip.
     pub fn clear(&mut self) {
-        self.draws.clear_draws();
-        self.draws.pairs.clear();
+        self.draws.clear();
         self.pair_lines.clear();
         self.sprites.clear();
         self.first_error = None;
+    }
+
+    /// As [`Frame::report`](crate::Frame::report).
+    #[track_caller]
+    pub fn report(&mut self, cause: DrawError) {
+        self.report_about(cause, [None, None]);
     }
 
     /// Each pair, with the line of its first draw.
@@ -130,7 +134,7 @@ impl DrawQueue {
     }
 
     #[track_caller]
-    pub(super) fn refuse_about(&mut self, cause: DrawError, subjects: [Label; 2]) {
+    pub(super) fn report_about(&mut self, cause: DrawError, subjects: [Label; 2]) {
         self.first_error.get_or_insert(Error::skipped(cause).about(labels(subjects)));
     }
 }

@@ -5,7 +5,7 @@ use std::thread::{self, ThreadId};
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
-use crate::renderer::data::{Error, Result};
+use crate::renderer::error::{Error, Result};
 
 /// A picture, a texture or a map of the pool, which arrives once its frame has been drawn. It can go to any thread.
 #[derive(Debug)]

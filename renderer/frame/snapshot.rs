@@ -1,20 +1,15 @@
-//! Everything that one frame is: flat arrays, which are cleared and filled again.
+//! Everything that one frame is: lists of draws, and the views that draw them. It is all flat arrays,
+//! which are cleared and filled again.
 
+use std::any::Any;
 use std::ops::Range;
 
-use super::sprite_list::SpriteList;
-use super::versions::EffectVersions;
-use super::{DrawList, Request, Targets, Transients};
-use crate::renderer::data::{
-    Camera2d, Color, Footprint, FrameConstants, FrozenLayout, Image, Instance, Light, PoolMap,
-    Rect, Region, Size, TextureData, measured,
-};
-use crate::renderer::resources::{Effect, FrozenQueue, Mesh, Texture};
-
-#[cfg(feature = "capture")]
-type Capture = crate::renderer::data::captured::Capture;
-#[cfg(not(feature = "capture"))]
-type Capture = std::convert::Infallible;
+use super::{DrawList, EffectVersions, Request, SpriteList, Targets, Transients};
+use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
+use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
+use crate::renderer::records::{FrameConstants, FrozenLayout, Instance};
+use crate::renderer::resources::{ChangeLog, Effect, FrozenQueue, Mesh, Texture};
+use crate::renderer::util::{footprint, measured};
 
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
@@ -26,36 +21,40 @@ pub struct Snapshot {
     pub(crate) sprites: SpriteList,
     /// The slot of the built-in sprite effect, if there are sprites.
     pub(crate) sprite_effect: u32,
+    /// Where each [`List`] starts among the draws, the sprites and the frozen queues.
+    pub(crate) list_starts: Vec<[usize; 3]>,
+    /// The numbers of the lists that each view draws.
+    pub(crate) view_lists: Vec<u32>,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
     pub(crate) versions: EffectVersions,
     pub(crate) screenshots: Vec<Request<Image>>,
-    pub(crate) texture_reads: Vec<(Texture, Request<TextureData>)>,
+    /// One for each of `read_textures`.
+    pub(crate) texture_reads: Vec<Request<TextureData>>,
+    pub(crate) read_textures: Vec<Texture>,
     pub(crate) pool_reads: Vec<Request<PoolMap>>,
-    pub(crate) captures: Vec<Request<Capture>>,
+    /// Each is a `Request<Capture>`, a type that comes later in the order of imports.
+    pub(crate) captures: Vec<Box<dyn Any + Send + Sync>>,
     pub(crate) screen: Screen,
-    /// The number of the last change to resources that this frame sees.
-    pub(crate) stamp: u64,
+    /// What has happened to resources since the frame before.
+    pub(crate) changes: ChangeLog,
     /// Which of the two snapshots this is.
-    pub(crate) twin: u8,
+    pub(crate) index: u8,
 }
-measured!(Snapshot {
-    draws,
-    frozen,
-    transients,
-    sprites,
-    sprite_effect,
-    views,
-    lights,
-    versions,
-    screenshots,
-    texture_reads,
-    pool_reads,
-    captures,
-    screen,
-    stamp,
-    twin,
-});
+measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, list_starts, view_lists,
+    views, lights, versions, screenshots, texture_reads, read_textures, pool_reads, captures,
+    screen, changes, index);
+footprint!(Snapshot: draws, frozen, transients, sprites, list_starts, view_lists, views, lights,
+    versions);
+
+/// Objects that were submitted one after another, as parts of the snapshot's arrays. A list is stored
+/// once, however many views draw it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct List {
+    pub draws: Range<usize>,
+    pub sprites: Range<usize>,
+    pub frozen: Range<usize>,
+}
 
 /// Where a frame goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,25 +75,13 @@ pub struct SnapshotView {
     pub(crate) viewport: Option<Region>,
     pub(crate) scissor: Option<Region>,
     pub(crate) camera_2d: Camera2d,
-    pub(crate) first_draw: u32,
-    pub(crate) first_sprite: u32,
-    pub(crate) first_frozen: u32,
+    /// Its part of the snapshot's `view_lists`.
+    pub(crate) lists: Range<u32>,
     /// Its part of the snapshot's lights.
     pub(crate) lights: Range<u32>,
 }
-measured!(SnapshotView {
-    constants,
-    background,
-    clear_depth,
-    targets,
-    viewport,
-    scissor,
-    camera_2d,
-    first_draw,
-    first_sprite,
-    first_frozen,
-    lights,
-});
+measured!(SnapshotView: constants, background, clear_depth, targets, viewport, scissor,
+    camera_2d, lists, lights);
 
 /// A frozen queue in a snapshot.
 #[derive(Debug)]
@@ -115,9 +102,9 @@ impl FrozenDraw {
 }
 
 impl SnapshotView {
-    /// What its shaders are told.
-    pub fn constants(&self) -> &FrameConstants {
-        &self.constants
+    /// The matrix that takes the world to its clip space, as four columns.
+    pub fn world_to_clip(&self) -> [[f32; 4]; 4] {
+        self.constants.world_to_clip().to_cols_array_2d()
     }
 
     /// The colour that it clears to, if it clears.
@@ -133,6 +120,14 @@ impl SnapshotView {
     /// The texture that it draws depth into, if any.
     pub fn depth_target(&self) -> Option<&Texture> {
         self.targets.depth.as_ref()
+    }
+
+    /// Its background in linear light. An sRGB target gets that multiplied by its alpha, as blending would
+    /// leave it. The window has no alpha, and other formats may hold anything.
+    pub(crate) fn clear_color(&self) -> Option<[f32; 4]> {
+        let [r, g, b, a] = self.background?.to_linear();
+        let is_srgb = self.target().is_some_and(|it| it.format() == TextureFormat::Srgba8);
+        Some(if is_srgb { [r * a, g * a, b * a, a] } else { [r, g, b, a] })
     }
 
     /// The pixels that it may touch, on a target of this size.
@@ -161,16 +156,20 @@ impl Snapshot {
 
     /// The draws of meshes in the view with this index, as submitted. Transient geometry and
     /// frozen queues are not among them. A view that is not there has none.
-    pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, &Instance)> {
-        self.draw_range(view).filter_map(|draw| {
+    pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, Instance)> {
+        self.lists_of(view).flat_map(|it| it.draws).filter_map(|draw| {
             let pair = self.draws.pair_numbers[draw] as usize;
-            Some((self.meshes().get(pair)?, &self.effects()[pair], &self.draws.instances[draw]))
+            Some((
+                self.meshes().get(pair)?,
+                &self.effects()[pair],
+                Instance(self.draws.instances[draw]),
+            ))
         })
     }
 
     /// How many sprites the view with this index has.
     pub fn sprite_count(&self, view: usize) -> usize {
-        self.sprite_range(view).len()
+        self.lists_of(view).map(|it| it.sprites.len()).sum()
     }
 
     /// The views in the order that they run: those of textures, and then the window's.
@@ -181,33 +180,46 @@ impl Snapshot {
         of(false).chain(of(true))
     }
 
-    pub(crate) fn frozen_range(&self, view: usize) -> Range<usize> {
-        self.range(view, |view| view.first_frozen, self.frozen.len())
+    /// The lists that a view draws, in order. A view that is not there has none.
+    pub(crate) fn lists_of(&self, view: usize) -> impl Iterator<Item = List> + Clone {
+        let numbers = self.views.get(view).map_or(0..0, |it| it.lists.clone());
+        numbers.map(|it| self.list(self.view_lists[it as usize] as usize))
+    }
+
+    /// Each list runs up to where the next begins.
+    fn list(&self, number: usize) -> List {
+        let start = self.list_starts[number];
+        let end = self.list_starts.get(number + 1).copied().unwrap_or(self.lengths());
+        let [draws, sprites, frozen] = [0, 1, 2].map(|n| start[n]..end[n]);
+        List { draws, sprites, frozen }
+    }
+
+    fn lengths(&self) -> [usize; 3] {
+        [self.draws.len(), self.sprites.records.len(), self.frozen.len()]
     }
 
     /// All of its draws and its sprites, frozen ones too.
     pub(crate) fn counts(&self) -> (usize, usize) {
-        self.counts_from(0)
+        let [draws, sprites, frozen] = self.lengths().map(|end| 0..end);
+        self.counts_in(List { draws, sprites, frozen })
     }
 
-    /// The same, from this view on.
-    pub(super) fn counts_from(&self, view: usize) -> (usize, usize) {
-        let own = (
-            self.draws.len() - self.draw_range(view).start,
-            self.sprites.records.len() - self.sprite_range(view).start,
-        );
-        let frozen = self.frozen[self.frozen_range(view).start..].iter().map(FrozenDraw::layout);
-        frozen.fold(own, |(draws, sprites), it| (draws + it.draws, sprites + it.sprites))
+    /// The same, in the list that is taking draws.
+    pub(super) fn open_counts(&self) -> (usize, usize) {
+        self.counts_in(self.list(self.list_starts.len() - 1))
     }
 
-    /// Adds a view, which starts with nothing in it.
+    fn counts_in(&self, List { draws, sprites, frozen }: List) -> (usize, usize) {
+        let frozen = self.frozen[frozen].iter().map(FrozenDraw::layout);
+        frozen.fold((draws.len(), sprites.len()), |all, it| (all.0 + it.draws, all.1 + it.sprites))
+    }
+
+    /// Begins a list, and adds a view that draws it.
     pub(super) fn push_view(&mut self, view: SnapshotView) {
-        self.views.push(SnapshotView {
-            first_draw: self.draws.len() as u32,
-            first_frozen: self.frozen.len() as u32,
-            first_sprite: self.sprites.records.len() as u32,
-            ..view
-        });
+        let first = self.view_lists.len() as u32;
+        self.view_lists.push(self.list_starts.len() as u32);
+        self.list_starts.push(self.lengths());
+        self.views.push(SnapshotView { lists: first..first + 1, ..view });
     }
 
     pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
@@ -221,49 +233,26 @@ impl Snapshot {
         }
     }
 
-    /// Each view's draws run up to where the next view's begin.
-    pub(crate) fn draw_range(&self, view: usize) -> Range<usize> {
-        self.range(view, |view| view.first_draw, self.draws.instances.len())
-    }
-
-    pub(crate) fn sprite_range(&self, view: usize) -> Range<usize> {
-        self.range(view, |view| view.first_sprite, self.sprites.records.len())
-    }
-
-    fn range(&self, view: usize, first: fn(&SnapshotView) -> u32, all: usize) -> Range<usize> {
-        let start = |view| self.views.get(view).map_or(all, |view| first(view) as usize);
-        start(view)..start(view.saturating_add(1))
-    }
-
-    /// Lets go of the frame's handles, and keeps the storage.
-    pub(crate) fn clear(&mut self) {
-        self.draws.pairs.clear();
-        self.clear_all_but_pairs();
-    }
-
-    /// Pairs are left to the application thread. If both threads changed their counts, each would
-    /// keep taking those cache lines from the other.
-    pub(crate) fn clear_all_but_pairs(&mut self) {
-        self.draws.clear_draws();
-        self.frozen.clear();
-        self.transients.clear();
-        self.sprites.clear();
-        self.views.clear();
-        self.lights.clear();
+    /// Tells whoever is still waiting that no answer will come. The render thread drops no handle: the
+    /// last one takes the store's lock, and each count is in the application thread's cache.
+    pub(crate) fn drop_requests(&mut self) {
         self.screenshots.clear();
         self.texture_reads.clear();
         self.pool_reads.clear();
         self.captures.clear();
     }
 
-    pub(crate) fn footprint(&self) -> Footprint {
-        Footprint::exactly(size_of::<Self>())
-            + self.draws.footprint()
-            + Footprint::of(&self.frozen)
-            + self.transients.footprint()
-            + self.sprites.footprint()
-            + Footprint::of(&self.views)
-            + Footprint::of(&self.lights)
-            + self.versions.footprint()
+    /// Lets go of the frame's handles, and keeps the storage.
+    pub(crate) fn clear(&mut self) {
+        self.drop_requests();
+        self.draws.clear();
+        self.frozen.clear();
+        self.transients.clear();
+        self.sprites.clear();
+        self.list_starts.clear();
+        self.view_lists.clear();
+        self.views.clear();
+        self.lights.clear();
+        self.read_textures.clear();
     }
 }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2, Vec2Swizzles};
 
-use super::SpriteDraw;
-use crate::renderer::data::{
-    Error, Palette, Rect, Region, Result, Size, SpriteData, SpriteError, TextureData, TextureFormat,
-};
+use crate::renderer::data::{Palette, SpriteData, TextureData, TextureFormat};
+use crate::renderer::error::{Error, Result, SpriteError};
+use crate::renderer::math::{Region, Size};
 use crate::renderer::resources::{Resources, Texture};
 
 /// A picture to draw in 2D: a texture or a part of one. Cloning it copies no texels.
@@ -71,7 +70,7 @@ impl Sprite {
             resources.texture(data.mipmaps(false))
         };
         let upload = || {
-            let whole = Self::new(&texture(TextureData::from(image).mipmaps(false))?);
+            let whole = Self::new(&texture(TextureData::from(image))?);
             let mask = mask.map(|mask| -> Result<_> {
                 let indices = TextureData::new(size, TextureFormat::R8, mask.indices)?;
                 Ok(Mask { texture: texture(indices)?, palette: mask.palette })
@@ -84,15 +83,51 @@ impl Sprite {
         })
     }
 
+    /// Reads an image file, with its [offset and mask](SpriteData::load) if it has them.
+    #[cfg(feature = "files")]
+    pub fn load(resources: &Resources, path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Self::upload(resources, SpriteData::load(path)?)
+    }
+
+    /// A frame that was packed into this picture, as it was before it was trimmed or turned.
+    #[cfg(feature = "atlases")]
+    pub fn unpack(&self, frame: &crate::renderer::data::AtlasFrame) -> Result<Self> {
+        let part = self.part(frame.region)?;
+        let extent = if frame.rotated { part.extent.yx() } else { part.extent };
+        let (flip, trim) = (glam::BVec2::from(frame.flip), IVec2::from(frame.trim).as_vec2());
+        Ok(Self {
+            is_turned: frame.rotated,
+            size: frame.size,
+            corner: Vec2::select(flip, frame.size.to_vec2() - trim, trim),
+            extent: Vec2::select(flip, -extent, extent),
+            pivot: frame.pivot.unwrap_or_default().into(),
+            ..part
+        })
+    }
+
+    /// The same with another [offset](Self::offset).
+    #[must_use]
+    pub fn with_offset(self, offset: [i32; 2]) -> Self {
+        Self { offset, ..self }
+    }
+
+    /// The same with another palette for its mask, if it has one. With `None` it has no mask.
+    #[must_use]
+    pub fn with_palette(self, palette: Option<Arc<Palette>>) -> Self {
+        Self {
+            mask: self.mask.zip(palette).map(|(mask, palette)| Mask { palette, ..mask }),
+            ..self
+        }
+    }
+
     /// A part of it, with the same offset and no pivot. The region is in texels, as the sprite is drawn.
     pub fn part(&self, region: impl Into<Region>) -> Result<Self> {
         let region = region.into();
-        self.cut(region).map_err(|cause| Error::Sprite { name: "a sprite".into(), cause })
-    }
-
-    pub(crate) fn cut(&self, region: Region) -> Result<Self, SpriteError> {
         if region.intersection(self.size.into()) != region {
-            return Err(SpriteError::Outside { region, picture: self.size });
+            return Err(Error::sprite(
+                "a sprite",
+                SpriteError::Outside { region, picture: self.size },
+            ));
         }
         // The ends of what the texture holds, each brought within the region.
         let low = IVec2::new(region.x, region.y).as_vec2();
@@ -125,7 +160,7 @@ impl Sprite {
         self.offset
     }
 
-    /// The [origin](SpriteDraw::origin) of a draw that gives none, in texels from its top left. It
+    /// The [origin](crate::SpriteDraw::origin) of a draw that gives none, in texels from its top left. It
     /// is 0, 0 unless its atlas gives another.
     pub fn pivot(&self) -> [f32; 2] {
         self.pivot.into()
@@ -139,20 +174,5 @@ impl Sprite {
     /// Its mask's own palette, if it has a mask.
     pub fn palette(&self) -> Option<&Palette> {
         self.mask.as_ref().map(|mask| &*mask.palette)
-    }
-
-    /// A draw of it at a position, at its own size.
-    #[inline]
-    pub fn at(&self, position: impl Into<[f32; 2]>) -> SpriteDraw<'_> {
-        SpriteDraw::new(Some(self), position.into().into())
-    }
-
-    /// A draw of it stretched to fill a rectangle. Its offset and its pivot play no part.
-    #[inline]
-    pub fn fit(&self, rect: impl Into<Rect>) -> SpriteDraw<'_> {
-        let Rect { x, y, width, height } = rect.into();
-        let mut draw = self.at([x, y]).stretched(Vec2::new(width, height) / self.size.to_vec2());
-        draw.offset = Vec2::ZERO;
-        draw.origin(Vec2::ZERO)
     }
 }

@@ -3,7 +3,10 @@
 use glam::{BVec2, IVec2, Vec2};
 
 use super::Sprite;
-use crate::renderer::data::{Color, Label, Palette, Quad, Rect, Remap, Shading};
+use crate::renderer::data::{Palette, Remap};
+use crate::renderer::error::Label;
+use crate::renderer::math::{Color, Rect};
+use crate::renderer::records::{Quad, Shading};
 use crate::renderer::resources::Effect;
 
 /// Where and how to draw a sprite, a rectangle or a line. Start with [`Sprite::at`] or
@@ -118,7 +121,8 @@ impl<'a> SpriteDraw<'a> {
     #[inline]
     pub fn tinted(self, tint: impl Into<Color>) -> Self {
         let tint = tint.into();
-        Self { tint: tint.to_bytes(), ..self }.flag(Shading::MISTYPED_TINT, tint.is_mistyped())
+        Self { tint: tint.to_bytes(), ..self }
+            .flag(Shading::BYTE_SCALED_TINT, tint.is_byte_scaled())
     }
 
     /// Higher layers cover lower ones, and within a layer later draws cover earlier. It starts at 0.
@@ -190,5 +194,22 @@ impl<'a> SpriteDraw<'a> {
         let (corner, edges) =
             if is_turned { (corner + down, [-down, right]) } else { (corner, [right, down]) };
         Quad { corner: corner.into(), edges: edges.map(Into::into), source, tint: self.tint }
+    }
+}
+
+impl Sprite {
+    /// A draw of it at a position, at its own size.
+    #[inline]
+    pub fn at(&self, position: impl Into<[f32; 2]>) -> SpriteDraw<'_> {
+        SpriteDraw::new(Some(self), position.into().into())
+    }
+
+    /// A draw of it stretched to fill a rectangle. Its offset and its pivot play no part.
+    #[inline]
+    pub fn fit(&self, rect: impl Into<Rect>) -> SpriteDraw<'_> {
+        let Rect { x, y, width, height } = rect.into();
+        let mut draw = self.at([x, y]).stretched(Vec2::new(width, height) / self.size.to_vec2());
+        draw.offset = Vec2::ZERO;
+        draw.origin(Vec2::ZERO)
     }
 }

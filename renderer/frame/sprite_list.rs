@@ -1,35 +1,38 @@
 //! Sprites as flat arrays, in a snapshot or a queue.
 //!
-//! What sprites share (textures, effect, clip and palette) is a *look*, and is stored once. So, as
+//! What sprites share (textures, effect, clip and palette) is a *material*, and is stored once. So, as
 //! with meshes, a sprite touches no reference count.
 
 use rustc_hash::FxHashMap;
 
-use super::SpriteDraw;
-use super::draw_list::Check;
-use crate::renderer::data::{
-    DrawError, Filter, Footprint, Lines, Rect, SPRITE_SLOTS, Shading, SpriteNeeds, SpriteRecord,
-    SpriteRun, TextureFormat, limits, push_streaming,
+use super::{Check, SpriteDraw};
+use crate::renderer::data::TextureFormat;
+use crate::renderer::error::{DrawError, limits};
+use crate::renderer::math::{Filter, Rect};
+use crate::renderer::records::{
+    Lines, SPRITE_SLOTS, Shading, SpriteFeatures, SpriteRecord, SpriteRun,
 };
-use crate::renderer::resources::{Effect, Purpose, Texture};
+use crate::renderer::resources::{Effect, EffectKind, Texture};
+use crate::renderer::util::{footprint, push_prefetched};
 
 #[derive(Debug, Default)]
 pub(crate) struct SpriteList {
     pub records: Vec<SpriteRecord>,
-    pub looks: Vec<Look>,
+    pub materials: Vec<SpriteMaterial>,
     /// Copies of palettes and remaps.
     pub tables: Vec<u8>,
     pub lines: Lines,
     pub(super) clip: Option<Rect>,
-    /// The looks that new sprites may share, and the last one that was.
+    /// The materials that new sprites may share, and the last one that was.
     numbers: FxHashMap<Key, u32>,
     last: Option<(Key, u32)>,
     /// Where each version of a table starts.
     table_starts: FxHashMap<u64, u16>,
 }
+footprint!(SpriteList: records, materials, tables, lines);
 
 #[derive(Debug)]
-pub(crate) struct Look {
+pub(crate) struct SpriteMaterial {
     /// The picture's, and the mask's.
     pub textures: [Option<Texture>; 2],
     /// `None` is the built-in one.
@@ -39,30 +42,30 @@ pub(crate) struct Look {
     pub shading: Shading,
 }
 
-impl Look {
+impl SpriteMaterial {
     /// An empty run that it can join.
     pub fn begin_run(&self, first: u32) -> SpriteRun {
         SpriteRun {
-            effect: self.effect.as_ref().map(|effect| effect.block().slot),
+            effect: self.effect.as_ref().map(|effect| effect.slot()),
             clip: self.clip,
             textures: [None; SPRITE_SLOTS],
-            needs: SpriteNeeds::default(),
+            features: SpriteFeatures::default(),
             sprites: first..first,
         }
     }
 
     /// Its shading within the run, with these flags too, if the run can take it.
     pub fn join(&self, run: &mut SpriteRun, flags: u16) -> Option<Shading> {
-        if (run.effect, run.clip) != (self.effect.as_ref().map(|it| it.block().slot), self.clip) {
+        if (run.effect, run.clip) != (self.effect.as_ref().map(|it| it.slot()), self.clip) {
             return None;
         }
         let mut shading = Shading { flags: self.shading.flags | flags, ..self.shading };
         for (slot, texture) in shading.slots.iter_mut().zip(self.textures.iter().flatten()) {
-            let wanted = Some(texture.block().slot);
-            let place = run.textures.iter().position(|&it| it == wanted || it.is_none())?;
-            (run.textures[place], *slot) = (wanted, place as u8);
+            let wanted = Some(texture.slot());
+            let index = run.textures.iter().position(|&it| it == wanted || it.is_none())?;
+            (run.textures[index], *slot) = (wanted, index as u8);
         }
-        run.needs.add(shading);
+        run.features.add(shading);
         Some(shading)
     }
 }
@@ -78,9 +81,13 @@ struct Key {
 }
 
 impl SpriteList {
-    /// `check` is asked about each new look.
+    /// `check` is asked about each new material.
     #[inline(always)]
-    pub fn push(&mut self, draw: &SpriteDraw, check: impl FnOnce(&Look) -> Check) -> Check {
+    pub fn push(
+        &mut self,
+        draw: &SpriteDraw,
+        check: impl FnOnce(&SpriteMaterial) -> Check,
+    ) -> Check {
         let own_palette = draw.sprite.and_then(|sprite| sprite.palette());
         let key = Key {
             // A texture has at most one mask, and only a sprite with that mask has a palette.
@@ -90,34 +97,35 @@ impl SpriteList {
             remap: draw.remap.map_or(0, |remap| remap.0.version),
             flags: draw.flags,
         };
-        let look = match self.last {
-            Some((last, look)) if last == key => look,
+        let material = match self.last {
+            Some((last, material)) if last == key => material,
             _ => {
                 let known = self.numbers.get(&key).copied();
                 // A copy, so that only this path needs the draw in memory.
-                let look = known.map_or_else(|| self.add_look(key, &{ *draw }, check), Ok)?;
-                self.last.insert((key, look)).1
+                let material =
+                    known.map_or_else(|| self.add_material(key, &{ *draw }, check), Ok)?;
+                self.last.insert((key, material)).1
             }
         };
         self.make_room(1, 0)?;
-        push_streaming(
+        push_prefetched(
             &mut self.records,
-            SpriteRecord { quad: draw.quad(), layer: draw.layer, look },
+            SpriteRecord { quad: draw.quad(), layer: draw.layer, material },
         );
         Ok(())
     }
 
     #[cold]
-    fn add_look(
+    fn add_material(
         &mut self,
         key: Key,
         draw: &SpriteDraw,
-        check: impl FnOnce(&Look) -> Check,
+        check: impl FnOnce(&SpriteMaterial) -> Check,
     ) -> Check<u32> {
-        if draw.effect.is_some_and(|effect| effect.block().purpose != Purpose::Sprites) {
+        if draw.effect.is_some_and(|effect| effect.block().kind != EffectKind::Sprites) {
             return Err(DrawError::Sprite("its effect must come from `EffectData::sprite`"));
         }
-        if draw.flags & Shading::MISTYPED_TINT != 0 {
+        if draw.flags & Shading::BYTE_SCALED_TINT != 0 {
             return Err(DrawError::Color);
         }
         let texture = draw.sprite.map(|sprite| sprite.texture.clone());
@@ -134,10 +142,11 @@ impl SpriteList {
             }
         }
         let textures = [texture, mask.map(|mask| mask.texture.clone())];
-        let look = Look { textures, effect: draw.effect.cloned(), clip: self.clip, shading };
-        check(&look)?;
-        self.looks.push(look);
-        Ok(*self.numbers.entry(key).or_insert(self.looks.len() as u32 - 1))
+        let material =
+            SpriteMaterial { textures, effect: draw.effect.cloned(), clip: self.clip, shading };
+        check(&material)?;
+        self.materials.push(material);
+        Ok(*self.numbers.entry(key).or_insert(self.materials.len() as u32 - 1))
     }
 
     fn table(&mut self, version: u64, bytes: &[u8]) -> Check<u16> {
@@ -168,25 +177,31 @@ impl SpriteList {
     }
 
     /// Moves another list's sprites to the end of this one, within this one's clip. Those whose
-    /// look fails `check` are left out, and the first failure is returned.
-    pub fn append(&mut self, other: &mut Self, check: impl Fn(&Look) -> Check) -> Check {
+    /// material fails `check` are left out, and the first failure is returned.
+    pub fn append(&mut self, other: &mut Self, check: impl Fn(&SpriteMaterial) -> Check) -> Check {
         let mut outcome = self.make_room(other.records.len(), other.tables.len());
         if outcome.is_ok() {
-            if let Some(failure) = other.looks.iter().find_map(|look| check(look).err()) {
-                other.records.retain(|record| check(&other.looks[record.look as usize]).is_ok());
+            if let Some(failure) = other.materials.iter().find_map(|material| check(material).err())
+            {
+                other
+                    .records
+                    .retain(|record| check(&other.materials[record.material as usize]).is_ok());
                 outcome = Err(failure);
             }
-            let (first_look, first_table) =
-                (self.looks.len(), self.tables.len() / Shading::TABLE_UNIT);
-            let moved =
-                |it: &SpriteRecord| SpriteRecord { look: it.look + first_look as u32, ..*it };
+            let (first_material, first_table) =
+                (self.materials.len(), self.tables.len() / Shading::TABLE_UNIT);
+            let moved = |it: &SpriteRecord| SpriteRecord {
+                material: it.material + first_material as u32,
+                ..*it
+            };
             self.records.extend(other.records.iter().map(moved));
             self.tables.extend_from_slice(&other.tables);
-            self.looks.extend(other.looks.drain(..).map(|mut look| {
-                look.shading.tables =
-                    look.shading.tables.map(|it| it.wrapping_add(first_table as u16));
-                look.clip = self.clip.into_iter().chain(look.clip).reduce(Rect::intersection);
-                look
+            self.materials.extend(other.materials.drain(..).map(|mut material| {
+                material.shading.tables =
+                    material.shading.tables.map(|it| it.wrapping_add(first_table as u16));
+                material.clip =
+                    self.clip.into_iter().chain(material.clip).reduce(Rect::intersection);
+                material
             }));
         }
         other.clear();
@@ -200,7 +215,7 @@ impl SpriteList {
         }
     }
 
-    /// Makes the next sprites' looks new ones, which are checked again.
+    /// Makes the next sprites' materials new ones, which are checked again.
     pub fn forget(&mut self) {
         self.numbers.clear();
         self.last = None;
@@ -210,18 +225,11 @@ impl SpriteList {
     pub fn clear(&mut self) {
         self.forget();
         self.records.clear();
-        self.looks.clear();
+        self.materials.clear();
         self.lines.clear();
         self.tables.clear();
         self.table_starts.clear();
         self.clip = None;
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.records)
-            + Footprint::of(&self.looks)
-            + Footprint::of(&self.tables)
-            + self.lines.footprint()
     }
 }
 
@@ -231,7 +239,7 @@ fn texture_flags(texture: &Texture) -> Check<u16> {
         return Err(DrawError::Sprite("its texture is an array, or holds depths"));
     }
     let flags = [
-        (Shading::NEAREST, texture.block().filter == Filter::Nearest),
+        (Shading::NEAREST, texture.block().sampler.magnify == Filter::Nearest),
         (Shading::PREMULTIPLIED, shape.is_target),
         (Shading::COVERAGE, shape.format == TextureFormat::R8),
     ];

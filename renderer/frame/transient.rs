@@ -1,9 +1,10 @@
 //! Geometry that lasts one frame. It is kept in the snapshot, and drawn from mapped memory.
 
-use crate::renderer::data::{
-    Error, Footprint, MeshIndex, MeshRecord, Result, Sides, limits, widen,
-};
-use crate::renderer::resources::{Effect, Geometry};
+use crate::renderer::data::{BoxExtents, MeshIndex, widen};
+use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::records::MeshRecord;
+use crate::renderer::resources::{Effect, MeshFormat};
+use crate::renderer::util::footprint;
 
 #[derive(Debug, Default)]
 pub(crate) struct Transients {
@@ -13,11 +14,12 @@ pub(crate) struct Transients {
     pub indices: Vec<u32>,
     pub draws: Vec<Transient>,
 }
+footprint!(Transients: vertices, indices, draws);
 
 #[derive(Debug)]
 pub(crate) struct Transient {
     pub mesh: MeshRecord,
-    pub sides: Sides,
+    pub extents: BoxExtents,
     pub effect: Effect,
     /// Its place among the snapshot's draws.
     pub draw: u32,
@@ -30,10 +32,10 @@ impl Transients {
     /// Checks and copies the geometry.
     pub fn add<I: MeshIndex>(
         &mut self,
-        Geometry { layout, topology }: Geometry,
+        MeshFormat { layout, topology }: MeshFormat,
         vertices: &[u8],
         indices: &[I],
-    ) -> Result<(MeshRecord, Sides)> {
+    ) -> Result<(MeshRecord, BoxExtents)> {
         let start = self.vertices.len().next_multiple_of(layout.stride);
         let bytes = start + size_of_val(vertices) + 4 * (self.indices.len() + indices.len());
         if bytes > limits::MAX_MESH_BYTES {
@@ -41,7 +43,7 @@ impl Transients {
         }
         topology.check(vertices.len() / layout.stride, indices)?;
 
-        let (bounds, sides) = layout.bounds(vertices);
+        let (bounds, extents) = layout.bounds(vertices);
         let mesh = MeshRecord {
             bounds,
             page: MeshRecord::TRANSIENT_PAGE,
@@ -52,16 +54,12 @@ impl Transients {
         self.vertices.resize(start, 0);
         self.vertices.extend_from_slice(vertices);
         self.indices.extend(widen(indices));
-        Ok((mesh, sides))
+        Ok((mesh, extents))
     }
 
     pub fn clear(&mut self) {
         self.vertices.clear();
         self.indices.clear();
         self.draws.clear();
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        Footprint::of(&self.vertices) + Footprint::of(&self.indices) + Footprint::of(&self.draws)
     }
 }

@@ -1,6 +1,8 @@
 //! The settings of a view.
 
-use crate::renderer::data::{Camera, Camera2d, Color, DrawError, Region, Size, TextureFormat};
+use crate::renderer::data::TextureFormat;
+use crate::renderer::error::DrawError;
+use crate::renderer::math::{Camera, Camera2d, Color, Region, Size};
 use crate::renderer::resources::{Resources, Texture};
 
 /// Where draws go, through which camera, and what is cleared first. Pass it to
@@ -142,6 +144,10 @@ impl Default for View {
 impl Targets {
     pub fn iter(&self) -> impl Iterator<Item = &Texture> {
         self.color.iter().chain(&self.depth)
+    }
+
+    pub fn slots(&self) -> [Option<u32>; 2] {
+        [&self.color, &self.depth].map(|it| it.as_ref().map(Texture::slot))
     }
 
     /// `None` for the window.

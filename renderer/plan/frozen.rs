@@ -3,23 +3,24 @@
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use super::frustum::Frustum;
-use super::{Batch, BatchState, DrawCommand, Plan, Records};
-use crate::renderer::data::{Bounds, Footprint, FrozenLayout, Phase};
+use super::{Batch, BatchState, DrawCommand, Frustum, Plan};
+use crate::renderer::data::BoundingSphere;
 use crate::renderer::frame::Snapshot;
+use crate::renderer::records::{FrozenLayout, Phase, Records};
 use crate::renderer::resources::FrozenQueue;
+use crate::renderer::util::{Collection, Footprint};
 
 #[derive(Default)]
 pub(super) struct FrozenPlans {
     /// By slot.
-    units: Vec<Unit>,
+    units: Vec<FrozenPlan>,
     // Working memory.
     batch_numbers: FxHashMap<BatchState, u32>,
     groups: Vec<(Phase, u32, u32, BatchState)>,
 }
 
 #[derive(Default)]
-pub(super) struct Unit {
+pub(super) struct FrozenPlan {
     /// The queue's serial number and the records' version, when this was made.
     made_for: Option<(u64, u64)>,
     batches: Vec<(Phase, Batch)>,
@@ -29,7 +30,7 @@ pub(super) struct Unit {
     pub center: Vec3,
 }
 
-impl Unit {
+impl FrozenPlan {
     pub fn has(&self, phase: Phase) -> bool {
         self.batches.iter().any(|batch| batch.0 == phase)
     }
@@ -40,8 +41,11 @@ impl Unit {
             let mesh = records.meshes[pair.mesh as usize];
             if mesh.index_count > 0 {
                 let is_known = mesh.bounds.radius.is_finite();
-                let [low, high] =
-                    pair.spread.corners(if is_known { mesh.bounds } else { Bounds::default() });
+                let [low, high] = pair.spread.corners(if is_known {
+                    mesh.bounds
+                } else {
+                    BoundingSphere::default()
+                });
                 if low.is_finite() && high.is_finite() {
                     (lowest, highest) = (lowest.min(low), highest.max(high));
                 } else {
@@ -56,9 +60,9 @@ impl Unit {
 }
 
 impl FrozenPlans {
-    pub fn update(&mut self, queue: &FrozenQueue, records: Records<'_>) -> &Unit {
+    pub fn update(&mut self, queue: &FrozenQueue, records: Records<'_>) -> &FrozenPlan {
         let (block, Self { units, batch_numbers, groups }) = (queue.block(), self);
-        units.resize_with(units.len().max(block.slot as usize + 1), Unit::default);
+        units.resize_with(units.len().max(block.slot as usize + 1), FrozenPlan::default);
         let (unit, layout) = (&mut units[block.slot as usize], &block.layout);
         let wanted = (block.serial, records.version);
         if unit.made_for.replace(wanted) == Some(wanted) {
@@ -66,7 +70,7 @@ impl FrozenPlans {
         }
         unit.measure(layout, records);
 
-        // Solid groups gather where their batch first appears. The others stay in order.
+        // Opaque groups gather where their batch first appears. The others stay in order.
         batch_numbers.clear();
         for (group, number) in layout.groups.iter().zip(0..) {
             let pair = &layout.pairs[group.pair as usize];
@@ -75,7 +79,7 @@ impl FrozenPlans {
             if mesh.index_count > 0 && effect.phase.is_some() {
                 let state = BatchState::new(&mesh, &effect, group.mirrored);
                 let rank = match pair.phase {
-                    Phase::Solid => *batch_numbers.entry(state.without_page()).or_insert(number),
+                    Phase::Opaque => *batch_numbers.entry(state.without_page()).or_insert(number),
                     _ => number,
                 };
                 groups.push((pair.phase, rank, number, state));
@@ -106,7 +110,7 @@ impl FrozenPlans {
         phase: Phase,
         frustum: &Frustum,
     ) {
-        let unit = &self.units[snapshot.frozen[number as usize].queue.block().slot as usize];
+        let unit = &self.units[snapshot.frozen[number as usize].queue.slot() as usize];
         for (_, Batch { state, commands }) in unit.batches.iter().filter(|batch| batch.0 == phase) {
             let start = plan.commands.len() as u32;
             plan.commands
@@ -121,8 +125,7 @@ impl FrozenPlans {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let units =
-            self.units.iter().map(|it| Footprint::of(&it.batches) + Footprint::of(&it.commands));
-        Footprint::of(&self.units) + Footprint::of(&self.groups) + units.sum()
+        let units = self.units.iter().map(|it| it.batches.footprint() + it.commands.footprint());
+        self.units.footprint() + self.groups.footprint() + units.sum()
     }
 }

@@ -2,9 +2,9 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
-use crate::renderer::data::{
-    Bounds, EffectRecord, FrameConstants, Instance, Sides, Transform, determinant,
-};
+use crate::renderer::data::{BoundingSphere, BoxExtents};
+use crate::renderer::math::{Transform, determinant};
+use crate::renderer::records::{EffectRecord, FrameConstants, InstanceRecord};
 
 /// A point of each of four draws, or one plane four times over.
 type Lanes = [Vec4; 4];
@@ -33,7 +33,7 @@ pub(super) struct Extent {
     pub may_leave_plane: bool,
     /// A box round it in clip space.
     pub center: Vec2,
-    pub reach: Vec2,
+    pub half_size: Vec2,
 }
 
 impl Extent {
@@ -43,8 +43,8 @@ impl Extent {
 
     /// Tiles that only touch do not, though rounding may have widened them.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let reach = (self.reach + other.reach) * (1.0 - 4e-5) - 4.0 * f32::EPSILON;
-        (self.center - other.center).abs().cmplt(reach).all()
+        let half_size = (self.half_size + other.half_size) * (1.0 - 4e-5) - 4.0 * f32::EPSILON;
+        (self.center - other.center).abs().cmplt(half_size).all()
     }
 
     /// Whether both face the camera at one depth, rounding aside.
@@ -55,7 +55,7 @@ impl Extent {
 }
 
 /// Four draws' transforms: `rows[r][c]` has that number of each.
-pub(super) struct Four {
+pub(super) struct TransformX4 {
     rows: [Lanes; 3],
 }
 
@@ -71,10 +71,10 @@ fn dot(row: &Lanes, [x, y, z]: [Vec4; 3]) -> Vec4 {
     row[0] * x + row[1] * y + row[2] * z + row[3]
 }
 
-impl Four {
+impl TransformX4 {
     #[inline(always)]
-    pub fn new([a, b, c, d]: &[Instance; 4]) -> Self {
-        let row = |of: &Instance, row: usize| Vec4::from(of.transform.to_rows()[row]);
+    pub fn new([a, b, c, d]: &[InstanceRecord; 4]) -> Self {
+        let row = |of: &InstanceRecord, row: usize| Vec4::from(of.transform.to_rows()[row]);
         let lanes = |n| transposed([row(a, n), row(b, n), row(c, n), row(d, n)]);
         Self { rows: [lanes(0), lanes(1), lanes(2)] }
     }
@@ -89,7 +89,7 @@ impl Four {
 impl Frustum {
     pub fn new(constants: &FrameConstants) -> Self {
         let view = Mat4::from_cols_array_2d(&constants.world_to_camera);
-        let to_clip = Mat4::from_cols_array_2d(&constants.camera_to_projected) * view;
+        let to_clip = constants.world_to_clip();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
         // A far plane at infinity has no normal, and leaves nothing out.
         let unit =
@@ -109,7 +109,7 @@ impl Frustum {
     /// Whether the origins of all four are in sight. It needs no bounds, and is half the work of
     /// [`Self::outside`].
     #[inline(always)]
-    pub fn sees_origins(&self, Four { rows: [x, y, z] }: &Four) -> bool {
+    pub fn sees_origins(&self, TransformX4 { rows: [x, y, z] }: &TransformX4) -> bool {
         let clip = |row: usize| dot(&self.clip_lanes[row], [x[3], y[3], z[3]]);
         clip(0).abs().max(clip(1).abs()).max(clip(2).abs()).cmple(clip(3)).all()
     }
@@ -117,7 +117,7 @@ impl Frustum {
     /// A bit for each that is certainly out of sight. A sphere is its centre and then its radius.
     /// One whose size is infinite, or not a number, is in sight.
     #[inline(always)]
-    pub fn outside(&self, Four { rows }: &Four, spheres: [Vec4; 4]) -> u32 {
+    pub fn outside(&self, TransformX4 { rows }: &TransformX4, spheres: [Vec4; 4]) -> u32 {
         let [x, y, z, radius] = transposed(spheres);
         let center = [dot(&rows[0], [x, y, z]), dot(&rows[1], [x, y, z]), dot(&rows[2], [x, y, z])];
         let inside =
@@ -131,7 +131,7 @@ impl Frustum {
     }
 
     /// False only if the box, aligned with the world's axes, is certainly out of sight.
-    pub fn may_see(&self, [lowest, highest]: [Vec3; 2]) -> bool {
+    pub fn intersects(&self, [lowest, highest]: [Vec3; 2]) -> bool {
         !self.planes.iter().any(|plane| {
             let innermost = Vec3::select(plane.truncate().cmplt(Vec3::ZERO), lowest, highest);
             plane.dot(innermost.extend(1.0)) < 0.0
@@ -147,25 +147,26 @@ impl Frustum {
     pub fn extent(
         &self,
         transform: Transform,
-        (Bounds { center, radius }, sides): (Bounds, Sides),
+        (BoundingSphere { center, radius }, extents): (BoundingSphere, BoxExtents),
         effect: &EffectRecord,
     ) -> Extent {
         let (to_world, center) = (Mat4::from(transform), Vec3::from(center).extend(1.0));
         let is_level = |axis: usize| {
             let (direction, forward) = (to_world.col(axis).truncate(), self.z_row.truncate());
             let slack = 1e-10 * direction.length_squared() * forward.length_squared();
-            sides.0[axis] == 0 || direction.dot(forward).powi(2) <= slack
+            extents.0[axis] == 0 || direction.dot(forward).powi(2) <= slack
         };
         // The rows that take a point of the mesh to X and Y in clip space.
         let [x, y, w] = [0, 1, 3].map(|row| Vec4::from(self.clip_lanes[row].map(|it| it.x)));
         let [x, y] = [x, y].map(|row| to_world.transpose() * row / w.w);
-        let reach = Vec2::from([x, y].map(|row| row.truncate().abs().dot(sides.reach(radius))));
+        let half_size =
+            Vec2::from([x, y].map(|row| row.truncate().abs().dot(extents.half_size(radius))));
         Extent {
             z: self.z_row.dot(Vec3::from(transform.transform_point(center.truncate())).extend(1.0)),
             faces_camera: (0..3).all(is_level),
             center: Vec2::new(x.dot(center), y.dot(center)),
             // Lines and points cover pixels outside their box.
-            reach: if effect.draws_triangles { reach } else { reach + 0.1 },
+            half_size: if effect.draws_triangles { half_size } else { half_size + 0.1 },
             may_leave_plane: !effect.frustum_culling,
         }
     }
@@ -178,6 +179,6 @@ fn depth_key(z: f32) -> u32 {
     if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
 }
 
-pub(super) fn sphere(Bounds { center, radius }: Bounds) -> Vec4 {
+pub(super) fn sphere(BoundingSphere { center, radius }: BoundingSphere) -> Vec4 {
     Vec3::from(center).extend(radius)
 }

@@ -8,15 +8,13 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::chunk::Chunk;
-use super::flat::{FlatShapes, Rank, Shape};
-use super::frozen::FrozenPlans;
-use super::frustum::Frustum;
-use super::pages::{FEW_CHANGES, PageOrder};
-use super::pairs::{EVERYWHERE, PairRecords};
-use super::{BatchState, DrawCommand, Plan, Records};
-use crate::renderer::data::{Footprint, Instance, Phase, prefetch};
-use crate::renderer::frame::Snapshot;
+use super::{
+    BatchState, CoplanarDraws, CountingSort, DrawCommand, FEW_CHANGES, FrozenPlans, Frustum,
+    INFINITE_BOX, PageOrder, PairRecords, Plan, Rank, Shape,
+};
+use crate::renderer::frame::{List, Snapshot};
+use crate::renderer::records::{InstanceRecord, Phase, Records};
+use crate::renderer::util::{footprint, prefetch};
 
 /// A chunk is this many draws, or more where commands would average fewer instances than that.
 pub(super) const CHUNK_DRAWS: usize = 8192;
@@ -27,13 +25,13 @@ const INSTANCES_PER_COMMAND: usize = 16;
 pub(crate) struct Planner {
     plan: Plan,
     pairs: PairRecords,
-    chunk: Chunk,
+    chunk: CountingSort,
     frozen: FrozenPlans,
 
     // These are for the view being planned.
     /// For each bucket, its number among `groups`.
     group_numbers: Vec<Option<u32>>,
-    /// What is solid, in order of appearance.
+    /// What is opaque, in order of appearance.
     groups: Vec<Group>,
     /// Their numbers, in the order that they are drawn.
     sequence: Vec<u32>,
@@ -42,10 +40,12 @@ pub(crate) struct Planner {
     pieces: Vec<(u32, Range<u32>)>,
     sorted_pieces: Vec<Range<u32>>,
     page_order: PageOrder,
-    flat: FlatShapes,
-    /// What is not solid, with its depth's key and when it was submitted.
+    flat: CoplanarDraws,
+    /// What is not opaque, with its depth's key and when it was submitted.
     ordered: Vec<(Phase, u32, u32, Item)>,
 }
+footprint!(Planner: plan, pairs, chunk, frozen, flat, page_order, group_numbers, groups,
+    sequence, pieces, sorted_pieces, ordered, batch_numbers);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Item {
@@ -63,52 +63,68 @@ struct Group {
 }
 
 /// What the steps for one view share.
-struct Work<'a> {
+struct ViewContext<'a> {
     snapshot: &'a Snapshot,
     frustum: Frustum,
-    /// Whether flat shapes are set aside to be [stacked](FlatShapes).
+    /// Whether flat shapes are set aside to be [stacked](CoplanarDraws).
     stacks: bool,
-    instances: &'a mut [Instance],
+    instances: &'a mut [InstanceRecord],
 }
 
 impl Planner {
-    /// Working memory for one solid draw, and for one pair that is not mirrored.
+    /// Working memory for one opaque draw, and for one pair that is not mirrored.
     pub const BYTES_PER_DRAW: usize = size_of::<u32>();
     pub const BYTES_PER_PAIR: usize = PairRecords::BYTES_PER_PAIR
-        + Chunk::BYTES_PER_PAIR
+        + CountingSort::BYTES_PER_PAIR
         + 2 * size_of::<Option<u32>>()
         + size_of::<(Group, u32, [u32; 3], [u32; 2], DrawCommand)>();
-    pub const FIXED_BYTES: usize = size_of::<Self>() + CHUNK_DRAWS * Chunk::BYTES_PER_DRAW;
+    pub const FIXED_BYTES: usize = size_of::<Self>() + CHUNK_DRAWS * CountingSort::BYTES_PER_DRAW;
 
-    /// Also writes the record of each draw in [`Plan::order`] to `instances`, which has room for all.
+    /// Also writes the record of each draw in [`Plan::order`] to `instances`, which has
+    /// [room for all](Self::most_instances).
     pub fn plan(
         &mut self,
         snapshot: &Snapshot,
         records: Records<'_>,
-        instances: &mut [Instance],
+        instances: &mut [InstanceRecord],
     ) -> &Plan {
         self.plan.clear();
         self.pairs.look_up(snapshot, records);
         self.group_numbers.resize(2 * self.pairs.len(), None);
-        for (number, view) in snapshot.views.iter().enumerate() {
-            let (frustum, has_color) = (Frustum::new(&view.constants), view.targets.has_color());
+        for (number, settings) in snapshot.views.iter().enumerate() {
+            let (frustum, has_color) =
+                (Frustum::new(&settings.constants), settings.targets.has_color());
             let stacks = frustum.is_orthographic && has_color && self.pairs.mixes_flat_shapes;
-            let work = &mut Work { snapshot, frustum, stacks, instances };
-            let Range { mut start, end } = snapshot.draw_range(number);
-            for frozen in snapshot.frozen_range(number) {
-                let stop = snapshot.frozen[frozen].draws_before as usize;
-                self.take_draws(std::mem::replace(&mut start, stop)..stop, work);
-                self.take_frozen(frozen as u32, records, work);
+            let view = &mut ViewContext { snapshot, frustum, stacks, instances };
+            let first_batch = self.plan.batches.len();
+            for List { draws: Range { mut start, end }, frozen, .. } in snapshot.lists_of(number) {
+                for frozen in frozen {
+                    let stop = snapshot.frozen[frozen].draws_before as usize;
+                    self.take_draws(std::mem::replace(&mut start, stop)..stop, view);
+                    self.take_frozen(frozen as u32, records, view);
+                }
+                self.take_draws(start..end, view);
             }
-            self.take_draws(start..end, work);
-            self.place_solid(work);
-            self.place_flat(work);
-            self.place_ordered(work);
+            self.place_opaque(view);
+            self.place_flat(view);
+            let is_opaque = self.plan.batches.len() > first_batch;
+            self.plan
+                .has_depth
+                .push(is_opaque || self.ordered.iter().any(|it| it.0 != Phase::Overlay));
+            self.place_ordered(view);
             self.plan.end_view();
         }
         self.plan.sprites.plan(snapshot, records);
-        self.plan.sequence.extend(snapshot.run_order());
+        self.plan.end(snapshot);
         &self.plan
+    }
+
+    /// A draw has a record for each view that sees it.
+    pub fn most_instances(snapshot: &Snapshot) -> usize {
+        (0..snapshot.views.len())
+            .flat_map(|view| snapshot.lists_of(view))
+            .map(|it| it.draws.len())
+            .sum()
     }
 
     /// The last that it made.
@@ -116,26 +132,26 @@ impl Planner {
         &self.plan
     }
 
-    fn take_draws(&mut self, all: Range<usize>, work: &mut Work) {
+    fn take_draws(&mut self, all: Range<usize>, view: &mut ViewContext) {
         let (draws, size) =
-            (&work.snapshot.draws, CHUNK_DRAWS.max(INSTANCES_PER_COMMAND * self.pairs.len()));
+            (&view.snapshot.draws, CHUNK_DRAWS.max(INSTANCES_PER_COMMAND * self.pairs.len()));
         for first in all.clone().step_by(size) {
             let Self { plan, pairs, chunk, .. } = self;
             let (range, start) = (first..all.end.min(first + size), plan.order.len());
             let instances = &draws.instances[range.clone()];
-            chunk.count(pairs, &work.frustum, &draws.pair_numbers[range], instances);
+            chunk.count(pairs, &view.frustum, &draws.pair_numbers[range], instances);
             let is_drawn_now = |key| {
-                let is_stacked = work.stacks && pairs.is_flat(key / 2);
-                key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Solid) && !is_stacked
+                let is_stacked = view.stacks && pairs.is_flat(key / 2);
+                key % 2 == 0 && pairs.phase(key / 2) == Some(Phase::Opaque) && !is_stacked
             };
             let end = chunk.sort(first as u32, &mut plan.order, is_drawn_now);
-            gather(&plan.order[start..end], &draws.instances, &mut work.instances[start..]);
-            self.note_runs(work);
+            gather(&plan.order[start..end], &draws.instances, &mut view.instances[start..]);
+            self.group_runs(view);
             self.plan.order.truncate(end);
         }
     }
 
-    fn note_runs(&mut self, Work { snapshot, frustum, stacks, .. }: &Work) {
+    fn group_runs(&mut self, ViewContext { snapshot, frustum, stacks, .. }: &ViewContext) {
         let Self { plan, pairs, chunk, group_numbers, groups, batch_numbers, pieces, .. } = self;
         for (key, run) in &chunk.runs {
             let (bucket, is_culled) = (key / 2, key % 2 == 1);
@@ -151,7 +167,7 @@ impl Planner {
                     (bucket, pairs.state(bucket, frustum), phase),
                     seen().map(|(draw, it)| (draw, pairs.extent(bucket, it, frustum))),
                 ),
-                Some(Phase::Solid) => {
+                Some(Phase::Opaque) => {
                     let group = *group_numbers[bucket as usize].get_or_insert_with(|| {
                         let number = groups.len() as u32;
                         let state = pairs.state(bucket, frustum).without_page();
@@ -176,27 +192,28 @@ impl Planner {
         }
     }
 
-    fn take_frozen(&mut self, number: u32, records: Records<'_>, work: &mut Work) {
-        let (draw, item) = (&work.snapshot.frozen[number as usize], Item::Frozen(number));
+    fn take_frozen(&mut self, number: u32, records: Records<'_>, view: &mut ViewContext) {
+        let (draw, item) = (&view.snapshot.frozen[number as usize], Item::Frozen(number));
         // It covers the flat shapes that came before it.
         if !self.flat.is_empty() && draw.layout().draws > 0 {
-            self.place_solid(work);
-            self.place_flat(work);
+            self.place_opaque(view);
+            self.place_flat(view);
         }
         let unit = self.frozen.update(&draw.queue, records);
-        if unit.bounds.is_some_and(|bounds| !work.frustum.may_see(bounds)) {
+        if unit.bounds.is_some_and(|bounds| !view.frustum.intersects(bounds)) {
             return self.plan.culled += draw.layout().draws;
         }
         self.groups.push(Group { batch: self.groups.len() as u32, item, pieces: 0 });
-        let depth = work.frustum.back_to_front(unit.center);
-        for (phase, key) in [(Phase::Unblended, depth), (Phase::Sorted, depth), (Phase::Overlay, 0)]
+        let depth = view.frustum.back_to_front(unit.center);
+        for (phase, key) in
+            [(Phase::Unblended, depth), (Phase::Blended, depth), (Phase::Overlay, 0)]
         {
             self.ordered.extend(unit.has(phase).then_some((phase, key, draw.draws_before, item)));
         }
     }
 
     /// By batch and then by group, each in order of first appearance.
-    fn place_solid(&mut self, Work { snapshot, frustum, .. }: &Work) {
+    fn place_opaque(&mut self, ViewContext { snapshot, frustum, .. }: &ViewContext) {
         let Self { groups, pieces, sorted_pieces, sequence, .. } = self;
         sequence.clear();
         sequence.extend(0..groups.len() as u32);
@@ -227,7 +244,7 @@ impl Planner {
                     }
                 }
                 Item::Frozen(number) => {
-                    self.frozen.add_to(plan, (snapshot, number), Phase::Solid, frustum);
+                    self.frozen.add_to(plan, (snapshot, number), Phase::Opaque, frustum);
                 }
             }
         }
@@ -253,7 +270,7 @@ impl Planner {
                     pairs.corners(bucket(group), &snapshot.draws.instances[draw as usize])
                 }
                 // A mesh that is drawn many times is worth a command.
-                _ => EVERYWHERE,
+                _ => INFINITE_BOX,
             };
             (pairs.page(bucket(group)), Some(corners))
         };
@@ -269,13 +286,13 @@ impl Planner {
         }
     }
 
-    /// Those that are not solid, or lie on one that is not, are left to [`Self::place_ordered`].
-    fn place_flat(&mut self, Work { snapshot, frustum, instances, .. }: &mut Work) {
+    /// Those that are not opaque, or lie on one that is not, are left to [`Self::place_ordered`].
+    fn place_flat(&mut self, ViewContext { snapshot, frustum, instances, .. }: &mut ViewContext) {
         let Self { plan, pairs, ordered, flat, .. } = self;
         let start = plan.order.len();
         for Shape { draw, rank: Rank { bucket, .. }, phase, extent } in flat.drain() {
             match phase {
-                Phase::Solid => push_draw(plan, pairs, (bucket, draw), frustum),
+                Phase::Opaque => push_draw(plan, pairs, (bucket, draw), frustum),
                 _ => ordered.push((phase, extent.depth_key(), draw, Item::Bucket(bucket))),
             }
         }
@@ -283,7 +300,10 @@ impl Planner {
     }
 
     /// By phase, and then from back to front. Ties go to the earlier draw, and only neighbours merge.
-    fn place_ordered(&mut self, Work { snapshot, frustum, instances, .. }: &mut Work) {
+    fn place_ordered(
+        &mut self,
+        ViewContext { snapshot, frustum, instances, .. }: &mut ViewContext,
+    ) {
         let Self { plan, pairs, ordered, .. } = self;
         let start = plan.order.len();
         ordered.sort_unstable();
@@ -296,23 +316,6 @@ impl Planner {
             }
         }
         gather(&plan.order[start..], &snapshot.draws.instances, &mut instances[start..]);
-    }
-
-    pub fn footprint(&self) -> Footprint {
-        let numbers = &self.batch_numbers;
-        self.plan.footprint()
-            + self.pairs.footprint()
-            + self.chunk.footprint()
-            + self.frozen.footprint()
-            + self.flat.footprint()
-            + self.page_order.footprint()
-            + Footprint::of(&self.group_numbers)
-            + Footprint::of(&self.groups)
-            + Footprint::of(&self.sequence)
-            + Footprint::of(&self.pieces)
-            + Footprint::of(&self.sorted_pieces)
-            + Footprint::of(&self.ordered)
-            + Footprint::counted::<(BatchState, u32)>(numbers.len(), numbers.capacity())
     }
 }
 
@@ -329,13 +332,14 @@ fn push_draw(plan: &mut Plan, pairs: &PairRecords, (bucket, draw): (u32, u32), f
     plan.order.push(draw);
 }
 
-/// Reads jump about in cached memory, so that writes can run front to back.
-fn gather(order: &[u32], from: &[Instance], to: &mut [Instance]) {
-    for (number, (place, &draw)) in to.iter_mut().zip(order).enumerate() {
+/// Reads jump about in cached memory, so that writes can run front to back. A scatter is as fast, but would
+/// write a GPU's uncached memory out of order. Non-temporal stores and AVX2 are no faster.
+fn gather(order: &[u32], from: &[InstanceRecord], to: &mut [InstanceRecord]) {
+    for (number, (out, &draw)) in to.iter_mut().zip(order).enumerate() {
         let soon = from.as_ptr().wrapping_add(*order.get(number + 8).unwrap_or(&draw) as usize);
         prefetch(soon, 0);
-        prefetch(soon, size_of::<Instance>() - 1);
-        prefetch(place, 1024);
-        *place = from[draw as usize];
+        prefetch(soon, size_of::<InstanceRecord>() - 1);
+        prefetch(out, 1024);
+        *out = from[draw as usize];
     }
 }

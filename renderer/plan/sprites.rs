@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::Records;
-use crate::renderer::data::{EffectRecord, Filter, Footprint, Rect, Region, Shading, SpriteRun};
-use crate::renderer::frame::{FrozenDraw, Snapshot, SnapshotView};
+use crate::renderer::frame::{FrozenDraw, List, Snapshot, SnapshotView};
+use crate::renderer::math::{Filter, Rect, Region};
+use crate::renderer::records::{EffectRecord, Records, Shading, SpriteRun};
+use crate::renderer::util::footprint;
 
 #[derive(Debug, Default)]
 pub(crate) struct SpritePlan {
@@ -13,13 +14,14 @@ pub(crate) struct SpritePlan {
     pub batches: Vec<SpriteBatch>,
     /// Each sprite's index in the snapshot, and its shading within its batch.
     pub order: Vec<(u32, Shading)>,
-    /// For each look, the last batch that had it, counted from 1, and its shading there.
+    /// For each material, the last batch that had it, counted from 1, and its shading there.
     placed: Vec<(usize, Shading)>,
     /// A view's layers and indices, for sorting.
     keys: Vec<(i32, u32)>,
     /// A view's frozen runs: where each goes among those keys, its queue, and its number there.
     frozen: Vec<((i32, u32), usize, usize)>,
 }
+footprint!(SpritePlan: views, batches, order, placed, keys, frozen);
 
 /// One instanced draw.
 #[derive(Clone, Debug)]
@@ -35,13 +37,13 @@ pub(crate) struct SpriteBatch {
 
 /// What the batches of one view are made from.
 #[derive(Clone, Copy)]
-struct Sources<'a> {
+struct ViewContext<'a> {
     snapshot: &'a Snapshot,
     view: &'a SnapshotView,
     records: Records<'a>,
 }
 
-impl Sources<'_> {
+impl ViewContext<'_> {
     fn batch(&self, run: SpriteRun, clip: Option<Rect>, frozen: Option<usize>) -> SpriteBatch {
         let effect =
             self.records.effects[run.effect.unwrap_or(self.snapshot.sprite_effect) as usize];
@@ -53,7 +55,7 @@ impl Sources<'_> {
         self.view.camera_2d.filter == Filter::Nearest
     }
 
-    fn may_see(&self, frozen: &FrozenDraw) -> bool {
+    fn intersects(&self, frozen: &FrozenDraw) -> bool {
         let [left_top, right_bottom] =
             self.view.camera_2d.visible(self.view.constants.viewport()).corners();
         let [lowest, highest] = frozen.layout().sprite_bounds;
@@ -67,41 +69,43 @@ impl SpritePlan {
         self.batches.clear();
         self.order.clear();
         self.placed.clear();
-        self.placed.resize(snapshot.sprites.looks.len(), (0, Shading::default()));
+        self.placed.resize(snapshot.sprites.materials.len(), (0, Shading::default()));
 
         for (number, view) in snapshot.views.iter().enumerate() {
-            let (sources, first) = (Sources { snapshot, view, records }, self.batches.len());
-            self.sort(number, sources);
+            let (context, first) = (ViewContext { snapshot, view, records }, self.batches.len());
+            self.sort(number, context);
             let mut done = 0;
             for index in 0..self.frozen.len() {
                 let (key, queue, run) = self.frozen[index];
                 let stop = self.keys.partition_point(|&other| other < key);
-                self.place(std::mem::replace(&mut done, stop)..stop, sources);
+                self.place(std::mem::replace(&mut done, stop)..stop, context);
 
                 let frozen = &snapshot.frozen[queue];
                 let mut run = frozen.layout().sprite_runs[run].1.clone();
-                run.needs.filtering &= !sources.is_nearest();
+                run.features.filtering &= !context.is_nearest();
                 let clip = frozen.clip.into_iter().chain(run.clip).reduce(Rect::intersection);
-                self.batches.push(sources.batch(run, clip, Some(queue)));
+                self.batches.push(context.batch(run, clip, Some(queue)));
             }
-            self.place(done..self.keys.len(), sources);
+            self.place(done..self.keys.len(), context);
             self.views.push(first..self.batches.len());
         }
     }
 
     /// No two keys are equal, so the sorts are stable. They are one pass when all is in order.
-    fn sort(&mut self, view: usize, sources: Sources) {
-        let (snapshot, range) = (sources.snapshot, sources.snapshot.sprite_range(view));
-        let layers = snapshot.sprites.records[range.clone()].iter().map(|it| it.layer);
+    fn sort(&mut self, view: usize, context: ViewContext) {
+        let (snapshot, lists) = (context.snapshot, context.snapshot.lists_of(view));
         self.keys.clear();
-        self.keys.extend(layers.zip(range.start as u32..));
+        for List { sprites, .. } in lists.clone() {
+            let layers = snapshot.sprites.records[sprites.clone()].iter().map(|it| it.layer);
+            self.keys.extend(layers.zip(sprites.start as u32..));
+        }
         self.keys.sort_unstable();
 
         self.frozen.clear();
-        for queue in snapshot.frozen_range(view) {
+        for queue in lists.flat_map(|it| it.frozen) {
             let frozen = &snapshot.frozen[queue];
             let runs = &frozen.layout().sprite_runs;
-            if !runs.is_empty() && sources.may_see(frozen) {
+            if !runs.is_empty() && context.intersects(frozen) {
                 let key = |(run, &(layer, _))| ((layer, frozen.sprites_before), queue, run);
                 self.frozen.extend(runs.iter().enumerate().map(key));
             }
@@ -110,19 +114,22 @@ impl SpritePlan {
     }
 
     /// Makes new batches of some of the keys.
-    fn place(&mut self, keys: Range<usize>, sources: Sources) {
+    fn place(&mut self, keys: Range<usize>, context: ViewContext) {
         let Self { batches, order, placed, .. } = self;
-        let (list, first) = (&sources.snapshot.sprites, batches.len());
-        let flags = if sources.is_nearest() { Shading::NEAREST } else { 0 };
+        let (list, first) = (&context.snapshot.sprites, batches.len());
+        let flags = if context.is_nearest() { Shading::NEAREST } else { 0 };
         for &(_, sprite) in &self.keys[keys] {
-            let number = list.records[sprite as usize].look as usize;
+            let number = list.records[sprite as usize].material as usize;
             while batches.len() == first || placed[number].0 != batches.len() {
-                let look = &list.looks[number];
-                match batches[first..].last_mut().and_then(|last| look.join(&mut last.run, flags)) {
+                let material = &list.materials[number];
+                match batches[first..]
+                    .last_mut()
+                    .and_then(|last| material.join(&mut last.run, flags))
+                {
                     Some(shading) => placed[number] = (batches.len(), shading),
-                    None => batches.push(sources.batch(
-                        look.begin_run(order.len() as u32),
-                        look.clip,
+                    None => batches.push(context.batch(
+                        material.begin_run(order.len() as u32),
+                        material.clip,
                         None,
                     )),
                 }
@@ -134,14 +141,5 @@ impl SpritePlan {
         for SpriteBatch { run, .. } in batches[first..].iter_mut().rev() {
             run.sprites.end = std::mem::replace(&mut end, run.sprites.start);
         }
-    }
-
-    pub(super) fn footprint(&self) -> Footprint {
-        Footprint::of(&self.views)
-            + Footprint::of(&self.batches)
-            + Footprint::of(&self.order)
-            + Footprint::of(&self.placed)
-            + Footprint::of(&self.keys)
-            + Footprint::of(&self.frozen)
     }
 }

@@ -1,28 +1,32 @@
 //! The order and the number of batches, with no device.
 
+use std::num::NonZeroU32;
+
 use glam::{Mat4, Vec3};
 
 use super::*;
 use crate::renderer::data::*;
-use crate::renderer::frame::tests::Desk;
+use crate::renderer::frame::tests::Fixture;
 use crate::renderer::frame::{Frame, View};
-use crate::renderer::resources::{Effect, Mesh};
+use crate::renderer::math::*;
+use crate::renderer::records::*;
+use crate::renderer::resources::{Effect, Mesh, Texture};
 
 /// Made-up records: each mesh is a ball of radius 0.1, and each effect has its own pipeline.
 struct Scene {
-    desk: Desk,
+    fixture: Fixture,
     meshes: Vec<Mesh>,
     effects: Vec<Effect>,
     mesh_records: Vec<MeshRecord>,
-    sides: Vec<Sides>,
+    extents: Vec<BoxExtents>,
     effect_records: Vec<EffectRecord>,
     planner: Planner,
 }
 
 impl Scene {
     fn new(meshes: u32, phases: &[Phase]) -> Self {
-        let desk = Desk::new();
-        let bounds = Bounds { center: [0.0; 3], radius: 0.1 };
+        let fixture = Fixture::new();
+        let bounds = BoundingSphere { center: [0.0; 3], radius: 0.1 };
         let mesh = |n| MeshRecord { bounds, first_index: 3 * n, index_count: 3, ..<_>::default() };
         let effect = |(&phase, pipeline)| EffectRecord {
             pipeline,
@@ -32,29 +36,33 @@ impl Scene {
             draws_triangles: true,
         };
         Self {
-            meshes: (0..meshes).map(|_| desk.mesh()).collect(),
-            effects: phases.iter().map(|_| desk.effect()).collect(),
+            meshes: (0..meshes).map(|_| fixture.mesh()).collect(),
+            effects: phases.iter().map(|_| fixture.effect()).collect(),
             mesh_records: (0..meshes).map(mesh).collect(),
-            sides: vec![Sides::UNKNOWN; meshes as usize],
+            extents: vec![BoxExtents::UNKNOWN; meshes as usize],
             effect_records: phases.iter().zip(0..).map(effect).collect(),
-            desk,
+            fixture,
             planner: Planner::default(),
         }
     }
 
     fn plan_with(&mut self, build: impl FnOnce(&mut Frame, &[Mesh], &[Effect])) -> &Plan {
-        let mut frame = self.desk.frame();
+        let mut frame = self.fixture.frame();
         build(&mut frame, &self.meshes, &self.effects);
         frame.submit().unwrap();
+        self.plan_again()
+    }
+
+    fn plan_again(&mut self) -> &Plan {
         let records = Records {
             meshes: &self.mesh_records,
-            sides: &self.sides,
+            extents: &self.extents,
             effects: &self.effect_records,
             version: 0,
         };
-        let snapshot = self.desk.snapshot.borrow();
+        let snapshot = self.fixture.snapshot.borrow();
         let drawn = &snapshot.draws.instances;
-        let mut instances = bytemuck::zeroed_vec(drawn.len());
+        let mut instances = bytemuck::zeroed_vec(Planner::most_instances(&snapshot));
         let plan = self.planner.plan(&snapshot, records, &mut instances);
         assert!(plan.order.iter().zip(instances).all(|(&draw, it)| drawn[draw as usize] == it));
         plan
@@ -84,21 +92,21 @@ fn at_z(z: f32) -> Transform {
 fn random_order_gives_a_batch_for_each_pipeline_and_a_command_for_each_pair() {
     let mut rng = fastrand::Rng::with_seed(5);
     let draws = Vec::from_iter((0..8000).map(|_| (rng.usize(..64), rng.usize(..8), HERE)));
-    let mut scene = Scene::new(64, &[Phase::Solid; 8]);
+    let mut scene = Scene::new(64, &[Phase::Opaque; 8]);
     let plan = scene.plan(&draws);
     assert_eq!((plan.batches.len(), plan.commands.len(), plan.order.len()), (8, 512, 8000));
 }
 
 #[test]
 fn solid_draws_group_by_first_appearance_and_not_by_slot() {
-    let mut scene = Scene::new(2, &[Phase::Solid; 2]);
+    let mut scene = Scene::new(2, &[Phase::Opaque; 2]);
     let plan = scene.plan(&[(1, 1, HERE), (0, 0, HERE), (0, 1, HERE), (1, 1, HERE), (0, 0, HERE)]);
     assert_eq!(drawn(plan), [0, 3, 2, 1, 4]);
 }
 
 #[test]
 fn solid_then_back_to_front_then_overlays() {
-    let mut scene = Scene::new(1, &[Phase::Overlay, Phase::Sorted, Phase::Solid]);
+    let mut scene = Scene::new(1, &[Phase::Overlay, Phase::Blended, Phase::Opaque]);
     let draws = [(0, 5.0), (1, 1.0), (1, -2.0), (2, 0.0), (0, -5.0), (1, 1.0), (1, 0.0), (1, -0.0)];
     let plan = scene.plan(&draws.map(|(effect, z)| (0, effect, at_z(z))));
     assert_eq!(drawn(plan), [3, 2, 6, 7, 1, 5, 0, 4]);
@@ -107,7 +115,7 @@ fn solid_then_back_to_front_then_overlays() {
 
 #[test]
 fn pages_and_mirrors_split_batches() {
-    let mut scene = Scene::new(3, &[Phase::Solid]);
+    let mut scene = Scene::new(3, &[Phase::Opaque]);
     scene.mesh_records[1].page = 1;
     let mirror = HERE.stretched([-1.0, 1.0, 1.0]);
     let plan = scene.plan(&[(0, 0, HERE), (1, 0, HERE), (0, 0, mirror), (2, 0, HERE)]);
@@ -117,7 +125,7 @@ fn pages_and_mirrors_split_batches() {
 
 #[test]
 fn effects_that_share_a_pipeline_split_batches_only_for_their_bindings() {
-    let mut scene = Scene::new(1, &[Phase::Solid; 3]);
+    let mut scene = Scene::new(1, &[Phase::Opaque; 3]);
     scene.effect_records.iter_mut().for_each(|record| record.pipeline = 0);
     scene.effect_records[1].bindings = NonZeroU32::new(1);
     let plan = scene.plan(&[(0, 0, HERE), (0, 1, HERE), (0, 2, HERE)]);
@@ -126,17 +134,18 @@ fn effects_that_share_a_pipeline_split_batches_only_for_their_bindings() {
 
 #[test]
 fn views_of_textures_run_first_and_neighbours_share_a_pass() {
-    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let mut scene = Scene::new(1, &[Phase::Opaque]);
     let data = TextureData::target([4, 4], TextureFormat::Srgba8);
-    let [a, b] = [(); 2].map(|()| scene.desk.resources.texture(data.clone()).unwrap());
+    let [a, b] = [(); 2].map(|()| scene.fixture.resources.texture(data.clone()).unwrap());
     scene.plan_with(|frame, _, _| {
         for target in [Some(&a), None, Some(&a), Some(&b), Some(&a)] {
             frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
         }
     });
-    let records = Records { meshes: &[], sides: &[], effects: &[], version: 0 };
-    let snapshot = &scene.desk.snapshot.borrow();
-    let passes = Vec::from_iter(scene.planner.plan(snapshot, records, &mut []).passes(snapshot));
+    let records = Records { meshes: &[], extents: &[], effects: &[], version: 0 };
+    let snapshot = &scene.fixture.snapshot.borrow();
+    let plan = scene.planner.plan(snapshot, records, &mut []);
+    let passes = Vec::from_iter(plan.passes(snapshot).map(|it| &plan.sequence[it]));
     assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
 }
 
@@ -155,7 +164,7 @@ fn transient_geometry_takes_its_place_in_the_order_and_shares_a_batch() {
 
 #[test]
 fn views_never_merge() {
-    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let mut scene = Scene::new(1, &[Phase::Opaque]);
     let plan = scene.plan_with(|frame, meshes, effects| {
         frame.draw_pairs(meshes, effects);
         frame.begin_view(View::new());
@@ -168,7 +177,7 @@ fn views_never_merge() {
 
 #[test]
 fn only_effects_that_allow_it_are_culled() {
-    let mut scene = Scene::new(1, &[Phase::Solid; 2]);
+    let mut scene = Scene::new(1, &[Phase::Opaque; 2]);
     scene.effect_records[1].frustum_culling = false;
     let (edge, outside) = (Transform::at(1.05, 0.0, 0.0), Transform::at(1.2, 0.0, 0.0));
     let plan = scene.plan(&[(0, 0, edge), (0, 0, outside), (0, 1, outside), (0, 0, at_z(101.0))]);
@@ -187,7 +196,7 @@ fn nothing_that_touches_the_view_is_culled() {
     });
     let transforms = Vec::from_iter(sheared);
 
-    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let mut scene = Scene::new(1, &[Phase::Opaque]);
     let plan = scene.plan_with(|frame, meshes, effects| {
         frame.set_camera(camera);
         transforms.iter().for_each(|&transform| frame.draw(&meshes[0], &effects[0], transform));
@@ -207,7 +216,7 @@ fn nothing_that_touches_the_view_is_culled() {
 #[test]
 fn any_frame_is_planned_as_a_naive_sort_would() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let phases = [Phase::Solid, Phase::Sorted, Phase::Overlay, Phase::Solid, Phase::Unblended];
+    let phases = [Phase::Opaque, Phase::Blended, Phase::Overlay, Phase::Opaque, Phase::Unblended];
     let mut scene = Scene::new(4, &phases);
     for round in 0..200 {
         // The first is several chunks long.
@@ -222,9 +231,9 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
             let batch = picks.iter().position(|pick| pick.1 == effect);
             let pair = picks.iter().position(|pick| (pick.0, pick.1) == (mesh, effect));
             match phases[effect] {
-                Phase::Solid => (0, 0, batch, pair),
+                Phase::Opaque => (0, 0, batch, pair),
                 Phase::Unblended => (1, z, None, None),
-                Phase::Sorted => (2, z, None, None),
+                Phase::Blended => (2, z, None, None),
                 Phase::Overlay => (3, 0, None, None),
             }
         });
@@ -243,7 +252,7 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
 
 #[test]
 fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
-    let mut scene = Scene::new(1, &[Phase::Solid]);
+    let mut scene = Scene::new(1, &[Phase::Opaque]);
     scene.mesh_records[0].bounds.center = [5.0, 0.0, 0.0];
     let back = Transform::at(-5.0, 0.0, 0.0);
     let plan = scene.plan(&[HERE, HERE, HERE, HERE, back, back, back, back].map(|it| (0, 0, it)));
@@ -253,14 +262,14 @@ fn a_mesh_far_from_its_origin_is_culled_by_where_it_is() {
 /// Squares of side 0.2, which face the default camera.
 fn flat_scene(meshes: u32, phases: &[Phase]) -> Scene {
     let mut scene = Scene::new(meshes, phases);
-    scene.sides.iter_mut().for_each(|sides| sides.0[2] = 0);
+    scene.extents.iter_mut().for_each(|extents| extents.0[2] = 0);
     scene
 }
 
 #[test]
 fn of_flat_shapes_that_overlap_at_one_depth_the_later_is_drawn_later() {
     let mut rng = fastrand::Rng::with_seed(8);
-    let phases = [Phase::Solid, Phase::Solid, Phase::Solid, Phase::Unblended, Phase::Sorted];
+    let phases = [Phase::Opaque, Phase::Opaque, Phase::Opaque, Phase::Unblended, Phase::Blended];
     let mut scene = flat_scene(3, &phases);
     for round in 0..60 {
         let effects = if round % 2 == 0 { 3 } else { 5 };
@@ -289,7 +298,7 @@ fn of_flat_shapes_that_overlap_at_one_depth_the_later_is_drawn_later() {
 
 #[test]
 fn flat_shapes_that_cannot_tie_still_share_commands() {
-    let mut scene = flat_scene(2, &[Phase::Solid; 2]);
+    let mut scene = flat_scene(2, &[Phase::Opaque; 2]);
     let mut counts = |place: &dyn Fn(f32) -> Transform| {
         let draws = (0..400).map(|n| (n / 2 % 2, n % 2, place(n as f32)));
         let plan = scene.plan(&Vec::from_iter(draws));
@@ -306,7 +315,7 @@ fn flat_shapes_that_cannot_tie_still_share_commands() {
 fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
     let mut rng = fastrand::Rng::with_seed(9);
     let draws = Vec::from_iter((0..300).map(|_| (rng.usize(..9), rng.usize(..3), HERE)));
-    let mut scene = Scene::new(9, &[Phase::Solid; 3]);
+    let mut scene = Scene::new(9, &[Phase::Opaque; 3]);
     let in_one_page = drawn(scene.plan(&draws));
     for _ in 0..20 {
         scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u32(..3));
@@ -317,7 +326,7 @@ fn the_order_of_draws_is_the_same_in_whatever_pages_their_meshes_lie() {
 #[test]
 fn meshes_in_many_pages_share_commands_but_keep_their_order_where_they_overlap() {
     let mut rng = fastrand::Rng::with_seed(10);
-    let mut scene = Scene::new(400, &[Phase::Solid]);
+    let mut scene = Scene::new(400, &[Phase::Opaque]);
     scene.mesh_records.iter_mut().for_each(|record| record.page = rng.u32(..4));
     // Cubes of side 0.1 that touch, as chunks do. Some are out of sight.
     let cell = |n: usize| {
@@ -333,4 +342,105 @@ fn meshes_in_many_pages_share_commands_but_keep_their_order_where_they_overlap()
         assert!(std::mem::replace(&mut last_in[cells[draw as usize]], draw) <= draw);
     }
     assert!(plan.batches.len() < 30, "{}", plan.batches.len());
+}
+
+#[test]
+fn a_list_is_stored_once_for_all_the_views_that_draw_it_and_each_culls_for_itself() {
+    let mut scene = Scene::new(1, &[Phase::Opaque]);
+    let far = Transform::at(10.0, 0.0, 0.0);
+    scene.plan_with(|frame, meshes, effects| {
+        [HERE, far].into_iter().for_each(|it| frame.draw(&meshes[0], &effects[0], it));
+        frame.begin_view(View::new().camera(Camera::default().placed(far)));
+        frame.draw(&meshes[0], &effects[0], far);
+    });
+    // The second view draws the first one's list, and then its own.
+    scene.fixture.snapshot.borrow_mut().views[1].lists = 0..2;
+    let plan = scene.plan_again();
+    assert_eq!((drawn(plan), plan.culled), (vec![0, 1, 2], 2));
+    assert_eq!(plan.batches_of(1).len(), 1);
+}
+
+/// Each pass as its barriers and then its attachments' loads and stores, and last the final barriers.
+fn scheduled(scene: &Scene, targets: &[&Texture], window: WindowOutput) -> Vec<String> {
+    let (snapshot, mut schedule) = (scene.fixture.snapshot.borrow(), Schedule::default());
+    let shape_of = &|slot| targets.iter().find(|it| it.slot() == slot).map(|it| it.shape());
+    let used = TextureUse { slot: 0, compares: false };
+    let first =
+        TextureBinding { used, texture: Some(0), sampler: Sampler::default(), as_data: false };
+    let bindings = [(0, Bindings { constants: Box::default(), textures: [first].into() })]
+        .into_iter()
+        .collect();
+    let inputs = PassInputs {
+        snapshot: &snapshot,
+        plan: scene.planner.latest(),
+        bindings: &bindings,
+        shape_of,
+    };
+    schedule.plan(inputs, Some(window));
+
+    let name = |image| match image {
+        ImageId::Transient(it) => {
+            format!("{}x{}", if it.is_depth { "Depth" } else { "Color" }, it.samples)
+        }
+        other => format!("{other:?}"),
+    };
+    let barrier = |it: &Barrier| format!("{} {:?}>{:?}", name(it.image), it.from, it.to);
+    let attachment = |it: Attachment| {
+        let ImageUse { image, load, store, .. } = schedule.uses[it.drawn];
+        let load = if load == LoadOp::Load { "load" } else { "clear" };
+        format!("{} {load}{}", name(image), if store { " store" } else { "" })
+    };
+    let passes = schedule.passes().map(|(barriers, pass)| {
+        let attachments =
+            if let Pass::Render(it) = pass { [it.color, it.depth] } else { [None; 2] };
+        Vec::from_iter(
+            barriers.iter().map(barrier).chain(attachments.into_iter().flatten().map(attachment)),
+        )
+    });
+    let last = Vec::from_iter(schedule.final_barriers().iter().map(barrier));
+    passes.chain([last]).map(|words| words.join(", ")).collect()
+}
+
+const WINDOW: WindowOutput = WindowOutput {
+    size: Size::new(100, 100),
+    samples: 1,
+    is_offscreen: false,
+    has_swapchain_image: true,
+};
+
+#[test]
+fn a_target_is_stored_for_the_pass_that_samples_it_and_only_passes_that_test_depth_get_any() {
+    let mut scene = Scene::new(1, &[Phase::Opaque, Phase::Overlay]);
+    scene.effect_records[1].bindings = NonZeroU32::new(1);
+    let target =
+        scene.fixture.resources.texture(TextureData::target([8, 8], TextureFormat::Rgba8)).unwrap();
+    scene.plan_with(|frame, meshes, effects| {
+        frame.draw(&meshes[0], &effects[1], HERE);
+        frame.begin_view(View::new().target(&target));
+        frame.draw(&meshes[0], &effects[0], HERE);
+    });
+    let expected = [
+        "Texture(0) Sampled>ColorAttachment, Depthx1 Recycled>DepthAttachment, Texture(0) load store, Depthx1 clear",
+        "Texture(0) ColorAttachment>Sampled, Swapchain Acquired>ColorAttachment, Swapchain clear store",
+        "Swapchain ColorAttachment>Present",
+    ];
+    assert_eq!(scheduled(&scene, &[&target], WINDOW), expected);
+    // One that the GPU had no room for has no pass.
+    assert_eq!(scheduled(&scene, &[], WINDOW).len(), 2);
+}
+
+#[test]
+fn the_windows_samples_are_not_stored_and_a_screenshot_is_copied_from_where_they_resolve() {
+    let mut scene = Scene::new(1, &[Phase::Overlay]);
+    scene.plan_with(|frame, _, _| drop(frame.screenshot()));
+    let expected = [
+        "Colorx1 Recycled>ColorAttachment, Colorx4 Recycled>ColorAttachment, Colorx4 clear",
+        "Colorx1 ColorAttachment>CopySource",
+        "Swapchain Acquired>CopyDestination",
+        "Swapchain CopyDestination>Present",
+    ];
+    assert_eq!(
+        scheduled(&scene, &[], WindowOutput { samples: 4, is_offscreen: true, ..WINDOW }),
+        expected
+    );
 }

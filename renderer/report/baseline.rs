@@ -5,27 +5,25 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::SizeofReport;
-use super::sizeof::SCHEMA;
+use super::sizeof::{SCHEMA, SizeofReport};
 use super::table::Table;
-use crate::renderer::data::{Error, Result, printable};
+use crate::renderer::error::{Error, Result, printable};
 
-/// How a [`SizeofReport`] differs from a saved one.
+/// How a [`SizeofReport`] differs from a saved one. Print it for a table, or serialise it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SizeComparison {
     /// Whether any size that both reports have is larger now.
     pub grew: bool,
     /// The platform of the saved report, if it is another. Sizes differ between platforms.
-    pub other_target: Option<String>,
+    other_target: Option<String>,
     /// Every size that differs, by name.
-    pub changes: Vec<SizeChange>,
+    changes: Vec<SizeChange>,
 }
 
 /// One size that differs from the saved report's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct SizeChange {
+struct SizeChange {
     /// A type such as `Mesh`, a field such as `Mesh.block`, a total such as `per_item.mesh`, or
     /// a part of one such as `budget.plan.fixed_bytes`.
     pub name: String,
@@ -34,6 +32,26 @@ pub struct SizeChange {
     /// The size now, unless this has gone.
     pub after: Option<u64>,
 }
+
+/// Entries that earlier releases had under other names: then, and now.
+const RENAMED: [(&str, &str); 16] = [
+    ("EffectBlock.geometry", "EffectBlock.format"),
+    ("EffectBlock.purpose", "EffectBlock.kind"),
+    ("EffectData.is_material", "EffectData.material"),
+    ("EffectData.state", "EffectData.pipeline"),
+    ("EffectData.textures", "EffectData.slots"),
+    ("Light.place", "Light.position"),
+    ("MeshBlock.geometry", "MeshBlock.format"),
+    ("PipelineData.compare", "RenderState.compare"),
+    ("PipelineData.depth_bias", "RenderState.depth_bias"),
+    ("PipelineData.depth_write", "RenderState.depth_write"),
+    ("PipelineData.two_sided", "RenderState.two_sided"),
+    ("Snapshot.stamp", "Snapshot.changes"),
+    ("Snapshot.twin", "Snapshot.index"),
+    ("SpriteRecord.look", "SpriteRecord.material"),
+    ("TextureBlock.filter", "TextureBlock.sampler"),
+    ("TextureData.sampling", "TextureData.sampler"),
+];
 
 /// As much of a saved report as is compared.
 #[derive(Deserialize)]
@@ -87,7 +105,7 @@ impl Saved {
         Ok(saved)
     }
 
-    /// Every size, by name. A name that comes again is numbered, so that no entry hides another.
+    /// Every size, by its name of today. A name that comes again is numbered, so that no entry hides another.
     fn sizes(self) -> BTreeMap<String, u64> {
         let mut all = Vec::new();
         for Part { name, size, fields } in self.types {
@@ -99,6 +117,7 @@ impl Saved {
 
         let mut counts = BTreeMap::<String, usize>::new();
         let numbered = all.into_iter().map(|(name, size)| {
+            let name = RENAMED.iter().find(|it| it.0 == name).map_or(name, |it| it.1.into());
             match *counts.entry(name.clone()).and_modify(|count| *count += 1).or_insert(1) {
                 1 => (name, size),
                 count => (format!("{name} ({count})"), size),
@@ -129,7 +148,7 @@ impl SizeofReport {
 
 impl SizeChange {
     /// Whether both reports have it, and it is larger now.
-    pub fn grew(&self) -> bool {
+    fn grew(&self) -> bool {
         self.before.is_some() && self.after > self.before
     }
 }

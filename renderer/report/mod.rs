@@ -7,8 +7,8 @@ mod stats;
 mod table;
 
 #[cfg(feature = "json")]
-pub use baseline::{SizeChange, SizeComparison};
-pub use sizeof::{Budget, BudgetItem, PerItem, SizeofReport, sizeof_report};
+pub use baseline::SizeComparison;
+pub use sizeof::{SizeofReport, sizeof_report};
 pub use stats::{MemoryUse, Stats, ThreadTime};
 
 #[cfg(feature = "capture")]

@@ -4,15 +4,21 @@ use std::fmt;
 
 use super::table::Table;
 use crate::renderer::data::{
-    Color, ColorVertex, EffectRecord, FrameConstants, Instance, Light, Measured, MeshData,
-    MeshRecord, ModelVertex, PipelineData, SpriteRecord, TextureData, Transform, TypeLayout,
+    ColorVertex, Light, MeshData, ModelVertex, PipelineData, RenderState, TextureData,
 };
 use crate::renderer::frame::{DrawList, Pairs, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
-use crate::renderer::plan::{Batch, DrawCommand, FRAMES_IN_FLIGHT, Planner, Pool};
-use crate::renderer::resources::{
-    Effect, EffectBlock, EffectData, Mesh, MeshBlock, Resources, Sources, Texture, TextureBlock,
+use crate::renderer::math::{Color, Transform};
+use crate::renderer::plan::{Batch, DrawCommand, Planner};
+use crate::renderer::pool::{FRAMES_IN_FLIGHT, POOL_BYTES_PER_MESH};
+use crate::renderer::records::{
+    EffectRecord, FrameConstants, InstanceRecord, MeshRecord, SpriteRecord,
 };
+use crate::renderer::resources::{
+    ARC_BYTES, Effect, EffectBlock, EffectData, EffectSource, Mesh, MeshBlock, Source, Texture,
+    TextureBlock,
+};
+use crate::renderer::util::{Measured, TypeLayout};
 use crate::renderer::vulkan::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STAGING_BYTES};
 
 /// The version of the JSON's shape. New keys do not change it.
@@ -22,35 +28,29 @@ pub(super) const SCHEMA: u32 = 1;
 /// one figure that the compiler cannot give. A test holds it against the allocator.
 const CHANNEL_CONTROL_BYTES: usize = 640;
 
-/// The sizes of the renderer's types, and what a frame costs. Print it for aligned tables.
+/// The sizes of the renderer's types, and what a frame costs. Print it for aligned tables, or
+/// serialise it for its figures.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
 pub struct SizeofReport {
-    /// The version of the JSON's shape.
-    pub schema: u32,
+    pub(super) schema: u32,
     /// The platform that the sizes are for, as Rust names it.
-    pub target: &'static str,
-    /// The bits in a pointer.
-    pub pointer_width: u32,
+    pub(super) target: &'static str,
+    pub(super) pointer_width: u32,
     /// The compiler that laid the types out.
-    pub rustc: &'static str,
-    /// The crate's features that are on.
-    pub features: Vec<&'static str>,
+    pub(super) rustc: &'static str,
+    pub(super) features: Vec<&'static str>,
     /// Each type that there are many of, or that a frame is made of.
-    pub types: Vec<TypeLayout>,
-    /// What one more of something costs.
-    pub per_item: PerItem,
-    /// What rendering frames costs.
-    pub budget: Budget,
+    pub(super) types: Vec<TypeLayout>,
+    pub(super) per_item: PerItem,
+    pub(super) budget: Budget,
 }
 
 /// All the main-memory bytes that one more item costs, apart from its vertices or shaders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct PerItem {
-    /// A handle, its shared block, its entry in the store, its record, and its place in the pool.
+pub(crate) struct PerItem {
+    /// A handle, its shared block, its entry in the store, its record, and its range in the pool.
     pub mesh: usize,
     /// The same for an effect that shares a pipeline, and has no constants or textures.
     pub effect: usize,
@@ -64,36 +64,27 @@ pub struct PerItem {
 /// draws of P (mesh, effect) pairs takes `fixed_bytes + N * per_draw_bytes + P * per_pair_bytes`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Budget {
-    /// What an empty frame takes.
+pub(crate) struct Budget {
     pub fixed_bytes: usize,
-    /// What each draw adds.
     pub per_draw_bytes: usize,
     /// What each distinct pair of a mesh and an effect adds.
     pub per_pair_bytes: usize,
     /// The sum above, with the numbers filled in.
     pub formula: String,
-    /// The parts that make up those totals.
     pub items: Vec<BudgetItem>,
 }
 
 /// One line of a [`Budget`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct BudgetItem {
-    /// What the memory is for.
+pub(crate) struct BudgetItem {
     pub name: &'static str,
     /// `"cpu"` or `"gpu"`.
     pub memory: &'static str,
     /// How many of it there are. The bytes are for all of them together.
     pub count: usize,
-    /// Its part of [`Budget::fixed_bytes`].
     pub fixed_bytes: usize,
-    /// Its part of [`Budget::per_draw_bytes`].
     pub per_draw_bytes: usize,
-    /// Its part of [`Budget::per_pair_bytes`].
     pub per_pair_bytes: usize,
 }
 
@@ -101,8 +92,7 @@ pub struct BudgetItem {
 ///
 /// ```
 /// let report = twinframe::sizeof_report();
-/// assert!(report.per_item.draw <= 56);
-/// println!("{report}");
+/// assert!(report.to_string().contains("MeshRecord"));
 /// ```
 pub fn sizeof_report() -> SizeofReport {
     let features = [
@@ -115,6 +105,7 @@ pub fn sizeof_report() -> SizeofReport {
         ("models", cfg!(feature = "models")),
         ("text", cfg!(feature = "text")),
     ];
+    let source = size_of::<Option<Source>>();
     SizeofReport {
         schema: SCHEMA,
         target: env!("TWINFRAME_TARGET"),
@@ -130,6 +121,7 @@ pub fn sizeof_report() -> SizeofReport {
             EffectBlock::layout(),
             EffectData::layout(),
             PipelineData::layout(),
+            RenderState::layout(),
             EffectRecord::layout(),
             Texture::layout(),
             TextureBlock::layout(),
@@ -139,7 +131,7 @@ pub fn sizeof_report() -> SizeofReport {
             ModelVertex::layout(),
             Light::layout(),
             Transform::layout(),
-            Instance::layout(),
+            InstanceRecord::layout(),
             SpriteRecord::layout(),
             FrameConstants::layout(),
             SnapshotView::layout(),
@@ -153,18 +145,26 @@ pub fn sizeof_report() -> SizeofReport {
         ],
         per_item: PerItem {
             mesh: size_of::<Mesh>()
-                + Resources::MESH_BYTES
-                + Sources::MESH_BYTES
-                + Pool::<()>::BYTES_PER_MESH,
+                + shared::<MeshBlock>()
+                + source
+                + shared::<MeshData>()
+                + POOL_BYTES_PER_MESH,
             effect: size_of::<Effect>()
-                + Resources::EFFECT_BYTES
-                + Sources::EFFECT_BYTES
-                + size_of::<EffectRecord>(),
+                + shared::<EffectBlock>()
+                + source
+                + shared::<EffectSource>()
+                + size_of::<EffectRecord>()
+                + size_of::<usize>(),
             draw: DrawList::BYTES_PER_DRAW,
             sprite: size_of::<SpriteRecord>(),
         },
         budget: budget(),
     }
+}
+
+/// In an `Arc`.
+fn shared<T>() -> usize {
+    ARC_BYTES + size_of::<T>()
 }
 
 fn budget() -> Budget {
@@ -195,7 +195,7 @@ fn budget() -> Budget {
             [Planner::FIXED_BYTES, Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
         ),
         item("constant buffers", "gpu", frames, [least + CONSTANTS_TAIL, 0, 0]),
-        item("instance buffers", "gpu", frames, [least, size_of::<Instance>(), 0]),
+        item("instance buffers", "gpu", frames, [least, size_of::<InstanceRecord>(), 0]),
         item("indirect buffers", "gpu", frames, [least, 0, size_of::<DrawCommand>()]),
         item("value, transient and sprite buffers", "gpu", 4 * frames, [least, 0, 0]),
         item("staging ring", "gpu", 1, [STAGING_BYTES, 0, 0]),
@@ -224,7 +224,7 @@ impl fmt::Display for SizeofReport {
         writeln!(f, "{types}")?;
 
         let mut items = Table::new(["One more", "Bytes"]);
-        items.row([&"mesh (handle, shared block, store entry, record, place)", &per_item.mesh]);
+        items.row([&"mesh (handle, shared block, store entry, record, range)", &per_item.mesh]);
         items.row([&"effect (handle, shared block, store entry, record)", &per_item.effect]);
         items.row([&"draw (in the snapshot)", &per_item.draw]);
         items.row([&"sprite (in the snapshot)", &per_item.sprite]);

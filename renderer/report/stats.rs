@@ -4,7 +4,8 @@ use std::fmt;
 use std::time::Duration;
 
 use super::table::Table;
-use crate::renderer::data::{Footprint, PoolUse};
+use crate::renderer::data::PoolUse;
+use crate::renderer::util::Footprint;
 
 /// Counts, times and memory use, from [`Renderer::stats`](crate::Renderer::stats). Print it for
 /// aligned tables.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::renderer::data::printable;
+use crate::renderer::error::printable;
 
 /// A longer cell sticks out of its column, and does not widen every other row.
 const MAX_WIDTH: usize = 120;

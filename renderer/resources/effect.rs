@@ -1,8 +1,92 @@
-//! The changes that can be made to a live effect. Frames that are submitted already keep what they had.
+//! Effects: making one, and changing it. Frames that are submitted already keep what they had.
 
-use super::store::State;
-use super::{Change, Effect, EffectData, Texture};
-use crate::renderer::data::{Constants, EffectError, Error, Phase, Result, Shader, TextureError};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+
+use super::{
+    Change, Edit, EffectData, EffectKind, EffectValue, Journal, Material, MeshFormat, Resources,
+    Texture, handle,
+};
+use crate::renderer::data::{Constants, MAPS, PipelineData};
+use crate::renderer::error::{DrawError, EffectError, Error, Result, TextureError, limits};
+use crate::renderer::records::Phase;
+use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::util::measured;
+
+/// How a mesh looks: shaders, render state, constants and textures. Make one with [`Resources::effect`].
+///
+/// It is shared and dropped just as a [`Mesh`] is.
+#[derive(Clone)]
+pub struct Effect {
+    block: Arc<EffectBlock>,
+}
+handle!(Effect, EffectBlock);
+measured!(Effect: block);
+
+/// A draw reads all of this but `data`, so it takes no lock.
+pub(crate) struct EffectBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    /// The store's number for `mesh_format`.
+    pub format: u16,
+    /// Of its `TF_PER_DRAW` inputs.
+    pub value_bytes: u8,
+    pub kind: EffectKind,
+    pub mesh_format: Arc<MeshFormat>,
+    /// For each texture slot, the store's slot of the target that is sampled there, plus 1. Most
+    /// effects never sample one.
+    targets: OnceLock<Box<[AtomicU32; limits::MAX_TEXTURE_SLOTS as usize]>>,
+    pub(super) data: Mutex<EffectData>,
+}
+measured!(EffectBlock: owner, slot, format, value_bytes, kind, mesh_format, targets, data);
+
+impl Resources {
+    /// Makes an effect from [`EffectData`] or a [`Material`], after checking that its shaders fit
+    /// each other, its vertex type, its constants and its textures.
+    #[track_caller]
+    pub fn effect(&self, data: impl Into<EffectData>) -> Result<Effect> {
+        let data = data.into();
+        if data.has_bad_color {
+            return Err(Error::skipped(DrawError::Color).about(data.label));
+        }
+        data.check(self).map_err(|error| error.about(data.label.clone()))?;
+        let PipelineData { layout, topology, .. } = data.pipeline;
+        let format = self.number_format(MeshFormat { layout, topology });
+        let block = EffectBlock {
+            slot: self.create::<EffectBlock>(data.source(), data.constants.len())?,
+            owner: self.clone(),
+            format,
+            value_bytes: data.pipeline.per_draw_bytes() as u8,
+            kind: data.kind(),
+            mesh_format: self.mesh_format(format),
+            targets: OnceLock::new(),
+            data: Mutex::new(data),
+        };
+        block.publish_targets(&block.data.lock());
+        Ok(Effect { block: Arc::new(block) })
+    }
+
+    /// The slot of the built-in sprite effect, which is made when first asked for.
+    pub(crate) fn sprite_effect(&self) -> u32 {
+        *self.0.sprite_effect.get_or_init(|| {
+            let data = EffectData::sprite(built_in_shader!("sprite.frag")).label("sprites");
+            self.create_built_in(data.source())
+        })
+    }
+}
+
+impl EffectBlock {
+    fn publish_targets(&self, data: &EffectData) {
+        let targets = data.sampled_targets();
+        if self.targets.get().is_some() || targets.iter().any(Option::is_some) {
+            for (shared, slot) in self.targets.get_or_init(Box::default).iter().zip(targets) {
+                shared.store(slot.map_or(0, |it| it + 1), Relaxed);
+            }
+        }
+    }
+}
 
 impl Effect {
     /// Replaces the constants with others of the same size. It is cheap enough for every frame.
@@ -11,45 +95,57 @@ impl Effect {
     /// draws serves them too, and so does one that another thread sets. Each value is a batch of its
     /// own, so for many that differ between draws, use [`Frame::draw_with`](crate::Frame::draw_with).
     pub fn set_constants(&self, constants: &(impl Constants + ?Sized)) -> Result<()> {
-        let (slot, new) = (self.block().slot, constants.constant_bytes());
-        let mut state = self.block().owner.lock();
-        let had = state.effects[slot as usize].constants.len();
-        if had != new.len() {
-            let error = Error::from(EffectError::ConstantSize { had, given: new.len() });
-            return Err(error.about(state.effects[slot as usize].label.clone()));
-        }
-        state.changes.admit(Change::SetConstants { slot, bytes: had }, new)?;
-        let State { effects, journal, .. } = &mut *state;
-        journal.note_constants(self, &effects[slot as usize].constants);
-        effects[slot as usize].constants.copy_from_slice(new);
-        Ok(())
+        self.write_constants(constants.constant_bytes(), &[EffectValue::Constants])
     }
 
     /// Puts another texture in a slot, such as a target made anew after a resize.
     ///
     /// As with [constants](Self::set_constants), each draw sees the one that was set before it.
     pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
-        let old = self.edit(|data| data.set_texture(slot, texture))?;
-        let State { effects, journal, .. } = &mut *self.block().owner.lock();
-        journal.note_texture(self, slot, old.texture_in(slot));
-        // A material's constants say which maps it has.
-        if old.constants != effects[self.block().slot as usize].constants {
-            journal.note_constants(self, &old.constants);
+        let values = [EffectValue::Texture(slot)];
+        self.edit(&mut self.block.data.lock(), &values, |data| data.set_texture(slot, texture))
+    }
+
+    /// Changes the [`Material`] that it was made from. Unless a map or the blending changes, this is
+    /// as cheap as [`set_constants`](Self::set_constants), and draws see it in the same way.
+    ///
+    /// ```
+    /// # use twinframe::prelude::*;
+    /// # fn hit(armour: &Effect) -> twinframe::Result<()> {
+    /// armour.update_material(|material| material.color(Color::RED).roughness(0.2))
+    /// # }
+    /// ```
+    #[track_caller]
+    pub fn update_material(&self, update: impl FnOnce(Material) -> Material) -> Result<()> {
+        let old = self.block.data.lock().material();
+        let old = old.ok_or_else(|| Error::from(EffectError::NotMaterial).about(self.label()))?;
+        let new = update(old.clone());
+        if new.has_bad_color {
+            return Err(Error::skipped(DrawError::Color).about(self.label()));
         }
-        Ok(())
+        let values: [_; MAPS + 1] = std::array::from_fn(|n| match n {
+            MAPS => EffectValue::Constants,
+            slot => EffectValue::Texture(slot as u32),
+        });
+        if (&new.textures, new.flags) == (&old.textures, old.flags) {
+            return self.write_constants(bytemuck::bytes_of(&new.surface), &values);
+        }
+        self.edit(&mut self.block.data.lock(), &values, |data| {
+            data.set_material(new);
+            Ok(())
+        })
     }
 
     /// Replaces the shaders. If they do not fit, the effect stays as it was.
     pub fn set_shaders(&self, vertex: Shader, fragment: Shader) -> Result<()> {
-        self.edit(|data| {
+        self.edit(&mut self.block.data.lock(), &[], |data| {
             *data = data.clone().fragment_shader(fragment);
-            data.state.vertex = vertex;
-            match (self.value_bytes(), data.state.per_draw_bytes()) {
+            data.pipeline.vertex = vertex;
+            match (self.value_bytes(), data.pipeline.per_draw_bytes()) {
                 (had, new) if had != new => Err(EffectError::ValueSize { had, new }.into()),
                 _ => Ok(()),
             }
         })
-        .map(drop)
     }
 
     /// Builds the pipeline for drawing into targets like this one, in format and samples, so that
@@ -58,41 +154,101 @@ impl Effect {
         if !target.shape().is_target {
             return Err(Error::from(TextureError::NotTarget).about(target.label()));
         }
-        let change = Change::PrepareEffect { slot: self.block().slot, target: target.shape() };
-        self.block().owner.lock().changes.admit(change, &[])
+        self.block.owner.change(Change::PrepareEffect { slot: self.slot(), target: target.shape() })
     }
 
     #[cfg(feature = "glsl")]
     pub(super) fn shaders(&self) -> [Shader; 2] {
-        let state = &self.block().owner.lock().effects[self.block().slot as usize].state;
-        [state.vertex.clone(), state.fragment.clone()]
+        let PipelineData { vertex, fragment, .. } = &self.block.data.lock().pipeline;
+        [vertex.clone(), fragment.clone()]
     }
 
-    pub(crate) fn samples(&self, texture: &Texture) -> bool {
-        self.block().owner.lock().effects[self.block().slot as usize].samples(texture)
+    pub(crate) fn samples(&self, target: &Texture) -> bool {
+        let mut targets = self.block.targets.get().into_iter().flat_map(|it| &**it);
+        targets.any(|it| it.load(Relaxed) == target.slot() + 1)
     }
 
     pub(crate) fn phase(&self) -> Phase {
-        self.block().owner.lock().effects[self.block().slot as usize].pipeline().phase()
+        self.block.data.lock().resolved_pipeline().phase()
     }
 
-    /// The bytes of its `TF_PER_DRAW` inputs.
     #[inline]
     pub(crate) fn value_bytes(&self) -> usize {
-        self.block().value_bytes.into()
+        self.block.value_bytes.into()
     }
 
-    /// Changes a copy, and keeps it if it passes the checks. Returns what it was.
-    fn edit(&self, change: impl FnOnce(&mut EffectData) -> Result<()>) -> Result<EffectData> {
-        let (owner, slot) = (&self.block().owner, self.block().slot);
-        // Declared before the lock, so dropped after it: the last handle to a texture takes it too.
-        let mut copy;
-        let mut state = owner.lock();
-        copy = state.effects[slot as usize].clone();
-        let checked = change(&mut copy).and_then(|()| copy.check(owner));
-        checked.map_err(|error| error.about(copy.label.clone()))?;
-        state.changes.admit(Change::SetEffect { slot, setup: copy.setup() }, &[])?;
-        std::mem::swap(&mut state.effects[slot as usize], &mut copy);
-        Ok(copy)
+    /// `values` go in the open frame's journal.
+    fn write_constants(&self, new: &[u8], values: &[EffectValue]) -> Result<()> {
+        let data = &mut *self.block.data.lock();
+        let (had, given) = (data.constants.len(), new.len());
+        if had != given {
+            return Err(
+                Error::from(EffectError::ConstantSize { had, given }).about(data.label.clone())
+            );
+        }
+        if data.changes_pipeline(new) {
+            return self.edit(data, values, |data| {
+                *data = data.clone().constants(new);
+                Ok(())
+            });
+        }
+        self.block.owner.change_constants(self.slot(), new)?;
+        self.journal(values, data);
+        data.constants.copy_from_slice(new);
+        Ok(())
+    }
+
+    /// Changes a copy, and keeps it if it passes the checks.
+    fn edit(
+        &self,
+        data: &mut EffectData,
+        values: &[EffectValue],
+        change: impl FnOnce(&mut EffectData) -> Result<()>,
+    ) -> Result<()> {
+        let (owner, mut new) = (&self.block.owner, data.clone());
+        let checked = change(&mut new).and_then(|()| new.check(owner));
+        checked.map_err(|error| error.about(data.label.clone()))?;
+        owner.change(Change::Set { slot: self.slot(), source: new.source() })?;
+        self.journal(values, data);
+        // A material's constants say which maps it has.
+        if new.constants != data.constants && matches!(values, [EffectValue::Texture(_)]) {
+            self.journal(&[EffectValue::Constants], data);
+        }
+        self.block.publish_targets(&new);
+        *data = new;
+        Ok(())
+    }
+
+    fn journal(&self, values: &[EffectValue], old: &EffectData) {
+        Journal::with_open(&self.block.owner, |journal| {
+            values.iter().for_each(|&it| journal.add((self.slot(), self.block.clone()), it, old));
+        });
+    }
+
+    /// A copy with these edits undone. `spare`, a copy from an earlier frame, is used again if only its
+    /// constants differ, so that a steady frame makes nothing.
+    pub(crate) fn before<'a>(
+        &self,
+        (journal, edits): (&Journal, impl Iterator<Item = &'a Edit> + Clone),
+        spare: Option<&Self>,
+    ) -> Result<Self> {
+        let now = &*self.block.data.lock();
+        let undone = |value| edits.clone().find(|it| it.value == value);
+        let texture = |n| {
+            undone(EffectValue::Texture(n)).map_or(now.texture_in(n), |it| it.old_texture.as_ref())
+        };
+        let spare = spare.filter(|spare| {
+            let spare = spare.block.data.lock();
+            spare.has_settings_of(now)
+                && (0..limits::MAX_TEXTURE_SLOTS).all(|n| spare.texture_in(n) == texture(n))
+        });
+        let copy = spare.cloned().map(Ok).unwrap_or_else(|| {
+            let mut data = now.clone();
+            (0..).zip(&mut data.slots).for_each(|(n, slot)| slot.texture = texture(n).cloned());
+            self.block.owner.effect(data)
+        })?;
+        let constants =
+            undone(EffectValue::Constants).map_or(&*now.constants, |it| journal.constants(it));
+        copy.write_constants(constants, &[]).map(|()| copy)
     }
 }

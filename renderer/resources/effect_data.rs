@@ -1,11 +1,17 @@
 //! The description of an effect: its shaders, vertex type, render state, constants and textures.
 
-use super::{EffectSetup, Purpose, Resources, Texture};
+use bytemuck::try_pod_read_unaligned;
+
+use super::{EffectInputs, EffectSource, Material, MaterialFlags, Resources, Source, Texture};
 use crate::renderer::data::{
-    Blend, ColorVertex, Compare, Constants, EffectError, FIRST_SPRITE_SLOT, Given, Label,
-    PipelineData, Result, Shader, Size, SpriteInstance, TextureFormat, TextureShape, TextureUse,
-    Topology, Vertex, VertexLayout, built_in_shader, limits, measured,
+    Blend, ColorVertex, Compare, Constants, MAPS, Map, ModelVertex, PipelineData, TextureFormat,
+    TextureShape, TextureUse, Vertex, VertexLayout,
 };
+use crate::renderer::error::{EffectError, Label, Result, limits};
+use crate::renderer::math::{Sampler, Size, Topology};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, SpriteInstance, TextureBinding};
+use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::util::measured;
 
 /// What an [`Effect`](crate::Effect) is made from.
 ///
@@ -18,35 +24,43 @@ use crate::renderer::data::{
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EffectData {
-    /// Its `depth_write` is not used: see [`Self::pipeline`].
-    pub(crate) state: PipelineData,
+    /// Its `depth_write` is not used: see [`Self::resolved_pipeline`].
+    pub(crate) pipeline: PipelineData,
     pub(crate) constants: Box<[u8]>,
-    /// By slot.
-    pub(super) textures: Vec<Option<Texture>>,
+    pub(super) slots: Vec<TextureSlot>,
     depth_write: Option<bool>,
     frustum_culling: bool,
-    /// Whether it has a material's fragment shader, whose textures are optional.
-    pub(crate) is_material: bool,
-    /// A bit for each slot whose texture holds data and not colour, whatever its format says.
-    pub(super) data_slots: u16,
+    /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
+    material: Option<MaterialFlags>,
+    /// If not, a material's alpha decides.
+    names_blend: bool,
     /// Whether its material was given a colour that is none. Making the effect reports it.
     pub(super) has_bad_color: bool,
     /// A slot that was given and does not exist. Making the effect reports it.
     bad_slot: Option<u32>,
     pub(crate) label: Label,
 }
-measured!(EffectData {
-    state,
-    constants,
-    textures,
-    depth_write,
-    frustum_culling,
-    is_material,
-    data_slots,
-    has_bad_color,
-    bad_slot,
-    label,
-});
+measured!(EffectData: pipeline, constants, slots, depth_write, frustum_culling, material,
+    names_blend, has_bad_color, bad_slot, label);
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TextureSlot {
+    pub texture: Option<Texture>,
+    /// In place of the texture's own.
+    sampler: Option<Sampler>,
+    /// Whether it holds data and not colour, whatever its format says.
+    is_data: bool,
+    /// Whether shaders get plain white when there is no texture.
+    pub is_optional: bool,
+}
+
+/// What an effect can draw.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EffectKind {
+    Meshes,
+    Fullscreen,
+    Sprites,
+}
 
 impl EffectData {
     /// The built-in effect for [`ColorVertex`]: the vertices' colour times the draw's tint.
@@ -70,7 +84,7 @@ impl EffectData {
     /// defines `TF_SPRITE` before it includes `twinframe.glsl`. Its own textures go in slots 0 to 7.
     pub fn sprite(fragment: Shader) -> Self {
         let mut effect = Self::new::<SpriteInstance>(built_in_shader!("sprite.vert"), fragment);
-        effect.state.draws_sprites = true;
+        effect.pipeline.draws_sprites = true;
         effect.blend(Blend::Premultiplied).depth_test(false).two_sided(true)
     }
 
@@ -80,25 +94,23 @@ impl EffectData {
     }
 
     pub(crate) fn for_layout(layout: VertexLayout, vertex: Shader, fragment: Shader) -> Self {
+        let (topology, blend, state) = Default::default();
         Self {
-            state: PipelineData {
+            pipeline: PipelineData {
                 vertex,
                 fragment,
                 layout,
-                topology: Topology::Triangles,
-                blend: Blend::Opaque,
-                compare: Compare::default(),
-                depth_write: false,
-                depth_bias: [0; 2],
-                two_sided: false,
+                topology,
+                blend,
+                state,
                 draws_sprites: false,
             },
             constants: Box::default(),
-            textures: Vec::new(),
+            slots: Vec::new(),
             depth_write: None,
             frustum_culling: false,
-            is_material: false,
-            data_slots: 0,
+            material: None,
+            names_blend: false,
             has_bad_color: false,
             bad_slot: None,
             label: None,
@@ -109,15 +121,20 @@ impl EffectData {
     /// hands it `layout(location = 0) in vec4 color`, in linear light. A
     /// [`Material`](crate::Material)'s hands it that and more.
     pub fn fragment_shader(mut self, fragment: Shader) -> Self {
-        self.is_material &= fragment == self.state.fragment;
-        self.state.fragment = fragment;
+        if fragment != self.pipeline.fragment {
+            self.material = None;
+            self.slots.iter_mut().for_each(|slot| slot.is_optional = false);
+        }
+        self.pipeline.fragment = fragment;
         self
     }
 
     /// The first value of the shaders' `TF_CONSTANTS` block, whose layout is `std140`.
     /// [`Effect::set_constants`](crate::Effect::set_constants) changes it.
-    pub fn constants(self, constants: &(impl Constants + ?Sized)) -> Self {
-        Self { constants: constants.constant_bytes().into(), ..self }
+    pub fn constants(mut self, constants: &(impl Constants + ?Sized)) -> Self {
+        self.constants = constants.constant_bytes().into();
+        self.follow_material();
+        self
     }
 
     /// The texture for the shaders' `TF_TEXTURE(slot)`, from 0 to 15.
@@ -128,15 +145,25 @@ impl EffectData {
         self
     }
 
+    /// How the shaders sample the texture in a slot, in place of that texture's own sampler. So one texture
+    /// can be smooth in one effect and blocky in another.
+    pub fn sampler(mut self, slot: u32, sampler: Sampler) -> Self {
+        match self.slot_mut(slot) {
+            Ok(it) => it.sampler = Some(sampler),
+            Err(_) => self.bad_slot = Some(slot),
+        }
+        self
+    }
+
     /// Whether it draws triangles, lines or points.
     pub fn topology(mut self, topology: Topology) -> Self {
-        self.state.topology = topology;
+        self.pipeline.topology = topology;
         self
     }
 
     /// How the colour meets what is already there.
     pub fn blend(mut self, blend: Blend) -> Self {
-        self.state.blend = blend;
+        (self.pipeline.blend, self.names_blend) = (blend, true);
         self
     }
 
@@ -148,7 +175,7 @@ impl EffectData {
 
     /// Sets the depth test to another comparison, such as `Greater` for reversed depth.
     pub fn depth_compare(mut self, compare: Compare) -> Self {
-        self.state.compare = compare;
+        self.pipeline.state.compare = compare;
         self
     }
 
@@ -162,13 +189,13 @@ impl EffectData {
     /// in depth, and `slope` times their change in depth over a pixel. Shadow maps want about 2 of
     /// each, and decals about -2.
     pub fn depth_bias(mut self, constant: f32, slope: f32) -> Self {
-        self.state.depth_bias = [constant, slope].map(f32::to_bits);
+        self.pipeline.state.depth_bias = [constant, slope].map(f32::to_bits);
         self
     }
 
     /// Whether the backs of triangles show too.
     pub fn two_sided(mut self, two_sided: bool) -> Self {
-        self.state.two_sided = two_sided;
+        self.pipeline.state.two_sided = two_sided;
         self
     }
 
@@ -183,35 +210,74 @@ impl EffectData {
         Self { label: Some(label.into()), ..self }
     }
 
-    pub(super) fn purpose(&self) -> Purpose {
-        match self.state.draws_sprites {
-            true => Purpose::Sprites,
-            false if self.state.vertex == fullscreen_shader() => Purpose::Fullscreen,
-            false => Purpose::Meshes,
+    pub(super) fn kind(&self) -> EffectKind {
+        match self.pipeline.draws_sprites {
+            true => EffectKind::Sprites,
+            false if self.pipeline.vertex == fullscreen_shader() => EffectKind::Fullscreen,
+            false => EffectKind::Meshes,
         }
     }
 
-    pub(super) fn pipeline(&self) -> PipelineData {
-        let is_solid = self.state.compare != Compare::Always && self.state.blend == Blend::Opaque;
-        PipelineData { depth_write: self.depth_write.unwrap_or(is_solid), ..self.state.clone() }
+    pub(super) fn resolved_pipeline(&self) -> PipelineData {
+        let mut pipeline = self.pipeline.clone();
+        let is_opaque =
+            pipeline.state.compare != Compare::Always && pipeline.blend == Blend::Opaque;
+        pipeline.state.depth_write = self.depth_write.unwrap_or(is_opaque);
+        pipeline
     }
 
-    pub(super) fn set_texture(&mut self, slot: u32, texture: &Texture) -> Result<()> {
+    pub(crate) fn slot_mut(&mut self, slot: u32) -> Result<&mut TextureSlot> {
         if slot >= limits::MAX_TEXTURE_SLOTS {
             return Err(EffectError::NoSuchSlot(slot).into());
         }
-        self.textures.resize(self.textures.len().max(slot as usize + 1), None);
-        self.textures[slot as usize] = Some(texture.clone());
-        self.data_slots &= !(1 << slot);
-        if self.is_material {
-            self.data_slots |= super::material::DATA_SLOTS & 1 << slot;
-            super::material::use_map(&mut self.constants, slot);
+        self.slots.resize(self.slots.len().max(slot as usize + 1), TextureSlot::default());
+        Ok(&mut self.slots[slot as usize])
+    }
+
+    pub(super) fn set_texture(&mut self, slot: u32, texture: &Texture) -> Result<()> {
+        if let Some((material, &map)) = self.material().zip(Map::ALL.get(slot as usize)) {
+            self.set_material(material.map(map, texture));
+        } else {
+            let slot = self.slot_mut(slot)?;
+            (slot.texture, slot.is_data) = (Some(texture.clone()), false);
         }
         Ok(())
     }
 
     pub(super) fn texture_in(&self, slot: u32) -> Option<&Texture> {
-        self.textures.get(slot as usize)?.as_ref()
+        self.slots.get(slot as usize)?.texture.as_ref()
+    }
+
+    pub(super) fn material(&self) -> Option<Material> {
+        let (flags, surface) = (self.material?, try_pod_read_unaligned(&self.constants).ok()?);
+        let textures = Map::ALL.map(|map| self.texture_in(map as u32).cloned());
+        Some(Material { surface, textures, flags, label: self.label.clone(), has_bad_color: false })
+    }
+
+    pub(super) fn set_material(&mut self, Material { surface, textures, flags, .. }: Material) {
+        self.slots.resize(self.slots.len().max(MAPS), TextureSlot::default());
+        for ((slot, texture), map) in self.slots.iter_mut().zip(textures).zip(Map::ALL) {
+            let is_data = !matches!(map, Map::Color | Map::Emissive);
+            *slot = TextureSlot { texture, is_data, is_optional: true, ..*slot };
+        }
+        (self.material, self.constants) = (Some(flags), bytemuck::bytes_of(&surface).into());
+        self.follow_material();
+    }
+
+    /// The fragment shader and the blending that a material has with these constants.
+    fn material_pipeline(&self, constants: &[u8]) -> Option<(Shader, Blend)> {
+        let (fragment, blend) = self.material?.pipeline(&try_pod_read_unaligned(constants).ok()?);
+        Some((fragment, if self.names_blend { self.pipeline.blend } else { blend }))
+    }
+
+    fn follow_material(&mut self) {
+        if let Some(wanted) = self.material_pipeline(&self.constants) {
+            (self.pipeline.fragment, self.pipeline.blend) = wanted;
+        }
+    }
+
+    pub(super) fn changes_pipeline(&self, constants: &[u8]) -> bool {
+        self.material_pipeline(constants) != self.material_pipeline(&self.constants)
     }
 
     /// Passes if its parts fit each other, and `owner`'s renderer.
@@ -222,58 +288,85 @@ impl EffectData {
         if self.constants.len() > limits::MAX_CONSTANT_BYTES {
             return Err(EffectError::ConstantsTooLarge(self.constants.len()).into());
         }
-        if self.textures.iter().flatten().any(|texture| !texture.block().owner.is(owner)) {
+        if self
+            .slots
+            .iter()
+            .flat_map(|it| &it.texture)
+            .any(|texture| !texture.block().owner.is(owner))
+        {
             return Err(EffectError::ForeignTexture.into());
         }
-        if !self.state.depth_bias.iter().all(|&bits| f32::from_bits(bits).is_finite()) {
+        if !self.pipeline.state.depth_bias.iter().all(|&bits| f32::from_bits(bits).is_finite()) {
             return Err(EffectError::DepthBias.into());
         }
-        let is_sprites = |slot| self.state.draws_sprites && slot >= FIRST_SPRITE_SLOT;
+        let is_sprites = |slot| self.pipeline.draws_sprites && slot >= FIRST_SPRITE_SLOT;
         if let Some(slot) = (0..limits::MAX_TEXTURE_SLOTS)
             .find(|&it| is_sprites(it) && self.texture_in(it).is_some())
         {
             return Err(EffectError::SpriteSlot(slot).into());
         }
         let white = TextureShape::plain(Size::new(1, 1), TextureFormat::Rgba8);
-        let stand_in =
-            |slot| is_sprites(slot) || self.is_material && (slot as usize) < super::material::SLOTS;
+        let stand_in = |slot| {
+            is_sprites(slot) || self.slots.get(slot as usize).is_some_and(|it| it.is_optional)
+        };
         let texture =
             |slot| self.texture_in(slot).map(Texture::shape).or(stand_in(slot).then_some(white));
-        self.state.check(&Given { constant_bytes: self.constants.len(), texture: &texture })
+        self.pipeline
+            .check(&EffectInputs { constant_bytes: self.constants.len(), texture: &texture })
     }
 
     /// Whether the two differ in no more than their textures and the values of their constants.
     pub(super) fn has_settings_of(&self, other: &Self) -> bool {
         let settings = |it: &Self| {
-            (it.depth_write, it.frustum_culling, it.is_material, it.data_slots, it.constants.len())
+            (it.depth_write, it.frustum_culling, it.material, it.names_blend, it.constants.len())
         };
-        (&self.state, &self.label, settings(self)) == (&other.state, &other.label, settings(other))
+        let slot = |it: &TextureSlot| (it.sampler, it.is_data);
+        (&self.pipeline, &self.label, settings(self))
+            == (&other.pipeline, &other.label, settings(other))
+            && self.slots.iter().map(slot).eq(other.slots.iter().map(slot))
     }
 
-    /// Whether its shaders sample this texture.
-    pub(super) fn samples(&self, texture: &Texture) -> bool {
-        let mut slots =
-            self.textures.iter().zip(0..).filter(|(it, _)| it.as_ref() == Some(texture));
-        slots.any(|(_, slot)| self.state.texture_uses().iter().any(|used| used.slot == slot))
+    /// For each slot that its shaders sample and that holds a target, the store's slot of that.
+    pub(super) fn sampled_targets(&self) -> [Option<u32>; limits::MAX_TEXTURE_SLOTS as usize] {
+        let is_used = |slot| self.pipeline.texture_uses().iter().any(|used| used.slot == slot);
+        let target =
+            |slot| self.texture_in(slot).filter(|it| it.shape().is_target && is_used(slot));
+        std::array::from_fn(|slot| target(slot as u32).map(Texture::slot))
     }
 
     /// What the render thread is told.
-    pub(super) fn setup(&self) -> Box<EffectSetup> {
-        let slot_of = |slot| self.texture_in(slot).map(|texture| texture.block().slot);
-        let is_misread = |slot| {
-            let is_image = |it: TextureShape| it.format == TextureFormat::Srgba8 && !it.is_target;
-            self.data_slots >> slot & 1 == 1
-                && self.texture_in(slot).is_some_and(|it| is_image(it.shape()))
+    pub(super) fn source(&self) -> Source {
+        let binding = |used: TextureUse| {
+            let TextureSlot { texture, sampler, is_data, .. } =
+                self.slots.get(used.slot as usize).cloned().unwrap_or_default();
+            let block = texture.as_ref().map(Texture::block);
+            let is_srgb = block
+                .is_some_and(|it| it.shape.format == TextureFormat::Srgba8 && !it.shape.is_target);
+            let sampler = sampler.or(block.map(|it| it.sampler)).unwrap_or_default();
+            TextureBinding {
+                used,
+                texture: block.map(|it| it.slot),
+                sampler,
+                as_data: is_data && is_srgb,
+            }
         };
-        let uses = self.state.texture_uses().into_iter();
-        let uses = uses.map(|used| TextureUse { as_data: is_misread(used.slot), ..used });
-        Box::new(EffectSetup {
+        let textures = self.pipeline.texture_uses().into_iter().map(binding).collect();
+        Source::Effect(std::sync::Arc::new(EffectSource {
             label: self.label.clone(),
-            pipeline: self.pipeline(),
+            pipeline: self.resolved_pipeline(),
             frustum_culling: self.frustum_culling,
-            constants: self.constants.clone(),
-            textures: uses.map(|used| (used, slot_of(used.slot))).collect(),
-        })
+            bindings: Bindings { constants: self.constants.clone(), textures },
+        }))
+    }
+}
+
+impl From<Material> for EffectData {
+    fn from(material: Material) -> Self {
+        let (fragment, _) = material.flags.pipeline(&material.surface);
+        let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
+        (data.label, data.has_bad_color) = (material.label.clone(), material.has_bad_color);
+        data.set_material(material);
+        data.frustum_culling(true)
     }
 }
 

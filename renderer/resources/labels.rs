@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Effect, FrozenQueue, Id, Mesh, Resources, Texture};
-use crate::renderer::data::{Footprint, Label};
+use super::{ResourceId, ResourceKind};
+use crate::renderer::error::Label;
 
 /// The live resources of one kind that have one label.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,66 +24,44 @@ pub struct LabelUse {
     pub bytes: usize,
 }
 
+impl LabelUse {
+    /// Adds up resources, each a label, a kind and its bytes. The largest sum comes first.
+    pub(crate) fn sum<'a>(all: impl Iterator<Item = (&'a str, &'static str, usize)>) -> Vec<Self> {
+        let mut sums = BTreeMap::new();
+        for (label, kind, bytes) in all {
+            let blank = || Self { label: label.into(), kind, count: 0, bytes: 0 };
+            let sum = sums.entry((label, kind)).or_insert_with(blank);
+            (sum.count, sum.bytes) = (sum.count + 1, sum.bytes + bytes);
+        }
+        let mut sums = Vec::from_iter(sums.into_values());
+        sums.sort_by_key(|it| Reverse(it.bytes));
+        sums
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Labels(FxHashMap<Id, (Arc<str>, usize)>);
+pub(super) struct Labels(FxHashMap<ResourceId, (Arc<str>, usize)>);
 
 impl Labels {
-    pub fn set(&mut self, id: Id, label: Label, bytes: usize) {
+    pub fn set(&mut self, id: ResourceId, label: Label, bytes: usize) {
         self.0.extend(label.map(|label| (id, (label, bytes))));
     }
 
-    pub fn get(&self, id: Id) -> Label {
+    pub fn get(&self, id: ResourceId) -> Label {
         Some(self.0.get(&id)?.0.clone())
     }
 
-    pub fn remove(&mut self, id: Id) {
+    pub fn remove(&mut self, id: ResourceId) {
         self.0.remove(&id);
     }
 
-    pub fn footprint(&self) -> Footprint {
-        Footprint::counted::<(Id, Arc<str>, usize)>(self.0.len(), self.0.capacity())
-    }
-}
-
-impl Id {
-    pub(crate) fn kind(self) -> &'static str {
-        match self {
-            Self::Mesh(_) => "mesh",
-            Self::Effect(_) => "effect",
-            Self::Texture(_) => "texture",
-            Self::Frozen(_) => "frozen queue",
-        }
-    }
-}
-
-impl Resources {
-    /// The memory of the resources that have [labels](crate::MeshData::label), the largest first.
-    pub fn memory_by_label(&self) -> Vec<LabelUse> {
-        let mut sums = BTreeMap::<_, [usize; 2]>::new();
-        for (id, (label, bytes)) in &self.lock().labels.0 {
-            let [count, sum] = sums.entry((label.clone(), id.kind())).or_default();
-            (*count, *sum) = (*count + 1, *sum + bytes);
-        }
-        let mut all = Vec::from_iter(sums.into_iter().map(|((label, kind), [count, bytes])| {
-            LabelUse { label: label.to_string(), kind, count, bytes }
-        }));
-        all.sort_by_key(|it| Reverse(it.bytes));
-        all
+    pub fn all(&self) -> impl Iterator<Item = (&str, &'static str, usize)> {
+        self.0.iter().map(|(&(kind, _), (label, bytes))| {
+            (&**label, ResourceKind::NAMES[kind as usize], *bytes)
+        })
     }
 
-    pub(crate) fn label(&self, id: Id) -> Label {
-        self.lock().labels.get(id)
+    pub fn bytes(&self) -> usize {
+        self.0.len() * size_of::<(ResourceId, Arc<str>, usize)>()
     }
 }
-
-macro_rules! labelled {
-    ($($handle:ident => $id:ident),+) => {$(
-        impl $handle {
-            /// The label that it was made with.
-            pub fn label(&self) -> Option<Arc<str>> {
-                self.block().owner.label(Id::$id(self.block().slot))
-            }
-        }
-    )+};
-}
-labelled!(Mesh => Mesh, Effect => Effect, Texture => Texture, FrozenQueue => Frozen);

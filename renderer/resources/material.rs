@@ -1,22 +1,17 @@
 //! The built-in effects for textured meshes: lit, and unlit.
 
-use super::{EffectData, Texture};
-use crate::renderer::data::{
-    Blend, Color, Label, MAPS, Map, ModelVertex, Placement, Surface, built_in_shader,
-};
+use super::Texture;
+use crate::renderer::data::{Blend, MAPS, Map, MaterialConstants, UvTransform};
+use crate::renderer::error::Label;
+use crate::renderer::math::Color;
+use crate::renderer::shader::{Shader, built_in_shader};
 
-/// A material's textures are in the slots below this.
-pub(super) const SLOTS: usize = MAPS;
-
-/// A bit for each slot whose map holds data and not colour.
-pub(super) const DATA_SLOTS: u16 =
-    1 << Map::MetallicRoughness as u16 | 1 << Map::Normal as u16 | 1 << Map::Occlusion as u16;
-
-/// A built-in look for meshes of [`ModelVertex`], after glTF's metallic-roughness model. Its colour
+/// A built-in effect for meshes of [`ModelVertex`], after glTF's metallic-roughness model. Its colour
 /// is its own, times its colour map's, the vertices' and the draw's tint.
 ///
-/// Pass it to [`Resources::effect`](crate::Resources::effect), or turn it into [`EffectData`] to
-/// change its render state. For [`Effect::set_texture`](crate::Effect::set_texture), its maps are in
+/// Pass it to [`Resources::effect`](crate::Resources::effect), or turn it into
+/// [`EffectData`](crate::EffectData) to change its render state.
+/// [`Effect::update_material`](crate::Effect::update_material) changes a live one. For [`Effect::set_texture`](crate::Effect::set_texture), its maps are in
 /// slots 0 to 4: colour, metallic-roughness, normal, occlusion and emissive.
 ///
 /// ```
@@ -28,12 +23,10 @@ pub(super) const DATA_SLOTS: u16 =
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Material {
-    pub(super) surface: Surface,
+    pub(super) surface: MaterialConstants,
     pub(super) textures: [Option<Texture>; MAPS],
-    pub(super) unlit: bool,
+    pub(super) flags: MaterialFlags,
     pub(super) label: Label,
-    /// Whether its emissive light has been given, even as none.
-    pub(super) has_emissive: bool,
     pub(super) has_bad_color: bool,
 }
 
@@ -41,19 +34,13 @@ impl Material {
     /// One that is shaded by the view's [lights](crate::Frame::add_light). It starts white, not
     /// metal, and with a roughness of 0.6.
     pub fn lit() -> Self {
-        Self {
-            surface: Surface::default(),
-            textures: Default::default(),
-            unlit: false,
-            label: None,
-            has_emissive: false,
-            has_bad_color: false,
-        }
+        let (surface, textures, flags, label, has_bad_color) = Default::default();
+        Self { surface, textures, flags, label, has_bad_color }
     }
 
     /// One that shows its colour as it is.
     pub fn unlit() -> Self {
-        Self { unlit: true, ..Self::lit() }
+        Self { flags: MaterialFlags { unlit: true, has_emissive: false }, ..Self::lit() }
     }
 
     /// Its own colour. With an alpha below 1 it blends, unless it has an
@@ -79,7 +66,8 @@ impl Material {
     pub fn emissive(mut self, color: impl Into<Color>, intensity: f32) -> Self {
         let [r, g, b, _] = self.checked(color.into());
         self.surface.emissive = [r, g, b].map(|channel| channel * intensity);
-        Self { has_emissive: true, ..self }
+        self.flags.has_emissive = true;
+        self
     }
 
     /// Cuts out what has an alpha below `cutoff`, as for leaves.
@@ -110,58 +98,50 @@ impl Material {
     }
 
     /// An sRGB texture that multiplies the [emissive](Self::emissive) light, which is white unless it is given.
-    pub fn emissive_map(mut self, texture: &Texture) -> Self {
-        if !self.has_emissive {
-            self.surface.emissive = [1.0; 3];
-        }
+    pub fn emissive_map(self, texture: &Texture) -> Self {
         self.map(Map::Emissive, texture)
     }
 
-    /// The effect's [label](EffectData::label).
+    /// The effect's [label](crate::EffectData::label).
     pub fn label(self, label: &str) -> Self {
         Self { label: Some(label.into()), ..self }
     }
 
     /// In linear light.
     fn checked(&mut self, color: Color) -> [f32; 4] {
-        self.has_bad_color |= color.is_mistyped();
+        self.has_bad_color |= color.is_byte_scaled();
         color.to_linear()
     }
 
-    fn map(mut self, map: Map, texture: &Texture) -> Self {
-        self.surface.maps[map as usize] = Placement::PLAIN;
-        self.textures[map as usize] = Some(texture.clone());
+    pub(super) fn map(mut self, map: Map, texture: &Texture) -> Self {
+        if self.textures[map as usize].replace(texture.clone()).is_none() {
+            self.surface.maps[map as usize] = UvTransform::IDENTITY;
+        }
+        if map == Map::Emissive && !self.flags.has_emissive {
+            self.surface.emissive = [1.0; 3];
+        }
         self
     }
 }
 
-/// Tells the shader, through its constants, that a slot has a texture.
-pub(super) fn use_map(constants: &mut [u8], slot: u32) {
-    if let Ok(mut surface) = bytemuck::try_pod_read_unaligned::<Surface>(constants)
-        && let Some(map) = surface.maps.get_mut(slot as usize).filter(|map| map.present == 0.0)
-    {
-        *map = Placement::PLAIN;
-        if slot == Map::Emissive as u32 && surface.emissive == [0.0; 3] {
-            surface.emissive = [1.0; 3];
-        }
-        constants.copy_from_slice(bytemuck::bytes_of(&surface));
-    }
+/// What a material has besides its constants and its textures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct MaterialFlags {
+    pub unlit: bool,
+    /// Whether its emissive light has been given, even as none.
+    pub has_emissive: bool,
 }
 
-impl From<Material> for EffectData {
-    fn from(Material { surface, textures, unlit, label, has_bad_color, .. }: Material) -> Self {
-        let fragment = match (unlit, surface.alpha_cutoff > 0.0) {
+impl MaterialFlags {
+    /// The fragment shader for these constants, and the blending unless the effect names its own.
+    pub fn pipeline(self, surface: &MaterialConstants) -> (Shader, Blend) {
+        let is_masked = surface.alpha_cutoff > 0.0;
+        let fragment = match (self.unlit, is_masked) {
             (false, false) => built_in_shader!("lit.frag"),
             (false, true) => built_in_shader!("lit_masked.frag"),
             (true, false) => built_in_shader!("unlit.frag"),
             (true, true) => built_in_shader!("unlit_masked.frag"),
         };
-        let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
-        (data.textures, data.is_material, data.label) = (textures.into(), true, label);
-        (data.data_slots, data.has_bad_color) = (DATA_SLOTS, has_bad_color);
-        let blends = surface.color[3] < 1.0 && surface.alpha_cutoff <= 0.0;
-        data.blend(if blends { Blend::Alpha } else { Blend::Opaque })
-            .constants(&surface)
-            .frustum_culling(true)
+        (fragment, if surface.color[3] < 1.0 && !is_masked { Blend::Alpha } else { Blend::Opaque })
     }
 }

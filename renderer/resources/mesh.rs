@@ -1,11 +1,39 @@
-//! Gives live meshes new contents.
+//! Meshes: making one, and giving it new contents.
 
 use std::sync::Arc;
 
-use super::{Change, Geometry, Id, Mesh, Resources};
-use crate::renderer::data::{DrawError, Error, MeshData, Result};
+use super::{Change, MeshFormat, ResourceKind, Resources, Source, handle};
+use crate::renderer::data::MeshData;
+use crate::renderer::error::{DrawError, Error, Result};
+use crate::renderer::util::measured;
+
+/// Geometry that can be drawn. Make one with [`Resources::mesh`].
+///
+/// Clones share the geometry, also when it is [replaced](Self::replace). Drop them whenever and wherever you like: the memory is reused
+/// once the last is gone and the GPU has finished with it.
+#[derive(Clone)]
+pub struct Mesh {
+    block: Arc<MeshBlock>,
+}
+handle!(Mesh, MeshBlock);
+measured!(Mesh: block);
+
+pub(crate) struct MeshBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    /// The store's number for its [`MeshFormat`].
+    pub format: u16,
+}
+measured!(MeshBlock: owner, slot, format);
 
 impl Mesh {
+    /// Whether the GPU lacks the last contents that reached it: there was
+    /// [no room](crate::Error::OutOfMemory), or they went with a [lost device](crate::Recovery).
+    /// Then [replace](Self::replace) them.
+    pub fn needs_data(&self) -> bool {
+        self.block.owner.0.missing_data.lock().has(self.id())
+    }
+
     /// Gives it new contents of any size, from any thread. They show from the next frame submitted,
     /// in all of its draws. The vertex type and the topology must stay the same.
     ///
@@ -18,6 +46,19 @@ impl Mesh {
 }
 
 impl Resources {
+    /// Makes a mesh.
+    #[track_caller]
+    pub fn mesh(&self, data: MeshData) -> Result<Mesh> {
+        if let Err(cause) = data.layout.check_colors(&data.vertices) {
+            return Err(Error::skipped(cause).about(data.label));
+        }
+        let format =
+            self.number_format(MeshFormat { layout: data.layout, topology: data.topology });
+        let bytes = data.bytes();
+        let slot = self.create::<MeshBlock>(Source::Mesh(Arc::new(data)), bytes)?;
+        Ok(Mesh { block: Arc::new(MeshBlock { owner: self.clone(), slot, format }) })
+    }
+
     /// [Replaces](Mesh::replace) several meshes as one change: a frame shows all of the new contents
     /// or none. Use it for neighbouring chunks, which would otherwise show a crack for a frame.
     #[track_caller]
@@ -35,7 +76,7 @@ impl Resources {
             if let Err(cause) = data.layout.check_colors(&data.vertices) {
                 return Err(Error::Draw { cause, at, label });
             }
-            let Geometry { layout, topology } = self.geometry(mesh.block().geometry);
+            let MeshFormat { layout, topology } = *self.mesh_format(mesh.block.format);
             if (layout, topology) != (data.layout, data.topology) {
                 let (old, new) = (layout.name, data.layout.name);
                 return refuse(format!(
@@ -43,13 +84,13 @@ impl Resources {
                     data.topology
                 ));
             }
-            Ok((mesh.block().slot, Arc::new(MeshData { label, ..data })))
+            Ok((mesh.slot(), Arc::new(MeshData { label, ..data })))
         });
         let all: Box<[_]> = checked.collect::<Result<_>>()?;
+        self.change(Change::ReplaceMeshes(all.clone()))?;
         let mut state = self.lock();
-        state.changes.admit(Change::ReplaceMeshes(all.clone()), &[])?;
         for (slot, data) in all {
-            state.labels.set(Id::Mesh(slot), data.label.clone(), data.bytes());
+            state.labels.set((ResourceKind::Mesh, slot), data.label.clone(), data.bytes());
         }
         Ok(())
     }

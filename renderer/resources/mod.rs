@@ -1,35 +1,44 @@
 //! Meshes, effects and textures: the handles that users hold, the store behind them, and the log
 //! that tells the render thread what has changed. Nothing here knows a device.
 
-mod edits;
+mod change_log;
 mod effect;
+mod effect_check;
 mod effect_data;
-mod handles;
+mod frozen_queue;
+mod handle;
+mod journal;
 mod labels;
-mod log;
 mod material;
 mod mesh;
+mod missing_data;
 mod model;
-mod needs;
 #[cfg(feature = "glsl")]
 mod reload;
 mod slots;
-mod sources;
+mod source;
+mod source_cache;
 mod store;
+#[cfg(test)]
+mod tests;
 mod texture;
 
-pub use effect_data::EffectData;
-pub use handles::{Effect, FrozenQueue, Mesh, Texture};
-pub use labels::LabelUse;
-pub use material::Material;
-pub use model::{Model, ModelPart};
+pub(crate) use change_log::*;
+pub use effect::*;
+pub(crate) use effect_check::*;
+pub use effect_data::*;
+pub use frozen_queue::*;
+use handle::*;
+pub(crate) use journal::*;
+pub use labels::*;
+pub use material::*;
+pub use mesh::*;
+use missing_data::*;
+pub use model::*;
 #[cfg(feature = "glsl")]
-pub use reload::ShaderWatcher;
-pub use store::Resources;
-
-pub(crate) use edits::{Journal, edit_count};
-pub(crate) use handles::{EffectBlock, FrozenBlock, Held, MeshBlock, Purpose, TextureBlock};
-pub(crate) use log::{Change, EffectSetup, FrozenData};
-pub(crate) use slots::Id;
-pub(crate) use sources::Sources;
-pub(crate) use store::{ChangeReader, Geometry};
+pub use reload::*;
+pub(crate) use slots::*;
+pub(crate) use source::*;
+pub(crate) use source_cache::*;
+pub use store::*;
+pub use texture::*;

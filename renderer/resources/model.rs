@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Effect, EffectData, Material, Mesh, Resources};
-use crate::renderer::data::{
-    Blend, Instance, MaterialData, MeshData, ModelData, Result, Transform,
-};
+use super::{Effect, EffectData, Material, MaterialFlags, Mesh, Resources};
+use crate::renderer::data::{Blend, MaterialData, MeshData, ModelData};
+use crate::renderer::error::Result;
+use crate::renderer::math::Transform;
 
-/// Meshes with their effects and places, drawn together by
+/// Meshes with their effects and transforms, drawn together by
 /// [`Frame::draw_model`](crate::Frame::draw_model). Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub struct Model {
@@ -25,15 +25,8 @@ pub struct ModelPart {
     pub mesh: Mesh,
     /// Its material.
     pub effect: Effect,
-    /// Its place within the model.
+    /// Its transform within the model.
     pub transform: Transform,
-}
-
-impl ModelPart {
-    /// Its draw, when the model's is this.
-    pub(crate) fn within(&self, whole: Instance) -> Instance {
-        whole.with_transform(whole.transform * self.transform)
-    }
 }
 
 impl Model {
@@ -55,17 +48,28 @@ impl Resources {
     /// upload it holds up only other models.
     pub fn model(&self, data: ModelData) -> Result<Model> {
         let texels = data.textures.iter().map(|texture| texture.bytes().len());
-        self.admit_whole(texels.chain(data.meshes.iter().map(MeshData::bytes)).sum())?;
+        self.reserve_backlog(texels.chain(data.meshes.iter().map(MeshData::bytes)).sum())?;
 
         let bounds = data.bounds();
         let textures = data.textures.into_iter().map(|texture| self.texture(texture));
         let textures: Vec<_> = textures.collect::<Result<_>>()?;
         let effects = data.materials.into_iter().map(|material| {
             let MaterialData { surface, topology, unlit, blended, two_sided, .. } = material;
-            let textures = material.textures.map(|index| Some(textures[index?].clone()));
-            let blend = if blended { Blend::Alpha } else { Blend::Opaque };
-            let effect = EffectData::from(Material { surface, textures, unlit, ..Material::lit() });
-            self.effect(effect.topology(topology).blend(blend).two_sided(two_sided))
+            let maps = material.textures.map(|it| Some(textures[it?.0].clone()));
+            let flags = MaterialFlags { unlit, has_emissive: surface.emissive != [0.0; 3] };
+            let mut effect =
+                EffectData::from(Material { surface, textures: maps, flags, ..Material::lit() });
+            // An opaque one is left to blend if its colour is later given an alpha.
+            if blended || surface.color[3] < 1.0 {
+                effect = effect.blend(if blended { Blend::Alpha } else { Blend::Opaque });
+            }
+            for (slot, map) in (0..).zip(material.textures) {
+                if let Some((_, sampler)) = map.filter(|it| it.1 != textures[it.0].block().sampler)
+                {
+                    effect = effect.sampler(slot, sampler);
+                }
+            }
+            self.effect(effect.topology(topology).two_sided(two_sided))
         });
         let effects: Vec<_> = effects.collect::<Result<_>>()?;
         let mut meshes = data.meshes;
@@ -82,27 +86,5 @@ impl Resources {
             transform: part.transform,
         });
         Ok(Model { parts: parts.collect(), bounds })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::renderer::data::{Color, Error, TextureData, TextureFormat};
-
-    #[test]
-    fn a_model_larger_than_the_backlog_is_taken_whole_and_holds_up_only_models() {
-        let (resources, reader) = Resources::new(4096);
-        let map = TextureData::new([4096; 2], TextureFormat::Srgba8, vec![0; 64 << 20]).unwrap();
-        let data = ModelData { textures: vec![map.clone(); 33], ..ModelData::default() };
-        let read_all = || std::iter::from_fn(|| reader.read(&mut Vec::new())).count();
-
-        resources.model(data.clone()).unwrap();
-        resources.mesh(MeshData::cube(1.0, Color::WHITE)).unwrap();
-        assert_eq!(resources.model(data).unwrap_err(), Error::Backlog);
-        assert_eq!(read_all(), 2 * (33 + 1), "each is created and dropped");
-
-        // The room is gone with the model: 16 such maps reach the limit.
-        assert_eq!(std::iter::from_fn(|| resources.texture(map.clone()).ok()).count(), 16);
     }
 }

@@ -6,8 +6,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fmt, thread};
 
 use crossbeam_channel::{Receiver, Sender, select};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
@@ -15,10 +15,12 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Effect;
-use crate::renderer::data::{EffectError, Error, Result, Shader};
+use crate::renderer::error::{EffectError, Error, Result};
+use crate::renderer::shader::Shader;
+use crate::renderer::util::debug_as;
 
 /// An editor saves in several steps, so a reload waits until the files have been still this long.
-const QUIET: Duration = Duration::from_millis(50);
+const DEBOUNCE: Duration = Duration::from_millis(50);
 
 static RELOADER: Mutex<Weak<Mutex<Reloader>>> = Mutex::new(Weak::new());
 
@@ -42,11 +44,7 @@ impl Drop for ShaderWatcher {
     }
 }
 
-impl fmt::Debug for ShaderWatcher {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("ShaderWatcher")
-    }
-}
+debug_as!(ShaderWatcher, |_| "ShaderWatcher");
 
 impl Effect {
     /// Reloads the shaders that came from [`Shader::load`] whenever their files, or files that
@@ -181,7 +179,7 @@ fn run(
                 let (Ok(event), Some(reloader)) = (event, reloader.upgrade()) else { return };
                 for id in event.iter().flat_map(|event| reloader.lock().affected_by(event)) {
                     stale.insert(id);
-                    due = Some(Instant::now() + QUIET);
+                    due = Some(Instant::now() + DEBOUNCE);
                 }
             }
             recv(due.map_or_else(crossbeam_channel::never, crossbeam_channel::at)) -> _ => {
@@ -201,8 +199,8 @@ fn reload(reloader: &Mutex<Reloader>, id: Id) {
         let Some(path) = old.files().first() else { return Ok(old) };
         loop {
             let mut files = Vec::new();
-            let loaded = Shader::load_noting(old.name(), path, &mut files);
-            // Followed even if it fails, since the mend may be in a file that it newly includes.
+            let loaded = Shader::load_with_includes(old.name(), path, &mut files);
+            // Followed even if it fails, since the fix may be in a file that it newly includes.
             // Such a file may have been saved just before it was followed, so it is read again.
             if !reloader.lock().follow(id, files)? {
                 return loaded;

@@ -1,37 +1,49 @@
-//! Hands out small numbers, and takes them back.
+//! Slots: the small numbers by which the two threads name a resource.
 
-/// A resource, by its kind and its slot.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Id {
-    Mesh(u32),
-    Effect(u32),
-    Texture(u32),
-    Frozen(u32),
-}
-
+/// Hands slots out, and takes them back.
 #[derive(Default)]
-pub(super) struct Slots {
+pub(super) struct SlotAllocator {
     free: Vec<u32>,
     made: u32,
 }
 
-impl Slots {
-    /// The one that [`Self::take`] will give.
-    pub fn next(&self) -> u32 {
-        self.free.last().copied().unwrap_or(self.made)
-    }
-
-    pub fn take(&mut self) {
-        if self.free.pop().is_none() {
+impl SlotAllocator {
+    pub fn allocate(&mut self) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
             self.made += 1;
-        }
+            self.made - 1
+        })
     }
 
-    pub fn give_back(&mut self, slot: u32) {
+    pub fn free(&mut self, slot: u32) {
         self.free.push(slot);
     }
 
-    pub fn taken(&self) -> usize {
+    pub fn live(&self) -> usize {
         self.made as usize - self.free.len()
+    }
+}
+
+/// A value for some of the slots.
+pub(crate) struct BySlot<T>(pub Vec<Option<T>>);
+
+impl<T> BySlot<T> {
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.0.get(slot as usize)?.as_ref()
+    }
+
+    pub fn get_mut(&mut self, slot: u32) -> Option<&mut T> {
+        self.entry(slot).as_mut()
+    }
+
+    pub fn entry(&mut self, slot: u32) -> &mut Option<T> {
+        self.0.resize_with(self.0.len().max(slot as usize + 1), || None);
+        &mut self.0[slot as usize]
+    }
+}
+
+impl<T> Default for BySlot<T> {
+    fn default() -> Self {
+        Self(Vec::new())
     }
 }

@@ -1,7 +1,43 @@
-//! What can be asked of a live texture, and done to it.
+//! Textures: making one, and writing to it.
 
-use super::{Change, Texture};
-use crate::renderer::data::{Region, Result, Size, TextureFormat, TextureShape};
+use std::sync::Arc;
+
+use super::{Change, Resources, Source, handle};
+use crate::renderer::data::{TextureData, TextureFormat, TextureShape};
+use crate::renderer::error::Result;
+use crate::renderer::math::{Region, Sampler, Size};
+use crate::renderer::util::measured;
+
+/// Texels that effects sample, or a target that views draw into. Make one with
+/// [`Resources::texture`].
+///
+/// It is shared and dropped just as a [`Mesh`] is. An effect keeps its textures alive.
+#[derive(Clone)]
+pub struct Texture {
+    block: Arc<TextureBlock>,
+}
+handle!(Texture, TextureBlock);
+measured!(Texture: block);
+
+pub(crate) struct TextureBlock {
+    pub owner: Resources,
+    pub slot: u32,
+    pub shape: TextureShape,
+    /// For sprites, and for effects that name no other.
+    pub sampler: Sampler,
+}
+measured!(TextureBlock: owner, slot, shape, sampler);
+
+impl Resources {
+    /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).
+    pub fn texture(&self, data: impl Into<TextureData>) -> Result<Texture> {
+        let data = data.into();
+        let TextureData { shape, sampler, .. } = data;
+        shape.check(self.max_texture_size()).map_err(|error| error.about(data.label.clone()))?;
+        let slot = self.create::<TextureBlock>(Source::Texture(Arc::new(data)), shape.bytes())?;
+        Ok(Texture { block: Arc::new(TextureBlock { owner: self.clone(), slot, shape, sampler }) })
+    }
+}
 
 impl Texture {
     /// The width and height.
@@ -26,15 +62,21 @@ impl Texture {
 
     /// The same, in one layer of an array.
     pub fn write_layer(&self, layer: u32, region: impl Into<Region>, texels: &[u8]) -> Result<()> {
-        let (slot, region) = (self.block().slot, region.into());
+        let (slot, region) = (self.slot(), region.into());
         self.shape()
             .check_write(layer, region, texels)
             .map_err(|error| error.about(self.label()))?;
         if texels.is_empty() {
             return Ok(());
         }
-        let change = Change::WriteTexture { slot, layer, region, texels: texels.into() };
-        self.block().owner.lock().changes.admit(change, &[])
+        self.block.owner.change(Change::WriteTexture { slot, layer, region, texels: texels.into() })
+    }
+
+    /// Whether its texels went with a [lost device](crate::Recovery), which leaves it transparent.
+    /// Then [write](Self::write) each layer whole. It is also true of one that there was no room
+    /// for, which must be made anew.
+    pub fn needs_data(&self) -> bool {
+        self.block.owner.0.missing_data.lock().has(self.id())
     }
 
     pub(crate) fn shape(&self) -> TextureShape {

@@ -1,8 +1,6 @@
 //! Sprites that take turns.
 
-use super::error;
-use crate::renderer::data::{Result, SpriteError};
-use crate::renderer::frame::Sprite;
+use crate::{Error, Result, Sprite, SpriteError};
 
 /// A run of sprites, each with its time. It keeps no clock, so one serves any number of things.
 #[derive(Clone, Debug)]
@@ -28,7 +26,10 @@ impl Animation {
             (seconds > 0.0 && seconds.is_finite()).then_some((sprite, end))
         });
         let frames = frames.collect::<Option<Vec<_>>>().filter(|frames| !frames.is_empty());
-        Ok(Self { frames: frames.ok_or_else(|| error(name, SpriteError::Animation))?, loops: true })
+        Ok(Self {
+            frames: frames.ok_or_else(|| Error::sprite(name, SpriteError::Animation))?,
+            loops: true,
+        })
     }
 
     /// Makes it stop on its last sprite instead.

@@ -1,22 +1,23 @@
 //! The 2D calls that a frame and a queue both have.
 
-use crate::renderer::data::{Color, DrawError, Rect};
-use crate::renderer::frame::{DrawQueue, Frame, SpriteDraw, SpriteSink};
+use crate::{Color, DrawError, DrawQueue, Frame, Rect, SpriteDraw};
 
 /// Something to draw in 2D on: a [`Frame`], or a [`DrawQueue`].
-///
-/// A view's sprites cover its meshes. They are drawn by layer, and within a layer in the order of
-/// the calls. A wrong call is skipped, and the frame's `submit` reports it.
-pub trait Canvas: SpriteSink {
-    /// Draws a sprite, a rectangle or a line.
-    #[inline]
+pub trait Canvas {
+    /// As [`Frame::draw_sprite`].
     #[track_caller]
-    fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
-        self.note_line();
-        if let Err(cause) = self.take_sprite(&draw) {
-            self.take_error(cause, draw.labels());
-        }
-    }
+    fn draw_sprite(&mut self, draw: SpriteDraw<'_>);
+
+    /// As [`Frame::set_clip`].
+    #[track_caller]
+    fn set_clip(&mut self, clip: Option<Rect>);
+
+    /// As [`Frame::report`].
+    #[track_caller]
+    fn report(&mut self, cause: DrawError);
+
+    /// As [`Frame::density`]. A queue has no camera, and gives 1.
+    fn density(&self) -> f32;
 
     /// Fills a rectangle on layer 0. [`SpriteDraw::rect`] has more choices.
     #[track_caller]
@@ -36,26 +37,43 @@ pub trait Canvas: SpriteSink {
         self.draw_sprite(SpriteDraw::line(from, to, width).tinted(color));
     }
 
-    /// Draws text, as a sprite for each letter.
+    /// Draws text, as a sprite for each glyph.
     #[cfg(feature = "text")]
     #[track_caller]
     fn draw_text(&mut self, text: super::Text<'_>) {
-        self.note_line();
-        if let Err(cause) = text.draw(self.density(), |draw| self.take_sprite(&draw)) {
-            self.take_error(cause, [None, None]);
-        }
-    }
-
-    /// Shows the sprites that follow only within this rectangle, which is in their own units. It
-    /// lasts until the next call, or the next view, or until the queue is emptied.
-    #[track_caller]
-    fn set_clip(&mut self, clip: Option<Rect>) {
-        match clip.is_none_or(|clip| clip.is_finite()) {
-            true => self.take_clip(clip),
-            false => self.take_error(DrawError::Sprite("its clip must be finite"), [None, None]),
+        match text.place_glyphs(self.density()) {
+            // A loop and not a closure, so that each sprite has the caller's line.
+            Ok(placed) => {
+                for draw in placed.draws() {
+                    self.draw_sprite(draw);
+                }
+            }
+            Err(cause) => self.report(cause),
         }
     }
 }
 
-impl Canvas for Frame {}
-impl Canvas for DrawQueue {}
+macro_rules! canvas {
+    ($type:ident, $density:expr) => {
+        impl Canvas for $type {
+            #[inline]
+            fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
+                $type::draw_sprite(self, draw);
+            }
+
+            fn set_clip(&mut self, clip: Option<Rect>) {
+                $type::set_clip(self, clip);
+            }
+
+            fn report(&mut self, cause: DrawError) {
+                $type::report(self, cause);
+            }
+
+            fn density(&self) -> f32 {
+                $density(self)
+            }
+        }
+    };
+}
+canvas!(Frame, Frame::density);
+canvas!(DrawQueue, |_| 1.0);

@@ -9,9 +9,8 @@ use swash::shape::ShapeContext;
 use swash::{CacheKey, FontRef};
 
 use super::glyphs::Glyphs;
-use super::text::{Layout, Text};
-use crate::renderer::data::{Error, Result};
-use crate::renderer::resources::Resources;
+use super::layout::Layout;
+use crate::{Error, Resources, Result};
 
 /// A TrueType or OpenType font, for text of any size. Clones share it, and any thread may use it.
 ///
@@ -28,14 +27,16 @@ pub(super) struct Shared {
     bytes: Cow<'static, [u8]>,
     offset: u32,
     key: CacheKey,
-    pub work: Mutex<Work>,
+    pub cache: Mutex<FontCache>,
 }
 
 /// All that is kept from one text to the next.
-pub(super) struct Work {
+pub(super) struct FontCache {
     pub shaper: ShapeContext,
     pub layout: Layout,
     pub glyphs: Glyphs,
+    /// The last text's glyphs, each as its sprite's index and its position.
+    pub placed: Vec<(usize, glam::Vec2)>,
 }
 
 impl Font {
@@ -48,8 +49,7 @@ impl Font {
     /// Reads a `.ttf` or `.otf` file, or the first font of a `.ttc`.
     pub fn load(resources: &Resources, path: impl AsRef<std::path::Path>) -> Result<Self> {
         let path = path.as_ref();
-        let bytes =
-            crate::renderer::assets::read(path, crate::renderer::data::limits::MAX_ASSET_BYTES)?;
+        let bytes = crate::read_bytes(path)?;
         Self::from_bytes(resources, &path.display().to_string(), bytes)
     }
 
@@ -62,17 +62,13 @@ impl Font {
         let bytes = bytes.into();
         let FontRef { offset, key, .. } =
             check(&bytes).map_err(|cause| Error::file(name.as_ref(), cause))?;
-        let work = Work {
+        let cache = FontCache {
             shaper: ShapeContext::new(),
             layout: Layout::default(),
             glyphs: Glyphs::new(resources),
+            placed: Vec::new(),
         };
-        Ok(Self(Arc::new(Shared { bytes, offset, key, work: Mutex::new(work) })))
-    }
-
-    /// Text to draw or to measure. `size` is the height of the font's em, in the units of sprites.
-    pub fn text<'a>(&'a self, text: &'a str, size: f32) -> Text<'a> {
-        Text::new(self, text, size)
+        Ok(Self(Arc::new(Shared { bytes, offset, key, cache: Mutex::new(cache) })))
     }
 }
 

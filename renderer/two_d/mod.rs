@@ -1,5 +1,7 @@
 //! What 2D games draw with: sheets, atlases, animations, sprite sets and text. All of it ends as
 //! plain sprites.
+//!
+//! It is a kit: it uses only the public API, and `tests/layout.rs` compiles it as another crate would.
 
 mod animation;
 #[cfg(feature = "atlases")]
@@ -9,6 +11,8 @@ mod canvas;
 mod font;
 #[cfg(feature = "text")]
 mod glyphs;
+#[cfg(feature = "text")]
+mod layout;
 mod sheet;
 mod shelves;
 mod sprite_set;
@@ -25,20 +29,3 @@ pub use sheet::{Grid, Sheet};
 pub use sprite_set::{SpriteSet, SpriteSetData};
 #[cfg(feature = "text")]
 pub use text::{Align, Text};
-
-use super::data::{Error, SpriteError};
-
-fn error(name: &str, cause: SpriteError) -> Error {
-    Error::Sprite { name: name.into(), cause }
-}
-
-#[cfg(feature = "files")]
-impl super::frame::Sprite {
-    /// Reads an image file, with its [offset and mask](crate::SpriteData::load) if it has them.
-    pub fn load(
-        resources: &crate::renderer::resources::Resources,
-        path: impl AsRef<std::path::Path>,
-    ) -> crate::renderer::data::Result<Self> {
-        Self::upload(resources, crate::renderer::data::SpriteData::load(path)?)
-    }
-}

@@ -1,8 +1,7 @@
 //! A picture that is cut into equal tiles.
 
-use super::{Animation, error};
-use crate::renderer::data::{Region, Result, Size, SpriteError, limits};
-use crate::renderer::frame::Sprite;
+use super::Animation;
+use crate::{Error, Region, Result, Size, Sprite, SpriteError, limits};
 
 /// How a [`Sheet`] is cut. A bare size, such as `[16, 16]`, converts to one with no gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +75,7 @@ impl Sheet {
     /// Reads an image file, and cuts it up.
     #[cfg(feature = "files")]
     pub fn load(
-        resources: &crate::renderer::resources::Resources,
+        resources: &crate::Resources,
         path: impl AsRef<std::path::Path>,
         grid: impl Into<Grid>,
     ) -> Result<Self> {
@@ -91,14 +90,14 @@ impl Sheet {
         let cut = |n: u32| {
             let [x, y] =
                 [n % columns * across, n / columns * down].map(|it| (grid.margin + it) as i32);
-            whole.cut(Region::new(x, y, tile.width, tile.height))
+            whole.part(Region::new(x, y, tile.width, tile.height))
         };
         let tiles = match columns.saturating_mul(rows) as usize {
-            0 => Err(SpriteError::TileSize { tile, picture }),
+            0 => Err(Error::sprite(&name, SpriteError::TileSize { tile, picture })),
             1..=limits::MAX_TILES => (0..columns * rows).map(cut).collect(),
-            _ => Err(SpriteError::TooManyTiles),
+            _ => Err(Error::sprite(&name, SpriteError::TooManyTiles)),
         };
-        Ok(Self { tiles: tiles.map_err(|cause| error(&name, cause))?, name, columns })
+        Ok(Self { tiles: tiles?, name, columns })
     }
 
     /// A tile, by a number of any type, or by anything that converts to a `usize`.
@@ -106,7 +105,7 @@ impl Sheet {
     pub fn tile(&self, index: impl TryInto<usize>) -> Result<&Sprite> {
         let (index, tiles) = (index.try_into().ok(), self.tiles.len());
         let tile = index.and_then(|index| self.tiles.get(index));
-        tile.ok_or_else(|| error(&self.name, SpriteError::NoSuchTile { index, tiles }))
+        tile.ok_or_else(|| Error::sprite(&self.name, SpriteError::NoSuchTile { index, tiles }))
     }
 
     /// All of them.

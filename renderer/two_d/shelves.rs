@@ -1,9 +1,9 @@
 //! Finds room for rectangles on a page, in rows. They need no gaps, since sprites never sample
 //! past their own edges.
 
-use crate::renderer::data::{Region, Size};
+use crate::{Region, Size};
 
-pub(super) struct Shelves {
+pub(super) struct ShelfPacker {
     side: u32,
     /// The free part of each row.
     rows: Vec<Region>,
@@ -11,13 +11,13 @@ pub(super) struct Shelves {
     pub used: Size,
 }
 
-impl Shelves {
+impl ShelfPacker {
     pub fn new(side: u32) -> Self {
         Self { side, rows: Vec::new(), used: Size::default() }
     }
 
     /// In the lowest row that it fits and does not waste, or else in a new one.
-    pub fn place(&mut self, size: Size) -> Option<Region> {
+    pub fn allocate(&mut self, size: Size) -> Option<Region> {
         let Size { width, height } = size;
         let has_new_row = width <= self.side && self.used.height + height <= self.side;
         let most = if has_new_row { height + height / 2 } else { u32::MAX };
@@ -46,9 +46,9 @@ mod tests {
 
     #[test]
     fn places_never_overlap_and_fill_most_of_the_page() {
-        let (mut shelves, mut rng) = (Shelves::new(200), fastrand::Rng::with_seed(32));
+        let (mut shelves, mut rng) = (ShelfPacker::new(200), fastrand::Rng::with_seed(32));
         let places = Vec::from_iter(
-            (0..600).filter_map(|_| shelves.place(Size::new(rng.u32(1..30), rng.u32(1..30)))),
+            (0..600).filter_map(|_| shelves.allocate(Size::new(rng.u32(1..30), rng.u32(1..30)))),
         );
         for (n, &place) in places.iter().enumerate() {
             assert_eq!(place.intersection(shelves.used.into()), place);

@@ -2,14 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::error;
-use super::shelves::Shelves;
-use crate::renderer::data::{Image, Region, Result, SpriteData, SpriteError};
-use crate::renderer::frame::{Mask, Sprite};
-use crate::renderer::resources::Resources;
+use super::shelves::ShelfPacker;
+use crate::{Error, Image, Region, Resources, Result, Sprite, SpriteData, SpriteError};
 
 /// Every device has room for a page of this side. A larger sprite gets a page of its own.
 const PAGE_SIDE: u32 = 2048;
@@ -44,14 +42,13 @@ mod files {
     use std::path::Path;
 
     use super::*;
-    use crate::renderer::data::Error;
 
     impl SpriteSetData {
         /// Reads base sprites from a folder of indexed PNGs, each named `<id>.png`. The set has the
         /// folder's name.
         pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
             let folder = folder.as_ref();
-            let named = |error| crate::renderer::assets::file::read_error(folder, error);
+            let named = |error| Error::io(folder, error);
             // `.` and `..` have no name of their own.
             let full =
                 folder.file_name().map_or_else(|| folder.canonicalize(), |_| Ok(folder.into()));
@@ -87,14 +84,14 @@ mod files {
                 let Some(base) = self.sprites.get_mut(&id) else { continue };
                 match SpriteData::load(&path) {
                     Ok(new) => {
-                        let (size, wanted) = (new.image.size(), base.image.size());
+                        let (size, wanted) = (new.image().size(), base.image().size());
                         if size != wanted {
                             problems.push(format!(
                                 "{}: it is {size}, and its base sprite {wanted}",
                                 path.display()
                             ));
                         }
-                        self.warnings.extend_from_slice(&new.warnings);
+                        self.warnings.extend_from_slice(new.warnings());
                         *base = new;
                     }
                     Err(error) => problems.push(format!("{error}; the base sprite is used")),
@@ -128,7 +125,7 @@ pub struct SpriteSet {
 }
 
 struct Page {
-    shelves: Shelves,
+    shelves: ShelfPacker,
     sprites: Vec<(u32, Region, SpriteData)>,
 }
 
@@ -136,33 +133,37 @@ impl SpriteSet {
     /// Packs the sprites and makes their textures.
     pub fn new(resources: &Resources, data: SpriteSetData) -> Result<Self> {
         let mut tallest_first = Vec::from_iter(data.sprites);
-        tallest_first.sort_by_key(|(_, sprite)| Reverse(sprite.image.size().height));
+        tallest_first.sort_by_key(|(_, sprite)| Reverse(sprite.image().size().height));
         let mut pages = Vec::<Page>::new();
         for (id, sprite) in tallest_first {
-            let size = sprite.image.size();
-            let found =
-                pages.iter_mut().enumerate().find_map(|(n, it)| Some((n, it.shelves.place(size)?)));
-            let (page, place) = found.unwrap_or_else(|| {
-                let mut shelves = Shelves::new(PAGE_SIDE.max(size.width).max(size.height));
-                let place = shelves.place(size).expect("the page was made to fit it");
+            let size = sprite.image().size();
+            let found = pages
+                .iter_mut()
+                .enumerate()
+                .find_map(|(n, it)| Some((n, it.shelves.allocate(size)?)));
+            let (page, cell) = found.unwrap_or_else(|| {
+                let mut shelves = ShelfPacker::new(PAGE_SIDE.max(size.width).max(size.height));
+                let cell = shelves.allocate(size).expect("the page was made to fit it");
                 pages.push(Page { shelves, sprites: Vec::new() });
-                (pages.len() - 1, place)
+                (pages.len() - 1, cell)
             });
-            pages[page].sprites.push((id, place, sprite));
+            pages[page].sprites.push((id, cell, sprite));
         }
 
         let mut set = Self { name: data.name, sprites: FxHashMap::default() };
-        let mut palettes = FxHashMap::default();
+        let mut palettes = FxHashSet::<Arc<_>>::default();
         for page in pages {
             let whole = Sprite::upload(resources, page.paint(&set.name)?)?;
-            for (id, place, data) in page.sprites {
+            for (id, cell, data) in page.sprites {
                 // Equal palettes become one, which a frame copies once.
-                let mask = whole.mask.clone().zip(data.mask).map(|(shared, own)| {
-                    let palette = palettes.entry(own.palette.0.entries).or_insert(own.palette);
-                    Mask { palette: palette.clone(), ..shared }
+                let palette = data.palette().map(|own| {
+                    let shared =
+                        palettes.get(own).cloned().unwrap_or_else(|| Arc::new(own.clone()));
+                    palettes.insert(shared.clone());
+                    shared
                 });
-                let cut = whole.cut(place).map_err(|cause| error(&set.name, cause))?;
-                set.sprites.insert(id, Sprite { mask, offset: data.offset, ..cut });
+                set.sprites
+                    .insert(id, whole.part(cell)?.with_palette(palette).with_offset(data.offset()));
             }
         }
         Ok(set)
@@ -173,7 +174,7 @@ impl SpriteSet {
     pub fn sprite(&self, id: u32) -> Result<&Sprite> {
         self.sprites
             .get(&id)
-            .ok_or_else(|| error(&self.name, SpriteError::NoSuchName(id.to_string())))
+            .ok_or_else(|| Error::sprite(&self.name, SpriteError::NoSuchName(id.to_string())))
     }
 }
 
@@ -181,21 +182,21 @@ impl Page {
     /// All of its sprites as one.
     fn paint(&self, name: &str) -> Result<SpriteData> {
         let size = self.shelves.used;
-        let copy = |page: &mut [u8], texel: usize, place: Region, texels: &[u8]| {
-            let rows = page.chunks_exact_mut(texel * size.width as usize).skip(place.y as usize);
-            for (row, new) in rows.zip(texels.chunks_exact(texel * place.width as usize)) {
-                row[texel * place.x as usize..][..new.len()].copy_from_slice(new);
+        let copy = |page: &mut [u8], texel: usize, cell: Region, texels: &[u8]| {
+            let rows = page.chunks_exact_mut(texel * size.width as usize).skip(cell.y as usize);
+            for (row, new) in rows.zip(texels.chunks_exact(texel * cell.width as usize)) {
+                row[texel * cell.x as usize..][..new.len()].copy_from_slice(new);
             }
         };
         let (mut pixels, mut mask) = (vec![0; 4 * size.area()], None);
-        for (_, place, sprite) in &self.sprites {
-            copy(&mut pixels, 4, *place, sprite.image.bytes());
-            if let Some(own) = &sprite.mask {
-                let (indices, _) = mask.get_or_insert_with(|| (vec![0; size.area()], &own.palette));
-                copy(indices, 1, *place, &own.indices);
+        for (_, cell, sprite) in &self.sprites {
+            copy(&mut pixels, 4, *cell, sprite.image().bytes());
+            if let Some((own, palette)) = sprite.mask().zip(sprite.palette()) {
+                let (indices, _) = mask.get_or_insert_with(|| (vec![0; size.area()], palette));
+                copy(indices, 1, *cell, own);
             }
         }
-        let page = SpriteData { name: Some(name.into()), ..Image::new(size, pixels)?.into() };
+        let page = SpriteData::from(Image::new(size, pixels)?).label(name);
         match mask {
             Some((indices, palette)) => page.with_mask(indices, palette),
             None => Ok(page),

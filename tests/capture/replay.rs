@@ -136,7 +136,9 @@ fn the_filter_between_mipmaps_is_kept() {
     let stripes = (0..96 * 96).flat_map(|n| [255 * (n % 2) as u8, 0, 0, 255]);
     let data = TextureData::from(Image::new([96, 96], Vec::from_iter(stripes)).unwrap());
     let pictures = [Filter::Nearest, Filter::Linear].map(|between| {
-        let texture = stage.texture(data.clone().filter(Filter::Nearest).mipmap_filter(between));
+        let texture = stage.texture(
+            data.clone().sampler(Sampler::default().filter(Filter::Nearest).mipmap_filter(between)),
+        );
         let effect = stage.effect(showing(&texture));
         let (capture, picture) = captured(&mut stage, |frame, _, _| frame.draw_fullscreen(&effect));
         assert!(replayed(&capture)[0] == picture);
@@ -197,4 +199,28 @@ fn every_cut_and_every_changed_byte_is_refused_with_its_cause() {
     assert!(refusal(b"").contains("not a Twinframe capture"));
     assert!(refusal(&[&whole[..], b"\n"].concat()).contains("checksum"));
     assert!(refusal(&[&whole[..4], &whole[5..]].concat()).contains("line ends"));
+}
+
+#[test]
+fn a_target_that_is_sampled_in_two_ways_replays_byte_for_byte() {
+    let mut stage = Stage::new();
+    let target = stage.texture(TextureData::target([2, 2], TextureFormat::Srgba8));
+    let smooth = Material::unlit().color_map(&target);
+    let blocky =
+        EffectData::from(smooth.clone()).sampler(0, Sampler::default().filter(Filter::Nearest));
+    let (effects, mesh) = (
+        [stage.effect(smooth), stage.effect(blocky)],
+        stage.mesh(MeshData::lit_rectangle(1.0, 2.0)),
+    );
+    let (capture, picture) = captured(&mut stage, |frame, _, _| {
+        effects
+            .iter()
+            .zip([-0.5, 0.5])
+            .for_each(|(it, x)| frame.draw(&mesh, it, Transform::at(x, 0.0, 0.0)));
+        frame.begin_view(View::new().target(&target).background(Color::BLACK));
+        frame.fill_rect([0.0, 0.0, 2.0, 1.0], Color::WHITE);
+    });
+    assert_near(rgb(&picture, 16, 24), srgb([1.0 - (24.5 / 32.0 - 0.5); 3]));
+    assert_eq!(rgb(&picture, 48, 24), [255; 3]);
+    assert!(replayed(&capture).iter().all(|it| *it == picture));
 }

@@ -111,8 +111,19 @@ fn each_size_is_compared_or_gone(release: &str) {
     for total in ["fixed_bytes", "per_draw_bytes", "per_pair_bytes"] {
         spoil(&mut saved["budget"][total]);
     }
-    let changes = report.compare(&saved.to_string()).unwrap().changes;
-    assert_eq!(changes.iter().filter(|it| it.before == Some(ODD)).count(), entries);
+    let compared = serde_json::to_value(report.compare(&saved.to_string()).unwrap()).unwrap();
+    let changes = compared["changes"].as_array().unwrap().iter().filter(|it| it["before"] == ODD);
+    assert_eq!(changes.clone().count(), entries);
+
+    // What was only renamed is still compared.
+    const GONE: [&str; 4] = [
+        "MeshData.family",
+        "SnapshotView.first_draw",
+        "SnapshotView.first_frozen",
+        "SnapshotView.first_sprite",
+    ];
+    let gone = changes.filter(|it| it["after"].is_null()).map(|it| it["name"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(gone.filter(|it| !GONE.contains(it))), [""; 0]);
 }
 
 fn runs_as_it_did(release: &str, line: &str) {

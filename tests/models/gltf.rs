@@ -255,9 +255,10 @@ fn each_minification_filter_is_the_one_that_it_names() {
             [("samplers", json!([{"minFilter": number}])), ("textures/0/sampler", json!(0))];
         let model =
             folder.load("a.gltf", square(&[&textured("a.png")[..], &sampler].concat()).to_string());
-        let expected = image.clone().min_filter(within).mipmaps(between.is_some());
+        let sampler =
+            Sampler::default().min_filter(within).mipmap_filter(between.unwrap_or(within));
         assert!(
-            model.textures() == [expected.mipmap_filter(between.unwrap_or(within))],
+            model.textures() == [image.clone().sampler(sampler).mipmaps(between.is_some())],
             "{number}"
         );
     }

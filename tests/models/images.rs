@@ -94,3 +94,17 @@ fn a_tga_with_no_alpha_bits_is_opaque_unless_it_stores_alpha() {
     assert_eq!(pixel(8, 0), [0, 200, 0, 0]);
     assert_eq!(pixel(0, 90), [0, 200, 0, 90]);
 }
+
+#[test]
+fn an_icon_may_hold_a_png_of_any_colour_type_and_a_png_may_be_turned() {
+    let picture = DynamicImage::from(RgbImage::from_fn(2, 1, |x, _| [200 * x as u8, 0, 9].into()));
+    let png = encoded(&picture, ImageFormat::Png);
+    let header = [0, 0, 1, 0, 1, 0, 2, 1, 0, 0, 1, 0, 24, 0, png.len() as u8, 0, 0, 0, 22, 0, 0, 0];
+    let pixels = [0, 0, 9, 255, 200, 0, 9, 255];
+    assert_eq!(Image::decode("a.ico", &[&header[..], &png].concat()), Image::new([2, 1], pixels));
+
+    let chunk = b"eXIfMM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let [length, checksum] = [chunk.len() as u32 - 4, crc32fast::hash(chunk)].map(u32::to_be_bytes);
+    let turned = [&png[..33], &length, chunk, &checksum, &png[33..]].concat();
+    assert_eq!(Image::decode("a.png", &turned), Image::new([1, 2], pixels));
+}

@@ -129,8 +129,7 @@ fn one_picture_is_one_texture_however_often_it_is_named() {
         model["buffers"].as_array_mut().unwrap().push(json!({"uri": "map.png", "byteLength": 1}));
 
         let model = folder.load("m.gltf", model.to_string());
-        assert_eq!((model.textures().len(), model.warnings().len()), (wraps, 0));
-        assert!(std::ptr::eq(model.textures()[0].bytes(), model.textures()[wraps - 1].bytes()));
+        assert_eq!((model.textures().len(), model.warnings().len()), (1, 0));
     }
 }
 

@@ -111,7 +111,9 @@ fn a_baseline_catches_growth() {
         fs::write(&file, format!("\u{feff}{saved:#}").replace('\n', "\r\n")).unwrap();
         run(mygame("--sizeof --baseline").arg(file.path()))
     };
-    let now = twinframe::sizeof_report().per_item.draw as u64;
+    let now = serde_json::to_value(twinframe::sizeof_report()).unwrap()["per_item"]["draw"]
+        .as_u64()
+        .unwrap();
     assert_eq!(compare(now).succeeded(), "Nothing changed.");
     assert!(compare(now + 1).succeeded().ends_with("shrank"));
     let grown = compare(now - 1);
@@ -131,13 +133,20 @@ fn each_entry_of_a_baseline_is_compared_or_reported_gone() {
     saved["budget"]["items"].as_array_mut().unwrap().push(old);
 
     let comparison = report.compare(&saved.to_string()).unwrap();
-    let changes =
-        comparison.changes.iter().filter_map(|it| Some((&*it.name, it.before?, it.after)));
+    let (now, compared) = (serde_json::json!(report), serde_json::json!(comparison));
+    let changes = compared["changes"].as_array().unwrap().iter();
+    let changes = changes.filter_map(|it| {
+        Some((it["name"].as_str()?, it["before"].as_u64()?, it["after"].as_u64()))
+    });
     let expected = [
         ("Mesh (2)", 1, None),
         ("Mesh.old", size_of::<usize>() as u64, None),
         ("budget.old.fixed_bytes", 4, None),
-        ("budget.snapshots.per_draw_bytes", 3, Some(report.budget.items[0].per_draw_bytes as u64)),
+        (
+            "budget.snapshots.per_draw_bytes",
+            3,
+            now["budget"]["items"][0]["per_draw_bytes"].as_u64(),
+        ),
         ("per_item.voxel", 2, None),
     ];
     assert_eq!((Vec::from_iter(changes), comparison.grew), (expected.into(), true));

@@ -107,7 +107,11 @@ fn two_outputs_cannot_share_a_name_however_it_is_spelt() {
 fn an_output_that_cannot_be_written_is_refused_before_the_game_starts() {
     let folder = Folder::new();
     make_read_only(&folder.write("kept", "mine"));
-    let mut cases = vec![("kept", "it is read-only"), ("no/file", "its folder does not exist")];
+    let mut cases = vec![
+        ("kept", "it is read-only"),
+        ("no/file", "its folder does not exist"),
+        ("new/", "its folder does not exist"),
+    ];
     if cfg!(target_os = "linux") {
         // Not even root can make a file there.
         cases.push(("/proc/file", "its folder cannot be written"));

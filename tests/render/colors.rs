@@ -13,11 +13,8 @@ const CORNFLOWER: Color = Color::rgb(100.0, 149.0, 237.0);
 #[test]
 fn a_tint_or_a_light_from_0_to_255_is_refused_with_its_line() {
     let mut stage = Stage::new();
-    let wrong_calls: [fn(&mut Frame, &Mesh, &Effect); 7] = [
+    let wrong_calls: [fn(&mut Frame, &Mesh, &Effect); 6] = [
         |frame, square, plain| frame.draw(square, plain, HERE.scaled(2.0).tinted(CORNFLOWER)),
-        |frame, square, plain| {
-            frame.draw(square, plain, HERE.tinted(CORNFLOWER).with_transform(HERE))
-        },
         |frame, square, plain| frame.draw(square, plain, HERE.tinted(Color::RED.with_alpha(255.0))),
         |frame, square, plain| {
             let mut queue = DrawQueue::new();

@@ -353,7 +353,7 @@ fn pipelines_are_built_ahead_of_their_first_draw_and_go_with_their_effects() {
     let count = |stage: &mut Stage| {
         stage.renderer.wait_idle().map(|()| stage.renderer.stats().pipelines).unwrap()
     };
-    let effect = stage.effect(EffectData::default().two_sided(true));
+    let effect = stage.effect(EffectData::default().blend(Blend::Additive));
     assert_eq!(count(&mut stage), 2);
     effect.prepare_for(&target).unwrap();
     assert_eq!(count(&mut stage), 3);

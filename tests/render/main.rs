@@ -5,6 +5,7 @@ mod cameras;
 mod colors;
 mod drawing;
 mod effect_changes;
+mod effect_state;
 mod effects;
 mod frames;
 #[cfg(feature = "glsl")]

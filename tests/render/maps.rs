@@ -111,3 +111,13 @@ fn leaves_cover_as_much_at_any_distance_and_keep_their_colour() {
         }
     }
 }
+
+#[test]
+fn with_msaa_a_cut_out_shows_nothing_of_its_far_side_at_its_edge() {
+    let mut stage = Stage::with(config().samples(4));
+    let map = image([2, 1], |x, _| [255, 255, 255, 255 * x as u8]).filter(Filter::Nearest);
+    let effect = stage.effect(Material::unlit().color_map(&stage.texture(map)).alpha_mask(0.5));
+    // The left edge is at 16.7, past its pixel's centre.
+    let picture = shown(&mut stage, &effect, (32.0 - 16.7) / 32.0);
+    assert_eq!([16, 24, 40].map(|x| rgb(&picture, x, 32)), [[0; 3], [0; 3], [255; 3]]);
+}

@@ -42,7 +42,7 @@ fn what_other_threads_make_can_be_drawn_at_once() {
 #[test]
 fn a_mesh_larger_than_the_staging_ring_is_drawn_and_its_memory_comes_back() {
     let mut stage = Stage::new();
-    stage.picture(|_, _, _| ());
+    stage.picture(|frame, square, plain| frame.draw(square, plain, Transform::IDENTITY));
     let before = stage.renderer.stats().gpu_memory.used_bytes;
 
     let large = stage.mesh(padded_square(600_000, Color::GREEN));

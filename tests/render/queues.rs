@@ -87,9 +87,8 @@ fn queues_filled_on_several_threads_give_the_pixels_of_one_thread() {
     let (kit, mut calls) = (Kit::new(&stage), Kit::calls(600));
     // All at one depth, so that any change of order shows.
     for (_, _, instance, _) in &mut calls {
-        *instance = instance.with_transform(
-            Transform::IDENTITY.stretched([1.0, 1.0, 1e-30]) * instance.transform(),
-        );
+        *instance = (Transform::IDENTITY.stretched([1.0, 1.0, 1e-30]) * instance.transform())
+            .tinted(instance.tint());
     }
     let mut queues = std::thread::scope(|scope| {
         let threads =

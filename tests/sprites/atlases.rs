@@ -171,7 +171,7 @@ fn another_encoding_is_named_unless_it_is_only_in_a_comment() {
         format!("<?xml version='1.0' encoding='ISO-8859-1'?><!-- Café -->{frames}")
     };
     let commented = read(latin_1(named("door"))).unwrap();
-    assert!(commented.frame("door").is_ok() && commented.warnings().is_empty());
+    assert!(commented.find("door").is_ok() && commented.warnings().is_empty());
     assert_refused(read(latin_1(named("tür"))), "encoding is not UTF-8");
     assert_refused(read(latin_1(named("door").replace("s.png", "é.png"))), "encoding is not UTF-8");
     let unmarked = Vec::from_iter(named("door").encode_utf16().flat_map(u16::to_le_bytes));
@@ -226,7 +226,10 @@ fn a_multipack_is_one_atlas_with_the_animations_that_it_lists() {
         assert_eq!(played(&atlas, "run"), [5, 2]);
         assert_eq!((atlas.frames().len(), atlas.warnings().len()), (6, 1));
         assert!(atlas.warnings()[0].contains("\"gone\""));
-        assert!(atlas.pictures()[atlas.frame("walk_3").unwrap().picture].ends_with("t.png"));
+        assert!(
+            atlas.pictures()[atlas.frames()[atlas.find("walk_3").unwrap()].picture]
+                .ends_with("t.png")
+        );
     }
 }
 

@@ -4,10 +4,12 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::aseprite::{self, Slice, Tag};
-use super::values::{Entries, Flag, Number, Unsigned};
-use super::{Described, Page, Read};
-use crate::renderer::data::{AtlasFrame, Region, Size};
+use super::aseprite::{self, Slice};
+use super::parsed::{Page, ParsedAtlas, Read};
+use super::tag::Tag;
+use super::values::{Area, Entries, Flag, Number, Point};
+use crate::renderer::data::AtlasFrame;
+use crate::renderer::math::{Region, Size};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -54,48 +56,16 @@ struct Frame {
     duration: Option<Number>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-pub(super) struct Point {
-    x: Number,
-    y: Number,
-}
-
-impl Point {
-    pub fn to_vec2(self) -> glam::Vec2 {
-        glam::Vec2::new(self.x.0, self.y.0)
-    }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-pub(super) struct Area {
-    #[serde(default)]
-    x: Number,
-    #[serde(default)]
-    y: Number,
-    w: Unsigned,
-    h: Unsigned,
-}
-
-impl Area {
-    pub fn region(self) -> Region {
-        Region::new(self.x.0.round() as i32, self.y.0.round() as i32, self.w.0, self.h.0)
-    }
-
-    fn size(self) -> Size {
-        self.region().size()
-    }
-}
-
-pub(super) fn read(text: &str) -> Read<Described> {
+pub(super) fn read(text: &str) -> Read<ParsedAtlas> {
     let File { frames, textures, animations, meta } = serde_json::from_str(text)?;
     let Meta { image, size, scale, related_multi_packs, tags, slices } = meta.unwrap_or_default();
     let textures = textures.filter(|it| !it.is_empty());
     let textures = textures.unwrap_or_else(|| vec![Texture { image, size, scale, frames }]);
 
-    let mut file = Described {
+    let mut file = ParsedAtlas {
         scale: textures[0].scale.or(scale).map(|it| it.0).filter(|&it| it > 0.0),
         related: related_multi_packs.unwrap_or_default(),
-        ..Described::default()
+        ..ParsedAtlas::default()
     };
     for (picture, texture) in textures.into_iter().enumerate() {
         file.pages.push(Page { name: texture.image, size: texture.size.map(Area::size) });

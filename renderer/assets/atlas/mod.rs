@@ -1,10 +1,12 @@
 //! Atlas files: the JSON of TexturePacker and Aseprite, and the XML of Kenney and Starling.
 //!
-//! Each format's reader gives a [`Described`]. This module finds the files that those name, and
+//! Each format's reader gives a [`ParsedAtlas`]. This module finds the files that those name, and
 //! joins them into one atlas.
 
 mod aseprite;
 mod json;
+mod parsed;
+mod tag;
 mod timeline;
 mod values;
 mod xml;
@@ -14,33 +16,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::parsed::{Page, ParsedAtlas, Read};
 use super::resolver::{Content, NotResolved, Resolver};
 use super::{file, text};
 use crate::renderer::data::{
-    AtlasAnimation, AtlasData, AtlasFrame, AtlasIndex, Error, Result, Size, SpriteData,
-    SpriteError, limits, sort_naturally,
+    AtlasAnimation, AtlasData, AtlasFrame, AtlasIndex, SpriteData, sort_naturally,
 };
-
-type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-/// One file of an atlas, whose pictures are still only named.
-#[derive(Default)]
-struct Described {
-    pages: Vec<Page>,
-    frames: Vec<AtlasFrame>,
-    animations: Vec<AtlasAnimation>,
-    /// Animations whose frames are given by name, since they may be in another file.
-    lists: Vec<(String, Vec<String>)>,
-    /// The other files of a multipack.
-    related: Vec<String>,
-    scale: Option<f32>,
-    warnings: Vec<String>,
-}
-
-struct Page {
-    name: Option<String>,
-    size: Option<Size>,
-}
+use crate::renderer::error::{Error, Result, SpriteError, limits};
 
 impl AtlasData {
     /// Reads TexturePacker's or Aseprite's JSON, or Starling's or Kenney's XML, and the files that
@@ -73,6 +55,11 @@ fn load(path: &Path, root: Option<&Path>) -> Result<AtlasData> {
     drop_default_pivots(&mut frames);
     let mut index = AtlasIndex::new(path.display().to_string(), frames);
     let mut warn = |warning| warnings.push(format!("{}: {warning}", path.display()));
+    let is_hidden =
+        |&(n, it): &(usize, &AtlasFrame)| index.frame(&it.name).is_ok_and(|first| first != n);
+    if let Some((_, frame)) = index.frames.iter().enumerate().find(is_hidden) {
+        warn(format!("several frames are called \"{}\"; that name finds the first", frame.name));
+    }
     animations.extend(listed_animations(lists, &index, &mut warn));
     index.define(animations);
 
@@ -82,7 +69,7 @@ fn load(path: &Path, root: Option<&Path>) -> Result<AtlasData> {
     Ok(AtlasData { pages, pictures, index, scale, warnings })
 }
 
-fn describe(path: &Path) -> Result<Described> {
+fn describe(path: &Path) -> Result<ParsedAtlas> {
     let bytes = file::read(path, limits::MAX_TEXT_BYTES)?;
     let decoded = text::decode(&bytes);
     let read = match decoded.trim_start().chars().next() {
@@ -134,7 +121,7 @@ impl Loader {
         })
     }
 
-    fn add(&mut self, path: &Path, file: Described) -> Read<()> {
+    fn add(&mut self, path: &Path, file: ParsedAtlas) -> Read<()> {
         file.warnings.iter().for_each(|warning| self.warn(path, warning));
         let pages = file.pages.iter().map(|page| self.page(path, page, file.pages.len() == 1));
         let pages = pages.collect::<Read<Vec<_>>>()?;

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::aseprite::Tag;
+use super::tag::Tag;
 use crate::renderer::data::{AtlasFrame, without_extension};
 
 const SEPARATORS: [char; 7] = [' ', '_', '-', '/', '#', '.', ':'];

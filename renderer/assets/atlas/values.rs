@@ -7,6 +7,8 @@ use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::renderer::math::{Region, Size};
+
 /// A sprite is placed by sums of a few of these, which an `f32` must hold exactly.
 const LARGEST: f32 = (1 << 22) as f32;
 
@@ -91,5 +93,37 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntriesVisitor<T> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let entries = std::iter::from_fn(|| map.next_entry().transpose());
         entries.map(|entry| entry.map(|(key, value)| (Some(key), value))).collect()
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Point {
+    x: Number,
+    y: Number,
+}
+
+impl Point {
+    pub fn to_vec2(self) -> glam::Vec2 {
+        glam::Vec2::new(self.x.0, self.y.0)
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(super) struct Area {
+    #[serde(default)]
+    x: Number,
+    #[serde(default)]
+    y: Number,
+    w: Unsigned,
+    h: Unsigned,
+}
+
+impl Area {
+    pub fn region(self) -> Region {
+        Region::new(self.x.0.round() as i32, self.y.0.round() as i32, self.w.0, self.h.0)
+    }
+
+    pub fn size(self) -> Size {
+        self.region().size()
     }
 }

@@ -3,11 +3,12 @@
 use roxmltree::{Document, Node, ParsingOptions};
 use rustc_hash::FxHashMap;
 
+use super::parsed::{Page, ParsedAtlas, Read};
 use super::values::{flag, number, unsigned};
-use super::{Described, Page, Read};
-use crate::renderer::data::{AtlasFrame, Region, Size};
+use crate::renderer::data::AtlasFrame;
+use crate::renderer::math::{Region, Size};
 
-pub(super) fn read(text: &str) -> Read<Described> {
+pub(super) fn read(text: &str) -> Read<ParsedAtlas> {
     let document =
         Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..<_>::default() })?;
     let root = document.root_element();
@@ -25,7 +26,7 @@ pub(super) fn read(text: &str) -> Read<Described> {
     inherit_pivots(&mut frames);
     let page = Page { name: root.attribute("imagePath").map(Into::into), size: None };
     let scale = attribute(root, "scale", number)?.filter(|&it| it > 0.0);
-    Ok(Described { pages: vec![page], frames, scale, ..Described::default() })
+    Ok(ParsedAtlas { pages: vec![page], frames, scale, ..ParsedAtlas::default() })
 }
 
 fn attribute<T>(

@@ -11,20 +11,21 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::meshes;
 use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
 use crate::renderer::data::{
-    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData, Topology,
-    Transform, limits,
+    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData,
 };
+use crate::renderer::error::limits;
+use crate::renderer::math::{Sampler, Topology, Transform};
 
 /// A reader's result. The cause is given the file's name on its way out.
 pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// All of a [`MaterialData`], in a form that can be hashed.
-type MaterialKey = (Box<[u8]>, [Option<usize>; MAPS], Topology, [bool; 3]);
+type MaterialKey = (Box<[u8]>, [Option<(usize, Sampler)>; MAPS], Topology, [bool; 3]);
 
 /// The lowest and the highest corner of a box.
-pub(super) type Corners = [DVec3; 2];
+pub(super) type Aabb = [DVec3; 2];
 
-pub(super) const NOWHERE: Corners = [DVec3::INFINITY, DVec3::NEG_INFINITY];
+pub(super) const NOWHERE: Aabb = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 pub(super) struct Builder<'a> {
     path: &'a Path,
@@ -33,9 +34,9 @@ pub(super) struct Builder<'a> {
     materials: FxHashMap<MaterialKey, usize>,
     warnings: FxHashSet<String>,
     /// The box of each mesh, and of all the parts so far.
-    boxes: Vec<Corners>,
-    bounds: Corners,
-    claimed: u64,
+    boxes: Vec<Aabb>,
+    bounds: Aabb,
+    reserved: u64,
 }
 
 impl<'a> Builder<'a> {
@@ -48,7 +49,7 @@ impl<'a> Builder<'a> {
             warnings: FxHashSet::default(),
             boxes: Vec::new(),
             bounds: NOWHERE,
-            claimed: 0,
+            reserved: 0,
         }
     }
 
@@ -80,9 +81,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Counts the memory that `what` is going to take.
-    pub fn claim(&mut self, what: impl Display, bytes: u64) -> Read<()> {
-        self.claimed = self.claimed.saturating_add(bytes);
-        if self.claimed > limits::MAX_MODEL_BYTES {
+    pub fn reserve(&mut self, what: impl Display, bytes: u64) -> Read<()> {
+        self.reserved = self.reserved.saturating_add(bytes);
+        if self.reserved > limits::MAX_MODEL_BYTES {
             let (own, most) = (bytes.div_ceil(1 << 20), limits::MAX_MODEL_BYTES >> 20);
             let cause =
                 format!("{what}, of {own} MiB, takes the model past its limit of {most} MiB");
@@ -94,7 +95,7 @@ impl<'a> Builder<'a> {
     /// The same for `count` draws that are called `name`.
     pub fn claim_parts(&mut self, name: &str, count: usize) -> Read<()> {
         let bytes = ((size_of::<PartData>() + name.len()) as u64).saturating_mul(count as u64);
-        self.claim(format_args!("the part \"{name:.80}\""), bytes)
+        self.reserve(format_args!("the part \"{name:.80}\""), bytes)
     }
 
     /// Adds a list of shapes, and returns the meshes that it became. Equal corners share a vertex.
@@ -138,7 +139,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Draws meshes at a place.
-    pub fn place(
+    pub fn add_instance(
         &mut self,
         name: &str,
         meshes: Range<usize>,
@@ -166,6 +167,6 @@ impl<'a> Builder<'a> {
     }
 }
 
-pub(super) fn grow([min, max]: Corners, point: DVec3) -> Corners {
+pub(super) fn grow([min, max]: Aabb, point: DVec3) -> Aabb {
     [min.min(point), max.max(point)]
 }

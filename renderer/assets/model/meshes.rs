@@ -5,7 +5,9 @@ use std::hash::Hash;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::renderer::data::{MeshData, ModelVertex, Topology, limits};
+use crate::renderer::data::{MeshData, ModelVertex};
+use crate::renderer::error::limits;
+use crate::renderer::math::Topology;
 
 /// A longer list becomes several meshes, which also bounds the memory that building one takes.
 const SHAPES_PER_MESH: usize = 1 << 20;

@@ -1,7 +1,7 @@
 //! Model files: glTF and OBJ.
 //!
-//! Each reader goes over its file twice. First it claims the memory that counts and headers call
-//! for, so that a model past the limit is refused at once. Then it builds meshes and textures.
+//! A reader first reserves the memory that counts and headers call for, so that a model past the limit
+//! is refused at once. Then it builds meshes and textures.
 
 mod builder;
 mod gltf;
@@ -13,10 +13,11 @@ mod textures;
 
 use std::path::Path;
 
-use self::builder::{Builder, Read};
+use self::builder::Builder;
 use super::file;
 use super::resolver::Resolver;
-use crate::renderer::data::{Error, ModelData, Result, limits};
+use crate::renderer::data::ModelData;
+use crate::renderer::error::{Error, Result};
 
 impl ModelData {
     /// Reads a `.gltf`, `.glb` or `.obj` file, and the files that it names.
@@ -37,7 +38,7 @@ impl ModelData {
 }
 
 fn load(path: &Path, root: Option<&Path>) -> Result<ModelData> {
-    let bytes = file::read(path, limits::MAX_ASSET_BYTES)?;
+    let bytes = file::read_bytes(path)?;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut builder = Builder::new(path, Resolver::new(path, root)?);
     let read = match &extension[..] {

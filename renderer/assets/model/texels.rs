@@ -2,7 +2,9 @@
 
 use glam::Vec3;
 
-use crate::renderer::data::{Result, Size, TextureData, TextureFormat};
+use crate::renderer::data::{TextureData, TextureFormat};
+use crate::renderer::error::Result;
+use crate::renderer::math::Size;
 
 /// How far white stands above black in a height map, as a share of its width. MTL does not say.
 const RELIEF: f32 = 0.01;

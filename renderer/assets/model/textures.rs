@@ -9,19 +9,28 @@ use std::path::{Path, PathBuf};
 use image::{ImageFormat, ImageReader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Builder, Read, texels};
-use crate::renderer::data::{Image, Sampling, Size, TextureData, limits};
+use super::builder::{Builder, Read};
+use super::texels;
+use crate::renderer::data::{Image, TextureData};
+use crate::renderer::error::limits;
+use crate::renderer::math::{Sampler, Size};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PictureId(usize);
 
-/// A texture that a material asks for. Equal requests get the same one.
+/// A texture that a material asks for. Requests that differ only in their sampler get the same one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Request {
     pub picture: PictureId,
     pub usage: Usage,
-    pub sampling: Sampling,
+    pub sampler: Sampler,
     pub mipmaps: bool,
+}
+
+impl Request {
+    fn key(self) -> Self {
+        Self { sampler: Sampler::default(), ..self }
+    }
 }
 
 /// What a picture's pixels mean.
@@ -58,7 +67,7 @@ struct Picture<'a> {
 pub(super) struct Textures<'a> {
     pictures: Vec<Picture<'a>>,
     ids: FxHashMap<Identity<'a>, PictureId>,
-    claimed: FxHashSet<Request>,
+    reserved: FxHashSet<Request>,
     made: FxHashMap<Request, usize>,
 }
 
@@ -98,13 +107,16 @@ impl<'a> Textures<'a> {
     }
 
     /// Counts a texture against the model's limit, with nothing decoded.
-    pub fn claim(&mut self, request: Request, builder: &mut Builder) -> Read<()> {
+    pub fn reserve(&mut self, request: Request, builder: &mut Builder) -> Read<()> {
         let Picture { name, size, .. } = &self.pictures[request.picture.0];
-        let Some(mut size) = size.filter(|_| self.claimed.insert(request)) else { return Ok(()) };
+        let Some(mut size) = size.filter(|_| self.reserved.insert(request.key())) else {
+            return Ok(());
+        };
         if let Usage::Opacity { of: Some(color) } = request.usage {
             size = texels::covering(size, self.pictures[color.0].size.unwrap_or(size));
         }
-        builder.claim(format_args!("the {size} picture {}", name.display()), 4 * size.area() as u64)
+        builder
+            .reserve(format_args!("the {size} picture {}", name.display()), 4 * size.area() as u64)
     }
 
     /// The picture as an sRGB texture. Clones share its texels.
@@ -113,7 +125,7 @@ impl<'a> Textures<'a> {
         let decoded = decoded.get_or_insert_with(|| {
             let image = match embedded.take() {
                 Some(bytes) => Image::decode_as_stored(name, &bytes),
-                None => crate::renderer::assets::read(name, limits::MAX_ASSET_BYTES)
+                None => crate::renderer::assets::read_bytes(&name)
                     .and_then(|bytes| Image::decode_as_stored(name, &bytes)),
             };
             image.map(TextureData::from).map_err(|error| error.to_string())
@@ -123,7 +135,7 @@ impl<'a> Textures<'a> {
 
     /// The texture's index in the model. An error is a reason to go on without it.
     pub fn make(&mut self, request: Request, builder: &mut Builder) -> Read<usize> {
-        if let Some(&known) = self.made.get(&request) {
+        if let Some(&known) = self.made.get(&request.key()) {
             return Ok(known);
         }
         let picture = self.decode(request.picture)?;
@@ -137,9 +149,8 @@ impl<'a> Textures<'a> {
                 texels::with_opacity(color.as_ref(), &picture)?
             }
         };
-        let texture = TextureData { sampling: request.sampling, ..texture };
-        let index = builder.texture(texture.mipmaps(request.mipmaps));
-        self.made.insert(request, index);
+        let index = builder.texture(texture.mipmaps(request.mipmaps).sampler(request.sampler));
+        self.made.insert(request.key(), index);
         Ok(index)
     }
 }

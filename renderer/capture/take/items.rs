@@ -1,19 +1,21 @@
 //! Adds draws and sprites to a capture: a view's from the snapshot, and a frozen queue's from the
 //! bytes that the GPU has.
 
+use std::borrow::Cow;
+
 use bytemuck::pod_read_unaligned;
 use rustc_hash::FxHashMap;
 
-use super::super::error;
-use super::resources::{Taker, number, numbers, text};
-use crate::renderer::data::captured::{Draw, Geometry, Items, Look, Queue, Sprite};
-use crate::renderer::data::{
-    FrozenLayout, Instance, Line, Quad, Rect, Result, Shading, SpriteInstance,
-};
-use crate::renderer::frame::{Snapshot, Transients};
-use crate::renderer::resources::{Effect, FrozenQueue, Id, Mesh};
+use super::resources::{CaptureWriter, number, numbers, text};
+use crate::renderer::capture::errors::error;
+use crate::renderer::capture::format::{Draw, Geometry, Items, Queue, Sprite, SpriteMaterial};
+use crate::renderer::error::Result;
+use crate::renderer::frame::{List, Snapshot, Transients};
+use crate::renderer::math::Rect;
+use crate::renderer::records::{FrozenLayout, InstanceRecord, Line, Quad, Shading, SpriteInstance};
+use crate::renderer::resources::{Effect, FrozenQueue, Mesh, Source};
 
-/// A look, with its resources as slots.
+/// A material, with its resources as slots.
 struct Shared<'a> {
     textures: [Option<u32>; 2],
     effect: Option<u32>,
@@ -22,55 +24,63 @@ struct Shared<'a> {
     tables: &'a [u8],
 }
 
-impl Taker<'_> {
-    pub(super) fn items(&mut self, snapshot: &Snapshot, view: usize) -> Result<Items> {
-        let (Snapshot { draws, sprites, transients, .. }, mut items) = (snapshot, Items::default());
-        for place in snapshot.draw_range(view) {
-            let pair = draws.pair_numbers[place] as usize;
+impl CaptureWriter<'_> {
+    pub(super) fn add_items(
+        &mut self,
+        snapshot: &Snapshot,
+        list: List,
+        items: &mut Items,
+    ) -> Result<()> {
+        let Snapshot { draws, sprites, transients, .. } = snapshot;
+        for index in list.draws {
+            let pair = draws.pair_numbers[index] as usize;
             let transient = pair.checked_sub(snapshot.meshes().len());
             let effect = transient
                 .map_or_else(|| &snapshot.effects()[pair], |it| &transients.draws[it].effect);
-            let values = draws.values_of(place as u32, effect.value_bytes());
+            let values = draws.values_of(index as u32, effect.value_bytes());
             let handles = (snapshot.meshes().get(pair), effect);
             let mut draw =
-                self.draw(handles, draws.instances[place], values, draws.lines.of(place))?;
+                self.draw(handles, draws.instances[index], values, draws.lines.of(index))?;
             draw.transient =
                 transient.map(|it| self.transient(transients, it).map(Box::new)).transpose()?;
             items.draws.push(draw);
         }
 
-        let mut looks = FxHashMap::default();
-        for place in snapshot.sprite_range(view) {
-            let record = sprites.records[place];
-            let look = &sprites.looks[record.look as usize];
+        let mut materials = FxHashMap::default();
+        for index in list.sprites {
+            let record = sprites.records[index];
+            let material = &sprites.materials[record.material as usize];
             let shared = || Shared {
-                textures: look.textures.each_ref().map(|it| Some(it.as_ref()?.block().slot)),
-                effect: look.effect.as_ref().map(|it| it.block().slot),
-                clip: look.clip,
-                shading: look.shading,
+                textures: material.textures.each_ref().map(|it| Some(it.as_ref()?.slot())),
+                effect: material.effect.as_ref().map(|it| it.slot()),
+                clip: material.clip,
+                shading: material.shading,
                 tables: &sprites.tables,
             };
-            let look = looks.get(&record.look).copied().map_or_else(|| self.look(shared()), Ok)?;
-            looks.insert(record.look, look);
+            let material = materials
+                .get(&record.material)
+                .copied()
+                .map_or_else(|| self.material(shared()), Ok)?;
+            materials.insert(record.material, material);
             items.sprites.push(self.sprite(
                 record.quad,
-                look,
+                material,
                 record.layer,
-                sprites.lines.of(place),
+                sprites.lines.of(index),
             ));
         }
-        Ok(items)
+        Ok(())
     }
 
     pub(super) fn queue(&mut self, queue: &FrozenQueue) -> Result<u32> {
-        let (slot, layout) = (queue.block().slot, &queue.block().layout);
-        if let Some(&known) = self.numbers.get(&Id::Frozen(slot)) {
+        let (slot, layout) = (queue.slot(), &queue.block().layout);
+        if let Some(&known) = self.numbers.get(&queue.id()) {
             return Ok(known);
         }
         let length = layout.sprites_start + layout.sprites * size_of::<SpriteInstance>();
-        let bytes = match self.sources.frozen(slot).filter(|data| !data.bytes.is_empty()) {
-            Some(data) => Some(data.bytes.clone()),
-            None => self.backend.fetch_frozen(slot, length)?.map(Into::into),
+        let bytes = match self.sources.get(queue.id()) {
+            Some(Source::FrozenQueue(it)) if !it.bytes.is_empty() => Some(Cow::from(&it.bytes)),
+            _ => self.backend.fetch_frozen(slot, length)?.map(Cow::from),
         };
         // One that the GPU does not have draws nothing.
         let mut items = Items::default();
@@ -79,28 +89,28 @@ impl Taker<'_> {
             items.sprites = self.frozen_sprites(layout, &bytes[layout.sprites_start..])?;
         }
         let label = text(&queue.label());
-        Ok(number((&mut self.numbers, &mut self.contents.queues), Id::Frozen(slot), || Queue {
+        Ok(number((&mut self.numbers, &mut self.contents.queues), queue.id(), || Queue {
             label,
             items,
         }))
     }
 
     fn frozen_draws(&mut self, queue: &FrozenQueue, bytes: &[u8]) -> Result<Vec<Draw>> {
-        let (layout, held) = (&queue.block().layout, &queue.block().held);
-        let effects = FxHashMap::from_iter(held.effects.iter().map(|it| (it.block().slot, it)));
-        let (instances, arrays) = bytes.split_at(layout.draws * size_of::<Instance>());
+        let (layout, held) = (&queue.block().layout, &queue.block().handles);
+        let effects = FxHashMap::from_iter(held.effects.iter().map(|it| (it.slot(), it)));
+        let (instances, arrays) = bytes.split_at(layout.draws * size_of::<InstanceRecord>());
         let mut draws = Vec::with_capacity(layout.draws);
         for group in &layout.groups {
             let effect = effects[&layout.pairs[group.pair as usize].effect];
             let (handles, stride) =
                 ((held.meshes.get(group.pair as usize), effect), effect.value_bytes());
-            for place in group.instances.clone().map(|it| it as usize) {
-                let values = &arrays[layout.values.start(stride) + place * stride..][..stride];
+            for index in group.instances.clone().map(|it| it as usize) {
+                let values = &arrays[layout.values.start(stride) + index * stride..][..stride];
                 draws.push(self.draw(
                     handles,
-                    nth(instances, place),
+                    nth(instances, index),
                     Some(values),
-                    layout.draw_lines.of(place),
+                    layout.draw_lines.of(index),
                 )?);
             }
         }
@@ -110,9 +120,9 @@ impl Taker<'_> {
     fn frozen_sprites(&mut self, layout: &FrozenLayout, bytes: &[u8]) -> Result<Vec<Sprite>> {
         let mut sprites = Vec::with_capacity(layout.sprites);
         for (layer, run) in &layout.sprite_runs {
-            let mut looks = FxHashMap::default();
-            for place in run.sprites.clone().map(|it| it as usize) {
-                let SpriteInstance { quad, shading } = nth(bytes, place);
+            let mut materials = FxHashMap::default();
+            for index in run.sprites.clone().map(|it| it as usize) {
+                let SpriteInstance { quad, shading } = nth(bytes, index);
                 if !shading.is_within(layout.tables.len()) {
                     return Err(error("the GPU gave back a frozen queue that is corrupt"));
                 }
@@ -129,9 +139,10 @@ impl Taker<'_> {
                     tables: &layout.tables,
                 };
                 let key: u64 = bytemuck::cast(shading);
-                let look = looks.get(&key).copied().map_or_else(|| self.look(shared), Ok)?;
-                looks.insert(key, look);
-                sprites.push(self.sprite(quad, look, *layer, layout.sprite_lines.of(place)));
+                let material =
+                    materials.get(&key).copied().map_or_else(|| self.material(shared), Ok)?;
+                materials.insert(key, material);
+                sprites.push(self.sprite(quad, material, *layer, layout.sprite_lines.of(index)));
             }
         }
         Ok(sprites)
@@ -140,7 +151,7 @@ impl Taker<'_> {
     fn draw(
         &mut self,
         (mesh, effect): (Option<&Mesh>, &Effect),
-        Instance { transform, tint }: Instance,
+        InstanceRecord { transform, tint }: InstanceRecord,
         values: Option<&[u8]>,
         line: Option<Line>,
     ) -> Result<Draw> {
@@ -148,7 +159,7 @@ impl Taker<'_> {
             line: self.line(line),
             mesh: mesh.map(|mesh| self.mesh(mesh)).transpose()?,
             transient: None,
-            effect: self.effect(effect.block().slot)?,
+            effect: self.effect(effect.slot())?,
             transform: transform.to_rows(),
             tint,
             // To give none is to give zeros.
@@ -158,8 +169,7 @@ impl Taker<'_> {
 
     fn transient(&mut self, all: &Transients, number: usize) -> Result<Geometry> {
         let transient = &all.draws[number];
-        let (mesh, layout) =
-            (transient.mesh, self.setup(transient.effect.block().slot)?.pipeline.layout);
+        let (mesh, layout) = (transient.mesh, transient.effect.block().mesh_format.layout);
         let vertices =
             &all.vertices[mesh.first_vertex as usize * layout.stride..][..transient.bytes];
         let indices = all.indices[mesh.first_index as usize..][..mesh.index_count as usize].iter();
@@ -171,16 +181,19 @@ impl Taker<'_> {
         })
     }
 
-    fn sprite(&mut self, quad: Quad, look: u32, layer: i32, line: Option<Line>) -> Sprite {
+    fn sprite(&mut self, quad: Quad, material: u32, layer: i32, line: Option<Line>) -> Sprite {
         let Quad { corner, edges, source, tint } = quad;
-        Sprite { line: self.line(line), look, corner, edges, source, tint, layer }
+        Sprite { line: self.line(line), material, corner, edges, source, tint, layer }
     }
 
-    fn look(&mut self, Shared { textures, effect, clip, shading, tables }: Shared) -> Result<u32> {
+    fn material(
+        &mut self,
+        Shared { textures, effect, clip, shading, tables }: Shared,
+    ) -> Result<u32> {
         let [texture, mask] = textures.map(|slot| slot.map(|it| self.texture(it)).transpose());
         let has = |flag| shading.flags & flag != 0;
         let table = |n: usize| &tables[usize::from(shading.tables[n]) * Shading::TABLE_UNIT..];
-        let look = Look {
+        let material = SpriteMaterial {
             texture: texture?,
             mask: mask?,
             palette: has(Shading::MASKED).then(|| self.table(&table(0)[..1024])),
@@ -190,11 +203,11 @@ impl Taker<'_> {
             additive: has(Shading::ADDITIVE),
             keep_brightness: has(Shading::KEEP_BRIGHTNESS),
         };
-        let key = postcard::to_stdvec(&look).map_err(error)?;
-        Ok(number((&mut self.looks, &mut self.contents.looks), key, || look))
+        let key = rmp_serde::to_vec(&material).map_err(error)?;
+        Ok(number((&mut self.materials, &mut self.contents.materials), key, || material))
     }
 }
 
-fn nth<T: bytemuck::Pod>(bytes: &[u8], place: usize) -> T {
-    pod_read_unaligned(&bytes[place * size_of::<T>()..][..size_of::<T>()])
+fn nth<T: bytemuck::Pod>(bytes: &[u8], index: usize) -> T {
+    pod_read_unaligned(&bytes[index * size_of::<T>()..][..size_of::<T>()])
 }

@@ -10,21 +10,36 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::resources::{Taker, numbers, sides};
-use super::check_size;
+use self::resources::{CaptureWriter, numbers, sides};
+use super::errors::check_size;
+use super::format::{self, Capture, Contents, FrozenDraw, Items, Named, Screen, Settings, View};
 use super::unpack::description;
-use crate::renderer::data::captured::{
-    self, Capture, Contents, FrozenDraw, Screen, Settings, View,
-};
-use crate::renderer::data::stored::Named;
-use crate::renderer::data::{Camera2d, Color, Region, Result};
-use crate::renderer::frame::{Snapshot, SnapshotView};
-use crate::renderer::resources::{Sources, Texture};
+use crate::renderer::error::Result;
+use crate::renderer::frame::{Frame, Readback, Request, Snapshot, SnapshotView};
+use crate::renderer::math::{Camera2d, Color, Region};
+use crate::renderer::resources::{SourceCache, Texture};
 use crate::renderer::vulkan::Backend;
+
+impl Frame {
+    /// Asks for this frame and all that it uses, to [save](crate::Capture::save) and look into.
+    ///
+    /// Call it first: only the calls that follow, and queues, have their source lines written down.
+    pub fn capture(&mut self) -> Readback<Capture> {
+        let (readback, request) = self.readback::<Capture>();
+        self.snapshot.captures.push(Box::new(request));
+        self.track_lines();
+        readback
+    }
+}
+
+/// Those that [`Frame::capture`] made.
+pub(crate) fn requests(snapshot: &Snapshot) -> impl Iterator<Item = &Request<Capture>> {
+    snapshot.captures.iter().filter_map(|it| it.downcast_ref())
+}
 
 pub(crate) fn take(
     snapshot: &Snapshot,
-    sources: &Sources,
+    sources: &SourceCache,
     backend: &mut Backend,
 ) -> Result<Capture> {
     let least_bytes = size::least_bytes(snapshot, sources, backend);
@@ -37,31 +52,36 @@ pub(crate) fn take(
         simulation_seconds: constants.simulation_seconds,
     };
     let contents = Contents { device: backend.device_name().into(), screen, ..<_>::default() };
-    let mut taker = Taker::new(contents, sources, backend);
+    let mut writer = CaptureWriter::new(contents, sources, backend);
     for (number, view) in snapshot.views.iter().enumerate() {
-        let frozen = snapshot.frozen[snapshot.frozen_range(number)].iter().map(|frozen| {
-            Ok(FrozenDraw {
-                queue: taker.queue(&frozen.queue)?,
-                draws_before: frozen.draws_before - view.first_draw,
-                sprites_before: frozen.sprites_before - view.first_sprite,
-                clip: frozen.clip.map(numbers),
-            })
-        });
-        let frozen = frozen.collect::<Result<_>>()?;
-        let (settings, items) = (taker.settings(snapshot, view)?, taker.items(snapshot, number)?);
-        taker.contents.views.push(View { settings, items, frozen });
+        let (mut items, mut frozen) = (Items::default(), Vec::new());
+        for list in snapshot.lists_of(number) {
+            for it in &snapshot.frozen[list.frozen.clone()] {
+                frozen.push(FrozenDraw {
+                    queue: writer.queue(&it.queue)?,
+                    draws_before: (items.draws.len() + it.draws_before as usize - list.draws.start)
+                        as u32,
+                    sprites_before: (items.sprites.len() + it.sprites_before as usize
+                        - list.sprites.start) as u32,
+                    clip: it.clip.map(numbers),
+                });
+            }
+            writer.add_items(snapshot, list, &mut items)?;
+        }
+        let settings = writer.settings(snapshot, view)?;
+        writer.contents.views.push(View { settings, items, frozen });
     }
-    taker.contents.normalize();
-    taker.add_earlier_pictures(snapshot, least_bytes)?;
-    taker.contents.keep_only_shown(&taker.caches);
-    taker.contents.shorten_paths();
-    Ok(Capture(Arc::new(taker.contents)))
+    writer.contents.normalize();
+    writer.add_earlier_pictures(snapshot, least_bytes)?;
+    writer.contents.keep_only_shown(&writer.caches);
+    writer.contents.shorten_paths();
+    Ok(Capture(Arc::new(writer.contents)))
 }
 
-impl Taker<'_> {
+impl CaptureWriter<'_> {
     fn settings(&mut self, snapshot: &Snapshot, view: &SnapshotView) -> Result<Settings> {
         let mut target =
-            |it: &Option<Texture>| it.as_ref().map(|it| self.texture(it.block().slot)).transpose();
+            |it: &Option<Texture>| it.as_ref().map(|it| self.texture(it.slot())).transpose();
         let region = |Region { x, y, width, height }| (x, y, width, height);
         let Camera2d { center, zoom, rotation, logical_size, made_for, filter } = view.camera_2d;
         let lights = snapshot.lights_of(view).iter();
@@ -74,7 +94,7 @@ impl Taker<'_> {
             clear_depth: view.clear_depth,
             world_to_camera: view.constants.world_to_camera,
             camera_to_projected: view.constants.camera_to_projected,
-            camera_2d: captured::Camera2d {
+            camera_2d: format::Camera2d {
                 center: center.map(Into::into),
                 zoom,
                 rotation,
@@ -82,7 +102,9 @@ impl Taker<'_> {
                 made_for: made_for.map(sides),
                 filter: Named(filter),
             },
-            lights: lights.map(|it| captured::Light { place: it.place, color: it.color }).collect(),
+            lights: lights
+                .map(|it| format::Light { position: it.position, color: it.color })
+                .collect(),
         })
     }
 

@@ -9,7 +9,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::renderer::data::captured::Contents;
+use crate::renderer::capture::format::Contents;
 
 impl Contents {
     pub(super) fn shorten_paths(&mut self) {
@@ -30,7 +30,7 @@ impl Contents {
             self.views.iter().map(|it| &it.items).chain(self.queues.iter().map(|it| &it.items));
         for sprite in items.flat_map(|items| &items.sprites) {
             if let Some(regions) =
-                self.looks[sprite.look as usize].texture.and_then(|it| shown.get_mut(&it))
+                self.materials[sprite.material as usize].texture.and_then(|it| shown.get_mut(&it))
             {
                 regions.insert(sprite.source.map(usize::from));
             }

@@ -4,30 +4,32 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::super::error;
 use super::privacy::without_sources;
-use crate::renderer::data::captured::{self, Contents, Geometry, Slot, VertexType};
-use crate::renderer::data::stored::{Blob, Named};
-use crate::renderer::data::{
-    Bounds, FIRST_SPRITE_SLOT, IndexType, Label, Line, Rect, Result, Sampling, Shader, Size,
-    TextureFormat, VertexLayout, built_in_shader,
+use crate::renderer::capture::errors::error;
+use crate::renderer::capture::format::{self, Blob, Contents, Geometry, Named, Slot, VertexType};
+use crate::renderer::data::{BoundingSphere, IndexType, TextureFormat, VertexLayout};
+use crate::renderer::error::{Label, Result};
+use crate::renderer::math::{Rect, Sampler, Size};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, TextureBinding};
+use crate::renderer::resources::{
+    EffectSource, Mesh, ResourceId, ResourceKind, Source, SourceCache,
 };
-use crate::renderer::resources::{EffectSetup, Id, Mesh, Sources};
+use crate::renderer::shader::{Shader, built_in_shader};
 use crate::renderer::vulkan::Backend;
 
-pub(super) struct Taker<'a> {
+pub(super) struct CaptureWriter<'a> {
     pub contents: Contents,
-    pub sources: &'a Sources,
+    pub sources: &'a SourceCache,
     pub backend: &'a mut Backend,
     /// Each one's place in its list.
-    pub numbers: FxHashMap<Id, u32>,
-    pub looks: FxHashMap<Vec<u8>, u32>,
+    pub numbers: FxHashMap<ResourceId, u32>,
+    pub materials: FxHashMap<Vec<u8>, u32>,
     data_copies: FxHashMap<u32, u32>,
     lines: FxHashMap<Line, u32>,
     vertex_types: FxHashMap<VertexLayout, u32>,
     shaders: FxHashMap<Shader, u32>,
     tables: FxHashMap<Vec<u8>, u32>,
-    /// The places of the textures that are [caches](crate::TextureData::is_cache).
+    /// The places of the textures that are [shared pages](crate::TextureData::shared_page).
     pub caches: Vec<u32>,
     /// By their places.
     texture_slots: Vec<u32>,
@@ -60,11 +62,11 @@ pub(super) fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
 const NO_ROOM: &str =
     "the frame cannot be captured: it uses a resource that the GPU had no room for";
 
-impl<'a> Taker<'a> {
-    pub fn new(contents: Contents, sources: &'a Sources, backend: &'a mut Backend) -> Self {
+impl<'a> CaptureWriter<'a> {
+    pub fn new(contents: Contents, sources: &'a SourceCache, backend: &'a mut Backend) -> Self {
         let (
             numbers,
-            looks,
+            materials,
             data_copies,
             lines,
             vertex_types,
@@ -78,7 +80,7 @@ impl<'a> Taker<'a> {
             sources,
             backend,
             numbers,
-            looks,
+            materials,
             data_copies,
             lines,
             vertex_types,
@@ -109,26 +111,25 @@ impl<'a> Taker<'a> {
     }
 
     fn shader(&mut self, shader: &Shader) -> u32 {
-        number((&mut self.shaders, &mut self.contents.shaders), shader.clone(), || {
-            captured::Shader {
-                name: shader.name().into(),
-                spirv: Vec::from_iter(
-                    without_sources(shader.words()).iter().flat_map(|word| word.to_le_bytes()),
-                )
-                .into(),
-            }
+        number((&mut self.shaders, &mut self.contents.shaders), shader.clone(), || format::Shader {
+            name: shader.name().into(),
+            spirv: Vec::from_iter(
+                without_sources(shader.words()).iter().flat_map(|word| word.to_le_bytes()),
+            )
+            .into(),
         })
     }
 
     pub fn texture(&mut self, slot: u32) -> Result<u32> {
-        if let Some(&known) = self.numbers.get(&Id::Texture(slot)) {
+        if let Some(&known) = self.numbers.get(&(ResourceKind::Texture, slot)) {
             return Ok(known);
         }
-        let data = self.sources.texture(slot).ok_or_else(|| error(NO_ROOM))?;
-        let (shape, Sampling { magnify, minify, mipmap, wrap, anisotropy }) =
-            (data.shape, data.sampling);
+        let Some(Source::Texture(data)) = self.sources.get((ResourceKind::Texture, slot)) else {
+            return Err(error(NO_ROOM));
+        };
+        let shape = data.shape;
         let lists = (&mut self.numbers, &mut self.contents.textures);
-        let number = number(lists, Id::Texture(slot), || captured::Texture {
+        let number = number(lists, (ResourceKind::Texture, slot), || format::Texture {
             label: text(&data.label),
             size: sides(shape.size),
             layers: shape.is_array.then_some(shape.layers),
@@ -136,13 +137,11 @@ impl<'a> Taker<'a> {
             is_target: shape.is_target,
             samples: shape.samples,
             mipmaps: shape.mipmaps,
-            filters: (Named(magnify), Named([minify, mipmap])),
-            wrap: wrap.map(Named),
-            anisotropy,
+            sampler: data.sampler.into(),
             texels: (!data.bytes().is_empty()).then(|| Blob(data.texels.clone())),
         });
         self.texture_slots.push(slot);
-        self.caches.extend(data.is_cache.then_some(number));
+        self.caches.extend(data.is_shared_page.then_some(number));
         if data.bytes().is_empty() && !shape.is_target {
             self.fetch_texels(number)?;
         }
@@ -152,7 +151,7 @@ impl<'a> Taker<'a> {
     /// An sRGB texture that a material reads as data is stored as a second one, of a linear format.
     fn data_copy(&mut self, slot: u32) -> Result<u32> {
         let original = self.texture(slot)? as usize;
-        let copy = captured::Texture {
+        let copy = format::Texture {
             format: Named(TextureFormat::Rgba8),
             ..self.contents.textures[original].clone()
         };
@@ -169,25 +168,29 @@ impl<'a> Taker<'a> {
     }
 
     pub fn mesh(&mut self, mesh: &Mesh) -> Result<u32> {
-        let (owner, slot) = (&mesh.block().owner, mesh.block().slot);
-        if let Some(&known) = self.numbers.get(&Id::Mesh(slot)) {
+        let (owner, slot) = (&mesh.block().owner, mesh.slot());
+        if let Some(&known) = self.numbers.get(&(ResourceKind::Mesh, slot)) {
             return Ok(known);
         }
         let (kind, record) =
-            (owner.geometry(mesh.block().geometry), self.backend.mesh_record(slot));
-        let [vertices, indices] = match self.sources.mesh(slot).filter(|data| data.bytes() > 0) {
+            (owner.mesh_format(mesh.block().format), self.backend.mesh_record(slot));
+        let [vertices, indices] = match self.sources.get(mesh.id()) {
             _ if record.index_count == 0 => [Vec::new(), Vec::new()],
-            Some(data) => [data.vertices.to_vec(), data.indices.to_vec()],
-            None => self.backend.fetch_mesh(slot, kind.layout.stride)?,
+            Some(Source::Mesh(data)) if data.bytes() > 0 => {
+                [data.vertices.to_vec(), data.indices.to_vec()]
+            }
+            _ => self.backend.fetch_mesh(slot, kind.layout.stride)?,
         };
         let indices = match IndexType::for_vertices(vertices.len() / kind.layout.stride) {
             IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
             IndexType::U32 => indices,
         };
-        let Bounds { center: [x, y, z], radius } = record.bounds;
+        let BoundingSphere { center: [x, y, z], radius } = record.bounds;
         let vertex_type = self.vertex_type(kind.layout);
-        Ok(number((&mut self.numbers, &mut self.contents.meshes), Id::Mesh(slot), || {
-            captured::Mesh {
+        Ok(number(
+            (&mut self.numbers, &mut self.contents.meshes),
+            (ResourceKind::Mesh, slot),
+            || format::Mesh {
                 label: text(&mesh.label()),
                 geometry: Geometry {
                     vertex_type,
@@ -196,30 +199,37 @@ impl<'a> Taker<'a> {
                 },
                 topology: Named(kind.topology),
                 bounds: [x, y, z, radius],
-                page: 0,
-            }
-        }))
-    }
-
-    pub fn setup(&self, slot: u32) -> Result<&'a EffectSetup> {
-        self.sources.effect(slot).ok_or_else(|| error(NO_ROOM))
+                _page: 0,
+            },
+        ))
     }
 
     pub fn effect(&mut self, slot: u32) -> Result<u32> {
-        if let Some(&known) = self.numbers.get(&Id::Effect(slot)) {
+        if let Some(&known) = self.numbers.get(&(ResourceKind::Effect, slot)) {
             return Ok(known);
         }
-        let EffectSetup { label, pipeline, frustum_culling, constants, textures } =
-            self.setup(slot)?;
+        let Some(Source::Effect(source)) = self.sources.get((ResourceKind::Effect, slot)) else {
+            return Err(error(NO_ROOM));
+        };
+        let EffectSource {
+            label,
+            pipeline,
+            frustum_culling,
+            bindings: Bindings { constants, textures },
+        } = &**source;
         let own = textures
             .iter()
-            .filter(|(used, _)| !pipeline.draws_sprites || used.slot < FIRST_SPRITE_SLOT);
-        let slots = own.map(|&(used, texture)| {
-            let add = |it| if used.as_data { self.data_copy(it) } else { self.texture(it) };
-            Ok(Slot { number: used.slot, texture: texture.map(add).transpose()? })
+            .filter(|it| !pipeline.draws_sprites || it.used.slot < FIRST_SPRITE_SLOT);
+        let slots = own.map(|&TextureBinding { used, texture, sampler, as_data }| {
+            let add = |it| if as_data { self.data_copy(it) } else { self.texture(it) };
+            let texture = texture.map(add).transpose()?;
+            let is_own = texture.is_none_or(|it| {
+                Sampler::from(self.contents.textures[it as usize].sampler) == sampler
+            });
+            Ok(Slot { number: used.slot, texture, sampler: (!is_own).then(|| sampler.into()) })
         });
         let is_ours = pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
-        let effect = captured::Effect {
+        let effect = format::Effect {
             slots: slots.collect::<Result<_>>()?,
             label: text(label),
             vertex_type: (!pipeline.draws_sprites).then(|| self.vertex_type(pipeline.layout)),
@@ -227,13 +237,14 @@ impl<'a> Taker<'a> {
             fragment_shader: self.shader(&pipeline.fragment),
             topology: Named(pipeline.topology),
             blend: Named(pipeline.blend),
-            compare: Named(pipeline.compare),
-            depth_write: pipeline.depth_write,
-            depth_bias: pipeline.depth_bias.map(f32::from_bits),
-            two_sided: pipeline.two_sided,
+            state: pipeline.state.into(),
             frustum_culling: *frustum_culling,
             constants: constants[..].into(),
         };
-        Ok(number((&mut self.numbers, &mut self.contents.effects), Id::Effect(slot), || effect))
+        Ok(number(
+            (&mut self.numbers, &mut self.contents.effects),
+            (ResourceKind::Effect, slot),
+            || effect,
+        ))
     }
 }

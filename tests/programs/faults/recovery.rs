@@ -136,15 +136,15 @@ pub fn what_was_refused_before_a_loss_stays_out_after_it() {
     let mesh = resources.mesh(MeshData::new(vertices, [0, 1, 2]).unwrap()).unwrap();
     let texture = TextureData::new([1, 1], TextureFormat::R8, [0]).unwrap().keep_source(false);
     let texture = resources.texture(texture).unwrap();
-    let _effect = resources.effect(EffectData::vertex_color().two_sided(true)).unwrap();
+    let _effect = resources.effect(EffectData::vertex_color().blend(Blend::Additive)).unwrap();
     assert!(matches!(renderer.wait_idle(), Err(Error::OutOfMemory { .. })));
 
-    // The third pipeline is that effect's. A library is only a part of one.
+    // The fourth pipeline is that effect's, after the scene's three. A library is only a part of one.
     let pipelines = std::sync::atomic::AtomicUsize::new(0);
     seam::play(move |call| {
         let is_whole = || call.read::<ash::vk::GraphicsPipelineCreateInfo>(3).flags.is_empty();
-        let is_third = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 2;
-        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_third() {
+        let is_fourth = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 3;
+        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_fourth() {
             true => call.fail(seam::MEMORY),
             false => call.run(),
         }

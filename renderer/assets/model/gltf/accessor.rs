@@ -6,7 +6,7 @@ use gltf::json::{self, Index};
 use rustc_hash::FxHashMap;
 
 use super::document::Document;
-use crate::renderer::assets::model::Read;
+use crate::renderer::assets::model::builder::Read;
 
 /// An accessor with no buffer view is all zeros, and could claim any length. It may have this many
 /// elements, or one for each byte of the file's buffers.
@@ -41,7 +41,7 @@ impl Document<'_> {
             return Err(format!("it has {count} elements, and {least} are needed").into());
         }
         if source.buffer_view.is_none() && count > FREE_ELEMENTS.max(self.buffer_bytes) {
-            return Err(format!("it claims {count} elements, and has no data for them").into());
+            return Err(format!("it reserves {count} elements, and has no data for them").into());
         }
         let offset = source.byte_offset.unwrap_or_default();
         let dense =

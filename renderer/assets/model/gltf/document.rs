@@ -7,10 +7,10 @@ use gltf::json::root::Get;
 use gltf::json::{self, Index, Value};
 
 use super::glb;
-use crate::renderer::assets::model::{Builder, Read};
+use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::resolver::Content;
 use crate::renderer::assets::{file, text};
-use crate::renderer::data::limits;
+use crate::renderer::error::limits;
 
 const EXTENSIONS: [&str; 4] = [
     "KHR_materials_emissive_strength",
@@ -90,7 +90,7 @@ fn read_buffers<'a>(
         let source = source.map_err(|cause| format!("buffer {number}: {cause}"))?;
         if let Some(Source::File(path)) = &source {
             let what = format_args!("buffer {number}, {}", path.display());
-            builder.claim(what, path.metadata()?.len())?;
+            builder.reserve(what, path.metadata()?.len())?;
         }
         sources.push(source);
     }

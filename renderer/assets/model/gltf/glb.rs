@@ -1,6 +1,6 @@
 //! GLB: a header, and then chunks of a length, a type and data.
 
-use crate::renderer::assets::model::Read;
+use crate::renderer::assets::model::builder::Read;
 
 const HEADER_BYTES: usize = 12;
 

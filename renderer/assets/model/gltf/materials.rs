@@ -1,16 +1,17 @@
 //! glTF's materials and textures.
 
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
+use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index, Value, serialize::to_value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, Source, locate};
+use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
-use crate::renderer::assets::model::{Builder, Read};
 use crate::renderer::assets::resolver::Content;
-use crate::renderer::data::{Filter, Map, MaterialData, Placement, Sampling, Surface, Wrap};
+use crate::renderer::data::{Map, MaterialConstants, MaterialData, UvTransform};
+use crate::renderer::math::{Filter, Sampler, Wrap};
 
 /// A material, and which of a primitive's texture coordinates become `uv` and `second_uv`.
 type Material = (MaterialData, [u32; 2]);
@@ -18,7 +19,7 @@ type Material = (MaterialData, [u32; 2]);
 /// Makes each material, texture and image when it is first used.
 pub(super) struct Materials<'a> {
     document: &'a Document<'a>,
-    claimed: FxHashSet<usize>,
+    reserved: FxHashSet<usize>,
     materials: FxHashMap<Option<usize>, Material>,
     images: FxHashMap<usize, Result<PictureId, String>>,
     textures: Textures<'a>,
@@ -26,23 +27,23 @@ pub(super) struct Materials<'a> {
 
 impl<'a> Materials<'a> {
     pub fn new(document: &'a Document<'a>) -> Self {
-        let (claimed, materials, images, textures) = Default::default();
-        Self { document, claimed, materials, images, textures }
+        let (reserved, materials, images, textures) = Default::default();
+        Self { document, reserved, materials, images, textures }
     }
 
     /// Counts a material's textures against the model's limit. What is missing counts for nothing.
-    pub fn claim(
+    pub fn reserve(
         &mut self,
         index: Option<Index<json::Material>>,
         builder: &mut Builder,
     ) -> Read<()> {
-        let index = index.filter(|index| self.claimed.insert(index.value()));
+        let index = index.filter(|index| self.reserved.insert(index.value()));
         let Some(source) = index.and_then(|index| self.document.root.get(index)) else {
             return Ok(());
         };
         for (map, texture, _) in maps(source)? {
             if let Ok(request) = self.request(map, texture, builder) {
-                self.textures.claim(request, builder)?;
+                self.textures.reserve(request, builder)?;
             }
         }
         Ok(())
@@ -72,7 +73,7 @@ impl<'a> Materials<'a> {
         let strength = if unlit { 0.0 } else { number(strength, 1.0) };
         let cutoff = source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0);
         let mut material = MaterialData {
-            surface: Surface {
+            surface: MaterialConstants {
                 color: pbr.base_color_factor.0,
                 emissive: source.emissive_factor.0.map(|channel| channel * strength),
                 alpha_cutoff: if source.alpha_mode == Valid(AlphaMode::Mask) {
@@ -87,7 +88,7 @@ impl<'a> Materials<'a> {
                     .occlusion_texture
                     .as_ref()
                     .map_or(1.0, |it| it.strength.0),
-                ..Surface::default()
+                ..MaterialConstants::default()
             },
             unlit,
             blended: source.alpha_mode == Valid(AlphaMode::Blend),
@@ -106,13 +107,13 @@ impl<'a> Materials<'a> {
             let texture = match sets.iter().take(2).any(|&kept| kept == set) {
                 true => self
                     .request(map, texture, builder)
-                    .and_then(|it| self.textures.make(it, builder)),
+                    .and_then(|it| Ok((self.textures.make(it, builder)?, it.sampler))),
                 false => Err("a material may use two sets of texture coordinates".into()),
             };
             match texture {
                 Ok(texture) => {
                     material.textures[map as usize] = Some(texture);
-                    material.surface.maps[map as usize] = placement(transform, set != sets[0]);
+                    material.surface.maps[map as usize] = uv_transform(transform, set != sets[0]);
                 }
                 Err(cause) => builder.warn(format!("a texture is left out: {cause}")),
             }
@@ -134,10 +135,11 @@ impl<'a> Materials<'a> {
             found.map_err(|cause| cause.to_string())
         });
         let sampler = texture.sampler.and_then(|index| document.root.get(index));
-        let (sampling, mipmaps) = sampling(sampler.unwrap_or(&Sampler::default()));
+        let (sampler, mipmaps) =
+            read_sampler(sampler.unwrap_or(&json::texture::Sampler::default()));
         let is_color = matches!(map, Map::Color | Map::Emissive);
         let usage = if is_color { Usage::Color } else { Usage::Data };
-        Ok(Request { picture: picture.clone()?, usage, sampling, mipmaps })
+        Ok(Request { picture: picture.clone()?, usage, sampler, mipmaps })
     }
 }
 
@@ -179,7 +181,7 @@ fn picture<'a>(
 }
 
 /// A sampler's state, and whether it uses mipmaps.
-fn sampling(sampler: &Sampler) -> (Sampling, bool) {
+fn read_sampler(sampler: &json::texture::Sampler) -> (Sampler, bool) {
     let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
         Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
         Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
@@ -196,18 +198,18 @@ fn sampling(sampler: &Sampler) -> (Sampling, bool) {
     };
     let magnify = if is_blocky { Filter::Nearest } else { Filter::Linear };
     let (mipmap, has_mipmaps) = (mipmap.unwrap_or(minify), mipmap.is_some());
-    (Sampling { magnify, minify, mipmap, wrap, anisotropy: 0 }, has_mipmaps)
+    (Sampler { magnify, minify, mipmap, wrap, anisotropy: 0 }, has_mipmaps)
 }
 
 /// From `KHR_texture_transform`, which may be null.
-fn placement(transform: &Value, second_uv: bool) -> Placement {
+fn uv_transform(transform: &Value, second_uv: bool) -> UvTransform {
     let (sin, cos) = number(&transform["rotation"], 0.0).sin_cos();
     let [x, y] = [0, 1].map(|axis| number(&transform["scale"][axis], 1.0));
-    Placement {
+    UvTransform {
         matrix: [x * cos, -x * sin, y * sin, y * cos],
         offset: [0, 1].map(|axis| number(&transform["offset"][axis], 0.0)),
         second_uv: second_uv.into(),
-        ..Placement::PLAIN
+        ..UvTransform::IDENTITY
     }
 }
 

@@ -18,15 +18,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::document::Document;
 use self::materials::Materials;
 use self::primitive::{Pose, Primitive};
-use super::{Builder, Read};
-use crate::renderer::data::{MaterialData, Topology};
+use super::builder::{Builder, Read};
+use crate::renderer::data::MaterialData;
+use crate::renderer::math::Topology;
 
 pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
     let document = Document::parse(bytes, builder)?;
     let tree = Tree::new(&document)?;
     let nodes = tree.in_default_scene(&document)?;
     let mut materials = Materials::new(&document);
-    claim(&document, &nodes, &mut materials, builder)?;
+    reserve(&document, &nodes, &mut materials, builder)?;
     // A mesh that many nodes place is read once.
     let mut shared = FxHashMap::<usize, Vec<(Range<usize>, usize)>>::default();
 
@@ -46,9 +47,9 @@ pub(super) fn read(bytes: &[u8], builder: &mut Builder) -> Read<()> {
             }
         };
         // The joints alone place a skinned mesh.
-        let place = if node.skin.is_some() { Mat4::IDENTITY } else { tree.world[number] };
+        let transform = if node.skin.is_some() { Mat4::IDENTITY } else { tree.world[number] };
         for (meshes, material) in &draws {
-            builder.place(name(node, mesh), meshes.clone(), *material, place.into())?;
+            builder.add_instance(name(node, mesh), meshes.clone(), *material, transform.into())?;
         }
         if !is_posed(node) {
             shared.insert(index.value(), draws);
@@ -67,7 +68,7 @@ fn name<'a>(node: &'a json::Node, mesh: &'a json::Mesh) -> &'a str {
 }
 
 /// Counts all that these nodes draw against the model's limit.
-fn claim(
+fn reserve(
     document: &Document,
     nodes: &[usize],
     materials: &mut Materials,
@@ -81,12 +82,12 @@ fn claim(
         if is_posed(node) || shared.insert(index.value()) {
             let mut bytes = 0_u64;
             for source in &mesh.primitives {
-                materials.claim(source.material, builder)?;
+                materials.reserve(source.material, builder)?;
                 let own = primitive::bytes(document, source);
                 bytes =
                     bytes.saturating_add(own.map_err(|cause| format!("mesh {index}: {cause}"))?);
             }
-            builder.claim(format_args!("mesh {index} \"{:.80}\"", name(node, mesh)), bytes)?;
+            builder.reserve(format_args!("mesh {index} \"{:.80}\"", name(node, mesh)), bytes)?;
         }
     }
     Ok(())
@@ -162,13 +163,15 @@ impl Tree {
     /// For each joint, what takes the mesh as it was bound to the world.
     fn joints(&self, document: &Document, skin: Index<json::Skin>) -> Read<Vec<Mat4>> {
         let skin = document.get(skin, "skin")?;
-        let unbind = skin.inverse_bind_matrices.map(|it| document.accessor(it, skin.joints.len()));
-        let unbind = unbind.transpose()?;
+        let inverse_bind =
+            skin.inverse_bind_matrices.map(|it| document.accessor(it, skin.joints.len()));
+        let inverse_bind = inverse_bind.transpose()?;
         let joints = skin.joints.iter().enumerate().map(|(n, &joint)| {
             document.get(joint, "node")?;
-            let unbind =
-                unbind.as_ref().map_or(Mat4::IDENTITY, |it| Mat4::from_cols_array(&it.floats(n)));
-            Ok(self.world[joint.value()] * unbind)
+            let inverse_bind = inverse_bind
+                .as_ref()
+                .map_or(Mat4::IDENTITY, |it| Mat4::from_cols_array(&it.floats(n)));
+            Ok(self.world[joint.value()] * inverse_bind)
         });
         joints.collect()
     }

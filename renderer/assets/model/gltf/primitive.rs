@@ -6,8 +6,10 @@ use gltf::json::validation::Checked;
 
 use super::accessor::Accessor;
 use super::document::Document;
-use crate::renderer::assets::model::{Read, meshes};
-use crate::renderer::data::{Color, ModelVertex, Topology};
+use crate::renderer::assets::model::builder::Read;
+use crate::renderer::assets::model::meshes;
+use crate::renderer::data::ModelVertex;
+use crate::renderer::math::{Color, Topology};
 
 pub(super) struct Primitive<'a> {
     pub topology: Topology,

@@ -7,10 +7,13 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::statements::{Statement, numbers, statements, without_comment};
-use super::{BRIGHTEST_FRACTION, Builder, Read};
+use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::resolver::{Content, NotResolved, fold};
 use crate::renderer::assets::{file, text};
-use crate::renderer::data::limits;
+use crate::renderer::error::limits;
+
+/// No colour that runs from 0 to 1 overshoots this far, so a higher channel is a byte.
+pub(super) const BRIGHTEST_FRACTION: f32 = 16.0;
 
 /// One `newmtl`, as it is written.
 pub(super) struct Definition {
@@ -83,15 +86,15 @@ impl Library {
     fn add(&mut self, new: Definition) {
         let (index, is_garbled) = (self.definitions.len(), text::check(&new.name).is_err());
         self.garbled = self.garbled.or(is_garbled.then_some(index));
-        let claim = |entry: Entry<_, Option<usize>>| {
+        let reserve = |entry: Entry<_, Option<usize>>| {
             let old = entry.or_insert(Some(index));
             let gives_way =
                 |old: &Definition| old.name == new.name && (!is_garbled || old.is_like(&new));
             *old =
                 old.filter(|&old| self.definitions.get(old).is_none_or(gives_way)).map(|_| index);
         };
-        claim(self.exact.entry(new.name.clone()));
-        claim(self.loose.entry(loosely(&new.name)));
+        reserve(self.exact.entry(new.name.clone()));
+        reserve(self.loose.entry(loosely(&new.name)));
         self.definitions.push(new);
     }
 

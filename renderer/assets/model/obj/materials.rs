@@ -8,11 +8,12 @@ use super::library::{Definition, Library};
 use super::parser::Group;
 use super::statements::{numbers, without_comment};
 use super::texture_options::TextureOptions;
-use super::{Builder, Read};
+use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::model::texels;
 use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
 use crate::renderer::assets::resolver::Content;
-use crate::renderer::data::{Color, Map, MaterialData, Sampling, Surface, Wrap};
+use crate::renderer::data::{Map, MaterialConstants, MaterialData};
+use crate::renderer::math::{Color, Sampler, Wrap};
 
 /// The keywords of the colour, emissive, bump and opacity maps.
 const KEYWORDS: [&[&str]; 4] =
@@ -33,12 +34,12 @@ pub(super) fn of_groups(
         *by_name.entry(name).or_insert_with(|| library.look_up(name, group.material_line, builder))
     }));
 
-    let (mut maker, mut maps) = (Maker::default(), BTreeMap::new());
+    let (mut maker, mut maps) = (MaterialBuilder::default(), BTreeMap::new());
     for &index in used.iter().flatten() {
         maps.entry(index).or_insert_with(|| maker.find_maps(&library.definitions[index], builder));
     }
     for (_, request, _) in maps.values().flat_map(requests) {
-        maker.textures.claim(request, builder)?;
+        maker.textures.reserve(request, builder)?;
     }
     let mut made = FxHashMap::default();
     for (index, maps) in maps {
@@ -78,19 +79,19 @@ fn requests(maps: &Maps) -> impl Iterator<Item = (Map, Request, TextureOptions)>
     slots.into_iter().filter_map(|(map, found)| {
         let (picture, usage, options) = found?;
         let wrap = [if options.clamped { Wrap::Clamp } else { Wrap::Repeat }; 2];
-        let sampling = Sampling { wrap, ..Sampling::default() };
-        Some((map, Request { picture, usage, sampling, mipmaps: true }, options))
+        let sampler = Sampler { wrap, ..Sampler::default() };
+        Some((map, Request { picture, usage, sampler, mipmaps: true }, options))
     })
 }
 
 #[derive(Default)]
-struct Maker {
+struct MaterialBuilder {
     textures: Textures<'static>,
     /// By the index of a texture whose alpha is used.
     is_translucent: FxHashMap<usize, bool>,
 }
 
-impl Maker {
+impl MaterialBuilder {
     fn find_maps(&mut self, definition: &Definition, builder: &mut Builder) -> Maps {
         let Definition { file, settings, .. } = definition;
         KEYWORDS.map(|keywords| {
@@ -123,20 +124,21 @@ impl Maker {
         });
         let mut material = plain();
         for (map, request, options) in requests(&maps) {
-            material.textures[map as usize] = Some(self.textures.make(request, builder)?);
-            material.surface.maps[map as usize] = options.placement();
+            material.textures[map as usize] =
+                Some((self.textures.make(request, builder)?, request.sampler));
+            material.surface.maps[map as usize] = options.uv_transform();
             if map == Map::Normal {
                 material.surface.normal_scale = options.bump_multiplier;
             }
         }
         material.surface = surface(definition, &material, builder);
 
-        let [color, .., opacity] = maps.map(|map| map.map(|(_, options)| options.placement()));
+        let [color, .., opacity] = maps.map(|map| map.map(|(_, options)| options.uv_transform()));
         if color.zip(opacity).is_some_and(|(color, opacity)| color != opacity) {
             let file = definition.file.display();
             builder.warn(format_args!("{file}: `map_d` takes the `-s` and `-o` of `map_Kd`"));
         }
-        let alpha_map = opacity.and(material.textures[Map::Color as usize]);
+        let alpha_map = opacity.and(material.textures[Map::Color as usize]).map(|it| it.0);
         let is_translucent = alpha_map.is_some_and(|index| {
             let look = || texels::is_translucent(&builder.textures()[index]);
             *self.is_translucent.entry(index).or_insert_with(look)
@@ -152,7 +154,11 @@ impl Maker {
 }
 
 /// The numbers of a material that has its textures.
-fn surface(definition: &Definition, material: &MaterialData, builder: &mut Builder) -> Surface {
+fn surface(
+    definition: &Definition,
+    material: &MaterialData,
+    builder: &mut Builder,
+) -> MaterialConstants {
     let mut read = |keyword: &str| {
         let (line, rest) = definition.settings.get(keyword)?;
         let found = numbers::<3>(rest).ok().map(|(it, count)| (it.map(|it| it as f32), count));
@@ -180,7 +186,7 @@ fn surface(definition: &Definition, material: &MaterialData, builder: &mut Build
     let roughness = number("pr").or(is_matt.then_some(1.0)).or(shine);
 
     let ([r, g, b, _], glow) = (diffuse.unwrap_or([1.0; 4]), emissive.unwrap_or_default());
-    Surface {
+    MaterialConstants {
         color: [r, g, b, alpha.unwrap_or(1.0).clamp(0.0, 1.0)],
         emissive: [glow[0], glow[1], glow[2]],
         metallic: number("pm").unwrap_or(0.0),

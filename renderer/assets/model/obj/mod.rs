@@ -12,21 +12,19 @@ mod texture_options;
 
 use glam::{DVec3, Vec3};
 
-use self::library::Library;
+use self::library::{BRIGHTEST_FRACTION, Library};
 use self::parser::{Corner, Group, Obj};
 use self::smoothing::SmoothNormals;
-use super::builder::{NOWHERE, grow};
-use super::{Builder, Read, meshes, polygon};
+use super::builder::{Builder, NOWHERE, Read, grow};
+use super::{meshes, polygon};
 use crate::renderer::assets::text;
-use crate::renderer::data::{Color, MaterialData, ModelVertex, Topology, Transform};
-
-/// No colour that runs from 0 to 1 overshoots this far, so a higher channel is a byte.
-const BRIGHTEST_FRACTION: f32 = 16.0;
+use crate::renderer::data::{MaterialData, ModelVertex};
+use crate::renderer::math::{Color, Topology, Transform};
 
 pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
     let mut obj = parser::parse(&text::decode(&bytes), builder)?;
     drop(bytes);
-    obj.groups.iter().try_for_each(|group| claim(&obj, group, builder))?;
+    obj.groups.iter().try_for_each(|group| reserve(&obj, group, builder))?;
     let library = Library::load(&obj.libraries, builder);
     let materials = materials::of_groups(&obj.groups, &library, builder)?;
 
@@ -47,13 +45,18 @@ pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
         let (topology, unlit) = (state.topology, state.topology != Topology::Triangles);
         let material = builder.material(MaterialData { topology, unlit, ..material });
         let meshes = builder.mesh(topology, corners, vertex)?;
-        builder.place(&state.name, meshes, material, Transform::IDENTITY.translated(origin))?;
+        builder.add_instance(
+            &state.name,
+            meshes,
+            material,
+            Transform::IDENTITY.translated(origin),
+        )?;
     }
     Ok(())
 }
 
 /// Counts a group against the model's limit.
-fn claim(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
+fn reserve(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
     let Group { state, corners, faces, .. } = group;
     let indices = match state.topology {
         Topology::Triangles => 3 * (corners.len() - 2 * faces.len()) as u64,
@@ -62,7 +65,7 @@ fn claim(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
     let is_flat = state.smoothing == 0 && corners.iter().any(|it| obj.normal(it).is_none());
     let listed = obj.positions.len().max(obj.uvs.len()).max(obj.normals.len()) as u64;
     let vertices = if is_flat { indices } else { indices.min(listed) };
-    builder.claim(
+    builder.reserve(
         format_args!("the object \"{:.80}\"", state.name),
         meshes::bytes(vertices, indices),
     )?;

@@ -6,9 +6,9 @@ use glam::{DVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::statements::{Statement, numbers, statements, words};
-use super::{Builder, Read};
+use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::text;
-use crate::renderer::data::Topology;
+use crate::renderer::math::Topology;
 
 /// The numbers of a corner's position, texture coordinates and normal, from 1. A missing one is 0.
 pub(super) type Corner = [u32; 3];

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::Read;
+use crate::renderer::assets::model::builder::Read;
 use crate::renderer::assets::text;
 
 pub(super) struct Statement<'a> {

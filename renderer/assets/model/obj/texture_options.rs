@@ -1,7 +1,7 @@
 //! Splits a statement such as `-s 2 2 1 -clamp on a file.png -bm 0.5` into a name and options.
 
 use super::statements::number;
-use crate::renderer::data::Placement;
+use crate::renderer::data::UvTransform;
 
 /// Those of the MTL format. Only they end a file's name, which may have dashes of its own.
 const OPTIONS: &str =
@@ -60,11 +60,11 @@ impl TextureOptions {
         Some(rest)
     }
 
-    pub fn placement(&self) -> Placement {
+    pub fn uv_transform(&self) -> UvTransform {
         let Self { scale, offset, .. } = *self;
         // The vertices' V has been turned upside down.
         let offset = [offset[0], 1.0 - scale[1] - offset[1]];
-        Placement { matrix: [scale[0], 0.0, 0.0, scale[1]], offset, ..Placement::PLAIN }
+        UvTransform { matrix: [scale[0], 0.0, 0.0, scale[1]], offset, ..UvTransform::IDENTITY }
     }
 }
 

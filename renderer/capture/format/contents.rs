@@ -1,0 +1,287 @@
+//! A frame and all that it uses. **These types are the file format.**
+//!
+//! Format 2 is MessagePack with named fields, so no field may be renamed. Format 1 is postcard: the same
+//! fields in order, with no names. So none may be moved, and one that is added is marked `since_format_2`.
+//!
+//! A bare `u32` that is named for a thing is that thing's place in its list in [`Contents`].
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Blob, Named, as_words, as_words_if_any, since_format_2};
+use crate::renderer::data::{Blend, Compare, RenderState, TextureFormat, VertexFormat};
+use crate::renderer::math::{Filter, Sampler, Topology, Wrap};
+use crate::renderer::util::debug_as;
+
+/// One frame, with all that it needs to be drawn again. Ask for one with
+/// [`Frame::capture`](crate::Frame::capture). Cloning it is cheap.
+///
+/// It holds shaders, which are code that runs on the GPU. [Replay](crate::Replay) or
+/// [explain](Self::explain) only one that you would run as a program.
+#[derive(Clone)]
+pub struct Capture(pub(crate) Arc<Contents>);
+
+debug_as!(Capture, |it| "Capture({}x{})", it.0.screen.size[0], it.0.screen.size[1]);
+
+macro_rules! stored {
+    ($($item:item)+) => { $(#[derive(Clone, Serialize, Deserialize)] #[serde(deny_unknown_fields)] $item)+ };
+}
+
+stored! {
+    #[derive(Default)]
+    pub(crate) struct Contents {
+        /// The version of the file that it was read from, which the header holds.
+        #[serde(skip)]
+        pub file_version: Option<u32>,
+        /// The name of the GPU that drew it.
+        pub device: String,
+        pub screen: Screen,
+        /// Files, and lines in them.
+        pub lines: Vec<(String, u32)>,
+        pub vertex_types: Vec<VertexType>,
+        pub shaders: Vec<Shader>,
+        /// Palettes, of 1024 bytes, and remaps, of 256.
+        pub tables: Vec<Blob>,
+        pub textures: Vec<Texture>,
+        pub meshes: Vec<Mesh>,
+        pub effects: Vec<Effect>,
+        pub materials: Vec<SpriteMaterial>,
+        pub queues: Vec<Queue>,
+        /// As they were begun. The first is the whole window's.
+        pub views: Vec<View>,
+    }
+
+    #[derive(Default)]
+    pub(crate) struct Screen {
+        pub size: [u32; 2],
+        pub samples: u32,
+        pub system_seconds: f32,
+        pub simulation_seconds: f32,
+    }
+
+    pub(crate) struct VertexType {
+        pub name: String,
+        pub stride: u32,
+        /// Location, format and offset.
+        pub attributes: Vec<(u32, Named<VertexFormat>, u32)>,
+    }
+
+    pub(crate) struct Shader {
+        pub name: String,
+        pub spirv: Blob,
+    }
+
+    pub(crate) struct Texture {
+        pub label: Option<String>,
+        pub size: [u32; 2],
+        /// Of an array.
+        pub layers: Option<u32>,
+        pub format: Named<TextureFormat>,
+        pub is_target: bool,
+        pub samples: u32,
+        pub mipmaps: bool,
+        pub sampler: StoredSampler,
+        /// A target's are from before the frame, and are left out if the frame first clears them.
+        pub texels: Option<Blob>,
+    }
+
+    pub(crate) struct Geometry {
+        pub vertex_type: u32,
+        pub vertices: Blob,
+        /// Four bytes each.
+        pub indices: Blob,
+    }
+
+    pub(crate) struct Mesh {
+        pub label: Option<String>,
+        pub geometry: Geometry,
+        pub topology: Named<Topology>,
+        /// A sphere's centre and radius.
+        pub bounds: [f32; 4],
+        /// Only format 1 has it.
+        #[serde(default, skip_serializing)]
+        pub _page: u16,
+    }
+
+    pub(crate) struct Effect {
+        pub label: Option<String>,
+        /// `None` if it draws sprites.
+        pub vertex_type: Option<u32>,
+        /// `None` is the library's own, for sprites.
+        pub vertex_shader: Option<u32>,
+        pub fragment_shader: u32,
+        pub topology: Named<Topology>,
+        pub blend: Named<Blend>,
+        pub state: StoredState,
+        pub frustum_culling: bool,
+        #[serde(serialize_with = "as_words")]
+        pub constants: Blob,
+        pub slots: Vec<Slot>,
+    }
+
+    pub(crate) struct Slot {
+        pub number: u32,
+        /// `None` is plain white.
+        pub texture: Option<u32>,
+        /// In place of the texture's own.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub sampler: Option<StoredSampler>,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct StoredSampler {
+        pub magnify: Named<Filter>,
+        /// Within a mipmap, and between two.
+        pub minify: Named<[Filter; 2]>,
+        pub wrap: [Named<Wrap>; 2],
+        pub anisotropy: u8,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct StoredState {
+        pub compare: Named<Compare>,
+        pub depth_write: bool,
+        pub depth_bias: [f32; 2],
+        pub two_sided: bool,
+    }
+
+    /// What sprites share.
+    pub(crate) struct SpriteMaterial {
+        pub texture: Option<u32>,
+        pub mask: Option<u32>,
+        pub palette: Option<u32>,
+        pub remap: Option<u32>,
+        pub effect: Option<u32>,
+        pub clip: Option<[f32; 4]>,
+        pub additive: bool,
+        pub keep_brightness: bool,
+    }
+
+    /// A frozen queue. Its items are in the order that it draws them.
+    pub(crate) struct Queue {
+        pub label: Option<String>,
+        pub items: Items,
+    }
+
+    #[derive(Default)]
+    pub(crate) struct Items {
+        pub draws: Vec<Draw>,
+        pub sprites: Vec<Sprite>,
+    }
+
+    pub(crate) struct Draw {
+        pub line: Option<u32>,
+        /// It has either this, or transient geometry.
+        pub mesh: Option<u32>,
+        pub transient: Option<Box<Geometry>>,
+        pub effect: u32,
+        pub transform: [[f32; 4]; 3],
+        pub tint: [u8; 4],
+        #[serde(serialize_with = "as_words_if_any")]
+        pub values: Option<Blob>,
+    }
+
+    pub(crate) struct Sprite {
+        pub line: Option<u32>,
+        pub material: u32,
+        /// Where its source's top left lands, and where its top and left edges run from there.
+        pub corner: [f32; 2],
+        pub edges: [[f32; 2]; 2],
+        pub source: [u16; 4],
+        pub tint: [u8; 4],
+        pub layer: i32,
+    }
+
+    pub(crate) struct View {
+        pub settings: Settings,
+        pub items: Items,
+        pub frozen: Vec<FrozenDraw>,
+    }
+
+    pub(crate) struct Settings {
+        pub target: Option<u32>,
+        pub depth_target: Option<u32>,
+        /// X, Y, width and height.
+        pub viewport: Option<(i32, i32, u32, u32)>,
+        pub scissor: Option<(i32, i32, u32, u32)>,
+        pub background: Option<[f32; 4]>,
+        pub clear_depth: Option<f32>,
+        pub world_to_camera: [[f32; 4]; 4],
+        pub camera_to_projected: [[f32; 4]; 4],
+        pub camera_2d: Camera2d,
+        pub lights: Vec<Light>,
+    }
+
+    pub(crate) struct Camera2d {
+        pub center: Option<[f32; 2]>,
+        pub zoom: f32,
+        pub rotation: f32,
+        pub logical_size: Option<[u32; 2]>,
+        /// The size of the view that its picture was enlarged from.
+        pub made_for: Option<[u32; 2]>,
+        pub filter: Named<Filter>,
+    }
+
+    pub(crate) struct Light {
+        /// The direction to it, with W of 0. Or its position, with W of 1. Or, for ambient, W of -1.
+        pub position: [f32; 4],
+        /// Linear.
+        pub color: [f32; 3],
+    }
+
+    pub(crate) struct FrozenDraw {
+        pub queue: u32,
+        /// How many of the view's own came before it.
+        pub draws_before: u32,
+        pub sprites_before: u32,
+        pub clip: Option<[f32; 4]>,
+    }
+}
+
+impl From<Sampler> for StoredSampler {
+    fn from(Sampler { magnify, minify, mipmap, wrap, anisotropy }: Sampler) -> Self {
+        Self {
+            magnify: Named(magnify),
+            minify: Named([minify, mipmap]),
+            wrap: wrap.map(Named),
+            anisotropy,
+        }
+    }
+}
+
+impl From<StoredSampler> for Sampler {
+    fn from(
+        StoredSampler { magnify, minify: Named([minify, mipmap]), wrap, anisotropy }: StoredSampler,
+    ) -> Self {
+        Self {
+            magnify: magnify.0,
+            minify,
+            mipmap,
+            wrap: wrap.map(|it| it.0),
+            anisotropy: anisotropy.min(16),
+        }
+    }
+}
+
+impl From<RenderState> for StoredState {
+    fn from(RenderState { compare, depth_write, depth_bias, two_sided }: RenderState) -> Self {
+        Self {
+            compare: Named(compare),
+            depth_write,
+            depth_bias: depth_bias.map(f32::from_bits),
+            two_sided,
+        }
+    }
+}
+
+impl From<StoredState> for RenderState {
+    fn from(StoredState { compare, depth_write, depth_bias, two_sided }: StoredState) -> Self {
+        Self {
+            compare: compare.0,
+            depth_write,
+            depth_bias: depth_bias.map(f32::to_bits),
+            two_sided,
+        }
+    }
+}

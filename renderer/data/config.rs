@@ -1,0 +1,141 @@
+//! The choices that are made when a renderer starts.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) type OnReady = Arc<dyn Fn() + Send + Sync>;
+
+/// Settings for a new [`Renderer`](crate::Renderer). The default suits most programs.
+#[derive(Clone)]
+#[must_use]
+pub struct Config {
+    pub(crate) threads: bool,
+    pub(crate) low_latency: bool,
+    pub(crate) vsync: bool,
+    pub(crate) validation: bool,
+    pub(crate) gpu: Option<String>,
+    pub(crate) samples: u32,
+    pub(crate) pool: PoolSettings,
+    pub(crate) keep_sources: bool,
+    pub(crate) pipeline_cache: Option<PathBuf>,
+    pub(crate) shutdown_timeout: Duration,
+    pub(crate) on_ready: OnReady,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
+            low_latency: false,
+            vsync: true,
+            validation: false,
+            gpu: None,
+            samples: 1,
+            pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
+            keep_sources: true,
+            pipeline_cache: None,
+            shutdown_timeout: Duration::from_secs(5),
+            on_ready: Arc::new(|| ()),
+        }
+    }
+}
+
+impl Config {
+    /// Whether to draw on a thread of its own. That is the default with more than one core.
+    /// Without it, [`Frame::submit`](crate::Frame::submit) draws the frame before it returns.
+    pub fn render_thread(self, threads: bool) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Whether to begin a frame only once the last is on its way to the screen. Input shows a
+    /// frame sooner, but the two threads no longer work at the same time. Off by default.
+    pub fn low_latency(self, low_latency: bool) -> Self {
+        Self { low_latency, ..self }
+    }
+
+    /// Whether a window shows each frame at the display's next refresh. On by default.
+    pub fn vsync(self, vsync: bool) -> Self {
+        Self { vsync, ..self }
+    }
+
+    /// Whether to turn on Vulkan's validation layer, whose errors then arrive as ours do.
+    pub fn validation(self, validation: bool) -> Self {
+        Self { validation, ..self }
+    }
+
+    /// Uses the GPU that has this in its name, in any case, instead of the fastest kind.
+    pub fn gpu(self, name: impl Into<String>) -> Self {
+        Self { gpu: Some(name.into()), ..self }
+    }
+
+    /// The samples in each pixel of the window, for smooth edges (MSAA): 1, the default, or 2, 4
+    /// or 8. A device that lacks the number uses 4.
+    pub fn samples(self, samples: u32) -> Self {
+        Self { samples, ..self }
+    }
+
+    /// The most bytes of GPU memory that meshes may take. A mesh that would need more is refused
+    /// just as if the GPU were full. There is no limit by default.
+    pub fn pool_limit(mut self, bytes: usize) -> Self {
+        self.pool.limit = bytes;
+        self
+    }
+
+    /// The most bytes of meshes that are moved in a frame to give memory back: 4 MiB by default.
+    /// With 0, none are.
+    pub fn compaction_budget(mut self, bytes: usize) -> Self {
+        self.pool.budget = bytes;
+        self
+    }
+
+    /// Whether to keep a copy of each mesh, texture and frozen queue in main memory, so that a lost
+    /// device can be [refilled](crate::Recovery) with no help from the game. On by default. One
+    /// resource can differ, as with [`MeshData::keep_source`](crate::MeshData::keep_source).
+    pub fn keep_sources(self, keep_sources: bool) -> Self {
+        Self { keep_sources, ..self }
+    }
+
+    /// Keeps compiled pipelines in this file, so that later runs start sooner. It is written at
+    /// shutdown. One that is damaged, or is from another driver, is ignored and replaced.
+    #[cfg(feature = "files")]
+    pub fn pipeline_cache(self, file: impl Into<PathBuf>) -> Self {
+        Self { pipeline_cache: Some(file.into()), ..self }
+    }
+
+    /// How long a shutdown waits for the render thread before leaving it behind: 5 s by default.
+    pub fn shutdown_timeout(self, shutdown_timeout: Duration) -> Self {
+        Self { shutdown_timeout, ..self }
+    }
+
+    /// Called after each frame, when a snapshot has come free, and when the renderer has ended.
+    /// Use it to wake your event loop. It runs on whichever thread draws, and must neither block nor
+    /// call the [`Renderer`](crate::Renderer).
+    pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { on_ready: Arc::new(wake), ..self }
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Config")
+            .field("threads", &self.threads)
+            .field("low_latency", &self.low_latency)
+            .field("vsync", &self.vsync)
+            .field("validation", &self.validation)
+            .field("gpu", &self.gpu)
+            .field("samples", &self.samples)
+            .field("pool", &self.pool)
+            .field("keep_sources", &self.keep_sources)
+            .field("pipeline_cache", &self.pipeline_cache)
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PoolSettings {
+    pub limit: usize,
+    /// The bytes that compaction may copy in a frame.
+    pub budget: usize,
+}

@@ -1,0 +1,121 @@
+//! Why an effect, a texture or a sprite cannot be made or changed.
+
+use super::limits;
+use crate::renderer::math::{Region, Size};
+
+/// Why an effect cannot be made or changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum EffectError {
+    /// Its constants are past [`limits::MAX_CONSTANT_BYTES`].
+    #[error("{0} bytes of constants are past the limit of {most}", most = limits::MAX_CONSTANT_BYTES)]
+    ConstantsTooLarge(usize),
+
+    /// New constants are not the size of those that it was made with.
+    #[error("the effect has {had} bytes of constants, but {given} were given")]
+    #[non_exhaustive]
+    ConstantSize { had: usize, given: usize },
+
+    /// A texture's slot is past [`limits::MAX_TEXTURE_SLOTS`].
+    #[error("there is no texture slot {0}; the last is {last}", last = limits::MAX_TEXTURE_SLOTS - 1)]
+    NoSuchSlot(u32),
+
+    /// A sprite effect was given a texture in a slot that the sprites' own take.
+    #[error("slot {0} is taken: a sprite effect's own textures go in slots 0 to 7")]
+    SpriteSlot(u32),
+
+    /// A texture was made by another renderer.
+    #[error("this texture belongs to another renderer")]
+    ForeignTexture,
+
+    /// A new vertex shader would no longer fit the values that draws give.
+    #[error(
+        "the new vertex shader takes {new} bytes of values for each draw, and the effect has {had}"
+    )]
+    #[non_exhaustive]
+    ValueSize { had: usize, new: usize },
+
+    /// Between a draw and its frame's submission, the effect was given that draw's target.
+    #[error("an effect was changed to sample the target that it had been drawn into")]
+    SamplesOwnTarget,
+
+    /// Its depth bias is not a finite number.
+    #[error("a depth bias must be finite")]
+    DepthBias,
+
+    /// A material's properties were asked of another kind of effect.
+    #[error("this needs an effect that was made from a `Material`, and has its fragment shader")]
+    NotMaterial,
+
+    /// It is to be watched, but has no file.
+    #[error("there is no file to watch: neither of the effect's shaders came from `Shader::load`")]
+    NothingToWatch,
+}
+
+/// Why a texture cannot be made or changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum TextureError {
+    /// The texels do not fill the texture or the region.
+    #[error("the texels take {needed} bytes, but {given} were given")]
+    #[non_exhaustive]
+    Length { needed: usize, given: usize },
+
+    /// An array has no layer, or more than [`limits::MAX_LAYERS`].
+    #[error("an array cannot have {0} layers; give from 1 to {most}", most = limits::MAX_LAYERS)]
+    Layers(u32),
+
+    /// It is past [`limits::MAX_TEXTURE_BYTES`].
+    #[error("a texture may be at most {} MiB", limits::MAX_TEXTURE_BYTES >> 20)]
+    TooLarge,
+
+    /// Depth, samples or drawing were asked of a texture that is not a target.
+    #[error("this needs a texture that was made with `TextureData::target`")]
+    NotTarget,
+
+    /// Depths cannot be averaged.
+    #[error("a depth texture cannot have mipmaps")]
+    DepthMipmaps,
+
+    /// Texels were written to a target.
+    #[error("a target is changed only by drawing into it")]
+    WriteToTarget,
+
+    /// A region or layer is not within the texture.
+    #[error("{region} of layer {layer} is outside a texture of {size} with {layers} layers")]
+    #[non_exhaustive]
+    Outside { region: Region, layer: u32, size: Size, layers: u32 },
+}
+
+/// Why a sprite, or a set of them, cannot be had.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum SpriteError {
+    /// A tile has no area, or not one of them fits.
+    #[error("no tile of {tile} can be cut from a picture of {picture}")]
+    TileSize { tile: Size, picture: Size },
+
+    /// The sheet is past [`limits::MAX_TILES`].
+    #[error("a sheet holds at most {} tiles", limits::MAX_TILES)]
+    TooManyTiles,
+
+    /// A tile's index is past the end. It is `None` if it was negative.
+    #[error("there is no tile {}: there are {tiles}, counted from 0", index.map_or("with a negative number".into(), |it| it.to_string()))]
+    NoSuchTile { index: Option<usize>, tiles: usize },
+
+    /// No sprite or animation has this name or number.
+    #[error("there is nothing called \"{0}\"")]
+    NoSuchName(String),
+
+    /// A region is not within the picture.
+    #[error("{region} is not within a picture of {picture}")]
+    #[non_exhaustive]
+    Outside { region: Region, picture: Size },
+
+    /// An animation has no frame, or a frame's time is not above 0.
+    #[error("an animation needs a frame, and each frame a time above 0")]
+    Animation,
+}

@@ -1,0 +1,122 @@
+//! Why a shader cannot be read, or does not fit its effect.
+
+use super::limits;
+
+/// The newest `TF_INTERFACE_VERSION` of `twinframe.glsl` that this library serves.
+pub(crate) const INTERFACE_VERSION: u32 = 1;
+
+/// Why bytes are not a usable [`Shader`](crate::Shader).
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShaderError {
+    /// They are some other kind of file.
+    #[error(
+        "this is not SPIR-V. If it is GLSL, name it .vert or .frag and turn on the feature `glsl`, \
+         or compile it: `glslc FILE -o FILE.spv`, with `twinframe.glsl` beside it"
+    )]
+    NotSpirv,
+
+    /// GLSL's name does not say which stage it is for.
+    #[error("the name of a GLSL shader must end in .vert or .frag")]
+    UnknownStage,
+
+    /// They start as SPIR-V but are cut off or altered.
+    #[error("the SPIR-V is damaged: {0}")]
+    Damaged(String),
+
+    /// They are past [`limits::MAX_SHADER_BYTES`].
+    #[error("a shader may be at most {} MiB", limits::MAX_SHADER_BYTES >> 20)]
+    TooLarge,
+
+    /// The module has this many entry points, and not one.
+    #[error("it has {0} entry points; compile each shader to a file of its own")]
+    EntryPoints(usize),
+
+    /// It needs something that the renderer does not offer.
+    #[error("it uses {0}, which Twinframe does not support")]
+    Unsupported(String),
+
+    /// It was compiled against this version of `twinframe.glsl`, which is newer than the library.
+    #[error("it needs version {0} of the shader interface; this Twinframe has {INTERFACE_VERSION}")]
+    TooNew(u32),
+}
+
+/// Why a shader does not fit its effect.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum InterfaceError {
+    /// A fragment shader stands in the vertex shader's place.
+    #[error("a vertex shader is needed here, and this is a fragment shader")]
+    NotVertexShader,
+
+    /// A vertex shader stands in the fragment shader's place.
+    #[error("a fragment shader is needed here, and this is a vertex shader")]
+    NotFragmentShader,
+
+    /// The vertex shader reads something that the vertex type lacks.
+    #[error("it reads `{name}` at location {location}, where {vertex} has no attribute")]
+    #[non_exhaustive]
+    MissingAttribute { name: String, location: u32, vertex: &'static str },
+
+    /// The fragment shader reads something that the vertex shader does not write.
+    #[error("it reads `{name}` at location {location}, which the vertex shader does not write")]
+    #[non_exhaustive]
+    MissingOutput { name: String, location: u32 },
+
+    /// An input is read as one type and given as another.
+    #[error("it reads `{name}` at location {location} as {read_as}, but is given {given}")]
+    #[non_exhaustive]
+    InputType { name: String, location: u32, read_as: String, given: String },
+
+    /// The fragment shader's output is not one colour.
+    #[error("its only output must be `layout(location = 0) out vec4`")]
+    ColorOutput,
+
+    /// The shaders have a `TF_CONSTANTS` block, and the effect has nothing to fill it with.
+    #[error("the block `{name}` takes {needed} bytes; give them with `EffectData::constants`")]
+    #[non_exhaustive]
+    MissingConstants { name: String, needed: usize },
+
+    /// A uniform block is not the size of the constants that fill it.
+    #[error(
+        "the block `{name}` takes {needed} bytes, but is given {given}. Its layout is std140, \
+         and a bare number in Rust is an f64; see `EffectData::constants`"
+    )]
+    #[non_exhaustive]
+    ConstantSize { name: String, needed: usize, given: usize },
+
+    /// Two `TF_CONSTANTS` blocks would read the same bytes as different things.
+    #[error(
+        "the blocks `{name}` and `{other}` differ; an effect has one, which both shaders share"
+    )]
+    #[non_exhaustive]
+    TwoBlocks { name: String, other: String },
+
+    /// The fragment shader reads a draw's own value.
+    #[error("it reads `{name}`, but `TF_PER_DRAW` is for the vertex shader, which can hand it on")]
+    #[non_exhaustive]
+    PerDrawInFragment { name: String },
+
+    /// The vertex shader of an effect that draws points does not give their size.
+    #[error("it must set `gl_PointSize` to draw points")]
+    PointSize,
+
+    /// The shader samples a texture that the effect lacks.
+    #[error("it samples `{name}` in slot {slot}, which has no texture; see `EffectData::texture`")]
+    #[non_exhaustive]
+    MissingTexture { name: String, slot: u32 },
+
+    /// A sampler and its texture are of different kinds.
+    #[error("`{name}`, in slot {slot}, {cause}")]
+    #[non_exhaustive]
+    TextureKind { name: String, slot: u32, cause: &'static str },
+
+    /// The shader uses a binding that the renderer does not fill.
+    #[error(
+        "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound. \
+         Use `TF_CONSTANTS`, or `TF_TEXTURE` with one sampler2D, sampler2DArray or sampler2DShadow"
+    )]
+    #[non_exhaustive]
+    UnknownBinding { name: String, set: u32, binding: u32 },
+}

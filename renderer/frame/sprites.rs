@@ -1,0 +1,90 @@
+//! The calls that put sprites in a frame or in a queue.
+
+use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, Targets};
+use crate::renderer::error::DrawError;
+use crate::renderer::math::Rect;
+use crate::renderer::resources::Resources;
+
+pub(super) fn check_material(
+    material: &SpriteMaterial,
+    resources: &Resources,
+    targets: &Targets,
+) -> Result<(), DrawError> {
+    let (texture, effect) = (material.textures[0].as_ref(), material.effect.as_ref());
+    if texture.is_some_and(|texture| !texture.block().owner.is(resources)) {
+        Err(DrawError::ForeignHandle("sprite"))
+    } else if effect.is_some_and(|effect| !effect.block().owner.is(resources)) {
+        Err(DrawError::ForeignHandle("effect"))
+    } else if targets.iter().any(|it| texture == Some(it) || effect.is_some_and(|e| e.samples(it)))
+    {
+        Err(DrawError::SamplesOwnTarget)
+    } else {
+        Ok(())
+    }
+}
+
+fn check_clip(clip: Option<Rect>) -> Result<Option<Rect>, DrawError> {
+    let is_finite = clip.is_none_or(|clip| clip.is_finite());
+    if is_finite { Ok(clip) } else { Err(DrawError::Sprite("its clip must be finite")) }
+}
+
+impl Frame {
+    /// Draws a sprite, a rectangle or a line.
+    ///
+    /// A view's sprites cover its meshes. They are drawn by layer, and within a layer in the order of
+    /// the calls.
+    #[inline(always)]
+    #[track_caller]
+    pub fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
+        if !self.is_up_to_date() {
+            self.sync_effect_edits();
+            if self.tracks_lines {
+                self.snapshot.sprites.lines.note(self.snapshot.sprites.records.len());
+            }
+        }
+        let Snapshot { sprites, views, .. } = &mut self.snapshot;
+        let check = |material: &SpriteMaterial| {
+            check_material(material, &self.resources, &views[views.len() - 1].targets)
+        };
+        if let Err(cause) = sprites.push(&draw, check) {
+            self.report_about(cause, draw.labels());
+        }
+    }
+
+    /// Shows the sprites that follow only within this rectangle, which is in their own units. It
+    /// lasts until the next call, or the next view.
+    #[track_caller]
+    pub fn set_clip(&mut self, clip: Option<Rect>) {
+        match check_clip(clip) {
+            Ok(clip) => self.snapshot.sprites.set_clip(clip),
+            Err(cause) => self.report(cause),
+        }
+    }
+
+    /// The pixels in one unit of sprites, under the current 2D camera, for what is rasterised to fit, as
+    /// text is. A zoom that is not whole is rounded up to a quarter of a doubling.
+    pub fn density(&self) -> f32 {
+        self.view().camera_2d.density(self.view().constants.viewport())
+    }
+}
+
+impl DrawQueue {
+    /// As [`Frame::draw_sprite`].
+    #[inline(always)]
+    #[track_caller]
+    pub fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
+        self.sprites.lines.note(self.sprites.records.len());
+        if let Err(cause) = self.sprites.push(&draw, |_| Ok(())) {
+            self.report_about(cause, draw.labels());
+        }
+    }
+
+    /// As [`Frame::set_clip`]. It lasts until the queue is emptied.
+    #[track_caller]
+    pub fn set_clip(&mut self, clip: Option<Rect>) {
+        match check_clip(clip) {
+            Ok(clip) => self.sprites.set_clip(clip),
+            Err(cause) => self.report(cause),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! A plan: what to draw, in order.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{SpriteBatch, SpritePlan};
+use crate::renderer::frame::Snapshot;
+use crate::renderer::records::{EffectRecord, MeshRecord, Phase};
+use crate::renderer::util::{footprint, measured};
+
+/// What to draw, in order. Each level is made of runs of the level below it:
+///
+/// ```text
+/// views      |           0           |     1     |
+/// batches    |      a      |    b    |     c     |   one Vulkan command each
+/// commands   | mesh | mesh |  mesh   | mesh |mesh|   one instanced draw each
+/// order      |7 2 9 | 0 4  | 1 3 5 8 | 10   | 11 |   the snapshot's draws
+/// ```
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    /// For each of the snapshot's views, its batches.
+    pub views: Vec<Range<usize>>,
+    /// The views in the order that they run: those of textures, and then the window's.
+    pub sequence: Vec<usize>,
+    /// For each view, whether its pass needs a depth attachment.
+    pub has_depth: Vec<bool>,
+    pub batches: Vec<Batch>,
+    pub commands: Vec<DrawCommand>,
+    pub order: Vec<u32>,
+    /// How many draws were left out for being outside their view.
+    pub culled: usize,
+    /// In each view, these come after its batches.
+    pub sprites: SpritePlan,
+}
+footprint!(Plan: views, sequence, batches, commands, order, sprites);
+
+/// Commands that need no change of state between them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Batch {
+    pub state: BatchState,
+    pub commands: Range<u32>,
+}
+measured!(Batch: state, commands);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BatchState {
+    pub pipeline: u32,
+    pub bindings: Option<NonZeroU32>,
+    pub page: u32,
+    /// A mirror turns counter-clockwise triangles clockwise.
+    pub mirrored: bool,
+    /// Which of the snapshot's frozen queues holds its instances, if one does.
+    pub frozen: Option<u32>,
+}
+
+impl BatchState {
+    pub(super) fn new(mesh: &MeshRecord, effect: &EffectRecord, mirrored: bool) -> Self {
+        let EffectRecord { pipeline, bindings, .. } = *effect;
+        Self { pipeline, bindings, page: mesh.page, mirrored, frozen: None }
+    }
+
+    /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
+    /// pool has put a mesh. A group that spans pages becomes several batches.
+    pub(super) fn without_page(self) -> Self {
+        Self { page: u32::from(self.page == MeshRecord::TRANSIENT_PAGE), ..self }
+    }
+}
+
+/// One mesh drawn for a run of `Plan::order`. The GPU reads it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct DrawCommand {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub first_vertex: u32,
+    pub first_instance: u32,
+}
+measured!(DrawCommand: index_count, instance_count, first_index, first_vertex, first_instance);
+
+impl DrawCommand {
+    pub(super) fn new(mesh: &MeshRecord, instances: Range<u32>) -> Self {
+        let MeshRecord { first_vertex, first_index, index_count, .. } = *mesh;
+        let (first_instance, instance_count) = (instances.start, instances.end - instances.start);
+        Self { index_count, instance_count, first_index, first_vertex, first_instance }
+    }
+
+    pub fn instances(&self) -> Range<usize> {
+        self.first_instance as usize..(self.first_instance + self.instance_count) as usize
+    }
+}
+
+impl Plan {
+    /// The parts of `sequence` whose views share their targets. Each is one render pass.
+    pub fn passes<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = Range<usize>> {
+        let runs =
+            self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets);
+        runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end))
+    }
+
+    pub fn batches_of(&self, view: usize) -> &[Batch] {
+        &self.batches[self.views[view].clone()]
+    }
+
+    pub fn sprite_batches_of(&self, view: usize) -> &[SpriteBatch] {
+        &self.sprites.batches[self.sprites.views[view].clone()]
+    }
+
+    pub fn commands_of(&self, batch: &Batch) -> &[DrawCommand] {
+        &self.commands[batch.commands.start as usize..batch.commands.end as usize]
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.sequence.clear();
+        self.has_depth.clear();
+        self.views.clear();
+        self.batches.clear();
+        self.commands.clear();
+        self.order.clear();
+        self.culled = 0;
+    }
+
+    /// Adds a command to the view being planned, merged with the one before where it can be.
+    #[inline]
+    pub(super) fn push(&mut self, state: BatchState, command: DrawCommand) {
+        let view_start = self.views.last().map_or(0, |view| view.end);
+        let next = self.commands.len() as u32;
+        match (self.batches[view_start..].last_mut(), self.commands.last_mut()) {
+            (Some(batch), Some(last)) if batch.state == state => {
+                // Within one page, where its indices start identifies a mesh.
+                if last.first_index == command.first_index
+                    && last.instances().end == command.instances().start
+                {
+                    last.instance_count += command.instance_count;
+                    return;
+                }
+                batch.commands.end += 1;
+            }
+            _ => self.batches.push(Batch { state, commands: next..next + 1 }),
+        }
+        self.commands.push(command);
+    }
+
+    pub(super) fn end_view(&mut self) {
+        let start = self.views.last().map_or(0, |view| view.end);
+        self.views.push(start..self.batches.len());
+    }
+
+    /// Puts the views in order, and gives all those of a pass depth if one of them needs it.
+    pub(super) fn end(&mut self, snapshot: &Snapshot) {
+        self.sequence.extend(snapshot.run_order());
+        for pass in
+            self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets)
+        {
+            let needs_depth = |&view: &usize| {
+                let mut phases = self.sprite_batches_of(view).iter().flat_map(|it| it.effect.phase);
+                self.has_depth[view]
+                    || snapshot.views[view].targets.depth.is_some()
+                    || phases.any(|it| it != Phase::Overlay)
+            };
+            let has_depth = pass.iter().any(needs_depth);
+            pass.iter().for_each(|&view| self.has_depth[view] = has_depth);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! What shaders are told about their view: its camera, and its lights.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine2, Mat4, Vec2, Vec3, Vec4};
+
+use crate::renderer::data::Light;
+use crate::renderer::error::limits;
+use crate::renderer::math::{Camera2d, Color, Size};
+use crate::renderer::util::measured;
+
+/// `tf_frame` in `twinframe.glsl`. Matrices are four columns.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct FrameConstants {
+    pub world_to_camera: [[f32; 4]; 4],
+    pub camera_to_projected: [[f32; 4]; 4],
+    /// Real time since the start.
+    pub system_seconds: f32,
+    /// The game's own time, which can pause and run fast.
+    pub simulation_seconds: f32,
+    pub viewport_size: [f32; 2],
+}
+measured!(FrameConstants: world_to_camera, camera_to_projected, system_seconds,
+    simulation_seconds, viewport_size);
+const _: () = assert!(size_of::<FrameConstants>() == 144);
+
+impl FrameConstants {
+    pub fn viewport(&self) -> Size {
+        self.viewport_size.map(|side| side as u32).into()
+    }
+
+    pub fn world_to_clip(&self) -> Mat4 {
+        Mat4::from_cols_array_2d(&self.camera_to_projected)
+            * Mat4::from_cols_array_2d(&self.world_to_camera)
+    }
+
+    /// As the view's sprites' shaders see them: the camera's space is in pixels.
+    pub fn for_sprites(&self, camera: &Camera2d) -> Self {
+        let size = self.viewport();
+        let Affine2 { matrix2, translation } = camera.world_to_pixels(size);
+        let column = |it: Vec2, w| Vec4::new(it.x, it.y, 0.0, w);
+        let matrix = |x, y, offset| {
+            Mat4::from_cols(column(x, 0.0), column(y, 0.0), Vec4::Z, column(offset, 1.0))
+                .to_cols_array_2d()
+        };
+        let unit = 2.0 / size.to_vec2();
+        Self {
+            world_to_camera: matrix(matrix2.x_axis, matrix2.y_axis, translation),
+            camera_to_projected: matrix(Vec2::X * unit, Vec2::Y * unit, Vec2::NEG_ONE),
+            ..*self
+        }
+    }
+}
+
+/// The start of `tf_lights_` in `twinframe.glsl`. The lights that are not ambient follow it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct LightBlock {
+    /// The camera's position with W of 1, or the direction to an orthographic one with W of 0.
+    eye: [f32; 4],
+    ambient: [f32; 3],
+    count: u32,
+}
+
+impl LightBlock {
+    pub const MAX_BYTES: usize =
+        size_of::<Self>() + limits::MAX_LIGHTS * size_of::<[[f32; 4]; 2]>();
+
+    /// Appends the block of a view. One with no lights gets some from over the camera's shoulder.
+    pub fn write(constants: &FrameConstants, lights: &[Light], out: &mut Vec<u8>) {
+        let camera = Mat4::from_cols_array_2d(&constants.world_to_camera).inverse_or_zero();
+        let shoulder = camera.transform_vector3(Vec3::new(0.35, -0.55, -0.75));
+        let defaults =
+            [Light::ambient(Color::WHITE, 0.3), Light::directional(shoulder, Color::WHITE, 0.7)];
+        let lights = if lights.is_empty() { &defaults } else { lights };
+
+        let is_orthographic = constants.camera_to_projected[2][3] == 0.0;
+        let eye = if is_orthographic { camera.z_axis } else { camera.w_axis };
+        let direct = lights.iter().filter(|light| !light.is_ambient());
+        let ambient = lights.iter().filter(|light| light.is_ambient());
+        let ambient: Vec3 = ambient.map(|light| Vec3::from(light.color)).sum();
+        let count = direct.clone().count() as u32;
+        out.extend(bytemuck::bytes_of(&Self { eye: eye.into(), ambient: ambient.into(), count }));
+        for &Light { position, color: [r, g, b] } in direct {
+            out.extend(bytemuck::bytes_of(&[position, [r, g, b, 0.0]]));
+        }
+    }
+}

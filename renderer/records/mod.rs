@@ -1,0 +1,17 @@
+//! The bytes that shaders read, and the fixed-size records that the render thread works from.
+
+mod effect;
+mod frame_constants;
+mod frozen_layout;
+mod instance;
+mod mesh;
+mod source_lines;
+mod sprite;
+
+pub(crate) use effect::*;
+pub(crate) use frame_constants::*;
+pub(crate) use frozen_layout::*;
+pub use instance::*;
+pub(crate) use mesh::*;
+pub(crate) use source_lines::*;
+pub(crate) use sprite::*;

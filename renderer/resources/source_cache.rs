@@ -1,0 +1,160 @@
+//! Each live resource's source, from which a new device can be filled.
+//!
+//! It is kept by the reader of the log, and so is as of the last change that was applied. A frame
+//! that is drawn just after a recovery therefore sees exactly its own changes, like any other.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{ALL_LAYERS, BySlot, Change, ResourceId, ResourceKind, Resources, Source, SourceInfo};
+use crate::renderer::util::{Collection, Footprint};
+
+pub(crate) struct SourceCache {
+    sources: [BySlot<Source>; ResourceKind::COUNT],
+    /// The resources whose contents are not kept.
+    discarded: BTreeSet<ResourceId>,
+    refused_effects: BTreeSet<u32>,
+    /// The vertices, indices, texels and frozen draws that are kept.
+    pub content_bytes: usize,
+    /// All else that the sources take.
+    header_bytes: usize,
+    /// For those that do not say.
+    keeps_contents: bool,
+    /// Until something is missing, the lock on that list is left alone.
+    may_miss_data: bool,
+    resources: Resources,
+}
+
+impl SourceCache {
+    pub fn new(resources: &Resources, keeps_contents: bool) -> Self {
+        let (sources, discarded, refused_effects, content_bytes, header_bytes, may_miss_data) =
+            <_>::default();
+        let resources = resources.clone();
+        Self {
+            sources,
+            discarded,
+            refused_effects,
+            content_bytes,
+            header_bytes,
+            keeps_contents,
+            may_miss_data,
+            resources,
+        }
+    }
+
+    /// Takes note of a change that the GPU has been given, or has refused.
+    pub fn update(&mut self, change: &Change, constants: &[u8], is_refused: bool) {
+        match *change {
+            Change::Set { slot, ref source } => self.set(slot, source, is_refused),
+            Change::ReplaceMeshes(ref meshes) => {
+                meshes.iter().for_each(|(slot, data)| match is_refused {
+                    true => self.set_missing((ResourceKind::Mesh, *slot), 0..1),
+                    false => self.set(*slot, &Source::Mesh(data.clone()), false),
+                })
+            }
+            Change::SetConstants { slot, ref bytes } => {
+                if let Some(Source::Effect(it)) =
+                    self.sources[ResourceKind::Effect as usize].get_mut(slot)
+                {
+                    Arc::make_mut(it).bindings.constants.copy_from_slice(&constants[bytes.clone()]);
+                }
+            }
+            Change::WriteTexture { slot, layer, region, ref texels } => {
+                match self.sources[ResourceKind::Texture as usize].get_mut(slot) {
+                    Some(Source::Texture(it)) if !it.bytes().is_empty() => {
+                        Arc::make_mut(it).write(layer, region, texels)
+                    }
+                    Some(Source::Texture(blank)) if region == blank.size().into() => {
+                        self.set_supplied((ResourceKind::Texture, slot), layer..layer + 1);
+                    }
+                    _ => {}
+                }
+            }
+            Change::Drop(id) => self.replace(id, None),
+            Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
+        }
+    }
+
+    fn set(&mut self, slot: u32, source: &Source, is_refused: bool) {
+        let SourceInfo { kind, content_bytes, keep_source, .. } = source.info();
+        let keeps = keep_source.unwrap_or(self.keeps_contents) || content_bytes == 0;
+        let kept = if keeps && !is_refused { source.clone() } else { source.without_contents() };
+        // What there was no room for must not push out what there was, on a new device. Even a
+        // blank texture takes its room.
+        self.replace(
+            (kind, slot),
+            Some(kept).filter(|_| !is_refused || kind != ResourceKind::Texture),
+        );
+        match (is_refused, kind) {
+            (true, ResourceKind::Effect) => _ = self.refused_effects.insert(slot),
+            (true, _) => self.set_missing((kind, slot), 0..1),
+            (false, _) => self.discarded.extend((!keeps).then_some((kind, slot))),
+        }
+    }
+
+    fn replace(&mut self, id @ (kind, slot): ResourceId, new: Option<Source>) {
+        let bytes = |source: &Option<Source>| match source.as_ref().map(Source::info) {
+            None => (0, 0),
+            Some(it) if kind == ResourceKind::Effect => (0, it.header_bytes + it.content_bytes),
+            Some(it) => (it.content_bytes, it.header_bytes),
+        };
+        let (added, old) =
+            (bytes(&new), std::mem::replace(self.sources[kind as usize].entry(slot), new));
+        self.content_bytes = self.content_bytes + added.0 - bytes(&old).0;
+        self.header_bytes = self.header_bytes + added.1 - bytes(&old).1;
+        self.discarded.remove(&id);
+        if kind == ResourceKind::Effect {
+            self.refused_effects.remove(&slot);
+        }
+        self.set_supplied(id, ALL_LAYERS);
+    }
+
+    fn set_missing(&mut self, id: ResourceId, layers: Range<u32>) {
+        self.may_miss_data = true;
+        self.resources.0.missing_data.lock().add(id, layers);
+    }
+
+    fn set_supplied(&mut self, id: ResourceId, layers: Range<u32>) {
+        if self.may_miss_data {
+            let mut missing = self.resources.0.missing_data.lock();
+            missing.remove(id, layers);
+            self.may_miss_data = !missing.is_empty();
+        }
+    }
+
+    pub fn get(&self, (kind, slot): ResourceId) -> Option<&Source> {
+        self.sources[kind as usize].get(slot)
+    }
+
+    /// The changes that make every live resource on a new device.
+    pub fn replay(&self) -> impl Iterator<Item = Change> {
+        let all = || self.sources.iter().flat_map(|kind| (0..).zip(&kind.0));
+        // Effects come first, being vital. Those that read a texture as data are set again once it is there.
+        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.textures.iter().any(|it| it.as_data)));
+        all()
+            .chain(again)
+            .filter_map(|(slot, source)| Some(Change::Set { slot, source: source.clone()? }))
+    }
+
+    /// Whether a new device is no good if it refuses this. Nobody could supply an effect again.
+    pub fn is_required(&self, change: &Change) -> bool {
+        matches!(change, Change::Set { slot, source: Source::Effect(_) } if !self.refused_effects.contains(slot))
+    }
+
+    /// After a replay, of which these changes were refused. Returns how many resources need data.
+    pub fn count_losses(&mut self, refused: &[Change]) -> usize {
+        refused.iter().for_each(|change| self.update(change, &[], true));
+        for id in self.discarded.clone() {
+            let layers =
+                if let Some(Source::Texture(it)) = self.get(id) { it.shape.layers } else { 1 };
+            self.set_missing(id, 0..layers);
+        }
+        self.resources.0.missing_data.lock().count()
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let slots = self.sources.iter().map(|kind| kind.0.footprint());
+        Footprint::exactly(self.content_bytes + self.header_bytes) + slots.sum()
+    }
+}

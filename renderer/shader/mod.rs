@@ -1,0 +1,10 @@
+//! SPIR-V: reading it, validating it, and reflecting its interface.
+
+mod interface;
+mod module;
+mod reflect;
+mod validate;
+
+pub(crate) use interface::*;
+pub use module::*;
+use reflect::*;

@@ -1,0 +1,185 @@
+//! One compiled shader.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Interface, Validation, reflect, spirv_words};
+use crate::renderer::error::{Error, Result, ShaderError, limits};
+use crate::renderer::util::debug_as;
+
+/// A vertex or fragment shader in SPIR-V. Cloning it is cheap.
+///
+/// Its structure and its types are checked, and what it takes in and gives out. What it does is
+/// trusted: it is code that runs on the GPU, so load only shaders that you would run as a program.
+#[derive(Clone)]
+pub struct Shader(Arc<Compiled>);
+
+struct Compiled {
+    name: String,
+    words: Box<[u32]>,
+    hash: u64,
+    interface: Interface,
+    /// The file that it was loaded from, if any, and then those that it included.
+    #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "only reloading reads it"))]
+    files: Vec<PathBuf>,
+}
+
+impl Shader {
+    /// The text of `twinframe.glsl`, the file that shaders include.
+    pub const INCLUDE_SOURCE: &str = include_str!("../../shaders/twinframe.glsl");
+
+    /// Reads the bytes of a `.spv` file. Errors call the shader by `name`.
+    pub fn from_spirv(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::from_files(name, bytes, Vec::new())
+    }
+
+    pub(crate) fn from_files(name: &str, bytes: &[u8], files: Vec<PathBuf>) -> Result<Self> {
+        Self::read(name, bytes, files, Validation::Needed)
+    }
+
+    /// One of `shaders/built_in/`. The tests validate those, so that no program's start has to.
+    pub(crate) fn built_in(name: &str, bytes: &[u8]) -> Self {
+        Self::read(name, bytes, Vec::new(), Validation::Done).expect("built-in shaders are valid")
+    }
+
+    fn read(name: &str, bytes: &[u8], files: Vec<PathBuf>, validation: Validation) -> Result<Self> {
+        let read = || {
+            if bytes.len() > limits::MAX_SHADER_BYTES {
+                return Err(ShaderError::TooLarge);
+            }
+            let words = spirv_words(bytes)?;
+            let interface = reflect(&words, validation)?;
+            let hash = rustc_hash::FxBuildHasher.hash_one(&words);
+            Ok(Self(Arc::new(Compiled { name: name.into(), words, hash, interface, files })))
+        };
+        read().map_err(|cause| Error::Shader { name: name.into(), cause })
+    }
+
+    /// Code of our own making, which may use what [`Self::from_spirv`] would refuse.
+    #[cfg(feature = "capture")]
+    pub(crate) fn rewritten(&self, words: Box<[u32]>, interface: Interface) -> Self {
+        let (name, hash) = (self.0.name.clone(), rustc_hash::FxBuildHasher.hash_one(&words));
+        Self(Arc::new(Compiled { name, words, hash, interface, files: Vec::new() }))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    #[cfg(feature = "glsl")]
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    pub(crate) fn words(&self) -> &[u32] {
+        &self.0.words
+    }
+
+    pub(crate) fn entry_point(&self) -> &str {
+        &self.0.interface.entry_point
+    }
+
+    pub(crate) fn interface(&self) -> &Interface {
+        &self.0.interface
+    }
+}
+
+/// Shaders are equal when their code is, whatever they are called.
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.words == other.0.words
+    }
+}
+
+impl Eq for Shader {}
+
+impl Hash for Shader {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash.hash(state);
+    }
+}
+
+debug_as!(Shader, |it| "Shader({})", it.name());
+
+/// The [`Shader`] that `build.rs` made from a file in `shaders/`, read once.
+macro_rules! built_in_shader {
+    ($file:literal) => {{
+        use $crate::renderer::shader::Shader;
+        static SHADER: std::sync::LazyLock<Shader> = std::sync::LazyLock::new(|| {
+            let spirv = include_bytes!(concat!(env!("OUT_DIR"), "/", $file, ".spv"));
+            Shader::built_in($file, spirv)
+        });
+        SHADER.clone()
+    }};
+}
+pub(crate) use built_in_shader;
+
+#[cfg(test)]
+mod tests {
+    use super::super::BindingKind;
+    use super::*;
+
+    const VERTEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/vertex_color.vert.spv"));
+
+    fn refusal(bytes: &[u8]) -> ShaderError {
+        match Shader::from_spirv("test.spv", bytes) {
+            Err(Error::Shader { name, cause }) if name == "test.spv" => cause,
+            other => panic!("{} bytes gave {other:?}", bytes.len()),
+        }
+    }
+
+    #[test]
+    fn the_built_in_vertex_shader_is_reflected() {
+        let shader = Shader::from_spirv("built in", VERTEX).unwrap();
+        let Interface { inputs, outputs, bindings, .. } = shader.interface();
+        let mut inputs = Vec::from_iter(inputs.iter().map(|v| (v.location, v.components)));
+        inputs.sort();
+        assert_eq!(inputs, [(0, 3), (1, 4), (12, 4), (13, 4), (14, 4), (15, 4)]);
+        assert_eq!(Vec::from_iter(outputs.iter().map(|v| &v.name[..])), ["color"]);
+        let bindings = Vec::from_iter(bindings.iter().map(|b| (b.set, b.binding, b.kind)));
+        assert_eq!(bindings, [(0, 0, BindingKind::Uniform { bytes: 144 })]);
+    }
+
+    #[test]
+    fn other_files_are_not_spirv() {
+        for bytes in [&b""[..], b"#v", b"#version 450\nvoid main() {}\n", b"\x89PNG\r\n\x1a\n"] {
+            assert_eq!(refusal(bytes), ShaderError::NotSpirv);
+        }
+        assert_eq!(refusal(&vec![0; limits::MAX_SHADER_BYTES + 4]), ShaderError::TooLarge);
+    }
+
+    #[test]
+    fn a_file_cut_off_anywhere_is_damaged() {
+        for length in (4..VERTEX.len()).step_by(2) {
+            assert!(matches!(refusal(&VERTEX[..length]), ShaderError::Damaged(_)), "{length}");
+        }
+    }
+
+    #[test]
+    fn a_wrong_number_of_ids_is_damage() {
+        for bound in [1, u32::MAX] {
+            let bytes = [&VERTEX[..12], &bound.to_le_bytes(), &VERTEX[16..]].concat();
+            assert!(matches!(refusal(&bytes), ShaderError::Damaged(_)));
+        }
+    }
+
+    #[test]
+    fn either_byte_order_gives_the_same_shader() {
+        let swapped = Vec::from_iter(VERTEX.chunks(4).flat_map(|word| word.iter().rev()).copied());
+        assert_eq!(Shader::from_spirv("a", &swapped), Shader::from_spirv("b", VERTEX));
+    }
+
+    #[test]
+    fn altered_files_never_panic() {
+        let mut rng = fastrand::Rng::with_seed(2);
+        let refused = (0..3000).filter(|_| {
+            let mut bytes = VERTEX.to_vec();
+            for _ in 0..rng.usize(1..4) {
+                bytes[rng.usize(..VERTEX.len())] = rng.u8(..);
+            }
+            Shader::from_spirv("altered", &bytes).is_err()
+        });
+        assert!(refused.count() > 500);
+    }
+}

@@ -1,0 +1,144 @@
+//! Keeps a working back end. When the device is lost, as on waking from sleep or after a driver
+//! update, it makes a new one, fills it from the sources, and does the interrupted work again.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::resources::{Change, Resources, SourceCache};
+use crate::renderer::vulkan::{Backend, Host};
+
+/// A GPU that is being reset cannot be opened for a moment.
+const OPENING_TRIES: u32 = 10;
+const OPENING_PAUSE: Duration = Duration::from_millis(200);
+
+/// The GPU was lost, and the renderer has carried on with a new device. Every handle still works.
+///
+/// Targets have lost their pictures, and read-backs that were on their way give an error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recovery {
+    /// How many meshes, textures and frozen queues must be supplied again, since their sources were
+    /// not [kept](crate::Config::keep_sources) or there was no room. Each one's `needs_data` is true.
+    pub needing_data: usize,
+}
+
+pub(super) struct DeviceRecovery {
+    /// `None` only if it could not be replaced.
+    pub backend: Option<Backend>,
+    pub host: Host,
+    pub sources: SourceCache,
+    /// When the device was lost, within the last minute, or during the work in hand.
+    losses: VecDeque<Instant>,
+    pub recoveries: u32,
+    /// The last one, until it is passed on.
+    pub recovery: Option<Recovery>,
+    /// What the application has been promised.
+    max_texture_size: u32,
+    device_name: String,
+}
+
+impl DeviceRecovery {
+    pub fn new(host: Host, backend: Backend, resources: &Resources, keeps_sources: bool) -> Self {
+        let (sources, max_texture_size) =
+            (SourceCache::new(resources, keeps_sources), resources.max_texture_size());
+        let (losses, device_name, backend) =
+            (VecDeque::new(), backend.device_name().into(), Some(backend));
+        Self {
+            backend,
+            host,
+            sources,
+            losses,
+            recoveries: 0,
+            recovery: None,
+            max_texture_size,
+            device_name,
+        }
+    }
+
+    pub fn attempt<T>(&mut self, mut work: impl FnMut(&mut Backend) -> Result<T>) -> Result<T> {
+        self.attempt_with(|backend, _| work(backend))
+    }
+
+    pub fn attempt_with<T>(
+        &mut self,
+        mut work: impl FnMut(&mut Backend, &SourceCache) -> Result<T>,
+    ) -> Result<T> {
+        self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
+        loop {
+            match work(self.backend.as_mut().ok_or(Error::ShutDown)?, &self.sources) {
+                Err(loss @ Error::DeviceLost { .. }) => self.recover(loss)?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    pub fn apply(&mut self, change: &Change, constants: &[u8]) -> Result<()> {
+        let applied = self.attempt(|backend| backend.apply(change, constants));
+        self.sources.update(change, constants, applied.is_err());
+        applied.map_err(|error| error.about(change.label()))
+    }
+
+    fn recover(&mut self, loss: Error) -> Result<()> {
+        loop {
+            // First, since a window can have only one swapchain.
+            self.backend = None;
+            self.losses.push_back(Instant::now());
+            if self.losses.len() > limits::MAX_RECOVERIES_PER_MINUTE {
+                return Err(loss);
+            }
+            log::warn!("{loss}; making a new device");
+            match self.rebuild() {
+                Err(Error::DeviceLost { .. }) => {}
+                outcome => return outcome.map_err(Error::fatal),
+            }
+        }
+    }
+
+    fn rebuild(&mut self) -> Result<()> {
+        let mut opened = Backend::new(&self.host);
+        for _ in 1..OPENING_TRIES {
+            // Another GPU is taken only if this one does not come back.
+            match opened {
+                Ok(ref backend) if backend.device_name() == self.device_name => break,
+                Err(Error::WindowLost) => break,
+                _ => drop(opened),
+            }
+            std::thread::sleep(OPENING_PAUSE);
+            opened = Backend::new(&self.host);
+        }
+        let mut backend = opened?;
+        if backend.max_texture_size() < self.max_texture_size {
+            let cause = format!("{} cannot hold such large images", backend.device_name());
+            return Err(Error::Vulkan { action: "replacing a lost GPU", cause });
+        }
+
+        let mut refused = Vec::new();
+        for change in self.sources.replay() {
+            match backend.apply(&change, &[]) {
+                Ok(()) => {}
+                Err(error) if error.is_fatal() || self.sources.is_required(&change) => {
+                    return Err(error);
+                }
+                Err(_) => refused.push(change),
+            }
+        }
+        let needing_data = self.sources.count_losses(&refused);
+        if needing_data > 0 {
+            log::warn!(
+                "{needing_data} resources went with the old device, and must be supplied again"
+            );
+        }
+        self.device_name = backend.device_name().into();
+        self.backend = Some(backend);
+        self.recoveries += 1;
+        self.recovery = Some(Recovery { needing_data });
+        Ok(())
+    }
+
+    /// Destroys everything, and checks that nothing was left.
+    pub fn close(self) -> Result<()> {
+        let closed = self.backend.map_or(Ok(()), Backend::close);
+        closed.and(self.host.close())
+    }
+}

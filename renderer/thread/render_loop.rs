@@ -1,0 +1,269 @@
+//! The render side: takes a snapshot, applies its changes to resources, plans it, draws it,
+//! and gives it back. The render thread runs this in a loop. Without threads, `submit` runs one
+//! turn of it in place.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::{DeviceRecovery, Recovery};
+use crate::renderer::data::OnReady;
+use crate::renderer::error::{Error, Result};
+use crate::renderer::frame::{Kind, Snapshot};
+use crate::renderer::handoff::{Closed, RenderEnd, SNAPSHOTS};
+use crate::renderer::report::Stats;
+use crate::renderer::resources::{Change, ChangeLog, ChangeReader};
+use crate::renderer::util::Footprint;
+use crate::renderer::vulkan::Backend;
+
+/// What the render side tells the application, apart from the snapshots.
+#[derive(Default)]
+pub(super) struct Status {
+    pub stats: Stats,
+    /// The first failure since the application last asked.
+    pub error: Option<Error>,
+    pub recovery: Option<Recovery>,
+    /// Why the render side stopped, if it did not choose to.
+    pub fatal: Option<Error>,
+}
+
+pub(super) struct RenderLoop {
+    side: RenderSide,
+    /// Dropped last, so that when the application sees it close, the device has gone.
+    handoff: RenderEnd,
+    on_ready: OnReady,
+}
+
+struct RenderSide {
+    device: DeviceRecovery,
+    changes: ChangeReader,
+    /// The changes that came with no frame.
+    log: ChangeLog,
+    status: Arc<Mutex<Status>>,
+    snapshot_footprints: [Footprint; SNAPSHOTS],
+    /// When the statistics last took the time, and how long the back end had waited by then.
+    clocked: (Instant, Duration),
+}
+
+impl RenderLoop {
+    pub fn new(
+        device: DeviceRecovery,
+        changes: ChangeReader,
+        handoff: RenderEnd,
+        status: Arc<Mutex<Status>>,
+        on_ready: OnReady,
+    ) -> Self {
+        let (log, snapshot_footprints) = Default::default();
+        let clocked = (Instant::now(), Duration::ZERO);
+        let side = RenderSide { device, changes, log, status, snapshot_footprints, clocked };
+        Self { side, handoff, on_ready }
+    }
+
+    /// The render thread.
+    pub fn run(mut self) {
+        let status = self.side.status.clone();
+        let on_ready = self.on_ready.clone();
+        catch_panic(&status, || while self.turn(true) {});
+        self.close();
+        on_ready();
+    }
+
+    /// Draws a frame if there is one, and applies what changes it can. With `may_sleep` it first
+    /// waits for one or the other. Returns whether there may be more to do later.
+    pub fn turn(&mut self, may_sleep: bool) -> bool {
+        let backend = self.side.device.backend.as_ref();
+        let idle_timeout =
+            backend.filter(|_| may_sleep).map_or(Duration::ZERO, Backend::idle_timeout);
+        let next = self.handoff.next(&self.side.changes.changed, idle_timeout);
+        let began = self.side.start_clock(may_sleep);
+        let work = if matches!(next, Ok(Some(_))) { "draw a frame" } else { "upload and tidy" };
+
+        match next {
+            Ok(Some(mut snapshot)) => {
+                self.side.apply(&mut snapshot.changes);
+                self.side.draw(&snapshot);
+                snapshot.drop_requests();
+                self.handoff.give_back(snapshot);
+                (self.on_ready)();
+            }
+            Ok(None) => {}
+            Err(Closed) => return false,
+        }
+        let mut log = std::mem::take(&mut self.side.log);
+        self.side.changes.take_changes(&mut log, !may_sleep);
+        self.side.apply(&mut log);
+        self.side.log = log;
+        // Without a thread there is nobody to deliver a screenshot later.
+        self.side.attempt(|backend| match !may_sleep && backend.has_readbacks() {
+            true => backend.wait_idle(),
+            false => backend.poll(),
+        });
+        self.side.device.host.timeline.add(Kind::RenderWork, work, [began, Instant::now()]);
+        self.side.publish()
+    }
+
+    /// Finishes the GPU's work and destroys everything.
+    pub fn close(self) {
+        let Self { side, handoff, on_ready } = self;
+        let status = side.status.clone();
+        catch_panic(&status, || side.close(&handoff, &on_ready));
+        drop(handoff);
+    }
+}
+
+impl RenderSide {
+    fn close(mut self, handoff: &RenderEnd, on_ready: &OnReady) {
+        self.attempt(|backend| match backend.wait_idle() {
+            // It is not worth replacing now.
+            Err(Error::DeviceLost { .. }) => Ok(()),
+            other => other,
+        });
+        self.publish();
+        let Self { mut device, changes, status, .. } = self;
+        drop(changes);
+        // Destroying a stuck GPU's objects may never end, so whoever is waiting is told first.
+        let is_stuck = matches!(status.lock().fatal, Some(Error::GpuTimeout { .. }));
+        if is_stuck {
+            device.backend.iter_mut().for_each(Backend::abandon_readbacks);
+            handoff.refuse_frames();
+            on_ready();
+        }
+        if let Err(error) = device.close() {
+            status.lock().error.get_or_insert(error);
+        }
+    }
+
+    fn draw(&mut self, snapshot: &Snapshot) {
+        #[cfg(feature = "capture")]
+        self.capture(snapshot);
+        let drawn = self.attempt(|backend| backend.draw(snapshot)).unwrap_or_default();
+        self.changes.frames_drawn += 1;
+
+        self.snapshot_footprints[usize::from(snapshot.index)] = snapshot.footprint();
+        let stats = &mut self.status.lock().stats;
+        stats.frames += 1;
+        (stats.draws, stats.sprites) = snapshot.counts();
+        (stats.culled, stats.vulkan_draw_commands) = (drawn.culled, drawn.draw_commands);
+        stats.frames_in_flight = drawn.frames_in_flight;
+    }
+
+    /// It comes before the drawing, while targets still hold what earlier frames left.
+    #[cfg(feature = "capture")]
+    fn capture(&mut self, snapshot: &Snapshot) {
+        for request in crate::renderer::capture::requests(snapshot) {
+            let take = |backend: &mut _, sources: &_| {
+                crate::renderer::capture::take(snapshot, sources, backend)
+            };
+            if let Some(capture) = self.unless_stopped(|device| device.attempt_with(take)) {
+                request.try_send(capture).ok();
+            }
+        }
+    }
+
+    fn apply(&mut self, log: &mut ChangeLog) {
+        for change in log.changes.drain(..) {
+            self.changes.acknowledge(&change);
+            self.unless_stopped(|device| device.apply(&change, &log.constants));
+            if let Change::Checkpoint(_) = change {
+                // Whoever waits for it reads the status as soon as it is dropped.
+                self.publish();
+            }
+        }
+    }
+
+    fn attempt<T>(&mut self, work: impl FnMut(&mut Backend) -> Result<T>) -> Option<T> {
+        self.unless_stopped(|device| device.attempt(work))
+    }
+
+    /// After a fatal error the GPU's state is unknown, so nothing more is asked of it.
+    fn unless_stopped<T>(
+        &mut self,
+        work: impl FnOnce(&mut DeviceRecovery) -> Result<T>,
+    ) -> Option<T> {
+        if self.status.lock().fatal.is_some() {
+            return None;
+        }
+        work(&mut self.device).map_err(|error| self.report(error)).ok()
+    }
+
+    fn report(&self, error: Error) {
+        let mut status = self.status.lock();
+        let first = if error.is_fatal() { &mut status.fatal } else { &mut status.error };
+        if first.is_none() {
+            *first = Some(error);
+        } else if first.as_ref() != Some(&error) {
+            drop(status);
+            log::error!("{error}");
+        }
+    }
+
+    /// The time since the last turn was a wait, if this is a thread that had nothing else to do.
+    fn start_clock(&mut self, was_waiting: bool) -> Instant {
+        let since = std::mem::replace(&mut self.clocked.0, Instant::now());
+        if was_waiting {
+            self.status.lock().stats.render_thread.add(Duration::ZERO, self.clocked.0 - since);
+            self.device.host.timeline.add(
+                Kind::RenderWait,
+                "wait for a frame",
+                [since, self.clocked.0],
+            );
+        }
+        self.clocked.0
+    }
+
+    /// Brings the status up to date, and returns whether the renderer can go on.
+    fn publish(&mut self) -> bool {
+        let fault = self.device.backend.as_mut().and_then(Backend::take_fault);
+        fault
+            .into_iter()
+            .chain(self.device.host.take_validation_error())
+            .for_each(|it| self.report(it));
+        let DeviceRecovery { backend: Some(backend), sources, recoveries, recovery, .. } =
+            &mut self.device
+        else {
+            return false;
+        };
+        let cpu = self.snapshot_footprints.into_iter().sum::<Footprint>()
+            + Footprint::exactly(SNAPSHOTS * size_of::<Snapshot>())
+            + backend.footprint()
+            + sources.footprint()
+            + self.changes.footprint();
+        let (gpu, gpu_peak) = backend.gpu_footprint();
+        let now = (Instant::now(), backend.waited());
+        // A new device counts its waiting from 0.
+        let (elapsed, blocked) = (now.0 - self.clocked.0, now.1.saturating_sub(self.clocked.1));
+        self.clocked = now;
+
+        let Status { stats, fatal, recovery: untold, .. } = &mut *self.status.lock();
+        if let Some(recovery) = recovery.take() {
+            *untold = Some(recovery);
+            (stats.device, stats.recoveries) = (backend.device_name().into(), *recoveries);
+        }
+        stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
+        stats.gpu_wait_seconds += blocked.as_secs_f64();
+        stats.pipelines = backend.pipeline_count();
+        stats.pool = backend.pool_use();
+        stats.source_bytes = sources.content_bytes;
+        stats.cpu_memory.update(cpu);
+        stats.gpu_memory.update(gpu);
+        stats.gpu_memory.peak_bytes = stats.gpu_memory.peak_bytes.max(gpu_peak);
+        fatal.is_none()
+    }
+}
+
+/// Makes a panic the fatal error, unless there is one. Call it while the handoff is still open, so
+/// that the cause is in place by the time that the application sees it close.
+fn catch_panic(status: &Mutex<Status>, work: impl FnOnce()) {
+    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(work)) {
+        let message = panic_message(&*payload);
+        status.lock().fatal.get_or_insert(Error::RenderThread { message });
+    }
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    format!("it panicked: {}", text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("?"))
+}

@@ -1,0 +1,8 @@
+//! What Rust lacks and every other part needs: types' sizes, memory in use, and prefetching.
+
+mod debug_as;
+mod footprint;
+mod prefetch;
+mod type_layout;
+
+pub(crate) use {debug_as::*, footprint::*, prefetch::*, type_layout::*};

@@ -1,0 +1,89 @@
+//! Reads things back from the GPU at once, for a capture. Each read waits for the GPU.
+
+use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
+
+use crate::renderer::error::Result;
+use crate::renderer::plan::Access;
+use crate::renderer::records::MeshRecord;
+use crate::renderer::vulkan::backend::Backend;
+use crate::renderer::vulkan::device::{Buffer, Commands};
+use crate::renderer::vulkan::frame::{copy_to_buffer, depths_as_floats};
+
+impl Backend {
+    pub fn window_samples(&self) -> u32 {
+        self.output.formats().samples.as_raw()
+    }
+
+    pub fn mesh_record(&self, slot: u32) -> MeshRecord {
+        self.resources.pool.records[slot as usize]
+    }
+
+    /// A mesh's indices follow its vertices.
+    pub fn vertex_bytes(&self, mesh: MeshRecord, stride: usize) -> usize {
+        match mesh.index_count {
+            0 => 0,
+            _ => {
+                let index_bytes = self.resources.pool.page(mesh.page).1.bytes();
+                mesh.first_index as usize * index_bytes - mesh.first_vertex as usize * stride
+            }
+        }
+    }
+
+    /// The vertices and then the indices of a mesh that is not empty.
+    pub fn fetch_mesh(&mut self, slot: u32, stride: usize) -> Result<[Vec<u8>; 2]> {
+        let record = self.mesh_record(slot);
+        let (buffer, index_type) = self.resources.pool.page(record.page);
+        let (start, width) = (record.first_vertex as usize * stride, index_type.bytes());
+        let middle = self.vertex_bytes(record, stride);
+        let length = middle + record.index_count as usize * width;
+        let mut vertices = self.fetch_buffer(buffer.raw(), start, length)?;
+        let indices = vertices.split_off(middle);
+        Ok([vertices, indices])
+    }
+
+    /// `None` if the GPU does not have it.
+    pub fn fetch_frozen(&mut self, slot: u32, bytes: usize) -> Result<Option<Vec<u8>>> {
+        self.resources
+            .frozen
+            .get(slot)
+            .map(Buffer::raw)
+            .map(|buffer| self.fetch_buffer(buffer, 0, bytes))
+            .transpose()
+    }
+
+    /// `None` if the GPU does not have it.
+    pub fn fetch_texture(&mut self, slot: u32) -> Result<Option<Vec<u8>>> {
+        let Some(texture) = self.resources.textures.get(slot) else { return Ok(None) };
+        let (image, shape, format) =
+            (texture.image.as_ref(), texture.shape, texture.image.spec.format);
+        let mut texels = self.fetch(shape.bytes(), |commands, to| {
+            commands.transition(image, Access::Sampled, Access::CopySource);
+            copy_to_buffer(commands, image, shape.layers, to);
+            commands.transition(image, Access::CopySource, Access::Sampled);
+        })?;
+        depths_as_floats(format, &mut texels);
+        Ok(Some(texels))
+    }
+
+    fn fetch_buffer(&mut self, from: vk::Buffer, start: usize, bytes: usize) -> Result<Vec<u8>> {
+        self.fetch(bytes, |commands, to| {
+            let (written, read) = (Flags::TRANSFER_WRITE, Flags::TRANSFER_READ);
+            commands.memory_barrier((Stage::TRANSFER, written), (Stage::TRANSFER, read));
+            let region = vk::BufferCopy::default().src_offset(start as u64).size(bytes as u64);
+            // SAFETY: the region lies within both buffers.
+            unsafe { commands.device().cmd_copy_buffer(commands.raw, from, to, &[region]) };
+            commands.memory_barrier((Stage::TRANSFER, written), (Stage::HOST, Flags::HOST_READ));
+        })
+    }
+
+    /// Runs commands that fill a buffer, and gives its bytes.
+    fn fetch(&mut self, bytes: usize, copy: impl FnOnce(&Commands, vk::Buffer)) -> Result<Vec<u8>> {
+        self.uploader.flush()?;
+        let mut buffer =
+            Buffer::for_readback(&self.uploader.device, bytes, "making room for a capture")?;
+        let commands = self.uploader.queue.begin()?;
+        copy(&commands, buffer.raw());
+        self.uploader.queue.run(commands)?;
+        Ok(buffer.mapped().to_vec())
+    }
+}

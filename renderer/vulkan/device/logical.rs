@@ -1,0 +1,269 @@
+//! The logical device and its allocator, and [`Owned`], which ties a Vulkan object to a Rust value.
+
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use ash::prelude::VkResult;
+use ash::{ext, khr, vk};
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, AllocatorCreateDesc};
+use gpu_allocator::{AllocationError, AllocationSizes};
+use parking_lot::Mutex;
+
+use super::{Adapter, ErrorContext, Instance, offers};
+use crate::renderer::error::{Error, Result};
+use crate::renderer::util::Footprint;
+
+pub(crate) struct Device {
+    raw: ash::Device,
+    heap: ManuallyDrop<Mutex<Heap>>,
+    names: Option<ext::debug_utils::Device>,
+    pub adapter: Adapter,
+    pub instance: Arc<Instance>,
+}
+
+struct Heap {
+    allocator: Allocator,
+    footprint: Footprint,
+    peak_reserved: usize,
+}
+
+impl Device {
+    pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool) -> Result<Self> {
+        let mut extensions = Vec::from_iter(presents.then_some(khr::swapchain::NAME.as_ptr()));
+        if offers(&adapter.extensions, khr::portability_subset::NAME) {
+            extensions.push(khr::portability_subset::NAME.as_ptr());
+        }
+        if adapter.links_pipelines() {
+            let names = [khr::pipeline_library::NAME, ext::graphics_pipeline_library::NAME];
+            extensions.extend(names.map(|name| name.as_ptr()));
+        }
+        let indirect = adapter.max_indirect_draws().is_some();
+        let features = vk::PhysicalDeviceFeatures::default()
+            .robust_buffer_access(true)
+            .full_draw_index_uint32(adapter.features.full_draw_index_uint32 == vk::TRUE)
+            .sampler_anisotropy(adapter.max_anisotropy() > 1.0)
+            .large_points(adapter.features.large_points == vk::TRUE)
+            .multi_draw_indirect(indirect)
+            .draw_indirect_first_instance(indirect);
+        // Vulkan 1.3 makes these mandatory, so there is no need to ask first.
+        let mut features_13 = vk::PhysicalDeviceVulkan13Features::default()
+            .dynamic_rendering(true)
+            .synchronization2(true)
+            .maintenance4(true)
+            .shader_demote_to_helper_invocation(true)
+            .shader_terminate_invocation(true);
+        let queues = [vk::DeviceQueueCreateInfo::default()
+            .queue_family_index(adapter.queue_family)
+            .queue_priorities(&[1.0])];
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut features_13);
+        let mut libraries = vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT::default()
+            .graphics_pipeline_library(true);
+        if adapter.links_pipelines() {
+            info = info.push_next(&mut libraries);
+        }
+        // Shadow samplers are an optional part of the portability subset, which MoltenVK has.
+        let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
+        if offers(&adapter.extensions, khr::portability_subset::NAME) {
+            let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
+            // SAFETY: the adapter is this instance's, and has the extension.
+            unsafe { instance.get_physical_device_features2(adapter.raw, &mut all) };
+            info = info.push_next(&mut subset);
+        }
+        // SAFETY: the adapter is this instance's, and offers all that is asked for.
+        let raw = unsafe { instance.create_device(adapter.raw, &info, None) }
+            .context("opening the GPU")?;
+
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: (**instance).clone(),
+            device: raw.clone(),
+            physical_device: adapter.raw,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            // Blocks start small and double, so that a small game stays small.
+            allocation_sizes: AllocationSizes::new(4 << 20, 4 << 20)
+                .with_max_device_memblock_size(128 << 20)
+                .with_max_host_memblock_size(64 << 20),
+        });
+        let allocator = allocator.map_err(|error| {
+            // SAFETY: nothing has been made from the device.
+            unsafe { raw.destroy_device(None) };
+            allocation_error(error, "starting the allocator")
+        })?;
+        let heap = Heap { allocator, footprint: Footprint::default(), peak_reserved: 0 };
+        let names =
+            instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw));
+        Ok(Self { raw, heap: ManuallyDrop::new(Mutex::new(heap)), names, adapter, instance })
+    }
+
+    /// Takes charge of an object that was just made from this device.
+    pub fn own<T: Destroy>(
+        self: &Arc<Self>,
+        created: VkResult<T>,
+        action: &'static str,
+    ) -> Result<Owned<T>> {
+        Ok(Owned { raw: created.context(action)?, device: self.clone() })
+    }
+
+    /// Gives one of its objects the name that debuggers and the validation layer show.
+    pub fn name(&self, object: impl vk::Handle, label: Option<&str>) {
+        let name = label.and_then(|label| CString::new(label.replace('\0', " ")).ok());
+        if let Some((names, name)) = self.names.as_ref().zip(name) {
+            let info =
+                vk::DebugUtilsObjectNameInfoEXT::default().object_handle(object).object_name(&name);
+            // SAFETY: the extension is enabled, and only this thread uses the object. Without its
+            // name it works all the same.
+            unsafe { names.set_debug_utils_object_name(&info) }.ok();
+        }
+    }
+
+    pub fn queries(
+        self: &Arc<Self>,
+        kind: vk::QueryType,
+        count: u32,
+    ) -> Result<Owned<vk::QueryPool>> {
+        let info = vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count.max(1));
+        // SAFETY: the description is valid.
+        self.own(unsafe { self.create_query_pool(&info, None) }, "making queries")
+    }
+
+    pub fn semaphore(self: &Arc<Self>) -> Result<Owned<vk::Semaphore>> {
+        // SAFETY: the default description is valid.
+        self.own(unsafe { self.create_semaphore(&<_>::default(), None) }, "making a semaphore")
+    }
+
+    pub fn allocate(
+        &self,
+        wanted: &AllocationCreateDesc,
+        action: &'static str,
+    ) -> Result<Allocation> {
+        let heap = &mut *self.heap.lock();
+        let allocation =
+            heap.allocator.allocate(wanted).map_err(|e| allocation_error(e, action))?;
+        heap.footprint.used += allocation.size() as usize;
+        heap.footprint.reserved = heap.allocator.capacity() as usize;
+        heap.peak_reserved = heap.peak_reserved.max(heap.footprint.reserved);
+        Ok(allocation)
+    }
+
+    pub fn free(&self, allocation: Allocation) {
+        let heap = &mut *self.heap.lock();
+        heap.footprint.used -= allocation.size() as usize;
+        if let Err(error) = heap.allocator.free(allocation) {
+            log::error!("could not free GPU memory: {error}");
+        }
+        heap.footprint.reserved = heap.allocator.capacity() as usize;
+    }
+
+    /// GPU memory now, and the most that was ever reserved.
+    pub fn footprint(&self) -> (Footprint, usize) {
+        let heap = self.heap.lock();
+        (heap.footprint, heap.peak_reserved)
+    }
+
+    /// The allocator's own count of bytes in use. It is slow.
+    pub fn allocated_bytes(&self) -> usize {
+        self.heap.lock().allocator.generate_report().total_allocated_bytes as usize
+    }
+}
+
+fn allocation_error(error: AllocationError, action: &'static str) -> Error {
+    match error {
+        AllocationError::OutOfMemory | AllocationError::FailedToMap(_) => {
+            Error::out_of_memory(action)
+        }
+        AllocationError::Internal(cause) if cause.contains("OUT_OF_HOST_MEMORY") => {
+            Error::out_of_memory(action)
+        }
+        other => Error::Vulkan { action, cause: other.to_string() },
+    }
+}
+
+impl Deref for Device {
+    type Target = ash::Device;
+
+    fn deref(&self) -> &ash::Device {
+        &self.raw
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // SAFETY: every object and allocation holds the device, so all have gone. The allocator
+        // frees its blocks through the device, so it goes first.
+        unsafe {
+            ManuallyDrop::drop(&mut self.heap);
+            self.raw.destroy_device(None);
+        }
+    }
+}
+
+/// A Vulkan object that is destroyed when this is dropped, so an early `?` leaks nothing.
+/// Its holder must keep it until the GPU has finished with it.
+pub(crate) struct Owned<T: Destroy> {
+    raw: T,
+    pub device: Arc<Device>,
+}
+
+impl<T: Destroy> Deref for Owned<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.raw
+    }
+}
+
+impl<T: Destroy> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: it came from this device, is destroyed only here, and is no longer in use.
+        unsafe { self.raw.destroy(&self.device) }
+    }
+}
+
+pub(crate) trait Destroy: Copy {
+    /// # Safety
+    /// The object is `device`'s, and nothing uses it now or later.
+    unsafe fn destroy(self, device: &Device);
+}
+
+macro_rules! destroyed_by {
+    ($($type:ident => $function:ident),+ $(,)?) => {$(
+        impl Destroy for vk::$type {
+            unsafe fn destroy(self, device: &Device) {
+                // SAFETY: the caller's promise.
+                unsafe { device.$function(self, None) }
+            }
+        }
+    )+};
+}
+
+destroyed_by! {
+    Buffer => destroy_buffer,
+    CommandPool => destroy_command_pool,
+    DescriptorPool => destroy_descriptor_pool,
+    DescriptorSetLayout => destroy_descriptor_set_layout,
+    Fence => destroy_fence,
+    Image => destroy_image,
+    ImageView => destroy_image_view,
+    Pipeline => destroy_pipeline,
+    PipelineCache => destroy_pipeline_cache,
+    PipelineLayout => destroy_pipeline_layout,
+    QueryPool => destroy_query_pool,
+    Sampler => destroy_sampler,
+    Semaphore => destroy_semaphore,
+    ShaderModule => destroy_shader_module,
+}
+
+impl Destroy for vk::SwapchainKHR {
+    unsafe fn destroy(self, device: &Device) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            khr::swapchain::Device::new(&device.instance, device).destroy_swapchain(self, None)
+        }
+    }
+}

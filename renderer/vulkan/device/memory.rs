@@ -1,0 +1,128 @@
+//! Memory that frees itself, and buffers in it.
+
+use std::sync::Arc;
+
+use ash::vk;
+use gpu_allocator::MemoryLocation;
+use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
+
+use super::{Device, ErrorContext, Owned};
+use crate::renderer::error::Result;
+
+pub(crate) struct Memory {
+    pub allocation: Allocation,
+    device: Arc<Device>,
+}
+
+impl Memory {
+    pub fn new(
+        device: &Arc<Device>,
+        requirements: vk::MemoryRequirements,
+        (location, allocation_scheme): (MemoryLocation, AllocationScheme),
+        linear: bool,
+        action: &'static str,
+    ) -> Result<Self> {
+        let wanted = AllocationCreateDesc {
+            name: action,
+            requirements,
+            location,
+            linear,
+            allocation_scheme,
+        };
+        Ok(Self { allocation: device.allocate(&wanted, action)?, device: device.clone() })
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        self.device.free(std::mem::take(&mut self.allocation));
+    }
+}
+
+pub(crate) struct Buffer {
+    raw: Owned<vk::Buffer>,
+    memory: Memory,
+    size: usize,
+}
+
+impl Buffer {
+    pub fn new(
+        device: &Arc<Device>,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        location: MemoryLocation,
+        action: &'static str,
+    ) -> Result<Self> {
+        Self::make(
+            device,
+            size,
+            usage,
+            |_| (location, AllocationScheme::GpuAllocatorManaged),
+            action,
+        )
+    }
+
+    /// For the GPU to copy into, and the CPU to read. It starts as zeros: a driver that drops the
+    /// copy, as the null driver does, must not hand back whatever the memory last held.
+    pub fn for_readback(device: &Arc<Device>, size: usize, action: &'static str) -> Result<Self> {
+        let (usage, location) = (vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu);
+        let mut buffer = Self::new(device, size, usage, location, action)?;
+        buffer.mapped().fill(0);
+        Ok(buffer)
+    }
+
+    /// In GPU memory of its own, which goes back to the system with it.
+    pub fn dedicated(
+        device: &Arc<Device>,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        action: &'static str,
+    ) -> Result<Self> {
+        Self::make(
+            device,
+            size,
+            usage,
+            |raw| (MemoryLocation::GpuOnly, AllocationScheme::DedicatedBuffer(raw)),
+            action,
+        )
+    }
+
+    fn make(
+        device: &Arc<Device>,
+        size: usize,
+        usage: vk::BufferUsageFlags,
+        home: impl FnOnce(vk::Buffer) -> (MemoryLocation, AllocationScheme),
+        action: &'static str,
+    ) -> Result<Self> {
+        let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
+        // SAFETY: the buffer is bound once, to memory that was allocated for its requirements.
+        unsafe {
+            let raw = device.own(device.create_buffer(&info, None), action)?;
+            let mut requirements = device.get_buffer_memory_requirements(*raw);
+            // So that mapped bytes can be cast to any of our records.
+            requirements.alignment = requirements.alignment.max(16);
+            // All of the buffer is mapped, even if a mock driver asks for less.
+            requirements.size = requirements.size.max(size as u64);
+            let memory = Memory::new(device, requirements, home(*raw), true, action)?;
+            let allocation = &memory.allocation;
+            device
+                .bind_buffer_memory(*raw, allocation.memory(), allocation.offset())
+                .context(action)?;
+            Ok(Self { raw, memory, size })
+        }
+    }
+
+    pub fn raw(&self) -> vk::Buffer {
+        *self.raw
+    }
+
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// The bytes of a buffer that is not `GpuOnly`. They are coherent, so need no flush. Those of
+    /// a `CpuToGpu` buffer may be uncached: write them in order, and never read them.
+    pub fn mapped(&mut self) -> &mut [u8] {
+        &mut self.memory.allocation.mapped_slice_mut().expect("host memory is mapped")[..self.size]
+    }
+}

@@ -1,0 +1,33 @@
+//! The instance, the device and its queue, and Rust owners for memory, buffers and images.
+
+mod adapter;
+mod barrier;
+mod error_context;
+mod host;
+mod image;
+mod image_commands;
+mod in_flight;
+mod instance;
+mod logical;
+mod memory;
+mod queue;
+mod surface;
+mod upload;
+mod validation;
+
+pub(crate) use adapter::*;
+pub(crate) use barrier::*;
+pub(crate) use error_context::*;
+pub(crate) use host::*;
+pub(crate) use image::*;
+pub(crate) use image_commands::*;
+pub(crate) use in_flight::*;
+#[cfg(feature = "fault-seam")]
+pub use instance::intercept_vulkan;
+pub(crate) use instance::*;
+pub(crate) use logical::*;
+pub(crate) use memory::*;
+pub(crate) use queue::*;
+pub(crate) use surface::*;
+pub(crate) use upload::*;
+pub(crate) use validation::*;

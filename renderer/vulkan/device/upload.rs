@@ -1,0 +1,159 @@
+//! The two ends of a resource's life on the GPU. Data of any size goes up through a staging ring, a
+//! segment at a time. An object that is dropped is destroyed once the GPU has finished with it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
+use gpu_allocator::MemoryLocation;
+
+use super::{Buffer, Commands, DST_LAYOUT, Device, ImageRef, InFlight, Queue};
+use crate::renderer::error::{Result, limits};
+use crate::renderer::frame::Timeline;
+use crate::renderer::math::Region;
+
+const SEGMENTS: usize = 4;
+const SEGMENT_BYTES: usize = 1 << 20;
+pub(crate) const STAGING_BYTES: usize = SEGMENTS * SEGMENT_BYTES;
+
+const _: () =
+    assert!(8 * limits::MAX_TEXTURE_SIZE as usize <= SEGMENT_BYTES, "a row fits a segment");
+
+pub(crate) struct Uploader {
+    // First, because dropping it waits for the GPU, which makes the rest safe to drop.
+    pub queue: Queue,
+    retired: InFlight<Box<dyn Send>>,
+    staging: Buffer,
+    /// For each segment, the last submission that reads it.
+    last_use: [u64; SEGMENTS],
+    segment: usize,
+    /// How much of that segment is taken.
+    filled: usize,
+    recording: Option<Commands>,
+    pub device: Arc<Device>,
+}
+
+impl Uploader {
+    pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Result<Self> {
+        let (usage, location) = (vk::BufferUsageFlags::TRANSFER_SRC, MemoryLocation::CpuToGpu);
+        let staging =
+            Buffer::new(device, STAGING_BYTES, usage, location, "making the staging ring")?;
+        let (queue, device) = (Queue::new(device, timeline), device.clone());
+        let (retired, last_use, segment, filled, recording) = Default::default();
+        Ok(Self { queue, retired, staging, last_use, segment, filled, recording, device })
+    }
+
+    /// The submission that holds the latest work, which may be recorded and not yet submitted.
+    pub fn latest(&self) -> u64 {
+        self.queue.submitted() + u64::from(self.recording.is_some())
+    }
+
+    /// Drops an object once the GPU has finished all the work so far.
+    pub fn retire(&mut self, object: impl Send + 'static) {
+        self.retired.push(self.latest(), Box::new(object));
+    }
+
+    /// Returns whether there was any to drop.
+    pub fn drop_retired(&mut self, finished: u64) -> bool {
+        self.retired.drain_finished(finished).count() > 0
+    }
+
+    pub fn has_retired(&self) -> bool {
+        !self.retired.0.is_empty()
+    }
+
+    /// Copies `bytes` into a part of `target` that the GPU is not using.
+    pub fn write(&mut self, target: &Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        assert!(offset + bytes.len() <= target.size());
+        self.stage(bytes, 1, |commands, (staging, source), part| {
+            let region = vk::BufferCopy::default()
+                .src_offset(source)
+                .dst_offset((offset + part.start) as u64)
+                .size(part.len() as u64);
+            // SAFETY: the buffer is recording, and the region lies within both buffers.
+            unsafe {
+                commands.device().cmd_copy_buffer(commands.raw, staging, target.raw(), &[region])
+            };
+        })
+    }
+
+    /// Copies whole rows into a region of one layer of `target`, which is ready to be copied to.
+    pub fn write_texels(
+        &mut self,
+        (target, layer): (ImageRef, u32),
+        region: Region,
+        texels: &[u8],
+    ) -> Result<()> {
+        let row = texels.len() / region.height as usize;
+        self.stage(texels, row, |commands, (staging, source), part| {
+            let (y, height) = (region.y + (part.start / row) as i32, (part.len() / row) as u32);
+            let copy = vk::BufferImageCopy::default()
+                .buffer_offset(source)
+                .image_subresource(target.top().base_array_layer(layer))
+                .image_offset(vk::Offset3D { x: region.x, y, z: 0 })
+                .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
+            let (device, raw) = commands.parts();
+            // SAFETY: the buffer is recording, and the region was checked to lie within the image.
+            unsafe {
+                device.cmd_copy_buffer_to_image(raw, staging, target.image, DST_LAYOUT, &[copy])
+            };
+        })
+    }
+
+    /// Passes `bytes` through the ring in parts of whole `unit`s. `copy` is told where in the ring
+    /// each part lies, and which of the bytes it is.
+    fn stage(
+        &mut self,
+        bytes: &[u8],
+        unit: usize,
+        copy: impl Fn(&Commands, (vk::Buffer, u64), Range<usize>),
+    ) -> Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            if self.filled + unit > SEGMENT_BYTES {
+                self.flush()?;
+                let next = (self.segment + 1) % SEGMENTS;
+                self.queue.wait_for(self.last_use[next])?;
+                (self.segment, self.filled) = (next, 0);
+            }
+            let length = (bytes.len() - done).min((SEGMENT_BYTES - self.filled) / unit * unit);
+            let (part, source) = (done..done + length, self.segment * SEGMENT_BYTES + self.filled);
+            self.staging.mapped()[source..][..length].copy_from_slice(&bytes[part.clone()]);
+            let place = (self.staging.raw(), source as u64);
+            copy(self.commands()?, place, part);
+            self.filled = (self.filled + length).next_multiple_of(16);
+            done += length;
+        }
+        Ok(())
+    }
+
+    /// Where the next copies will be recorded.
+    pub fn commands(&mut self) -> Result<&Commands> {
+        let commands = match self.recording.take() {
+            Some(commands) => commands,
+            None => {
+                let commands = self.queue.begin()?;
+                // A range is reused only after its fence, but earlier frames may still be reading
+                // the same buffer, which validation cannot tell from reading the same range.
+                commands.memory_barrier(
+                    (Stage::VERTEX_INPUT | Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                    (Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                );
+                commands
+            }
+        };
+        Ok(self.recording.insert(commands))
+    }
+
+    /// Submits the copies so far. Every later submission sees their results.
+    pub fn flush(&mut self) -> Result<()> {
+        if let Some(commands) = self.recording.take() {
+            commands.memory_barrier(
+                (Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                (Stage::VERTEX_INPUT, Flags::VERTEX_ATTRIBUTE_READ | Flags::INDEX_READ),
+            );
+            self.last_use[self.segment] = self.queue.submit(commands, None)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,21 @@
+//! One frame on the GPU: its bindings, its mapped streams, its passes and its way to the screen.
+
+mod bindings;
+mod descriptors;
+mod output;
+mod passes;
+mod readback;
+mod streams;
+mod swapchain;
+mod transient_images;
+mod views;
+
+pub(crate) use bindings::*;
+pub(crate) use descriptors::*;
+pub(crate) use output::*;
+pub(crate) use passes::*;
+pub(crate) use readback::*;
+pub(crate) use streams::*;
+pub(crate) use swapchain::*;
+pub(crate) use transient_images::*;
+pub(crate) use views::*;

@@ -1,0 +1,279 @@
+//! The images that a window shows.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ash::khr;
+use ash::vk::{self, Format, PresentModeKHR as Mode};
+
+use crate::renderer::error::{Error, Result};
+use crate::renderer::frame::Screen;
+use crate::renderer::math::Size;
+use crate::renderer::vulkan::device::{
+    Device, ErrorContext, ImageRef, Owned, Queue, Surface, ValidationErrors, image_view, vk_extent,
+};
+
+/// A hidden Wayland window may never give an image. Past this, the frame is not shown.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// Where "suboptimal" does not go away, the swapchain is remade for it no more often than this.
+const SUBOPTIMAL_BACKOFF: Duration = Duration::from_secs(1);
+
+/// The formats that we can show, best first, each with the sRGB format of the same bytes.
+const FORMATS: [(Format, Format); 6] = [
+    (Format::B8G8R8A8_SRGB, Format::B8G8R8A8_SRGB),
+    (Format::R8G8B8A8_SRGB, Format::R8G8B8A8_SRGB),
+    (Format::A8B8G8R8_SRGB_PACK32, Format::A8B8G8R8_SRGB_PACK32),
+    (Format::B8G8R8A8_UNORM, Format::B8G8R8A8_SRGB),
+    (Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB),
+    (Format::A8B8G8R8_UNORM_PACK32, Format::A8B8G8R8_SRGB_PACK32),
+];
+
+pub(crate) struct Swapchain {
+    /// Made by the render thread at the first frame, and again whenever it stops fitting.
+    chain: Option<Chain>,
+    surface: Arc<Surface>,
+    format: Format,
+    /// The format to draw in. If it is not `format`, frames are drawn elsewhere and copied in.
+    pub srgb_format: Format,
+    pub can_copy_to: bool,
+    unsynced_mode: Mode,
+    last_remade_for_suboptimal: Option<Instant>,
+    functions: khr::swapchain::Device,
+    validation_errors: Arc<ValidationErrors>,
+    device: Arc<Device>,
+}
+
+struct Chain {
+    images: Vec<ChainImage>,
+    raw: Owned<vk::SwapchainKHR>,
+    size: Size,
+    made_for: Screen,
+    stale: bool,
+}
+
+struct ChainImage {
+    raw: vk::Image,
+    view: Owned<vk::ImageView>,
+    /// The frame's submission signals it, and the present waits. There is one for each image,
+    /// because acquiring that image again is the only proof that its present has stopped waiting.
+    drawn: Owned<vk::Semaphore>,
+}
+
+/// An image that is ours until it is presented.
+#[derive(Clone, Copy)]
+pub(crate) struct Acquired {
+    pub image: ImageRef,
+    pub drawn: vk::Semaphore,
+    index: u32,
+    suboptimal: bool,
+}
+
+impl Swapchain {
+    pub fn new(
+        device: &Arc<Device>,
+        surface: Arc<Surface>,
+        validation_errors: &Arc<ValidationErrors>,
+    ) -> Result<Self> {
+        let (adapter, action) = (device.adapter.raw, "asking what the window can show");
+        // SAFETY: the adapter was chosen for serving this surface.
+        let (offered, modes) = unsafe {
+            let Surface { raw, functions, .. } = &*surface;
+            (
+                functions.get_physical_device_surface_formats(adapter, *raw).context(action)?,
+                functions
+                    .get_physical_device_surface_present_modes(adapter, *raw)
+                    .context(action)?,
+            )
+        };
+        let usage = capabilities(device, &surface)?.supported_usage_flags;
+        let can_copy_to = usage.contains(vk::ImageUsageFlags::TRANSFER_DST);
+        let (format, srgb_format) = best_format(&offered, can_copy_to)?;
+        let unsynced =
+            [Mode::IMMEDIATE, Mode::MAILBOX].into_iter().find(|mode| modes.contains(mode));
+        Ok(Self {
+            chain: None,
+            surface,
+            format,
+            srgb_format,
+            can_copy_to,
+            unsynced_mode: unsynced.unwrap_or(Mode::FIFO),
+            last_remade_for_suboptimal: None,
+            functions: khr::swapchain::Device::new(&device.instance, device),
+            validation_errors: validation_errors.clone(),
+            device: device.clone(),
+        })
+    }
+
+    pub fn is_srgb(&self) -> bool {
+        self.format == self.srgb_format
+    }
+
+    /// An image that is ready once `signal` is signalled, or `None` if the window has none to give.
+    pub fn acquire(
+        &mut self,
+        screen: Screen,
+        signal: vk::Semaphore,
+        queue: &mut Queue,
+    ) -> Result<Option<Acquired>> {
+        // While a window is being resized, a new swapchain can be out of date at once.
+        for _ in 0..3 {
+            if self.chain.as_ref().is_none_or(|chain| chain.stale || chain.made_for != screen) {
+                self.remake(screen, queue)?;
+            }
+            let Some(chain) = &mut self.chain else { break };
+            let timeout = ACQUIRE_TIMEOUT.as_nanos() as u64;
+            // SAFETY: the semaphore is unsignalled, and nothing is waiting to signal it.
+            let acquired = queue.blocked(|_| unsafe {
+                self.functions.acquire_next_image(*chain.raw, timeout, signal, vk::Fence::null())
+            });
+            let (index, suboptimal) = match acquired {
+                Err(vk::Result::TIMEOUT | vk::Result::NOT_READY) => break,
+                Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => {
+                    chain.stale = true;
+                    continue;
+                }
+                other => other.context("asking the window for an image")?,
+            };
+            let ChainImage { raw, view, drawn } = &chain.images[index as usize];
+            let aspect = vk::ImageAspectFlags::COLOR;
+            let image = ImageRef { image: *raw, view: **view, aspect, size: chain.size };
+            return Ok(Some(Acquired { image, drawn: **drawn, index, suboptimal }));
+        }
+        Ok(None)
+    }
+
+    pub fn present(&mut self, image: Acquired, queue: &mut Queue) -> Result<()> {
+        let chain = self.chain.as_mut().expect("the image came from a chain");
+        let (waits, chains, indices) = ([image.drawn], [*chain.raw], [image.index]);
+        let info = vk::PresentInfoKHR::default()
+            .wait_semaphores(&waits)
+            .swapchains(&chains)
+            .image_indices(&indices);
+        // SAFETY: the image is acquired, and the submission that signals `drawn` has been made.
+        match queue.blocked(|queue| unsafe { self.functions.queue_present(queue.raw, &info) }) {
+            Ok(suboptimal) if suboptimal || image.suboptimal => {
+                let last = &mut self.last_remade_for_suboptimal;
+                if last.is_none_or(|last| last.elapsed() > SUBOPTIMAL_BACKOFF) {
+                    (*last, chain.stale) = (Some(Instant::now()), true);
+                }
+            }
+            Err(vk::Result::ERROR_OUT_OF_DATE_KHR) => chain.stale = true,
+            other => drop(other.context("showing a frame").map_err(Error::fatal)?),
+        }
+        Ok(())
+    }
+
+    /// Leaves no chain if the window has no area, or if making one fails.
+    fn remake(&mut self, screen: Screen, queue: &mut Queue) -> Result<()> {
+        queue.drain()?;
+        let old = self.chain.take();
+        let offered = capabilities(&self.device, &self.surface)?;
+        let size = image_size(&offered, screen.size);
+        if size.is_empty() {
+            return Ok(());
+        }
+        size.check(self.device.adapter.max_texture_size())?;
+
+        let mut usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
+        if self.can_copy_to {
+            usage |= vk::ImageUsageFlags::TRANSFER_DST;
+        }
+        let most = if offered.max_image_count == 0 { u32::MAX } else { offered.max_image_count };
+        let upright = vk::SurfaceTransformFlagsKHR::IDENTITY;
+        let can_be_upright = offered.supported_transforms.contains(upright);
+        // The lowest bit is "opaque", if that is offered.
+        let alpha = offered.supported_composite_alpha.as_raw();
+        let info = vk::SwapchainCreateInfoKHR::default()
+            .surface(self.surface.raw)
+            .min_image_count(offered.min_image_count.max(3).min(most))
+            .image_format(self.format)
+            .image_color_space(vk::ColorSpaceKHR::SRGB_NONLINEAR)
+            .image_extent(vk_extent(size))
+            .image_array_layers(1)
+            .image_usage(usage)
+            .pre_transform(if can_be_upright { upright } else { offered.current_transform })
+            .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
+            .present_mode(if screen.vsync { Mode::FIFO } else { self.unsynced_mode })
+            .clipped(true)
+            .old_swapchain(old.as_ref().map_or_else(Default::default, |old| *old.raw));
+
+        let (device, action) = (&self.device, "making the window's images");
+        // SAFETY: all that is asked for was offered, and the queue has finished with the old chain.
+        let created = unsafe { self.functions.create_swapchain(&info, None) };
+        if created == Err(vk::Result::ERROR_OUT_OF_DATE_KHR) {
+            return Ok(());
+        }
+        let raw = device.own(created, action)?;
+        let stale = image_size(&capabilities(device, &self.surface)?, screen.size) != size;
+        if stale {
+            self.validation_errors.excuse_stale_extent();
+        }
+        // SAFETY: the chain was just made.
+        let images = unsafe { self.functions.get_swapchain_images(*raw) }.context(action)?;
+        let images = images.into_iter().map(|raw| {
+            let view = image_view(device, raw, self.format, 1, None)?;
+            Ok(ChainImage { raw, view, drawn: device.semaphore()? })
+        });
+        let images = images.collect::<Result<_>>()?;
+        self.chain = Some(Chain { images, raw, size, made_for: screen, stale });
+        Ok(())
+    }
+}
+
+fn capabilities(device: &Device, surface: &Surface) -> Result<vk::SurfaceCapabilitiesKHR> {
+    let Surface { raw, functions, .. } = surface;
+    // SAFETY: the adapter was chosen for serving this surface.
+    unsafe { functions.get_physical_device_surface_capabilities(device.adapter.raw, *raw) }
+        .context("asking for the window's size")
+}
+
+fn best_format(offered: &[vk::SurfaceFormatKHR], can_copy_to: bool) -> Result<(Format, Format)> {
+    let color_space = vk::ColorSpaceKHR::SRGB_NONLINEAR;
+    let usable = |&(format, srgb): &(Format, Format)| {
+        offered.contains(&vk::SurfaceFormatKHR { format, color_space })
+            && (format == srgb || can_copy_to)
+    };
+    let none = || Error::UnusableWindow { cause: "it offers no 8-bit colour format".into() };
+    FORMATS.into_iter().find(usable).ok_or_else(none)
+}
+
+/// The window decides, except on Wayland, where it says `u32::MAX` and takes the size it is given.
+fn image_size(offered: &vk::SurfaceCapabilitiesKHR, wanted: Size) -> Size {
+    let (min, max) = (offered.min_image_extent, offered.max_image_extent);
+    match offered.current_extent {
+        vk::Extent2D { width: u32::MAX, .. } => Size::new(
+            wanted.width.max(min.width).min(max.width),
+            wanted.height.max(min.height).min(max.height),
+        ),
+        vk::Extent2D { width, height } => Size::new(width, height),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn srgb_is_preferred_and_others_are_drawn_as_srgb_all_the_same() {
+        let best = |formats: &[Format]| {
+            let offered = formats.iter().map(|&f| vk::SurfaceFormatKHR::default().format(f));
+            best_format(&Vec::from_iter(offered), true).ok()
+        };
+        let (unorm, srgb) = (Format::R8G8B8A8_UNORM, Format::R8G8B8A8_SRGB);
+        assert_eq!(best(&[Format::B8G8R8A8_UNORM, srgb]), Some((srgb, srgb)));
+        assert_eq!(best(&[Format::R5G6B5_UNORM_PACK16, unorm]), Some((unorm, srgb)));
+        assert_eq!(best(&[Format::R5G6B5_UNORM_PACK16]), None);
+    }
+
+    #[test]
+    fn the_window_decides_the_size_unless_it_leaves_it_open() {
+        let offered = |side| {
+            vk::SurfaceCapabilitiesKHR::default()
+                .current_extent(vk::Extent2D { width: side, height: side })
+                .max_image_extent(vk::Extent2D { width: 500, height: 500 })
+        };
+        assert_eq!(image_size(&offered(0), Size::new(800, 300)), Size::new(0, 0));
+        assert_eq!(image_size(&offered(u32::MAX), Size::new(800, 300)), Size::new(500, 300));
+    }
+}

@@ -1,0 +1,61 @@
+//! The pool of images that last a frame: depth for passes with no depth target, the window's samples,
+//! and its offscreen picture.
+
+use ash::vk;
+
+use crate::renderer::error::Result;
+use crate::renderer::plan::{ImageId, ImageUse, TransientImage};
+use crate::renderer::vulkan::device::{Image, ImageSpec, Uploader};
+
+/// An image that this many frames have not used is destroyed.
+const IDLE_FRAMES: u64 = 120;
+/// So is any past this many that the frame does not use, as while a window is being resized.
+const MAX_IDLE: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct TransientImages {
+    /// Each with the last frame that used it.
+    images: Vec<(TransientImage, Image, u64)>,
+    frame: u64,
+}
+
+impl TransientImages {
+    /// Makes those that a frame uses. Colour has the window's `format`.
+    pub fn provide(
+        &mut self,
+        uses: &[ImageUse],
+        format: vk::Format,
+        uploader: &mut Uploader,
+    ) -> Result<()> {
+        self.frame += 1;
+        for used in uses {
+            let ImageId::Transient(wanted) = used.image else { continue };
+            if let Some(known) = self.images.iter_mut().find(|it| it.0 == wanted) {
+                known.2 = self.frame;
+                continue;
+            }
+            let (device, TransientImage { size, samples, is_depth }) = (&uploader.device, wanted);
+            let format = if is_depth { device.adapter.depth_format } else { format };
+            let spec = ImageSpec::attachment(size, format, device.adapter.samples(samples));
+            let is_copied = !is_depth && samples == 1;
+            let spec =
+                if is_copied { spec.with_usage(vk::ImageUsageFlags::TRANSFER_SRC) } else { spec };
+            self.images.push((wanted, Image::new(device, spec)?, self.frame));
+        }
+        self.trim(MAX_IDLE, uploader);
+        Ok(())
+    }
+
+    /// Keeps no more than `idle` of those that the last frame did not use.
+    pub fn trim(&mut self, idle: usize, uploader: &mut Uploader) {
+        self.images.sort_unstable_by_key(|it| self.frame - it.2);
+        let kept = self.images.partition_point(|it| it.2 == self.frame) + idle;
+        let kept = kept.min(self.images.partition_point(|it| self.frame - it.2 < IDLE_FRAMES));
+        self.images.drain(kept..).for_each(|it| uploader.retire(it.1));
+    }
+
+    /// One that has been provided.
+    pub fn get(&self, wanted: TransientImage) -> &Image {
+        &self.images.iter().find(|it| it.0 == wanted).expect("the frame's images are provided").1
+    }
+}

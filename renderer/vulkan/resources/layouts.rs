@@ -1,0 +1,91 @@
+//! The descriptor sets of the shader interface.
+//!
+//! | Set | Holds                                                                           |
+//! |-----|---------------------------------------------------------------------------------|
+//! | 0   | the view's constants, its lights and the effect's constants, by dynamic offsets |
+//! |     | the sprites' palettes and remaps                                                |
+//! | 1   | the effect's textures, each at the binding of its slot                          |
+
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType as Kind};
+use rustc_hash::FxHashMap;
+
+use crate::renderer::data::TextureUse;
+use crate::renderer::error::{Result, limits};
+use crate::renderer::records::{FrameConstants, LightBlock};
+use crate::renderer::vulkan::device::{Device, Owned};
+
+/// How many bytes shaders can reach at each uniform binding of set 0.
+pub(crate) const BLOCK_BYTES: [usize; 3] =
+    [size_of::<FrameConstants>(), LightBlock::MAX_BYTES, limits::MAX_CONSTANT_BYTES];
+
+/// The kind of each binding of set 0.
+pub(crate) const BLOCK_KINDS: [Kind; 4] = [
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::STORAGE_BUFFER,
+];
+
+/// Only a probe has push constants. With them in every layout, it can use an effect's own.
+pub(crate) const PROBE_RANGE: vk::PushConstantRange =
+    vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 32 };
+
+const ACTION: &str = "describing the shader interface";
+
+pub(crate) struct Layouts {
+    /// By the mask of texture slots in use.
+    by_slots: FxHashMap<u32, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    pub blocks: Owned<vk::DescriptorSetLayout>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Layout {
+    pub pipeline: vk::PipelineLayout,
+    pub textures: vk::DescriptorSetLayout,
+}
+
+impl Layouts {
+    pub fn new(device: &Arc<Device>) -> Result<Self> {
+        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS))?;
+        Ok(Self { by_slots: FxHashMap::default(), blocks })
+    }
+
+    /// It lives as long as `self` does.
+    pub fn get(&mut self, uses: &[TextureUse]) -> Result<Layout> {
+        let (device, slots) = (&self.blocks.device, uses.iter().map(|used| used.slot));
+        let (pipeline, textures) = match self.by_slots.entry(slots.clone().map(|n| 1 << n).sum()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(vacant) => {
+                let textures =
+                    set_layout(device, slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER)))?;
+                let sets = [*self.blocks, *textures];
+                let info = vk::PipelineLayoutCreateInfo::default()
+                    .set_layouts(&sets)
+                    .push_constant_ranges(&[PROBE_RANGE]);
+                // SAFETY: the sets' layouts are alive, and within every device's limits.
+                let pipeline = unsafe { device.create_pipeline_layout(&info, None) };
+                vacant.insert((device.own(pipeline, ACTION)?, textures))
+            }
+        };
+        Ok(Layout { pipeline: **pipeline, textures: **textures })
+    }
+}
+
+fn set_layout(
+    device: &Arc<Device>,
+    bindings: impl Iterator<Item = (u32, Kind)>,
+) -> Result<Owned<vk::DescriptorSetLayout>> {
+    let bindings = Vec::from_iter(bindings.map(|(number, kind)| {
+        vk::DescriptorSetLayoutBinding::default()
+            .binding(number)
+            .descriptor_type(kind)
+            .descriptor_count(1)
+            .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)
+    }));
+    let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+    // SAFETY: the description is valid.
+    device.own(unsafe { device.create_descriptor_set_layout(&info, None) }, ACTION)
+}

@@ -1,0 +1,132 @@
+//! The pipelines that effects share.
+//!
+//! Equal [`PipelineData`] has one number. Those that differ only in dynamic state belong to one
+//! *family*, which has a pipeline for each kind of target that it is drawn into.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::{
+    BuiltPipeline, Formats, Interner, Layout, Layouts, Lease, PipelineCache, build_pipeline,
+};
+use crate::renderer::data::{PipelineData, RenderState};
+use crate::renderer::error::{Label, Result};
+use crate::renderer::records::SpriteFeatures;
+use crate::renderer::util::footprint;
+use crate::renderer::vulkan::device::Device;
+
+pub(crate) struct Pipelines {
+    /// Each with its family's number, and a lease on that.
+    states: Interner<(u32, RenderState), (RenderState, u32, Lease)>,
+    families: Interner<PipelineData, Family>,
+    pub layouts: Layouts,
+    pub cache: PipelineCache,
+}
+footprint!(Pipelines: states, families);
+
+struct Family {
+    built: Vec<((Formats, SpriteFeatures), BuiltPipeline)>,
+    /// With the default dynamic state.
+    data: PipelineData,
+    /// That of the effect that first had it.
+    label: Label,
+    layout: Layout,
+    value_bytes: usize,
+}
+
+/// A pipeline, and what it takes to feed it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Pipeline {
+    pub raw: vk::Pipeline,
+    pub state: RenderState,
+    pub layout: Layout,
+    /// Of each draw's own values.
+    pub value_bytes: usize,
+}
+
+impl Pipelines {
+    pub fn new(device: &Arc<Device>, cache: Option<&Path>) -> Result<Self> {
+        let (layouts, cache) = (Layouts::new(device)?, PipelineCache::open(device, cache)?);
+        Ok(Self { states: Interner::new(), families: Interner::new(), layouts, cache })
+    }
+
+    /// The number for `data`, with its pipelines for `targets` built.
+    pub fn acquire(
+        &mut self,
+        data: &PipelineData,
+        label: &Label,
+        mut targets: impl Iterator<Item = Formats>,
+    ) -> Result<(u32, Lease)> {
+        let (state, data) =
+            (data.state, PipelineData { state: RenderState::default(), ..data.clone() });
+        let (family, lease) = self.families.acquire(&data, || {
+            let (layout, value_bytes) =
+                (self.layouts.get(&data.texture_uses())?, data.per_draw_bytes());
+            Ok(Family {
+                built: Vec::new(),
+                data: data.clone(),
+                label: label.clone(),
+                layout,
+                value_bytes,
+            })
+        })?;
+        let (number, lease) =
+            self.states.acquire(&(family, state), || Ok((state, family, lease)))?;
+        let built = targets
+            .try_for_each(|formats| self.get(number, formats, SpriteFeatures::ALL).map(drop));
+        let acquired = built.map(|()| (number, lease));
+        acquired.inspect_err(|_| self.collect())
+    }
+
+    /// Destroys those that nobody has a lease on.
+    pub fn collect(&mut self) {
+        self.states.collect();
+        self.families.collect();
+    }
+
+    fn family(&self, number: u32) -> &Family {
+        &self.families.values[self.states.values[number as usize].1 as usize]
+    }
+
+    pub fn built_for(&self, number: u32) -> Vec<Formats> {
+        self.family(number).built.iter().map(|&((formats, _), _)| formats).collect()
+    }
+
+    /// Builds it, the first time that it is wanted for such a target.
+    pub fn get(
+        &mut self,
+        number: u32,
+        formats: Formats,
+        sprites: SpriteFeatures,
+    ) -> Result<Pipeline> {
+        // A GPU skips a branch that no pixel takes, so more pipelines would only make it stutter.
+        let is_software =
+            self.cache.raw.device.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
+        let variant = (formats, if is_software { sprites } else { SpriteFeatures::ALL });
+        let (state, family, _) = self.states.values[number as usize];
+        let Family { built, data, label, layout, value_bytes } =
+            &mut self.families.values[family as usize];
+        let raw = match built.iter().find(|(built_for, _)| *built_for == variant) {
+            Some((_, raw)) => **raw,
+            None => {
+                let new =
+                    build_pipeline(&self.cache.raw, layout.pipeline, (data, data.blend), variant)?;
+                self.cache.raw.device.name(*new, label.as_deref());
+                built.push((variant, new));
+                *built[built.len() - 1].1
+            }
+        };
+        Ok(Pipeline { raw, state, layout: *layout, value_bytes: *value_bytes })
+    }
+
+    /// Without its dynamic state.
+    pub fn data(&self, number: u32) -> &PipelineData {
+        &self.family(number).data
+    }
+
+    pub fn count(&self) -> usize {
+        self.families.values.iter().map(|(_, family)| family.built.len()).sum()
+    }
+}
