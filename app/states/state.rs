@@ -6,7 +6,7 @@ use std::any::{Any, type_name};
 use std::fmt;
 use std::panic::Location;
 
-/// One screen or mode of a game, on a [`StateStack`]. It owns its own data, and `D` is the data
+/// One screen or mode of a game, on a [`StateStack`](crate::StateStack). It owns its own data, and `D` is the data
 /// that all of the game's states share. Every method is optional.
 ///
 /// A state that has entered exits exactly once, however the game ends.

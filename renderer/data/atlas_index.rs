@@ -11,7 +11,7 @@ use crate::renderer::math::{Region, Size};
 pub struct AtlasFrame {
     /// As the file spells it.
     pub name: String,
-    /// Which of the [pictures](AtlasData::pictures) holds it.
+    /// Which of the [pictures](crate::AtlasData::pictures) holds it.
     pub picture: usize,
     /// As it lies in the picture.
     pub region: Region,
@@ -35,7 +35,7 @@ pub struct AtlasFrame {
 pub struct AtlasAnimation {
     /// What [`Atlas::animation`](crate::Atlas::animation) knows it by.
     pub name: String,
-    /// Places among the atlas's [frames](AtlasData::frames), in the order that they play.
+    /// Indices among the atlas's [frames](crate::AtlasData::frames), in the order that they play.
     pub frames: Vec<usize>,
     /// Whether it starts again, or stops on its last frame.
     pub loops: bool,

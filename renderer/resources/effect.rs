@@ -17,7 +17,7 @@ use crate::renderer::util::measured;
 
 /// How a mesh looks: shaders, render state, constants and textures. Make one with [`Resources::effect`].
 ///
-/// It is shared and dropped just as a [`Mesh`] is.
+/// It is shared and dropped just as a [`Mesh`](crate::Mesh) is.
 #[derive(Clone)]
 pub struct Effect {
     block: Arc<EffectBlock>,

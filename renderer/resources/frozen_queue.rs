@@ -13,7 +13,7 @@ use crate::renderer::records::FrozenLayout;
 /// [`DrawQueue::freeze`](crate::DrawQueue::freeze), and draw it with
 /// [`Frame::draw_frozen`](crate::Frame::draw_frozen).
 ///
-/// It is shared and dropped just as a [`Mesh`] is. It keeps its meshes, effects and textures alive,
+/// It is shared and dropped just as a [`Mesh`](crate::Mesh) is. It keeps its meshes, effects and textures alive,
 /// and shows their later changes.
 #[derive(Clone)]
 pub struct FrozenQueue {

@@ -6,7 +6,7 @@ use crate::renderer::error::Label;
 use crate::renderer::math::Color;
 use crate::renderer::shader::{Shader, built_in_shader};
 
-/// A built-in effect for meshes of [`ModelVertex`], after glTF's metallic-roughness model. Its colour
+/// A built-in effect for meshes of [`ModelVertex`](crate::ModelVertex), after glTF's metallic-roughness model. Its colour
 /// is its own, times its colour map's, the vertices' and the draw's tint.
 ///
 /// Pass it to [`Resources::effect`](crate::Resources::effect), or turn it into

@@ -11,7 +11,7 @@ use crate::renderer::util::measured;
 /// Texels that effects sample, or a target that views draw into. Make one with
 /// [`Resources::texture`].
 ///
-/// It is shared and dropped just as a [`Mesh`] is. An effect keeps its textures alive.
+/// It is shared and dropped just as a [`Mesh`](crate::Mesh) is. An effect keeps its textures alive.
 #[derive(Clone)]
 pub struct Texture {
     block: Arc<TextureBlock>,
