@@ -101,3 +101,26 @@ newer_driver=$newer_vulkan/share/vulkan/icd.d/lvp_icd.$(uname -m).json
 install_newer_vulkan() {
     from_conda newer-vulkan mesa-lavapipe vulkan-validation-layers
 }
+
+# Mesa 25 from Debian's backports, unpacked and not installed: AMD's driver RADV, the drm-shim that stands in
+# for its card, and a lavapipe with descriptor indexing. Fails on other systems.
+newer_mesa=$root/target/newer-mesa
+unpack_newer_mesa() (
+    [[ -f $newer_mesa/radeon_icd.json ]] && exit
+    has apt-get || exit 1
+    # shellcheck disable=SC2016
+    read -r mirror < <(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm') || exit 1
+    say "Downloading Mesa 25 to $newer_mesa"
+    local packages=$newer_mesa/packages package
+    mkdir -p "$packages/lists/partial" && cd "$packages" || exit 1
+    echo "deb $mirror bookworm-backports main" >sources.list
+    local apt=(apt-get -qq -o "Dir::Etc::sourcelist=$packages/sources.list" -o Dir::Etc::sourceparts=-
+        -o "Dir::State::lists=$packages/lists" -o "Dir::Cache=$packages" -o APT::Sandbox::User=root)
+    "${apt[@]}" update >&2 &&
+        "${apt[@]}" download {mesa-drm-shim,mesa-vulkan-drivers,libdrm2,libdrm-amdgpu1}/bookworm-backports || exit 1
+    for package in *.deb; do
+        dpkg-deb --extract "$package" . || exit 1
+    done
+    mv usr/lib/*/lib{drm*,amdgpu_noop_drm_shim.so,vulkan_{lvp,radeon}.so} usr/share/vulkan/icd.d/{lvp,radeon}_icd.json .. &&
+        cd .. && rm -r packages
+)

@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 use twinframe::{Config, Renderer};
 
 use crate::Result;
+use crate::driver::Driver;
 use crate::ours::Ours;
 use crate::peers::ash::Raw;
+#[cfg(feature = "bevy")]
+use crate::peers::bevy::{Bevy, Culling};
 use crate::peers::bgfx::Bgfx;
 use crate::peers::macroquad::Macroquad;
 use crate::peers::wgpu::{Style, Wgpu};
-use crate::race::{self, Effort, Entry, Times, entry, median};
+use crate::race::{self, Effort, Entry, Likeness, Times, entry, median};
 use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
@@ -27,10 +30,20 @@ pub enum Kind {
     Culled,
     /// 16,384 meshes, each drawn once
     Unique,
-    /// 100,000 blended sprites, from one texture and from 8
+    /// 100,000 blended sprites, from 1, 8 and 1,000 textures, and as plain quads
     Sprites,
     /// 1,000,000 unchanging draws, submitted afresh and frozen
     Static,
+    /// 100,000 lit cubes of 1,000 materials, with 4 shadow cascades
+    Town,
+    /// `mixed`'s cubes with 10,000 lit, textured materials
+    Materials,
+    /// `mixed`'s cubes with 8 blended materials
+    Blended,
+    /// `mixed` in 5 views
+    Views,
+    /// 16 lit walls that each fill the view, from near to far and from far to near
+    Overdraw,
     /// `mixed` with equal work on both sides, with threads and without
     Overlap,
     /// `mixed` pinned to one core, with threads and without
@@ -52,7 +65,7 @@ pub enum Kind {
 #[derive(Serialize, Deserialize)]
 pub struct Race {
     pub scene: Kind,
-    pub driver: String,
+    pub driver: Driver,
     pub device: String,
     pub times: Vec<Times>,
 }
@@ -62,32 +75,48 @@ impl Kind {
         self.to_possible_value().map_or(String::new(), |value| value.get_name().into())
     }
 
-    pub fn races_on(self, driver: &str) -> bool {
+    pub fn races_on(self, driver: Driver) -> bool {
         match self {
-            Self::Mixed | Self::Uniform | Self::Unique | Self::Sprites => true,
-            Self::Static => driver != "lavapipe",
-            Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == "null",
+            Self::Sprites => true,
+            Self::Mixed | Self::Uniform | Self::Unique => driver != Driver::Lavapipe25,
+            Self::Static | Self::Materials | Self::Blended | Self::Views => !driver.is_software(),
+            Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
+            Self::Overdraw => driver.draws(),
+            Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
             Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
         }
     }
+
+    /// How many processes race it. Where the system puts two threads decides much, and differs for each.
+    pub fn repeats(self) -> usize {
+        if matches!(self, Self::Overlap | Self::OneCore) { 9 } else { 1 }
+    }
 }
 
-pub fn run(scene: Kind, driver: &str) -> Result<Race> {
+pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
     let device = Renderer::headless([1, 1], Config::default())?.stats().device;
-    let (turns, min_frames) = match (scene, driver) {
+    let (turns, min_frames) = match (scene, driver.is_software()) {
         // A software driver takes most of a second over one such frame.
-        (Kind::Sprites, "lavapipe") => (3, 1),
-        (Kind::Sprites, _) => (5, 3),
-        (_, "lavapipe") => (5, 4),
-        _ => (15, 8),
+        (Kind::Sprites | Kind::Town, true) => (3, 1),
+        (Kind::Sprites, false) => (5, 3),
+        // Bevy's last frame falls outside its turn, which must be long for that not to matter.
+        (Kind::Town, false) => (9, 100),
+        (_, true) => (5, 4),
+        (_, false) => (15, 8),
     };
-    let effort =
-        Effort { turns, min_frames, compares_pictures: driver != "null" && scene != Kind::Sprites };
+    let likeness = match scene {
+        Kind::Mixed | Kind::Uniform | Kind::Unique | Kind::Static | Kind::Overdraw => {
+            Some(Likeness::Colors)
+        }
+        Kind::Town => Some(Likeness::Hues),
+        _ => None,
+    };
+    let effort = Effort { turns, min_frames, likeness: likeness.filter(|_| driver.draws()) };
     let times = race::run(entries(scene, driver, &device)?, effort)?;
-    Ok(Race { scene, driver: driver.into(), device, times })
+    Ok(Race { scene, driver, device, times })
 }
 
-fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
+fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
     let scene = match kind {
         Kind::Uniform => Scene::uniform(),
         Kind::Unique => Scene::unique(),
@@ -113,7 +142,12 @@ fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
         Kind::Sprites => {
             let mut entries =
                 vec![entry("twinframe", Ours::sprites(1)?), entry("8_textures", Ours::sprites(8)?)];
-            if driver == "null" && std::env::var_os("DISPLAY").is_some() {
+            if driver.draws() {
+                entries.push(entry("plain_quads", Ours::plain_quads()?));
+            } else {
+                entries.push(entry("1000_textures", Ours::sprites(1000)?));
+            }
+            if driver == Driver::Null && std::env::var_os("DISPLAY").is_some() {
                 entries.push(entry("macroquad", Macroquad::new()));
             }
             entries
@@ -122,6 +156,25 @@ fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
             entry("afresh", Ours::scenery(&scene, false)?),
             entry("frozen", Ours::scenery(&scene, true)?),
         ],
+        Kind::Town => vec![
+            entry("twinframe", Ours::town()?),
+            #[cfg(feature = "bevy")]
+            entry("bevy", Bevy::new(Culling::Cpu, device)?),
+            #[cfg(feature = "bevy")]
+            entry("bevy_no_cpu_culling", Bevy::new(Culling::Gpu, device)?),
+        ],
+        Kind::Materials => {
+            vec![entry("twinframe", Ours::materials(&scene)?), entry("mixed", ours(&scene)?)]
+        }
+        Kind::Blended => {
+            vec![entry("twinframe", Ours::blended(&scene)?), entry("mixed", ours(&scene)?)]
+        }
+        Kind::Views => {
+            vec![entry("twinframe", Ours::views(&scene, 5)?), entry("mixed", ours(&scene)?)]
+        }
+        Kind::Overdraw => {
+            vec![entry("near_first", Ours::walls(true)?), entry("far_first", Ours::walls(false)?)]
+        }
         Kind::Overlap | Kind::OneCore => {
             let mut threads = Ours::cubes(&scene, Config::default().render_thread(true))?;
             let mut no_threads = Ours::cubes(&scene, Config::default().render_thread(false))?;
@@ -138,7 +191,8 @@ fn entries(kind: Kind, driver: &str, device: &str) -> Result<Vec<Entry>> {
 /// How much longer the render thread works on a frame than the application does.
 fn time_to_spare(ours: &mut Ours) -> Result<Duration> {
     let turns: Vec<_> = (0..7).map(|_| race::turn(ours, 8)).collect::<Result<_>>()?;
-    let spare =
-        median(turns.iter().filter_map(|&[_, application, render]| Some(render? - application?)));
+    let spare = median(
+        turns.iter().filter_map(|&[_, _, application, render]| Some(render? - application?)),
+    );
     Ok(Duration::from_secs_f64(spare.max(0.0) / 1e3))
 }

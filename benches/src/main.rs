@@ -1,8 +1,11 @@
 //! Races Twinframe against its peers. `scripts/bench` finds the drivers and runs this.
 
+mod driver;
+mod glslc;
 mod latency;
 mod lineup;
 mod ours;
+mod ours_lit;
 mod peers;
 mod pool;
 mod programs;
@@ -10,6 +13,7 @@ mod race;
 mod report;
 mod scene;
 mod soak;
+mod town;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -19,12 +23,13 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 use twinframe::{Config, Renderer};
 
+use self::driver::{Driver, Environment};
 use self::lineup::Kind;
 use self::report::Report;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Times Twinframe beside bgfx, wgpu, raw ash and macroquad, on each driver.
+/// Times Twinframe beside bgfx, wgpu, raw ash, macroquad and Bevy, on each driver.
 #[derive(Parser)]
 #[command(bin_name = "scripts/bench")]
 struct Flags {
@@ -34,8 +39,11 @@ struct Flags {
     #[arg(long)]
     json: bool,
     /// Use only this driver
-    #[arg(long, value_parser = ["null", "lavapipe", "gpu"])]
-    driver: Option<String>,
+    #[arg(long)]
+    driver: Option<Driver>,
+    /// Race Bevy too, in `town`. It takes a quarter of an hour to build
+    #[arg(long)]
+    bevy: bool,
     /// Write a chart of `mixed` on the null driver, as SVG
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -45,46 +53,52 @@ struct Flags {
     /// lavapipe's manifest
     #[arg(long, hide = true)]
     lavapipe: Option<PathBuf>,
+    /// The folder of a newer Mesa
+    #[arg(long, hide = true)]
+    mesa: Option<PathBuf>,
     /// Run the first scene here, on the driver that goes by this name
     #[arg(long, hide = true)]
-    here: Option<String>,
+    here: Option<Driver>,
 }
-
-/// With its manifest. A GPU needs none.
-type Driver = (&'static str, Option<PathBuf>);
 
 fn main() -> Result {
     let flags = Flags::parse();
     let is_wanted = |kind: &Kind| flags.scenes.is_empty() || flags.scenes.contains(kind);
     let scenes = Vec::from_iter(Kind::value_variants().iter().copied().filter(is_wanted));
-    if let Some(driver) = &flags.here {
+    if let Some(driver) = flags.here {
         return run_here(scenes[0], driver);
     }
 
-    let software = [("null", flags.null), ("lavapipe", flags.lavapipe)];
-    let mut drivers =
-        Vec::from_iter(software.into_iter().filter(|(_, manifest)| manifest.is_some()));
-    drivers.extend(has_gpu().then_some(("gpu", None)));
-    drivers.retain(|(name, _)| flags.driver.as_ref().is_none_or(|wanted| wanted == name));
+    if flags.bevy && !cfg!(feature = "bevy") {
+        return Err("--bevy needs the feature `bevy`, which scripts/bench turns on".into());
+    }
+
+    let mut drivers = Vec::from_iter(flags.null.map(|it| (Driver::Null, driver::by_manifest(&it))));
+    drivers.extend(flags.mesa.iter().flat_map(|it| driver::of_mesa(it)));
+    drivers.extend(flags.lavapipe.map(|it| (Driver::Lavapipe, driver::by_manifest(&it))));
+    drivers.extend(has_gpu().then_some((Driver::Gpu, Vec::new())));
+    drivers.retain(|it| flags.driver.is_none_or(|wanted| wanted == it.0));
     let (first, last) =
         drivers.first().zip(drivers.last()).ok_or("there is no such driver to run on")?;
 
     let mut report = Report::default();
     for driver in &drivers {
         for &scene in scenes.iter().filter(|scene| scene.races_on(driver.0)) {
-            report.races.push(run_elsewhere(scene, driver)?);
+            for _ in 0..scene.repeats() {
+                report.races.push(run_elsewhere(scene, driver)?);
+            }
         }
     }
     for &scene in &scenes {
         let drivers = match scene {
             Kind::Pool | Kind::Voxels => vec![first],
-            Kind::Soak if first.0 == "null" => vec![first],
-            Kind::Latency => drivers.iter().collect(),
-            Kind::Game if last.0 != "null" && std::env::var_os("DISPLAY").is_some() => vec![last],
+            Kind::Soak if first.0 == Driver::Null => vec![first],
+            Kind::Latency => drivers.iter().filter(|it| it.0 != Driver::Lavapipe25).collect(),
+            Kind::Game if last.0.draws() && std::env::var_os("DISPLAY").is_some() => vec![last],
             _ => continue,
         };
         for driver in drivers {
-            report.others.push((scene, driver.0, run_elsewhere(scene, driver)?));
+            report.others.push((scene, driver.0.name(), run_elsewhere(scene, driver)?));
         }
     }
 
@@ -103,11 +117,11 @@ fn has_gpu() -> bool {
     renderer.is_ok_and(|renderer| !renderer.stats().device.starts_with("llvmpipe"))
 }
 
-fn run_here(scene: Kind, driver: &str) -> Result {
+fn run_here(scene: Kind, driver: Driver) -> Result {
     let outcome = match scene {
         Kind::Pool => json!(pool::run()),
         Kind::Voxels => json!(programs::voxels()?),
-        Kind::Latency => json!(latency::run(driver)?),
+        Kind::Latency => json!(latency::run(&driver.name())?),
         Kind::Soak => json!(soak::run()?),
         Kind::Game => json!(programs::game()?),
         _ => json!(lineup::run(scene, driver)?),
@@ -117,17 +131,18 @@ fn run_here(scene: Kind, driver: &str) -> Result {
 }
 
 /// The loader picks its drivers from the environment, so each scene is a process of its own.
-fn run_elsewhere<T: DeserializeOwned>(scene: Kind, (driver, manifest): &Driver) -> Result<T> {
-    eprintln!("{} on {driver}", scene.name());
+fn run_elsewhere<T: DeserializeOwned>(
+    scene: Kind,
+    (driver, environment): &(Driver, Environment),
+) -> Result<T> {
+    eprintln!("{} on {}", scene.name(), driver.name());
     let mut command = Command::new(std::env::current_exe()?);
     if scene == Kind::OneCore {
         command = Command::new("taskset");
         command.args(["--cpu-list", "0"]).arg(std::env::current_exe()?);
     }
-    command.args(["--here", driver, &scene.name()]).stderr(Stdio::inherit());
-    if let Some(manifest) = manifest {
-        command.env("VK_DRIVER_FILES", manifest).env("VK_ICD_FILENAMES", manifest);
-    }
+    command.args(["--here", &driver.name(), &scene.name()]).stderr(Stdio::inherit());
+    command.envs(environment.iter().cloned());
     let output = command.output()?;
     if !output.status.success() {
         return Err(format!("{} failed: {}", scene.name(), output.status).into());

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use twinframe::prelude::*;
 
-use crate::Result;
 use crate::race::{Contestant, Pixels};
 use crate::scene::{self, CUBE_INDICES, Object, SIDE, Scene, VERTEX_SHADER};
+use crate::{Result, glslc};
 
 type Build = Box<dyn FnMut(&mut Frame, u32)>;
 
@@ -50,12 +50,12 @@ impl Cubes {
     }
 }
 
-fn camera() -> Camera {
+pub fn camera() -> Camera {
     Camera::from_matrices(twinframe::glam::Mat4::IDENTITY, Scene::projection())
 }
 
 impl Ours {
-    fn new(config: Config, prepare: impl FnOnce(&Resources) -> Result<Build>) -> Result<Self> {
+    pub fn new(config: Config, prepare: impl FnOnce(&Resources) -> Result<Build>) -> Result<Self> {
         let renderer = Renderer::headless([SIDE, SIDE], config)?;
         Ok(Self { build: prepare(renderer.resources())?, renderer, think: Duration::ZERO })
     }
@@ -74,6 +74,20 @@ impl Ours {
             Ok(Box::new(move |frame, number| {
                 frame.set_camera(camera);
                 cubes.draw(frame, Scene::spin(number));
+            }))
+        })
+    }
+
+    /// The same objects are drawn again in each view.
+    pub fn views(scene: &Scene, count: usize) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let cubes = Cubes::new(resources, scene)?;
+            Ok(Box::new(move |frame, number| {
+                for view in 0..count {
+                    let eye = Transform::at(0.01 * view as f32, 0.0, 0.0);
+                    frame.begin_view(View::new().camera(camera().placed(eye)));
+                    cubes.draw(frame, Scene::spin(number));
+                }
             }))
         })
     }
@@ -113,6 +127,28 @@ impl Ours {
                 let shift = (number % 8) as f32;
                 for &(picture, [x, y]) in &sprites {
                     frame.draw_sprite(pictures[picture].at([x + shift, y + shift]));
+                }
+            }))
+        })
+    }
+
+    /// The quads of [`Self::sprites`] as meshes, with a shader that does one fetch and no more.
+    pub fn plain_quads() -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let shader =
+                |name| -> Result<_> { Ok(Shader::from_spirv(name, &glslc::compile(name)?)?) };
+            let texture = TextureData::from(Image::new([16, 16], scene::sprite_texels(0))?);
+            let effect =
+                EffectData::new::<ModelVertex>(shader("plain.vert")?, shader("plain.frag")?);
+            let effect = effect.texture(0, &resources.texture(texture.mipmaps(false))?);
+            let effect = resources.effect(effect.blend(Blend::Alpha).depth_test(false))?;
+            let quad = resources.mesh(MeshData::lit_rectangle(16.0, 16.0))?;
+            let sprites = scene::sprites(1);
+            Ok(Box::new(move |frame, number| {
+                frame.set_camera(Camera::orthographic(SIDE as f32, -1.0, 1.0));
+                let shift = (number % 8 + 8) as f32 - (SIDE / 2) as f32;
+                for &(_, [x, y]) in &sprites {
+                    frame.draw(&quad, &effect, Transform::at(x + shift, -y - shift, 0.0));
                 }
             }))
         })

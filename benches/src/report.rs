@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 
 use serde_json::{Value, json};
 
+use crate::driver::Driver;
 use crate::lineup::{Kind, Race};
-use crate::race::Times;
+use crate::race::{Times, median};
 
 pub type Figures = Vec<(String, f64)>;
 
@@ -13,48 +14,85 @@ pub type Figures = Vec<(String, f64)>;
 pub struct Report {
     pub races: Vec<Race>,
     /// Each with its driver.
-    pub others: Vec<(Kind, &'static str, Figures)>,
+    pub others: Vec<(Kind, String, Figures)>,
+}
+
+/// What is taken from a race. Two names are one contestant's time over another's.
+#[derive(Clone, Copy)]
+enum Measure {
+    Frame(&'static str, &'static str),
+    Application(&'static str, &'static str),
+    /// The two threads' work.
+    Work(&'static str, &'static str),
+    /// The first name stands for the fastest of those that start with it.
+    Cpu(&'static str, &'static str),
+    Commands(&'static str),
+}
+
+impl Measure {
+    fn of(self, race: &[Times]) -> Option<f64> {
+        let of = |name| race.iter().find(|it| it.name == name);
+        Some(match self {
+            Self::Frame(over, under) => of(over)?.frame_ms / of(under)?.frame_ms,
+            Self::Application(over, under) => {
+                of(over)?.application_ms? / of(under)?.application_ms?
+            }
+            Self::Work(over, under) => of(over)?.work_ms()? / of(under)?.work_ms()?,
+            Self::Cpu(over, under) => {
+                let times = race.iter().filter(|it| it.name.starts_with(over)).map(|it| it.cpu_ms);
+                times.reduce(f64::min)? / of(under)?.cpu_ms
+            }
+            Self::Commands(name) => of(name)?.vulkan_draw_commands? as f64,
+        })
+    }
 }
 
 impl Report {
-    fn race(&self, scene: Kind, driver: &str) -> Option<&[Times]> {
-        Some(&self.races.iter().find(|it| it.scene == scene && it.driver == driver)?.times)
+    fn races(&self, scene: Kind, driver: Driver) -> impl Iterator<Item = &[Times]> {
+        let races = self.races.iter().filter(move |it| it.scene == scene && it.driver == driver);
+        races.map(|it| &it.times[..])
     }
 
-    /// Each is one contestant's time over another's in one race, with the goal for it.
-    fn ratios(&self) -> impl Iterator<Item = (&'static str, f64, &'static str)> {
-        use Kind::*;
+    /// Each figure that has been measured, with its goal. That of a repeated race is the median.
+    fn figures(&self) -> impl Iterator<Item = (&'static str, f64, &'static str)> {
+        use {Driver::*, Kind::*, Measure::*};
 
-        type Time = fn(&Times) -> Option<f64>;
         const OURS: &str = "twinframe";
-        let [frame, application, cpu]: [Time; 3] =
-            [|it| Some(it.frame_ms), |it| it.application_ms, Times::cpu_ms];
         #[rustfmt::skip]
-        let ratios = [
-            ("mixed_vs_bgfx", Mixed, "null", ["bgfx", OURS], frame, "at least 25"),
-            ("mixed_vs_wgpu", Mixed, "null", ["wgpu", OURS], frame, "at least 12"),
-            ("mixed_vs_wgpu_by_hand", Mixed, "null", ["wgpu_by_hand", OURS], frame, "at least 0.8"),
-            ("mixed_vs_wgpu_presorted", Mixed, "null", ["wgpu_presorted", OURS], frame, ""),
-            ("uniform_vs_bgfx", Uniform, "null", ["bgfx", OURS], frame, "at least 8"),
-            ("unique_vs_wgpu", Unique, "null", ["wgpu", OURS], frame, "at least 3"),
-            ("lavapipe_vs_ash", Mixed, "lavapipe", ["ash", OURS], frame, "at least 0.87"),
-            ("sprites_vs_macroquad", Sprites, "null", ["macroquad", OURS], application, "at least 5"),
-            ("static_vs_dynamic", Static, "null", ["afresh", "frozen"], cpu, "at least 100"),
-            ("overlap", Overlap, "null", ["no_threads", "threads"], frame, "at least 1.7"),
-            ("one_core", OneCore, "null", ["no_threads", "threads"], frame, "at least 0.98"),
-            ("scale", Scale, "null", ["640000", "64000"], cpu, "at most 2"),
+        let figures = [
+            ("town_loop_vs_bevy", Town, Radeon, Cpu("bevy", OURS), "at least 2"),
+            ("materials_vs_mixed", Materials, Radeon, Frame(OURS, "mixed"), "at most 3"),
+            ("materials_commands", Materials, Radeon, Commands(OURS), "at most 16"),
+            ("blended_vs_mixed", Blended, Radeon, Frame(OURS, "mixed"), "at most 4"),
+            ("blended_commands", Blended, Radeon, Commands(OURS), "at most 16"),
+            ("views_vs_mixed", Views, Radeon, Frame(OURS, "mixed"), "at most 2.5"),
+            ("sprite_texture_commands", Sprites, Radeon, Commands("1000_textures"), "at most 4"),
+            ("sprites_vs_plain", Sprites, Lavapipe25, Frame("plain_quads", OURS), "at least 0.8"),
+            ("overdraw_cost", Overdraw, Lavapipe25, Frame("far_first", "near_first"), "at most 1.2"),
+            ("mixed_vs_bgfx", Mixed, Null, Frame("bgfx", OURS), "at least 25"),
+            ("mixed_vs_wgpu", Mixed, Null, Frame("wgpu", OURS), "at least 12"),
+            ("mixed_vs_wgpu_by_hand", Mixed, Null, Frame("wgpu_by_hand", OURS), "at least 1"),
+            ("mixed_vs_wgpu_by_hand_on_radeon", Mixed, Radeon, Frame("wgpu_by_hand", OURS), "at least 1"),
+            ("mixed_vs_wgpu_presorted", Mixed, Null, Frame("wgpu_presorted", OURS), ""),
+            ("uniform_vs_bgfx", Uniform, Null, Frame("bgfx", OURS), "at least 8"),
+            ("unique_vs_wgpu", Unique, Null, Frame("wgpu", OURS), "at least 3"),
+            ("lavapipe_vs_ash", Mixed, Lavapipe, Frame("ash", OURS), "at least 0.87"),
+            ("sprites_vs_macroquad", Sprites, Null, Application("macroquad", OURS), "at least 5"),
+            ("static_vs_dynamic", Static, Null, Work("afresh", "frozen"), "at least 100"),
+            ("overlap", Overlap, Null, Frame("no_threads", "threads"), "at least 1.7"),
+            ("one_core", OneCore, Null, Frame("no_threads", "threads"), "at least 0.98"),
+            ("scale", Scale, Null, Work("640000", "64000"), "at most 2"),
         ];
-        ratios.into_iter().filter_map(|(name, scene, driver, pair, time, goal)| {
-            let race = self.race(scene, driver)?;
-            let [over, under] = pair.map(|name| time(race.iter().find(|it| it.name == name)?));
+        figures.into_iter().filter_map(|(name, scene, driver, measure, goal)| {
+            let all = Vec::from_iter(self.races(scene, driver).filter_map(|race| measure.of(race)));
             let times_the_draws = if scene == Scale { 10.0 } else { 1.0 };
-            Some((name, over? / under? / times_the_draws, goal))
+            (!all.is_empty()).then(|| (name, median(all.into_iter()) / times_the_draws, goal))
         })
     }
 
     pub fn to_json(&self) -> Value {
         let mut all = json!({ "races": self.races });
-        self.ratios().for_each(|(name, ratio, _)| all[name] = ratio.into());
+        self.figures().for_each(|(name, ratio, _)| all[name] = ratio.into());
         for (scene, driver, figures) in &self.others {
             all[scene.name()][driver] = figures.iter().cloned().collect();
         }
@@ -63,7 +101,7 @@ impl Report {
 
     /// SVG: a bar for each contestant in `mixed` on the null driver.
     pub fn chart(&self) -> Option<String> {
-        let mut race = Vec::from_iter(self.race(Kind::Mixed, "null")?);
+        let mut race = Vec::from_iter(self.races(Kind::Mixed, Driver::Null).next()?);
         race.sort_by(|a, b| a.frame_ms.total_cmp(&b.frame_ms));
         let (longest, height) = (race.last()?.frame_ms, 50 + 28 * race.len());
         let mut svg = format!(
@@ -96,22 +134,23 @@ fn short(figure: f64) -> String {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.races.is_empty() {
-            writeln!(f, "| Ratio | Measured | Goal |\n|---|--:|---|")?;
-            for (name, ratio, goal) in self.ratios() {
+            writeln!(f, "| Figure | Measured | Goal |\n|---|--:|---|")?;
+            for (name, ratio, goal) in self.figures() {
                 writeln!(f, "| `{name}` | {} | {goal} |", short(ratio))?;
             }
             writeln!(
                 f,
-                "\n| Scene | Driver | Contestant | Frame ms | Application ms | Render ms | Vulkan commands |"
+                "\n| Scene | Driver | Contestant | Frame ms | CPU ms | Application ms | Render ms | Vulkan commands |"
             )?;
-            writeln!(f, "|---|---|---|--:|--:|--:|--:|")?;
+            writeln!(f, "|---|---|---|--:|--:|--:|--:|--:|")?;
         }
         for Race { scene, driver, times, .. } in &self.races {
             for it in times {
                 let commands = it.vulkan_draw_commands.map(|count| count as f64);
-                let cells = [Some(it.frame_ms), it.application_ms, it.render_ms, commands];
+                let cells =
+                    [Some(it.frame_ms), Some(it.cpu_ms), it.application_ms, it.render_ms, commands];
                 let cells = cells.map(|cell| cell.map_or(String::new(), short)).join(" | ");
-                writeln!(f, "| `{}` | {driver} | {} | {cells} |", scene.name(), it.name)?;
+                writeln!(f, "| `{}` | {} | {} | {cells} |", scene.name(), driver.name(), it.name)?;
             }
         }
         for (scene, driver, figures) in &self.others {
@@ -121,7 +160,7 @@ impl fmt::Display for Report {
             }
         }
         for races in self.races.chunk_by(|a, b| a.driver == b.driver) {
-            write!(f, "\n{}: {}", races[0].driver, races[0].device)?;
+            write!(f, "\n{}: {}", races[0].driver.name(), races[0].device)?;
         }
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! bgfx, with its render thread and a `submit` for each object. Its default view mode sorts those
 //! by program and then by depth, where the mesh is given. A process has one bgfx, which is never shut down.
 
-use std::process::Command;
 use std::ptr::null;
 
 use bgfx_sys::*;
@@ -57,9 +56,7 @@ fn shader(
 
 impl Bgfx {
     pub fn new(scene: &Scene) -> Result<Self> {
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src/peers/bgfx.vert");
-        let glslc = Command::new("glslc").args(["-O", "-o", "-", source]).output();
-        let vertex = glslc.map_err(|error| format!("cannot run glslc: {error}"))?.stdout;
+        let vertex = crate::glslc::compile("peers/bgfx.vert")?;
         unsafe {
             let mut init = std::mem::zeroed();
             bgfx_init_ctor(&mut init);

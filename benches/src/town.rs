@@ -1,0 +1,73 @@
+//! `town`: the work that Twinframe and Bevy both draw.
+
+use twinframe::glam::{Quat, Vec3};
+
+pub const OBJECTS: usize = 100_000;
+pub const MESHES: usize = 64;
+pub const MATERIALS: usize = 1000;
+
+pub const EYE: Vec3 = Vec3::new(0.0, 20.0, 0.0);
+pub const FIELD_OF_VIEW: f32 = 1.0;
+pub const NEAR: f32 = 0.1;
+pub const FAR: f32 = 2000.0;
+
+/// The direction in which the sun's light travels.
+pub const SUN: Vec3 = Vec3::new(-0.48, -0.8, -0.36);
+/// Where each shadow cascade ends. Bevy's default splits are the same.
+pub const CASCADE_ENDS: [f32; 4] = [10.0, 24.66, 60.82, 150.0];
+pub const CASCADE_SIDE: u32 = 2048;
+
+/// The width and height of a material's texture.
+pub const TEXTURE_SIDE: u32 = 16;
+
+/// A unit cube.
+#[derive(Clone, Copy)]
+pub struct Building {
+    pub mesh: usize,
+    pub material: usize,
+    pub home: Vec3,
+    pub moves: bool,
+}
+
+impl Building {
+    #[inline]
+    pub fn position(&self, frame: u32) -> Vec3 {
+        match self.moves {
+            true => self.home.with_y(1.0 + (self.home.x + 0.1 * frame as f32).sin()),
+            false => self.home,
+        }
+    }
+}
+
+/// A square grid, 2 apart, of which one in twenty moves. They take the meshes and the materials in turn,
+/// which makes 8,000 distinct pairs.
+pub fn buildings() -> Vec<Building> {
+    let side = OBJECTS.isqrt() + 1;
+    let along = |steps: usize| 2.0 * steps as f32 - side as f32;
+    let building = |number: usize| Building {
+        mesh: number % MESHES,
+        material: number % MATERIALS,
+        home: Vec3::new(along(number % side), 0.0, along(number / side)),
+        moves: number % 20 == 0,
+    };
+    (0..OBJECTS).map(building).collect()
+}
+
+pub fn camera_rotation(frame: u32) -> Quat {
+    Quat::from_rotation_y(0.01 * frame as f32)
+}
+
+/// sRGB and alpha. Each material is clearly red, green or blue, so that pictures can be compared under any lighting.
+pub fn texels(material: usize) -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(material as u64);
+    let channel = |number: u32| match number as usize % 4 {
+        3 => 255,
+        channel if channel == material % 3 => rng.u8(192..),
+        _ => rng.u8(..96),
+    };
+    (0..4 * TEXTURE_SIDE * TEXTURE_SIDE).map(channel).collect()
+}
+
+pub fn roughness(material: usize) -> f32 {
+    0.4 + 0.6 * (0.618 * material as f32).fract()
+}
