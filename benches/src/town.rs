@@ -48,7 +48,7 @@ pub fn buildings() -> Vec<Building> {
         mesh: number % MESHES,
         material: number % MATERIALS,
         home: Vec3::new(along(number % side), 0.0, along(number / side)),
-        moves: number % 20 == 0,
+        moves: number.is_multiple_of(20),
     };
     (0..OBJECTS).map(building).collect()
 }
