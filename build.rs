@@ -1,4 +1,4 @@
-//! Puts `NAME.spv` in `OUT_DIR` for each `NAME` in `shaders/` and its folders that ends in `.vert` or `.frag`.
+//! Puts `NAME.spv` in `OUT_DIR` for each `NAME` in `shaders/` and its folders that ends in `.vert`, `.frag` or `.comp`.
 //!
 //! It is the committed SPIR-V in `shaders/spirv/`, so that a build needs no shader compiler. If a source
 //! has changed since that was made, glslc compiles it.
@@ -57,7 +57,7 @@ fn path_of(name: &str) -> PathBuf {
 }
 
 fn is_shader(name: &str) -> bool {
-    name.ends_with(".vert") || name.ends_with(".frag")
+    [".vert", ".frag", ".comp"].iter().any(|ending| name.ends_with(ending))
 }
 
 /// The source's text, the same whichever byte order mark and line ends it was saved with.

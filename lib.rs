@@ -60,8 +60,8 @@ pub use renderer::{
         TextureError, limits, printable,
     },
     frame::{
-        DrawQueue, Frame, Readback, Snapshot, SnapshotView, Span, Sprite, SpriteDraw, Timeline,
-        View,
+        DrawQueue, Frame, ListId, Readback, Snapshot, SnapshotView, Span, Sprite, SpriteDraw,
+        Timeline, View,
     },
     math::{
         Camera, Camera2d, Color, Filter, Matrix, Rect, Region, Sampler, Size, Topology, Transform,

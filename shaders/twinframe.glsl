@@ -170,6 +170,10 @@ layout(location = 2) flat in uvec4 tf_sprite_source_;
 layout(location = 3) flat in uvec4 tf_sprite_shading_; // slots, flags, palette, remap
 
 layout(set = 0, binding = 3, std430) readonly buffer SpriteTables { uint tf_sprite_tables_[]; };
+#ifdef TF_INDEXED_
+layout(location = 4) flat in uvec2 tf_sprite_entries_;
+layout(set = 1, binding = 0) uniform sampler2D tf_texture_table_[];
+#else
 TF_TEXTURE(8) sampler2D tf_sprite_0_;
 TF_TEXTURE(9) sampler2D tf_sprite_1_;
 TF_TEXTURE(10) sampler2D tf_sprite_2_;
@@ -178,8 +182,9 @@ TF_TEXTURE(12) sampler2D tf_sprite_4_;
 TF_TEXTURE(13) sampler2D tf_sprite_5_;
 TF_TEXTURE(14) sampler2D tf_sprite_6_;
 TF_TEXTURE(15) sampler2D tf_sprite_7_;
+#endif
 
-// `SpriteNeeds` in Rust.
+// `SpriteFeatures` in Rust.
 layout(constant_id = 1003) const uint TF_SLOTS_ = 8;
 layout(constant_id = 1004) const bool TF_MASKS_ = true;
 layout(constant_id = 1005) const bool TF_FILTERING_ = true;
@@ -187,14 +192,20 @@ layout(constant_id = 1005) const bool TF_FILTERING_ = true;
 // The flags of `Shading` in Rust.
 const uint TF_TEXTURED_ = 1, TF_NEAREST_ = 2, TF_ADDITIVE_ = 4, TF_PREMULTIPLIED_ = 8;
 const uint TF_COVERAGE_ = 16, TF_MASKED_ = 32, TF_REMAPPED_ = 64, TF_KEEP_BRIGHTNESS_ = 128;
+// The vertex shader adds this where each texel lies exactly on a pixel.
+const uint TF_ALIGNED_ = 256;
 
 bool tf_sprite_is_(uint flag) {
     return (tf_sprite_shading_.y & flag) != 0;
 }
 
-// Not every device can index an array of textures. A fetch needs no gradients, so it is safe here.
-vec4 tf_sprite_fetch_(uint slot, ivec2 at) {
-    switch (slot) {
+// From the picture, 0, or from the mask, 1.
+vec4 tf_sprite_fetch_(uint which, ivec2 at) {
+#ifdef TF_INDEXED_
+    return texelFetch(tf_texture_table_[nonuniformEXT(tf_sprite_entries_[which])], at, 0);
+#else
+    // Not every device can index an array of textures. A fetch needs no gradients, so it is safe here.
+    switch (tf_sprite_shading_.x >> 8 * which & 255) {
         case 1: if (TF_SLOTS_ > 1) return texelFetch(tf_sprite_1_, at, 0); break;
         case 2: if (TF_SLOTS_ > 2) return texelFetch(tf_sprite_2_, at, 0); break;
         case 3: if (TF_SLOTS_ > 3) return texelFetch(tf_sprite_3_, at, 0); break;
@@ -204,6 +215,7 @@ vec4 tf_sprite_fetch_(uint slot, ivec2 at) {
         case 7: if (TF_SLOTS_ > 7) return texelFetch(tf_sprite_7_, at, 0); break;
     }
     return texelFetch(tf_sprite_0_, at, 0);
+#endif
 }
 
 // The palette's colour at the brightness of the sprite's own, in whole sRGB numbers.
@@ -217,7 +229,7 @@ uvec3 tf_keep_brightness_(uvec3 color, vec3 own) {
 }
 
 vec4 tf_recolor_(vec4 own, ivec2 at) {
-    uint index = uint(255.0 * tf_sprite_fetch_(tf_sprite_shading_.x >> 8, at).r + 0.5);
+    uint index = uint(255.0 * tf_sprite_fetch_(1, at).r + 0.5);
     if (index == 0) return own;
     if (tf_sprite_is_(TF_REMAPPED_)) {
         index = tf_sprite_tables_[64 * tf_sprite_shading_.w + index / 4] >> 8 * (index % 4) & 255;
@@ -230,7 +242,7 @@ vec4 tf_recolor_(vec4 own, ivec2 at) {
 // One texel, recoloured and multiplied by its alpha. Past the sprite's edge, it is the edge's.
 vec4 tf_sprite_texel_at_(ivec2 at) {
     at = ivec2(tf_sprite_source_.xy) + clamp(at, ivec2(0), ivec2(tf_sprite_source_.zw) - 1);
-    vec4 texel = tf_sprite_fetch_(tf_sprite_shading_.x & 255, at);
+    vec4 texel = tf_sprite_fetch_(0, at);
     if (TF_MASKS_ && tf_sprite_is_(TF_MASKED_)) texel = tf_recolor_(texel, at);
     if (tf_sprite_is_(TF_COVERAGE_)) return texel.rrrr;
     return tf_sprite_is_(TF_PREMULTIPLIED_) ? texel : vec4(texel.rgb * texel.a, texel.a);
@@ -252,13 +264,14 @@ vec2 tf_sprite_uv() {
 vec4 tf_sprite_color_at(vec2 offset) {
     const float SLACK = 1.0 / 512.0;
     vec2 across = dFdx(tf_sprite_texel_), down = dFdy(tf_sprite_texel_);
-    vec2 reach = 0.5 * clamp(sqrt(across * across + down * down), 1.0, 8.0);
     if (!tf_sprite_is_(TF_TEXTURED_)) return vec4(1.0);
 
     vec2 middle = tf_sprite_texel_ + offset;
-    if (!TF_FILTERING_) return tf_sprite_texel_at_(ivec2(floor(middle + SLACK)));
+    bool is_one_texel = tf_sprite_is_(TF_NEAREST_) || tf_sprite_is_(TF_ALIGNED_) && offset == round(offset);
+    if (!TF_FILTERING_ || is_one_texel) return tf_sprite_texel_at_(ivec2(floor(middle + SLACK)));
+
+    vec2 reach = 0.5 * clamp(sqrt(across * across + down * down), 1.0, 8.0);
     ivec2 first = ivec2(floor(middle - reach + SLACK)), last = ivec2(floor(middle + reach - SLACK));
-    if (tf_sprite_is_(TF_NEAREST_)) first = last = ivec2(floor(middle + SLACK));
 
     vec4 sum = vec4(0.0);
     float weights = 0.0;

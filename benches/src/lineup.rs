@@ -28,6 +28,8 @@ pub enum Kind {
     Uniform,
     /// `mixed` with all in sight, and with a random half out of sight
     Culled,
+    /// `mixed`, and the same with another rotation for each cube than for the one before
+    Tumbling,
     /// 16,384 meshes, each drawn once
     Unique,
     /// 100,000 blended sprites, from 1, 8 and 1,000 textures, and as plain quads
@@ -79,7 +81,9 @@ impl Kind {
         match self {
             Self::Sprites => true,
             Self::Mixed | Self::Uniform | Self::Unique => driver != Driver::Lavapipe25,
-            Self::Static | Self::Materials | Self::Blended | Self::Views => !driver.is_software(),
+            Self::Static | Self::Tumbling | Self::Materials | Self::Blended | Self::Views => {
+                !driver.is_software()
+            }
             Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
             Self::Overdraw => driver.draws(),
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
@@ -165,6 +169,9 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
         ],
         Kind::Materials => {
             vec![entry("twinframe", Ours::materials(&scene)?), entry("mixed", ours(&scene)?)]
+        }
+        Kind::Tumbling => {
+            vec![entry("twinframe", Ours::tumbling(&scene)?), entry("mixed", ours(&scene)?)]
         }
         Kind::Blended => {
             vec![entry("twinframe", Ours::blended(&scene)?), entry("mixed", ours(&scene)?)]

@@ -78,15 +78,37 @@ impl Ours {
         })
     }
 
-    /// The same objects are drawn again in each view.
+    /// No two neighbours have the same rotation.
+    pub fn tumbling(scene: &Scene) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let Cubes { meshes, effects, objects } = Cubes::new(resources, scene)?;
+            Ok(Box::new(move |frame, number| {
+                frame.set_camera(camera());
+                let spins: [_; 64] = std::array::from_fn(|n| Scene::spin(number + 9 * n as u32));
+                for (object, spin) in objects.iter().zip(spins.iter().cycle()) {
+                    let instance = spin.translated(object.position).tinted_bytes(object.tint);
+                    frame.draw(
+                        &meshes[usize::from(object.mesh)],
+                        &effects[usize::from(object.effect)],
+                        instance,
+                    );
+                }
+            }))
+        })
+    }
+
+    /// The objects are submitted once, and each view has its own camera.
     pub fn views(scene: &Scene, count: usize) -> Result<Self> {
         Self::new(Config::default(), |resources| {
             let cubes = Cubes::new(resources, scene)?;
             Ok(Box::new(move |frame, number| {
-                for view in 0..count {
+                frame.set_camera(camera());
+                cubes.draw(frame, Scene::spin(number));
+                let list = frame.list();
+                for view in 1..count {
                     let eye = Transform::at(0.01 * view as f32, 0.0, 0.0);
                     frame.begin_view(View::new().camera(camera().placed(eye)));
-                    cubes.draw(frame, Scene::spin(number));
+                    frame.draw_list(list);
                 }
             }))
         })

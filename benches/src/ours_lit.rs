@@ -82,25 +82,23 @@ impl Ours {
             let maps = each(town::CASCADE_ENDS.len(), |_| resources.texture(map.clone()))?;
             let buildings = town::buildings();
             Ok(Box::new(move |frame, number| {
-                let draw_all = |frame: &mut Frame| {
-                    for it @ Building { mesh, material, .. } in &buildings {
-                        let at = Transform::IDENTITY.translated(it.position(number));
-                        frame.draw(&meshes[*mesh], &materials[*material], at);
-                    }
-                };
                 let rotation = town::camera_rotation(number);
                 let camera = Camera::perspective(town::FIELD_OF_VIEW, town::NEAR, town::FAR);
                 frame.set_camera(camera.placed(Transform::from(rotation).translated(town::EYE)));
                 frame.add_light(Light::ambient(Color::WHITE, 0.3));
                 frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
-                draw_all(frame);
+                for it @ Building { mesh, material, .. } in &buildings {
+                    let at = Transform::IDENTITY.translated(it.position(number));
+                    frame.draw(&meshes[*mesh], &materials[*material], at);
+                }
+                let town = frame.list();
 
                 let mut start = town::NEAR;
                 for (map, end) in maps.iter().zip(town::CASCADE_ENDS) {
                     let camera =
                         cascade(rotation * Vec3::NEG_Z, std::mem::replace(&mut start, end), end);
                     frame.begin_view(View::new().depth_target(map).camera(camera));
-                    draw_all(frame);
+                    frame.draw_list(town);
                 }
             }))
         })

@@ -66,6 +66,7 @@ impl Report {
             ("blended_vs_mixed", Blended, Radeon, Frame(OURS, "mixed"), "at most 4"),
             ("blended_commands", Blended, Radeon, Commands(OURS), "at most 16"),
             ("views_vs_mixed", Views, Radeon, Frame(OURS, "mixed"), "at most 2.5"),
+            ("tumbling_vs_mixed", Tumbling, Radeon, Frame(OURS, "mixed"), ""),
             ("sprite_texture_commands", Sprites, Radeon, Commands("1000_textures"), "at most 4"),
             ("sprites_vs_plain", Sprites, Lavapipe25, Frame("plain_quads", OURS), "at least 0.8"),
             ("overdraw_cost", Overdraw, Lavapipe25, Frame("far_first", "near_first"), "at most 1.2"),

@@ -54,6 +54,8 @@ impl Capture {
             let name = format!("view {number}");
             diff.fields(&name, &old.settings, &new.settings);
             diff.fields(&format!("{name}, frozen queues"), &old.frozen, &new.frozen);
+            diff.fields(&format!("{name}, runs"), &old.runs, &new.runs);
+            diff.fields(&format!("{name}, lists"), &old.lists, &new.lists);
             diff.items(&name, [&old.items, &new.items], [&lines[0][number], &lines[1][number]]);
         }
         if views[0] != views[1] {

@@ -11,7 +11,7 @@ use super::hidden_reason::HiddenReason;
 use super::replay::{Replay, snapshot_of};
 use crate::renderer::data::Config;
 use crate::renderer::error::Result;
-use crate::renderer::frame::Snapshot;
+use crate::renderer::frame::{Objects, Snapshot};
 use crate::renderer::math::{Color, Region, Size};
 use crate::renderer::resources::{ChangeLog, Resources};
 use crate::renderer::vulkan::{Backend, Host, Item, ProbePass, ProbeTest, Prober};
@@ -20,7 +20,7 @@ use crate::renderer::vulkan::{Backend, Host, Item, ProbePass, ProbeTest, Prober}
 const MAX_ITEMS: usize = (1 << 24) - 1;
 
 /// A draw or a sprite of a [`Capture`], and what became of it. A resource with no label is called by
-/// its number, as `#3`, and an effect by its fragment shader.
+/// its number, as `#3`, and an effect by its fragment shader or its kind of material.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ExplainedDraw {
@@ -36,7 +36,7 @@ pub struct ExplainedDraw {
     pub target: Option<String>,
     /// The frozen queue that holds it, if one does.
     pub queue: Option<String>,
-    /// Its place among the draws, or the sprites, of that queue, or else of the view.
+    /// Its place among the draws, or the sprites, of that queue, or else of the view that it was submitted in.
     pub index: usize,
     /// A draw's mesh. Transient geometry has none.
     pub mesh: Option<String>,
@@ -102,12 +102,15 @@ impl Capture {
                     causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
                 }
             }
-            for item in views.iter().flat_map(|&view| items_of(&history.snapshot, view)) {
+            for (item, is_in_layers) in
+                views.iter().flat_map(|&view| items_of(&history.snapshot, view))
+            {
                 let Some(Origin { items, index, .. }) = history.find(item) else { continue };
                 let view = &history.snapshot.views[item.view];
                 let area = view.area(history.size(views));
                 let by_arithmetic = || {
                     Some(match item.is_sprite {
+                        _ if !is_in_layers => HiddenReason::OtherLayer,
                         true => hidden_geometry::sprite(&items.sprites[index], view, area),
                         false => {
                             hidden_geometry::draw(history.contents, &items.draws[index], view, area)
@@ -147,7 +150,8 @@ impl Capture {
 
         let (order, views) = (Vec::from_iter(snapshot.run_order()), snapshot.views.clone());
         let prober = Prober::new(backend, &mut snapshot)?;
-        let mut history = PixelHistory { contents: &self.0, prober, snapshot };
+        let mut history =
+            PixelHistory { contents: &self.0, starts: &replay.starts, prober, snapshot };
         for pass in order.chunk_by(|&a, &b| views[a].targets == views[b].targets) {
             if pass.iter().any(|&view| history.stored_view(view).is_some()) {
                 ask(&mut history, pass)?;
@@ -161,6 +165,8 @@ impl Capture {
 
 struct PixelHistory<'a> {
     contents: &'a Contents,
+    /// The replay's.
+    starts: &'a [([u32; 3], usize)],
     prober: Prober,
     snapshot: Snapshot,
 }
@@ -256,16 +262,18 @@ impl<'a> PixelHistory<'a> {
 
     fn find(&self, item: Item) -> Option<Origin<'a>> {
         let view = self.stored_view(item.view)?;
-        // A replay's views draw one list each.
-        let (stored, list) =
-            (&self.contents.views[view], self.snapshot.lists_of(item.view).next()?);
-        let queue = item.frozen.map(|it| stored.frozen[it - list.frozen.start].queue);
-        let (items, first) = match queue {
-            Some(queue) => (&self.contents.queues[queue as usize].items, 0),
-            None if item.is_sprite => (&stored.items, list.sprites.start),
-            None => (&stored.items, list.draws.start),
+        let (kind, number) = match item.frozen {
+            Some(frozen) => (2, frozen as u32),
+            None => (usize::from(item.is_sprite), item.number),
         };
-        Some(Origin { view, queue, items, index: item.number as usize - first })
+        let owner = self.starts.partition_point(|it| it.0[kind] <= number) - 1;
+        let (stored, index) =
+            (&self.contents.views[owner], (number - self.starts[owner].0[kind]) as usize);
+        let queue = item.frozen.map(|_| stored.frozen[index].queue);
+        let (items, index) = queue.map_or((&stored.items, index), |it| {
+            (&self.contents.queues[it as usize].items, item.number as usize)
+        });
+        Some(Origin { view, queue, items, index })
     }
 
     fn describe(&self, item: Item, hidden: Option<HiddenReason>) -> Option<ExplainedDraw> {
@@ -292,24 +300,34 @@ impl<'a> PixelHistory<'a> {
             mesh: mesh.map(|it| name(&all.meshes[it as usize].label, it)),
             texture: texture.map(|it| all.texture_name(it)),
             effect: effect.map(|it| &all.effects[it as usize]).map(|it| {
-                it.label
-                    .clone()
-                    .unwrap_or_else(|| all.shaders[it.fragment_shader as usize].name.clone())
+                let shader = it.fragment_shader.map(|it| all.shaders[it as usize].name.clone());
+                let material =
+                    if it.parameters.as_ref().is_some_and(|it| it.unlit) { "unlit" } else { "lit" };
+                it.label.clone().or(shader).unwrap_or_else(|| format!("{material} material"))
             }),
             hidden,
         })
     }
 }
 
-/// All that a view was given, culled or not.
-fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = Item> {
-    let own = snapshot.lists_of(view).map(|list| (None, [list.draws, list.sprites]));
-    let frozen = snapshot.lists_of(view).flat_map(|list| list.frozen).map(|number| {
-        let layout = snapshot.frozen[number].layout();
-        (Some(number), [0..layout.draws, 0..layout.sprites])
-    });
-    own.chain(frozen).flat_map(move |(frozen, [draws, sprites])| {
-        let all = draws.map(|it| (false, it)).chain(sprites.map(|it| (true, it)));
-        all.map(move |(is_sprite, number)| Item { view, frozen, is_sprite, number: number as u32 })
+/// All that a view was given, culled or not, each with whether it is in the view's layers.
+fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = (Item, bool)> {
+    let settings = &snapshot.views[view];
+    snapshot.lists_of(settings).iter().cloned().flatten().flat_map(move |run| {
+        let Objects { draws, sprites, frozen } = snapshot.objects(run..run + 1);
+        let is_in_layers = snapshot.runs[run as usize].layers & settings.layers != 0;
+        let frozen = frozen.map(|number| {
+            let layout = snapshot.frozen[number].layout();
+            (Some(number), [0..layout.draws, 0..layout.sprites])
+        });
+        [(None, [draws, sprites])].into_iter().chain(frozen).flat_map(
+            move |(frozen, [draws, sprites])| {
+                let all =
+                    draws.map(|it| (false, it as u32)).chain(sprites.map(|it| (true, it as u32)));
+                all.map(move |(is_sprite, number)| {
+                    (Item { view, frozen, is_sprite, number }, is_in_layers)
+                })
+            },
+        )
     })
 }

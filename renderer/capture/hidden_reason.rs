@@ -23,6 +23,8 @@ pub enum HiddenReason {
     TooSmall,
     /// Its transform has a number that is not finite.
     NotANumber,
+    /// It is in none of the view's [layers](crate::View::layers).
+    OtherLayer,
 }
 
 impl fmt::Display for HiddenReason {
@@ -34,6 +36,7 @@ impl fmt::Display for HiddenReason {
             Self::Transparent => "fully transparent",
             Self::ZeroSize => "of zero size",
             Self::TooSmall => "too small to cover a pixel",
+            Self::OtherLayer => "in none of the view's layers",
             Self::NotANumber => "its transform is not a number",
         })
     }

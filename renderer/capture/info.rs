@@ -41,7 +41,7 @@ pub struct CaptureInfo {
 pub struct ViewInfo {
     /// The texture that it draws into, or `None` for the window.
     pub target: Option<String>,
-    /// Frozen ones too.
+    /// Frozen ones and those of its lists too.
     pub draws: usize,
     /// Likewise.
     pub sprites: usize,
@@ -53,8 +53,8 @@ impl Capture {
         let all = &*self.0;
         let views = Vec::from_iter(all.views.iter().map(|view| ViewInfo {
             target: all.target_name(view),
-            draws: all.items_of(view).map(|it| it.draws.len()).sum(),
-            sprites: all.items_of(view).map(|it| it.sprites.len()).sum(),
+            draws: all.items_of(view).map(|it| it.0.len()).sum(),
+            sprites: all.items_of(view).map(|it| it.1.len()).sum(),
         }));
 
         let mut sizes = Vec::new();

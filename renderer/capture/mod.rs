@@ -8,6 +8,7 @@ pub(crate) mod format;
 mod hidden_geometry;
 mod hidden_reason;
 mod info;
+mod lists;
 mod normalize;
 mod references;
 mod replay;

@@ -1,7 +1,7 @@
 //! Makes a capture's contents into calls that a frame accepts, with the picture that they stand for.
 //! A live call may be stricter than the one that a file was written from, and must not lock it out.
 
-use super::format::{Contents, Effect, Items, Queue, SpriteMaterial, View};
+use super::format::{Contents, Effect, Items, Queue, Settings, SpriteMaterial, View};
 use crate::renderer::records::Phase;
 
 impl Contents {
@@ -25,12 +25,20 @@ impl Contents {
 
     /// An effect can be given its view's own target after its draws. The frame then leaves those out.
     fn leave_out_feedback(&mut self) {
+        let has_feedback = |view: &View| {
+            let targets = [view.settings.target, view.settings.depth_target];
+            !view.settings.is_window()
+                && self.sampled_in(view).any(|it| targets.contains(&Some(it)))
+        };
+        if !self.views.iter().any(has_feedback) {
+            return;
+        }
+        self.unshare();
         let Self { views, queues, effects, materials, .. } = self;
-        for View { settings, items, frozen } in
+        for View { settings, items, frozen, .. } in
             views.iter_mut().filter(|it| !it.settings.is_window())
         {
-            let targets = [settings.target, settings.depth_target];
-            let filter = Filter { effects, materials, targets };
+            let filter = Filter { effects, materials, view: settings };
             for mark in frozen {
                 let before = [mark.draws_before, mark.sprites_before].map(|it| it as usize);
                 let [draws, sprites] = filter.left_out(items, before);
@@ -52,13 +60,14 @@ impl Contents {
 struct Filter<'a> {
     effects: &'a [Effect],
     materials: &'a [SpriteMaterial],
-    targets: [Option<u32>; 2],
+    view: &'a Settings,
 }
 
 impl Filter<'_> {
     fn keeps(&self, effect: Option<u32>) -> bool {
-        let mut slots = effect.iter().flat_map(|&it| &self.effects[it as usize].slots);
-        slots.all(|slot| slot.texture.is_none() || !self.targets.contains(&slot.texture))
+        let mut sampled =
+            effect.iter().flat_map(|&it| self.effects[it as usize].sampled_in(self.view));
+        sampled.all(|it| ![self.view.target, self.view.depth_target].contains(&Some(it)))
     }
 
     /// Among so many of the first draws, and of the first sprites.

@@ -1,7 +1,7 @@
 //! The numbers by which one part of a capture names another.
 
 use super::errors::error;
-use super::format::{Contents, Items, View};
+use super::format::{Contents, Effect, Items, Settings, View};
 use crate::renderer::error::Result;
 
 /// The lists of [`Contents`]. The things in each refer only to those of the lists before it.
@@ -36,7 +36,7 @@ impl Contents {
             visit(
                 each,
                 List::Shader,
-                effect.vertex_shader.iter_mut().chain([&mut effect.fragment_shader]),
+                effect.vertex_shader.iter_mut().chain(&mut effect.fragment_shader),
             );
             visit(each, List::Texture, effect.slots.iter_mut().flat_map(|slot| &mut slot.texture));
         }
@@ -46,7 +46,7 @@ impl Contents {
             visit(each, List::Effect, &mut material.effect);
         }
         self.queues.iter_mut().for_each(|queue| queue.items.each_reference(each));
-        for View { settings, items, frozen } in &mut self.views {
+        for View { settings, items, frozen, .. } in &mut self.views {
             visit(
                 each,
                 List::Texture,
@@ -81,21 +81,14 @@ impl Contents {
             Some((list, number)) => {
                 Err(error(format!("it names a {list:?} that it does not have, {number}")))
             }
-            None => Ok(()),
+            None => self.check_lists(),
         }
-    }
-
-    /// Its own items, and then those of each frozen queue that it draws.
-    pub(super) fn items_of<'a>(&'a self, view: &'a View) -> impl Iterator<Item = &'a Items> {
-        let frozen = view.frozen.iter().map(|it| &self.queues[it.queue as usize].items);
-        std::iter::once(&view.items).chain(frozen)
     }
 
     /// The textures that a view's draws and sprites read, some of them many times.
     pub(super) fn sampled_in<'a>(&'a self, view: &'a View) -> impl Iterator<Item = u32> {
-        let of_effect =
-            |number: u32| self.effects[number as usize].slots.iter().flat_map(|it| it.texture);
-        self.items_of(view).flat_map(move |Items { draws, sprites }| {
+        let of_effect = |number: u32| self.effects[number as usize].sampled_in(&view.settings);
+        self.items_of(view).flat_map(move |(draws, sprites)| {
             let materials = sprites.iter().map(|sprite| &self.materials[sprite.material as usize]);
             let effects = draws
                 .iter()
@@ -103,6 +96,16 @@ impl Contents {
                 .chain(materials.clone().flat_map(|it| it.effect));
             effects.flat_map(of_effect).chain(materials.flat_map(|material| material.texture))
         })
+    }
+}
+
+impl Effect {
+    pub(super) fn sampled_in(&self, view: &Settings) -> impl Iterator<Item = u32> + use<'_> {
+        let has_color = view.target.is_some() || view.depth_target.is_none();
+        self.slots
+            .iter()
+            .filter(move |it| has_color || !it.only_for_color)
+            .flat_map(|it| it.texture)
     }
 }
 

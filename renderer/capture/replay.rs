@@ -8,7 +8,8 @@ use glam::Vec2;
 use rustc_hash::FxHashSet;
 
 use super::errors::error;
-use super::format::{self, Capture, Contents, Draw, Items, Settings};
+use super::format::{self, Capture, Contents, Draw, Items, Run, Settings};
+use super::lists::RunItems;
 use super::unpack::Unpacked;
 use crate::renderer::data::{Light, TextureFormat};
 use crate::renderer::error::{DrawError, Result};
@@ -41,6 +42,10 @@ pub struct Replay {
     queues: Vec<FrozenQueue>,
     /// The textures that are some view's target, by number.
     drawn_into: FxHashSet<u32>,
+    /// For each view, where its draws, sprites and frozen queues started in the last frame, and its part of `runs`.
+    pub(super) starts: Vec<([u32; 3], usize)>,
+    /// The frame's number for each run of each view, and for the end of the view.
+    runs: Vec<u32>,
 }
 
 /// A frame, or a queue.
@@ -65,7 +70,8 @@ impl Replay {
         let (contents, all) = (&capture.0, Unpacked::new(resources, &capture.0, has_samples)?);
         let settings = contents.views.iter().map(|view| &view.settings);
         let drawn_into = settings.flat_map(|it| [it.target, it.depth_target]).flatten().collect();
-        let mut replay = Self { contents: contents.clone(), all, queues: Vec::new(), drawn_into };
+        let (queues, starts, runs) = Default::default();
+        let mut replay = Self { contents: contents.clone(), all, queues, drawn_into, starts, runs };
         replay.check()?;
         for format::Queue { label, items } in &contents.queues {
             let mut queue = DrawQueue::new();
@@ -88,17 +94,34 @@ impl Replay {
     pub fn draw(&mut self, frame: &mut Frame) {
         let contents = self.contents.clone();
         let fit = Fit::new(self.size(), frame.size());
+        self.starts.clear();
+        self.runs.clear();
         for (number, view) in contents.views.iter().enumerate() {
             self.begin(frame, &view.settings, fit, number == 0);
-            let (Items { draws, sprites }, mut done) = (&view.items, (0, 0));
-            for frozen in &view.frozen {
-                let until = (frozen.draws_before as usize, frozen.sprites_before as usize);
-                self.add(frame, &draws[done.0..until.0], &sprites[done.1..until.1]);
-                frame.set_clip(frozen.clip.map(Into::into));
-                frame.draw_frozen(&self.queues[frozen.queue as usize]);
-                done = until;
+            for &format::List { view, runs } in &view.lists {
+                let [start, end] =
+                    runs.map(|it| self.runs[self.starts[view as usize].1 + it as usize]);
+                frame.draw_list(frame.list_of(start..end));
             }
-            self.add(frame, &draws[done.0..], &sprites[done.1..]);
+            self.starts.push((frame.snapshot.lengths(), self.runs.len()));
+            for RunItems { draws, sprites, frozen, run } in view.runs(0..view.run_count()) {
+                self.runs.push(frame.snapshot.split_run());
+                frame.set_layers(run.layers);
+                let mut done = (0, 0);
+                for frozen in frozen {
+                    let until = (
+                        (frozen.draws_before - run.starts[0]) as usize,
+                        (frozen.sprites_before - run.starts[1]) as usize,
+                    );
+                    self.add(frame, &draws[done.0..until.0], &sprites[done.1..until.1]);
+                    frame.set_clip(frozen.clip.map(Into::into));
+                    frame.draw_frozen(&self.queues[frozen.queue as usize]);
+                    done = until;
+                }
+                self.add(frame, &draws[done.0..], &sprites[done.1..]);
+            }
+            self.runs.push(frame.snapshot.split_run());
+            frame.set_layers(Run::FIRST.layers);
             // The first view is the window's, so these still run before all the others.
             if number == 0 {
                 self.restore(frame);
@@ -141,7 +164,9 @@ impl Replay {
         }
         if !is_first || fit.is_some() {
             let texture = |number: u32| &self.all.textures[number as usize];
-            let mut view = View::new().clear_depth(settings.clear_depth);
+            let mut view = View::new()
+                .clear_depth(settings.clear_depth)
+                .layers(settings.layers.unwrap_or(u32::MAX));
             view = settings.target.map(texture).into_iter().fold(view, View::target);
             view = settings.depth_target.map(texture).into_iter().fold(view, View::depth_target);
             view = viewport.into_iter().fold(view, View::viewport);
@@ -197,23 +222,14 @@ impl Replay {
         let require = |holds: bool, rule: &str| holds.then_some(()).ok_or_else(|| error(rule));
         let Contents { views, queues, textures, .. } = &*self.contents;
         let first = views.first().map(|view| &view.settings);
-        let is_plain = |it: &Settings| it.is_window() && it.viewport.or(it.scissor).is_none();
+        let is_plain = |it: &Settings| {
+            it.is_window() && it.viewport.or(it.scissor).is_none() && it.layers.is_none()
+        };
         require(first.is_some_and(is_plain), "its first view is not the whole window's")?;
         require(
             textures.iter().all(|it| !it.is_target || it.layers.is_none()),
             "a target is an array",
         )?;
-        for view in views {
-            let marks = view
-                .frozen
-                .iter()
-                .map(|it| [it.draws_before, it.sprites_before].map(|it| it as usize));
-            let marks = marks.chain([[view.items.draws.len(), view.items.sprites.len()]]);
-            require(
-                marks.is_sorted_by(|a, b| a[0] <= b[0] && a[1] <= b[1]),
-                "its frozen queues are out of order",
-            )?;
-        }
         let frozen = queues.iter().map(|it| (&it.items, true));
         for (Items { draws, sprites }, is_frozen) in
             views.iter().map(|it| (&it.items, false)).chain(frozen)

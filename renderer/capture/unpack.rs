@@ -16,7 +16,7 @@ use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::{Mask, Sprite};
 use crate::renderer::math::{Color, Filter};
 use crate::renderer::records::Line;
-use crate::renderer::resources::{Effect, EffectData, Mesh, Resources, Texture};
+use crate::renderer::resources::{Effect, EffectData, Material, Mesh, Resources, Texture};
 use crate::renderer::shader::{Shader, built_in_shader};
 
 /// The store numbers vertex types in 16 bits, and searches them one by one.
@@ -66,7 +66,7 @@ impl Unpacked {
         all.meshes = each(&contents.meshes, |mesh| resources.mesh(all.mesh(mesh)?))?;
 
         let shaders = each(&contents.shaders, |it| Shader::from_spirv(&it.name, &it.spirv))?;
-        all.effects = each(&contents.effects, |it| resources.effect(all.effect(it, &shaders)))?;
+        all.effects = each(&contents.effects, |it| resources.effect(all.effect(it, &shaders)?))?;
 
         // Materials that share a table must share its version too, or each would take a copy.
         let palettes = each(&contents.tables, |table| {
@@ -108,31 +108,40 @@ impl Unpacked {
         Ok(MeshData { label, ..data.within((bounds, BoxExtents::UNKNOWN)) })
     }
 
-    fn effect(&self, effect: &format::Effect, shaders: &[Shader]) -> EffectData {
-        let fragment = shaders[effect.fragment_shader as usize].clone();
-        let vertex = effect
-            .vertex_shader
-            .map_or(built_in_shader!("sprite.vert"), |it| shaders[it as usize].clone());
-        let mut data = match effect.vertex_type {
-            Some(number) => {
-                EffectData::for_layout(self.layouts[number as usize], vertex.clone(), fragment)
+    fn effect(&self, effect: &format::Effect, shaders: &[Shader]) -> Result<EffectData> {
+        let [vertex, fragment] = [effect.vertex_shader, effect.fragment_shader]
+            .map(|it| Some(shaders[it? as usize].clone()));
+        let layout = effect.vertex_type.map(|it| self.layouts[it as usize]);
+        let mut data = match (layout, &vertex, fragment, &effect.parameters) {
+            (Some(_), None, None, Some(it)) if it.unlit => Material::unlit().into(),
+            (Some(_), None, None, Some(_)) => Material::lit().into(),
+            (Some(layout), Some(vertex), Some(fragment), None) => {
+                EffectData::for_layout(layout, vertex.clone(), fragment)
             }
-            None => EffectData::sprite(fragment),
+            (None, _, Some(fragment), None) => EffectData::sprite(fragment),
+            _ => return Err(error("an effect is neither a material nor a pair of shaders")),
         };
-        (data.pipeline.vertex, data.pipeline.state) = (vertex, effect.state.into());
+        let pipeline = &mut data.pipeline;
+        (pipeline.layout, pipeline.state) =
+            (layout.unwrap_or(pipeline.layout), effect.state.into());
+        pipeline.vertex = vertex.unwrap_or_else(|| pipeline.vertex.clone());
         data.label = effect.label.as_deref().map(Into::into);
-        for &format::Slot { number, texture, sampler } in &effect.slots {
+        for &format::Slot { number, texture, sampler, .. } in &effect.slots {
             data = texture
                 .into_iter()
                 .fold(data, |data, it| data.texture(number, &self.textures[it as usize]));
             data = sampler.into_iter().fold(data, |data, it| data.sampler(number, it.into()));
             data.slot_mut(number).into_iter().for_each(|slot| slot.is_optional = true);
         }
-        data.constants(&effect.constants[..])
+        data = match &effect.parameters {
+            Some(parameters) => data.constants(&parameters.constants()),
+            None => data.constants(&effect.constants[..]),
+        };
+        Ok(data
             .topology(effect.topology.0)
             .blend(effect.blend.0)
             .depth_write(effect.state.depth_write)
-            .frustum_culling(effect.frustum_culling)
+            .frustum_culling(effect.frustum_culling))
     }
 
     fn material(

@@ -19,7 +19,7 @@ impl Map {
 
 pub(crate) const MAPS: usize = 5;
 
-/// `Material` in `shaders/include/material.glsl`. Colours are linear.
+/// The start of `Material` in `material.vert`. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MaterialConstants {

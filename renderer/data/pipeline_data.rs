@@ -2,7 +2,7 @@
 
 use super::{RenderState, VertexLayout};
 use crate::renderer::math::Topology;
-use crate::renderer::shader::{BindingKind, PER_DRAW_LOCATIONS, Shader, Varying};
+use crate::renderer::shader::{BindingKind, PER_DRAW_LOCATIONS, Shader, TEXTURE_SET, Varying};
 use crate::renderer::util::measured;
 
 /// How a draw's colour meets what is already there. Blending is in linear light.
@@ -31,11 +31,13 @@ pub(crate) struct PipelineData {
     pub state: RenderState,
     /// If so, its "vertices" come one for each sprite.
     pub draws_sprites: bool,
+    /// If so, its shaders are a built-in material's, and read the material table.
+    pub is_material: bool,
 }
-measured!(PipelineData: vertex, fragment, layout, topology, blend, state, draws_sprites);
+measured!(PipelineData: vertex, fragment, layout, topology, blend, state, draws_sprites, is_material);
 
 /// A texture that an effect's shaders sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TextureUse {
     pub slot: u32,
     /// Whether it is a `sampler2DShadow`.
@@ -71,6 +73,15 @@ impl PipelineData {
         uses.sort_by_key(|used| used.slot);
         uses.dedup();
         uses
+    }
+
+    /// Whether the texture in a slot is sampled even in a view with no colour, where the fragment shader
+    /// runs only if it affects depth.
+    pub fn samples_for_depth(&self, slot: u32) -> bool {
+        let shaders =
+            [&self.vertex].into_iter().chain(self.affects_depth().then_some(&self.fragment));
+        let mut bindings = shaders.flat_map(|it| &it.interface().bindings);
+        bindings.any(|it| (it.set, it.binding) == (TEXTURE_SET, slot))
     }
 
     pub fn writes_color(&self) -> bool {

@@ -6,6 +6,10 @@ pub const MAX_TEXTURE_SIZE: u32 = 16_384;
 /// The most draws in one frame.
 pub const MAX_DRAWS: usize = 1 << 24;
 
+/// The most draws, sprites and frozen queues in all the lists that one frame draws, counted for each
+/// [`draw_list`](crate::Frame::draw_list).
+pub const MAX_LISTED: usize = 1 << 26;
+
 /// The most sprites in one frame or one queue.
 pub const MAX_SPRITES: usize = 1 << 24;
 

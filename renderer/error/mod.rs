@@ -308,6 +308,14 @@ pub enum DrawError {
     /// The frame is past [`limits::MAX_DRAWS`].
     #[error("a frame holds at most {} draws", limits::MAX_DRAWS)]
     TooManyDraws,
+
+    /// The frame's lists are past [`limits::MAX_LISTED`].
+    #[error("a frame's lists may hold {} objects, counted for each view", limits::MAX_LISTED)]
+    TooManyListed,
+
+    /// The list is from another frame.
+    #[error("this list belongs to another frame; call `Frame::list` in each")]
+    StaleList,
 }
 
 impl Error {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Weak;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
 
@@ -54,6 +55,10 @@ pub struct Frame {
     /// it is one that never comes, so that a draw checks both at once.
     pub(super) edits_seen: u64,
     pub(super) open_view: OpenView,
+    /// No other frame has it.
+    pub(super) serial: u64,
+    /// The objects in the lists that it has drawn.
+    pub(super) listed: usize,
     /// Lets a read-back tell that waiting for it on this thread would never end.
     builder: Option<Arc<ThreadId>>,
 }
@@ -63,6 +68,8 @@ pub struct Frame {
 pub(super) struct OpenView {
     /// Where its parts start among the snapshot's views.
     pub first_part: usize,
+    /// Where its own objects start among the snapshot's runs.
+    pub first_run: u32,
     pub has_camera: bool,
     pub has_camera_2d: bool,
 }
@@ -75,6 +82,7 @@ impl Frame {
         resources: &Resources,
         sink: Weak<RefCell<dyn FrameSink>>,
     ) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let mut frame = Self {
             snapshot,
             sink: Some(sink),
@@ -83,6 +91,8 @@ impl Frame {
             tracks_lines: false,
             edits_seen: edit_count(),
             open_view: OpenView::default(),
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            listed: 0,
             builder: None,
         };
         mem::take(&mut frame.snapshot.versions.journal).open(resources);
@@ -133,11 +143,12 @@ impl Frame {
             // Its draws must not land in the view before.
             return self.begin_view(View::new().scissor(Region::default()));
         }
-        let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor } = view;
-        let Snapshot { views, draws, sprites, lights, screen, .. } = &mut self.snapshot;
+        let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor, layers } =
+            view;
+        let Snapshot { views, runs, draws, sprites, lights, screen, .. } = &mut self.snapshot;
         if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
             // An effect that was fine so far may sample this target.
-            draws.pairs.forget();
+            draws.effects.forget();
             sprites.forget();
         }
         sprites.set_clip(None);
@@ -150,7 +161,8 @@ impl Frame {
         constants.world_to_camera = to_camera.to_cols_array_2d();
         constants.camera_to_projected = projection.to_cols_array_2d();
         let (first_part, lights) = (views.len(), lights.len() as u32..lights.len() as u32);
-        self.open_view = OpenView { first_part, ..OpenView::default() };
+        self.open_view =
+            OpenView { first_part, first_run: runs.len() as u32, ..OpenView::default() };
         self.snapshot.push_view(SnapshotView {
             constants,
             background: None,
@@ -159,9 +171,11 @@ impl Frame {
             viewport,
             scissor,
             camera_2d: Camera2d::new(),
+            layers,
             lists: 0..0,
             lights,
         });
+        self.set_layers(1);
         if let Some(camera) = camera {
             self.set_camera(camera);
         }
@@ -234,7 +248,7 @@ impl Frame {
             self.first_error.get_or_insert(error);
         }
         self.snapshot.seal();
-        if self.snapshot.counts().1 > 0 {
+        if self.snapshot.has_sprites() {
             self.snapshot.sprite_effect = self.resources.sprite_effect();
         }
         let snapshot = mem::take(&mut self.snapshot);

@@ -2,68 +2,115 @@
 
 use bytemuck::Pod;
 
-use super::{Pairs, Targets};
+use super::{HandleSet, Targets};
 use crate::renderer::error::{DrawError, Label, limits};
-use crate::renderer::records::{InstanceRecord, Lines};
-use crate::renderer::resources::{Effect, Mesh, MeshFormat, Resources};
+use crate::renderer::math::Transform;
+use crate::renderer::records::{Basis, DrawRecord, GpuInstance, InstanceRecord, Lines};
+use crate::renderer::resources::{Effect, FrozenHandles, FrozenQueue, Mesh, MeshFormat, Resources};
 use crate::renderer::util::{footprint, measured, push_prefetched};
 
 pub(super) type Check<T = ()> = Result<T, DrawError>;
 
 #[derive(Debug, Default)]
 pub(crate) struct DrawList {
-    pub pairs: Pairs,
-    /// For each draw, its index in `pairs`.
-    pub pair_numbers: Vec<u32>,
-    /// For each draw, its transform and tint.
-    pub instances: Vec<InstanceRecord>,
+    pub meshes: HandleSet<Mesh>,
+    pub effects: HandleSet<Effect>,
+    pub records: Vec<DrawRecord>,
+    pub bases: Vec<Basis>,
+    last_transform: LastTransform,
     /// For each draw up to the last that has values of its own, where they start in `values`.
     value_starts: Vec<u32>,
     values: Vec<u8>,
     pub lines: Lines,
 }
-measured!(DrawList: pairs, pair_numbers, instances, value_starts, values, lines);
-footprint!(DrawList: pairs, pair_numbers, instances, value_starts, values, lines);
+measured!(DrawList: meshes, effects, records, bases, last_transform, value_starts, values, lines);
+footprint!(DrawList: meshes, effects, records, bases, value_starts, values, lines);
+
+/// One that has the last of a list's bases. Until there is any, it equals no transform.
+#[derive(Debug)]
+struct LastTransform(Transform);
+
+impl Default for LastTransform {
+    fn default() -> Self {
+        Self(Transform::from_rows([[f32::NAN; 4]; 3]))
+    }
+}
 
 impl DrawList {
-    pub const BYTES_PER_DRAW: usize = size_of::<u32>() + size_of::<InstanceRecord>();
-    /// In `pair_numbers` and `value_starts`: past the end of any array.
+    /// For one with a basis of its own.
+    pub const BYTES_PER_DRAW: usize = size_of::<DrawRecord>() + size_of::<Basis>();
+    /// As an index: past the end of any array.
     pub(super) const NONE: u32 = u32::MAX;
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.instances.len()
+        self.records.len()
     }
 
-    /// The pair's number, if it has been checked already and the arrays need not grow. So the
-    /// [`push`](Self::push) that follows has no calls in it, and its record stays in registers.
+    #[inline]
+    pub fn instance(&self, draw: usize) -> InstanceRecord {
+        let DrawRecord { position, tint, basis, .. } = self.records[draw];
+        InstanceRecord { transform: self.bases[basis as usize].at(position), tint }
+    }
+
+    #[inline]
+    pub fn gpu_instance(&self, draw: usize) -> GpuInstance {
+        let effect_slot = self.effects.slots[self.records[draw].effect as usize];
+        GpuInstance { instance: self.instance(draw), effect_slot }
+    }
+
+    /// A draw's mesh, unless it is transient, and its effect.
+    pub fn handles(&self, draw: usize) -> (Option<&Mesh>, &Effect) {
+        let DrawRecord { mesh, effect, .. } = self.records[draw];
+        (self.meshes.handles.get(mesh as usize), &self.effects.handles[effect as usize])
+    }
+
+    /// The indices of the two, if they have been checked already, they fit each other, and the records need not
+    /// grow. So the [`push`](Self::push) that follows has no calls in it, and its record stays in registers.
     #[inline(always)]
-    pub(super) fn find_with_room(&self, mesh: &Mesh, effect: &Effect) -> Option<u32> {
-        let Self { pairs, pair_numbers, instances, .. } = self;
-        let pair = pairs.find(mesh, effect)?;
-        if instances.len() == instances.capacity() || pair_numbers.len() == pair_numbers.capacity()
-        {
-            return None;
+    pub(super) fn find_with_room(&self, mesh: &Mesh, effect: &Effect) -> Option<[u32; 2]> {
+        let (mesh, effect) = (self.meshes.find(mesh)?, self.effects.find(effect)?);
+        let has_room = self.records.len() != self.records.capacity();
+        (mesh.format == effect.format && has_room).then_some([mesh.index, effect.index])
+    }
+
+    #[inline]
+    pub(super) fn find_or_insert(&mut self, mesh: &Mesh, effect: &Effect) -> [u32; 2] {
+        [self.meshes.find_or_insert(mesh), self.effects.find_or_insert(effect)]
+    }
+
+    #[inline(always)]
+    pub(super) fn push(&mut self, [mesh, effect]: [u32; 2], instance: InstanceRecord) {
+        let InstanceRecord { transform, tint } = instance;
+        let (position, next) = (transform.to_rows().map(|row| row[3]), self.bases.len() as u32);
+        let record = |basis| DrawRecord { position, tint, mesh, effect, basis };
+        if Basis::is_shared(&transform, &self.last_transform.0) {
+            return push_prefetched(&mut self.records, record(next - 1));
         }
-        Some(pair)
+        push_prefetched(&mut self.records, record(next));
+        self.last_transform.0 = transform;
+        if self.bases.len() == self.bases.capacity() {
+            return self.push_last_basis();
+        }
+        push_prefetched(&mut self.bases, Basis::of(&transform));
     }
 
-    #[inline(always)]
-    pub(super) fn push(&mut self, pair: u32, instance: InstanceRecord) {
-        push_prefetched(&mut self.instances, instance);
-        self.pair_numbers.push(pair);
+    #[cold]
+    #[inline(never)]
+    fn push_last_basis(&mut self) {
+        self.bases.push(Basis::of(&self.last_transform.0));
     }
 
-    /// The arrays never grow past the limit, so a draw that finds room need not check it.
+    /// The records never grow past the limit, so a draw that finds room need not check it.
+    #[inline]
     pub(super) fn make_room(&mut self, draws: usize) -> Check {
         let wanted = self.len() + draws;
         if wanted > limits::MAX_DRAWS {
             return Err(DrawError::TooManyDraws);
         }
-        if wanted > self.instances.capacity() {
+        if wanted > self.records.capacity() {
             let more = wanted.next_power_of_two().min(limits::MAX_DRAWS) - self.len();
-            self.pair_numbers.reserve_exact(more);
-            self.instances.reserve_exact(more);
+            self.records.reserve_exact(more);
         }
         Ok(())
     }
@@ -83,36 +130,45 @@ impl DrawList {
         self.values.get(*self.value_starts.get(draw as usize)? as usize..)?.get(..bytes)
     }
 
-    /// Adds another list's draws. `numbers` says what each of its pairs is here, or is `NONE` for
-    /// one whose draws are left out.
-    pub(super) fn append(&mut self, other: &Self, numbers: &[u32]) {
-        if other.values.is_empty() && !numbers.contains(&Self::NONE) {
-            self.pair_numbers.extend(other.pair_numbers.iter().map(|&pair| numbers[pair as usize]));
-            return self.instances.extend_from_slice(&other.instances);
+    /// Adds another list's draws. `meshes` and `effects` say what index each of its own has here, or
+    /// `NONE` to leave its draws out.
+    pub(super) fn append(&mut self, other: &Self, [meshes, effects]: [&[u32]; 2]) {
+        let first_basis = self.bases.len() as u32;
+        let moved = other.records.iter().map(|it| DrawRecord {
+            mesh: meshes[it.mesh as usize],
+            effect: effects[it.effect as usize],
+            basis: first_basis + it.basis,
+            ..*it
+        });
+        if let Some(last) = other.bases.last() {
+            self.bases.extend_from_slice(&other.bases);
+            self.last_transform.0 = last.at([0.0; 3]);
         }
-        for ((&pair, &instance), draw) in other.pair_numbers.iter().zip(&other.instances).zip(0..) {
-            if numbers[pair as usize] != Self::NONE {
-                self.push(numbers[pair as usize], instance);
-                let bytes = other.pairs.effects()[pair as usize].value_bytes();
-                if let Some(values) = other.values_of(draw, bytes) {
-                    self.set_values(self.len() - 1, values);
-                }
+        if other.values.is_empty() && !meshes.iter().chain(effects).any(|&it| it == Self::NONE) {
+            return self.records.extend(moved);
+        }
+        for (record, draw) in moved.zip(0..).filter(|(it, _)| it.mesh.max(it.effect) != Self::NONE)
+        {
+            self.records.push(record);
+            let bytes = other.handles(draw as usize).1.value_bytes();
+            if let Some(values) = other.values_of(draw, bytes) {
+                self.set_values(self.len() - 1, values);
             }
         }
     }
 
     /// Keeps the storage.
     pub(super) fn clear(&mut self) {
-        self.pairs.clear();
-        self.pair_numbers.clear();
-        self.instances.clear();
+        self.meshes.clear();
+        self.effects.clear();
+        self.records.clear();
+        self.bases.clear();
+        self.last_transform = LastTransform::default();
         self.value_starts.clear();
         self.values.clear();
         self.lines.clear();
     }
 }
-
-const _: () = assert!(DrawList::BYTES_PER_DRAW <= 56);
 
 #[inline]
 pub(super) fn check_values<T: Pod>(effect: &Effect) -> Check {
@@ -132,29 +188,36 @@ pub(super) fn labels([first, second]: [Label; 2]) -> Label {
     }
 }
 
-pub(super) fn check_pair(
-    mesh: &Mesh,
-    effect: &Effect,
-    resources: &Resources,
-    targets: &Targets,
-) -> Check {
-    if !mesh.block().owner.is(resources) {
-        return Err(DrawError::ForeignHandle("mesh"));
-    }
-    check_effect(effect, resources, targets)?;
-    match (mesh.block().format, effect.block().format) {
-        (given, wanted) if given == wanted => Ok(()),
-        (given, _) => check_format(*resources.mesh_format(given), *effect.block().mesh_format),
-    }
+#[inline]
+pub(super) fn check_mesh(mesh: &Mesh, resources: &Resources) -> Check {
+    if mesh.block().owner.is(resources) { Ok(()) } else { Err(DrawError::ForeignHandle("mesh")) }
 }
 
+#[inline]
 pub(super) fn check_effect(effect: &Effect, resources: &Resources, targets: &Targets) -> Check {
     if !effect.block().owner.is(resources) {
         Err(DrawError::ForeignHandle("effect"))
-    } else if targets.iter().any(|target| effect.samples(target)) {
+    } else if targets.is_sampled_by(effect) {
         Err(DrawError::SamplesOwnTarget)
     } else {
         Ok(())
+    }
+}
+
+pub(super) fn check_frozen(queue: &FrozenQueue, targets: &Targets) -> Check {
+    let FrozenHandles { effects, textures, .. } = &queue.block().handles;
+    let samples = !targets.is_window()
+        && (targets.iter().any(|it| textures.contains(it))
+            || effects.iter().any(|it| targets.is_sampled_by(it)));
+    if samples { Err(DrawError::SamplesOwnTarget) } else { Ok(()) }
+}
+
+/// Whether the effect can draw the mesh.
+#[inline]
+pub(super) fn check_fit(mesh: &Mesh, effect: &Effect) -> Check {
+    match (mesh.block(), effect.block()) {
+        (mesh, effect) if mesh.format == effect.format => Ok(()),
+        (mesh, effect) => check_format(*mesh.owner.mesh_format(mesh.format), *effect.mesh_format),
     }
 }
 

@@ -3,7 +3,8 @@
 use bytemuck::Pod;
 
 use super::{
-    Check, DrawList, Frame, Transient, check_effect, check_format, check_pair, check_values,
+    Check, DrawList, Frame, Transient, check_effect, check_fit, check_format, check_mesh,
+    check_values,
 };
 use crate::renderer::data::{ColorVertex, MeshIndex, Vertex, VertexLayout};
 use crate::renderer::error::DrawError;
@@ -22,24 +23,33 @@ impl Frame {
         let instance = instance.into().0;
         if self.is_up_to_date()
             && !instance.may_be_refused()
-            && let Some(pair) = self.snapshot.draws.find_with_room(mesh, effect)
+            && let Some(indices) = self.snapshot.draws.find_with_room(mesh, effect)
         {
-            return self.snapshot.draws.push(pair, instance);
+            return self.snapshot.draws.push(indices, instance);
         }
         self.draw_slow_path(mesh, effect, instance);
     }
 
-    /// With what `draw` needs only when it meets a new pair or a wrong tint, its arrays are full, an
+    /// With what `draw` needs only when it meets a new mesh, a new effect or a wrong tint, its arrays are full, an
     /// effect has changed, or there is a capture.
     #[cold]
     #[track_caller]
     fn draw_slow_path(&mut self, mesh: &Mesh, effect: &Effect, instance: InstanceRecord) {
         self.before_draw();
-        let has_room = instance.check().and_then(|()| self.snapshot.draws.make_room(1));
-        match has_room.and_then(|()| self.pair_number(mesh, effect)) {
-            Ok(pair) => self.snapshot.draws.push(pair, instance),
+        match instance.check().and_then(|()| self.admit(mesh, effect)) {
+            Ok(indices) => self.snapshot.draws.push(indices, instance),
             Err(cause) => self.report_about(cause, [mesh.label(), effect.label()]),
         }
+    }
+
+    /// Makes room for a draw of the two, and returns their indices.
+    #[inline]
+    fn admit(&mut self, mesh: &Mesh, effect: &Effect) -> Check<[u32; 2]> {
+        self.snapshot.draws.make_room(1)?;
+        check_mesh(mesh, &self.resources)?;
+        check_effect(effect, &self.resources, &self.view().targets)?;
+        check_fit(mesh, effect)?;
+        Ok(self.snapshot.draws.find_or_insert(mesh, effect))
     }
 
     #[track_caller]
@@ -50,15 +60,6 @@ impl Frame {
                 self.snapshot.draws.lines.note(self.snapshot.draws.len());
             }
         }
-    }
-
-    #[inline]
-    pub(super) fn pair_number(&mut self, mesh: &Mesh, effect: &Effect) -> Check<u32> {
-        if let Some(known) = self.snapshot.draws.pairs.find(mesh, effect) {
-            return Ok(known);
-        }
-        check_pair(mesh, effect, &self.resources, &self.view().targets)?;
-        Ok(self.snapshot.draws.pairs.insert(mesh, effect))
     }
 
     /// Draws each of `meshes` as it is, with the effect at the same index of `effects`.
@@ -147,11 +148,11 @@ impl Frame {
                 self.snapshot.transients.draws.push(Transient {
                     mesh,
                     extents,
-                    effect: effect.clone(),
                     draw,
                     bytes: vertices.len(),
                 });
-                self.snapshot.draws.push(DrawList::NONE, instance);
+                let effect = self.snapshot.draws.effects.find_or_insert(effect);
+                self.snapshot.draws.push([DrawList::NONE, effect], instance);
             }
             Err(cause) => self.report_about(cause, [None, effect.label()]),
         }

@@ -1,7 +1,7 @@
 //! Gives each draw its effect's constants and textures as they were when it was made.
 //!
-//! A frame names an effect in three lists: its pairs, its sprites' materials and its transient draws.
-//! An entry of any of them is a *use*. A change to an effect ends its uses so far, so that later
+//! A frame names an effect in two arrays: its draws' effects and its sprites' materials.
+//! An entry of either is a *use*. A change to an effect ends its uses so far, so that later
 //! draws start new ones, and `submit` points the earlier ones at a copy of the effect as it was.
 
 use super::{EffectVersions, Frame, Mark, Snapshot};
@@ -9,31 +9,29 @@ use crate::renderer::error::Result;
 use crate::renderer::resources::{Effect, Journal, edit_count};
 
 impl Snapshot {
-    fn use_counts(&self) -> [usize; 3] {
-        [self.effects().len(), self.sprites.materials.len(), self.transients.draws.len()]
+    fn use_counts(&self) -> [usize; 2] {
+        [self.effects().len(), self.sprites.materials.len()]
     }
 
     /// A plain sprite's material has none.
     fn effect_of(&self, (list, index): (usize, usize)) -> Option<&Effect> {
         match list {
             0 => Some(&self.effects()[index]),
-            1 => self.sprites.materials[index].effect.as_ref(),
-            _ => Some(&self.transients.draws[index].effect),
+            _ => self.sprites.materials[index].effect.as_ref(),
         }
     }
 
     fn replace_effect(&mut self, (list, index): (usize, usize), effect: Effect) {
         match list {
-            0 => self.draws.pairs.replace_effect(index, effect),
-            1 => self.sprites.materials[index].effect = Some(effect),
-            _ => self.transients.draws[index].effect = effect,
+            0 => self.draws.effects.replace(index, effect),
+            _ => self.sprites.materials[index].effect = Some(effect),
         }
     }
 }
 
 /// Each use as its list and its index there.
-fn uses(from: [usize; 3], to: [usize; 3]) -> impl Iterator<Item = (usize, usize)> {
-    (0..3).flat_map(move |list| (from[list]..to[list]).map(move |index| (list, index)))
+fn uses(from: [usize; 2], to: [usize; 2]) -> impl Iterator<Item = (usize, usize)> {
+    (0..2).flat_map(move |list| (from[list]..to[list]).map(move |index| (list, index)))
 }
 
 impl Frame {
@@ -60,7 +58,7 @@ impl Frame {
         let ends_a_use =
             |it: &mut Journal| it.edited_since(last.edits).any(|it| drawn.contains(&it));
         if Journal::with_open(&self.resources, ends_a_use) == Some(true) {
-            snapshot.draws.pairs.forget();
+            snapshot.draws.effects.forget();
             snapshot.sprites.forget();
             drawn.clear();
         }

@@ -3,13 +3,15 @@
 use std::panic::Location;
 
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 
-use super::{DrawList, DrawQueue, SpriteList, Targets, check_material, check_pair, labels};
+use super::{DrawList, DrawQueue, SpriteList, Targets, check_material};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::records::{
-    FrozenGroup, FrozenLayout, FrozenPair, Phase, Quad, SpriteInstance, TransformBounds,
+    FrozenGroup, FrozenLayout, FrozenPair, GpuInstance, Phase, Quad, SpriteInstance,
+    TransformBounds,
 };
-use crate::renderer::resources::{FrozenHandles, FrozenQueue, FrozenSource, Resources};
+use crate::renderer::resources::{FrozenHandles, FrozenQueue, FrozenSource, Mesh, Resources};
 
 impl DrawQueue {
     /// Makes what it holds a resource that stays on the GPU, and empties it. This can run on any thread.
@@ -33,14 +35,14 @@ impl DrawQueue {
     pub fn freeze(&mut self, resources: &Resources) -> Result<FrozenQueue> {
         self.check(resources, Location::caller())?;
         let (mut layout, mut bytes) = (FrozenLayout::default(), Vec::new());
-        freeze_draws(&self.draws, &mut layout, &mut bytes);
+        let meshes = freeze_draws(&self.draws, &mut layout, &mut bytes);
         freeze_sprites(&self.sprites, &mut layout, &mut bytes);
 
-        let (pairs, materials) = (&self.draws.pairs, self.sprites.materials.iter());
+        let materials = self.sprites.materials.iter();
         let of_sprites = materials.clone().filter_map(|material| material.effect.as_ref());
         let handles = FrozenHandles {
-            meshes: pairs.meshes().to_vec(),
-            effects: pairs.effects().iter().chain(of_sprites).cloned().collect(),
+            meshes,
+            effects: self.draws.effects.handles.iter().chain(of_sprites).cloned().collect(),
             textures: materials
                 .flat_map(|material| material.textures.iter().flatten())
                 .cloned()
@@ -66,13 +68,7 @@ impl DrawQueue {
     fn check(&self, resources: &Resources, at: &'static Location<'static>) -> Result<()> {
         self.first_error.clone().map_or(Ok(()), Err)?;
         let window = &Targets::default();
-        for ((mesh, effect), at) in self.pairs() {
-            check_pair(mesh, effect, resources, window).map_err(|cause| Error::Draw {
-                cause,
-                at,
-                label: labels([mesh.label(), effect.label()]),
-            })?;
-        }
+        self.first_refusal(resources, window).map_or(Ok(()), Err)?;
         let mut materials = self.sprites.materials.iter();
         materials
             .try_for_each(|material| check_material(material, resources, window))
@@ -80,48 +76,64 @@ impl DrawQueue {
     }
 }
 
-fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
+/// Returns the mesh of each pair.
+fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) -> Vec<Mesh> {
     let FrozenLayout { pairs, groups, values, .. } = layout;
-    let (meshes, effects) = (draws.pairs.meshes(), draws.pairs.effects());
-    pairs.extend(meshes.iter().zip(effects).map(|(mesh, effect)| FrozenPair {
-        mesh: mesh.slot(),
-        effect: effect.slot(),
-        phase: effect.phase(),
-        spread: TransformBounds::EMPTY,
-    }));
+    let (mut meshes, mut known) = (Vec::new(), FxHashMap::default());
+    let phases = Vec::from_iter(draws.effects.handles.iter().map(|it| it.phase()));
+    let stride_of = |draw: u32| draws.handles(draw as usize).1.value_bytes();
 
-    // For each pair, plain and mirrored, its first draw.
-    let mut firsts = vec![[None; 2]; pairs.len()];
-    let all = draws.pair_numbers.iter().zip(&draws.instances).zip(0..);
-    let mut order = Vec::from_iter(all.map(|((&pair, instance), draw): (_, u32)| {
-        let (entry, mirrored) = (&mut pairs[pair as usize], instance.transform.is_mirror());
-        entry.spread.add(&instance.transform);
-        let first = *firsts[pair as usize][usize::from(mirrored)].get_or_insert(draw);
-        (entry.phase, if entry.phase == Phase::Opaque { first } else { draw }, draw, pair, mirrored)
+    let mut order = Vec::from_iter(draws.records.iter().zip(0_u32..).map(|(record, draw)| {
+        let [mesh, effect] = [record.mesh, record.effect].map(|it| it as usize);
+        // Its pair's number, and that pair's first draw, plain and mirrored.
+        let (pair, firsts) = known.entry((record.mesh, record.effect)).or_insert_with(|| {
+            meshes.push(draws.meshes.handles[mesh].clone());
+            pairs.push(FrozenPair {
+                mesh: draws.meshes.slots[mesh],
+                effect: draws.effects.slots[effect],
+                phase: phases[effect],
+                spread: TransformBounds::EMPTY,
+            });
+            (pairs.len() as u32 - 1, [None; 2])
+        });
+        let (entry, transform) =
+            (&mut pairs[*pair as usize], draws.instance(draw as usize).transform);
+        entry.spread.add(&transform);
+        let mirrored = transform.is_mirror();
+        let first = *firsts[usize::from(mirrored)].get_or_insert(draw);
+        (
+            entry.phase,
+            if entry.phase == Phase::Opaque { first } else { draw },
+            draw,
+            *pair,
+            mirrored,
+        )
     }));
     order.sort_unstable_by_key(|&(phase, rank, draw, ..)| (phase, rank, draw));
 
     let mut end = 0;
     for run in order.chunk_by(|a, b| (a.3, a.4) == (b.3, b.4)) {
-        let ((.., pair, mirrored), start) = (run[0], end);
+        let ((.., draw, pair, mirrored), start) = (run[0], end);
         end += run.len() as u32;
         groups.push(FrozenGroup { pair, mirrored, instances: start..end });
-        values.include(effects[pair as usize].value_bytes(), end as usize);
+        values.include(stride_of(draw), end as usize);
     }
 
-    let values_start = size_of_val(&draws.instances[..]);
+    let values_start = draws.len() * size_of::<GpuInstance>();
     bytes.resize(values_start + values.bytes(), 0);
     let (instances, arrays) = bytes.split_at_mut(values_start);
-    for (number, &(_, _, draw, pair, _)) in order.iter().enumerate() {
-        let instance = bytemuck::bytes_of(&draws.instances[draw as usize]);
+    for (number, &(_, _, draw, ..)) in order.iter().enumerate() {
+        let instance = draws.gpu_instance(draw as usize);
+        let instance = bytemuck::bytes_of(&instance);
         instances[number * instance.len()..][..instance.len()].copy_from_slice(instance);
-        let stride = effects[pair as usize].value_bytes();
+        let stride = stride_of(draw);
         if let Some(own) = draws.values_of(draw, stride) {
             arrays[values.start(stride) + number * stride..][..stride].copy_from_slice(own);
         }
     }
     layout.draw_lines.copy(0, &draws.lines, order.iter().map(|it| it.2 as usize));
     layout.draws = draws.len();
+    meshes
 }
 
 fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
@@ -136,12 +148,12 @@ fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<
         let (material, runs) = (&list.materials[record.material as usize], &mut layout.sprite_runs);
         let shading = loop {
             if let Some((_, run)) = runs.last_mut().filter(|(layer, _)| *layer == record.layer)
-                && let Some(shading) = material.join(run, 0)
+                && let Some(shading) = material.join(run, 0, None)
             {
                 run.sprites.end += 1;
                 break shading;
             }
-            runs.push((record.layer, material.begin_run(number)));
+            runs.push((record.layer, material.begin_run(number, false)));
         };
         bytes.extend_from_slice(bytemuck::bytes_of(&SpriteInstance { quad: record.quad, shading }));
 

@@ -4,10 +4,12 @@ use std::panic::Location;
 
 use bytemuck::Pod;
 
-use super::{DrawList, SpriteList, check_values, labels};
+use super::{
+    DrawList, SpriteList, Targets, check_effect, check_fit, check_mesh, check_values, labels,
+};
 use crate::renderer::error::{DrawError, Error, Label};
 use crate::renderer::records::{Instance, InstanceRecord};
-use crate::renderer::resources::{Effect, Mesh, Model};
+use crate::renderer::resources::{Effect, Mesh, Model, Resources};
 
 /// Draws and sprites that are put aside, to be [drawn](crate::Frame::draw_queue) at a point that
 /// you choose, or [frozen](Self::freeze). It has the same [`Canvas`](crate::Canvas) calls as a frame,
@@ -32,14 +34,14 @@ use crate::renderer::resources::{Effect, Mesh, Model};
 #[repr(align(128))]
 pub struct DrawQueue {
     pub(crate) draws: DrawList,
-    /// For each pair, its first draw. Pairs are checked later, when there is a renderer to ask.
-    pub(super) pair_lines: Vec<&'static Location<'static>>,
+    /// For each mesh and for each effect, its first draw. They are checked later, when there is a renderer to ask.
+    pub(super) first_lines: [Vec<&'static Location<'static>>; 2],
     pub(crate) sprites: SpriteList,
     pub(super) first_error: Option<Error>,
     pub(super) keep_source: Option<bool>,
     pub(crate) label: Label,
     /// Working memory for joining a frame.
-    pub(super) numbers: Vec<u32>,
+    pub(super) indices: Vec<u32>,
 }
 
 impl DrawQueue {
@@ -55,7 +57,7 @@ impl DrawQueue {
         self.draws.lines.note(self.draws.len());
         let instance = instance.into().0;
         match self.draws.find_with_room(mesh, effect) {
-            Some(pair) if !instance.may_be_refused() => self.draws.push(pair, instance),
+            Some(indices) if !instance.may_be_refused() => self.draws.push(indices, instance),
             _ => self.draw_slow_path(mesh, effect, instance),
         }
     }
@@ -63,15 +65,17 @@ impl DrawQueue {
     #[cold]
     #[track_caller]
     fn draw_slow_path(&mut self, mesh: &Mesh, effect: &Effect, instance: InstanceRecord) {
-        if let Err(cause) = instance.check().and_then(|()| self.draws.make_room(1)) {
+        let has_room = instance.check().and_then(|()| self.draws.make_room(1));
+        if let Err(cause) = has_room.and_then(|()| check_fit(mesh, effect)) {
             return self.report_about(cause, [mesh.label(), effect.label()]);
         }
-        let (pairs, at) = (&mut self.draws.pairs, Location::caller());
-        let pair = pairs.find(mesh, effect).unwrap_or_else(|| {
-            self.pair_lines.push(at);
-            pairs.insert(mesh, effect)
-        });
-        self.draws.push(pair, instance);
+        let indices = self.draws.find_or_insert(mesh, effect);
+        for (lines, index) in self.first_lines.iter_mut().zip(indices) {
+            if index as usize == lines.len() {
+                lines.push(Location::caller());
+            }
+        }
+        self.draws.push(indices, instance);
     }
 
     /// As [`Frame::draw_with`](crate::Frame::draw_with).
@@ -114,7 +118,7 @@ impl DrawQueue {
     /// Discards what it holds, and its clip.
     pub fn clear(&mut self) {
         self.draws.clear();
-        self.pair_lines.clear();
+        self.first_lines.iter_mut().for_each(Vec::clear);
         self.sprites.clear();
         self.first_error = None;
     }
@@ -125,12 +129,20 @@ impl DrawQueue {
         self.report_about(cause, [None, None]);
     }
 
-    /// Each pair, with the line of its first draw.
-    pub(super) fn pairs(
-        &self,
-    ) -> impl Iterator<Item = ((&Mesh, &Effect), &'static Location<'static>)> {
-        let pairs = &self.draws.pairs;
-        pairs.meshes().iter().zip(pairs.effects()).zip(self.pair_lines.iter().copied())
+    /// Its first draw that this renderer cannot make into these targets.
+    pub(super) fn first_refusal(&self, resources: &Resources, targets: &Targets) -> Option<Error> {
+        let DrawList { meshes, effects, records, .. } = &self.draws;
+        let mesh = |index: usize| check_mesh(&meshes.handles[index], resources).err();
+        let effect = |index: usize| check_effect(&effects.handles[index], resources, targets).err();
+        // There are far fewer of these than there are draws.
+        (0..meshes.handles.len()).find_map(mesh).or((0..effects.handles.len()).find_map(effect))?;
+        records.iter().find_map(|record| {
+            let [m, e] = [record.mesh, record.effect].map(|it| it as usize);
+            let of_mesh = mesh(m).map(|cause| (cause, self.first_lines[0][m]));
+            let (cause, at) = of_mesh.or_else(|| Some((effect(e)?, self.first_lines[1][e])))?;
+            let label = labels([meshes.handles[m].label(), effects.handles[e].label()]);
+            Some(Error::Draw { cause, at, label })
+        })
     }
 
     #[track_caller]

@@ -2,10 +2,10 @@
 
 use super::{
     Check, DrawList, DrawQueue, Frame, FrozenDraw, Snapshot, SpriteList, SpriteMaterial,
-    check_material, labels,
+    check_effect, check_frozen, check_material, check_mesh,
 };
-use crate::renderer::error::{DrawError, Error};
-use crate::renderer::resources::{FrozenHandles, FrozenQueue};
+use crate::renderer::error::DrawError;
+use crate::renderer::resources::FrozenQueue;
 
 impl Frame {
     /// Draws what is in the queue, as if each call were made now, and empties it.
@@ -38,22 +38,32 @@ impl Frame {
     }
 
     fn join_draws(&mut self, queue: &mut DrawQueue) {
-        let mut numbers = std::mem::take(&mut queue.numbers);
-        numbers.clear();
-        numbers.extend(queue.pairs().map(|((mesh, effect), at)| {
-            self.pair_number(mesh, effect).unwrap_or_else(|cause| {
-                let label = labels([mesh.label(), effect.label()]);
-                self.first_error.get_or_insert(Error::Draw { cause, at, label });
-                DrawList::NONE
-            })
+        let Snapshot { draws: ours, views, .. } = &mut self.snapshot;
+        let (resources, targets) = (&self.resources, &views[views.len() - 1].targets);
+        if self.first_error.is_none() {
+            self.first_error = queue.first_refusal(resources, targets);
+        }
+        let DrawQueue { draws: theirs, indices, .. } = queue;
+        indices.clear();
+        indices.extend(theirs.meshes.handles.iter().map(|it| match check_mesh(it, resources) {
+            Ok(()) => ours.meshes.find_or_insert(it),
+            Err(_) => DrawList::NONE,
         }));
-        let (ours, theirs) = (&mut self.snapshot.draws, &queue.draws);
+        indices.extend(theirs.effects.handles.iter().map(|it| {
+            match check_effect(it, resources, targets) {
+                Ok(()) => ours.effects.find_or_insert(it),
+                Err(_) => DrawList::NONE,
+            }
+        }));
+        let (meshes, effects) = indices.split_at(theirs.meshes.handles.len());
         if self.tracks_lines {
-            let is_kept = |&it: &usize| numbers[theirs.pair_numbers[it] as usize] != DrawList::NONE;
+            let is_kept = |&draw: &usize| {
+                let record = theirs.records[draw];
+                meshes[record.mesh as usize].max(effects[record.effect as usize]) != DrawList::NONE
+            };
             ours.lines.copy(ours.len(), &theirs.lines, (0..theirs.len()).filter(is_kept));
         }
-        ours.append(theirs, &numbers);
-        queue.numbers = numbers;
+        ours.append(theirs, [meshes, effects]);
     }
 
     /// Draws a frozen queue, at a cost for each of its batches and not for each object.
@@ -72,12 +82,7 @@ impl Frame {
         if !queue.block().owner.is(&self.resources) {
             return Err(DrawError::ForeignHandle("frozen queue"));
         }
-        let FrozenHandles { effects, textures, .. } = &queue.block().handles;
-        for target in self.view().targets.iter() {
-            if textures.contains(target) || effects.iter().any(|effect| effect.samples(target)) {
-                return Err(DrawError::SamplesOwnTarget);
-            }
-        }
+        check_frozen(queue, &self.view().targets)?;
         let Snapshot { draws, sprites, frozen, .. } = &mut self.snapshot;
         frozen.push(FrozenDraw {
             first_table: sprites.add_tables(&queue.block().layout.tables)?,

@@ -14,17 +14,17 @@ use crate::renderer::util::{footprint, measured};
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    /// Once [sealed](Self::seal), the transient draws' pairs are numbered on from the last.
+    /// Once [sealed](Self::seal), the transient draws' meshes are numbered on from the last.
     pub(crate) draws: DrawList,
     pub(crate) frozen: Vec<FrozenDraw>,
     pub(crate) transients: Transients,
     pub(crate) sprites: SpriteList,
     /// The slot of the built-in sprite effect, if there are sprites.
     pub(crate) sprite_effect: u32,
-    /// Where each [`List`] starts among the draws, the sprites and the frozen queues.
-    pub(crate) list_starts: Vec<[usize; 3]>,
-    /// The numbers of the lists that each view draws.
-    pub(crate) view_lists: Vec<u32>,
+    /// Each lasts until the next begins. The last is taking calls.
+    pub(crate) runs: Vec<Run>,
+    /// The lists that the views draw, as ranges of `runs`. A view's are in order, and apart.
+    pub(crate) lists: Vec<Range<u32>>,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
     pub(crate) versions: EffectVersions,
@@ -41,16 +41,23 @@ pub struct Snapshot {
     /// Which of the two snapshots this is.
     pub(crate) index: u8,
 }
-measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, list_starts, view_lists,
+measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, runs, lists,
     views, lights, versions, screenshots, texture_reads, read_textures, pool_reads, captures,
     screen, changes, index);
-footprint!(Snapshot: draws, frozen, transients, sprites, list_starts, view_lists, views, lights,
-    versions);
+footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, views, lights, versions);
 
-/// Objects that were submitted one after another, as parts of the snapshot's arrays. A list is stored
-/// once, however many views draw it.
+/// Objects that were submitted one after another, in one view and the same layers. They are stored
+/// once, however many views draw them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    /// Among the draws, the sprites and the frozen queues.
+    pub starts: [u32; 3],
+    pub layers: u32,
+}
+
+/// The parts of the snapshot's arrays that some consecutive runs take.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct List {
+pub(crate) struct Objects {
     pub draws: Range<usize>,
     pub sprites: Range<usize>,
     pub frozen: Range<usize>,
@@ -75,13 +82,14 @@ pub struct SnapshotView {
     pub(crate) viewport: Option<Region>,
     pub(crate) scissor: Option<Region>,
     pub(crate) camera_2d: Camera2d,
-    /// Its part of the snapshot's `view_lists`.
+    pub(crate) layers: u32,
+    /// Its part of the snapshot's lists. The last of them ends with its own objects.
     pub(crate) lists: Range<u32>,
     /// Its part of the snapshot's lights.
     pub(crate) lights: Range<u32>,
 }
 measured!(SnapshotView: constants, background, clear_depth, targets, viewport, scissor,
-    camera_2d, lists, lights);
+    camera_2d, layers, lists, lights);
 
 /// A frozen queue in a snapshot.
 #[derive(Debug)]
@@ -137,15 +145,14 @@ impl SnapshotView {
 }
 
 impl Snapshot {
-    /// The frame's meshes. One that is drawn with two effects is here twice, and so is one
-    /// that is drawn again into a texture.
+    /// The meshes that the frame draws, each once, in the order that they first came.
     pub fn meshes(&self) -> &[Mesh] {
-        self.draws.pairs.meshes()
+        &self.draws.meshes.handles
     }
 
-    /// The frame's effects: `effects()[i]` draws `meshes()[i]`.
+    /// The same for its draws' effects. One comes again after a change of target, or of an effect.
     pub fn effects(&self) -> &[Effect] {
-        self.draws.pairs.effects()
+        &self.draws.effects.handles
     }
 
     /// The views, in the order they were begun. A frame's has at least one, and a camera that is
@@ -154,22 +161,18 @@ impl Snapshot {
         &self.views
     }
 
-    /// The draws of meshes in the view with this index, as submitted. Transient geometry and
+    /// The draws of meshes in the view with this index, those of its lists too, as submitted. Transient geometry and
     /// frozen queues are not among them. A view that is not there has none.
     pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, Instance)> {
-        self.lists_of(view).flat_map(|it| it.draws).filter_map(|draw| {
-            let pair = self.draws.pair_numbers[draw] as usize;
-            Some((
-                self.meshes().get(pair)?,
-                &self.effects()[pair],
-                Instance(self.draws.instances[draw]),
-            ))
+        self.objects_of(view).flat_map(|it| it.draws).filter_map(|draw| {
+            let (mesh, effect) = self.draws.handles(draw);
+            Some((mesh?, effect, Instance(self.draws.instance(draw))))
         })
     }
 
     /// How many sprites the view with this index has.
     pub fn sprite_count(&self, view: usize) -> usize {
-        self.lists_of(view).map(|it| it.sprites.len()).sum()
+        self.objects_of(view).map(|it| it.sprites.len()).sum()
     }
 
     /// The views in the order that they run: those of textures, and then the window's.
@@ -180,56 +183,106 @@ impl Snapshot {
         of(false).chain(of(true))
     }
 
-    /// The lists that a view draws, in order. A view that is not there has none.
-    pub(crate) fn lists_of(&self, view: usize) -> impl Iterator<Item = List> + Clone {
-        let numbers = self.views.get(view).map_or(0..0, |it| it.lists.clone());
-        numbers.map(|it| self.list(self.view_lists[it as usize] as usize))
+    /// What a view draws, in the order that it was submitted. A view that is not there has nothing.
+    pub(crate) fn objects_of(&self, view: usize) -> impl Iterator<Item = Objects> + Clone {
+        self.views.get(view).into_iter().flat_map(|view| {
+            self.lists_of(view).iter().flat_map(|runs| self.objects_in(runs.clone(), view.layers))
+        })
     }
 
-    /// Each list runs up to where the next begins.
-    fn list(&self, number: usize) -> List {
-        let start = self.list_starts[number];
-        let end = self.list_starts.get(number + 1).copied().unwrap_or(self.lengths());
-        let [draws, sprites, frozen] = [0, 1, 2].map(|n| start[n]..end[n]);
-        List { draws, sprites, frozen }
+    pub(crate) fn lists_of(&self, view: &SnapshotView) -> &[Range<u32>] {
+        &self.lists[view.lists.start as usize..view.lists.end as usize]
     }
 
-    fn lengths(&self) -> [usize; 3] {
-        [self.draws.len(), self.sprites.records.len(), self.frozen.len()]
+    /// What these runs have in these layers.
+    pub(super) fn objects_in(
+        &self,
+        mut runs: Range<u32>,
+        layers: u32,
+    ) -> impl Iterator<Item = Objects> + Clone {
+        let is_seen = move |run: &u32| self.runs[*run as usize].layers & layers != 0;
+        std::iter::from_fn(move || {
+            let (start, last) = (runs.find(is_seen)?, runs.end);
+            Some(self.objects(start..runs.find(|it| !is_seen(it)).unwrap_or(last)))
+        })
     }
 
-    /// All of its draws and its sprites, frozen ones too.
+    pub(crate) fn objects(&self, runs: Range<u32>) -> Objects {
+        let [start, end] = [runs.start, runs.end]
+            .map(|run| self.runs.get(run as usize).map_or(self.lengths(), |it| it.starts));
+        let [draws, sprites, frozen] = [0, 1, 2].map(|n| start[n] as usize..end[n] as usize);
+        Objects { draws, sprites, frozen }
+    }
+
+    pub(crate) fn lengths(&self) -> [u32; 3] {
+        [self.draws.len(), self.sprites.records.len(), self.frozen.len()].map(|it| it as u32)
+    }
+
+    /// The draws and the sprites of all its views, frozen ones too.
     pub(crate) fn counts(&self) -> (usize, usize) {
-        let [draws, sprites, frozen] = self.lengths().map(|end| 0..end);
-        self.counts_in(List { draws, sprites, frozen })
+        let all = (0..self.views.len()).flat_map(|view| self.counts_in(view));
+        all.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
     }
 
-    /// The same, in the list that is taking draws.
-    pub(super) fn open_counts(&self) -> (usize, usize) {
-        self.counts_in(self.list(self.list_starts.len() - 1))
+    /// The same for one view, in parts.
+    pub(super) fn counts_in(&self, view: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.objects_of(view).flat_map(|Objects { draws, sprites, frozen }| {
+            let frozen = self.frozen[frozen].iter().map(FrozenDraw::layout);
+            frozen.map(|it| (it.draws, it.sprites)).chain([(draws.len(), sprites.len())])
+        })
     }
 
-    fn counts_in(&self, List { draws, sprites, frozen }: List) -> (usize, usize) {
-        let frozen = self.frozen[frozen].iter().map(FrozenDraw::layout);
-        frozen.fold((draws.len(), sprites.len()), |all, it| (all.0 + it.draws, all.1 + it.sprites))
+    pub(super) fn has_sprites(&self) -> bool {
+        !self.sprites.records.is_empty() || self.frozen.iter().any(|it| it.layout().sprites > 0)
     }
 
-    /// Begins a list, and adds a view that draws it.
+    /// Begins a run in the same layers, and adds a view that draws it.
     pub(super) fn push_view(&mut self, view: SnapshotView) {
-        let first = self.view_lists.len() as u32;
-        self.view_lists.push(self.list_starts.len() as u32);
-        self.list_starts.push(self.lengths());
-        self.views.push(SnapshotView { lists: first..first + 1, ..view });
+        let (run, list) = (self.runs.len() as u32, self.lists.len() as u32);
+        let layers = self.runs.last().map_or(0, |it| it.layers);
+        self.runs.push(Run { starts: self.lengths(), layers });
+        self.lists.push(run..run + 1);
+        self.views.push(SnapshotView { lists: list..list + 1, ..view });
+    }
+
+    /// Makes the last run an empty one, and returns its number.
+    pub(crate) fn split_run(&mut self) -> u32 {
+        let (last, starts) = (self.runs[self.runs.len() - 1], self.lengths());
+        if last.starts != starts {
+            self.runs.push(Run { starts, ..last });
+            self.lists.last_mut().expect("every view has a list").end += 1;
+        }
+        self.runs.len() as u32 - 1
+    }
+
+    pub(super) fn set_layers(&mut self, layers: u32) {
+        if self.runs[self.runs.len() - 1].layers != layers {
+            let run = self.split_run();
+            self.runs[run as usize].layers = layers;
+        }
+    }
+
+    /// Makes the last view draw these runs too. Lists that meet become one.
+    pub(super) fn add_to_view(&mut self, mut runs: Range<u32>) {
+        let view = self.views.last_mut().expect("a frame starts with a view");
+        let (first, own) = (view.lists.start as usize, &self.lists[view.lists.start as usize..]);
+        let start = own.partition_point(|it| it.end < runs.start);
+        let end = own.partition_point(|it| it.start <= runs.end);
+        for met in self.lists.drain(first + start..first + end) {
+            runs = runs.start.min(met.start)..runs.end.max(met.end);
+        }
+        self.lists.insert(first + start, runs);
+        view.lists.end = self.lists.len() as u32;
     }
 
     pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
         &self.lights[view.lights.start as usize..view.lights.end as usize]
     }
 
-    /// Numbers the transient draws, now that there will be no more pairs.
+    /// Numbers the transient draws' meshes, now that there will be no more others.
     pub(super) fn seal(&mut self) {
         for (transient, number) in self.transients.draws.iter().zip(self.meshes().len() as u32..) {
-            self.draws.pair_numbers[transient.draw as usize] = number;
+            self.draws.records[transient.draw as usize].mesh = number;
         }
     }
 
@@ -249,8 +302,8 @@ impl Snapshot {
         self.frozen.clear();
         self.transients.clear();
         self.sprites.clear();
-        self.list_starts.clear();
-        self.view_lists.clear();
+        self.runs.clear();
+        self.lists.clear();
         self.views.clear();
         self.lights.clear();
         self.read_textures.clear();

@@ -44,8 +44,9 @@ pub(crate) struct SpriteMaterial {
 
 impl SpriteMaterial {
     /// An empty run that it can join.
-    pub fn begin_run(&self, first: u32) -> SpriteRun {
+    pub fn begin_run(&self, first: u32, is_indexed: bool) -> SpriteRun {
         SpriteRun {
+            is_indexed,
             effect: self.effect.as_ref().map(|effect| effect.slot()),
             clip: self.clip,
             textures: [None; SPRITE_SLOTS],
@@ -54,13 +55,23 @@ impl SpriteMaterial {
         }
     }
 
-    /// Its shading within the run, with these flags too, if the run can take it.
-    pub fn join(&self, run: &mut SpriteRun, flags: u16) -> Option<Shading> {
+    /// Its shading within the run, with these flags too, if the run can take it. `entries` are those
+    /// of its textures in the texture table.
+    pub fn join(
+        &self,
+        run: &mut SpriteRun,
+        flags: u16,
+        entries: Option<[u16; 2]>,
+    ) -> Option<Shading> {
         if (run.effect, run.clip) != (self.effect.as_ref().map(|it| it.slot()), self.clip) {
             return None;
         }
         let mut shading = Shading { flags: self.shading.flags | flags, ..self.shading };
-        for (slot, texture) in shading.slots.iter_mut().zip(self.textures.iter().flatten()) {
+        if run.is_indexed {
+            shading.entries = entries?;
+        }
+        let in_slots = self.textures.iter().flatten().filter(|_| !run.is_indexed);
+        for (slot, texture) in shading.slots.iter_mut().zip(in_slots) {
             let wanted = Some(texture.slot());
             let index = run.textures.iter().position(|&it| it == wanted || it.is_none())?;
             (run.textures[index], *slot) = (wanted, index as u8);

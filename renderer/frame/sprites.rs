@@ -15,7 +15,8 @@ pub(super) fn check_material(
         Err(DrawError::ForeignHandle("sprite"))
     } else if effect.is_some_and(|effect| !effect.block().owner.is(resources)) {
         Err(DrawError::ForeignHandle("effect"))
-    } else if targets.iter().any(|it| texture == Some(it) || effect.is_some_and(|e| e.samples(it)))
+    } else if targets.iter().any(|it| texture == Some(it))
+        || effect.is_some_and(|it| targets.is_sampled_by(it))
     {
         Err(DrawError::SamplesOwnTarget)
     } else {

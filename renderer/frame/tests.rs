@@ -1,6 +1,7 @@
 //! Frames built and read back with no GPU.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::*;
@@ -47,7 +48,7 @@ fn cause(submitted: Result<()>) -> DrawError {
 }
 
 #[test]
-fn each_pair_is_stored_once_and_every_draw_finds_its_own() {
+fn each_handle_is_stored_once_and_every_draw_finds_its_own() {
     let mut fixture = Fixture::new();
     let meshes = Vec::from_iter((0..100).map(|_| fixture.mesh()));
     let effects = Vec::from_iter((0..7).map(|_| fixture.effect()));
@@ -61,7 +62,11 @@ fn each_pair_is_stored_once_and_every_draw_finds_its_own() {
         let snapshot = frame.snapshot();
         let stored = snapshot.draws(0).map(|(mesh, effect, _)| (mesh, effect));
         assert!(stored.eq(picks.iter().map(|&(mesh, effect)| (&meshes[mesh], &effects[effect]))));
-        assert_eq!(snapshot.meshes().len(), std::collections::BTreeSet::from_iter(picks).len());
+        let (meshes, effects): (BTreeSet<_>, BTreeSet<_>) = picks.into_iter().unzip();
+        assert_eq!(
+            (snapshot.meshes().len(), snapshot.effects().len()),
+            (meshes.len(), effects.len())
+        );
     }
 }
 
@@ -156,15 +161,15 @@ fn a_draw_past_the_limit_is_refused() {
     // Zeroed memory is not touched until it is used, so this is quick.
     let mut full = Snapshot::default();
     full.screen.size = Size::new(1, 1);
-    full.draws.instances = bytemuck::zeroed_vec(limits::MAX_DRAWS);
-    full.draws.instances.pop();
+    full.draws.records = bytemuck::zeroed_vec(limits::MAX_DRAWS);
+    full.draws.records.pop();
 
     let sink = Rc::downgrade(&fixture.snapshot);
     let mut frame = Frame::new(full, 0.0, &fixture.resources, sink);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     assert_eq!(cause(frame.submit()), DrawError::TooManyDraws);
-    assert_eq!(fixture.snapshot.borrow().draws.instances.len(), limits::MAX_DRAWS);
+    assert_eq!(fixture.snapshot.borrow().draws.records.len(), limits::MAX_DRAWS);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use crate::renderer::data::{BoxExtents, MeshIndex, widen};
 use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::records::MeshRecord;
-use crate::renderer::resources::{Effect, MeshFormat};
+use crate::renderer::resources::MeshFormat;
 use crate::renderer::util::footprint;
 
 #[derive(Debug, Default)]
@@ -20,7 +20,6 @@ footprint!(Transients: vertices, indices, draws);
 pub(crate) struct Transient {
     pub mesh: MeshRecord,
     pub extents: BoxExtents,
-    pub effect: Effect,
     /// Its place among the snapshot's draws.
     pub draw: u32,
     /// Of its vertices.

@@ -23,7 +23,7 @@ footprint!(EffectVersions: marks, copies, journal);
 /// The uses from these on, in each list, came after so many edits.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
-    pub(super) uses: [usize; 3],
+    pub(super) uses: [usize; 2],
     pub(super) edits: usize,
 }
 

@@ -3,7 +3,7 @@
 use crate::renderer::data::TextureFormat;
 use crate::renderer::error::DrawError;
 use crate::renderer::math::{Camera, Camera2d, Color, Region, Size};
-use crate::renderer::resources::{Resources, Texture};
+use crate::renderer::resources::{Effect, Resources, Texture};
 
 /// Where draws go, through which camera, and what is cleared first. Pass it to
 /// [`Frame::begin_view`](crate::Frame::begin_view).
@@ -29,6 +29,7 @@ pub struct View {
     pub(super) targets: Targets,
     pub(super) viewport: Option<Region>,
     pub(super) scissor: Option<Region>,
+    pub(super) layers: u32,
 }
 
 /// With neither, a view draws to the window.
@@ -50,6 +51,7 @@ impl View {
             targets: Targets::default(),
             viewport: None,
             scissor: None,
+            layers: u32::MAX,
         }
     }
 
@@ -99,6 +101,11 @@ impl View {
         Self { scissor: Some(scissor.into()), ..self }
     }
 
+    /// Draws only what is in one of the [layers](crate::Frame::set_layers) whose bits are set. At first all are.
+    pub fn layers(self, mask: u32) -> Self {
+        Self { layers: mask, ..self }
+    }
+
     pub(super) fn check(&self, resources: &Resources) -> Result<(), DrawError> {
         let require = |holds: bool, rule| holds.then_some(()).ok_or(DrawError::View(rule));
         if self.targets.iter().any(|texture| !texture.block().owner.is(resources)) {
@@ -144,6 +151,12 @@ impl Default for View {
 impl Targets {
     pub fn iter(&self) -> impl Iterator<Item = &Texture> {
         self.color.iter().chain(&self.depth)
+    }
+
+    /// Whether drawing the effect into these would run a shader that samples one of them.
+    #[inline]
+    pub fn is_sampled_by(&self, effect: &Effect) -> bool {
+        self.iter().any(|target| effect.samples(target, self.color.is_some()))
     }
 
     pub fn slots(&self) -> [Option<u32>; 2] {

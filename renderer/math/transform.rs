@@ -1,6 +1,6 @@
 //! Affine transforms.
 
-use std::ops::{Add, Mul, Sub};
+use std::ops::Mul;
 
 use crate::renderer::util::measured;
 use bytemuck::{Pod, Zeroable};
@@ -94,21 +94,15 @@ impl Transform {
         self.rows.map(|row| Vec4::from(row).dot(point))
     }
 
-    /// Whether it turns counter-clockwise triangles clockwise. It agrees with the planner's own sums.
+    /// Whether it turns counter-clockwise triangles clockwise.
+    #[inline]
     pub(crate) fn is_mirror(&self) -> bool {
-        determinant(self.rows) < 0.0
+        let [x, y, z] = self.rows;
+        let determinant = x[0] * (y[1] * z[2] - y[2] * z[1])
+            + x[1] * (y[2] * z[0] - y[0] * z[2])
+            + x[2] * (y[0] * z[1] - y[1] * z[0]);
+        determinant < 0.0
     }
-}
-
-/// Of the left three columns: of one matrix, or of several side by side.
-#[inline(always)]
-pub(crate) fn determinant<T>([x, y, z]: [[T; 4]; 3]) -> T
-where
-    T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>,
-{
-    x[0] * (y[1] * z[2] - y[2] * z[1])
-        + x[1] * (y[2] * z[0] - y[0] * z[2])
-        + x[2] * (y[0] * z[1] - y[1] * z[0])
 }
 
 impl Default for Transform {

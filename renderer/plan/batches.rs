@@ -51,6 +51,8 @@ pub(crate) struct BatchState {
     pub page: u32,
     /// A mirror turns counter-clockwise triangles clockwise.
     pub mirrored: bool,
+    /// Whether it writes only depth, ahead of the same draws' colours.
+    pub is_depth_pass: bool,
     /// Which of the snapshot's frozen queues holds its instances, if one does.
     pub frozen: Option<u32>,
 }
@@ -58,7 +60,7 @@ pub(crate) struct BatchState {
 impl BatchState {
     pub(super) fn new(mesh: &MeshRecord, effect: &EffectRecord, mirrored: bool) -> Self {
         let EffectRecord { pipeline, bindings, .. } = *effect;
-        Self { pipeline, bindings, page: mesh.page, mirrored, frozen: None }
+        Self { pipeline, bindings, page: mesh.page, mirrored, is_depth_pass: false, frozen: None }
     }
 
     /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
@@ -125,7 +127,7 @@ impl Plan {
     /// Adds a command to the view being planned, merged with the one before where it can be.
     #[inline]
     pub(super) fn push(&mut self, state: BatchState, command: DrawCommand) {
-        let view_start = self.views.last().map_or(0, |view| view.end);
+        let view_start = self.view_start();
         let next = self.commands.len() as u32;
         match (self.batches[view_start..].last_mut(), self.commands.last_mut()) {
             (Some(batch), Some(last)) if batch.state == state => {
@@ -143,9 +145,14 @@ impl Plan {
         self.commands.push(command);
     }
 
+    /// Where the batches of the view being planned start.
+    #[inline]
+    pub(super) fn view_start(&self) -> usize {
+        self.views.last().map_or(0, |view| view.end)
+    }
+
     pub(super) fn end_view(&mut self) {
-        let start = self.views.last().map_or(0, |view| view.end);
-        self.views.push(start..self.batches.len());
+        self.views.push(self.view_start()..self.batches.len());
     }
 
     /// Puts the views in order, and gives all those of a pass depth if one of them needs it.

@@ -46,7 +46,7 @@ struct Link {
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
     pub draw: u32,
-    pub rank: Rank,
+    rank: Rank,
     /// Its effect's, or that of a shape under it if that comes later.
     pub phase: Phase,
     pub extent: Extent,
@@ -54,10 +54,10 @@ pub(super) struct Shape {
 
 /// Opaque shapes are drawn in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Rank {
+struct Rank {
     level: u32,
     batch: u32,
-    pub bucket: u32,
+    bucket: u32,
 }
 
 impl CoplanarDraws {
@@ -65,16 +65,13 @@ impl CoplanarDraws {
         self.shapes.is_empty()
     }
 
-    /// Adds draws of one bucket.
-    pub fn add(
-        &mut self,
-        (bucket, state, phase): (u32, BatchState, Phase),
-        draws: impl Iterator<Item = (u32, Extent)>,
-    ) {
+    pub fn batch_number(&mut self, state: BatchState) -> u32 {
         let next = self.batch_numbers.len() as u32;
-        let batch = *self.batch_numbers.entry(state.without_page()).or_insert(next);
-        let rank = Rank { level: 0, batch, bucket };
-        self.shapes.extend(draws.map(|(draw, extent)| Shape { draw, rank, phase, extent }));
+        *self.batch_numbers.entry(state.without_page()).or_insert(next)
+    }
+
+    pub fn add(&mut self, draw: u32, (bucket, batch, phase): (u32, u32, Phase), extent: Extent) {
+        self.shapes.push(Shape { draw, rank: Rank { level: 0, batch, bucket }, phase, extent });
     }
 
     /// Takes them all out, the opaque ones in the order to draw them.
@@ -83,6 +80,8 @@ impl CoplanarDraws {
         batch_numbers.clear();
         shapes.sort_unstable_by_key(|it| (it.extent.faces_camera, it.extent.depth_key(), it.draw));
         for plane in shapes.chunk_by_mut(|a, b| a.extent.shares_plane(&b.extent)) {
+            let z = plane[0].extent.z;
+            plane.iter_mut().for_each(|it| it.extent.z = z);
             if plane.iter().any(|it| it.rank != plane[0].rank) {
                 grid.stack(plane);
             }
@@ -107,7 +106,6 @@ impl Grid {
         self.latest.clear();
         self.latest.resize(size.element_product() as usize, None);
 
-        let z = plane[0].extent.z;
         plane.sort_unstable_by_key(|it| it.draw);
         for index in 0..plane.len() {
             let mut shape = plane[index];
@@ -117,7 +115,6 @@ impl Grid {
             shape.rank.level = under.level;
             shape.rank.level += u32::from(shape.rank < under);
             shape.phase = if shape.extent.may_leave_plane { shape.phase } else { phase };
-            shape.extent.z = z;
             plane[index] = shape;
 
             for cell in cells(&shape.extent, size) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Batch, BatchState, DrawCommand, Frustum, Plan};
 use crate::renderer::data::BoundingSphere;
 use crate::renderer::frame::Snapshot;
-use crate::renderer::records::{FrozenLayout, Phase, Records};
+use crate::renderer::records::{DepthTraits, FrozenLayout, Phase, Records};
 use crate::renderer::resources::FrozenQueue;
 use crate::renderer::util::{Collection, Footprint};
 
@@ -28,6 +28,8 @@ pub(super) struct FrozenPlan {
     /// `None` if it must not be culled.
     pub bounds: Option<[Vec3; 2]>,
     pub center: Vec3,
+    /// Those of all its effects.
+    pub depth: DepthTraits,
 }
 
 impl FrozenPlan {
@@ -72,11 +74,13 @@ impl FrozenPlans {
 
         // Opaque groups gather where their batch first appears. The others stay in order.
         batch_numbers.clear();
+        unit.depth = DepthTraits::default();
         for (group, number) in layout.groups.iter().zip(0..) {
             let pair = &layout.pairs[group.pair as usize];
             let (mesh, effect) =
                 (records.meshes[pair.mesh as usize], records.effects[pair.effect as usize]);
             if mesh.index_count > 0 && effect.phase.is_some() {
+                unit.depth |= effect.depth;
                 let state = BatchState::new(&mesh, &effect, group.mirrored);
                 let rank = match pair.phase {
                     Phase::Opaque => *batch_numbers.entry(state.without_page()).or_insert(number),

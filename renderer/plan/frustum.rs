@@ -3,18 +3,22 @@
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use crate::renderer::data::{BoundingSphere, BoxExtents};
-use crate::renderer::math::{Transform, determinant};
-use crate::renderer::records::{EffectRecord, FrameConstants, InstanceRecord};
+use crate::renderer::math::Transform;
+use crate::renderer::records::{EffectRecord, FrameConstants};
 
 /// A point of each of four draws, or one plane four times over.
-type Lanes = [Vec4; 4];
+pub(super) type Lanes = [Vec4; 4];
 
 pub(super) struct Frustum {
     /// A point is inside a plane where their dot product is not negative. Each normal has length 1.
-    planes: [Vec4; 6],
     plane_lanes: [Lanes; 6],
-    /// The rows that take a point of the world to clip space.
-    clip_lanes: [Lanes; 4],
+    /// The same planes side by side, two of them twice.
+    planes: [Lanes; 2],
+    /// The rows that take a point of the world to X, Y and W in clip space.
+    clip_rows: [Vec4; 3],
+    /// The share of the view that a mesh of radius 1 covers, about, where W is 1.
+    unit_share: f32,
+    pub pixels: f32,
     /// Takes a point of the world to its Z in the camera's space.
     z_row: Vec4,
     /// Whether the camera sees the world as a mirror would.
@@ -54,36 +58,28 @@ impl Extent {
     }
 }
 
-/// Four draws' transforms: `rows[r][c]` has that number of each.
-pub(super) struct TransformX4 {
-    rows: [Lanes; 3],
-}
-
 #[inline(always)]
-fn transposed([a, b, c, d]: [Vec4; 4]) -> Lanes {
+pub(super) fn transposed([a, b, c, d]: [Vec4; 4]) -> Lanes {
     let Mat4 { x_axis, y_axis, z_axis, w_axis } = Mat4::from_cols(a, b, c, d).transpose();
     [x_axis, y_axis, z_axis, w_axis]
 }
 
 /// Of a row and a point whose W is 1.
 #[inline(always)]
-fn dot(row: &Lanes, [x, y, z]: [Vec4; 3]) -> Vec4 {
+pub(super) fn dot(row: &Lanes, [x, y, z]: [Vec4; 3]) -> Vec4 {
     row[0] * x + row[1] * y + row[2] * z + row[3]
 }
 
-impl TransformX4 {
-    #[inline(always)]
-    pub fn new([a, b, c, d]: &[InstanceRecord; 4]) -> Self {
-        let row = |of: &InstanceRecord, row: usize| Vec4::from(of.transform.to_rows()[row]);
-        let lanes = |n| transposed([row(a, n), row(b, n), row(c, n), row(d, n)]);
-        Self { rows: [lanes(0), lanes(1), lanes(2)] }
-    }
+#[inline(always)]
+fn lanes(row: Vec4) -> Lanes {
+    row.to_array().map(Vec4::splat)
+}
 
-    /// A bit for each that is a mirror.
-    #[inline(always)]
-    pub fn mirrors(&self) -> u32 {
-        determinant(self.rows).cmplt(Vec4::ZERO).bitmask()
-    }
+/// The least, or the most, that each of four rows gives for any point of a box.
+#[inline(always)]
+fn extreme(rows: &Lanes, [lowest, highest]: [Vec3; 2], pick: impl Fn(Vec4, Vec4) -> Vec4) -> Vec4 {
+    let along = |axis: usize| pick(rows[axis] * lowest[axis], rows[axis] * highest[axis]);
+    along(0) + along(1) + along(2) + rows[3]
 }
 
 impl Frustum {
@@ -95,47 +91,57 @@ impl Frustum {
         let unit =
             |plane: Vec4| Some(plane / plane.truncate().length()).filter(|it| it.is_finite());
         let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|it| unit(it).unwrap_or(Vec4::W));
-        let lanes = |row: Vec4| row.to_array().map(Vec4::splat);
         Self {
-            planes,
+            planes: [0, 2].map(|first| transposed([0, 1, 2, 3].map(|n| planes[first + n]))),
             plane_lanes: planes.map(lanes),
-            clip_lanes: [x, y, z + z - w, w].map(lanes),
+            clip_rows: [x, y, w],
+            // A sphere's would be pi / 4 of this product. A mesh fills less, and spheres are made too large.
+            unit_share: x.truncate().length() * y.truncate().length() / 8.0,
+            pixels: constants.viewport_size.iter().product(),
             z_row: view.row(2),
             mirrored: view.determinant() < 0.0,
             is_orthographic: w.truncate() == Vec3::ZERO && w.w > 0.0,
         }
     }
 
-    /// Whether the origins of all four are in sight. It needs no bounds, and is half the work of
-    /// [`Self::outside`].
+    /// A bit for each of four spheres that is certainly out of sight. They are given as X, Y, Z and the
+    /// square of the radius. One whose size is infinite, or not a number, is in sight.
     #[inline(always)]
-    pub fn sees_origins(&self, TransformX4 { rows: [x, y, z] }: &TransformX4) -> bool {
-        let clip = |row: usize| dot(&self.clip_lanes[row], [x[3], y[3], z[3]]);
-        clip(0).abs().max(clip(1).abs()).max(clip(2).abs()).cmple(clip(3)).all()
-    }
-
-    /// A bit for each that is certainly out of sight. A sphere is its centre and then its radius.
-    /// One whose size is infinite, or not a number, is in sight.
-    #[inline(always)]
-    pub fn outside(&self, TransformX4 { rows }: &TransformX4, spheres: [Vec4; 4]) -> u32 {
-        let [x, y, z, radius] = transposed(spheres);
-        let center = [dot(&rows[0], [x, y, z]), dot(&rows[1], [x, y, z]), dot(&rows[2], [x, y, z])];
+    pub fn outside(&self, &[x, y, z, square]: &Lanes) -> u32 {
         let inside =
-            self.plane_lanes.iter().fold(Vec4::INFINITY, |least, it| least.min(dot(it, center)));
-
-        // No matrix stretches anything by more than the root of the sum of its squares.
-        let squares = |row: &Lanes| row[0] * row[0] + row[1] * row[1] + row[2] * row[2];
-        let reach_squared =
-            radius * radius * (squares(&rows[0]) + squares(&rows[1]) + squares(&rows[2]));
-        (inside * inside.abs() + reach_squared).cmplt(Vec4::ZERO).bitmask()
+            self.plane_lanes.iter().fold(Vec4::INFINITY, |least, it| least.min(dot(it, [x, y, z])));
+        (inside * inside.abs() + square).cmplt(Vec4::ZERO).bitmask()
     }
 
     /// False only if the box, aligned with the world's axes, is certainly out of sight.
-    pub fn intersects(&self, [lowest, highest]: [Vec3; 2]) -> bool {
-        !self.planes.iter().any(|plane| {
-            let innermost = Vec3::select(plane.truncate().cmplt(Vec3::ZERO), lowest, highest);
-            plane.dot(innermost.extend(1.0)) < 0.0
-        })
+    pub fn intersects(&self, corners: [Vec3; 2]) -> bool {
+        !self.planes.iter().any(|it| extreme(it, corners, Vec4::max).cmplt(Vec4::ZERO).any())
+    }
+
+    /// Whether all of such a box is in sight.
+    pub fn contains(&self, corners: [Vec3; 2]) -> bool {
+        self.planes.iter().all(|it| extreme(it, corners, Vec4::min).cmpge(Vec4::ZERO).all())
+    }
+
+    /// About what share of the view the meshes in four spheres cover, up to 1.
+    #[inline]
+    pub fn shares(&self, &[x, y, z, square]: &Lanes) -> Vec4 {
+        let w = dot(&lanes(self.clip_rows[2]), [x, y, z]);
+        (self.unit_share * square / (w * w)).min(Vec4::ONE)
+    }
+
+    /// The most that it can be for draws whose origins are in this box, and that reach so far from them.
+    pub fn most_share(&self, origins: [Vec3; 2], reach_squared: f32) -> f32 {
+        let row = self.clip_rows[2];
+        let w = extreme(&lanes(row), origins, Vec4::min).x
+            - row.truncate().length() * reach_squared.sqrt();
+        if w > 0.0 { self.unit_share * reach_squared / (w * w) } else { 1.0 }
+    }
+
+    /// [`Self::back_to_front`] of the centres of four spheres.
+    #[inline]
+    pub fn back_to_front_keys(&self, &[x, y, z, _]: &Lanes) -> [u32; 4] {
+        dot(&lanes(self.z_row), [x, y, z]).to_array().map(depth_key)
     }
 
     /// A number that is smaller for points that are farther from the camera.
@@ -157,7 +163,7 @@ impl Frustum {
             extents.0[axis] == 0 || direction.dot(forward).powi(2) <= slack
         };
         // The rows that take a point of the mesh to X and Y in clip space.
-        let [x, y, w] = [0, 1, 3].map(|row| Vec4::from(self.clip_lanes[row].map(|it| it.x)));
+        let [x, y, w] = self.clip_rows;
         let [x, y] = [x, y].map(|row| to_world.transpose() * row / w.w);
         let half_size =
             Vec2::from([x, y].map(|row| row.truncate().abs().dot(extents.half_size(radius))));
@@ -172,13 +178,10 @@ impl Frustum {
     }
 }
 
+#[inline]
 fn depth_key(z: f32) -> u32 {
     // Adding zero turns -0 into 0, which must tie with it. Then the float's bits are
     // rearranged so that they sort as whole numbers.
     let bits = (z + 0.0).to_bits();
     if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
-}
-
-pub(super) fn sphere(BoundingSphere { center, radius }: BoundingSphere) -> Vec4 {
-    Vec3::from(center).extend(radius)
 }

@@ -1,28 +1,36 @@
 //! Turns a snapshot into ordered batches: cull, sort, merge. And its passes into barriers.
 //! It is all arithmetic, with no device.
 
+mod back_to_front;
 mod barriers;
 mod batches;
+mod buckets;
 mod coplanar;
-mod counting_sort;
+mod culling;
+mod depth_pass;
+mod draw_set;
 mod frozen;
 mod frustum;
+mod opaque;
 mod pages;
-mod pairs;
 mod passes;
 mod planner;
 mod sprites;
 #[cfg(test)]
 mod tests;
 
+use back_to_front::*;
 pub(crate) use barriers::*;
 pub(crate) use batches::*;
+use buckets::*;
 use coplanar::*;
-use counting_sort::*;
+use culling::*;
+use depth_pass::*;
+use draw_set::*;
 use frozen::*;
 use frustum::*;
+use opaque::*;
 use pages::*;
-use pairs::*;
 pub(crate) use passes::*;
 pub(crate) use planner::*;
 pub(crate) use sprites::*;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::renderer::frame::{FrozenDraw, List, Snapshot, SnapshotView};
+use crate::renderer::frame::{FrozenDraw, Objects, Snapshot, SnapshotView};
 use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{EffectRecord, Records, Shading, SpriteRun};
 use crate::renderer::util::footprint;
@@ -45,8 +45,9 @@ struct ViewContext<'a> {
 
 impl ViewContext<'_> {
     fn batch(&self, run: SpriteRun, clip: Option<Rect>, frozen: Option<usize>) -> SpriteBatch {
-        let effect =
+        let mut effect =
             self.records.effects[run.effect.unwrap_or(self.snapshot.sprite_effect) as usize];
+        effect.bindings = effect.bindings.filter(|_| !run.is_indexed);
         let scissor = self.view.camera_2d.scissor(clip, self.view.constants.viewport());
         SpriteBatch { run, effect, scissor, frozen }
     }
@@ -93,9 +94,9 @@ impl SpritePlan {
 
     /// No two keys are equal, so the sorts are stable. They are one pass when all is in order.
     fn sort(&mut self, view: usize, context: ViewContext) {
-        let (snapshot, lists) = (context.snapshot, context.snapshot.lists_of(view));
+        let (snapshot, lists) = (context.snapshot, context.snapshot.objects_of(view));
         self.keys.clear();
-        for List { sprites, .. } in lists.clone() {
+        for Objects { sprites, .. } in lists.clone() {
             let layers = snapshot.sprites.records[sprites.clone()].iter().map(|it| it.layer);
             self.keys.extend(layers.zip(sprites.start as u32..));
         }
@@ -122,13 +123,14 @@ impl SpritePlan {
             let number = list.records[sprite as usize].material as usize;
             while batches.len() == first || placed[number].0 != batches.len() {
                 let material = &list.materials[number];
+                let entries = context.records.sprite_entries.get(number).copied().flatten();
                 match batches[first..]
                     .last_mut()
-                    .and_then(|last| material.join(&mut last.run, flags))
+                    .and_then(|last| material.join(&mut last.run, flags, entries))
                 {
                     Some(shading) => placed[number] = (batches.len(), shading),
                     None => batches.push(context.batch(
-                        material.begin_run(order.len() as u32),
+                        material.begin_run(order.len() as u32, entries.is_some()),
                         material.clip,
                         None,
                     )),

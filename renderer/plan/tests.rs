@@ -34,6 +34,7 @@ impl Scene {
             phase: Some(phase),
             frustum_culling: true,
             draws_triangles: true,
+            depth: DepthTraits::default(),
         };
         Self {
             meshes: (0..meshes).map(|_| fixture.mesh()).collect(),
@@ -58,14 +59,11 @@ impl Scene {
             meshes: &self.mesh_records,
             extents: &self.extents,
             effects: &self.effect_records,
+            sprite_entries: &[],
             version: 0,
         };
         let snapshot = self.fixture.snapshot.borrow();
-        let drawn = &snapshot.draws.instances;
-        let mut instances = bytemuck::zeroed_vec(Planner::most_instances(&snapshot));
-        let plan = self.planner.plan(&snapshot, records, &mut instances);
-        assert!(plan.order.iter().zip(instances).all(|(&draw, it)| drawn[draw as usize] == it));
-        plan
+        self.planner.plan(&snapshot, records)
     }
 
     fn plan(&mut self, draws: &[(usize, usize, Transform)]) -> &Plan {
@@ -142,9 +140,10 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
             frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
         }
     });
-    let records = Records { meshes: &[], extents: &[], effects: &[], version: 0 };
+    let records =
+        Records { meshes: &[], extents: &[], effects: &[], sprite_entries: &[], version: 0 };
     let snapshot = &scene.fixture.snapshot.borrow();
-    let plan = scene.planner.plan(snapshot, records, &mut []);
+    let plan = scene.planner.plan(snapshot, records);
     let passes = Vec::from_iter(plan.passes(snapshot).map(|it| &plan.sequence[it]));
     assert_eq!(passes, [&[1, 3][..], &[4], &[5], &[0, 2]]);
 }
@@ -219,8 +218,8 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
     let phases = [Phase::Opaque, Phase::Blended, Phase::Overlay, Phase::Opaque, Phase::Unblended];
     let mut scene = Scene::new(4, &phases);
     for round in 0..200 {
-        // The first is several chunks long.
-        let count = if round == 0 { 2 * planner::CHUNK_DRAWS + 77 } else { rng.usize(..60) };
+        // The first is long enough for the radix sort.
+        let count = if round == 0 { 8077 } else { rng.usize(..60) };
         let picks = (0..count).map(|_| (rng.usize(..4), rng.usize(..5), rng.i8(-2..4)));
         let picks = Vec::from_iter(picks);
         // Those at 3 are put out of sight.
@@ -348,14 +347,13 @@ fn meshes_in_many_pages_share_commands_but_keep_their_order_where_they_overlap()
 fn a_list_is_stored_once_for_all_the_views_that_draw_it_and_each_culls_for_itself() {
     let mut scene = Scene::new(1, &[Phase::Opaque]);
     let far = Transform::at(10.0, 0.0, 0.0);
-    scene.plan_with(|frame, meshes, effects| {
+    let plan = scene.plan_with(|frame, meshes, effects| {
         [HERE, far].into_iter().for_each(|it| frame.draw(&meshes[0], &effects[0], it));
+        let list = frame.list();
         frame.begin_view(View::new().camera(Camera::default().placed(far)));
+        frame.draw_list(list);
         frame.draw(&meshes[0], &effects[0], far);
     });
-    // The second view draws the first one's list, and then its own.
-    scene.fixture.snapshot.borrow_mut().views[1].lists = 0..2;
-    let plan = scene.plan_again();
     assert_eq!((drawn(plan), plan.culled), (vec![0, 1, 2], 2));
     assert_eq!(plan.batches_of(1).len(), 1);
 }

@@ -1,28 +1,84 @@
 //! An effect, as the planner and the binder see it.
 
 use std::num::NonZeroU32;
+use std::ops::BitOrAssign;
 
 use super::MeshRecord;
 use crate::renderer::data::{Blend, BoxExtents, Compare, PipelineData, TextureUse};
-use crate::renderer::math::Sampler;
+use crate::renderer::math::{Sampler, Topology};
 use crate::renderer::util::measured;
 
 /// What the render thread keeps for an effect. The default draws nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct EffectRecord {
     /// The number that effects with equal [`PipelineData`](crate::renderer::data::PipelineData) share.
     pub pipeline: u32,
-    /// The number of its constants and textures, if it has any.
+    /// The number of the constants and textures that its batches bind, if any. A material's constants are
+    /// in the material table, and its textures may be in the texture table.
     pub bindings: Option<NonZeroU32>,
     /// `None` if the pipeline could not be built.
     pub phase: Option<Phase>,
     pub frustum_culling: bool,
     pub draws_triangles: bool,
+    pub depth: DepthTraits,
 }
-measured!(EffectRecord: pipeline, bindings, phase, frustum_culling, draws_triangles);
+measured!(EffectRecord: pipeline, bindings, phase, frustum_culling, draws_triangles, depth);
+
+/// What decides whether opaque draws get a depth pass. Those of several effects are joined with `|=`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct DepthTraits(pub u8);
+
+impl DepthTraits {
+    /// Its test lets smaller depths through, or greater ones. With both, the order of draws shows in the picture.
+    pub const LESS: u8 = 1;
+    pub const GREATER: u8 = 2;
+    /// A depth pass of it gives exactly the depths of its colours, and they then pass the test.
+    pub const OCCLUDES: u8 = 4;
+    /// Its fragment shader costs much more than a depth test.
+    pub const COSTLY: u8 = 8;
+
+    const COSTLY_INSTRUCTIONS: usize = 50;
+
+    pub fn of(pipeline: &PipelineData) -> Self {
+        let (compare, [vertex, fragment]) = (
+            pipeline.state.compare,
+            [&pipeline.vertex, &pipeline.fragment].map(|it| it.interface()),
+        );
+        let direction = match compare {
+            _ if pipeline.phase() != Phase::Opaque => return Self::default(),
+            Compare::Less | Compare::LessOrEqual if pipeline.writes_color() => Self::LESS,
+            Compare::Greater | Compare::GreaterOrEqual if pipeline.writes_color() => Self::GREATER,
+            _ => return Self(Self::LESS | Self::GREATER),
+        };
+        let occludes = matches!(compare, Compare::LessOrEqual | Compare::GreaterOrEqual)
+            && pipeline.topology == Topology::Triangles
+            && vertex.has_invariant_position
+            && !fragment.affects_depth;
+        let is_costly = fragment.instructions >= Self::COSTLY_INSTRUCTIONS;
+        Self(
+            direction
+                | (Self::OCCLUDES * u8::from(occludes))
+                | (Self::COSTLY * u8::from(is_costly)),
+        )
+    }
+
+    pub fn has(self, all: u8) -> bool {
+        self.0 & all == all
+    }
+
+    pub fn wants_depth_pass(self) -> bool {
+        self.has(Self::OCCLUDES | Self::COSTLY) && !self.has(Self::LESS | Self::GREATER)
+    }
+}
+
+impl BitOrAssign for DepthTraits {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
 
 /// When in its view an effect's draws come, and in what order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Phase {
     /// Opaque, and tests and writes depth: first, grouped for speed.
     Opaque,
@@ -66,7 +122,7 @@ impl Bindings {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct TextureBinding {
     pub used: TextureUse,
     /// Its slot in the store. `None` is plain white.
@@ -82,6 +138,8 @@ pub(crate) struct Records<'a> {
     pub meshes: &'a [MeshRecord],
     pub extents: &'a [BoxExtents],
     pub effects: &'a [EffectRecord],
+    /// For each of the snapshot's sprite materials, its textures' entries in the texture table, if it can use that.
+    pub sprite_entries: &'a [Option<[u16; 2]>],
     /// It changes whenever the record of a live one does.
     pub version: u64,
 }

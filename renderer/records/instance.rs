@@ -13,7 +13,7 @@ use crate::renderer::util::measured;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Instance(pub(crate) InstanceRecord);
 
-/// An [`Instance`] as vertex shaders read it, at locations 12 to 15.
+/// The bytes of an [`Instance`]. Vertex shaders read them at locations 12 to 15.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct InstanceRecord {

@@ -1,5 +1,6 @@
 //! The bytes that shaders read, and the fixed-size records that the render thread works from.
 
+mod draw;
 mod effect;
 mod frame_constants;
 mod frozen_layout;
@@ -8,6 +9,7 @@ mod mesh;
 mod source_lines;
 mod sprite;
 
+pub(crate) use draw::*;
 pub(crate) use effect::*;
 pub(crate) use frame_constants::*;
 pub(crate) use frozen_layout::*;

@@ -45,6 +45,8 @@ pub(crate) struct Shading {
     pub flags: u16,
     /// Where its palette and its remap start among the frame's tables, in [`Self::TABLE_UNIT`]s.
     pub tables: [u16; 2],
+    /// In place of `slots`, in a batch that uses the texture table.
+    pub entries: [u16; 2],
 }
 
 /// The flags are also in `twinframe.glsl`.
@@ -95,12 +97,14 @@ impl SpriteFeatures {
 }
 
 /// Sprites that can be one instanced draw. A run ends only at another effect, another clip, or a
-/// ninth texture. The effect and the textures are slots of the store.
+/// texture that it cannot reach. The effect and the textures are slots of the store.
 #[derive(Clone, Debug)]
 pub(crate) struct SpriteRun {
     /// `None` is the built-in one.
     pub effect: Option<u32>,
     pub clip: Option<Rect>,
+    /// Whether its textures are in the texture table, and not in slots.
+    pub is_indexed: bool,
     pub textures: [Option<u32>; SPRITE_SLOTS],
     pub features: SpriteFeatures,
     pub sprites: Range<u32>,
@@ -121,6 +125,7 @@ impl Vertex for SpriteInstance {
         Attribute::new(2, VertexFormat::Uint16x4, offset_of!(Self, quad.source)),
         Attribute::new(3, VertexFormat::Unorm8x4, offset_of!(Self, quad.tint)),
         Attribute::new(4, VertexFormat::Uint16x4, offset_of!(Self, shading)),
+        Attribute::new(5, VertexFormat::Uint16x2, offset_of!(Self, shading.entries)),
     ];
 }
 

@@ -6,13 +6,14 @@ use super::table::Table;
 use crate::renderer::data::{
     ColorVertex, Light, MeshData, ModelVertex, PipelineData, RenderState, TextureData,
 };
-use crate::renderer::frame::{DrawList, Pairs, Snapshot, SnapshotView};
+use crate::renderer::frame::{DrawList, HandleSet, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd, SNAPSHOTS};
 use crate::renderer::math::{Color, Transform};
 use crate::renderer::plan::{Batch, DrawCommand, Planner};
 use crate::renderer::pool::{FRAMES_IN_FLIGHT, POOL_BYTES_PER_MESH};
 use crate::renderer::records::{
-    EffectRecord, FrameConstants, InstanceRecord, MeshRecord, SpriteRecord,
+    Basis, DrawRecord, EffectRecord, FrameConstants, GpuInstance, InstanceRecord, MeshRecord,
+    SpriteRecord,
 };
 use crate::renderer::resources::{
     ARC_BYTES, Effect, EffectBlock, EffectData, EffectSource, Mesh, MeshBlock, Source, Texture,
@@ -54,7 +55,7 @@ pub(crate) struct PerItem {
     pub mesh: usize,
     /// The same for an effect that shares a pipeline, and has no constants or textures.
     pub effect: usize,
-    /// A draw's bytes in the snapshot.
+    /// A draw's bytes in the snapshot, if it shares its basis with no other.
     pub draw: usize,
     /// A sprite's bytes in the snapshot.
     pub sprite: usize,
@@ -132,10 +133,12 @@ pub fn sizeof_report() -> SizeofReport {
             Light::layout(),
             Transform::layout(),
             InstanceRecord::layout(),
+            DrawRecord::layout(),
+            Basis::layout(),
+            GpuInstance::layout(),
             SpriteRecord::layout(),
             FrameConstants::layout(),
             SnapshotView::layout(),
-            Pairs::layout(),
             DrawList::layout(),
             Snapshot::layout(),
             ApplicationEnd::layout(),
@@ -185,17 +188,24 @@ fn budget() -> Budget {
             "snapshots",
             "cpu",
             SNAPSHOTS,
-            [snapshot, DrawList::BYTES_PER_DRAW, Pairs::BYTES_PER_PAIR],
+            [snapshot, DrawList::BYTES_PER_DRAW, 2 * HandleSet::<Mesh>::BYTES_PER_HANDLE],
         ),
         item("events", "cpu", 2, [event, 0, 0]),
         item(
             "plan",
             "cpu",
             1,
-            [Planner::FIXED_BYTES, Planner::BYTES_PER_DRAW, Planner::BYTES_PER_PAIR],
+            [size_of::<Planner>(), Planner::BYTES_PER_DRAW, Planner::BYTES_PER_BUCKET],
         ),
         item("constant buffers", "gpu", frames, [least + CONSTANTS_TAIL, 0, 0]),
-        item("instance buffers", "gpu", frames, [least, size_of::<InstanceRecord>(), 0]),
+        item("instance buffers", "gpu", frames, [least, size_of::<GpuInstance>(), 0]),
+        item(
+            "arrays to gather from",
+            "gpu",
+            frames,
+            [0, DrawList::BYTES_PER_DRAW + size_of::<u32>(), size_of::<u32>()],
+        ),
+        item("material tables", "gpu", frames, [least, 0, 0]),
         item("indirect buffers", "gpu", frames, [least, 0, size_of::<DrawCommand>()]),
         item("value, transient and sprite buffers", "gpu", 4 * frames, [least, 0, 0]),
         item("staging ring", "gpu", 1, [STAGING_BYTES, 0, 0]),

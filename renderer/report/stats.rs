@@ -19,7 +19,7 @@ pub struct Stats {
     pub has_render_thread: bool,
     /// The frames that the render side has dealt with.
     pub frames: u64,
-    /// The draws in the last of them, culled ones too.
+    /// The draws in the last of them, culled ones too. One that several views draw counts for each.
     pub draws: usize,
     /// The sprites in it.
     pub sprites: usize,

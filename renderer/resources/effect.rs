@@ -25,7 +25,9 @@ pub struct Effect {
 handle!(Effect, EffectBlock);
 measured!(Effect: block);
 
-/// A draw reads all of this but `data`, so it takes no lock.
+/// A frame's first draw of it reads all of this but `data`, so it takes no lock. Those fields come first, beside
+/// the reference count.
+#[repr(C)]
 pub(crate) struct EffectBlock {
     pub owner: Resources,
     pub slot: u32,
@@ -34,13 +36,13 @@ pub(crate) struct EffectBlock {
     /// Of its `TF_PER_DRAW` inputs.
     pub value_bytes: u8,
     pub kind: EffectKind,
-    pub mesh_format: Arc<MeshFormat>,
-    /// For each texture slot, the store's slot of the target that is sampled there, plus 1. Most
+    /// For each texture slot, 0 or the [code](target_code) of the target that is sampled there. Most
     /// effects never sample one.
     targets: OnceLock<Box<[AtomicU32; limits::MAX_TEXTURE_SLOTS as usize]>>,
+    pub mesh_format: Arc<MeshFormat>,
     pub(super) data: Mutex<EffectData>,
 }
-measured!(EffectBlock: owner, slot, format, value_bytes, kind, mesh_format, targets, data);
+measured!(EffectBlock: owner, slot, format, value_bytes, kind, targets, mesh_format, data);
 
 impl Resources {
     /// Makes an effect from [`EffectData`] or a [`Material`], after checking that its shaders fit
@@ -77,12 +79,20 @@ impl Resources {
     }
 }
 
+/// `for_depth` says whether the target is sampled even in a view with no colour.
+fn target_code(slot: u32, for_depth: bool) -> u32 {
+    (slot + 1) << 1 | u32::from(for_depth)
+}
+
 impl EffectBlock {
     fn publish_targets(&self, data: &EffectData) {
         let targets = data.sampled_targets();
         if self.targets.get().is_some() || targets.iter().any(Option::is_some) {
             for (shared, slot) in self.targets.get_or_init(Box::default).iter().zip(targets) {
-                shared.store(slot.map_or(0, |it| it + 1), Relaxed);
+                shared.store(
+                    slot.map_or(0, |(slot, for_depth)| target_code(slot, for_depth)),
+                    Relaxed,
+                );
             }
         }
     }
@@ -163,9 +173,11 @@ impl Effect {
         [vertex.clone(), fragment.clone()]
     }
 
-    pub(crate) fn samples(&self, target: &Texture) -> bool {
+    /// In a view that draws colour, or only depth.
+    pub(crate) fn samples(&self, target: &Texture, has_color: bool) -> bool {
+        let codes = [true, !has_color].map(|for_depth| target_code(target.slot(), for_depth));
         let mut targets = self.block.targets.get().into_iter().flat_map(|it| &**it);
-        targets.any(|it| it.load(Relaxed) == target.slot() + 1)
+        targets.any(|it| codes.contains(&it.load(Relaxed)))
     }
 
     pub(crate) fn phase(&self) -> Phase {

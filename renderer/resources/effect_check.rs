@@ -1,13 +1,16 @@
 //! Checks that an effect's vertex type, its two shaders and the renderer fit together, so that
 //! a mistake is an error on the calling thread and never reaches the driver.
 
-use crate::renderer::data::{PipelineData, TextureFormat, TextureShape, VertexLayout};
+use crate::renderer::data::{
+    MaterialConstants, PipelineData, TextureFormat, TextureShape, VertexLayout,
+};
 use crate::renderer::error::{Error, InterfaceError, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{FrameConstants, LightBlock};
 use crate::renderer::shader::{
     Binding, BindingKind, EFFECT_BLOCK, FRAME_BLOCK, INSTANCE_LOCATIONS, LIGHT_BLOCK,
-    PER_DRAW_LOCATIONS, SPRITE_TABLES, Scalar, Shader, Stage, TEXTURE_SET, Varying,
+    MATERIAL_ROW_LOCATION, MATERIAL_TABLE, PER_DRAW_LOCATIONS, SPRITE_TABLES, Scalar, Shader,
+    Stage, TEXTURE_SET, Varying,
 };
 
 type Check = std::result::Result<(), InterfaceError>;
@@ -31,7 +34,10 @@ impl PipelineData {
         };
         blame(vertex, stage(vertex, Stage::Vertex))?;
         blame(fragment, stage(fragment, Stage::Fragment))?;
-        blame(vertex, attributes(&self.layout.check()?, vertex).and(point_size(self)))?;
+        blame(
+            vertex,
+            attributes(&self.layout.check()?, vertex, self.is_material).and(point_size(self)),
+        )?;
         blame(fragment, varyings(vertex, fragment).and(output(fragment)))?;
         for shader in [vertex, fragment] {
             let mut bindings = shader.interface().bindings.iter();
@@ -49,13 +55,14 @@ fn stage(shader: &Shader, wanted: Stage) -> Check {
     }
 }
 
-fn attributes(layout: &VertexLayout, vertex: &Shader) -> Check {
+fn attributes(layout: &VertexLayout, vertex: &Shader, is_material: bool) -> Check {
     for input in &vertex.interface().inputs {
         let Varying { name, location, scalar, .. } = input.clone();
         let (given, source) = match layout.attribute(location) {
             Some(attribute) => (attribute.format.shape().0, format!("{:?}", attribute.format)),
             None if INSTANCE_LOCATIONS.contains(&location) => (Scalar::Float, "vec4".into()),
             None if PER_DRAW_LOCATIONS.contains(&location) => continue,
+            None if is_material && location == MATERIAL_ROW_LOCATION => continue,
             None => {
                 return Err(InterfaceError::MissingAttribute {
                     name,
@@ -128,6 +135,12 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &EffectInputs) -> Che
             }
         }
         (0, SPRITE_TABLES, BindingKind::Storage) if pipeline.draws_sprites => Ok(()),
+        (0, MATERIAL_TABLE, BindingKind::Storage) if pipeline.is_material => {
+            match (size_of::<MaterialConstants>(), given.constant_bytes) {
+                (needed, given) if needed == given => Ok(()),
+                (needed, given) => Err(InterfaceError::ConstantSize { name, needed, given }),
+            }
+        }
         (
             TEXTURE_SET,
             slot @ ..limits::MAX_TEXTURE_SLOTS,

@@ -104,6 +104,7 @@ impl EffectData {
                 blend,
                 state,
                 draws_sprites: false,
+                is_material: false,
             },
             constants: Box::default(),
             slots: Vec::new(),
@@ -122,7 +123,10 @@ impl EffectData {
     /// [`Material`](crate::Material)'s hands it that and more.
     pub fn fragment_shader(mut self, fragment: Shader) -> Self {
         if fragment != self.pipeline.fragment {
-            self.material = None;
+            if self.material.take().is_some() {
+                (self.pipeline.vertex, self.pipeline.is_material) =
+                    (built_in_shader!("model.vert"), false);
+            }
             self.slots.iter_mut().for_each(|slot| slot.is_optional = false);
         }
         self.pipeline.fragment = fragment;
@@ -326,12 +330,17 @@ impl EffectData {
             && self.slots.iter().map(slot).eq(other.slots.iter().map(slot))
     }
 
-    /// For each slot that its shaders sample and that holds a target, the store's slot of that.
-    pub(super) fn sampled_targets(&self) -> [Option<u32>; limits::MAX_TEXTURE_SLOTS as usize] {
+    /// For each slot that its shaders sample and that holds a target, the store's slot of that, and
+    /// whether it is [sampled for depth](PipelineData::samples_for_depth).
+    pub(super) fn sampled_targets(
+        &self,
+    ) -> [Option<(u32, bool)>; limits::MAX_TEXTURE_SLOTS as usize] {
         let is_used = |slot| self.pipeline.texture_uses().iter().any(|used| used.slot == slot);
         let target =
             |slot| self.texture_in(slot).filter(|it| it.shape().is_target && is_used(slot));
-        std::array::from_fn(|slot| target(slot as u32).map(Texture::slot))
+        std::array::from_fn(|slot| {
+            Some((target(slot as u32)?.slot(), self.pipeline.samples_for_depth(slot as u32)))
+        })
     }
 
     /// What the render thread is told.
@@ -365,6 +374,7 @@ impl From<Material> for EffectData {
         let (fragment, _) = material.flags.pipeline(&material.surface);
         let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
         (data.label, data.has_bad_color) = (material.label.clone(), material.has_bad_color);
+        data.pipeline.is_material = true;
         data.set_material(material);
         data.frustum_culling(true)
     }

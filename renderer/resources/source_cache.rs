@@ -130,8 +130,8 @@ impl SourceCache {
     /// The changes that make every live resource on a new device.
     pub fn replay(&self) -> impl Iterator<Item = Change> {
         let all = || self.sources.iter().flat_map(|kind| (0..).zip(&kind.0));
-        // Effects come first, being vital. Those that read a texture as data are set again once it is there.
-        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.textures.iter().any(|it| it.as_data)));
+        // Effects come first, being vital. Materials are set again once their textures are there.
+        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.textures.iter().any(|used| used.as_data || it.pipeline.is_material && used.texture.is_some())));
         all()
             .chain(again)
             .filter_map(|(slot, source)| Some(Change::Set { slot, source: source.clone()? }))

@@ -12,8 +12,14 @@ pub(crate) const FRAME_BLOCK: u32 = 0;
 pub(crate) const LIGHT_BLOCK: u32 = 1;
 pub(crate) const EFFECT_BLOCK: u32 = 2;
 pub(crate) const SPRITE_TABLES: u32 = 3;
+pub(crate) const MATERIAL_TABLE: u32 = 4;
 /// In this set, a binding's number is its texture's slot.
 pub(crate) const TEXTURE_SET: u32 = 1;
+/// For a built-in shader that indexes the texture table, the set has only this binding. RADV 25.0
+/// overlooks the flags of a binding whose number is not its index.
+pub(crate) const TEXTURE_TABLE: u32 = 0;
+/// Where a material's vertex shader gets its row of the material table.
+pub(crate) const MATERIAL_ROW_LOCATION: u32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -88,6 +94,10 @@ pub(crate) struct Interface {
     pub outputs: Vec<Varying>,
     pub bindings: Vec<Binding>,
     pub writes_point_size: bool,
+    /// Whether it declares `invariant gl_Position`.
+    pub has_invariant_position: bool,
+    /// In all of its functions.
+    pub instructions: usize,
     /// Whether it may discard a fragment, or change its depth or its samples.
     pub affects_depth: bool,
 }

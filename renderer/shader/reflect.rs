@@ -51,7 +51,9 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
     check_layout(words).map_err(damaged)?;
     let module = rspirv::dr::load_words(words).map_err(damaged)?;
     let index = Index::new(&module);
-    index.check_requirements()?;
+    if validation == Validation::Needed {
+        index.check_requirements()?;
+    }
 
     if module.functions.is_empty() {
         return Err(damaged("its code is missing"));
@@ -103,6 +105,8 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
         outputs,
         bindings,
         writes_point_size,
+        has_invariant_position: index.is_invariant(BuiltIn::Position),
+        instructions: module.functions.iter().flat_map(|it| it.all_inst_iter()).count(),
         affects_depth,
     })
 }
@@ -187,6 +191,13 @@ impl<'a> Index<'a> {
 
     fn decoration(&self, id: Word, member: Option<u32>, which: Decoration) -> Option<u32> {
         self.decorations.get(&(id, member, which)).copied()
+    }
+
+    fn is_invariant(&self, which: BuiltIn) -> bool {
+        self.decorations.iter().any(|(&(id, member, decoration), &value)| {
+            (decoration, value) == (Decoration::BuiltIn, which as u32)
+                && self.decoration(id, member, Decoration::Invariant).is_some()
+        })
     }
 
     /// Whether the code touches this built-in, as a variable or as a member of a block.

@@ -16,9 +16,22 @@ pub(crate) fn prefetch<T>(pointer: *const T, ahead: usize) {
     }
 }
 
+/// The same for memory that is about to be written. It takes the cache line from a core that has read it.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub(crate) fn prefetch_for_write<T>(pointer: *const T, ahead: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it neither faults nor changes any memory, and an x86-64 that lacks it does nothing. The
+    // intrinsic would become a read prefetch, unless the whole program were built for newer processors.
+    unsafe {
+        let address = pointer.cast::<u8>().wrapping_add(ahead);
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+}
+
 /// Pushes onto an array that is much larger than the cache.
 #[inline(always)]
 pub(crate) fn push_prefetched<T>(array: &mut Vec<T>, item: T) {
-    prefetch(array.as_ptr_range().end, 1024);
+    prefetch_for_write(array.as_ptr_range().end, 1024);
     array.push(item);
 }

@@ -8,7 +8,7 @@ use super::device::{Adapter, Commands, Device, Host, ImageRef, Semaphores, Uploa
 use super::frame::{
     BindInputs, Binder, Output, PassRecorder, Readbacks, RecordInputs, Streams, TransientImages,
 };
-use super::resources::{GpuResources, Pipelines};
+use super::resources::{GatherPipeline, GpuResources, Pipelines};
 use crate::renderer::data::{Blend, PoolUse, TextureFormat};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Snapshot;
@@ -44,6 +44,7 @@ pub(crate) struct Backend {
     pub(super) binder: Binder,
     /// Used in turn. The first is the next frame's.
     pub(super) streams: Vec<Streams>,
+    gather: GatherPipeline,
     transients: TransientImages,
     pub(super) output: Output,
     readbacks: Readbacks,
@@ -58,8 +59,8 @@ impl Backend {
         let device = Arc::new(Device::new(instance.clone(), adapter, surface.is_some())?);
         let output = Output::new(&device, host)?;
         let pipelines = Pipelines::new(&device, config.pipeline_cache.as_deref())?;
-        let streams =
-            (0..FRAMES_IN_FLIGHT).map(|_| Streams::new(&device, *pipelines.layouts.blocks));
+        let streams = (0..FRAMES_IN_FLIGHT)
+            .map(|index| Streams::new(&device, index, *pipelines.layouts.blocks));
 
         Ok(Self {
             uploader: Uploader::new(&device, timeline)?,
@@ -69,6 +70,7 @@ impl Backend {
             planner: Planner::default(),
             schedule: Schedule::default(),
             binder: Binder::new(&device),
+            gather: GatherPipeline::new(&device),
             transients: TransientImages::default(),
             output,
             readbacks: Readbacks::default(),
@@ -120,7 +122,7 @@ impl Backend {
         }
 
         // What may run out of memory comes first, while the frame can still be given up cleanly.
-        self.prepare(snapshot)?;
+        self.prepare(snapshot, true)?;
         self.schedule(snapshot, |schedule, inputs| schedule.plan(inputs, expected))?;
         self.track_premultiplied(snapshot);
         self.readbacks.prepare(
@@ -140,6 +142,7 @@ impl Backend {
         }
 
         timestamps.iter().for_each(|it| it.reset(&commands));
+        self.streams[0].instances.record(&commands, &self.gather);
         let mut recorder = self.recorder(&commands, snapshot, acquired.map(|it| it.image));
         recorder.inputs.timestamps = timestamps.as_ref();
         let draw_commands = recorder.record();
@@ -164,18 +167,21 @@ impl Backend {
         })
     }
 
-    /// Plans a frame's batches, and writes what the GPU will read into the next streams.
-    pub(super) fn prepare(&mut self, snapshot: &Snapshot) -> Result<()> {
+    /// Plans a frame's batches, and writes what the GPU will read into the next streams. If it
+    /// `may_dispatch`, their instances may be left to the GPU.
+    pub(super) fn prepare(&mut self, snapshot: &Snapshot, may_dispatch: bool) -> Result<()> {
         self.streams.rotate_left(1);
         let (streams, resources) = (&mut self.streams[0], &mut self.resources);
         self.uploader.queue.wait_for(streams.last_use)?;
-        let plan =
-            self.planner.plan(snapshot, resources.records(), streams.reserve_instances(snapshot)?);
+        let device = &self.uploader.device;
+        resources.enter_sprites(&snapshot.sprites.materials, device);
+        let plan = self.planner.plan(snapshot, resources.records());
         log::trace!("drawing {} draws in {} batches", plan.order.len(), plan.batches.len());
-        let (sets, window) = (&mut streams.texture_sets, self.output.formats());
-        sets.reset()?;
-        self.binder.bind(snapshot, plan, BindInputs { resources, sets, window });
-        streams.fill(snapshot, plan, &self.binder)
+        let gather = may_dispatch.then_some(&mut self.gather);
+        streams.instances.write(device, (&snapshot.draws, &plan.order), gather)?;
+        let (table, window) = ((streams.index, &mut streams.texture_table), self.output.formats());
+        self.binder.bind(snapshot, plan, BindInputs { resources, table, window });
+        streams.fill(snapshot, plan, &self.binder, &mut resources.effects.materials)
     }
 
     /// Plans passes of the prepared frame, and makes their transient images.

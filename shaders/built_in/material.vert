@@ -1,32 +1,48 @@
 #version 450
-// The vertex shader of materials: places a `ModelVertex`, and hands it on in the world's space.
-#include "twinframe.glsl"
+// The vertex shader of materials. It reads the draw's row of the material table, so that no pixel has to.
+#include "model_vertex.glsl"
 
-layout(location = 0) in vec3 position;
-layout(location = 1) in vec4 vertex_color;
-layout(location = 2) in vec3 normal;
-layout(location = 3) in vec4 tangent;
-layout(location = 4) in vec2 first_uv;
-layout(location = 5) in vec2 second_uv;
+struct UvTransform {
+    vec4 matrix;
+    vec2 offset;
+    float second_uv;
+    float present;
+};
 
-layout(location = 0) out vec4 color;
-layout(location = 1) out vec3 world_position;
-layout(location = 2) out vec3 world_normal;
-layout(location = 3) out vec2 uv;
-layout(location = 4) out vec2 other_uv;
-layout(location = 5) out vec4 world_tangent;
+// `MaterialRow` in Rust.
+struct Material {
+    vec4 color;
+    vec4 emissive_and_cutoff;
+    vec4 factors;
+    UvTransform maps[5];
+    uvec4 entries;
+};
 
-// So that a depth pass and a colour pass of one mesh agree exactly.
-invariant gl_Position;
+layout(set = 0, binding = 4, std430) readonly buffer Materials { Material materials[]; };
+layout(location = 7) in uint row;
+
+// `material.glsl` says what these are.
+layout(location = 3) out vec4 uv_0_and_1;
+layout(location = 4) out vec4 uv_2_and_3;
+layout(location = 6) out vec2 uv_4;
+layout(location = 7) flat out vec4 emissive_and_cutoff;
+layout(location = 8) flat out vec4 factors;
+layout(location = 9) flat out uvec4 entries;
+
+vec2 map_uv(uint map, uint maps) {
+    if ((maps >> map & 1) == 0) return vec2(0.0);
+    UvTransform it = materials[row].maps[map];
+    return mat2(it.matrix) * (it.second_uv > 0.0 ? second_uv : first_uv) + it.offset;
+}
 
 void main() {
-    mat3 axes = mat3(tf_transform());
-    color = tf_srgb_to_linear(vertex_color) * tf_tint();
-    world_position = tf_local_to_world(position);
-    world_normal = tf_normal_to_world(normal);
-    world_tangent = vec4(axes * tangent.xyz, determinant(axes) < 0.0 ? -tangent.w : tangent.w);
-    uv = first_uv;
-    other_uv = second_uv;
-    gl_Position = tf_world_to_clip(world_position);
-    if (TF_DRAWS_POINTS) gl_PointSize = 1.0;
+    place_vertex();
+    color *= materials[row].color;
+    emissive_and_cutoff = materials[row].emissive_and_cutoff;
+    factors = materials[row].factors;
+    entries = materials[row].entries;
+    uint maps = entries.w;
+    uv_0_and_1 = vec4(map_uv(0, maps), map_uv(1, maps));
+    uv_2_and_3 = vec4(map_uv(2, maps), map_uv(3, maps));
+    uv_4 = map_uv(4, maps);
 }

@@ -10,11 +10,23 @@ layout(location = 1) in vec4 edges;
 layout(location = 2) in uvec4 sprite_source;
 layout(location = 3) in vec4 sprite_tint;
 layout(location = 4) in uvec4 sprite_shading;
+layout(location = 5) in uvec2 sprite_entries;
 
 layout(location = 0) out vec4 tint;
 layout(location = 1) out vec2 texel;
 layout(location = 2) flat out uvec4 source;
 layout(location = 3) flat out uvec4 shading;
+layout(location = 4) flat out uvec2 entries;
+
+// Whether each texel lies exactly on a pixel. The camera's space is in pixels.
+bool is_aligned() {
+    mat2 to_pixels = mat2(tf_frame.world_to_camera);
+    vec2 start = to_pixels * corner + tf_frame.world_to_camera[3].xy;
+    vec4 sides = abs(vec4(to_pixels * edges.xy, to_pixels * edges.zw));
+    vec4 upright = vec4(sprite_source.z, 0.0, 0.0, sprite_source.w);
+    float error = min(distance(sides, upright), distance(sides, upright.yxwz));
+    return error + distance(start, round(start)) < 1.0 / 1024.0;
+}
 
 void main() {
     // The corners 0, 1, 2 and 2, 1, 3, with X in bit 0 and Y in bit 1.
@@ -27,5 +39,7 @@ void main() {
     source = sprite_source;
     shading = sprite_shading;
     shading.y |= (gl_VertexIndex & 8) != 0 ? 2u : 0u; // `Shading::NEAREST`
+    shading.y |= is_aligned() ? 256u : 0u; // `TF_ALIGNED_`
+    entries = sprite_entries;
     shading.zw += uint(gl_VertexIndex >> 4);
 }

@@ -1,4 +1,4 @@
-// The fragment shader of materials. The file that includes it may define LIT and MASKED. Masking is
+// The fragment shader of materials. The file that includes it may define LIT, MASKED and INDEXED. Masking is
 // a shader of its own because one that can discard loses the GPU's early depth test.
 #include "twinframe.glsl"
 
@@ -7,51 +7,48 @@ layout(location = 1) in vec3 world_position;
 layout(location = 2) in vec3 world_normal;
 // With MSAA, a pixel's centre may lie outside its triangle, where the map has wrapped round to its far side.
 #ifdef MASKED
-layout(location = 3) centroid in vec2 uv;
-layout(location = 4) centroid in vec2 other_uv;
+#define UV centroid in
 #else
-layout(location = 3) in vec2 uv;
-layout(location = 4) in vec2 other_uv;
+#define UV in
 #endif
+// Where each map is sampled, by its slot.
+layout(location = 3) UV vec4 uv_0_and_1;
+layout(location = 4) UV vec4 uv_2_and_3;
+layout(location = 6) UV vec2 uv_4;
 layout(location = 5) in vec4 world_tangent;
+layout(location = 7) flat in vec4 emissive_and_cutoff;
+// Metallic, roughness, the normal map's scale and the occlusion's strength.
+layout(location = 8) flat in vec4 factors;
+// Each map's entry in the texture table, in 16 bits. The last word has a bit for each map that there is.
+layout(location = 9) flat in uvec4 entries;
 
 layout(location = 0) out vec4 pixel;
 
-struct UvTransform {
-    vec4 matrix;
-    vec2 offset;
-    float second_uv;
-    float present;
-};
-
-// `Surface` in Rust.
-TF_CONSTANTS Material {
-    vec4 color;
-    vec3 emissive;
-    float alpha_cutoff;
-    float metallic;
-    float roughness;
-    float normal_scale;
-    float occlusion_strength;
-    UvTransform maps[5];
-} material;
-
+#ifdef INDEXED
+layout(set = 1, binding = 0) uniform sampler2D texture_table[];
+#define IN_TABLE(slot) texture_table[nonuniformEXT(entries[slot / 2] >> 16 * (slot % 2) & 0xffff)]
+#define color_map IN_TABLE(0)
+#define metallic_roughness_map IN_TABLE(1)
+#define normal_map IN_TABLE(2)
+#define occlusion_map IN_TABLE(3)
+#define emissive_map IN_TABLE(4)
+#else
 TF_TEXTURE(0) sampler2D color_map;
 TF_TEXTURE(1) sampler2D metallic_roughness_map;
 TF_TEXTURE(2) sampler2D normal_map;
 TF_TEXTURE(3) sampler2D occlusion_map;
 TF_TEXTURE(4) sampler2D emissive_map;
+#endif
 
-vec2 map_uv(UvTransform map) {
-    return mat2(map.matrix) * (map.second_uv > 0.0 ? other_uv : uv) + map.offset;
+// It is the same for a whole triangle, so it is safe to sample under it.
+bool has_map(uint slot) {
+    return (entries.w >> slot & 1) != 0;
 }
 
-// The condition is the same for a whole draw, so it is safe to sample under it.
-#define LOOK_UP(map, slot) \
-    (material.maps[slot].present > 0.0 ? texture(map, map_uv(material.maps[slot])) : vec4(1.0))
+#define LOOK_UP(map, slot, at) (has_map(slot) ? texture(map, at) : vec4(1.0))
 
 vec3 bumped(vec3 normal) {
-    vec2 at = map_uv(material.maps[2]);
+    vec2 at = uv_2_and_3.xy;
     vec3 right = world_tangent.xyz;
     float handedness = sign(world_tangent.w);
 
@@ -70,14 +67,14 @@ vec3 bumped(vec3 normal) {
     if (!(dot(right, right) > 0.0)) return normal;
     right = normalize(right);
     vec3 up = cross(normal, right) * handedness;
-    return normalize((bump.x * right + bump.y * up) * material.normal_scale + bump.z * normal);
+    return normalize((bump.x * right + bump.y * up) * factors.z + bump.z * normal);
 }
 
 // The colour map of a cut-out. A mipmap averages thin leaves with the gaps between them, until all
 // fall below the cutoff, and take the gaps' colour too. So the alpha comes from the largest level,
 // which covers the right share of pixels at any distance, and so does the colour near an edge.
 vec4 cut_out(vec4 filtered) {
-    vec2 at = map_uv(material.maps[0]), size = vec2(textureSize(color_map, 0));
+    vec2 at = uv_0_and_1.xy, size = vec2(textureSize(color_map, 0));
     vec2 across = dFdx(at), down = dFdy(at);
 
     // A regular pattern could always be hit in its gaps, so where a pixel spans several texels and no
@@ -105,17 +102,17 @@ vec4 cut_out(vec4 filtered) {
 }
 
 void main() {
-    vec4 painted = LOOK_UP(color_map, 0);
+    vec4 painted = LOOK_UP(color_map, 0, uv_0_and_1.xy);
 #ifdef MASKED
-    if (material.maps[0].present > 0.0) painted = cut_out(painted);
+    if (has_map(0)) painted = cut_out(painted);
 #endif
-    vec4 base = color * material.color * painted;
-    vec3 light = material.emissive * LOOK_UP(emissive_map, 4).rgb;
+    vec4 base = color * painted;
+    vec3 light = emissive_and_cutoff.rgb * LOOK_UP(emissive_map, 4, uv_4).rgb;
 #ifdef LIT
     vec3 normal = tf_unit_(world_normal);
-    if (material.maps[2].present > 0.0) normal = bumped(normal);
-    vec2 finish = vec2(material.metallic, material.roughness) * LOOK_UP(metallic_roughness_map, 1).bg;
-    float open = mix(1.0, LOOK_UP(occlusion_map, 3).r, material.occlusion_strength);
+    if (has_map(2)) normal = bumped(normal);
+    vec2 finish = factors.xy * LOOK_UP(metallic_roughness_map, 1, uv_0_and_1.zw).bg;
+    float open = mix(1.0, LOOK_UP(occlusion_map, 3, uv_2_and_3.zw).r, factors.w);
 
     TfSurface surface =
         TfSurface(world_position, gl_FrontFacing ? normal : -normal, base.rgb, finish.x, finish.y);
@@ -124,7 +121,7 @@ void main() {
     light += base.rgb;
 #endif
 #ifdef MASKED
-    if (base.a < material.alpha_cutoff) discard;
+    if (base.a < emissive_and_cutoff.a) discard;
 #endif
     pixel = vec4(min(light, TF_BRIGHTEST_), TF_BLENDS ? base.a : 1.0);
 }

@@ -7,10 +7,13 @@
 
 use std::sync::Arc;
 
+use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Named, as_words, as_words_if_any, since_format_2};
-use crate::renderer::data::{Blend, Compare, RenderState, TextureFormat, VertexFormat};
+use super::{Blob, Named, as_words, as_words_if_any, optional_since_format_2, since_format_2};
+use crate::renderer::data::{
+    Blend, Compare, MAPS, MaterialConstants, RenderState, TextureFormat, UvTransform, VertexFormat,
+};
 use crate::renderer::math::{Filter, Sampler, Topology, Wrap};
 use crate::renderer::util::debug_as;
 
@@ -108,9 +111,11 @@ stored! {
         pub label: Option<String>,
         /// `None` if it draws sprites.
         pub vertex_type: Option<u32>,
-        /// `None` is the library's own, for sprites.
+        /// `None` is the library's own, for sprites or for a material.
         pub vertex_shader: Option<u32>,
-        pub fragment_shader: u32,
+        /// A material has none.
+        #[serde(deserialize_with = "optional_since_format_2")]
+        pub fragment_shader: Option<u32>,
         pub topology: Named<Topology>,
         pub blend: Named<Blend>,
         pub state: StoredState,
@@ -118,6 +123,31 @@ stored! {
         #[serde(serialize_with = "as_words")]
         pub constants: Blob,
         pub slots: Vec<Slot>,
+        /// A built-in material has these in place of shaders and constants. Format 1 stores one as any other effect.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub parameters: Option<MaterialParameters>,
+    }
+
+    /// Colours are linear.
+    pub(crate) struct MaterialParameters {
+        pub unlit: bool,
+        pub color: [f32; 4],
+        pub emissive: [f32; 3],
+        pub alpha_cutoff: f32,
+        pub metallic: f32,
+        pub roughness: f32,
+        pub normal_scale: f32,
+        pub occlusion_strength: f32,
+        /// For each map that it has, in the order of their slots.
+        pub maps: [Option<MapTransform>; MAPS],
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct MapTransform {
+        /// Two columns.
+        pub matrix: [f32; 4],
+        pub offset: [f32; 2],
+        pub second_uv: bool,
     }
 
     pub(crate) struct Slot {
@@ -127,6 +157,9 @@ stored! {
         /// In place of the texture's own.
         #[serde(default, deserialize_with = "since_format_2")]
         pub sampler: Option<StoredSampler>,
+        /// Whether it goes unsampled in a view that draws only depth.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub only_for_color: bool,
     }
 
     #[derive(Copy)]
@@ -195,8 +228,29 @@ stored! {
 
     pub(crate) struct View {
         pub settings: Settings,
+        /// These two are what was submitted in it.
         pub items: Items,
         pub frozen: Vec<FrozenDraw>,
+        /// The parts of those. With none, they are one: [`Run::FIRST`].
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub runs: Vec<Run>,
+        /// What it draws of earlier views, in order.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub lists: Vec<List>,
+    }
+
+    /// It lasts until the next begins.
+    #[derive(Copy, PartialEq)]
+    pub(crate) struct Run {
+        /// Among its view's draws, sprites and frozen queues.
+        pub starts: [u32; 3],
+        pub layers: u32,
+    }
+
+    pub(crate) struct List {
+        pub view: u32,
+        /// The first, and one past the last.
+        pub runs: [u32; 2],
     }
 
     pub(crate) struct Settings {
@@ -211,6 +265,9 @@ stored! {
         pub camera_to_projected: [[f32; 4]; 4],
         pub camera_2d: Camera2d,
         pub lights: Vec<Light>,
+        /// Its mask, unless it draws all.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub layers: Option<u32>,
     }
 
     pub(crate) struct Camera2d {
@@ -236,6 +293,68 @@ stored! {
         pub draws_before: u32,
         pub sprites_before: u32,
         pub clip: Option<[f32; 4]>,
+    }
+}
+
+impl Run {
+    pub const FIRST: Self = Self { starts: [0; 3], layers: 1 };
+}
+
+impl MaterialParameters {
+    pub fn new(unlit: bool, constants: MaterialConstants) -> Self {
+        let MaterialConstants {
+            color,
+            emissive,
+            alpha_cutoff,
+            metallic,
+            roughness,
+            normal_scale,
+            occlusion_strength,
+            maps,
+        } = constants;
+        let maps = maps.map(|UvTransform { matrix, offset, second_uv, present }| {
+            (present > 0.0).then_some(MapTransform { matrix, offset, second_uv: second_uv > 0.0 })
+        });
+        Self {
+            unlit,
+            color,
+            emissive,
+            alpha_cutoff,
+            metallic,
+            roughness,
+            normal_scale,
+            occlusion_strength,
+            maps,
+        }
+    }
+
+    pub fn constants(&self) -> MaterialConstants {
+        let Self {
+            color,
+            emissive,
+            alpha_cutoff,
+            metallic,
+            roughness,
+            normal_scale,
+            occlusion_strength,
+            maps,
+            ..
+        } = *self;
+        let maps = maps.map(|map| {
+            map.map_or_else(Zeroable::zeroed, |MapTransform { matrix, offset, second_uv }| {
+                UvTransform { matrix, offset, second_uv: second_uv.into(), present: 1.0 }
+            })
+        });
+        MaterialConstants {
+            color,
+            emissive,
+            alpha_cutoff,
+            metallic,
+            roughness,
+            normal_scale,
+            occlusion_strength,
+            maps,
+        }
     }
 }
 

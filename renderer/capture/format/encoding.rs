@@ -17,6 +17,17 @@ pub(super) fn since_format_2<'de, D: Deserializer<'de>, T: Deserialize<'de> + De
     if from.is_human_readable() { T::deserialize(from) } else { Ok(T::default()) }
 }
 
+/// The same for a field that format 1 always has.
+pub(super) fn optional_since_format_2<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    if from.is_human_readable() {
+        Option::deserialize(from)
+    } else {
+        T::deserialize(from).map(Some)
+    }
+}
+
 /// Bytes as the GPU reads them, which is little-endian. For people, they are only summed up.
 #[derive(Clone)]
 pub(crate) struct Blob(pub Arc<Vec<u8>>);

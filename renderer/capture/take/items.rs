@@ -10,9 +10,11 @@ use super::resources::{CaptureWriter, number, numbers, text};
 use crate::renderer::capture::errors::error;
 use crate::renderer::capture::format::{Draw, Geometry, Items, Queue, Sprite, SpriteMaterial};
 use crate::renderer::error::Result;
-use crate::renderer::frame::{List, Snapshot, Transients};
+use crate::renderer::frame::{Objects, Snapshot, Transients};
 use crate::renderer::math::Rect;
-use crate::renderer::records::{FrozenLayout, InstanceRecord, Line, Quad, Shading, SpriteInstance};
+use crate::renderer::records::{
+    FrozenLayout, GpuInstance, InstanceRecord, Line, Quad, Shading, SpriteInstance,
+};
 use crate::renderer::resources::{Effect, FrozenQueue, Mesh, Source};
 
 /// A material, with its resources as slots.
@@ -25,24 +27,16 @@ struct Shared<'a> {
 }
 
 impl CaptureWriter<'_> {
-    pub(super) fn add_items(
-        &mut self,
-        snapshot: &Snapshot,
-        list: List,
-        items: &mut Items,
-    ) -> Result<()> {
-        let Snapshot { draws, sprites, transients, .. } = snapshot;
+    pub(super) fn items(&mut self, snapshot: &Snapshot, list: Objects) -> Result<Items> {
+        let (Snapshot { draws, sprites, transients, .. }, mut items) = (snapshot, Items::default());
         for index in list.draws {
-            let pair = draws.pair_numbers[index] as usize;
-            let transient = pair.checked_sub(snapshot.meshes().len());
-            let effect = transient
-                .map_or_else(|| &snapshot.effects()[pair], |it| &transients.draws[it].effect);
+            let handles @ (_, effect) = draws.handles(index);
             let values = draws.values_of(index as u32, effect.value_bytes());
-            let handles = (snapshot.meshes().get(pair), effect);
             let mut draw =
-                self.draw(handles, draws.instances[index], values, draws.lines.of(index))?;
-            draw.transient =
-                transient.map(|it| self.transient(transients, it).map(Box::new)).transpose()?;
+                self.draw(handles, draws.instance(index), values, draws.lines.of(index))?;
+            let transient =
+                (draws.records[index].mesh as usize).checked_sub(snapshot.meshes().len());
+            draw.transient = transient.map(|it| Box::new(self.transient(transients, it, effect)));
             items.draws.push(draw);
         }
 
@@ -69,7 +63,7 @@ impl CaptureWriter<'_> {
                 sprites.lines.of(index),
             ));
         }
-        Ok(())
+        Ok(items)
     }
 
     pub(super) fn queue(&mut self, queue: &FrozenQueue) -> Result<u32> {
@@ -98,7 +92,7 @@ impl CaptureWriter<'_> {
     fn frozen_draws(&mut self, queue: &FrozenQueue, bytes: &[u8]) -> Result<Vec<Draw>> {
         let (layout, held) = (&queue.block().layout, &queue.block().handles);
         let effects = FxHashMap::from_iter(held.effects.iter().map(|it| (it.slot(), it)));
-        let (instances, arrays) = bytes.split_at(layout.draws * size_of::<InstanceRecord>());
+        let (instances, arrays) = bytes.split_at(layout.draws * size_of::<GpuInstance>());
         let mut draws = Vec::with_capacity(layout.draws);
         for group in &layout.groups {
             let effect = effects[&layout.pairs[group.pair as usize].effect];
@@ -108,7 +102,7 @@ impl CaptureWriter<'_> {
                 let values = &arrays[layout.values.start(stride) + index * stride..][..stride];
                 draws.push(self.draw(
                     handles,
-                    nth(instances, index),
+                    nth::<GpuInstance>(instances, index).instance,
                     Some(values),
                     layout.draw_lines.of(index),
                 )?);
@@ -138,7 +132,7 @@ impl CaptureWriter<'_> {
                     shading,
                     tables: &layout.tables,
                 };
-                let key: u64 = bytemuck::cast(shading);
+                let key: [u16; 6] = bytemuck::cast(shading);
                 let material =
                     materials.get(&key).copied().map_or_else(|| self.material(shared), Ok)?;
                 materials.insert(key, material);
@@ -167,18 +161,18 @@ impl CaptureWriter<'_> {
         })
     }
 
-    fn transient(&mut self, all: &Transients, number: usize) -> Result<Geometry> {
+    fn transient(&mut self, all: &Transients, number: usize, effect: &Effect) -> Geometry {
         let transient = &all.draws[number];
-        let (mesh, layout) = (transient.mesh, transient.effect.block().mesh_format.layout);
+        let (mesh, layout) = (transient.mesh, effect.block().mesh_format.layout);
         let vertices =
             &all.vertices[mesh.first_vertex as usize * layout.stride..][..transient.bytes];
         let indices = all.indices[mesh.first_index as usize..][..mesh.index_count as usize].iter();
         let indices = Vec::from_iter(indices.flat_map(|index| index.to_le_bytes()));
-        Ok(Geometry {
+        Geometry {
             vertex_type: self.vertex_type(layout),
             vertices: vertices.into(),
             indices: indices.into(),
-        })
+        }
     }
 
     fn sprite(&mut self, quad: Quad, material: u32, layer: i32, line: Option<Line>) -> Sprite {

@@ -12,10 +12,12 @@ use rustc_hash::FxHashMap;
 
 use self::resources::{CaptureWriter, numbers, sides};
 use super::errors::check_size;
-use super::format::{self, Capture, Contents, FrozenDraw, Items, Named, Screen, Settings, View};
+use super::format::{
+    self, Capture, Contents, FrozenDraw, List, Named, Run, Screen, Settings, View,
+};
 use super::unpack::description;
 use crate::renderer::error::Result;
-use crate::renderer::frame::{Frame, Readback, Request, Snapshot, SnapshotView};
+use crate::renderer::frame::{self, Frame, Readback, Request, Snapshot, SnapshotView};
 use crate::renderer::math::{Camera2d, Color, Region};
 use crate::renderer::resources::{SourceCache, Texture};
 use crate::renderer::vulkan::Backend;
@@ -53,23 +55,12 @@ pub(crate) fn take(
     };
     let contents = Contents { device: backend.device_name().into(), screen, ..<_>::default() };
     let mut writer = CaptureWriter::new(contents, sources, backend);
+    // Where each view's own runs start, and where the last one's end.
+    let ends = snapshot.views.iter().filter_map(|view| Some(snapshot.lists_of(view).last()?.end));
+    let bounds = Vec::from_iter([0].into_iter().chain(ends));
     for (number, view) in snapshot.views.iter().enumerate() {
-        let (mut items, mut frozen) = (Items::default(), Vec::new());
-        for list in snapshot.lists_of(number) {
-            for it in &snapshot.frozen[list.frozen.clone()] {
-                frozen.push(FrozenDraw {
-                    queue: writer.queue(&it.queue)?,
-                    draws_before: (items.draws.len() + it.draws_before as usize - list.draws.start)
-                        as u32,
-                    sprites_before: (items.sprites.len() + it.sprites_before as usize
-                        - list.sprites.start) as u32,
-                    clip: it.clip.map(numbers),
-                });
-            }
-            writer.add_items(snapshot, list, &mut items)?;
-        }
-        let settings = writer.settings(snapshot, view)?;
-        writer.contents.views.push(View { settings, items, frozen });
+        let view = writer.view(snapshot, view, &bounds[..number + 2])?;
+        writer.contents.views.push(view);
     }
     writer.contents.normalize();
     writer.add_earlier_pictures(snapshot, least_bytes)?;
@@ -79,6 +70,46 @@ pub(crate) fn take(
 }
 
 impl CaptureWriter<'_> {
+    /// `bounds` are where the runs of each view up to this one start, and where its own end.
+    fn view(&mut self, snapshot: &Snapshot, view: &SnapshotView, bounds: &[u32]) -> Result<View> {
+        let own = bounds[bounds.len() - 2]..bounds[bounds.len() - 1];
+        let (objects, runs) =
+            (snapshot.objects(own.clone()), &snapshot.runs[own.start as usize..own.end as usize]);
+        let first = runs[0].starts;
+        let mut frozen = Vec::new();
+        for it in &snapshot.frozen[objects.frozen.clone()] {
+            frozen.push(FrozenDraw {
+                queue: self.queue(&it.queue)?,
+                draws_before: it.draws_before - first[0],
+                sprites_before: it.sprites_before - first[1],
+                clip: it.clip.map(numbers),
+            });
+        }
+        let items = self.items(snapshot, objects.clone())?;
+        let run = |it: &frame::Run| Run {
+            starts: [0, 1, 2].map(|n| it.starts[n] - first[n]),
+            layers: it.layers,
+        };
+        // Only the last can be empty.
+        let end = [objects.draws.end, objects.sprites.end, objects.frozen.end].map(|it| it as u32);
+        let runs = Vec::from_iter(runs.iter().filter(|it| it.starts != end).map(run));
+        let runs = Some(runs).filter(|it| it != &[Run::FIRST]);
+
+        let views = &self.contents.views;
+        // A list is cut where it runs from one view into the next.
+        let lists = snapshot.lists_of(view).iter().flat_map(|list| {
+            let owners = bounds.partition_point(|&it| it <= list.start) - 1..bounds.len() - 2;
+            owners.take_while(|&owner| bounds[owner] < list.end).map(|owner| {
+                let ends = [list.start.max(bounds[owner]), list.end.min(bounds[owner + 1])];
+                let count = views[owner].run_count();
+                List { view: owner as u32, runs: ends.map(|it| count.min(it - bounds[owner])) }
+            })
+        });
+        let (lists, runs) =
+            (lists.filter(|it| it.runs[0] < it.runs[1]).collect(), runs.unwrap_or_default());
+        Ok(View { settings: self.settings(snapshot, view)?, items, frozen, runs, lists })
+    }
+
     fn settings(&mut self, snapshot: &Snapshot, view: &SnapshotView) -> Result<Settings> {
         let mut target =
             |it: &Option<Texture>| it.as_ref().map(|it| self.texture(it.slot())).transpose();
@@ -105,6 +136,7 @@ impl CaptureWriter<'_> {
             lights: lights
                 .map(|it| format::Light { position: it.position, color: it.color })
                 .collect(),
+            layers: Some(view.layers).filter(|&it| it != u32::MAX),
         })
     }
 

@@ -6,7 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::privacy::without_sources;
 use crate::renderer::capture::errors::error;
-use crate::renderer::capture::format::{self, Blob, Contents, Geometry, Named, Slot, VertexType};
+use crate::renderer::capture::format::{
+    self, Blob, Contents, Geometry, MaterialParameters, Named, Slot, VertexType,
+};
 use crate::renderer::data::{BoundingSphere, IndexType, TextureFormat, VertexLayout};
 use crate::renderer::error::{Label, Result};
 use crate::renderer::math::{Rect, Sampler, Size};
@@ -226,20 +228,28 @@ impl<'a> CaptureWriter<'a> {
             let is_own = texture.is_none_or(|it| {
                 Sampler::from(self.contents.textures[it as usize].sampler) == sampler
             });
-            Ok(Slot { number: used.slot, texture, sampler: (!is_own).then(|| sampler.into()) })
+            let (sampler, only_for_color) =
+                ((!is_own).then(|| sampler.into()), !pipeline.samples_for_depth(used.slot));
+            Ok(Slot { number: used.slot, texture, sampler, only_for_color })
         });
-        let is_ours = pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
+        let is_ours = pipeline.is_material
+            || pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
+        let parameters = pipeline.is_material.then(|| {
+            let unlit = pipeline.fragment.name().starts_with("unlit");
+            MaterialParameters::new(unlit, bytemuck::pod_read_unaligned(constants))
+        });
         let effect = format::Effect {
             slots: slots.collect::<Result<_>>()?,
             label: text(label),
             vertex_type: (!pipeline.draws_sprites).then(|| self.vertex_type(pipeline.layout)),
             vertex_shader: (!is_ours).then(|| self.shader(&pipeline.vertex)),
-            fragment_shader: self.shader(&pipeline.fragment),
+            fragment_shader: parameters.is_none().then(|| self.shader(&pipeline.fragment)),
             topology: Named(pipeline.topology),
             blend: Named(pipeline.blend),
             state: pipeline.state.into(),
             frustum_culling: *frustum_culling,
-            constants: constants[..].into(),
+            constants: if parameters.is_some() { [].into() } else { constants[..].into() },
+            parameters,
         };
         Ok(number(
             (&mut self.numbers, &mut self.contents.effects),

@@ -26,7 +26,6 @@ pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &
 
     let effects = (snapshot.effects().iter())
         .chain(sprites.materials.iter().flat_map(|it| &it.effect))
-        .chain(transients.draws.iter().map(|it| &it.effect))
         .chain(frozen().flat_map(|it| &it.handles.effects));
     let sampled = |effect: &Effect| {
         let source =

@@ -16,12 +16,11 @@ use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::math::Size;
 use crate::renderer::plan::Access;
-use crate::renderer::records::SpriteFeatures;
 use crate::renderer::vulkan::backend::Backend;
 use crate::renderer::vulkan::device::{Commands, ErrorContext};
 use crate::renderer::vulkan::frame::{Bound, Item, OneByOne};
 use crate::renderer::vulkan::resources::{
-    BuiltPipeline, Formats, GpuTexture, PROBE_RANGE, Pipeline, build_pipeline,
+    BuiltPipeline, Formats, GpuTexture, PROBE_RANGE, Pipeline, Variant, build_pipeline,
 };
 
 const _: () = assert!(size_of::<ProbeConstants>() == PROBE_RANGE.size as usize);
@@ -68,7 +67,7 @@ pub(crate) struct Prober {
     scratch_slot: u32,
     /// For each view, its index in the plan's sequence.
     positions: Vec<usize>,
-    pipelines: FxHashMap<(u32, SpriteFeatures, [bool; 2]), BuiltPipeline>,
+    pipelines: FxHashMap<(u32, Variant, [bool; 2]), BuiltPipeline>,
 }
 
 impl Prober {
@@ -79,7 +78,7 @@ impl Prober {
         let length = snapshot.sprites.tables.len();
         snapshot.sprites.tables.resize(length + 4 * pixels, 0);
         backend.uploader.flush()?;
-        backend.prepare(snapshot)?;
+        backend.prepare(snapshot, false)?;
         backend.take_fault().map_or(Ok(()), Err)?;
         let usual = [backend.binder.batches.clone(), backend.binder.sprite_batches.clone()];
         let mut positions = vec![0; snapshot.views.len()];
@@ -230,49 +229,43 @@ impl Prober {
         let color = Some(uploader.device.adapter.format(TextureFormat::Rgba8));
         let formats = Formats { color, has_depth, samples: vk::SampleCountFlags::TYPE_1 };
 
-        let mut swap = |number: u32, features, bound: &mut Option<Bound>| -> Result<()> {
+        let mut swap = |number: u32, bound: &mut Option<Bound>| -> Result<()> {
+            // A depth pass changes no pixel, and would hide from the probe what its draws do.
+            bound.take_if(|it| it.pipeline.variant.is_depth_pass);
             let Some(Bound { pipeline, .. }) = bound else { return Ok(()) };
             pipeline.state.two_sided |= sweep.shows_backs;
             if !sweep.tests_depth {
                 (pipeline.state.compare, pipeline.state.depth_write) = (Compare::Always, false);
             }
-            pipeline.raw = **match self.pipelines.entry((number, features, [has_color, has_depth]))
-            {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(entry) => {
-                    let data = pipelines.data(number);
-                    let fragment = data.fragment.for_probing(has_color.then_some(data.blend));
-                    let data = PipelineData {
-                        fragment: fragment.map_err(|cause| Error::Capture { cause })?,
-                        ..data.clone()
-                    };
-                    // What is opaque replaces the number that is there, and the rest adds nothing.
-                    let (blend, layout) = (Blend::Premultiplied, pipeline.layout.pipeline);
-                    entry.insert(build_pipeline(
-                        &pipelines.cache.raw,
-                        layout,
-                        (&data, blend),
-                        (formats, features),
-                    )?)
-                }
-            };
+            pipeline.raw =
+                **match self.pipelines.entry((number, pipeline.variant, [has_color, has_depth])) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(entry) => {
+                        let data = pipelines.data(number).for_variant(pipeline.variant);
+                        let fragment = data.fragment.for_probing(has_color.then_some(data.blend));
+                        let data = PipelineData {
+                            fragment: fragment.map_err(|cause| Error::Capture { cause })?,
+                            ..data
+                        };
+                        // What is opaque replaces the number that is there, and the rest adds nothing.
+                        let (blend, layout) = (Blend::Premultiplied, pipeline.layout.pipeline);
+                        entry.insert(build_pipeline(
+                            &pipelines.cache.raw,
+                            layout,
+                            (&data, blend),
+                            (formats, pipeline.variant),
+                        )?)
+                    }
+                };
             Ok(())
         };
         for &view in sweep.views {
             for number in plan.views[view].clone() {
-                swap(
-                    plan.batches[number].state.pipeline,
-                    SpriteFeatures::ALL,
-                    &mut binder.batches[number],
-                )?;
+                swap(plan.batches[number].state.pipeline, &mut binder.batches[number])?;
             }
             for number in plan.sprites.views[view].clone() {
                 let batch = &plan.sprites.batches[number];
-                swap(
-                    batch.effect.pipeline,
-                    batch.run.features,
-                    &mut binder.sprite_batches[number],
-                )?;
+                swap(batch.effect.pipeline, &mut binder.sprite_batches[number])?;
             }
         }
         Ok(())

@@ -15,6 +15,8 @@ pub(crate) struct Adapter {
     pub features: vk::PhysicalDeviceFeatures,
     pub extensions: Vec<vk::ExtensionProperties>,
     pub depth_format: vk::Format,
+    /// How many entries the texture table may have. Without descriptor indexing it is 0.
+    pub table_capacity: u32,
     pub queue_family: u32,
     /// How many bits its timestamps have. With 0 it has none.
     pub timestamp_bits: u32,
@@ -35,7 +37,8 @@ impl Adapter {
             other => other.context("listing GPUs")?,
         };
         let adapters = devices.into_iter().map(|raw| Self::describe(instance, raw, surface));
-        let adapter = best(adapters.collect::<Result<_>>()?, wanted)?;
+        let mut adapter = best(adapters.collect::<Result<_>>()?, wanted)?;
+        adapter.table_capacity = adapter.find_table_capacity(instance);
         log::info!("drawing with {}", adapter.name);
         Ok(adapter)
     }
@@ -61,7 +64,7 @@ impl Adapter {
         let mut queue_family = None;
         for (family, properties) in (0..).zip(&families) {
             let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(raw, family)?);
-            if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS)
+            if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
                 && surface.map_or(Ok::<_, Error>(true), presents)?
             {
                 queue_family = queue_family.or(Some(family));
@@ -79,10 +82,45 @@ impl Adapter {
             features,
             extensions,
             depth_format,
+            table_capacity: 0,
             queue_family: queue_family.unwrap_or(0),
             timestamp_bits: queue_family.map_or(0, |it| families[it as usize].timestamp_valid_bits),
             can_draw: queue_family.is_some(),
         })
+    }
+
+    fn find_table_capacity(&self, instance: &Instance) -> u32 {
+        let mut has = vk::PhysicalDeviceDescriptorIndexingFeatures::default();
+        let mut most = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+        // SAFETY: the device is this instance's, and has Vulkan 1.3.
+        unsafe {
+            let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut has);
+            instance.get_physical_device_features2(self.raw, &mut features);
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut most);
+            instance.get_physical_device_properties2(self.raw, &mut properties);
+        }
+        // `Device::new` turns these on.
+        let features = [
+            self.features.shader_sampled_image_array_dynamic_indexing,
+            has.shader_sampled_image_array_non_uniform_indexing,
+            has.descriptor_binding_sampled_image_update_after_bind,
+            has.descriptor_binding_partially_bound,
+            has.descriptor_binding_variable_descriptor_count,
+            has.runtime_descriptor_array,
+        ];
+        let limits = [
+            most.max_per_stage_descriptor_update_after_bind_samplers,
+            most.max_per_stage_descriptor_update_after_bind_sampled_images,
+            most.max_descriptor_set_update_after_bind_samplers,
+            most.max_descriptor_set_update_after_bind_sampled_images,
+            // Set 0 and the attachment count too.
+            most.max_per_stage_update_after_bind_resources.saturating_sub(8),
+        ];
+        if features.contains(&vk::FALSE) {
+            0
+        } else {
+            limits.into_iter().fold(1 << u16::BITS, u32::min)
+        }
     }
 
     pub fn max_texture_size(&self) -> u32 {

@@ -40,7 +40,9 @@ impl Device {
             extensions.extend(names.map(|name| name.as_ptr()));
         }
         let indirect = adapter.max_indirect_draws().is_some();
+        let indexing = adapter.table_capacity > 0;
         let features = vk::PhysicalDeviceFeatures::default()
+            .shader_sampled_image_array_dynamic_indexing(indexing)
             .robust_buffer_access(true)
             .full_draw_index_uint32(adapter.features.full_draw_index_uint32 == vk::TRUE)
             .sampler_anisotropy(adapter.max_anisotropy() > 1.0)
@@ -54,6 +56,12 @@ impl Device {
             .maintenance4(true)
             .shader_demote_to_helper_invocation(true)
             .shader_terminate_invocation(true);
+        let mut features_12 = vk::PhysicalDeviceVulkan12Features::default()
+            .shader_sampled_image_array_non_uniform_indexing(indexing)
+            .descriptor_binding_sampled_image_update_after_bind(indexing)
+            .descriptor_binding_partially_bound(indexing)
+            .descriptor_binding_variable_descriptor_count(indexing)
+            .runtime_descriptor_array(indexing);
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
@@ -61,6 +69,7 @@ impl Device {
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
+            .push_next(&mut features_12)
             .push_next(&mut features_13);
         let mut libraries = vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT::default()
             .graphics_pipeline_library(true);

@@ -7,16 +7,14 @@ use std::sync::Arc;
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use super::TextureSets;
-use crate::renderer::error::{EffectError, Error, Result};
+use super::{SetKey, TextureSets};
+use crate::renderer::error::{EffectError, Error, Result, limits};
 use crate::renderer::frame::{Snapshot, Targets};
 use crate::renderer::plan::{BatchState, Plan, SpriteBatch};
-use crate::renderer::records::{
-    Bindings, FIRST_SPRITE_SLOT, LightBlock, SpriteFeatures, TextureBinding,
-};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, LightBlock, TextureBinding};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::Device;
-use crate::renderer::vulkan::resources::{Formats, GpuResources, GpuTexture, Pipeline, Samplers};
+use crate::renderer::vulkan::resources::{Formats, GpuResources, Pipeline, TableSet, Variant};
 
 /// Where a block of constants may start. No device asks for a coarser alignment.
 const BLOCK_ALIGNMENT: usize = 256;
@@ -30,12 +28,14 @@ pub(crate) struct Binder {
     pub constants: Vec<u8>,
     /// Where the constants, and the textures, of each effect that this frame has met went.
     placed: FxHashMap<NonZeroU32, (u32, Option<vk::DescriptorSet>)>,
-    samplers: Samplers,
+    sets: TextureSets,
+    /// This frame's copy of the texture table, once a batch has needed it.
+    table: Option<vk::DescriptorSet>,
     /// The first reason that a batch was left out.
     pub fault: Option<Error>,
     device: Arc<Device>,
 }
-footprint!(Binder: batches, constants);
+footprint!(Binder: batches, constants, sets);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound {
@@ -48,7 +48,8 @@ pub(crate) struct Bound {
 /// What the numbers in a batch's state refer to.
 pub(crate) struct BindInputs<'a> {
     pub resources: &'a mut GpuResources,
-    pub sets: &'a mut TextureSets,
+    /// Which of the frames in flight this is, and its copy of the texture table.
+    pub table: (usize, &'a mut Option<TableSet>),
     pub window: Formats,
 }
 
@@ -63,9 +64,9 @@ struct ViewBindings<'a> {
 
 impl Binder {
     pub fn new(device: &Arc<Device>) -> Self {
-        let (batches, sprite_batches, constants, placed, samplers) = Default::default();
+        let (batches, sprite_batches, constants, placed, sets) = Default::default();
         let device = device.clone();
-        Self { batches, sprite_batches, constants, placed, samplers, fault: None, device }
+        Self { batches, sprite_batches, constants, placed, sets, table: None, fault: None, device }
     }
 
     pub fn bind(&mut self, snapshot: &Snapshot, plan: &Plan, mut inputs: BindInputs) {
@@ -73,6 +74,8 @@ impl Binder {
         self.sprite_batches.clear();
         self.constants.clear();
         self.placed.clear();
+        self.sets.begin_frame();
+        self.table = None;
         for (number, view) in snapshot.views.iter().enumerate() {
             let offsets =
                 [self.add_block(bytemuck::bytes_of(&view.constants)), self.add_block(&[])];
@@ -84,13 +87,12 @@ impl Binder {
             let mut shared = ViewBindings { targets: &view.targets, formats, offsets };
 
             for batch in plan.batches_of(number) {
-                let BatchState { pipeline, bindings, .. } = batch.state;
-                let bound = self.batch(
-                    (pipeline, bindings),
-                    (&[], SpriteFeatures::ALL),
-                    shared,
-                    &mut inputs,
-                );
+                let BatchState { pipeline, bindings, is_depth_pass, .. } = batch.state;
+                let variant = Variant {
+                    is_depth_pass,
+                    ..inputs.resources.effects.variant(pipeline, bindings)
+                };
+                let bound = self.batch((pipeline, bindings), (&[], variant), shared, &mut inputs);
                 self.batches.push(keep_first_error(&mut self.fault, bound));
             }
 
@@ -103,7 +105,10 @@ impl Binder {
                 let mut bind = |_| {
                     self.batch(
                         (effect.pipeline, effect.bindings),
-                        (&run.textures, run.features),
+                        (
+                            &run.textures,
+                            Variant { sprites: run.features, ..Variant::new(run.is_indexed) },
+                        ),
                         shared,
                         &mut inputs,
                     )
@@ -118,80 +123,92 @@ impl Binder {
     /// not be made, which was reported then.
     fn batch(
         &mut self,
-        (pipeline, bindings): (u32, Option<NonZeroU32>),
-        (sprites, features): (&[Option<u32>], SpriteFeatures),
+        (number, bindings): (u32, Option<NonZeroU32>),
+        (sprites, variant): (&[Option<u32>], Variant),
         ViewBindings { targets, formats, offsets: [frame_at, lights_at] }: ViewBindings,
         inputs: &mut BindInputs,
     ) -> Result<Option<Bound>> {
-        let pipeline = inputs.resources.effects.pipelines.get(pipeline, formats, features)?;
+        let GpuResources { effects, texture_table, .. } = inputs.resources;
+        let pipeline = effects.pipelines.get(number, formats, variant)?;
         let bound =
             |(at, textures)| Bound { pipeline, offsets: [frame_at, lights_at, at], textures };
-        let Some(number) = bindings else { return Ok(Some(bound((0, None)))) };
+        if variant.is_indexed && self.table.is_none() {
+            let (copy, layout) =
+                ((inputs.table.0, &mut *inputs.table.1), effects.pipelines.layouts.table());
+            self.table = Some(texture_table.update(copy, layout)?);
+        }
+        let Some(bindings) = bindings else {
+            return Ok(Some(bound((0, self.table.filter(|_| variant.is_indexed)))));
+        };
 
-        let bindings = &inputs.resources.effects.bindings[Bindings::index(number)];
         // `Frame::draw` has checked this, but the effect may have been changed since.
-        let is_sampled = |slot| bindings.textures.iter().any(|it| it.texture == Some(slot));
-        if targets.iter().any(|target| is_sampled(target.slot())) {
+        let is_sampled = |it: &TextureBinding| {
+            it.texture.is_some_and(|slot| targets.slots().contains(&Some(slot)))
+                && (targets.has_color()
+                    || effects.pipelines.data(number).samples_for_depth(it.used.slot))
+        };
+        if effects.bindings[Bindings::index(bindings)].textures.iter().any(is_sampled) {
             return Err(EffectError::SamplesOwnTarget.into());
         }
-        let known = self.placed.get(&number).copied();
+        let known = self.placed.get(&bindings).copied();
         if let Some(placed) = known.filter(|_| sprites.is_empty()) {
             return Ok(Some(bound(placed)));
         }
-
-        let textures = bindings.textures.iter().map(|&binding| {
-            let of_sprite = binding
-                .used
-                .slot
-                .checked_sub(FIRST_SPRITE_SLOT)
-                .and_then(|n| sprites.get(n as usize));
-            (binding, inputs.resources.texture(of_sprite.copied().unwrap_or(binding.texture)))
-        });
-        if textures.clone().any(|(_, texture)| texture.is_none()) {
+        let Some(set) =
+            self.texture_set((bindings, sprites), pipeline.layout.textures, inputs.resources)?
+        else {
             return Ok(None);
-        }
-        let count = bindings.textures.len() as u32;
-        let allocate = || inputs.sets.allocate(&self.device, pipeline.layout.textures, count);
-        let set = (count > 0).then(allocate).transpose()?;
-        for (binding, texture) in textures {
-            if let Some((set, texture)) = set.zip(texture) {
-                self.write_texture(set, binding, texture)?;
-            }
-        }
-        let at = known.map_or_else(|| self.add_block(&bindings.constants), |(at, _)| at);
-        self.placed.insert(number, (at, set));
+        };
+        let constants = &inputs.resources.effects.bindings[Bindings::index(bindings)].constants;
+        let at = known.map_or_else(
+            || if constants.is_empty() { 0 } else { self.add_block(constants) },
+            |(at, _)| at,
+        );
+        self.placed.insert(bindings, (at, set));
         Ok(Some(bound((at, set))))
     }
 
-    fn write_texture(
+    /// `None` if a texture is missing, and `Some(None)` if there are none to bind.
+    fn texture_set(
         &mut self,
-        set: vk::DescriptorSet,
-        TextureBinding { used, sampler, as_data, .. }: TextureBinding,
-        texture: &GpuTexture,
-    ) -> Result<()> {
-        let images = [vk::DescriptorImageInfo {
-            sampler: self.samplers.get(
-                &self.device,
-                sampler,
-                texture.shape.format,
-                used.compares,
-            )?,
-            image_view: *texture
-                .data_copy
-                .as_ref()
-                .filter(|_| as_data)
-                .unwrap_or(&texture.image)
-                .view,
-            image_layout: vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL,
-        }];
-        let write = vk::WriteDescriptorSet::default()
-            .dst_set(set)
-            .dst_binding(used.slot)
-            .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
-            .image_info(&images);
-        // SAFETY: the set is new, and has this binding.
-        unsafe { self.device.update_descriptor_sets(&[write], &[]) };
-        Ok(())
+        (bindings, sprites): (NonZeroU32, &[Option<u32>]),
+        layout: vk::DescriptorSetLayout,
+        GpuResources { effects, textures, white, samplers, .. }: &mut GpuResources,
+    ) -> Result<Option<Option<vk::DescriptorSet>>> {
+        const SLOTS: usize = limits::MAX_TEXTURE_SLOTS as usize;
+        let bindings = &effects.bindings[Bindings::index(bindings)].textures;
+        if bindings.is_empty() {
+            return Ok(Some(None));
+        }
+        let (mut key, mut images): (SetKey, _) =
+            ((layout, [0; SLOTS]), [vk::DescriptorImageInfo::default(); SLOTS]);
+        for &TextureBinding { used, texture, sampler, as_data } in bindings {
+            let of_sprite =
+                used.slot.checked_sub(FIRST_SPRITE_SLOT).and_then(|n| sprites.get(n as usize));
+            let slot = of_sprite.copied().unwrap_or(texture);
+            let Some(texture) = slot.map_or(white.as_ref(), |slot| textures.get(slot)) else {
+                return Ok(None);
+            };
+            let (sampler, sampler_number) =
+                samplers.get(&self.device, sampler, texture.shape.format, used.compares)?;
+            let (image_view, image_layout) =
+                (texture.view(as_data), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+            let image_number = texture.serial << 1 | u64::from(image_view != texture.view(false));
+            key.1[used.slot as usize] = image_number << u16::BITS | u64::from(sampler_number);
+            images[used.slot as usize] =
+                vk::DescriptorImageInfo { sampler, image_view, image_layout };
+        }
+        let (set, is_new) = self.sets.get(&self.device, key, bindings.len() as u32)?;
+        for slot in bindings.iter().filter(|_| is_new).map(|it| it.used.slot) {
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(slot)
+                .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
+                .image_info(std::slice::from_ref(&images[slot as usize]));
+            // SAFETY: the set is not in use, and has this binding.
+            unsafe { self.device.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(Some(Some(set)))
     }
 
     /// Starts a block with these bytes, and returns its offset.

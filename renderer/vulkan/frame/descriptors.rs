@@ -1,11 +1,15 @@
-//! Descriptor sets that last one frame. They are written afresh for each, so a change to an effect
-//! cannot touch a frame in flight.
+//! The descriptor sets of textures in slots. A set is written once, and found again by what it holds. So a change
+//! to an effect cannot touch a frame in flight, and nothing is written for an effect that has not changed.
 
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ash::vk;
+use rustc_hash::FxHashMap;
 
-use crate::renderer::error::Result;
+use crate::renderer::error::{Result, limits};
+use crate::renderer::pool::FRAMES_IN_FLIGHT;
+use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::{Device, ErrorContext, Owned};
 
 const ACTION: &str = "making a frame's descriptor sets";
@@ -13,42 +17,64 @@ const ACTION: &str = "making a frame's descriptor sets";
 /// The textures, and so at most the sets, that one pool holds.
 const POOL_TEXTURES: u32 = 512;
 
+/// The sets that are out of use are taken back each time that there are twice as many as were left, and this many more.
+const SPARE_SETS: usize = 1024;
+
+/// A set's layout, and for each slot a number that tells its image and its sampler from all others.
+pub(crate) type SetKey = (vk::DescriptorSetLayout, [u64; limits::MAX_TEXTURE_SLOTS as usize]);
+
 #[derive(Default)]
 pub(crate) struct TextureSets {
+    /// Each with the last frame that used it.
+    written: FxHashMap<SetKey, (vk::DescriptorSet, u64)>,
+    frame: u64,
+    /// How many were left when some were last taken back.
+    left_written: usize,
+    free: FxHashMap<vk::DescriptorSetLayout, Vec<vk::DescriptorSet>>,
     pools: Vec<Owned<vk::DescriptorPool>>,
-    /// How many of them this frame has begun.
-    begun: usize,
-    /// The room in the last of those.
-    left: u32,
+    /// In the last of those.
+    room: u32,
 }
+footprint!(TextureSets: written);
 
 impl TextureSets {
-    /// Frees every set. The GPU must have finished with them.
-    pub fn reset(&mut self) -> Result<()> {
-        for pool in &self.pools[..self.begun] {
-            // SAFETY: the caller's promise.
-            unsafe { pool.device.reset_descriptor_pool(**pool, <_>::default()) }.context(ACTION)?;
+    /// The GPU must have finished the frame that this one takes the place of.
+    pub fn begin_frame(&mut self) {
+        self.frame += 1;
+        if self.written.len() >= 2 * self.left_written + SPARE_SETS {
+            let is_idle = |last_use: u64| last_use + FRAMES_IN_FLIGHT as u64 <= self.frame;
+            for ((layout, _), (set, _)) in self.written.extract_if(|_, it| is_idle(it.1)) {
+                self.free.entry(layout).or_default().push(set);
+            }
+            self.left_written = self.written.len();
         }
-        (self.begun, self.left) = (0, 0);
-        Ok(())
     }
 
-    /// A set of `layout`, which has this many textures.
-    pub fn allocate(
+    /// The set for a key with this many textures, and whether it has yet to be written.
+    pub fn get(
         &mut self,
         device: &Arc<Device>,
-        layout: vk::DescriptorSetLayout,
+        key: SetKey,
         textures: u32,
-    ) -> Result<vk::DescriptorSet> {
-        if textures > self.left {
-            if self.begun == self.pools.len() {
+    ) -> Result<(vk::DescriptorSet, bool)> {
+        let vacant = match self.written.entry(key) {
+            Entry::Occupied(known) => {
+                let (set, last_use) = known.into_mut();
+                *last_use = self.frame;
+                return Ok((*set, false));
+            }
+            Entry::Vacant(vacant) => vacant,
+        };
+        let set = self.free.get_mut(&key.0).and_then(Vec::pop).map(Ok).unwrap_or_else(|| {
+            if textures > self.room {
                 let kind = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
                 self.pools.push(descriptor_pool(device, &[kind], POOL_TEXTURES)?);
+                self.room = POOL_TEXTURES;
             }
-            (self.begun, self.left) = (self.begun + 1, POOL_TEXTURES);
-        }
-        self.left -= textures;
-        allocate_set(&self.pools[self.begun - 1], layout)
+            self.room -= textures;
+            allocate_set(&self.pools[self.pools.len() - 1], key.0)
+        })?;
+        Ok((vacant.insert((set, self.frame)).0, true))
     }
 }
 

@@ -2,9 +2,11 @@
 
 mod bindings;
 mod descriptors;
+mod gather;
 mod output;
 mod passes;
 mod readback;
+mod stream;
 mod streams;
 mod swapchain;
 mod transient_images;
@@ -12,9 +14,11 @@ mod views;
 
 pub(crate) use bindings::*;
 pub(crate) use descriptors::*;
+pub(crate) use gather::*;
 pub(crate) use output::*;
 pub(crate) use passes::*;
 pub(crate) use readback::*;
+pub(crate) use stream::*;
 pub(crate) use streams::*;
 pub(crate) use swapchain::*;
 pub(crate) use transient_images::*;

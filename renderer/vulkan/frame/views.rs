@@ -7,7 +7,7 @@ use crate::renderer::data::RenderState;
 use crate::renderer::frame::{FrozenDraw, Snapshot, SnapshotView};
 use crate::renderer::math::{Filter, Region, Size};
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan, SpriteBatch};
-use crate::renderer::records::{InstanceRecord, MeshRecord};
+use crate::renderer::records::{GpuInstance, MeshRecord};
 use crate::renderer::vulkan::debug::Timestamps;
 use crate::renderer::vulkan::device::{Buffer, Commands, vk_rect};
 use crate::renderer::vulkan::resources::{
@@ -51,7 +51,7 @@ impl RecordInputs<'_> {
     fn instances(&self, batch: &Batch) -> Option<vk::Buffer> {
         match batch.state.frozen {
             Some(number) => self.frozen(&self.snapshot.frozen[number as usize]),
-            None => Some(self.streams.instances.buffer.raw()),
+            None => Some(self.streams.instances.buffer()),
         }
     }
 }
@@ -75,7 +75,7 @@ impl<'a> ViewRecorder<'a> {
         let mut recorder =
             Self { commands, inputs, view, bound, page, instances, state, draw_commands };
         // Every pipeline has this binding, though sprites do not read it.
-        recorder.bind_instances(inputs.streams.instances.buffer.raw());
+        recorder.bind_instances(inputs.streams.instances.buffer());
         recorder
     }
 
@@ -203,7 +203,7 @@ impl<'a> ViewRecorder<'a> {
                     let layout = self.inputs.snapshot.frozen[number as usize].layout();
                     (
                         instances,
-                        layout.draws * size_of::<InstanceRecord>() + layout.values.start(stride),
+                        layout.draws * size_of::<GpuInstance>() + layout.values.start(stride),
                     )
                 }
                 None => (streams.values.buffer.raw(), streams.value_arrays.start(stride)),

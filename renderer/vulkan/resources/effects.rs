@@ -1,14 +1,15 @@
-//! Effects on the render side: a record for the planner, and the constants and textures that each
-//! frame copies from.
+//! Effects on the render side: a record for the planner, and the constants and textures that batches bind.
 
 use std::num::NonZeroU32;
 
+use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use super::{Formats, Lease, Pipelines};
-use crate::renderer::error::Result;
+use super::{Formats, Lease, MaterialRow, MaterialTable, Pipelines, Variant};
+use crate::renderer::data::MAPS;
+use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Topology;
-use crate::renderer::records::{Bindings, EffectRecord, Phase, SpriteFeatures};
+use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, TextureBinding};
 use crate::renderer::resources::{BySlot, EffectSource};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::Uploader;
@@ -20,14 +21,28 @@ pub(crate) struct Effects {
     /// It changes when an effect is set.
     pub version: u64,
     pub bindings: Slab<Bindings>,
+    /// Effects that bind the same textures and no constants share their bindings, and so their batches. This has the
+    /// number of those, and how many effects have them.
+    shared: FxHashMap<Box<[TextureBinding]>, (NonZeroU32, usize)>,
+    pub materials: MaterialTable,
     pub pipelines: Pipelines,
 }
-footprint!(Effects: records, leases.0, bindings, pipelines);
+footprint!(Effects: records, leases.0, bindings, shared, materials, pipelines);
+
+/// How an effect gets its textures.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TextureAccess {
+    Slots,
+    /// A material, from these entries of the texture table.
+    Table([u16; MAPS]),
+    /// The built-in sprite effect, on a device that has the table.
+    Either,
+}
 
 impl Effects {
     pub fn new(pipelines: Pipelines) -> Self {
-        let (records, leases, version, bindings) = Default::default();
-        Self { records, leases, version, bindings, pipelines }
+        let (records, leases, version, bindings, shared, materials) = Default::default();
+        Self { records, leases, version, bindings, shared, materials, pipelines }
     }
 
     /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
@@ -35,9 +50,8 @@ impl Effects {
     /// one stays.
     pub fn set(
         &mut self,
-        slot: u32,
-        source: &EffectSource,
-        formats: Formats,
+        (slot, source): (u32, &EffectSource),
+        (formats, access): (Formats, TextureAccess),
         uploader: &mut Uploader,
     ) -> Result<()> {
         self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
@@ -46,49 +60,113 @@ impl Effects {
         self.version += 1;
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
         let earlier = earlier.into_iter().filter(|it| it.has_depth || phase == Phase::Overlay);
-        let acquired = self.pipelines.acquire(data, label, earlier.chain(formats.passes(phase)));
-
-        // The store keeps only the new one's textures alive.
-        let mut old_textures =
-            old.bindings.iter().flat_map(|&it| &self.bindings[Bindings::index(it)].textures);
-        let can_stay =
-            old_textures.all(|old| bindings.textures.iter().any(|new| new.texture == old.texture));
-        if acquired.is_ok() || !can_stay {
+        let targets =
+            (earlier.chain(formats.passes(phase)), Variant::new(access != TextureAccess::Slots));
+        let table_bytes = uploader.device.adapter.properties.limits.max_storage_buffer_range;
+        let acquired =
+            match data.is_material && slot >= table_bytes / size_of::<MaterialRow>() as u32 {
+                true => Err(Error::out_of_memory("making room in the material table")),
+                false => self.pipelines.acquire(data, label, targets),
+            };
+        if acquired.is_ok() || !self.can_stay(slot, source, access) {
             self.remove(slot, uploader);
         }
         let (pipeline, lease) = acquired?;
         *self.leases.entry(slot) = Some(lease);
 
-        let is_bare = bindings.constants.is_empty() && bindings.textures.is_empty();
-        let index = (!is_bare).then(|| self.bindings.insert(bindings.clone()));
+        let bindings = match access {
+            TextureAccess::Table(entries) => {
+                self.materials.set(slot, &bindings.constants, entries);
+                None
+            }
+            _ if data.is_material => {
+                self.materials.set(slot, &bindings.constants, [0; MAPS]);
+                self.add_bindings(&[], &bindings.textures)
+            }
+            _ => self.add_bindings(&bindings.constants, &bindings.textures),
+        };
         self.records[slot as usize] = EffectRecord {
             pipeline,
-            bindings: index.and_then(|index| NonZeroU32::new(index as u32 + 1)),
+            bindings,
             phase: Some(phase),
             frustum_culling: *frustum_culling,
             draws_triangles: data.topology == Topology::Triangles,
+            depth: DepthTraits::of(data),
         };
         Ok(())
     }
 
+    /// The store keeps only the new one's textures alive, and later constants are of its kind.
+    fn can_stay(
+        &self,
+        slot: u32,
+        EffectSource { pipeline, bindings: new, .. }: &EffectSource,
+        access: TextureAccess,
+    ) -> bool {
+        let old = self.records[slot as usize];
+        let mut textures =
+            old.bindings.iter().flat_map(|&it| &self.bindings[Bindings::index(it)].textures);
+        old.phase.is_some()
+            && pipeline.is_material == self.pipelines.data(old.pipeline).is_material
+            && (!self.variant(old.pipeline, old.bindings).is_indexed
+                || access == TextureAccess::Table(self.materials.entries(slot)))
+            && textures.all(|old| new.textures.iter().any(|new| new.texture == old.texture))
+    }
+
+    fn add_bindings(
+        &mut self,
+        constants: &[u8],
+        textures: &[TextureBinding],
+    ) -> Option<NonZeroU32> {
+        let mut add = || {
+            let bindings = Bindings { constants: constants.into(), textures: textures.into() };
+            NonZeroU32::MIN.saturating_add(self.bindings.insert(bindings) as u32)
+        };
+        match (constants, textures) {
+            ([], []) => None,
+            ([], _) => {
+                let (number, users) =
+                    self.shared.entry(textures.into()).or_insert_with(|| (add(), 0));
+                *users += 1;
+                Some(*number)
+            }
+            _ => Some(add()),
+        }
+    }
+
     pub fn set_constants(&mut self, slot: u32, constants: &[u8]) {
-        if let Some(number) = self.records[slot as usize].bindings {
+        let EffectRecord { pipeline, bindings, phase, .. } = self.records[slot as usize];
+        if phase.is_some() && self.pipelines.data(pipeline).is_material {
+            self.materials.set_constants(slot, constants);
+        } else if let Some(number) = bindings {
             self.bindings[Bindings::index(number)].constants.copy_from_slice(constants);
         }
     }
 
+    /// That of a batch of meshes with these.
+    pub fn variant(&self, pipeline: u32, bindings: Option<NonZeroU32>) -> Variant {
+        Variant::new(bindings.is_none() && self.pipelines.data(pipeline).is_material)
+    }
+
     pub fn prepare(&mut self, slot: u32, formats: Formats) -> Result<()> {
-        let EffectRecord { pipeline, phase, .. } = self.records[slot as usize];
+        let EffectRecord { pipeline, bindings, phase, .. } = self.records[slot as usize];
         let mut passes = phase.into_iter().flat_map(|phase| formats.passes(phase));
         passes.try_for_each(|formats| {
-            self.pipelines.get(pipeline, formats, SpriteFeatures::ALL).map(drop)
+            self.pipelines.get(pipeline, formats, self.variant(pipeline, bindings)).map(drop)
         })
     }
 
     pub fn remove(&mut self, slot: u32, uploader: &mut Uploader) {
         self.leases.entry(slot).take().into_iter().for_each(|lease| uploader.retire(lease));
-        if let Some(number) = std::mem::take(&mut self.records[slot as usize]).bindings {
-            self.bindings.remove(Bindings::index(number));
+        let Some(number) = std::mem::take(&mut self.records[slot as usize]).bindings else {
+            return;
+        };
+        let textures = &self.bindings[Bindings::index(number)].textures;
+        match self.shared.get_mut(textures).filter(|it| it.0 == number) {
+            Some((_, users)) if *users > 1 => return *users -= 1,
+            Some(_) => _ = self.shared.remove(textures),
+            None => {}
         }
+        self.bindings.remove(Bindings::index(number));
     }
 }

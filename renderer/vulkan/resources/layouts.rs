@@ -3,8 +3,8 @@
 //! | Set | Holds                                                                           |
 //! |-----|---------------------------------------------------------------------------------|
 //! | 0   | the view's constants, its lights and the effect's constants, by dynamic offsets |
-//! |     | the sprites' palettes and remaps                                                |
-//! | 1   | the effect's textures, each at the binding of its slot                          |
+//! |     | the sprites' palettes and remaps, and the material table                        |
+//! | 1   | the effect's textures, each at the binding of its slot; or the texture table    |
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind};
 use rustc_hash::FxHashMap;
 
+use super::table_layout;
 use crate::renderer::data::TextureUse;
 use crate::renderer::error::{Result, limits};
 use crate::renderer::records::{FrameConstants, LightBlock};
@@ -22,10 +23,11 @@ pub(crate) const BLOCK_BYTES: [usize; 3] =
     [size_of::<FrameConstants>(), LightBlock::MAX_BYTES, limits::MAX_CONSTANT_BYTES];
 
 /// The kind of each binding of set 0.
-pub(crate) const BLOCK_KINDS: [Kind; 4] = [
+pub(crate) const BLOCK_KINDS: [Kind; 5] = [
     Kind::UNIFORM_BUFFER_DYNAMIC,
     Kind::UNIFORM_BUFFER_DYNAMIC,
     Kind::UNIFORM_BUFFER_DYNAMIC,
+    Kind::STORAGE_BUFFER,
     Kind::STORAGE_BUFFER,
 ];
 
@@ -33,11 +35,15 @@ pub(crate) const BLOCK_KINDS: [Kind; 4] = [
 pub(crate) const PROBE_RANGE: vk::PushConstantRange =
     vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 32 };
 
+const BOTH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
+);
+
 const ACTION: &str = "describing the shader interface";
 
 pub(crate) struct Layouts {
-    /// By the mask of texture slots in use.
-    by_slots: FxHashMap<u32, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    /// By the mask of texture slots in use. `None` has the texture table.
+    by_slots: FxHashMap<Option<u32>, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
     pub blocks: Owned<vk::DescriptorSetLayout>,
 }
 
@@ -49,18 +55,28 @@ pub(crate) struct Layout {
 
 impl Layouts {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS))?;
+        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS), BOTH_STAGES)?;
         Ok(Self { by_slots: FxHashMap::default(), blocks })
     }
 
+    /// That of the texture table, once a pipeline has used it.
+    pub fn table(&self) -> &Owned<vk::DescriptorSetLayout> {
+        &self.by_slots[&None].1
+    }
+
     /// It lives as long as `self` does.
-    pub fn get(&mut self, uses: &[TextureUse]) -> Result<Layout> {
+    pub fn get(&mut self, uses: &[TextureUse], is_indexed: bool) -> Result<Layout> {
         let (device, slots) = (&self.blocks.device, uses.iter().map(|used| used.slot));
-        let (pipeline, textures) = match self.by_slots.entry(slots.clone().map(|n| 1 << n).sum()) {
+        let mask = (!is_indexed).then(|| slots.clone().map(|n| 1 << n).sum());
+        let (pipeline, textures) = match self.by_slots.entry(mask) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(vacant) => {
-                let textures =
-                    set_layout(device, slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER)))?;
+                let bindings = slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER));
+                let textures = if is_indexed {
+                    table_layout(device)?
+                } else {
+                    set_layout(device, bindings, BOTH_STAGES)?
+                };
                 let sets = [*self.blocks, *textures];
                 let info = vk::PipelineLayoutCreateInfo::default()
                     .set_layouts(&sets)
@@ -74,16 +90,17 @@ impl Layouts {
     }
 }
 
-fn set_layout(
+pub(super) fn set_layout(
     device: &Arc<Device>,
     bindings: impl Iterator<Item = (u32, Kind)>,
+    stages: vk::ShaderStageFlags,
 ) -> Result<Owned<vk::DescriptorSetLayout>> {
     let bindings = Vec::from_iter(bindings.map(|(number, kind)| {
         vk::DescriptorSetLayoutBinding::default()
             .binding(number)
             .descriptor_type(kind)
             .descriptor_count(1)
-            .stage_flags(vk::ShaderStageFlags::VERTEX | vk::ShaderStageFlags::FRAGMENT)
+            .stage_flags(stages)
     }));
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
     // SAFETY: the description is valid.

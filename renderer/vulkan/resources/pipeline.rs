@@ -11,8 +11,8 @@ use super::DYNAMIC_STATES;
 use crate::renderer::data::{Blend, PipelineData, TextureFormat, TextureShape, VertexFormat};
 use crate::renderer::error::Result;
 use crate::renderer::math::Topology;
-use crate::renderer::records::{InstanceRecord, Phase, SpriteFeatures};
-use crate::renderer::shader::{Scalar, Shader};
+use crate::renderer::records::{GpuInstance, Phase, SpriteFeatures};
+use crate::renderer::shader::{MATERIAL_ROW_LOCATION, Scalar, Shader};
 use crate::renderer::vulkan::device::{Adapter, Device, Owned};
 
 pub(crate) const VERTEX_BINDING: u32 = 0;
@@ -22,12 +22,12 @@ pub(crate) const VALUES_BINDING: u32 = 2;
 /// The constants of `twinframe.glsl` that a pipeline sets are numbered on from here.
 const FIRST_SWITCH: u32 = 1001;
 
-/// How an [`InstanceRecord`] reaches the inputs that `twinframe.glsl` declares: location, format, offset.
+/// How a [`GpuInstance`] reaches the inputs that `twinframe.glsl` declares: location, format, offset.
 const INSTANCE_ATTRIBUTES: [(u32, VertexFormat, usize); 4] = [
-    (12, VertexFormat::Float32x4, offset_of!(InstanceRecord, transform)),
-    (13, VertexFormat::Float32x4, offset_of!(InstanceRecord, transform) + 16),
-    (14, VertexFormat::Float32x4, offset_of!(InstanceRecord, transform) + 32),
-    (15, VertexFormat::Unorm8x4, offset_of!(InstanceRecord, tint)),
+    (12, VertexFormat::Float32x4, offset_of!(GpuInstance, instance.transform)),
+    (13, VertexFormat::Float32x4, offset_of!(GpuInstance, instance.transform) + 16),
+    (14, VertexFormat::Float32x4, offset_of!(GpuInstance, instance.transform) + 32),
+    (15, VertexFormat::Unorm8x4, offset_of!(GpuInstance, instance.tint)),
 ];
 
 /// The kind of target that a pipeline draws into. Depth has the device's one format.
@@ -52,6 +52,22 @@ impl Formats {
     }
 }
 
+/// The ways in which the pipelines of one effect differ, apart from their targets.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Variant {
+    /// Whether a built-in fragment shader takes its textures from the texture table.
+    pub is_indexed: bool,
+    /// Whether it has no fragment shader, and leaves colours as they are.
+    pub is_depth_pass: bool,
+    pub sprites: SpriteFeatures,
+}
+
+impl Variant {
+    pub fn new(is_indexed: bool) -> Self {
+        Self { is_indexed, is_depth_pass: false, sprites: SpriteFeatures::ALL }
+    }
+}
+
 /// A pipeline, and the libraries that it was [linked](Adapter::links_pipelines) from, if any. The driver
 /// that needs them goes on reading their state.
 pub(crate) struct BuiltPipeline {
@@ -73,7 +89,7 @@ pub(crate) fn build_pipeline(
     cache: &Owned<vk::PipelineCache>,
     layout: vk::PipelineLayout,
     (data, blending): (&PipelineData, Blend),
-    (formats, sprites): (Formats, SpriteFeatures),
+    (formats, Variant { is_depth_pass, sprites, .. }): (Formats, Variant),
 ) -> Result<BuiltPipeline> {
     let device = &cache.device;
     let (vertex, fragment) = (module(device, &data.vertex)?, module(device, &data.fragment)?);
@@ -103,7 +119,7 @@ pub(crate) fn build_pipeline(
         stage(vk::ShaderStageFlags::FRAGMENT, *fragment.0, &fragment.1),
     ];
     // So any effect can draw a shadow map, at no cost for its shading.
-    let needs_fragments = formats.color.is_some() || data.affects_depth();
+    let needs_fragments = formats.color.is_some() && !is_depth_pass || data.affects_depth();
 
     let (bindings, attributes) = vertex_input(data);
     let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
@@ -121,8 +137,9 @@ pub(crate) fn build_pipeline(
     let multisample =
         vk::PipelineMultisampleStateCreateInfo::default().rasterization_samples(formats.samples);
     let depth = vk::PipelineDepthStencilStateCreateInfo::default();
-    let blends =
-        formats.color.map(|_| if data.writes_color() { blend(blending) } else { <_>::default() });
+    let blends = formats.color.map(|_| {
+        if data.writes_color() && !is_depth_pass { blend(blending) } else { <_>::default() }
+    });
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(blends.as_slice());
     let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(DYNAMIC_STATES);
     let mut rendering = vk::PipelineRenderingCreateInfo::default()
@@ -198,7 +215,7 @@ fn vertex_input(
     };
     let bindings = [
         (VERTEX_BINDING, data.layout.stride, rate),
-        (INSTANCE_BINDING, size_of::<InstanceRecord>(), vk::VertexInputRate::INSTANCE),
+        (INSTANCE_BINDING, size_of::<GpuInstance>(), vk::VertexInputRate::INSTANCE),
         (VALUES_BINDING, data.per_draw_bytes(), vk::VertexInputRate::INSTANCE),
     ];
     let bindings = bindings.into_iter().filter(|&(_, stride, _)| stride > 0);
@@ -206,13 +223,21 @@ fn vertex_input(
         vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate }
     });
 
-    let of_vertex = data.layout.attributes.iter().map(|a| (a.location, a.format, a.offset));
+    let is_row = |location| data.is_material && location == MATERIAL_ROW_LOCATION;
+    let of_vertex = data
+        .layout
+        .attributes
+        .iter()
+        .filter(|it| !is_row(it.location))
+        .map(|a| (a.location, a.format, a.offset));
     let of_values = data.per_draw_inputs().scan(0, |end, input| {
         let offset = std::mem::replace(end, *end + input.bytes());
         Some((input.location, value_format(input.scalar, input.components), offset))
     });
+    let row = (MATERIAL_ROW_LOCATION, VertexFormat::Uint32, offset_of!(GpuInstance, effect_slot));
     let attributes = (of_vertex.map(|attribute| (VERTEX_BINDING, attribute)))
         .chain(INSTANCE_ATTRIBUTES.map(|attribute| (INSTANCE_BINDING, attribute)))
+        .chain(data.is_material.then_some((INSTANCE_BINDING, row)))
         .chain(of_values.map(|attribute| (VALUES_BINDING, attribute)))
         .filter(|&(_, (location, ..))| data.reads(location))
         .map(|(binding, (location, format, offset))| vk::VertexInputAttributeDescription {

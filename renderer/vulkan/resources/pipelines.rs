@@ -9,11 +9,13 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::{
-    BuiltPipeline, Formats, Interner, Layout, Layouts, Lease, PipelineCache, build_pipeline,
+    BuiltPipeline, Formats, Interner, Layout, Layouts, Lease, PipelineCache, Variant,
+    build_pipeline,
 };
 use crate::renderer::data::{PipelineData, RenderState};
 use crate::renderer::error::{Label, Result};
 use crate::renderer::records::SpriteFeatures;
+use crate::renderer::shader::built_in_shader;
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::Device;
 
@@ -27,12 +29,11 @@ pub(crate) struct Pipelines {
 footprint!(Pipelines: states, families);
 
 struct Family {
-    built: Vec<((Formats, SpriteFeatures), BuiltPipeline)>,
+    built: Vec<((Formats, Variant), Layout, BuiltPipeline)>,
     /// With the default dynamic state.
     data: PipelineData,
     /// That of the effect that first had it.
     label: Label,
-    layout: Layout,
     value_bytes: usize,
 }
 
@@ -42,6 +43,7 @@ pub(crate) struct Pipeline {
     pub raw: vk::Pipeline,
     pub state: RenderState,
     pub layout: Layout,
+    pub variant: Variant,
     /// Of each draw's own values.
     pub value_bytes: usize,
 }
@@ -57,25 +59,17 @@ impl Pipelines {
         &mut self,
         data: &PipelineData,
         label: &Label,
-        mut targets: impl Iterator<Item = Formats>,
+        (mut targets, variant): (impl Iterator<Item = Formats>, Variant),
     ) -> Result<(u32, Lease)> {
         let (state, data) =
             (data.state, PipelineData { state: RenderState::default(), ..data.clone() });
         let (family, lease) = self.families.acquire(&data, || {
-            let (layout, value_bytes) =
-                (self.layouts.get(&data.texture_uses())?, data.per_draw_bytes());
-            Ok(Family {
-                built: Vec::new(),
-                data: data.clone(),
-                label: label.clone(),
-                layout,
-                value_bytes,
-            })
+            let value_bytes = data.per_draw_bytes();
+            Ok(Family { built: Vec::new(), data: data.clone(), label: label.clone(), value_bytes })
         })?;
         let (number, lease) =
             self.states.acquire(&(family, state), || Ok((state, family, lease)))?;
-        let built = targets
-            .try_for_each(|formats| self.get(number, formats, SpriteFeatures::ALL).map(drop));
+        let built = targets.try_for_each(|formats| self.get(number, formats, variant).map(drop));
         let acquired = built.map(|()| (number, lease));
         acquired.inspect_err(|_| self.collect())
     }
@@ -91,34 +85,31 @@ impl Pipelines {
     }
 
     pub fn built_for(&self, number: u32) -> Vec<Formats> {
-        self.family(number).built.iter().map(|&((formats, _), _)| formats).collect()
+        self.family(number).built.iter().map(|&((formats, _), ..)| formats).collect()
     }
 
     /// Builds it, the first time that it is wanted for such a target.
-    pub fn get(
-        &mut self,
-        number: u32,
-        formats: Formats,
-        sprites: SpriteFeatures,
-    ) -> Result<Pipeline> {
+    pub fn get(&mut self, number: u32, formats: Formats, mut variant: Variant) -> Result<Pipeline> {
         // A GPU skips a branch that no pixel takes, so more pipelines would only make it stutter.
-        let is_software =
-            self.cache.raw.device.adapter.properties.device_type == vk::PhysicalDeviceType::CPU;
-        let variant = (formats, if is_software { sprites } else { SpriteFeatures::ALL });
+        if self.cache.raw.device.adapter.properties.device_type != vk::PhysicalDeviceType::CPU {
+            variant.sprites = SpriteFeatures::ALL;
+        }
         let (state, family, _) = self.states.values[number as usize];
-        let Family { built, data, label, layout, value_bytes } =
-            &mut self.families.values[family as usize];
-        let raw = match built.iter().find(|(built_for, _)| *built_for == variant) {
-            Some((_, raw)) => **raw,
+        let Family { built, data, label, value_bytes } = &mut self.families.values[family as usize];
+        let index = match built.iter().position(|it| it.0 == (formats, variant)) {
+            Some(index) => index,
             None => {
+                let layout = self.layouts.get(&data.texture_uses(), variant.is_indexed)?;
+                let data = (&data.for_variant(variant), data.blend);
                 let new =
-                    build_pipeline(&self.cache.raw, layout.pipeline, (data, data.blend), variant)?;
+                    build_pipeline(&self.cache.raw, layout.pipeline, data, (formats, variant))?;
                 self.cache.raw.device.name(*new, label.as_deref());
-                built.push((variant, new));
-                *built[built.len() - 1].1
+                built.push(((formats, variant), layout, new));
+                built.len() - 1
             }
         };
-        Ok(Pipeline { raw, state, layout: *layout, value_bytes: *value_bytes })
+        let (_, layout, raw) = &built[index];
+        Ok(Pipeline { raw: **raw, state, layout: *layout, variant, value_bytes: *value_bytes })
     }
 
     /// Without its dynamic state.
@@ -128,5 +119,21 @@ impl Pipelines {
 
     pub fn count(&self) -> usize {
         self.families.values.iter().map(|(_, family)| family.built.len()).sum()
+    }
+}
+
+impl PipelineData {
+    /// With the twin of its built-in fragment shader, if the variant indexes the texture table.
+    pub(crate) fn for_variant(&self, variant: Variant) -> Self {
+        let fragment = match self.fragment.name() {
+            _ if !variant.is_indexed => self.fragment.clone(),
+            _ if self.draws_sprites => built_in_shader!("sprite_indexed.frag"),
+            "lit.frag" => built_in_shader!("lit_indexed.frag"),
+            "lit_masked.frag" => built_in_shader!("lit_masked_indexed.frag"),
+            "unlit.frag" => built_in_shader!("unlit_indexed.frag"),
+            "unlit_masked.frag" => built_in_shader!("unlit_masked_indexed.frag"),
+            other => unreachable!("{other} is no material's shader"),
+        };
+        Self { fragment, ..self.clone() }
     }
 }

@@ -12,25 +12,28 @@ use crate::renderer::math::{Filter, Sampler, Wrap};
 use crate::renderer::vulkan::device::{Device, Owned};
 
 #[derive(Default)]
-pub(crate) struct Samplers(FxHashMap<(Sampler, bool), Owned<vk::Sampler>>);
+pub(crate) struct Samplers(FxHashMap<(Sampler, bool), (Owned<vk::Sampler>, u16)>);
 
 impl Samplers {
     /// The sampler for a texture of this format. One that `compares` serves a `sampler2DShadow`.
+    /// No other has its number.
     pub fn get(
         &mut self,
         device: &Arc<Device>,
         mut sampler: Sampler,
         format: TextureFormat,
         compares: bool,
-    ) -> Result<vk::Sampler> {
+    ) -> Result<(vk::Sampler, u16)> {
         if format == TextureFormat::Depth && !compares {
             // Not every device can filter plain depths.
             [sampler.magnify, sampler.minify, sampler.mipmap] = [Filter::Nearest; 3];
         }
-        Ok(match self.0.entry((sampler, compares)) {
-            Entry::Occupied(known) => **known.get(),
-            Entry::Vacant(vacant) => **vacant.insert(create(device, sampler, compares)?),
-        })
+        let next = self.0.len() as u16;
+        let (raw, number) = match self.0.entry((sampler, compares)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(vacant) => vacant.insert((create(device, sampler, compares)?, next)),
+        };
+        Ok((**raw, *number))
     }
 }
 

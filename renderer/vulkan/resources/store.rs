@@ -1,18 +1,24 @@
 //! Brings the GPU's copies of resources up to date with the change log.
 
+use std::sync::Arc;
+
 use ash::vk::BufferUsageFlags as Usage;
 use gpu_allocator::MemoryLocation;
 
-use super::{Effects, Formats, GpuPool, GpuTexture, Pipelines};
-use crate::renderer::data::{PoolSettings, TextureData, TextureFormat, TextureShape};
+use super::{
+    Effects, Formats, GpuPool, GpuTexture, Pipelines, Samplers, TextureAccess, TextureTable,
+};
+use crate::renderer::data::{MAPS, PoolSettings, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::math::Size;
-use crate::renderer::records::Records;
+use crate::renderer::frame::SpriteMaterial;
+use crate::renderer::math::{Sampler, Size};
+use crate::renderer::records::{Records, TextureBinding};
 use crate::renderer::resources::{
     BySlot, Change, EffectSource, FrozenSource, ResourceKind, Source,
 };
+use crate::renderer::shader::built_in_shader;
 use crate::renderer::util::footprint;
-use crate::renderer::vulkan::device::{Buffer, Uploader};
+use crate::renderer::vulkan::device::{Buffer, Device, Uploader};
 
 /// One that could not be made is missing here, or has a record that draws nothing.
 pub(crate) struct GpuResources {
@@ -21,14 +27,27 @@ pub(crate) struct GpuResources {
     pub textures: BySlot<GpuTexture>,
     /// For the slots that a material leaves empty. Made when one first does.
     pub white: Option<GpuTexture>,
+    pub samplers: Samplers,
+    pub texture_table: TextureTable,
+    /// For the frame being drawn: see [`Records`].
+    sprite_entries: Vec<Option<[u16; 2]>>,
     pub effects: Effects,
 }
-footprint!(GpuResources: pool, textures.0, effects);
+footprint!(GpuResources: pool, textures.0, texture_table, sprite_entries, effects);
 
 impl GpuResources {
     pub fn new(pool: PoolSettings, pipelines: Pipelines) -> Self {
-        let (frozen, textures, white) = Default::default();
-        Self { pool: GpuPool::new(pool), frozen, textures, white, effects: Effects::new(pipelines) }
+        let (frozen, textures, white, samplers, texture_table, sprite_entries) = Default::default();
+        Self {
+            pool: GpuPool::new(pool),
+            frozen,
+            textures,
+            white,
+            samplers,
+            texture_table,
+            sprite_entries,
+            effects: Effects::new(pipelines),
+        }
     }
 
     /// `window` is the kind of target that most effects are first drawn into.
@@ -50,7 +69,11 @@ impl GpuResources {
             },
             Change::Drop((kind, slot)) => match kind {
                 ResourceKind::Effect => self.effects.remove(slot, uploader),
-                ResourceKind::Texture => uploader.retire(self.textures.entry(slot).take()),
+                ResourceKind::Texture => {
+                    let texture = self.textures.entry(slot).take();
+                    texture.iter().for_each(|it| self.texture_table.remove(it));
+                    uploader.retire(texture);
+                }
                 ResourceKind::Mesh => self.pool.remove(slot, uploader),
                 ResourceKind::FrozenQueue => uploader.retire(self.frozen.entry(slot).take()),
             },
@@ -82,12 +105,62 @@ impl GpuResources {
             &uploader.device.adapter,
             TextureShape::plain(Size::default(), TextureFormat::Depth),
         );
+        let formats = if source.pipeline.writes_color() { window } else { depth };
+        let prepared = self.prepare_textures(source, uploader);
+        let access =
+            prepared.as_ref().ok().and_then(|()| self.table_access(source, &uploader.device));
         self.effects.set(
-            slot,
-            source,
-            if source.pipeline.writes_color() { window } else { depth },
+            (slot, source),
+            (formats, access.unwrap_or(TextureAccess::Slots)),
             uploader,
         )?;
+        prepared
+    }
+
+    /// How an effect can use the texture table, if it can.
+    fn table_access(
+        &mut self,
+        source: &EffectSource,
+        device: &Arc<Device>,
+    ) -> Option<TextureAccess> {
+        let pipeline = Some(&source.pipeline).filter(|_| device.adapter.table_capacity > 0)?;
+        if !pipeline.is_material {
+            let is_built_in =
+                pipeline.draws_sprites && pipeline.fragment == built_in_shader!("sprite.frag");
+            return is_built_in.then_some(TextureAccess::Either);
+        }
+        let mut entries = [0; MAPS];
+        for &TextureBinding { used, texture, sampler, as_data } in &source.bindings.textures {
+            entries[used.slot as usize] = self.table_entry(texture, (sampler, as_data), device)?;
+        }
+        Some(TextureAccess::Table(entries))
+    }
+
+    fn table_entry(
+        &mut self,
+        slot: Option<u32>,
+        read: (Sampler, bool),
+        device: &Arc<Device>,
+    ) -> Option<u16> {
+        let texture = slot.map_or(self.white.as_mut(), |slot| self.textures.get_mut(slot))?;
+        self.texture_table.entry(texture, read, (device, &mut self.samplers))
+    }
+
+    /// Puts the textures of a frame's sprites in the table, as far as they can go there.
+    pub fn enter_sprites(&mut self, materials: &[SpriteMaterial], device: &Arc<Device>) {
+        self.sprite_entries.clear();
+        for material in materials.iter().filter(|_| device.adapter.table_capacity > 0) {
+            // A sprite's texels are fetched, so any sampler will do.
+            let mut entry = |which: usize| match &material.textures[which] {
+                Some(it) => self.table_entry(Some(it.slot()), (Sampler::default(), false), device),
+                None => Some(0),
+            };
+            let entries = material.effect.is_none().then(|| Some([entry(0)?, entry(1)?]));
+            self.sprite_entries.push(entries.flatten());
+        }
+    }
+
+    fn prepare_textures(&mut self, source: &EffectSource, uploader: &mut Uploader) -> Result<()> {
         for binding in &source.bindings.textures {
             match binding.texture {
                 None if self.white.is_none() => {
@@ -125,14 +198,15 @@ impl GpuResources {
             .inspect_err(|_| uploader.retire(entry.take()))
     }
 
-    /// The texture in a slot of the store, or the white one.
-    pub fn texture(&self, slot: Option<u32>) -> Option<&GpuTexture> {
-        slot.map_or(self.white.as_ref(), |slot| self.textures.get(slot))
-    }
-
     pub fn records(&self) -> Records<'_> {
         let (meshes, extents, effects) =
             (&self.pool.records, &self.pool.extents, &self.effects.records);
-        Records { meshes, extents, effects, version: self.pool.version + self.effects.version }
+        Records {
+            meshes,
+            extents,
+            effects,
+            sprite_entries: &self.sprite_entries,
+            version: self.pool.version + self.effects.version,
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! A texture or a target on the GPU. Between frames and between uploads, it is ready to be sampled.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
+use super::TableEntry;
 use crate::renderer::data::{TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Region;
@@ -21,6 +23,9 @@ pub(crate) struct GpuTexture {
     pub shape: TextureShape,
     /// Whether it is an sRGB target that has been blended into, which multiplies colours by their alpha.
     pub is_premultiplied: bool,
+    /// Unlike a slot or a Vulkan handle, it is never used again.
+    pub serial: u64,
+    pub(super) table_entries: Vec<TableEntry>,
 }
 
 impl GpuTexture {
@@ -45,6 +50,7 @@ impl GpuTexture {
     }
 
     pub fn new(device: &Arc<Device>, data: &TextureData) -> Result<Self> {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
         let (shape, adapter) = (data.shape, &device.adapter);
         let (format, samples) = (adapter.format(shape.format), adapter.samples(shape.samples));
         let drawn = ImageSpec::attachment(shape.size, format, samples);
@@ -63,11 +69,17 @@ impl GpuTexture {
             image,
             data_copy: None,
             is_premultiplied: false,
+            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            table_entries: Vec::new(),
             multisampled: (shape.samples > 1)
                 .then(|| Image::new(device, drawn.with_usage(Usage::TRANSFER_DST)))
                 .transpose()?,
             shape,
         })
+    }
+
+    pub fn view(&self, as_data: bool) -> vk::ImageView {
+        *self.data_copy.as_ref().filter(|_| as_data).unwrap_or(&self.image).view
     }
 
     /// After a failure here or in [`Self::write`], the image's layout is unknown.

@@ -1,0 +1,98 @@
+//! The draws of a view that keep an order: by phase, then from back to front, then as submitted.
+
+use crate::renderer::records::Phase;
+use crate::renderer::util::{Collection, Footprint};
+
+pub(super) const ORDERED_PHASES: [Phase; 3] = [Phase::Unblended, Phase::Blended, Phase::Overlay];
+
+/// Fewer draws than this are sorted by comparing them.
+const RADIX_SORT_FROM: usize = 512;
+const DIGIT_BITS: u32 = 11;
+
+#[derive(Default)]
+pub(super) struct BackToFront {
+    /// For each phase. A key is a depth's key above a draw's number.
+    keys: [Vec<u64>; 3],
+    /// Each frozen queue's key, with the number of the draw that it came before, and its own number.
+    frozen: Vec<(Phase, u64, u32)>,
+    spare: Vec<u64>,
+}
+
+pub(super) enum Ordered<'a> {
+    /// The low half of each is a draw's number.
+    Draws(&'a [u64]),
+    Frozen(u32, Phase),
+}
+
+fn key(depth: u32, draw: u32) -> u64 {
+    u64::from(depth) << 32 | u64::from(draw)
+}
+
+impl BackToFront {
+    #[inline]
+    pub fn add(&mut self, phase: Phase, depth: u32, draw: u32) {
+        let depth = if phase == Phase::Overlay { 0 } else { depth };
+        self.keys[phase as usize - 1].push(key(depth, draw));
+    }
+
+    pub fn add_frozen(&mut self, phase: Phase, depth: u32, (draws_before, number): (u32, u32)) {
+        let depth = if phase == Phase::Overlay { 0 } else { depth };
+        self.frozen.push((phase, key(depth, draws_before), number));
+    }
+
+    pub fn tests_depth(&self) -> bool {
+        self.keys[..2].iter().any(|it| !it.is_empty())
+            || self.frozen.iter().any(|it| it.0 != Phase::Overlay)
+    }
+
+    /// Takes them all out, in order.
+    pub fn drain(&mut self, mut visit: impl FnMut(Ordered)) {
+        self.frozen.sort_unstable();
+        for (keys, phase) in self.keys.iter_mut().zip(ORDERED_PHASES) {
+            sort(keys, &mut self.spare);
+            let mut rest = &keys[..];
+            for &(_, key, number) in self.frozen.iter().filter(|it| it.0 == phase) {
+                let (before, after) = rest.split_at(rest.partition_point(|&it| it < key));
+                visit(Ordered::Draws(before));
+                visit(Ordered::Frozen(number, phase));
+                rest = after;
+            }
+            visit(Ordered::Draws(rest));
+            keys.clear();
+        }
+        self.frozen.clear();
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        let keys = self.keys.iter().chain([&self.spare]).map(|it| it.footprint());
+        self.frozen.footprint() + keys.sum()
+    }
+}
+
+/// Keys that came as their draws were submitted need only a stable sort of their depths.
+fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
+    if keys.len() < RADIX_SORT_FROM || keys.is_sorted() || !keys.is_sorted_by_key(|&it| it as u32) {
+        return keys.sort_unstable();
+    }
+    let digit = |key: u64, place: usize| {
+        (key >> (32 + DIGIT_BITS * place as u32)) as usize % (1 << DIGIT_BITS)
+    };
+    let mut counts = [[0_u32; 1 << DIGIT_BITS]; 3];
+    for &key in &*keys {
+        (0..3).for_each(|place| counts[place][digit(key, place)] += 1);
+    }
+    spare.resize(keys.len(), 0);
+    let mut pass = |place: usize, from: &[u64], to: &mut [u64]| {
+        let (starts, mut end) = (&mut counts[place], 0);
+        starts.iter_mut().for_each(|it| end += std::mem::replace(it, end));
+        for &key in from {
+            let start = &mut starts[digit(key, place)];
+            to[*start as usize] = key;
+            *start += 1;
+        }
+    };
+    pass(0, keys, spare);
+    pass(1, spare, keys);
+    pass(2, keys, spare);
+    keys.copy_from_slice(spare);
+}

@@ -1,0 +1,76 @@
+//! A buffer of one frame in flight, which grows when a frame needs more.
+
+use std::sync::Arc;
+
+use ash::vk::{self, BufferUsageFlags as Usage};
+use gpu_allocator::MemoryLocation;
+
+use crate::renderer::error::Result;
+use crate::renderer::vulkan::device::{Buffer, Device};
+
+/// What each starts at.
+pub(crate) const MIN_STREAM_BYTES: usize = 4096;
+
+const ACTION: &str = "making room for a frame's draws";
+
+pub(crate) struct Stream {
+    pub buffer: Buffer,
+    usage: Usage,
+    location: MemoryLocation,
+}
+
+impl Stream {
+    pub fn new(
+        device: &Arc<Device>,
+        bytes: usize,
+        usage: Usage,
+        location: MemoryLocation,
+    ) -> Result<Self> {
+        let buffer = Buffer::new(device, bytes, usage, location, ACTION)?;
+        Ok(Self { buffer, usage, location })
+    }
+
+    pub fn mapped(device: &Arc<Device>, usage: Usage) -> Result<Self> {
+        Self::new(device, MIN_STREAM_BYTES, usage, MemoryLocation::CpuToGpu)
+    }
+
+    /// Returns whether that took a new buffer, which has none of the old one's contents.
+    pub fn reserve(&mut self, device: &Arc<Device>, bytes: usize) -> Result<bool> {
+        let grows = bytes > self.buffer.size();
+        if grows {
+            self.buffer =
+                Buffer::new(device, bytes + bytes / 4, self.usage, self.location, ACTION)?;
+        }
+        Ok(grows)
+    }
+
+    /// The first bytes of a mapped one.
+    pub fn bytes(&mut self, count: usize) -> &mut [u8] {
+        &mut self.buffer.mapped()[..count]
+    }
+
+    /// Both of those.
+    pub fn room(&mut self, device: &Arc<Device>, bytes: usize) -> Result<&mut [u8]> {
+        self.reserve(device, bytes).map(|_| self.bytes(bytes))
+    }
+
+    /// Points a binding of a set that is not in use at so many of its bytes, or at all that the device can reach.
+    pub fn write_descriptor(
+        &self,
+        device: &Device,
+        (set, binding): (vk::DescriptorSet, u32),
+        kind: vk::DescriptorType,
+        bytes: usize,
+    ) {
+        let most = device.adapter.properties.limits.max_storage_buffer_range;
+        let range = (bytes.min(self.buffer.size()) as u64).min(most.into());
+        let buffers = [vk::DescriptorBufferInfo::default().buffer(self.buffer.raw()).range(range)];
+        let write = vk::WriteDescriptorSet::default()
+            .dst_set(set)
+            .dst_binding(binding)
+            .descriptor_type(kind)
+            .buffer_info(&buffers);
+        // SAFETY: the caller's promise. The range is within the buffer.
+        unsafe { device.update_descriptor_sets(&[write], &[]) }
+    }
+}
