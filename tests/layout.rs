@@ -186,7 +186,7 @@ fn whatever_is_public_is_named_in_the_manual_or_an_example() {
 
 #[test]
 fn the_committed_spirv_is_of_todays_shaders() {
-    let sources = ["vert", "frag", "glsl"].into_iter().flat_map(|it| files("shaders", it));
+    let sources = ["vert", "frag", "comp", "glsl"].into_iter().flat_map(|it| files("shaders", it));
     let line = |path: PathBuf| {
         format!(
             "{:08x} {}",

@@ -38,6 +38,8 @@ fn live_bytes() -> usize {
 fn draw_many(frame: &mut Frame, mesh: &Mesh, effects: &[Effect], number: usize, draws: usize) {
     for draw in number..number + draws {
         let place = Transform::at(0.0, 0.0, 0.01 * (draw % 97) as f32).scaled(0.01);
+        // The budget is for draws that share no basis.
+        let place = place.rotated([0.0, 0.0, 1.0], (draw % 2) as f32);
         frame.draw(mesh, &effects[draw % effects.len()], place);
     }
 }
@@ -167,7 +169,7 @@ fn the_budget_predicts_the_memory_of_a_frame() {
     let (effects, few, many) = ([stage.plain.clone()], 1 << 13, 1 << 16);
     let mut measure = |draws| {
         // Two frames at a time, so that both snapshots are used.
-        while stage.renderer.stats().cpu_memory.used_bytes < 2 * 56 * draws + 1 {
+        while stage.renderer.stats().cpu_memory.used_bytes < 2 * 64 * draws + 1 {
             run_frames(&mut stage, &effects, 4, draws);
             stage.renderer.wait_idle().unwrap();
         }

@@ -34,7 +34,8 @@ struct SizeChange {
 }
 
 /// Entries that earlier releases had under other names: then, and now.
-const RENAMED: [(&str, &str); 16] = [
+const RENAMED: [(&str, &str); 17] = [
+    ("DrawList.instances", "DrawList.records"),
     ("EffectBlock.geometry", "EffectBlock.format"),
     ("EffectBlock.purpose", "EffectBlock.kind"),
     ("EffectData.is_material", "EffectData.material"),

@@ -3,6 +3,7 @@
 mod diff;
 mod explain;
 mod labels;
+mod lists;
 mod malformed;
 mod privacy;
 mod replay;

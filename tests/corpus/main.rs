@@ -116,8 +116,16 @@ fn each_size_is_compared_or_gone(release: &str) {
     assert_eq!(changes.clone().count(), entries);
 
     // What was only renamed is still compared.
-    const GONE: [&str; 4] = [
+    const GONE: [&str; 12] = [
+        "DrawList.pair_numbers",
+        "DrawList.pairs",
         "MeshData.family",
+        "Pairs",
+        "Pairs.effects",
+        "Pairs.forgotten",
+        "Pairs.meshes",
+        "Pairs.slots",
+        "Pairs.table",
         "SnapshotView.first_draw",
         "SnapshotView.first_frozen",
         "SnapshotView.first_sprite",

@@ -1,6 +1,7 @@
 //! The bare renderer, judged by its pixels.
 
 mod bad_input;
+mod batching;
 mod cameras;
 mod colors;
 mod drawing;
@@ -10,6 +11,7 @@ mod effects;
 mod frames;
 #[cfg(feature = "glsl")]
 mod glsl;
+mod lists;
 mod maps;
 mod materials;
 mod meshes;

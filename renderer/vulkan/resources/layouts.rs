@@ -12,10 +12,10 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind};
 use rustc_hash::FxHashMap;
 
-use super::table_layout;
 use crate::renderer::data::TextureUse;
 use crate::renderer::error::{Result, limits};
 use crate::renderer::records::{FrameConstants, LightBlock};
+use crate::renderer::shader::TEXTURE_TABLE;
 use crate::renderer::vulkan::device::{Device, Owned};
 
 /// How many bytes shaders can reach at each uniform binding of set 0.
@@ -104,5 +104,24 @@ pub(super) fn set_layout(
     }));
     let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
     // SAFETY: the description is valid.
+    device.own(unsafe { device.create_descriptor_set_layout(&info, None) }, ACTION)
+}
+
+/// The texture table is never updated after it is bound, but only such sets have high limits everywhere.
+fn table_layout(device: &Arc<Device>) -> Result<Owned<vk::DescriptorSetLayout>> {
+    use vk::DescriptorBindingFlags as Flags;
+    let bindings = [vk::DescriptorSetLayoutBinding::default()
+        .binding(TEXTURE_TABLE)
+        .descriptor_type(Kind::COMBINED_IMAGE_SAMPLER)
+        .descriptor_count(device.adapter.table_capacity)
+        .stage_flags(vk::ShaderStageFlags::FRAGMENT)];
+    let flags =
+        [Flags::PARTIALLY_BOUND | Flags::VARIABLE_DESCRIPTOR_COUNT | Flags::UPDATE_AFTER_BIND];
+    let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
+    let info = vk::DescriptorSetLayoutCreateInfo::default()
+        .flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL)
+        .bindings(&bindings)
+        .push_next(&mut flags);
+    // SAFETY: the description is valid, and a table is asked for only where the device has these features.
     device.own(unsafe { device.create_descriptor_set_layout(&info, None) }, ACTION)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind};
 use slab::Slab;
 
-use super::{GpuTexture, Samplers, StaleRows};
+use super::{GpuTexture, Samplers, StaleRows, TableEntry};
 use crate::renderer::error::Result;
 use crate::renderer::math::Sampler;
 use crate::renderer::shader::TEXTURE_TABLE;
@@ -24,14 +24,6 @@ pub(crate) struct TextureTable {
     stale: StaleRows,
 }
 footprint!(TextureTable: entries, stale);
-
-/// One of a texture's entries.
-#[derive(Clone, Copy)]
-pub(crate) struct TableEntry {
-    sampler: Sampler,
-    as_data: bool,
-    number: u16,
-}
 
 /// One frame's copy of the table.
 pub(crate) struct TableSet {
@@ -120,23 +112,4 @@ impl TableSet {
         let set = unsafe { device.allocate_descriptor_sets(&info) }.context(ACTION)?[0];
         Ok(Self { set, entries: count as usize, _pool: pool })
     }
-}
-
-/// The table is never updated after it is bound, but only such sets have high limits everywhere.
-pub(super) fn table_layout(device: &Arc<Device>) -> Result<Owned<vk::DescriptorSetLayout>> {
-    use vk::DescriptorBindingFlags as Flags;
-    let bindings = [vk::DescriptorSetLayoutBinding::default()
-        .binding(TEXTURE_TABLE)
-        .descriptor_type(Kind::COMBINED_IMAGE_SAMPLER)
-        .descriptor_count(device.adapter.table_capacity)
-        .stage_flags(vk::ShaderStageFlags::FRAGMENT)];
-    let flags =
-        [Flags::PARTIALLY_BOUND | Flags::VARIABLE_DESCRIPTOR_COUNT | Flags::UPDATE_AFTER_BIND];
-    let mut flags = vk::DescriptorSetLayoutBindingFlagsCreateInfo::default().binding_flags(&flags);
-    let info = vk::DescriptorSetLayoutCreateInfo::default()
-        .flags(vk::DescriptorSetLayoutCreateFlags::UPDATE_AFTER_BIND_POOL)
-        .bindings(&bindings)
-        .push_next(&mut flags);
-    // SAFETY: the description is valid, and a table is asked for only where the device has these features.
-    device.own(unsafe { device.create_descriptor_set_layout(&info, None) }, ACTION)
 }

@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::TableEntry;
 use crate::renderer::data::{TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::math::Region;
+use crate::renderer::math::{Region, Sampler};
 use crate::renderer::plan::Access;
 use crate::renderer::vulkan::device::{Device, Image, ImageSpec, Uploader};
 
@@ -26,6 +25,14 @@ pub(crate) struct GpuTexture {
     /// Unlike a slot or a Vulkan handle, it is never used again.
     pub serial: u64,
     pub(super) table_entries: Vec<TableEntry>,
+}
+
+/// One of a texture's entries in the texture table.
+#[derive(Clone, Copy)]
+pub(super) struct TableEntry {
+    pub sampler: Sampler,
+    pub as_data: bool,
+    pub number: u16,
 }
 
 impl GpuTexture {

@@ -9,6 +9,7 @@ mod recovery;
 mod scene;
 mod seam;
 mod sweep;
+mod tables;
 
 use libtest_mimic::Trial;
 
@@ -37,17 +38,28 @@ const ISOLATED: &[(&str, fn())] = named![
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
     devices::labels_become_debug_names,
     devices::synchronization_validation_reports_a_deliberate_hazard,
+    tables::without_descriptor_indexing_a_batch_ends_where_its_textures_change,
+];
+
+/// These need descriptor indexing, which Debian 12's lavapipe lacks. So they run only with `--ignored`, as
+/// `scripts/test --all` gives it on a newer driver.
+const WITH_INDEXING: &[(&str, fn())] = named![
+    tables::a_thousand_textures_share_a_command,
+    tables::textures_that_a_full_table_has_no_room_for_are_bound_in_slots,
+    tables::indexed_textures_give_the_pixels_of_those_in_slots,
 ];
 
 const SWEEP_PARTS: usize = 2;
 
 pub fn tests() -> Vec<Trial> {
-    let isolated = ISOLATED.iter().map(|&(name, _)| {
+    let trial = |&(name, _): &(&'static str, _)| {
         Trial::test(name, || {
             run(&mut fixture(name, "")).succeeded();
             Ok(())
         })
-    });
+    };
+    let with_indexing = WITH_INDEXING.iter().map(|it| trial(it).with_ignored_flag(true));
+    let isolated = ISOLATED.iter().map(trial).chain(with_indexing);
     let sweeps = (0..SWEEP_PARTS).map(|part| {
         Trial::test(
             format!("sweep::every_failure_ends_in_recovery_or_an_error_{part}"),
@@ -80,5 +92,10 @@ pub fn run_here(name: &str) -> bool {
         sweep::run(part.parse().unwrap(), SWEEP_PARTS);
         return true;
     }
-    ISOLATED.iter().find(|test| test.0 == name).inspect(|test| test.1()).is_some()
+    ISOLATED
+        .iter()
+        .chain(WITH_INDEXING)
+        .find(|test| test.0 == name)
+        .inspect(|test| test.1())
+        .is_some()
 }

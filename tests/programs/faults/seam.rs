@@ -18,7 +18,7 @@ pub const STALE: Code = Code::ERROR_OUT_OF_DATE_KHR;
 pub const SUBOPTIMAL: Code = Code::SUBOPTIMAL_KHR;
 
 /// The calls that are watched, each with the failures that the sweep gives it.
-pub const CALLS: [(&str, &[Code]); 64] = [
+pub const CALLS: [(&str, &[Code]); 66] = [
     ("vkEnumerateInstanceVersion", &[HOST_MEMORY]),
     ("vkEnumerateInstanceExtensionProperties", &[HOST_MEMORY]),
     ("vkEnumerateInstanceLayerProperties", &[HOST_MEMORY]),
@@ -45,6 +45,7 @@ pub const CALLS: [(&str, &[Code]); 64] = [
     ("vkGetPipelineCacheData", &[MEMORY]),
     ("vkCreatePipelineLayout", &[MEMORY]),
     ("vkCreateGraphicsPipelines", &[MEMORY]),
+    ("vkCreateComputePipelines", &[MEMORY]),
     ("vkCreateDescriptorSetLayout", &[MEMORY]),
     ("vkCreateDescriptorPool", &[MEMORY]),
     ("vkAllocateDescriptorSets", &[MEMORY]),
@@ -72,6 +73,7 @@ pub const CALLS: [(&str, &[Code]); 64] = [
     ("vkGetPhysicalDeviceFeatures", &[]),
     ("vkGetPhysicalDeviceFeatures2", &[]),
     ("vkGetPhysicalDeviceProperties", &[]),
+    ("vkGetPhysicalDeviceProperties2", &[]),
     ("vkGetPhysicalDeviceFormatProperties", &[]),
     ("vkGetPhysicalDeviceMemoryProperties", &[]),
     ("vkGetBufferMemoryRequirements", &[]),

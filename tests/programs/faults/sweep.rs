@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, timestamps and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, timestamps and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -34,6 +34,8 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
         };
         let scene = Scene::new(renderer.resources())?;
         let unkept = renderer.resources().mesh(square(Color::RED).keep_source(false))?;
+        let speck = renderer.resources().mesh(MeshData::lit_rectangle(0.001, 0.001))?;
+        let material = renderer.resources().effect(Material::unlit().color_map(&scene.texture))?;
         for number in 0..3 {
             renderer.timeline().set_capacity(if number == 1 { 100 } else { 0 });
             if number == 1 {
@@ -49,6 +51,13 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 // It has to be read back.
                 drop(frame.capture());
                 frame.draw(&unkept, &scene.plain, Transform::IDENTITY);
+            }
+            if number == 1 {
+                // Enough, in two views, for the GPU to gather them.
+                (0..2048).for_each(|_| frame.draw(&speck, &material, Transform::IDENTITY));
+                let list = frame.list();
+                frame.begin_view(View::new());
+                frame.draw_list(list);
             }
             scene.draw(&mut frame);
             note(frame.submit())?;
