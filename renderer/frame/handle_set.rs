@@ -7,6 +7,9 @@ use crate::renderer::util::{footprint, prefetch_for_write};
 /// How many handles ahead to prefetch.
 const AHEAD: usize = 8;
 
+/// The first multiplier of the hash. Its powers are the next ones.
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
 pub(crate) trait Drawable: Clone {
     fn address(&self) -> usize;
     fn slot(&self) -> u32;
@@ -43,7 +46,8 @@ pub(super) struct Entry {
     /// 0 if the entry is free.
     address: usize,
     pub index: u32,
-    pub format: u16,
+    /// Widened, so that an entry has no padding and a table is cleared in one go.
+    pub format: u32,
 }
 
 #[derive(Debug)]
@@ -53,6 +57,11 @@ pub(crate) struct HandleSet<T> {
     pub slots: Vec<u32>,
     /// Placed by hash, with linear probing. Its length is a power of two.
     table: Vec<Entry>,
+    /// Handles made one after another have evenly spaced addresses, which some multipliers scatter perfectly and
+    /// a few pile up. So one that does worse than chance is replaced.
+    multiplier: u64,
+    /// How far the entries lie past their places, in all.
+    displacement: usize,
     /// The handles before this one are not in the table.
     forgotten: usize,
     /// Where the shared blocks of the last frame's handles were. Frames are alike, so these are worth prefetching.
@@ -62,8 +71,16 @@ footprint!(HandleSet<T>: handles, slots, table, last_addresses);
 
 impl<T> Default for HandleSet<T> {
     fn default() -> Self {
-        let (handles, slots, table, forgotten, last_addresses) = Default::default();
-        Self { handles, slots, table, forgotten, last_addresses }
+        let (handles, slots, table, displacement, forgotten, last_addresses) = Default::default();
+        Self {
+            handles,
+            slots,
+            table,
+            multiplier: GOLDEN_RATIO,
+            displacement,
+            forgotten,
+            last_addresses,
+        }
     }
 }
 
@@ -71,9 +88,15 @@ impl<T: Drawable> HandleSet<T> {
     pub const BYTES_PER_HANDLE: usize =
         size_of::<(T, usize)>() + size_of::<u32>() + 2 * size_of::<Entry>();
 
+    /// Addresses decide only where a handle sits in the table, never the order of anything drawn.
+    #[inline(always)]
+    fn hash(&self, address: usize) -> usize {
+        ((address as u64).wrapping_mul(self.multiplier) >> 36) as usize
+    }
+
     #[inline(always)]
     pub(super) fn find(&self, handle: &T) -> Option<&Entry> {
-        let (mask, mut place) = (self.table.len().checked_sub(1)?, hash(handle.address()));
+        let (mask, mut place) = (self.table.len().checked_sub(1)?, self.hash(handle.address()));
         loop {
             let entry = &self.table[place & mask];
             if entry.address == handle.address() {
@@ -94,20 +117,20 @@ impl<T: Drawable> HandleSet<T> {
         let index = self.handles.len();
         self.handles.push(handle.clone());
         self.slots.push(handle.slot());
-        if self.wanted_entries() > self.table.len() {
-            self.grow_table();
+        if self.wanted_entries() > self.table.len() || self.displacement > 4 * index {
+            self.rebuild_table();
         } else {
             self.enter(index);
         }
         if let Some(&soon) = self.last_addresses.get(index + AHEAD) {
             prefetch_block(soon);
-            prefetch_for_write(&self.table[hash(soon) & (self.table.len() - 1)], 0);
+            prefetch_for_write(&self.table[self.hash(soon) & (self.table.len() - 1)], 0);
         }
         index as u32
     }
 
     #[cold]
-    fn grow_table(&mut self) {
+    fn rebuild_table(&mut self) {
         self.empty_table();
         (self.forgotten..self.handles.len()).for_each(|index| self.enter(index));
     }
@@ -121,11 +144,16 @@ impl<T: Drawable> HandleSet<T> {
     /// until they crowd the cache.
     fn wanted_entries(&self) -> usize {
         let handles = self.handles.len() - self.forgotten;
-        (16 * handles).min(4096).max(2 * handles)
+        (64 * handles).min(4096).max(2 * handles)
     }
 
     /// It takes the size for the handles that it had, and keeps its storage.
     fn empty_table(&mut self) {
+        let handles = (self.handles.len() - self.forgotten) as u64;
+        let by_chance = handles * handles / (self.table.len() as u64 + 1) * 3 / 4;
+        if std::mem::take(&mut self.displacement) as u64 > by_chance {
+            self.multiplier = self.multiplier.wrapping_mul(GOLDEN_RATIO);
+        }
         self.table.clear();
         self.table.resize(self.wanted_entries().next_power_of_two(), Entry::default());
     }
@@ -133,12 +161,15 @@ impl<T: Drawable> HandleSet<T> {
     #[inline]
     fn enter(&mut self, index: usize) {
         let (handle, mask) = (&self.handles[index], self.table.len() - 1);
-        let mut place = hash(handle.address());
+        let mut place = self.hash(handle.address());
         while self.table[place & mask].address != 0 {
-            place += 1;
+            (place, self.displacement) = (place + 1, self.displacement + 1);
         }
-        self.table[place & mask] =
-            Entry { address: handle.address(), index: index as u32, format: handle.format() };
+        self.table[place & mask] = Entry {
+            address: handle.address(),
+            index: index as u32,
+            format: handle.format().into(),
+        };
     }
 
     /// Makes [`Self::find`] miss the handles so far, so that each is checked and added again.
@@ -162,18 +193,45 @@ impl<T: Drawable> HandleSet<T> {
     }
 }
 
-/// Addresses decide only where a handle sits in the table, never the order of anything drawn.
-#[inline(always)]
-fn hash(address: usize) -> usize {
-    // Handles made one after another have evenly spaced addresses. Folding the two halves of a
-    // wide product together scatters them, whatever the spacing.
-    let product = address as u128 * 0x9e37_79b9_7f4a_7c15;
-    (((product >> 64) as u64 ^ product as u64) >> 20) as usize
-}
-
 /// Its first fields, and the reference count before them.
 #[inline]
 fn prefetch_block(address: usize) {
     let count = std::ptr::without_provenance::<u8>(address - ARC_BYTES);
     [0, 3 * ARC_BYTES - 1].into_iter().for_each(|offset| prefetch_for_write(count, offset));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Drawable for usize {
+        fn address(&self) -> usize {
+            *self
+        }
+
+        fn slot(&self) -> u32 {
+            0
+        }
+
+        fn format(&self) -> u16 {
+            0
+        }
+    }
+
+    #[test]
+    fn addresses_of_any_spacing_are_found_again_and_never_pile_up() {
+        // The golden ratio scatters multiples of Fibonacci numbers worst.
+        for spacing in [32, 48, 4096, 16 * 987, 16 * 6765, 46_368] {
+            let mut set = HandleSet::default();
+            for count in [5000, 8, 64, 5000, 5000] {
+                let addresses = (1..=count).map(|it| it * spacing).zip(0..);
+                for (address, index) in addresses.clone().chain(addresses) {
+                    assert_eq!(set.find_or_insert(&address), index);
+                }
+                assert!(set.displacement <= 5 * count, "{spacing}: {}", set.displacement);
+                set.clear();
+                assert!(set.find(&spacing).is_none());
+            }
+        }
+    }
 }

@@ -49,8 +49,7 @@ impl BackToFront {
     pub fn drain(&mut self, mut visit: impl FnMut(Ordered)) {
         self.frozen.sort_unstable();
         for (keys, phase) in self.keys.iter_mut().zip(ORDERED_PHASES) {
-            sort(keys, &mut self.spare);
-            let mut rest = &keys[..];
+            let mut rest = sorted(keys, &mut self.spare);
             for &(_, key, number) in self.frozen.iter().filter(|it| it.0 == phase) {
                 let (before, after) = rest.split_at(rest.partition_point(|&it| it < key));
                 visit(Ordered::Draws(before));
@@ -70,9 +69,10 @@ impl BackToFront {
 }
 
 /// Keys that came as their draws were submitted need only a stable sort of their depths.
-fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
+fn sorted<'a>(keys: &'a mut [u64], spare: &'a mut Vec<u64>) -> &'a [u64] {
     if keys.len() < RADIX_SORT_FROM || keys.is_sorted() || !keys.is_sorted_by_key(|&it| it as u32) {
-        return keys.sort_unstable();
+        keys.sort_unstable();
+        return keys;
     }
     let digit = |key: u64, place: usize| {
         (key >> (32 + DIGIT_BITS * place as u32)) as usize % (1 << DIGIT_BITS)
@@ -94,5 +94,5 @@ fn sort(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     pass(0, keys, spare);
     pass(1, spare, keys);
     pass(2, keys, spare);
-    keys.copy_from_slice(spare);
+    spare
 }

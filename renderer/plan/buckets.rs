@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{BLOCK_DRAWS, BatchState, DrawCommand, Extent, Frustum};
 use crate::renderer::data::BoxExtents;
-use crate::renderer::frame::Snapshot;
+use crate::renderer::frame::{DrawList, Snapshot};
 use crate::renderer::math::Transform;
 use crate::renderer::records::{DrawRecord, EffectRecord, MeshRecord, Phase, Records};
 use crate::renderer::util::{footprint, prefetch};
@@ -188,6 +188,15 @@ impl Bucket {
         let is_culled = self.effect.frustum_culling && self.mesh.index_count > 0;
         let radius = if is_culled { self.mesh.bounds.radius } else { f32::INFINITY };
         Vec3::from(self.mesh.bounds.center).extend(radius)
+    }
+
+    /// That of a draw's bounds, in the world.
+    #[inline]
+    pub fn center(&self, draws: &DrawList, draw: usize) -> Vec3 {
+        Vec3::from(match self.mesh.bounds.center {
+            [0.0, 0.0, 0.0] => draws.records[draw].position,
+            center => draws.instance(draw).transform.transform_point(center),
+        })
     }
 
     pub fn extent(&self, transform: Transform, frustum: &Frustum) -> Extent {

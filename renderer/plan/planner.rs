@@ -156,7 +156,6 @@ impl ViewPlanner {
         for (block, bits) in self.pending.blocks.drain(..) {
             let mut seen = self.culler.cull((block, bits), frustum, all);
             self.plan.culled += (bits ^ seen).count_ones() as usize;
-            let mut depths = None;
             for place in ones(if self.has_other_routes { seen } else { 0 }) {
                 let (draw, bucket) =
                     (block * BLOCK_DRAWS + place, all.buckets.of_draws[block][place]);
@@ -167,15 +166,9 @@ impl ViewPlanner {
                         let extent = all.buckets.all[bucket as usize].extent(transform, frustum);
                         self.flat.add(draw as u32, (bucket, batch, phase), extent);
                     }
-                    Some(Route::Ordered(phase @ Phase::Overlay)) => {
-                        self.ordered.add(phase, 0, draw as u32)
-                    }
                     Some(Route::Ordered(phase)) => {
-                        let depths = depths.get_or_insert_with(|| {
-                            let fours = self.culler.spheres(block, all).fours.each_ref();
-                            fours.map(|it| frustum.back_to_front_keys(it))
-                        });
-                        self.ordered.add(phase, depths.as_flattened()[place], draw as u32);
+                        let center = all.buckets.all[bucket as usize].center(all.draws, draw);
+                        self.ordered.add(phase, frustum.back_to_front(center), draw as u32);
                     }
                     Some(Route::Nowhere) | None => {}
                 }

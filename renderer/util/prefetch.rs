@@ -32,6 +32,6 @@ pub(crate) fn prefetch_for_write<T>(pointer: *const T, ahead: usize) {
 /// Pushes onto an array that is much larger than the cache.
 #[inline(always)]
 pub(crate) fn push_prefetched<T>(array: &mut Vec<T>, item: T) {
-    prefetch_for_write(array.as_ptr_range().end, 1024);
+    prefetch_for_write(array.as_ptr_range().end, 4096);
     array.push(item);
 }
