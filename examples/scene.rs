@@ -100,15 +100,12 @@ impl Scene {
             frame.draw(&self.ball, metal, ball.tinted(hue));
         }
     }
+}
 
-    fn draw_lit(&self, frame: &mut Frame, sun: Vec3, time: f32) {
-        let lamp = Vec3::new(0.0, 1.2 + 0.4 * time.sin(), 0.0);
-        frame.add_light(Light::directional(-sun, Color::hex(0xfff0dd), 1.1));
-        frame.add_light(Light::point(lamp, LAMP, 2.5));
-        frame.add_light(Light::ambient(Color::hex(0x90a8e0), 0.3));
-        self.draw_objects(frame, self.looks.each_ref(), time);
-        frame.draw(&self.ball, &self.glow, Transform::IDENTITY.scaled(0.5).translated(lamp));
-    }
+fn add_lights(frame: &mut Frame, sun: Vec3, lamp: Vec3) {
+    frame.add_light(Light::directional(-sun, Color::hex(0xfff0dd), 1.1));
+    frame.add_light(Light::point(lamp, LAMP, 2.5));
+    frame.add_light(Light::ambient(Color::hex(0x90a8e0), 0.3));
 }
 
 impl Game for Scene {
@@ -141,7 +138,11 @@ impl Game for Scene {
 
         let camera = Camera::perspective(0.8, 0.5, 50.0).look_at(eye, Vec3::ZERO);
         frame.begin_view(View::new().target(&self.picture).camera(camera).background(SKY));
-        self.draw_lit(frame, sun, time);
+        let lamp = Vec3::new(0.0, 1.2 + 0.4 * time.sin(), 0.0);
+        add_lights(frame, sun, lamp);
+        self.draw_objects(frame, self.looks.each_ref(), time);
+        frame.draw(&self.ball, &self.glow, Transform::IDENTITY.scaled(0.5).translated(lamp));
+        let world = frame.list();
 
         frame.begin_view(View::new());
         frame.draw_fullscreen(&self.post);
@@ -150,7 +151,8 @@ impl Game for Scene {
         let from_above = Camera::orthographic(26.0, 0.0, 30.0).look_at(20.0 * UP, Vec3::ZERO);
         let corner = Region::new(12, 12, side, side);
         frame.begin_view(View::new().viewport(corner).camera(from_above).background(Color::BLACK));
-        self.draw_lit(frame, sun, time);
+        add_lights(frame, sun, lamp);
+        frame.draw_list(world);
         let half_view = 0.5 * eye.cross(UP);
         let sight = [half_view, eye, -half_view].map(|at| ColorVertex::new(at, Color::YELLOW));
         frame.draw_transient(&sight, &[0, 1, 1, 2], &self.lines, Transform::IDENTITY);
