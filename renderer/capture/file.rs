@@ -124,7 +124,7 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
 
 fn checked(mut contents: Contents) -> Result<Capture> {
     contents.check_references().map_err(cannot_be_drawn)?;
-    contents.normalize();
+    contents.normalize().map_err(cannot_be_drawn)?;
     let capture = Capture(Arc::new(contents));
     dry_run(&capture).map(|()| capture).map_err(cannot_be_drawn)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::errors::error;
 use super::format::{Contents, Draw, FrozenDraw, Items, List, Run, Settings, Sprite, View};
-use crate::renderer::error::Result;
+use crate::renderer::error::{DrawError, Result, limits};
 
 /// The objects of one run.
 pub(super) struct RunItems<'a> {
@@ -22,7 +22,7 @@ impl View {
     pub(super) fn runs(&self, numbers: Range<u32>) -> impl Iterator<Item = RunItems<'_>> {
         numbers.map(|number| {
             let run = self.runs.get(number as usize).copied().unwrap_or(Run::FIRST);
-            let end = self.runs.get(number as usize + 1).map_or(self.lengths(), |it| it.starts);
+            let end = self.starts(number + 1);
             let [draws, sprites, frozen] =
                 [0, 1, 2].map(|n| run.starts[n] as usize..end[n] as usize);
             let Items { draws: all_draws, sprites: all_sprites } = &self.items;
@@ -33,6 +33,12 @@ impl View {
                 run,
             }
         })
+    }
+
+    /// Those of a run, or of the one past the last.
+    fn starts(&self, run: u32) -> [u32; 3] {
+        let missing = if run == 0 { Run::FIRST.starts } else { self.lengths() };
+        self.runs.get(run as usize).map_or(missing, |it| it.starts)
     }
 
     fn lengths(&self) -> [u32; 3] {
@@ -76,7 +82,19 @@ impl Contents {
                 return Err(error("a view's lists are not runs of earlier views, in order"));
             }
         }
+        if self.listed() > limits::MAX_LISTED {
+            return Err(error(DrawError::TooManyListed.to_string()));
+        }
         Ok(())
+    }
+
+    /// What its lists count for, as in a frame.
+    fn listed(&self) -> usize {
+        let counts = self.views.iter().flat_map(|it| &it.lists).map(|&List { view, runs }| {
+            let [start, end] = runs.map(|run| self.views[view as usize].starts(run));
+            (0..3).map(|n| end[n] - start[n]).sum::<u32>().max(runs[1] - runs[0]) as usize
+        });
+        counts.fold(0, usize::saturating_add)
     }
 
     fn runs_of<'a>(&'a self, view: &'a View) -> impl Iterator<Item = RunItems<'a>> {
@@ -99,7 +117,12 @@ impl Contents {
     }
 
     /// Gives each view a copy of what it draws, and nothing else.
-    pub(super) fn unshare(&mut self) {
+    pub(super) fn unshare(&mut self) -> Result<()> {
+        if self.listed() > limits::MAX_CAPTURE_BYTES / size_of::<Draw>().max(size_of::<Sprite>()) {
+            return Err(error(
+                "a view samples its own target, and its lists are too long to be copied without that",
+            ));
+        }
         let copy = |view: &View| {
             let (mut items, mut frozen) = (Items::default(), Vec::new());
             for it in self.runs_of(view) {
@@ -116,5 +139,30 @@ impl Contents {
             View { settings, items, frozen, runs: Vec::new(), lists: Vec::new() }
         };
         self.views = self.views.iter().map(copy).collect();
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The first view has 2^16 frozen queues, and so many others each draw these runs of it.
+    fn contents(views: usize, runs: [u32; 2]) -> Contents {
+        let mark = FrozenDraw { queue: 0, draws_before: 0, sprites_before: 0, clip: None };
+        let first = View { frozen: vec![mark; 1 << 16], ..View::default() };
+        let other = View { lists: vec![List { view: 0, runs }], ..View::default() };
+        Contents { views: [vec![first], vec![other; views]].concat(), ..Contents::default() }
+    }
+
+    #[test]
+    fn lists_that_are_missing_or_would_take_too_much_are_refused_before_they_are_copied() {
+        let refusal = |result: Result<()>| result.unwrap_err().to_string();
+        for runs in [[1, 0], [0, 2], [0, u32::MAX]] {
+            assert!(refusal(contents(1, runs).check_lists()).contains("not runs of earlier views"));
+        }
+        assert!(refusal(contents(1025, [0, 1]).check_lists()).contains("67108864 objects"));
+        contents(1024, [0, 1]).check_lists().unwrap();
+        assert!(refusal(contents(1024, [0, 1]).unshare()).contains("too long to be copied"));
     }
 }

@@ -2,11 +2,12 @@
 //! A live call may be stricter than the one that a file was written from, and must not lock it out.
 
 use super::format::{Contents, Effect, Items, Queue, Settings, SpriteMaterial, View};
+use crate::renderer::error::Result;
 use crate::renderer::records::Phase;
 
 impl Contents {
     /// Its references must have been checked.
-    pub(super) fn normalize(&mut self) {
+    pub(super) fn normalize(&mut self) -> Result<()> {
         let frozen = self.views.iter_mut().flat_map(|it| &mut it.frozen).map(|it| &mut it.clip);
         for [_, _, width, height] in
             self.materials.iter_mut().map(|it| &mut it.clip).chain(frozen).flatten()
@@ -20,20 +21,20 @@ impl Contents {
                 Phase::of(state.compare.0, state.depth_write, blend.0)
             });
         }
-        self.leave_out_feedback();
+        self.leave_out_feedback()
     }
 
     /// An effect can be given its view's own target after its draws. The frame then leaves those out.
-    fn leave_out_feedback(&mut self) {
+    fn leave_out_feedback(&mut self) -> Result<()> {
         let has_feedback = |view: &View| {
             let targets = [view.settings.target, view.settings.depth_target];
             !view.settings.is_window()
                 && self.sampled_in(view).any(|it| targets.contains(&Some(it)))
         };
         if !self.views.iter().any(has_feedback) {
-            return;
+            return Ok(());
         }
-        self.unshare();
+        self.unshare()?;
         let Self { views, queues, effects, materials, .. } = self;
         for View { settings, items, frozen, .. } in
             views.iter_mut().filter(|it| !it.settings.is_window())
@@ -54,6 +55,7 @@ impl Contents {
             }
             filter.apply(items);
         }
+        Ok(())
     }
 }
 

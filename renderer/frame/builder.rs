@@ -247,6 +247,7 @@ impl Frame {
         if let Err(error) = self.resolve_versions() {
             self.first_error.get_or_insert(error);
         }
+        self.skip_feedback();
         self.snapshot.seal();
         if self.snapshot.has_sprites() {
             self.snapshot.sprite_effect = self.resources.sprite_effect();

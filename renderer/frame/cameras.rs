@@ -26,7 +26,7 @@ impl Frame {
         if !std::mem::replace(&mut self.open_view.has_camera, true) {
             self.parts_mut().iter_mut().for_each(set);
         } else if (constants.world_to_camera, constants.camera_to_projected) != matrices {
-            if self.snapshot.counts_in(self.snapshot.views.len() - 1).any(|it| it.0 > 0) {
+            if self.snapshot.counts_in_last().any(|it| it.0 > 0) {
                 self.begin_part();
             }
             // Depths from two cameras cannot be compared.
@@ -47,7 +47,7 @@ impl Frame {
         } else if !std::mem::replace(&mut self.open_view.has_camera_2d, true) {
             self.parts_mut().iter_mut().for_each(|part| part.camera_2d = camera);
         } else if self.view().camera_2d != camera {
-            if self.snapshot.counts_in(self.snapshot.views.len() - 1).any(|it| it.1 > 0) {
+            if self.snapshot.counts_in_last().any(|it| it.1 > 0) {
                 self.begin_part();
             }
             self.view_mut().camera_2d = camera;

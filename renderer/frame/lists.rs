@@ -1,9 +1,10 @@
 //! One submission for many views: lists of what was submitted, and the layers that views pick from them.
 
 use std::ops::Range;
+use std::panic::Location;
 
-use super::{Check, Frame, Snapshot, check_frozen, check_material};
-use crate::renderer::error::{DrawError, limits};
+use super::{Frame, ListCall, Snapshot, check_frozen, check_material};
+use crate::renderer::error::{DrawError, Error, limits};
 
 /// Names some of a frame's draws, sprites and frozen queues, so that other views can draw them too. It
 /// comes from [`Frame::list`], and lasts for that frame.
@@ -28,7 +29,7 @@ impl Frame {
     /// Makes the current view draw a list too, with its own camera, lights, culling and
     /// [layers](crate::View::layers). Nothing is copied.
     ///
-    /// A view draws each object once, and orders it by when it was submitted.
+    /// Under one camera a view draws each object once, and orders it by when it was submitted.
     ///
     /// ```no_run
     /// # use twinframe::prelude::*;
@@ -41,10 +42,25 @@ impl Frame {
     /// ```
     #[track_caller]
     pub fn draw_list(&mut self, list: ListId) {
-        match self.check_list(list) {
-            Ok(()) => self.snapshot.add_to_view(list.first_run..list.end_run),
-            Err(cause) => self.report(cause),
+        if list.frame != self.serial {
+            return self.report(DrawError::StaleList);
         }
+        let (runs, view) = (list.first_run..list.end_run, self.snapshot.views.len() - 1);
+        let all = self.snapshot.objects(runs.clone());
+        let listed =
+            self.listed + runs.len().max(all.draws.len() + all.sprites.len() + all.frozen.len());
+        if listed > limits::MAX_LISTED {
+            return self.report(DrawError::TooManyListed);
+        }
+        self.listed = listed;
+        if !self.view().targets.is_window() {
+            self.snapshot.list_calls.push(ListCall {
+                view,
+                runs: runs.clone(),
+                at: Location::caller(),
+            });
+        }
+        self.snapshot.add_to_view(view, runs);
     }
 
     /// Puts the draws, sprites and frozen queues that follow in the layers whose bits are set. A view
@@ -55,27 +71,31 @@ impl Frame {
         self.snapshot.set_layers(mask);
     }
 
-    fn check_list(&mut self, ListId { frame, first_run, end_run }: ListId) -> Check {
-        if frame != self.serial {
-            return Err(DrawError::StaleList);
+    /// Takes out each list that would sample its view's target. Only at the end of the frame is it known which
+    /// textures its draws have.
+    pub(super) fn skip_feedback(&mut self) {
+        let calls = std::mem::take(&mut self.snapshot.list_calls);
+        for calls in calls.chunk_by(|a, b| a.view == b.view) {
+            let is_skipped = self.feedback_test(calls[0].view);
+            let Some(&ListCall { view, at, .. }) = calls.iter().find(|it| is_skipped(it)) else {
+                continue;
+            };
+            let kept = Vec::from_iter(calls.iter().filter(|it| !is_skipped(it)));
+            drop(is_skipped);
+            self.snapshot.remove_lists(view);
+            kept.into_iter().for_each(|it| self.snapshot.add_to_view(view, it.runs.clone()));
+            self.first_error.get_or_insert(Error::Draw {
+                cause: DrawError::SamplesOwnTarget,
+                at,
+                label: None,
+            });
         }
-        if self.samples_own_target(first_run..end_run) {
-            return Err(DrawError::SamplesOwnTarget);
-        }
-        let all = self.snapshot.objects(first_run..end_run);
-        let listed = self.listed + all.draws.len() + all.sprites.len() + all.frozen.len();
-        if listed > limits::MAX_LISTED {
-            return Err(DrawError::TooManyListed);
-        }
-        self.listed = listed;
-        Ok(())
+        self.snapshot.list_calls = calls;
     }
 
-    fn samples_own_target(&self, runs: Range<u32>) -> bool {
-        let (view, Snapshot { draws, sprites, frozen, .. }) = (self.view(), &self.snapshot);
-        if view.targets.is_window() {
-            return false;
-        }
+    fn feedback_test(&self, view: usize) -> impl Fn(&ListCall) -> bool {
+        let Snapshot { views, draws, sprites, frozen, .. } = &self.snapshot;
+        let view = &views[view];
         let effect = |it: usize| view.targets.is_sampled_by(&draws.effects.handles[it]);
         let material = |it: usize| {
             check_material(&sprites.materials[it], &self.resources, &view.targets).is_err()
@@ -83,13 +103,17 @@ impl Frame {
         // There are far fewer of these than there are objects.
         let any_effect = (0..draws.effects.handles.len()).any(effect);
         let any_material = (0..sprites.materials.len()).any(material);
-        self.snapshot.objects_in(runs, view.layers).any(|all| {
-            any_effect && draws.records[all.draws].iter().any(|it| effect(it.effect as usize))
-                || any_material
-                    && sprites.records[all.sprites].iter().any(|it| material(it.material as usize))
-                || frozen[all.frozen]
-                    .iter()
-                    .any(|it| check_frozen(&it.queue, &view.targets).is_err())
-        })
+        move |call| {
+            self.snapshot.objects_in(call.runs.clone(), view.layers).any(|all| {
+                any_effect && draws.records[all.draws].iter().any(|it| effect(it.effect as usize))
+                    || any_material
+                        && sprites.records[all.sprites]
+                            .iter()
+                            .any(|it| material(it.material as usize))
+                    || frozen[all.frozen]
+                        .iter()
+                        .any(|it| check_frozen(&it.queue, &view.targets).is_err())
+            })
+        }
     }
 }

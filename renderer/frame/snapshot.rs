@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::panic::Location;
 
 use super::{DrawList, EffectVersions, Request, SpriteList, Targets, Transients};
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
@@ -25,6 +26,8 @@ pub struct Snapshot {
     pub(crate) runs: Vec<Run>,
     /// The lists that the views draw, as ranges of `runs`. A view's are in order, and apart.
     pub(crate) lists: Vec<Range<u32>>,
+    /// Those of views of textures, which `submit` checks.
+    pub(crate) list_calls: Vec<ListCall>,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
     pub(crate) versions: EffectVersions,
@@ -41,10 +44,10 @@ pub struct Snapshot {
     /// Which of the two snapshots this is.
     pub(crate) index: u8,
 }
-measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, runs, lists,
+measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, runs, lists, list_calls,
     views, lights, versions, screenshots, texture_reads, read_textures, pool_reads, captures,
     screen, changes, index);
-footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, views, lights, versions);
+footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, list_calls, views, lights, versions);
 
 /// Objects that were submitted one after another, in one view and the same layers. They are stored
 /// once, however many views draw them.
@@ -53,6 +56,14 @@ pub(crate) struct Run {
     /// Among the draws, the sprites and the frozen queues.
     pub starts: [u32; 3],
     pub layers: u32,
+}
+
+/// A call of [`Frame::draw_list`](crate::Frame::draw_list).
+#[derive(Debug)]
+pub(crate) struct ListCall {
+    pub view: usize,
+    pub runs: Range<u32>,
+    pub at: &'static Location<'static>,
 }
 
 /// The parts of the snapshot's arrays that some consecutive runs take.
@@ -220,13 +231,21 @@ impl Snapshot {
 
     /// The draws and the sprites of all its views, frozen ones too.
     pub(crate) fn counts(&self) -> (usize, usize) {
-        let all = (0..self.views.len()).flat_map(|view| self.counts_in(view));
+        let all = self.counts_in((0..self.views.len()).flat_map(|view| self.objects_of(view)));
         all.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
     }
 
-    /// The same for one view, in parts.
-    pub(super) fn counts_in(&self, view: usize) -> impl Iterator<Item = (usize, usize)> {
-        self.objects_of(view).flat_map(|Objects { draws, sprites, frozen }| {
+    /// The same for all that the last view was given, in any layer, in parts.
+    pub(super) fn counts_in_last(&self) -> impl Iterator<Item = (usize, usize)> {
+        let lists = self.lists_of(&self.views[self.views.len() - 1]);
+        self.counts_in(lists.iter().map(|runs| self.objects(runs.clone())))
+    }
+
+    fn counts_in(
+        &self,
+        all: impl Iterator<Item = Objects>,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        all.flat_map(|Objects { draws, sprites, frozen }| {
             let frozen = self.frozen[frozen].iter().map(FrozenDraw::layout);
             frozen.map(|it| (it.draws, it.sprites)).chain([(draws.len(), sprites.len())])
         })
@@ -262,9 +281,17 @@ impl Snapshot {
         }
     }
 
-    /// Makes the last view draw these runs too. Lists that meet become one.
-    pub(super) fn add_to_view(&mut self, mut runs: Range<u32>) {
-        let view = self.views.last_mut().expect("a frame starts with a view");
+    /// Leaves a view other than the first with only its own objects, as the last of all lists.
+    pub(super) fn remove_lists(&mut self, view: usize) {
+        let [start, end] =
+            [view - 1, view].map(|it| self.lists[self.views[it].lists.end as usize - 1].end);
+        self.views[view].lists = self.lists.len() as u32..self.lists.len() as u32 + 1;
+        self.lists.push(start..end);
+    }
+
+    /// Makes the view whose lists are the last draw these runs too. Lists that meet become one.
+    pub(super) fn add_to_view(&mut self, view: usize, mut runs: Range<u32>) {
+        let view = &mut self.views[view];
         let (first, own) = (view.lists.start as usize, &self.lists[view.lists.start as usize..]);
         let start = own.partition_point(|it| it.end < runs.start);
         let end = own.partition_point(|it| it.start <= runs.end);
@@ -304,6 +331,7 @@ impl Snapshot {
         self.sprites.clear();
         self.runs.clear();
         self.lists.clear();
+        self.list_calls.clear();
         self.views.clear();
         self.lights.clear();
         self.read_textures.clear();

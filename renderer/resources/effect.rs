@@ -249,14 +249,19 @@ impl Effect {
         let texture = |n| {
             undone(EffectValue::Texture(n)).map_or(now.texture_in(n), |it| it.old_texture.as_ref())
         };
+        let old_flags = undone(EffectValue::Constants).and_then(|it| it.old_flags);
+        let flags = now.material.map(|it| old_flags.unwrap_or(it));
         let spare = spare.filter(|spare| {
             let spare = spare.block.data.lock();
-            spare.has_settings_of(now)
+            flags == now.material
+                && spare.has_settings_of(now)
                 && (0..limits::MAX_TEXTURE_SLOTS).all(|n| spare.texture_in(n) == texture(n))
         });
         let copy = spare.cloned().map(Ok).unwrap_or_else(|| {
             let mut data = now.clone();
             (0..).zip(&mut data.slots).for_each(|(n, slot)| slot.texture = texture(n).cloned());
+            data.material = flags;
+            data.follow_material();
             self.block.owner.effect(data)
         })?;
         let constants =

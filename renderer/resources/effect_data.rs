@@ -31,7 +31,7 @@ pub struct EffectData {
     depth_write: Option<bool>,
     frustum_culling: bool,
     /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
-    material: Option<MaterialFlags>,
+    pub(super) material: Option<MaterialFlags>,
     /// If not, a material's alpha decides.
     names_blend: bool,
     /// Whether its material was given a colour that is none. Making the effect reports it.
@@ -274,7 +274,7 @@ impl EffectData {
         Some((fragment, if self.names_blend { self.pipeline.blend } else { blend }))
     }
 
-    fn follow_material(&mut self) {
+    pub(super) fn follow_material(&mut self) {
         if let Some(wanted) = self.material_pipeline(&self.constants) {
             (self.pipeline.fragment, self.pipeline.blend) = wanted;
         }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{EffectData, Resources, Texture};
+use super::{EffectData, MaterialFlags, Resources, Texture};
 use crate::renderer::error::limits;
 use crate::renderer::util::footprint;
 
@@ -49,6 +49,7 @@ pub(crate) struct Edit {
     /// Its index in the journal.
     pub number: usize,
     pub old_texture: Option<Texture>,
+    pub(super) old_flags: Option<MaterialFlags>,
     old_constants: Range<usize>,
 }
 
@@ -90,7 +91,14 @@ impl Journal {
         };
         self.old_constants.extend_from_slice(constants);
         let old_constants = start..self.old_constants.len();
-        self.edits.push(Edit { effect, value, number, old_texture, old_constants });
+        self.edits.push(Edit {
+            effect,
+            value,
+            number,
+            old_texture,
+            old_flags: old.material,
+            old_constants,
+        });
         EDIT_COUNT.fetch_add(1, Ordering::Relaxed);
     }
 

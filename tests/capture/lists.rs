@@ -69,3 +69,24 @@ fn a_list_is_stored_once() {
     });
     assert!(many < one + one / 10, "{one} {many}");
 }
+
+#[test]
+fn a_zeros_sign_in_a_shared_basis_makes_no_difference() {
+    let mut stage = Stage::new();
+    let (capture, _) = captured(&mut stage, |frame, square, plain| {
+        let mut queue = DrawQueue::new();
+        frame.draw(square, plain, Transform::IDENTITY);
+        queue.draw(
+            square,
+            plain,
+            Transform::from_rows([
+                [1.0, -0.0, 0.0, 0.0],
+                [0.0, 1.0, 0.0, 0.0],
+                [0.0, 0.0, 1.0, 0.0],
+            ]),
+        );
+        frame.draw_queue(&mut queue);
+    });
+    let mut replay = twinframe::Replay::new(&stage.resources, &capture).unwrap();
+    assert_eq!(capture.diff(&captured(&mut stage, |frame, _, _| replay.draw(frame)).0), [""; 0]);
+}

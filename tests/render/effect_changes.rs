@@ -150,3 +150,21 @@ fn the_copies_go_when_frames_stop_needing_them() {
     stage.renderer.wait_idle().unwrap();
     assert_eq!(stage.renderer.stats().effects, before);
 }
+
+#[test]
+fn a_material_that_changes_its_kind_leaves_earlier_draws_as_they_were() {
+    let mut stage = Stage::new();
+    let (square, material) =
+        (stage.mesh(MeshData::lit_rectangle(1.0, 2.0)), stage.effect(Material::lit()));
+    let (lit, unlit) = ((Material::lit(), srgb([0.25; 3])), (Material::unlit(), WHITE));
+    for (first, second) in [(&lit, &unlit), (&unlit, &lit), (&lit, &lit)].repeat(2) {
+        let picture = stage.picture(|frame, _, _| {
+            frame.add_light(Light::ambient(Color::WHITE, 0.25));
+            for ((kind, _), x) in [(first, -0.5), (second, 0.5)] {
+                material.update_material(|_| kind.clone()).unwrap();
+                frame.draw(&square, &material, Transform::at(x, 0.0, 0.0));
+            }
+        });
+        assert_picture(&picture, |x, _| if x < 32 { first.1 } else { second.1 });
+    }
+}

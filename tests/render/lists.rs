@@ -219,3 +219,40 @@ fn lists_past_the_limit_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_list_is_judged_by_the_textures_that_its_draws_have_and_the_views_other_lists_stay() {
+    let mut stage = Stage::new();
+    let mirror = stage.texture(TextureData::target([2, 1], TextureFormat::Srgba8));
+    let red =
+        stage.texture(TextureData::new([1, 1], TextureFormat::Srgba8, [255, 0, 0, 255]).unwrap());
+    let half = |x| Transform::at(x, 0.0, 0.0).scaled(2.0);
+    let (square, material) =
+        (stage.mesh(MeshData::lit_rectangle(1.0, 1.0)), stage.effect(Material::unlit()));
+    for (listed, later) in [(&red, &mirror), (&mirror, &red)] {
+        let mut texels = None;
+        let (submitted, _) = stage.try_picture(|frame, plain_square, plain| {
+            material.set_texture(0, listed).unwrap();
+            frame.draw(&square, &material, half(-1.0));
+            let first = frame.list();
+            frame.begin_view(View::new());
+            frame.draw(plain_square, plain, half(1.0).tinted(Color::GREEN));
+            let second = frame.list();
+            material.set_texture(0, later).unwrap();
+            frame.draw(&square, &material, HERE);
+            frame.begin_view(View::new().target(&mirror).background(Color::BLUE));
+            [first, second].into_iter().for_each(|list| frame.draw_list(list));
+            frame.begin_view(View::new());
+            texels = Some(frame.read_texture(&mirror));
+        });
+        let texels = texels.unwrap().wait().unwrap();
+        let [left, right] = [0, 4].map(|at| &texels.bytes()[at..at + 3]);
+        match *listed == mirror {
+            true => {
+                assert_eq!((skipped(submitted), left), (DrawError::SamplesOwnTarget, &BLUE[..]))
+            }
+            false => assert_eq!((submitted, left), (Ok(()), &RED[..])),
+        }
+        assert_eq!(right, GREEN);
+    }
+}

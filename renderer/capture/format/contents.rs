@@ -226,6 +226,7 @@ stored! {
         pub layer: i32,
     }
 
+    #[derive(Default)]
     pub(crate) struct View {
         pub settings: Settings,
         /// These two are what was submitted in it.
@@ -253,6 +254,7 @@ stored! {
         pub runs: [u32; 2],
     }
 
+    #[derive(Default)]
     pub(crate) struct Settings {
         pub target: Option<u32>,
         pub depth_target: Option<u32>,
@@ -270,6 +272,7 @@ stored! {
         pub layers: Option<u32>,
     }
 
+    #[derive(Default)]
     pub(crate) struct Camera2d {
         pub center: Option<[f32; 2]>,
         pub zoom: f32,

@@ -86,7 +86,7 @@ pub(super) fn as_words_if_any<S: Serializer>(
 
 /// An enum by its variant's name, so that the enum may grow in any order. A variant that is renamed
 /// must keep its old name here.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Named<T>(pub T);
 
 macro_rules! named {

@@ -154,7 +154,8 @@ impl CaptureWriter<'_> {
             mesh: mesh.map(|mesh| self.mesh(mesh)).transpose()?,
             transient: None,
             effect: self.effect(effect.slot())?,
-            transform: transform.to_rows(),
+            // The sign of a zero may come from a basis that it shares.
+            transform: transform.to_rows().map(|[x, y, z, at]| [x + 0.0, y + 0.0, z + 0.0, at]),
             tint,
             // To give none is to give zeros.
             values: values.filter(|it| it.iter().any(|&byte| byte != 0)).map(Into::into),

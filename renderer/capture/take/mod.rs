@@ -62,7 +62,7 @@ pub(crate) fn take(
         let view = writer.view(snapshot, view, &bounds[..number + 2])?;
         writer.contents.views.push(view);
     }
-    writer.contents.normalize();
+    writer.contents.normalize()?;
     writer.add_earlier_pictures(snapshot, least_bytes)?;
     writer.contents.keep_only_shown(&writer.caches);
     writer.contents.shorten_paths();
