@@ -32,8 +32,11 @@ pub use {bytemuck, glam, raw_window_handle};
 
 #[cfg(feature = "app")]
 pub use self::{
-    app::{App, Context, Game, GameResult, State, StateStack, States},
-    platform::{Clock, ClockError, Input, InputEvent, Key, MouseButton, UnknownKey},
+    app::{App, Context, Game, GameResult, State, StateStack, States, Waker},
+    platform::{
+        Clock, ClockError, Cursor, Input, InputEvent, Key, LayoutKeys, MouseButton, Preedit,
+        UnknownKey,
+    },
 };
 #[cfg(feature = "files")]
 pub use renderer::assets::read_text;
@@ -51,7 +54,7 @@ pub use renderer::vulkan::intercept_vulkan;
 pub use renderer::{
     assets::read_bytes,
     data::{
-        Attribute, Blend, ColorVertex, Compare, Config, Constants, Image, Light, MeshData,
+        Attribute, Blend, ColorVertex, Compare, Config, Constants, GpuInfo, Image, Light, MeshData,
         MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse, Remap, SpriteData,
         TextureData, TextureFormat, Vertex, VertexFormat,
     },

@@ -3,12 +3,14 @@
 use std::error::Error;
 use std::fmt::Display;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use super::flags::Flags;
+use super::redraw::{Redraw, Waker};
 use super::{GameResult, console};
-use crate::platform::{Inputs, Window};
+use crate::platform::{Inputs, LoopWaker, Window};
 use crate::renderer::util::debug_as;
-use crate::{Clock, Config, Input, Resources, Size, Timeline, printable};
+use crate::{Clock, Config, Cursor, Input, Rect, Resources, Size, Timeline, printable};
 
 /// A game's input, clock, window, flags and resources.
 ///
@@ -26,6 +28,7 @@ pub struct Context {
     pub(super) quitting: bool,
     /// Whether [`Self::keep_running`] has been called in this frame.
     pub(super) wants_frame: bool,
+    pub(super) redraw: Redraw,
     pub(super) report: serde_json::Map<String, serde_json::Value>,
     /// The [`Role`] of the state being called. It changes between two `submit`s, which share the context.
     role: AtomicU8,
@@ -48,8 +51,9 @@ impl Context {
         flags: Flags,
         config: &Config,
         size: Size,
-        window: Option<Window>,
+        window: Option<(Window, LoopWaker)>,
     ) -> GameResult<Self> {
+        let (window, waker) = window.unzip();
         let standard = &flags.standard;
         let mut clock = Clock::new(standard.headless);
         clock.set_frame_limit(standard.fps)?;
@@ -68,10 +72,16 @@ impl Context {
             low_latency: config.low_latency,
             quitting: standard.frames == Some(0),
             wants_frame: false,
+            redraw: Redraw::new(waker),
             report: serde_json::Map::new(),
             role: AtomicU8::new(Role::Top as u8),
             flags,
         })
+    }
+
+    pub(super) fn begin_step(&mut self) {
+        self.inputs.begin_step();
+        self.redraw.begin_step();
     }
 
     /// The steps are over, and `submit` is next.
@@ -125,9 +135,27 @@ impl Context {
     }
 
     /// Asks for a frame after this one. With no `--frames`, a headless run ends at the first frame
-    /// in which this is not called and `--input` has no more to play. Call it while a replay or a demo has more to show.
+    /// in which this is not called and `--input` has no more to play. Call it while a replay or a demo has more to show,
+    /// or while something moves in a program that [draws on demand](Self::set_redraw_on_demand).
     pub fn keep_running(&mut self) {
-        self.wants_frame = true;
+        (self.wants_frame, self.redraw.is_needed) = (true, true);
+    }
+
+    /// Makes the loop sleep, with no steps and no frames, until something may have changed: there is input,
+    /// a key or a button is held, the window changes, or [`keep_running`](Self::keep_running),
+    /// [`redraw_after`](Self::redraw_after) or a [`Waker`] asks. Time asleep is not simulated. A run with `--frames` never sleeps.
+    pub fn set_redraw_on_demand(&mut self, on_demand: bool) {
+        self.redraw.is_on_demand = on_demand;
+    }
+
+    /// Asks for a step and a frame after this long, as for a blinking caret. Of several, the earliest counts.
+    pub fn redraw_after(&mut self, delay: Duration) {
+        self.redraw.at = self.redraw.at.into_iter().chain(Instant::now().checked_add(delay)).min();
+    }
+
+    /// For another thread to ask for a step and a frame, as when it has loaded a file.
+    pub fn waker(&self) -> Waker {
+        self.redraw.waker.clone()
     }
 
     /// Sets an entry of the JSON object that `--json` prints when the game ends.
@@ -198,10 +226,24 @@ impl Context {
         self.window.iter().for_each(|window| window.set_cursor_grab(grab));
     }
 
+    /// Sets the cursor's shape, for while it is over the window.
+    pub fn set_cursor(&mut self, cursor: Cursor) {
+        self.window.iter().for_each(|window| window.set_cursor(cursor));
+    }
+
     /// Lets the system's input method take key presses, to compose Japanese for instance. Turn it
     /// on while a text field is active. Plain typing reaches [`Input::text`] without it.
+    ///
+    /// Turning it on leaves out what has been typed so far, so the key that opens a field does not type into it.
     pub fn set_input_method(&mut self, allowed: bool) {
+        self.inputs.set_takes_text(allowed);
         self.window.iter().for_each(|window| window.set_input_method(allowed));
+    }
+
+    /// Says where the caret is, in physical pixels. The input method puts its candidates beside it.
+    pub fn set_input_method_area(&mut self, caret: impl Into<Rect>) {
+        let Rect { x, y, width, height } = caret.into();
+        self.window.iter().for_each(|window| window.set_caret([x, y, width, height]));
     }
 
     /// Changes [`Config::vsync`](crate::Config::vsync).

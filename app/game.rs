@@ -41,6 +41,12 @@ pub trait Game {
         Ok(())
     }
 
+    /// Called when the user asks to close the window. Return `false` to keep it open, as over unsaved work,
+    /// and [`quit`](Context::quit) later. Ctrl-C, and Cmd+Q on macOS, do not ask.
+    fn may_close(&mut self, ctx: &mut Context) -> GameResult<bool> {
+        Ok(true)
+    }
+
     /// Called once, after all the others, however the game ends: by quitting, by its window
     /// closing, by Ctrl-C, or by an error or a panic. This is where to save.
     fn exit(&mut self, ctx: &mut Context) -> GameResult {

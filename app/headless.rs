@@ -23,7 +23,7 @@ pub(super) fn run<G: Game>(
 fn play(session: &mut Session<impl Game>) -> GameResult {
     loop {
         match console::catch_panic(|| session.run_frame(Duration::MAX))? {
-            Next::Now | Next::WhenWoken => {}
+            Next::Now | Next::WhenWoken | Next::OnEvent(_) => {}
             // In parts, so as to notice Ctrl-C.
             Next::At(time) => {
                 std::thread::sleep((time - Instant::now()).min(Duration::from_millis(100)))

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::platform::Waker;
+use crate::platform::LoopWaker;
+#[cfg(windows)]
+use crate::platform::set_console_handler as set_handler;
 
 /// As shells report a process that Ctrl-C has ended.
 pub(super) const EXIT_CODE: u8 = 130;
@@ -15,7 +17,7 @@ pub(super) const EXIT_CODE: u8 = 130;
 const DEBOUNCE: Duration = Duration::from_millis(200);
 
 static FIRST: OnceLock<Instant> = OnceLock::new();
-static WAKER: Mutex<Option<Waker>> = Mutex::new(None);
+static WAKER: Mutex<Option<LoopWaker>> = Mutex::new(None);
 
 /// A signal that is ignored stays so, and a program that has a handler of its own keeps it.
 pub(super) fn listen() {
@@ -23,7 +25,7 @@ pub(super) fn listen() {
         if FIRST.get_or_init(Instant::now).elapsed() > DEBOUNCE {
             std::process::exit(EXIT_CODE.into());
         }
-        WAKER.lock().iter().for_each(Waker::interrupt);
+        WAKER.lock().iter().for_each(LoopWaker::interrupt);
     });
     listening.unwrap_or_else(|error| log::info!("Ctrl-C is left alone: {error}"));
 }
@@ -53,12 +55,12 @@ fn set_handler(handler: fn()) -> std::io::Result<()> {
 }
 
 /// Takes all of the signals, or none if any has lost its default action.
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(any(windows, target_os = "linux")))]
 fn set_handler(handler: fn()) -> Result<(), ctrlc::Error> {
     ctrlc::try_set_handler(handler)
 }
 
-pub(super) fn set_waker(waker: Option<Waker>) {
+pub(super) fn set_waker(waker: Option<LoopWaker>) {
     *WAKER.lock() = waker;
 }
 

@@ -11,6 +11,7 @@ mod numbered_captures;
 mod overlay;
 mod overwrite_check;
 mod recorder;
+mod redraw;
 mod result;
 mod saved_files;
 mod script;
@@ -25,6 +26,7 @@ use std::str::FromStr;
 
 pub use context::Context;
 pub use game::Game;
+pub use redraw::Waker;
 pub use result::GameResult;
 pub use states::{State, StateStack, States};
 

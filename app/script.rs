@@ -87,7 +87,7 @@ mod tests {
     fn comments_case_spacing_line_ends_and_order_do_not_matter() {
         let (press, release) =
             (RawInput::Press(Key::A.button()), RawInput::Release(Key::A.button()));
-        let expected = Ok(Script([(0, press), (0, release), (7, press)].into()));
+        let expected = Ok(Script([(0, press.clone()), (0, release), (7, press)].into()));
         assert_eq!(Script::parse("0 down a\n0 up a\n7 down a"), expected);
         assert_eq!(
             Script::parse("# taps\r\n 7\tDOWN  A \r\n\r\n0 down a # go\r0 Up a\r\n"),
@@ -99,7 +99,7 @@ mod tests {
     fn the_mouse_moves_and_clicks() {
         let (at, press) =
             (RawInput::MouseAt([3.0, 4.5]), RawInput::Press(MouseButton::Left.buttons()));
-        let expected = Ok(Script([(1, at), (1, at), (2, press)].into()));
+        let expected = Ok(Script([(1, at.clone()), (1, at), (2, press)].into()));
         assert_eq!(Script::parse("1 move 3,4.5\n1 move 3, 4.5\n2 down Mouse-Left"), expected);
     }
 

@@ -8,7 +8,7 @@ use super::overwrite_check::OutputFiles;
 use super::saved_files::{SavedFiles, TRACE_SPANS};
 use super::script::Script;
 use super::{Context, Game, GameResult, console, interrupt};
-use crate::platform::{Next, Window, WindowSettings};
+use crate::platform::{LoopWaker, Next, Window, WindowSettings};
 use crate::{Config, Key, Renderer, Size, printable};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
@@ -58,8 +58,12 @@ pub(super) struct Session<G> {
 }
 
 impl<G: Game> Session<G> {
-    pub fn new(launch: Launch, renderer: Renderer, window: Option<Window>) -> GameResult<Self> {
-        let size = window.as_ref().map(|window| Size::from(window.size()));
+    pub fn new(
+        launch: Launch,
+        renderer: Renderer,
+        window: Option<(Window, LoopWaker)>,
+    ) -> GameResult<Self> {
+        let size = window.as_ref().map(|(window, _)| Size::from(window.size()));
         let size = size.filter(|size| !size.is_empty()).unwrap_or(launch.size());
         let Launch { flags, config, script, debug_keys, outputs, .. } = launch;
         if flags.standard.trace.is_some() {
@@ -92,7 +96,11 @@ impl<G: Game> Session<G> {
     /// Builds and submits a frame, if one is due and a snapshot comes free within `timeout`.
     pub fn run_frame(&mut self, timeout: Duration) -> GameResult<Next> {
         let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
+        if std::mem::take(&mut ctx.redraw.is_asleep) {
+            ctx.clock.resume(Instant::now());
+        }
         if let Some(recovery) = renderer.take_recovery() {
+            ctx.redraw.is_needed = true;
             game.recovered(ctx, recovery)?;
         }
         ctx.quitting |= interrupt::is_requested();
@@ -133,8 +141,8 @@ impl<G: Game> Session<G> {
             overlay.draw(ctx, &mut frame, &stats.unwrap_or_default());
         }
         ctx.clock.end_frame(began, self.hidden);
-        let wants_frame =
-            std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || !self.script.is_over();
+        let has_input = !self.script.is_over() || ctx.inputs.is_behind();
+        let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || has_input;
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
         self.saved_files.end_frame(ctx, &mut frame);
@@ -142,7 +150,22 @@ impl<G: Game> Session<G> {
             Err(error) if !error.is_fatal() => game.handle_error(ctx, error)?,
             submitted => submitted?,
         }
-        Ok(Next::Now)
+        let counts_frames = ctx.is_headless() || ctx.flags.standard.frames.is_some();
+        let is_busy =
+            counts_frames || is_fast || has_input || ctx.quitting || !ctx.inputs.is_at_rest();
+        ctx.redraw.is_asleep = ctx.redraw.may_sleep() && !is_busy;
+        Ok(if ctx.redraw.is_asleep { Next::OnEvent(ctx.redraw.at) } else { Next::Now })
+    }
+
+    /// Whether a game that is asleep has something to hear of.
+    pub fn has_news(&self) -> bool {
+        self.ctx.redraw.is_woken() || self.renderer.has_news()
+    }
+
+    pub fn may_close(&mut self) -> GameResult<bool> {
+        self.ctx.redraw.is_needed = true;
+        let game = self.game.as_mut().filter(|_| !self.has_exited && !self.ctx.quitting);
+        game.map_or(Ok(true), |game| console::catch_panic(|| game.may_close(&mut self.ctx)))
     }
 
     /// Tells the game that it is over, if it began, while the renderer still works.
@@ -176,11 +199,11 @@ impl<G> Drop for Session<G> {
 fn simulate(game: &mut impl Game, ctx: &mut Context) -> GameResult {
     ctx.clock.tick(Instant::now());
     if ctx.clock.is_paused() && !ctx.quitting {
-        ctx.inputs.begin_step();
+        ctx.begin_step();
         return game.idle(ctx);
     }
     while !ctx.quitting && ctx.clock.take_step(Instant::now()) {
-        ctx.inputs.begin_step();
+        ctx.begin_step();
         let _span = ctx.timeline.span("update");
         game.update(ctx)?;
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::session::{Launch, Session};
 use super::{Context, Game, GameResult, console, interrupt};
-use crate::platform::{self, Client, Event, Next, Waker, Window};
+use crate::platform::{self, Client, Event, LoopWaker, Next, Window};
 use crate::{Renderer, Size};
 
 const SHUTDOWN_POLL: Duration = Duration::from_millis(2);
@@ -59,6 +59,11 @@ impl<G: Game, F> Windowed<G, F> {
         None
     }
 
+    fn close(&mut self) {
+        self.session.iter_mut().for_each(|session| session.ctx.quit());
+        self.close_by.get_or_insert(Instant::now() + LAST_FRAME_TIMEOUT);
+    }
+
     fn end_game(&mut self) {
         self.ending = true;
         let exited = self.session.as_mut().map_or(Ok(()), Session::exit_game);
@@ -84,26 +89,28 @@ impl<G: Game, F> Windowed<G, F> {
 }
 
 impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F> {
-    fn open(&mut self, window: Window, waker: Waker) {
+    fn open(&mut self, window: Window, waker: LoopWaker) {
         let Some((launch, start)) = self.launch.take() else { return };
         interrupt::set_waker(Some(waker.clone()));
         let open = || {
-            let config = launch.config.clone().on_ready(move || waker.wake());
+            let on_ready = waker.clone();
+            let config = launch.config.clone().on_ready(move || on_ready.wake());
             let renderer = Renderer::new(window.clone(), window.size(), config)?;
-            self.session.insert(Session::new(launch, renderer, Some(window))?).start(start)
+            self.session.insert(Session::new(launch, renderer, Some((window, waker)))?).start(start)
         };
         let opened = open();
         self.check(opened);
     }
 
     fn event(&mut self, event: Event) {
-        let Some(Session { renderer, ctx, .. }) = &mut self.session else { return };
+        let Some(session) = &mut self.session else { return };
+        let Session { renderer, ctx, .. } = session;
         match event {
             Event::Input(event) => ctx.inputs.push(event),
             Event::Hidden(hidden) => self.hidden = hidden,
             Event::Resized(size) => {
                 let size = Size::from(size);
-                self.minimised = size.is_empty();
+                (self.minimised, ctx.redraw.is_needed) = (size.is_empty(), true);
                 if !self.minimised {
                     ctx.size = size;
                 }
@@ -111,15 +118,22 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
                 self.check(resized.map_err(Into::into));
             }
             Event::CloseRequested => {
-                ctx.quit();
-                self.close_by.get_or_insert(Instant::now() + LAST_FRAME_TIMEOUT);
+                let agrees = session.may_close();
+                if self.check(agrees) == Some(true) {
+                    self.close();
+                }
             }
+            Event::Destroyed => self.close(),
         }
+    }
+
+    fn has_news(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::has_news)
     }
 
     fn turn(&mut self) -> Next {
         if interrupt::is_requested() {
-            self.event(Event::CloseRequested);
+            self.close();
         }
         if !self.ending
             && let Some(next) = self.play()

@@ -110,7 +110,7 @@ fn add_lights(frame: &mut Frame, sun: Vec3, lamp: Vec3) {
 
 impl Game for Scene {
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

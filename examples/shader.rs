@@ -31,7 +31,7 @@ impl Game for Toy {
             Some(Err(error)) => ctx.set_title(error.to_string().lines().next().unwrap_or("")),
             None => {}
         }
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

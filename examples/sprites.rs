@@ -95,7 +95,7 @@ impl Game for Bunnymark {
         if now - since > 0.5 {
             self.rate = (now, frames, (frames - frames_then) as f64 / (now - since));
         }
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

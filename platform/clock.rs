@@ -160,6 +160,13 @@ impl Clock {
         self.fast_forward = fast_forward;
     }
 
+    /// After a time with no frames, which is not simulated: the next tick has one step.
+    pub(crate) fn resume(&mut self, now: Instant) {
+        let last = self.last_tick.replace(now).unwrap_or(now);
+        self.system_seconds += (now - last).as_secs_f64();
+        self.accumulator = self.accumulator.fract() + 1.0;
+    }
+
     pub(crate) fn is_paused(&self) -> bool {
         self.simulation_rate == 0.0
     }

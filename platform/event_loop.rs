@@ -3,19 +3,18 @@
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, Ime, KeyEvent, MouseScrollDelta, WindowEvent};
+use winit::error::EventLoopError;
+use winit::event::{DeviceEvent, DeviceId, Ime, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::keyboard::PhysicalKey;
 use winit::window::WindowId;
 
-use super::keys::Buttons;
-use super::{Key, MouseButton, RawInput, Window, WindowSettings};
+#[cfg(windows)]
+use super::alarm::Alarm;
+use super::translation::Translator;
+use super::{RawInput, Window, WindowSettings};
 
 /// Some systems send a hidden window no redraws. One that is this late is not waited for.
 const REDRAW_PATIENCE: Duration = Duration::from_millis(50);
-
-/// How far a touchpad scrolls for one notch of a wheel.
-const PIXELS_PER_NOTCH: f64 = 40.0;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum PlatformError {
@@ -24,6 +23,12 @@ pub(crate) enum PlatformError {
          without a window: --headless --screenshot FILE.png"
     )]
     NoDisplay(String),
+
+    #[error(
+        "this process has had an event loop already, and the system allows only one. Call `App::run` \
+         once, and put several screens on a `StateStack`"
+    )]
+    SecondLoop,
 
     #[error("the window failed: {0}")]
     Window(String),
@@ -35,6 +40,7 @@ pub(crate) enum Event {
     /// Whether the window is now minimised, or completely covered. Not every system says.
     Hidden(bool),
     CloseRequested,
+    Destroyed,
 }
 
 /// When the client wants its next turn.
@@ -43,35 +49,41 @@ pub(crate) enum Next {
     Now,
     At(Instant),
     WhenWoken,
+    /// When something happens to the window, or else at this time.
+    OnEvent(Option<Instant>),
     Exit,
 }
 
 /// None of these may wait for another thread, except `exit`.
 pub(crate) trait Client {
-    fn open(&mut self, window: Window, waker: Waker);
+    fn open(&mut self, window: Window, waker: LoopWaker);
     fn event(&mut self, event: Event);
     fn turn(&mut self) -> Next;
+    /// Whether a [`LoopWaker::wake`] should end a [`Next::OnEvent`].
+    fn has_news(&self) -> bool;
     /// The last call. On macOS it may come with no warning, and the process ends when it returns.
     fn exit(&mut self);
 }
 
 /// Wakes the loop from any thread. A send fails only when the loop has ended.
 #[derive(Clone)]
-pub(crate) struct Waker(EventLoopProxy<Wake>);
+pub(crate) struct LoopWaker(EventLoopProxy<Wake>);
 
-#[derive(PartialEq)]
 enum Wake {
+    /// Only if the time that was asked for has come.
+    #[cfg(windows)]
+    IfDue,
     IfWaiting,
     Always,
 }
 
-impl Waker {
+impl LoopWaker {
     /// Ends a [`Next::WhenWoken`].
     pub fn wake(&self) {
         self.0.send_event(Wake::IfWaiting).ok();
     }
 
-    /// Ends a [`Next::At`] too.
+    /// Ends any wait.
     pub fn interrupt(&self) {
         self.0.send_event(Wake::Always).ok();
     }
@@ -79,20 +91,25 @@ impl Waker {
 
 /// Opens the window, and runs until the client says [`Next::Exit`].
 pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(), PlatformError> {
-    let event_loop = EventLoop::with_user_event()
-        .build()
-        .map_err(|error| PlatformError::NoDisplay(cause(&error)))?;
-    let proxy = event_loop.create_proxy();
-    let (window, due, failure) = (None, Due::WhenWoken, None);
+    let event_loop = EventLoop::with_user_event().build().map_err(|error| match error {
+        EventLoopError::RecreationAttempt => PlatformError::SecondLoop,
+        other => PlatformError::NoDisplay(cause(&other)),
+    })?;
     let mut handler = Handler {
         settings,
         client,
-        proxy,
-        window,
-        due,
+        proxy: event_loop.create_proxy(),
+        #[cfg(windows)]
+        alarm: {
+            let proxy = event_loop.create_proxy();
+            Alarm::new(move || _ = proxy.send_event(Wake::IfDue))
+                .map_err(|error| PlatformError::Window(error.to_string()))?
+        },
+        window: None,
+        due: Due::Asked(Next::WhenWoken),
         is_covered: false,
-        is_shortcut: false,
-        failure,
+        translator: Translator::default(),
+        failure: None,
     };
     let ran = event_loop.run_app(&mut handler);
     let failure = handler.failure.or(ran.err().map(|error| cause(&error)));
@@ -110,11 +127,12 @@ struct Handler<'a> {
     settings: WindowSettings,
     client: &'a mut dyn Client,
     proxy: EventLoopProxy<Wake>,
+    #[cfg(windows)]
+    alarm: Alarm,
     window: Option<Window>,
     due: Due,
     is_covered: bool,
-    /// Whether the modifiers that are held make a key a command, and not a letter.
-    is_shortcut: bool,
+    translator: Translator,
     failure: Option<String>,
 }
 
@@ -122,8 +140,17 @@ struct Handler<'a> {
 enum Due {
     /// At the redraw that has been asked for, or else at this time.
     Redraw(Instant),
-    At(Instant),
-    WhenWoken,
+    Asked(Next),
+}
+
+impl Due {
+    fn time(self) -> Option<Instant> {
+        match self {
+            Self::Redraw(time) | Self::Asked(Next::At(time)) => Some(time),
+            Self::Asked(Next::OnEvent(time)) => time,
+            Self::Asked(_) => None,
+        }
+    }
 }
 
 impl Handler<'_> {
@@ -136,41 +163,28 @@ impl Handler<'_> {
     }
 
     fn take_turn(&mut self, event_loop: &ActiveEventLoop) {
-        if event_loop.exiting() {
-            return;
-        }
-        let is_minimised = self.window.as_ref().is_some_and(Window::is_minimised);
-        self.client.event(Event::Hidden(self.is_covered || is_minimised));
+        let Some(window) = self.window.as_ref().filter(|_| !event_loop.exiting()) else { return };
+        window.prepare_turn();
+        self.client.event(Event::Hidden(self.is_covered || window.is_minimised()));
         match self.client.turn() {
             Next::Now => self.request_turn(),
-            Next::At(time) => self.due = Due::At(time),
-            Next::WhenWoken => self.due = Due::WhenWoken,
             Next::Exit => event_loop.exit(),
+            later => self.due = Due::Asked(later),
+        }
+        #[cfg(windows)]
+        self.alarm.set(self.due.time());
+    }
+
+    fn check_time(&mut self, event_loop: &ActiveEventLoop) {
+        match self.due {
+            _ if self.due.time().is_none_or(|time| time > Instant::now()) => {}
+            Due::Redraw(_) => self.take_turn(event_loop),
+            Due::Asked(_) => self.request_turn(),
         }
     }
 
-    fn input(&mut self, event: RawInput) {
-        self.client.event(Event::Input(event));
-    }
-
-    fn text(&mut self, text: &str) {
-        text.chars().filter(|c| !c.is_control()).for_each(|c| self.input(RawInput::Text(c)));
-    }
-
-    fn key(&mut self, event: &KeyEvent, is_synthetic: bool) {
-        if let PhysicalKey::Code(code) = event.physical_key
-            && let Some(key) = Key::from_code(code)
-        {
-            self.input(match (event.state.is_pressed(), event.repeat, is_synthetic) {
-                (false, ..) => RawInput::Release(key.button()),
-                (true, _, true) => RawInput::HeldOnFocus(key.button()),
-                (true, true, _) => RawInput::Repeat(key.button()),
-                (true, false, false) => RawInput::Press(key.button()),
-            });
-        }
-        if event.state.is_pressed() && !is_synthetic && !self.is_shortcut {
-            self.text(event.text.as_deref().unwrap_or(""));
-        }
+    fn awaits_event(&self) -> bool {
+        matches!(self.due, Due::Asked(Next::OnEvent(_)))
     }
 }
 
@@ -182,7 +196,7 @@ impl ApplicationHandler<Wake> for Handler<'_> {
         match Window::open(event_loop, &self.settings) {
             Ok(window) => {
                 self.window = Some(window.clone());
-                self.client.open(window, Waker(self.proxy.clone()));
+                self.client.open(window, LoopWaker(self.proxy.clone()));
                 self.request_turn();
             }
             Err(error) => {
@@ -195,69 +209,52 @@ impl ApplicationHandler<Wake> for Handler<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(window) = self.window.clone() else { return };
         match event {
-            WindowEvent::RedrawRequested => self.take_turn(event_loop),
+            WindowEvent::RedrawRequested => return self.take_turn(event_loop),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => {
-                self.client.event(Event::CloseRequested);
-                self.take_turn(event_loop);
+                let is_gone = event == WindowEvent::Destroyed;
+                self.client.event(if is_gone { Event::Destroyed } else { Event::CloseRequested });
+                return self.take_turn(event_loop);
             }
+            WindowEvent::Moved(_) => return,
             WindowEvent::Resized(size) => self.client.event(Event::Resized(size.into())),
             WindowEvent::Occluded(occluded) => self.is_covered = occluded,
-            WindowEvent::ModifiersChanged(modifiers) => {
-                let held = modifiers.state();
-                // On Windows, Control with Alt is AltGr, which types.
-                self.is_shortcut = held.control_key() && !held.alt_key() || held.super_key();
-            }
-            WindowEvent::Focused(focused) => {
-                window.focus_changed(focused);
-                // Only some systems send the releases themselves.
-                if !focused {
-                    self.input(RawInput::Release(Buttons::MAX));
-                }
-            }
-            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
-                self.key(&event, is_synthetic)
-            }
-            WindowEvent::Ime(Ime::Commit(text)) => self.text(&text),
-            WindowEvent::CursorMoved { position, .. } => {
-                self.input(RawInput::MouseAt(position.into()))
-            }
-            WindowEvent::MouseInput { state, button, .. } => {
-                let event = if state.is_pressed() { RawInput::Press } else { RawInput::Release };
-                if let Some(button) = MouseButton::from_winit(button) {
-                    self.input(event(button.buttons()));
-                }
-            }
-            WindowEvent::MouseWheel { delta, .. } => self.input(RawInput::Wheel(match delta {
-                MouseScrollDelta::LineDelta(x, y) => [x, y],
-                MouseScrollDelta::PixelDelta(pixels) => [pixels.x, pixels.y]
-                    .map(|pixels| (pixels / window.scale_factor() / PIXELS_PER_NOTCH) as f32),
-            })),
+            WindowEvent::Focused(focused) => window.focus_changed(focused),
+            WindowEvent::Ime(Ime::Enabled) => window.send_caret(),
             _ => {}
         }
-    }
-
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let DeviceEvent::MouseMotion { delta: (x, y) } = event {
-            self.input(RawInput::Motion([x as f32, y as f32]));
-        }
-    }
-
-    fn user_event(&mut self, _: &ActiveEventLoop, wake: Wake) {
-        if self.due == Due::WhenWoken || wake == Wake::Always {
+        let send = |input| self.client.event(Event::Input(input));
+        self.translator.translate(event, window.scale_factor(), send);
+        if self.awaits_event() {
             self.request_turn();
         }
     }
 
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        match self.due {
-            Due::At(time) if time <= Instant::now() => self.request_turn(),
-            Due::Redraw(time) if time <= Instant::now() => self.take_turn(event_loop),
-            _ => {}
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        let DeviceEvent::MouseMotion { delta: (x, y) } = event else { return };
+        // It comes wherever the cursor is, so by itself it is nothing to wake for.
+        if self.awaits_event() && self.window.as_ref().is_some_and(Window::has_grab) {
+            self.request_turn();
         }
-        event_loop.set_control_flow(match self.due {
-            Due::Redraw(time) | Due::At(time) => ControlFlow::WaitUntil(time),
-            Due::WhenWoken => ControlFlow::Wait,
-        });
+        if !self.awaits_event() {
+            self.client.event(Event::Input(RawInput::Motion([x as f32, y as f32])));
+        }
+    }
+
+    fn user_event(&mut self, _event_loop: &ActiveEventLoop, wake: Wake) {
+        match wake {
+            #[cfg(windows)]
+            Wake::IfDue => self.check_time(_event_loop),
+            Wake::IfWaiting if self.due == Due::Asked(Next::WhenWoken) => self.request_turn(),
+            Wake::IfWaiting if self.awaits_event() && self.client.has_news() => self.request_turn(),
+            Wake::IfWaiting => {}
+            Wake::Always => self.request_turn(),
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.check_time(event_loop);
+        event_loop
+            .set_control_flow(self.due.time().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

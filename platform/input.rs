@@ -1,55 +1,46 @@
-//! Turns a stream of events into what one step, or one frame, sees of them.
-//!
-//! Steps and frames run at different rates, so each has a queue of its own that gets every event.
-//! A press waits in the queue until a step comes for it, and is gone by the step after.
+//! What one step, or one frame, sees of the keyboard and the mouse.
 
-use std::collections::VecDeque;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use super::keys::{Buttons, Key, MouseButton};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum RawInput {
-    Press(Buttons),
-    /// Found to be down when the window got the focus, which is not a press.
-    HeldOnFocus(Buttons),
-    Repeat(Buttons),
-    Release(Buttons),
-    Text(char),
-    MouseAt([f32; 2]),
-    Wheel([f32; 2]),
-    Motion([f32; 2]),
-}
-
 /// One thing that happened, from [`Input::events`]. Of a pair such as the Shifts, a key is the one
-/// that moved.
+/// that moved. `layout_key` is its name [in the user's layout](Input::by_layout).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant says what its field is")]
 pub enum InputEvent {
     /// A key went down.
     #[non_exhaustive]
-    KeyDown { key: Key },
+    KeyDown { key: Key, layout_key: Key },
     /// A key that is held repeated.
     #[non_exhaustive]
-    KeyRepeat { key: Key },
+    KeyRepeat { key: Key, layout_key: Key },
     /// A key came up.
     #[non_exhaustive]
-    KeyUp { key: Key },
+    KeyUp { key: Key, layout_key: Key },
     /// A character of [`Input::text`] was typed.
     #[non_exhaustive]
     Text { character: char },
     /// A button went down.
     #[non_exhaustive]
-    MouseDown { button: MouseButton },
+    MouseDown { button: MouseButton, position: [f32; 2] },
     /// A button came up.
     #[non_exhaustive]
-    MouseUp { button: MouseButton },
+    MouseUp { button: MouseButton, position: [f32; 2] },
     /// The cursor came to this [position](Input::mouse_position).
     #[non_exhaustive]
     MouseMoved { position: [f32; 2] },
     /// The [wheel](Input::wheel) turned this far.
     #[non_exhaustive]
     Wheel { notches: [f32; 2] },
+    /// The [text being composed](Input::preedit) changed to this.
+    #[non_exhaustive]
+    Preedit { preedit: Preedit },
+    /// A file was [dropped](Input::dropped_files) on the window.
+    #[non_exhaustive]
+    FileDropped { path: PathBuf },
 }
 
 /// The keyboard and the mouse.
@@ -59,15 +50,18 @@ pub enum InputEvent {
 /// exactly once, however short it was.
 #[derive(Clone, Debug, Default)]
 pub struct Input {
-    down: Buttons,
-    pressed: Buttons,
-    repeated: Buttons,
-    released: Buttons,
-    events: Vec<InputEvent>,
-    text: String,
-    mouse_position: [f32; 2],
-    wheel: [f32; 2],
-    mouse_motion: [f32; 2],
+    pub(super) down: Buttons,
+    pub(super) pressed: Buttons,
+    pub(super) repeated: Buttons,
+    pub(super) released: Buttons,
+    pub(super) events: Vec<InputEvent>,
+    pub(super) text: String,
+    pub(super) mouse_position: [f32; 2],
+    pub(super) wheel: [f32; 2],
+    pub(super) mouse_motion: [f32; 2],
+    pub(super) preedit: Preedit,
+    /// The keys that the layout had another name for when they were last pressed, with that name.
+    pub(super) renamed: Vec<(Key, Key)>,
 }
 
 impl Input {
@@ -91,10 +85,31 @@ impl Input {
         self.released & key.buttons() != 0
     }
 
+    /// The same questions, with keys named as the user's layout names them. Use it where a key is chosen
+    /// for its name, as Escape and Ctrl+Z are, and not for its place, as WASD are. A key whose meaning is
+    /// no [`Key`]'s, such as a Cyrillic letter, keeps the name of its place.
+    pub fn by_layout(&self) -> LayoutKeys<'_> {
+        LayoutKeys(self)
+    }
+
     /// What was typed since last time, in the user's own layout, without control characters, and
     /// without the letters of shortcuts such as Ctrl+S.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// What an [input method](crate::Context::set_input_method) is composing. Once it is finished, it
+    /// arrives as [`text`](Self::text).
+    pub fn preedit(&self) -> &Preedit {
+        &self.preedit
+    }
+
+    /// The files and folders that were dropped on the window since last time. None arrive under Wayland.
+    pub fn dropped_files(&self) -> impl Iterator<Item = &Path> {
+        self.events.iter().filter_map(|event| match event {
+            InputEvent::FileDropped { path } => Some(path.as_path()),
+            _ => None,
+        })
     }
 
     /// Like [`is_down`](Self::is_down), for the mouse.
@@ -112,7 +127,8 @@ impl Input {
         self.released & button.buttons() != 0
     }
 
-    /// Where the cursor is, in physical pixels from the top left of the window.
+    /// Where the cursor is, in physical pixels from the top left of the window. If a button has gone down or
+    /// up since last time, it is where that happened.
     pub fn mouse_position(&self) -> [f32; 2] {
         self.mouse_position
     }
@@ -134,7 +150,11 @@ impl Input {
         &self.events
     }
 
-    fn forget_changes(&mut self) {
+    pub(super) fn layout_key(&self, key: Key) -> Key {
+        self.renamed.iter().find(|it| it.0 == key).map_or(key, |it| it.1)
+    }
+
+    pub(super) fn forget_changes(&mut self) {
         (self.pressed, self.repeated, self.released) = (0, 0, 0);
         (self.wheel, self.mouse_motion) = ([0.0; 2], [0.0; 2]);
         self.events.clear();
@@ -142,253 +162,42 @@ impl Input {
     }
 }
 
-#[derive(Clone, Default)]
-struct Queue {
-    seen: Input,
-    waiting: VecDeque<RawInput>,
-    /// Held since before the last hand-over, and so not repeating.
-    inherited: Buttons,
-}
+/// The keys of an [`Input`], by the names that the user's layout gives them.
+#[derive(Clone, Copy, Debug)]
+pub struct LayoutKeys<'a>(&'a Input);
 
-impl Queue {
-    fn advance(&mut self) {
-        let input = &mut self.seen;
-        input.forget_changes();
+impl LayoutKeys<'_> {
+    /// As [`Input::is_down`].
+    pub fn is_down(self, key: Key) -> bool {
+        self.any_called(key, self.0.down | self.0.pressed)
+    }
 
-        let add = |sum: &mut [f32; 2], [x, y]: [f32; 2]| *sum = [sum[0] + x, sum[1] + y];
-        while let Some(&event) = self.waiting.front() {
-            match event {
-                RawInput::Press(button) if input.down & button != 0 => {}
-                // A second press of the same key is left for next time, so that both are seen.
-                RawInput::Press(button) if input.pressed & button != 0 => break,
-                RawInput::Press(button) => {
-                    input.down |= button;
-                    input.pressed |= button;
-                    input.events.extend(Key::among(button).map(|key| InputEvent::KeyDown { key }));
-                    input.events.extend(
-                        MouseButton::among(button).map(|button| InputEvent::MouseDown { button }),
-                    );
-                }
-                RawInput::HeldOnFocus(button) => input.down |= button,
-                RawInput::Repeat(button) => {
-                    let button = button & input.down & !self.inherited;
-                    input.repeated |= button;
-                    input
-                        .events
-                        .extend(Key::among(button).map(|key| InputEvent::KeyRepeat { key }));
-                }
-                RawInput::Release(buttons) => {
-                    let released = buttons & input.down;
-                    input.events.extend(Key::among(released).map(|key| InputEvent::KeyUp { key }));
-                    input.events.extend(
-                        MouseButton::among(released).map(|button| InputEvent::MouseUp { button }),
-                    );
-                    input.released |= released;
-                    input.down &= !buttons;
-                    self.inherited &= !buttons;
-                }
-                RawInput::Text(character) => {
-                    input.text.push(character);
-                    input.events.push(InputEvent::Text { character });
-                }
-                RawInput::MouseAt(position) => {
-                    input.mouse_position = position;
-                    input.events.push(InputEvent::MouseMoved { position });
-                }
-                RawInput::Wheel(turn) => {
-                    add(&mut input.wheel, turn);
-                    input.events.push(InputEvent::Wheel { notches: turn });
-                }
-                RawInput::Motion(motion) => add(&mut input.mouse_motion, motion),
-            }
-            self.waiting.pop_front();
-        }
+    /// As [`Input::was_pressed`].
+    pub fn was_pressed(self, key: Key) -> bool {
+        self.any_called(key, self.0.pressed)
+    }
+
+    /// As [`Input::was_typed`].
+    pub fn was_typed(self, key: Key) -> bool {
+        self.any_called(key, self.0.pressed | self.0.repeated)
+    }
+
+    /// As [`Input::was_released`].
+    pub fn was_released(self, key: Key) -> bool {
+        self.any_called(key, self.0.released)
+    }
+
+    fn any_called(self, name: Key, set: Buttons) -> bool {
+        Key::among(set).any(|key| self.0.layout_key(key).buttons() & name.buttons() != 0)
     }
 }
 
-/// The steps' view of the input and the frames', and which of them is current.
-#[derive(Default)]
-pub(crate) struct Inputs {
-    step: Queue,
-    frame: Queue,
-    in_step: bool,
-    /// Never released.
-    held: Buttons,
-    /// For those who get no input. Its cursor stays where it was when they lost it.
-    pub muted: Input,
-}
-
-impl Inputs {
-    pub fn push(&mut self, event: RawInput) {
-        let event = match event {
-            RawInput::Release(buttons) => RawInput::Release(buttons & !self.held),
-            other => other,
-        };
-        self.step.waiting.push_back(event);
-        self.frame.waiting.push_back(event);
-    }
-
-    /// Presses the key, for good.
-    pub fn hold(&mut self, key: Key) {
-        self.held |= key.button();
-        self.push(RawInput::Press(key.button()));
-    }
-
-    pub fn begin_step(&mut self) {
-        self.step.advance();
-        self.in_step = true;
-    }
-
-    pub fn begin_frame(&mut self) {
-        self.frame.advance();
-        self.in_step = false;
-    }
-
-    /// Gives the input to someone else, who hears no more of what this step has seen. A key that
-    /// it saw go down is not down again until it is pressed again. One held from earlier
-    /// stays down, and stops repeating.
-    pub fn hand_over(&mut self) {
-        let seen = &mut self.step.seen;
-        seen.down &= !seen.pressed | self.held;
-        self.step.inherited = seen.down;
-        seen.forget_changes();
-        self.muted.mouse_position = seen.mouse_position;
-        self.frame = self.step.clone();
-    }
-
-    pub fn current(&self) -> &Input {
-        if self.in_step { &self.step.seen } else { &self.frame.seen }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::RawInput::*;
-    use super::*;
-
-    fn step_after<'a>(inputs: &'a mut Inputs, events: &[RawInput]) -> &'a Input {
-        events.iter().for_each(|&event| inputs.push(event));
-        inputs.begin_step();
-        inputs.current()
-    }
-
-    #[test]
-    fn every_press_is_seen_once_by_steps_and_once_by_frames_at_any_mix_of_rates() {
-        let mut rng = fastrand::Rng::with_seed(8);
-        let keys = [Key::A, Key::Space, Key::Left];
-        let mut inputs = Inputs::default();
-        let (mut made, mut by_steps, mut by_frames) = ([0; 3], [0; 3], [0; 3]);
-        let mut down = [false; 3];
-        let count = |seen: &mut [u32; 3], input: &Input| {
-            (0..3).for_each(|n| seen[n] += u32::from(input.was_pressed(keys[n])));
-        };
-        for frame in 0..3000 {
-            // The last frames are quiet, so that the queues run dry.
-            for _ in 0..if frame < 2900 { rng.u32(..6) } else { 0 } {
-                let n = rng.usize(..3);
-                down[n] = !down[n];
-                made[n] += u32::from(down[n]);
-                inputs.push(if down[n] {
-                    Press(keys[n].button())
-                } else {
-                    Release(keys[n].button())
-                });
-            }
-            for _ in 0..rng.u32(..4) {
-                count(&mut by_steps, step_after(&mut inputs, &[]));
-            }
-            inputs.begin_frame();
-            count(&mut by_frames, inputs.current());
-        }
-        assert_eq!((by_steps, by_frames), (made, made));
-    }
-
-    #[test]
-    fn a_tap_within_one_step_is_pressed_down_and_released_for_that_step_only() {
-        let mut inputs = Inputs::default();
-        let states = |i: &Input| [i.was_pressed(Key::A), i.is_down(Key::A), i.was_released(Key::A)];
-        let tap = [Press(Key::A.button()), Release(Key::A.button())];
-        assert_eq!(states(step_after(&mut inputs, &tap)), [true; 3]);
-        assert_eq!(states(step_after(&mut inputs, &[])), [false; 3]);
-    }
-
-    #[test]
-    fn events_within_a_step_keep_their_order() {
-        use InputEvent::{KeyDown, KeyRepeat, KeyUp, MouseDown, MouseMoved, MouseUp};
-        let (key, button) = (Key::RightSuper, MouseButton::Forward);
-        let raw = [
-            Press(key.button()),
-            Text('é'),
-            Repeat(key.button()),
-            Press(button.buttons()),
-            MouseAt([1.0, 2.0]),
-            Release(Buttons::MAX),
-        ];
-        let expected = [
-            KeyDown { key },
-            InputEvent::Text { character: 'é' },
-            KeyRepeat { key },
-            MouseDown { button },
-            MouseMoved { position: [1.0, 2.0] },
-            KeyUp { key },
-            MouseUp { button },
-        ];
-        let mut inputs = Inputs::default();
-        assert_eq!(step_after(&mut inputs, &raw).events(), expected);
-        assert_eq!(step_after(&mut inputs, &[Release(key.button())]).events(), []);
-    }
-
-    #[test]
-    fn shift_means_either_one() {
-        let mut inputs = Inputs::default();
-        let input = step_after(&mut inputs, &[Press(Key::RightShift.button())]);
-        assert!(input.is_down(Key::Shift) && !input.is_down(Key::LeftShift));
-    }
-
-    #[test]
-    fn repeats_and_keys_found_down_are_not_presses() {
-        let mut inputs = Inputs::default();
-        let input =
-            step_after(&mut inputs, &[HeldOnFocus(Key::A.button()), Repeat(Key::A.button())]);
-        assert!(input.is_down(Key::A) && input.was_typed(Key::A) && !input.was_pressed(Key::A));
-    }
-
-    #[test]
-    fn a_key_held_through_a_hand_over_stays_down_and_types_only_when_pressed_again() {
-        let (mut inputs, a) = (Inputs::default(), Key::A.button());
-        step_after(&mut inputs, &[Press(a)]);
-        step_after(&mut inputs, &[Repeat(a)]);
-        inputs.hand_over();
-        let input = step_after(&mut inputs, &[Repeat(a)]);
-        assert!(input.is_down(Key::A) && !input.was_typed(Key::A));
-        step_after(&mut inputs, &[Release(a), Press(a)]);
-        assert!(step_after(&mut inputs, &[Repeat(a)]).was_typed(Key::A));
-    }
-
-    #[test]
-    fn losing_the_focus_releases_all_but_held_keys() {
-        let mut inputs = Inputs::default();
-        inputs.hold(Key::Space);
-        step_after(&mut inputs, &[Press(Key::A.button()), Press(MouseButton::Left.buttons())]);
-        let input = step_after(&mut inputs, &[Release(Buttons::MAX)]);
-        assert!(input.was_released(Key::A) && input.was_mouse_released(MouseButton::Left));
-        assert!(input.is_down(Key::Space) && !input.was_released(Key::B));
-    }
-
-    #[test]
-    fn text_wheel_and_motion_add_up_and_are_seen_once() {
-        let mut inputs = Inputs::default();
-        let events =
-            [Text('é'), Wheel([0.0, 1.0]), Motion([2.0, 3.0]), MouseAt([5.0, 6.0])].repeat(2);
-        let input = step_after(&mut inputs, &events);
-        assert_eq!(
-            (input.text(), input.wheel(), input.mouse_motion()),
-            ("éé", [0.0, 2.0], [4.0, 6.0])
-        );
-        let input = step_after(&mut inputs, &[]);
-        assert_eq!(
-            (input.text(), input.wheel(), input.mouse_position()),
-            ("", [0.0; 2], [5.0, 6.0])
-        );
-    }
+/// Text that an input method is composing. Show it at the caret, underlined.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Preedit {
+    /// It is empty while nothing is being composed.
+    pub text: String,
+    /// The input method's own caret or selection, in bytes of `text`, unless it is hidden.
+    pub cursor: Option<Range<usize>>,
 }

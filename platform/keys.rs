@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use winit::keyboard::KeyCode;
+use winit::keyboard::{self, KeyCode, KeyLocation, NamedKey};
 
 /// A set of keys and mouse buttons, a bit for each. The mouse has the top eight.
 pub(crate) type Buttons = u128;
@@ -10,7 +10,8 @@ pub(crate) type Buttons = u128;
 macro_rules! keys {
     ($($key:ident $(= $code:ident)?),+ $(,)?) => {
         /// A key, by its place on the keyboard. The names are those of a US layout, so `W`, `A`,
-        /// `S` and `D` lie together on every layout. For what was typed, see
+        /// `S` and `D` lie together on every layout. For the layout's own names, see
+        /// [`Input::by_layout`](crate::Input::by_layout), and for what was typed
         /// [`Input::text`](crate::Input::text).
         ///
         /// `Shift`, `Control`, `Alt` and `Super` each mean either of the two.
@@ -71,6 +72,35 @@ impl Key {
             Self::Super => Self::LeftSuper.buttons() | Self::RightSuper.buttons(),
             _ => 1 << self as u32,
         }
+    }
+
+    /// The key that has this meaning on a US layout, if one has.
+    pub(super) fn from_meaning(meaning: &keyboard::Key, location: KeyLocation) -> Option<Self> {
+        let side = |left, right| if location == KeyLocation::Right { right } else { left };
+        Some(match meaning {
+            _ if location == KeyLocation::Numpad => return None,
+            keyboard::Key::Named(NamedKey::Shift) => side(Self::LeftShift, Self::RightShift),
+            keyboard::Key::Named(NamedKey::Control) => side(Self::LeftControl, Self::RightControl),
+            keyboard::Key::Named(NamedKey::Alt) => side(Self::LeftAlt, Self::RightAlt),
+            keyboard::Key::Named(NamedKey::Super) => side(Self::LeftSuper, Self::RightSuper),
+            // The others have the same names as ours.
+            keyboard::Key::Named(name) => format!("{name:?}").parse().ok()?,
+            keyboard::Key::Character(text) => match text.as_str() {
+                "-" => Self::Minus,
+                "=" => Self::Equal,
+                "[" => Self::BracketLeft,
+                "]" => Self::BracketRight,
+                "\\" => Self::Backslash,
+                ";" => Self::Semicolon,
+                "'" => Self::Quote,
+                "`" => Self::Backquote,
+                "," => Self::Comma,
+                "." => Self::Period,
+                "/" => Self::Slash,
+                letter_or_digit => letter_or_digit.parse().ok()?,
+            },
+            _ => return None,
+        })
     }
 
     /// The single keys in a set.
@@ -151,6 +181,19 @@ impl MouseButton {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_meaning_gives_the_key_that_has_it_on_a_us_layout() {
+        let named = |name, location| Key::from_meaning(&keyboard::Key::Named(name), location);
+        assert_eq!(named(NamedKey::Escape, KeyLocation::Standard), Some(Key::Escape));
+        assert_eq!(named(NamedKey::ArrowUp, KeyLocation::Standard), Some(Key::Up));
+        assert_eq!(named(NamedKey::Control, KeyLocation::Right), Some(Key::RightControl));
+        assert_eq!(named(NamedKey::Enter, KeyLocation::Numpad), None);
+        let typing = ["z", "7", "-", "я", "_"].map(|it| {
+            Key::from_meaning(&keyboard::Key::Character(it.into()), KeyLocation::Standard)
+        });
+        assert_eq!(typing, [Some(Key::Z), Some(Key::Digit7), Some(Key::Minus), None, None]);
+    }
 
     #[test]
     fn every_key_can_be_named() {

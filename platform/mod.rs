@@ -1,17 +1,29 @@
 //! The window, input and the clock. It knows nothing of the renderer: the two meet at
 //! raw-window-handle.
 
+#[cfg(windows)]
+mod alarm;
 mod clock;
+#[cfg(windows)]
+mod console_events;
+mod cursor;
 mod event_loop;
 mod input;
+mod input_queue;
 mod keys;
+#[cfg(target_os = "linux")]
+mod subsurface;
+mod translation;
 mod window;
 
 pub use clock::{Clock, ClockError};
-pub use input::{Input, InputEvent};
+pub use cursor::Cursor;
+pub use input::{Input, InputEvent, LayoutKeys, Preedit};
 pub use keys::{Key, MouseButton, UnknownKey};
 
-pub(crate) use event_loop::{Client, Event, Next, Waker, run};
-pub(crate) use input::{Inputs, RawInput};
+#[cfg(windows)]
+pub(crate) use console_events::set_console_handler;
+pub(crate) use event_loop::{Client, Event, LoopWaker, Next, run};
+pub(crate) use input_queue::{Inputs, RawInput};
 pub(crate) use keys::Buttons;
 pub(crate) use window::{Window, WindowSettings};

@@ -1,16 +1,20 @@
 //! The window. It lives on the main thread, and cannot leave it.
 
 use std::cell::Cell;
+use std::error::Error;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use raw_window_handle::{
     DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
 };
-use winit::dpi::{LogicalSize, PhysicalSize};
-use winit::error::OsError;
+use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Fullscreen};
+
+use super::Cursor;
+#[cfg(target_os = "linux")]
+use super::subsurface::Subsurface;
 
 pub(crate) struct WindowSettings {
     /// With no nul, on which winit panics.
@@ -25,8 +29,14 @@ pub(crate) struct WindowSettings {
 pub(crate) struct Window(Rc<Shared>);
 
 struct Shared {
+    #[cfg(target_os = "linux")]
+    subsurface: Option<Subsurface>,
     raw: winit::window::Window,
     wants_grab: Cell<bool>,
+    cursor: Cell<Cursor>,
+    allows_input_method: Cell<bool>,
+    /// Its left, top, width and height.
+    caret: Cell<Option<[f32; 4]>>,
     /// When the system was last asked, and what it said.
     minimised: Cell<(Instant, bool)>,
 }
@@ -35,7 +45,7 @@ impl Window {
     pub(super) fn open(
         event_loop: &ActiveEventLoop,
         settings: &WindowSettings,
-    ) -> Result<Self, OsError> {
+    ) -> Result<Self, Box<dyn Error>> {
         let size: winit::dpi::Size = match settings.size_is_logical {
             true => LogicalSize::<u32>::from(settings.size).into(),
             false => PhysicalSize::<u32>::from(settings.size).into(),
@@ -45,8 +55,16 @@ impl Window {
             .with_inner_size(size)
             .with_fullscreen(settings.fullscreen.then_some(Fullscreen::Borderless(None)));
         let raw = event_loop.create_window(attributes)?;
-        let minimised = Cell::new((Instant::now(), false));
-        Ok(Self(Rc::new(Shared { raw, wants_grab: Cell::new(false), minimised })))
+        Ok(Self(Rc::new(Shared {
+            #[cfg(target_os = "linux")]
+            subsurface: Subsurface::new(&raw)?,
+            raw,
+            wants_grab: Cell::default(),
+            cursor: Cell::default(),
+            allows_input_method: Cell::default(),
+            caret: Cell::default(),
+            minimised: Cell::new((Instant::now(), false)),
+        })))
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -71,7 +89,35 @@ impl Window {
     }
 
     pub fn set_input_method(&self, allowed: bool) {
-        self.0.raw.set_ime_allowed(allowed);
+        if self.0.allows_input_method.replace(allowed) != allowed {
+            self.0.raw.set_ime_allowed(allowed);
+        }
+    }
+
+    pub fn set_caret(&self, caret: [f32; 4]) {
+        if self.0.caret.replace(Some(caret)) != Some(caret) {
+            self.send_caret();
+        }
+    }
+
+    /// An input method forgets it each time that it is turned on.
+    pub(super) fn send_caret(&self) {
+        if let Some([x, y, width, height]) = self.0.caret.get() {
+            self.0
+                .raw
+                .set_ime_cursor_area(PhysicalPosition::new(x, y), PhysicalSize::new(width, height));
+        }
+    }
+
+    pub fn set_cursor(&self, cursor: Cursor) {
+        if self.0.cursor.replace(cursor) != cursor {
+            cursor.icon().into_iter().for_each(|icon| self.0.raw.set_cursor(icon));
+            self.0.raw.set_cursor_visible(cursor != Cursor::Hidden && !self.has_grab());
+        }
+    }
+
+    pub(super) fn has_grab(&self) -> bool {
+        self.0.wants_grab.get() && self.0.raw.has_focus()
     }
 
     pub fn set_cursor_grab(&self, grab: bool) {
@@ -82,9 +128,9 @@ impl Window {
 
     /// The cursor is grabbed only while the window has the focus.
     pub(super) fn focus_changed(&self, focused: bool) {
-        let Shared { raw, wants_grab, .. } = &*self.0;
+        let Shared { raw, wants_grab, cursor, .. } = &*self.0;
         let grab = wants_grab.get() && focused;
-        raw.set_cursor_visible(!grab);
+        raw.set_cursor_visible(cursor.get() != Cursor::Hidden && !grab);
         if !grab {
             raw.set_cursor_grab(CursorGrabMode::None).ok();
         // X11 can only confine the cursor, and macOS can only lock it.
@@ -108,6 +154,12 @@ impl Window {
         minimised.get().1
     }
 
+    /// Before each turn, and after the events that came before it.
+    pub(super) fn prepare_turn(&self) {
+        #[cfg(target_os = "linux")]
+        self.0.subsurface.iter().for_each(|it| it.commit(&self.0.raw));
+    }
+
     pub(super) fn request_redraw(&self) {
         self.0.raw.request_redraw();
     }
@@ -115,6 +167,10 @@ impl Window {
 
 impl HasWindowHandle for Window {
     fn window_handle(&self) -> Result<WindowHandle<'_>, HandleError> {
+        #[cfg(target_os = "linux")]
+        if let Some(subsurface) = &self.0.subsurface {
+            return subsurface.handle().ok_or(HandleError::Unavailable);
+        }
         self.0.raw.window_handle()
     }
 }

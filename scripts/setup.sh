@@ -124,3 +124,40 @@ unpack_newer_mesa() (
     mv usr/lib/*/lib{drm*,amdgpu_noop_drm_shim.so,vulkan_{lvp,radeon}.so} usr/share/vulkan/icd.d/{lvp,radeon}_icd.json .. &&
         cd .. && rm -r packages
 )
+
+# SwiftShader, a second software driver, and Khronos's mock driver, which does no work. Debian has both inside
+# Chromium's package, so that is unpacked and not installed. Fails on other systems.
+chromium_drivers=$root/target/chromium-drivers
+unpack_chromium_drivers() (
+    [[ -f $chromium_drivers/swiftshader.json ]] && exit
+    has apt-get || exit 1
+    say "Downloading chromium-common, for its Vulkan drivers"
+    mkdir -p "$chromium_drivers" && cd "$chromium_drivers" || exit 1
+    apt-get -qq -o APT::Sandbox::User=root download chromium-common &&
+        dpkg-deb --fsys-tarfile chromium-common_*.deb |
+        tar -x --wildcards --transform 's|.*/||' '*/libVkICD_mock_icd.so' '*/libvk_swiftshader.so' &&
+        rm chromium-common_*.deb || exit 1
+    local manifest='{"file_format_version": "1.0.1", "ICD": {"library_path": "./LIBRARY", "api_version": "1.3.0"}}'
+    echo "${manifest/LIBRARY/libVkICD_mock_icd.so}" >null.json
+    echo "${manifest/LIBRARY/libvk_swiftshader.so}" >swiftshader.json
+)
+
+# A display of the script's own, until it exits.
+start_xvfb() {
+    local number
+    unset WAYLAND_DISPLAY
+    exec 3< <(exec Xvfb -displayfd 1 -noreset -screen 0 1280x1024x24 2>/dev/null)
+    xvfb=$!
+    trap 'kill $xvfb' EXIT
+    read -r -u 3 number
+    export DISPLAY=:$number
+}
+
+# build_examples FLAG...: and the programs. Only `shader` gets shaderc.
+build_examples() {
+    find_shaderc
+    ((${#features[@]})) || fail "the example \`shader\` needs shaderc"
+    cargo build --quiet --locked "$@" --bins --examples
+    [[ $1 == --release ]] || set --
+    cargo build --quiet --locked "$@" "${features[@]}" --example shader
+}

@@ -257,20 +257,22 @@ vec2 tf_sprite_uv() {
     return tf_sprite_texel_ / tf_sprite_size();
 }
 
+// Globals are set as `main` begins, where derivatives are defined. In a branch, or after `discard`, they are not.
+vec2 tf_sprite_across_ = dFdx(tf_sprite_texel_), tf_sprite_down_ = dFdy(tf_sprite_texel_);
+
 // The sprite's colour this many texels away, in linear light and multiplied by its alpha.
 //
 // It is the average of the texels under the pixel, each recoloured first. A sampler would blend
 // a mask's indices, the colours of clear texels, and the next tile.
 vec4 tf_sprite_color_at(vec2 offset) {
     const float SLACK = 1.0 / 512.0;
-    vec2 across = dFdx(tf_sprite_texel_), down = dFdy(tf_sprite_texel_);
     if (!tf_sprite_is_(TF_TEXTURED_)) return vec4(1.0);
 
     vec2 middle = tf_sprite_texel_ + offset;
     bool is_one_texel = tf_sprite_is_(TF_NEAREST_) || tf_sprite_is_(TF_ALIGNED_) && offset == round(offset);
     if (!TF_FILTERING_ || is_one_texel) return tf_sprite_texel_at_(ivec2(floor(middle + SLACK)));
 
-    vec2 reach = 0.5 * clamp(sqrt(across * across + down * down), 1.0, 8.0);
+    vec2 reach = 0.5 * clamp(sqrt(tf_sprite_across_ * tf_sprite_across_ + tf_sprite_down_ * tf_sprite_down_), 1.0, 8.0);
     ivec2 first = ivec2(floor(middle - reach + SLACK)), last = ivec2(floor(middle + reach - SLACK));
 
     vec4 sum = vec4(0.0);

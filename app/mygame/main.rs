@@ -39,7 +39,7 @@ impl MyGame {
 impl Game for MyGame {
     /// Runs 60 times a second. This is where a game changes.
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

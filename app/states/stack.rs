@@ -74,6 +74,7 @@ impl<D> StateStack<D> {
             return Ok(self.entered.len());
         }
         ctx.inputs.hand_over();
+        ctx.redraw.is_needed = true;
         if self.states.asked.iter().any(|it| matches!(it, Request::Pop(_) | Request::Replace(_))) {
             self.exit_down_to(ctx, depth)?;
         }
@@ -192,6 +193,18 @@ impl<D> Game for StateStack<D> {
         self.entered
             .iter_mut()
             .try_for_each(|it| it.recovered(ctx, &mut self.states.shared, recovery.clone()))
+    }
+
+    fn may_close(&mut self, ctx: &mut Context) -> GameResult<bool> {
+        let mut depth = self.entered.len();
+        while depth > 0 {
+            let agrees = self.entered[depth - 1].may_close(ctx, &mut self.states)?;
+            depth = self.apply_requests(ctx, depth)?.min(depth - 1);
+            if !agrees {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn exit(&mut self, ctx: &mut Context) -> GameResult {

@@ -57,6 +57,12 @@ pub trait State<D = ()> {
         Ok(())
     }
 
+    /// As [`Game::may_close`](crate::Game::may_close), for each state from the top down until one refuses. That
+    /// one may push a question.
+    fn may_close(&mut self, ctx: &mut Context, states: &mut States<D>) -> GameResult<bool> {
+        Ok(true)
+    }
+
     /// Whether the state below still shows, as under a pause menu.
     fn draws_below(&self) -> bool {
         false

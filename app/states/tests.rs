@@ -333,7 +333,7 @@ fn only_the_top_hears_keys_and_not_the_one_that_put_it_there() {
         (&[Press(enter)], "over.update *-, under.update --, under.submit --"),
         (&[Release(enter)], "under.update --, under.submit --"),
     ] {
-        events.iter().for_each(|&event| ctx.inputs.push(event));
+        events.iter().for_each(|event| ctx.inputs.push(event.clone()));
         ctx.inputs.begin_step();
         stack.update(&mut ctx).unwrap();
         ctx.begin_frame();

@@ -100,7 +100,7 @@ fn in_rows(frames: &[AtlasFrame]) -> (Size, Vec<Region>) {
 
 impl Game for Viewer {
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         let Subject::All(cells) = &self.subject else { return Ok(()) };

@@ -32,7 +32,7 @@ struct Player {
 
 impl Game for Player {
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         if ctx.input().was_mouse_pressed(MouseButton::Left) && ctx.size() == self.capture.size() {

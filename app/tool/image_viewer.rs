@@ -75,7 +75,7 @@ pub fn canvas(size: Size, offset: [i32; 2]) -> Size {
 
 impl Game for Viewer {
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().was_pressed(Key::Escape) {
+        if ctx.input().by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

@@ -6,6 +6,8 @@ mod background;
 mod captures;
 mod common;
 mod company_colors;
+mod doctor;
+mod doctor_scenes;
 mod image_viewer;
 mod info;
 mod model_viewer;
@@ -57,6 +59,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// List the GPUs, and check that the chosen one draws correctly. Paste its output into a bug report
+    Doctor(doctor::Flags),
     /// Print twinframe.glsl, the file that shaders include
     Include,
 }
@@ -79,6 +83,7 @@ fn run(command: Command) -> GameResult<ExitCode> {
         Command::Replay { words } => return captures::replay(words),
         Command::Explain(args) => captures::explain(args)?,
         Command::Diff { first, second, json } => return captures::diff(&first, &second, json),
+        Command::Doctor(flags) => return doctor::run(&flags),
         Command::Include => Shader::INCLUDE_SOURCE.into(),
     };
     print(&text).map(|()| ExitCode::SUCCESS)

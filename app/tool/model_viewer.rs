@@ -72,7 +72,7 @@ impl Game for Viewer {
         if input.was_pressed(Key::R) {
             *orbit = self.start;
         }
-        if input.was_pressed(Key::Escape) {
+        if input.by_layout().was_pressed(Key::Escape) {
             ctx.quit();
         }
         Ok(())

@@ -7,7 +7,6 @@ use twinframe::prelude::*;
 /// What egui must be told again with each event.
 #[derive(Default)]
 pub struct Listener {
-    cursor: Pos2,
     modifiers: Modifiers,
 }
 
@@ -30,18 +29,20 @@ impl Listener {
     }
 
     fn translate(&mut self, event: &InputEvent, density: f32) -> Option<Event> {
+        let point = |position| Pos2::from(position) / density;
         match *event {
-            InputEvent::KeyDown { key, .. } | InputEvent::KeyRepeat { key, .. } => {
-                self.key(key, true)
+            InputEvent::KeyDown { layout_key, .. } | InputEvent::KeyRepeat { layout_key, .. } => {
+                self.key(layout_key, true)
             }
-            InputEvent::KeyUp { key, .. } => self.key(key, false),
+            InputEvent::KeyUp { layout_key, .. } => self.key(layout_key, false),
             InputEvent::Text { character, .. } => Some(Event::Text(character.into())),
-            InputEvent::MouseDown { button, .. } => self.button(button, true),
-            InputEvent::MouseUp { button, .. } => self.button(button, false),
-            InputEvent::MouseMoved { position, .. } => {
-                self.cursor = Pos2::from(position) / density;
-                Some(Event::PointerMoved(self.cursor))
+            InputEvent::MouseDown { button, position, .. } => {
+                self.button(button, point(position), true)
             }
+            InputEvent::MouseUp { button, position, .. } => {
+                self.button(button, point(position), false)
+            }
+            InputEvent::MouseMoved { position, .. } => Some(Event::PointerMoved(point(position))),
             InputEvent::Wheel { notches, .. } => Some(Event::MouseWheel {
                 unit: egui::MouseWheelUnit::Line,
                 delta: notches.into(),
@@ -64,7 +65,7 @@ impl Listener {
                 let (key, modifiers) = (egui::Key::from_name(&format!("{key:?}"))?, self.modifiers);
                 return Some(Event::Key {
                     key,
-                    physical_key: Some(key),
+                    physical_key: None,
                     pressed,
                     repeat: false,
                     modifiers,
@@ -74,13 +75,13 @@ impl Listener {
         Some(Event::ModifiersChanged(self.modifiers))
     }
 
-    fn button(&self, button: MouseButton, pressed: bool) -> Option<Event> {
+    fn button(&self, button: MouseButton, pos: Pos2, pressed: bool) -> Option<Event> {
         let button = match button {
             MouseButton::Left => PointerButton::Primary,
             MouseButton::Right => PointerButton::Secondary,
             MouseButton::Middle => PointerButton::Middle,
             _ => return None,
         };
-        Some(Event::PointerButton { pos: self.cursor, button, pressed, modifiers: self.modifiers })
+        Some(Event::PointerButton { pos, button, pressed, modifiers: self.modifiers })
     }
 }

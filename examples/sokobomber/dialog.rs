@@ -86,7 +86,8 @@ impl State<Shared> for Dialog {
         ];
         let shortcut = shortcuts.into_iter().find(|&(key, choice)| {
             // A game that is over cannot be resumed.
-            ctx.input().was_pressed(key) && (choice != Choice::Resume || self.escape == choice)
+            ctx.input().by_layout().was_pressed(key)
+                && (choice != Choice::Resume || self.escape == choice)
         });
         let chosen = self.menu.update(ctx).map(|number| self.choices[number].1);
         if let Some(choice) = chosen.or(shortcut.map(|(_, choice)| choice)) {

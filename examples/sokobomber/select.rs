@@ -39,7 +39,7 @@ impl State<Shared> for Select {
     fn update(&mut self, ctx: &mut Context, states: &mut States<Shared>) -> GameResult {
         if let Some(number) = self.menu.update(ctx) {
             states.push(Play::new(number, &states.shared().levels[number], Moves::default()));
-        } else if ctx.input().was_pressed(Key::Escape) {
+        } else if ctx.input().by_layout().was_pressed(Key::Escape) {
             states.pop();
         }
         Ok(())

@@ -27,7 +27,7 @@ impl State<Shared> for Title {
         match self.menu.update(ctx) {
             Some(0) => states.push(Select::new(states.shared())),
             Some(_) => states.quit(),
-            None if ctx.input().was_pressed(Key::Escape) => states.quit(),
+            None if ctx.input().by_layout().was_pressed(Key::Escape) => states.quit(),
             None => {}
         }
         Ok(())

@@ -139,8 +139,10 @@ impl Game for Voxels {
         } else if input.was_pressed(Key::Equal) {
             self.count = (2 * self.count).min(MAX_CHUNKS);
         }
-        let (is_escape, is_click) =
-            (input.was_pressed(Key::Escape), input.was_mouse_pressed(MouseButton::Left));
+        let (is_escape, is_click) = (
+            input.by_layout().was_pressed(Key::Escape),
+            input.was_mouse_pressed(MouseButton::Left),
+        );
         if is_escape && !has_mouse {
             ctx.quit();
         } else if is_escape || is_click {

@@ -109,7 +109,8 @@ impl Config {
         Self { shutdown_timeout, ..self }
     }
 
-    /// Called after each frame, when a snapshot has come free, and when the renderer has ended.
+    /// Called after each frame, when a snapshot has come free, when there is an error or a recovery to collect, and
+    /// when the renderer has ended.
     /// Use it to wake your event loop. It runs on whichever thread draws, and must neither block nor
     /// call the [`Renderer`](crate::Renderer).
     pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {

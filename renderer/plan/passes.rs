@@ -17,6 +17,8 @@ pub(crate) enum Pass {
     /// Of the texture in this slot.
     GenerateMipmaps(u32),
     Screenshot(ImageId),
+    /// From the first to the second, which has another size.
+    Stretch(ImageId, ImageId),
     CopyToSwapchain(ImageId),
     ReadTextures,
 }
@@ -40,11 +42,13 @@ pub(crate) struct Attachment {
 /// How a frame reaches the screen.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct WindowOutput {
+    /// What the frame was built for, and is drawn at.
     pub size: Size,
     pub samples: u32,
     /// Whether it is drawn into a transient image, and not straight into the swapchain's.
     pub is_offscreen: bool,
-    pub has_swapchain_image: bool,
+    /// Of the image that it goes to, if there is one.
+    pub swapchain_size: Option<Size>,
 }
 
 /// A planned frame, and what its numbers refer to.
@@ -104,16 +108,29 @@ impl Schedule<Pass> {
     }
 
     fn draw_to_window(&mut self, inputs: PassInputs, views: Range<usize>, window: WindowOutput) {
-        let WindowOutput { size, samples, is_offscreen, has_swapchain_image } = window;
+        let WindowOutput { size, samples, is_offscreen, swapchain_size } = window;
         let transient =
-            |samples| ImageId::Transient(TransientImage { size, samples, is_depth: false });
-        let picture = if is_offscreen { transient(1) } else { ImageId::Swapchain };
-        self.draw(inputs, views, (size, samples), [Some((picture, transient(samples))), None]);
+            |size, samples| ImageId::Transient(TransientImage { size, samples, is_depth: false });
+        let mut picture = if is_offscreen { transient(size, 1) } else { ImageId::Swapchain };
+        self.draw(
+            inputs,
+            views,
+            (size, samples),
+            [Some((picture, transient(size, samples))), None],
+        );
         if !inputs.snapshot.screenshots.is_empty() {
             self.add_use(picture, Access::CopySource, LoadOp::Load);
             self.add_pass(Pass::Screenshot(picture));
         }
-        if is_offscreen && has_swapchain_image {
+        if let Some(shown) = swapchain_size.filter(|_| is_offscreen) {
+            if shown != size {
+                // Not straight to the swapchain's image: if that is not sRGB, a blit would darken it.
+                let stretched = transient(shown, 1);
+                self.add_use(picture, Access::CopySource, LoadOp::Load);
+                self.add_use(stretched, Access::CopyDestination, LoadOp::DontCare);
+                self.add_pass(Pass::Stretch(picture, stretched));
+                picture = stretched;
+            }
             self.add_use(picture, Access::CopySource, LoadOp::Load);
             self.add_use(ImageId::Swapchain, Access::CopyDestination, LoadOp::DontCare);
             self.add_pass(Pass::CopyToSwapchain(picture));

@@ -403,7 +403,7 @@ const WINDOW: WindowOutput = WindowOutput {
     size: Size::new(100, 100),
     samples: 1,
     is_offscreen: false,
-    has_swapchain_image: true,
+    swapchain_size: Some(Size::new(100, 100)),
 };
 
 #[test]

@@ -81,7 +81,7 @@ impl DeviceRecovery {
 
     fn recover(&mut self, loss: Error) -> Result<()> {
         loop {
-            // First, since a window can have only one swapchain.
+            // First, since a window can have only one swapchain, and a driver stays loaded while an instance uses it.
             self.backend = None;
             self.losses.push_back(Instant::now());
             if self.losses.len() > limits::MAX_RECOVERIES_PER_MINUTE {

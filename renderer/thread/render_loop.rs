@@ -30,6 +30,12 @@ pub(super) struct Status {
     pub fatal: Option<Error>,
 }
 
+impl Status {
+    pub fn has_news(&self) -> bool {
+        self.error.is_some() || self.recovery.is_some() || self.fatal.is_some()
+    }
+}
+
 pub(super) struct RenderLoop {
     side: RenderSide,
     /// Dropped last, so that when the application sees it close, the device has gone.
@@ -102,7 +108,12 @@ impl RenderLoop {
             false => backend.poll(),
         });
         self.side.device.host.timeline.add(Kind::RenderWork, work, [began, Instant::now()]);
-        self.side.publish()
+        let can_go_on = self.side.publish();
+        // An application that draws on demand would not otherwise look.
+        if can_go_on && self.side.status.lock().has_news() {
+            (self.on_ready)();
+        }
+        can_go_on
     }
 
     /// Finishes the GPU's work and destroys everything.

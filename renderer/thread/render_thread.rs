@@ -18,7 +18,7 @@ use crate::renderer::vulkan::{Backend, Host};
 pub(super) struct RenderThread {
     handoff: ApplicationEnd,
     pub resources: Resources,
-    status: Arc<Mutex<Status>>,
+    pub status: Arc<Mutex<Status>>,
     /// The render loop, when it has no thread to run on.
     in_place: Option<Box<RenderLoop>>,
     thread: Option<JoinHandle<()>>,

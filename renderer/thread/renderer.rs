@@ -3,19 +3,21 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
 use super::{Recovery, RenderThread};
-use crate::renderer::data::Config;
+use crate::renderer::data::{Config, GpuInfo};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Frame, Screen, Timeline};
 use crate::renderer::math::Size;
 use crate::renderer::report::Stats;
 use crate::renderer::resources::Resources;
 use crate::renderer::util::debug_as;
-use crate::renderer::vulkan::Host;
+use crate::renderer::vulkan::{Host, list_gpus};
 
 /// The application thread's end of the renderer: begin a frame, fill it, submit it.
 ///
@@ -47,6 +49,7 @@ pub struct Renderer {
     resources: Resources,
     timeline: Timeline,
     screen: Screen,
+    window_size: Arc<Mutex<Size>>,
     low_latency: bool,
     started: Instant,
     shutdown_timeout: Duration,
@@ -74,18 +77,25 @@ impl Renderer {
         Self::start(host, None, size.into(), &config)
     }
 
+    /// The devices that Vulkan has, in the order that a new renderer tries them.
+    pub fn gpus() -> Result<Vec<GpuInfo>> {
+        list_gpus()
+    }
+
     fn start(
         host: Host,
         window: Option<Box<dyn Any>>,
         size: Size,
         config: &Config,
     ) -> Result<Self> {
+        let window_size = host.window_size.clone();
         let thread = RenderThread::start(host, config)?;
         let mut renderer = Self {
             resources: thread.resources.clone(),
             timeline: thread.timeline.clone(),
             thread: Rc::new(RefCell::new(thread)),
             screen: Screen { size: Size::new(1, 1), minimised: false, vsync: config.vsync },
+            window_size,
             low_latency: config.low_latency,
             started: Instant::now(),
             shutdown_timeout: config.shutdown_timeout,
@@ -102,7 +112,7 @@ impl Renderer {
     }
 
     /// Sets the size of the frames begun from now on. Call it when the window's size changes,
-    /// or the picture is stretched.
+    /// or the picture is stretched, as it is in the frames that were begun before.
     ///
     /// For a window, an empty size means minimised: frames are still accepted, but not shown.
     pub fn resize(&mut self, size: impl Into<Size>) -> Result<()> {
@@ -110,6 +120,7 @@ impl Renderer {
         let minimised = size.is_empty() && self.window.is_some();
         if !minimised {
             self.screen.size = size.check(self.resources().max_texture_size())?;
+            *self.window_size.lock() = size;
         }
         self.screen.minimised = minimised;
         Ok(())
@@ -163,6 +174,12 @@ impl Renderer {
     /// if you keep pictures in targets from frame to frame, or do not [keep sources](Config::keep_sources).
     pub fn take_recovery(&mut self) -> Option<Recovery> {
         self.thread.borrow().take_recovery()
+    }
+
+    /// Whether there is an error or a recovery that the application has not been given.
+    #[cfg(feature = "app")]
+    pub(crate) fn has_news(&self) -> bool {
+        self.thread.borrow().status.lock().has_news()
     }
 
     /// Counts, times and memory use, up to the last frame that the render side has dealt with.

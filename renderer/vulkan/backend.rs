@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::debug::GpuTimer;
-use super::device::{Adapter, Commands, Device, Host, ImageRef, Semaphores, Uploader};
+use super::device::{Adapter, Commands, Device, Host, ImageRef, Semaphores, Uploader, open_best};
 use super::frame::{
-    BindInputs, Binder, Output, PassRecorder, Readbacks, RecordInputs, Streams, TransientImages,
+    BindInputs, Binder, Output, PassRecorder, Readbacks, RecordInputs, Streams, Swapchain,
+    TransientImages,
 };
 use super::resources::{GatherPipeline, GpuResources, Pipelines};
 use crate::renderer::data::{Blend, PoolUse, TextureFormat};
@@ -54,27 +55,36 @@ footprint!(Backend: resources, schedule, planner, binder);
 
 impl Backend {
     /// Makes no call that could wait for the window's event loop.
-    pub fn new(host @ Host { surface, instance, config, timeline, .. }: &Host) -> Result<Self> {
-        let adapter = Adapter::choose(instance, surface.as_deref(), config.gpu.as_deref())?;
-        let device = Arc::new(Device::new(instance.clone(), adapter, surface.is_some())?);
-        let output = Output::new(&device, host)?;
-        let pipelines = Pipelines::new(&device, config.pipeline_cache.as_deref())?;
+    pub fn new(host: &Host) -> Result<Self> {
+        let (instance, surface) = host.connect()?;
+        let adapters = Adapter::list(&instance, surface.as_deref())?;
+        open_best(adapters, host.config.gpu.as_deref(), |adapter| {
+            let device = Arc::new(Device::new(instance.clone(), adapter, surface.is_some())?);
+            let swapchain = surface.clone().map(|it| Swapchain::new(&device, it, host));
+            Self::on(&device, swapchain.transpose()?, host)
+        })
+    }
+
+    fn on(device: &Arc<Device>, swapchain: Option<Swapchain>, host: &Host) -> Result<Self> {
+        let Host { config, timeline, .. } = host;
+        let output = Output::new(swapchain, device.adapter.samples(config.samples));
+        let pipelines = Pipelines::new(device, config.pipeline_cache.as_deref())?;
         let streams = (0..FRAMES_IN_FLIGHT)
-            .map(|index| Streams::new(&device, index, *pipelines.layouts.blocks));
+            .map(|index| Streams::new(device, index, *pipelines.layouts.blocks));
 
         Ok(Self {
-            uploader: Uploader::new(&device, timeline)?,
+            uploader: Uploader::new(device, timeline)?,
             streams: streams.collect::<Result<_>>()?,
             resources: GpuResources::new(config.pool, pipelines),
             last_frame: Instant::now(),
             planner: Planner::default(),
             schedule: Schedule::default(),
-            binder: Binder::new(&device),
-            gather: GatherPipeline::new(&device),
+            binder: Binder::new(device),
+            gather: GatherPipeline::new(device),
             transients: TransientImages::default(),
             output,
             readbacks: Readbacks::default(),
-            timer: GpuTimer::new(&device, timeline),
+            timer: GpuTimer::new(device, timeline),
         })
     }
 

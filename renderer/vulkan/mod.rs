@@ -22,7 +22,7 @@ mod resources;
 pub use self::device::intercept_vulkan;
 pub(crate) use self::{
     backend::Backend,
-    device::{Host, STAGING_BYTES},
+    device::{Host, STAGING_BYTES, list_gpus},
     frame::{CONSTANTS_TAIL, MIN_STREAM_BYTES},
 };
 #[cfg(feature = "capture")]

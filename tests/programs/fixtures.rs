@@ -68,6 +68,17 @@ pub fn run(name: &str) -> ExitCode {
         "public-files" => ExitCode::from(u8::from(crate::support::test_data("obj").is_some())),
         "minimised" => minimised(),
         "restless" => restless(),
+        "unresized" => unresized(),
+        "editor" => app.run(crate::editor::start),
+        "twice" => {
+            let play = || App::new("Twice").run(|_| Ok(|_: &Context, _: &mut Frame| Ok(())));
+            assert_eq!(play(), ExitCode::SUCCESS);
+            play()
+        }
+        #[cfg(windows)]
+        "console-closes" => {
+            app.run(|_| Ok(StateStack::new((), crate::console_closer::Closer).with(Storey(1))))
+        }
         "stillborn" => app.run(|_| GameResult::<Probe>::Err("no level to play".into())),
         _ => panic!("there is no fixture called {name}"),
     }
@@ -108,6 +119,28 @@ fn restless() -> ExitCode {
     }
     renderer.shutdown().unwrap();
     println!("{} frames", renderer.stats().frames);
+    ExitCode::SUCCESS
+}
+
+/// Draws frames of 100x75 in a window of 400x300, until it is killed.
+fn unresized() -> ExitCode {
+    let event_loop = winit::event_loop::EventLoop::new().unwrap();
+    let size = winit::dpi::PhysicalSize::new(400, 300);
+    let attributes = winit::window::Window::default_attributes().with_inner_size(size);
+    #[expect(deprecated, reason = "this window needs no events")]
+    let window = event_loop.create_window(attributes).unwrap();
+    let mut renderer = Renderer::new(window, [100, 75], crate::support::config()).unwrap();
+    let left = renderer.resources().mesh(MeshData::rectangle(9.0, 9.0, Color::RED)).unwrap();
+    let effect = renderer.resources().effect(EffectData::vertex_color()).unwrap();
+    for number in 1.. {
+        let mut frame = renderer.begin_frame().unwrap();
+        frame.draw(&left, &effect, Transform::at(-4.5, 0.0, 0.0));
+        frame.draw_sprite(SpriteDraw::rect([50.0, 0.0, 50.0, 75.0]).tinted(Color::hex(0x804020)));
+        frame.submit().and_then(|()| renderer.wait_idle()).unwrap();
+        if number == 20 {
+            println!("20 frames");
+        }
+    }
     ExitCode::SUCCESS
 }
 

@@ -1,7 +1,12 @@
 //! Whole programs, each run as a process: `mygame`, `twinframe`, and the small games in `fixtures`.
 
 mod command_line;
+#[cfg(windows)]
+mod console_closer;
 mod debugging;
+#[cfg(target_os = "linux")]
+mod doctor;
+mod editor;
 #[path = "../../examples/egui/main.rs"]
 mod egui_example;
 #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
@@ -23,16 +28,24 @@ mod sokobomber;
 mod sokobomber_example;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(target_os = "linux")]
+mod sway;
 mod tool;
 mod tool_atlases;
 mod tool_images;
+#[cfg(target_os = "linux")]
+mod tool_window;
 mod voxels;
 #[path = "../../examples/voxels/main.rs"]
 mod voxels_example;
 #[cfg(target_os = "linux")]
+mod wayland;
+#[cfg(target_os = "linux")]
 mod weston;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
+mod wine;
 #[cfg(target_os = "linux")]
 mod xvfb;
 
@@ -69,6 +82,15 @@ fn main() -> ExitCode {
     tests.extend(tool_images::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]
-    tests.extend(window::tests().into_iter().chain(hardship::tests()));
+    for more in [
+        doctor::tests,
+        hardship::tests,
+        tool_window::tests,
+        wayland::tests,
+        window::tests,
+        wine::tests,
+    ] {
+        tests.extend(more());
+    }
     libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
 }

@@ -28,7 +28,7 @@ pub fn fixture(name: &str, flags: &str) -> Command {
     command
 }
 
-fn program(path: &Path, flags: &str) -> Command {
+pub fn program(path: &Path, flags: &str) -> Command {
     let mut command = Command::new(path);
     command.args(flags.split_whitespace());
     for name in ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET", "RUST_LOG"] {
@@ -88,7 +88,12 @@ impl Running {
 
     /// Until it ends, or falls silent.
     pub fn lines(&self) -> impl Iterator<Item = String> {
-        std::iter::from_fn(|| self.lines.recv_timeout(PATIENCE).ok())
+        self.lines_within(PATIENCE)
+    }
+
+    /// Until it has said nothing for this long.
+    pub fn lines_within(&self, pause: Duration) -> impl Iterator<Item = String> {
+        std::iter::from_fn(move || self.lines.recv_timeout(pause).ok())
     }
 
     /// Skips lines until this one.

@@ -3,8 +3,11 @@
 use std::process::Command;
 
 use twinframe::Image;
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat, MapState};
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{self, ConnectionExt, EventMask, ImageFormat, MapState};
+use x11rb::protocol::{Event, xfixes};
 use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
 
 use crate::process::{Running, eventually, run};
 
@@ -35,13 +38,19 @@ impl Display {
     /// Starts a validated game, and gives its window the focus.
     pub fn open(&self, command: &mut Command) -> (Running, u32) {
         let game = Running::start(command.env("DISPLAY", &self.name).arg("--validate"));
+        let window = self.focus(&format!("--pid {}", game.id()));
+        (game, window)
+    }
+
+    /// Waits for the window that xdotool finds with these flags, and gives it the focus.
+    pub fn focus(&self, search: &str) -> u32 {
         let window = eventually("the window", || {
-            let found = self.try_xdotool(&format!("search --pid {}", game.id()))?.parse().ok()?;
+            let found = self.try_xdotool(&format!("search {search}"))?.parse().ok()?;
             let attributes = self.connection.get_window_attributes(found).ok()?.reply().ok()?;
             (attributes.map_state == MapState::VIEWABLE).then_some(found)
         });
         self.xdotool(&format!("windowfocus --sync {window}"));
-        (game, window)
+        window
     }
 
     pub fn name(&self) -> &str {
@@ -57,6 +66,55 @@ impl Display {
         xdotool.env("DISPLAY", &self.name).env("LC_ALL", "C.UTF-8").args(words.split(' '));
         let ended = run(&mut xdotool);
         (ended.code == Some(0)).then_some(ended.output)
+    }
+
+    /// The cursor's pixels, as ARGB.
+    pub fn cursor(&self) -> Vec<u32> {
+        xfixes::query_version(&self.connection, 4, 0).unwrap().reply().unwrap();
+        xfixes::get_cursor_image(&self.connection).unwrap().reply().unwrap().cursor_image
+    }
+
+    /// Does a file manager's part of XDND.
+    pub fn drop_on(&self, window: u32, addresses: &str) {
+        let x = &self.connection;
+        let atom =
+            |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let (source, root, class) =
+            (x.generate_id().unwrap(), x.setup().roots[0].root, xproto::WindowClass::INPUT_ONLY);
+        x.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &<_>::default()).unwrap();
+        x.set_selection_owner(source, atom("XdndSelection"), x11rb::CURRENT_TIME).unwrap();
+        let tell = |name, [a, b, c, d]: [u32; 4]| {
+            let message =
+                xproto::ClientMessageEvent::new(32, window, atom(name), [source, a, b, c, d]);
+            x.send_event(false, window, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+        };
+        tell("XdndEnter", [5 << 24, atom("text/uri-list"), 0, 0]);
+        tell("XdndPosition", [0, 0, 0, atom("XdndActionCopy")]);
+        let xproto::SelectionRequestEvent { time, requestor, selection, target, property, .. } =
+            eventually("the request", || match x.poll_for_event().unwrap()? {
+                Event::SelectionRequest(request) => Some(request),
+                _ => None,
+            });
+        x.change_property8(
+            xproto::PropMode::REPLACE,
+            requestor,
+            property,
+            target,
+            addresses.as_bytes(),
+        )
+        .unwrap();
+        let response_type = xproto::SELECTION_NOTIFY_EVENT;
+        let answer = xproto::SelectionNotifyEvent {
+            response_type,
+            sequence: 0,
+            time,
+            requestor,
+            selection,
+            target,
+            property,
+        };
+        x.send_event(false, requestor, EventMask::NO_EVENT, answer).unwrap();
+        tell("XdndDrop", [0; 4]);
     }
 
     /// What the window shows.

@@ -245,6 +245,35 @@ fn a_custom_effect_has_the_sprite_and_its_own_constants_and_textures() {
 }
 
 #[test]
+fn a_sprites_colour_is_the_same_in_a_branch_that_its_neighbours_do_not_take() {
+    const OP_DPDX: u32 = 207;
+    const OP_BRANCH_CONDITIONAL: u32 = 250;
+    let body = "layout(location = 0) out vec4 pixel;
+        void main() {
+            if ((int(gl_FragCoord.x) + int(gl_FragCoord.y)) % 2 == 1) discard;
+            pixel = tf_sprite_output(tf_sprite_color());
+        }";
+    // A driver may give the right answer by luck, so the code is checked too.
+    let code = spirv("a.frag", body, &["-DTF_SPRITE", "-O"]);
+    let words: Vec<u32> = bytemuck::pod_collect_to_vec(&code);
+    let starts = std::iter::successors(Some(5), |&at| {
+        Some(at + (words[at] >> 16) as usize).filter(|&it| it < words.len())
+    });
+    let opcodes = Vec::from_iter(starts.map(|at| words[at] & 0xffff));
+    let first_branch = opcodes.iter().position(|&it| it == OP_BRANCH_CONDITIONAL).unwrap();
+    assert!(opcodes.iter().rposition(|&it| it == OP_DPDX).unwrap() < first_branch);
+
+    let mut stage = Stage::new();
+    let effect = stage.effect(EffectData::sprite(Shader::from_spirv("a.frag", &code).unwrap()));
+    let stripes = stage.sprite(16, &[WHITE, BLACK].repeat(128));
+    let picture =
+        stage.smooth(|frame| frame.draw_sprite(stripes.fit([0.0, 0.0, 4.0, 4.0]).effect(&effect)));
+    assert_picture(&picture, |x, y| {
+        if x < 4 && y < 4 && (x + y) % 2 == 0 { srgb([0.5; 3]) } else { BLACK }
+    });
+}
+
+#[test]
 fn a_wrong_call_is_skipped_and_the_rest_is_drawn() {
     let (mut stage, other) = (Stage::new(), Stage::new());
     let (foreign, plain) = (other.sprite(1, &[RED]), stage.plain.clone());

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
-use gpu_allocator::MemoryLocation;
 
 use crate::renderer::error::Result;
 use crate::renderer::frame::{Kind, Snapshot, Timeline};
-use crate::renderer::vulkan::device::{Buffer, Commands, Device, InFlight, Owned};
+use crate::renderer::vulkan::device::{Buffer, Commands, Device, InFlight, MemoryUsage, Owned};
 
 pub(crate) struct GpuTimer {
     /// Each with when it was submitted.
@@ -98,7 +97,7 @@ impl GpuTimer {
         let pool = self.device.queries(vk::QueryType::TIMESTAMP, 2 * names.len() as u32)?;
         let (usage, action) = (vk::BufferUsageFlags::TRANSFER_DST, "making room for timestamps");
         let results =
-            Buffer::new(&self.device, 16 * names.len(), usage, MemoryLocation::GpuToCpu, action)?;
+            Buffer::new(&self.device, 16 * names.len(), usage, MemoryUsage::Readback, action)?;
         Ok(Some(Timestamps { pool, results, names, written: RefCell::default() }))
     }
 

@@ -1,10 +1,19 @@
-//! Chooses the GPU: filter, rank, allow an override, and log the choice.
+//! A physical device, and what it offers.
 
 use ash::vk::{self, PhysicalDeviceType as Kind};
 
 use super::{ErrorContext, Instance, Surface, offers, version_name};
-use crate::renderer::data::TextureFormat;
+use crate::renderer::data::{GpuInfo, TextureFormat};
 use crate::renderer::error::{Error, Result, limits};
+
+/// The kinds of device, the fastest first.
+const KINDS: [(Kind, &str); 5] = [
+    (Kind::DISCRETE_GPU, "discrete"),
+    (Kind::INTEGRATED_GPU, "integrated"),
+    (Kind::VIRTUAL_GPU, "virtual"),
+    (Kind::OTHER, "other"),
+    (Kind::CPU, "software"),
+];
 
 /// A physical device, and what we need to know of it.
 #[derive(Default)]
@@ -13,6 +22,7 @@ pub(crate) struct Adapter {
     pub name: String,
     pub properties: vk::PhysicalDeviceProperties,
     pub features: vk::PhysicalDeviceFeatures,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
     pub extensions: Vec<vk::ExtensionProperties>,
     pub depth_format: vk::Format,
     /// How many entries the texture table may have. Without descriptor indexing it is 0.
@@ -20,73 +30,124 @@ pub(crate) struct Adapter {
     pub queue_family: u32,
     /// How many bits its timestamps have. With 0 it has none.
     pub timestamp_bits: u32,
-    /// Whether that family can draw, and present to the window if there is one.
-    can_draw: bool,
+    /// Why it cannot be used.
+    pub problem: Option<Error>,
 }
 
 impl Adapter {
-    pub fn choose(
-        instance: &Instance,
-        surface: Option<&Surface>,
-        wanted: Option<&str>,
-    ) -> Result<Self> {
+    /// All that the instance has.
+    pub fn list(instance: &Instance, surface: Option<&Surface>) -> Result<Vec<Self>> {
         // SAFETY: the instance is alive.
         let devices = match unsafe { instance.enumerate_physical_devices() } {
             // What the loader says when it has drivers, but none for this machine's hardware.
             Err(vk::Result::ERROR_INITIALIZATION_FAILED) => Vec::new(),
             other => other.context("listing GPUs")?,
         };
-        let adapters = devices.into_iter().map(|raw| Self::describe(instance, raw, surface));
-        let mut adapter = best(adapters.collect::<Result<_>>()?, wanted)?;
-        adapter.table_capacity = adapter.find_table_capacity(instance);
-        log::info!("drawing with {}", adapter.name);
-        Ok(adapter)
+        if devices.is_empty() {
+            return Err(Error::NoDriver { cause: "the loader lists no device".into() });
+        }
+        Ok(devices.into_iter().map(|raw| Self::describe(instance, raw, surface)).collect())
     }
 
-    fn describe(
-        instance: &Instance,
-        raw: vk::PhysicalDevice,
-        surface: Option<&Surface>,
-    ) -> Result<Self> {
+    fn describe(instance: &Instance, raw: vk::PhysicalDevice, surface: Option<&Surface>) -> Self {
         // SAFETY: `raw` came from this instance.
-        let (properties, features, families, extensions, d32) = unsafe {
+        let (properties, features, memory, d32) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
-                instance.get_physical_device_queue_family_properties(raw),
-                instance
-                    .enumerate_device_extension_properties(raw)
-                    .context("listing extensions")?,
+                instance.get_physical_device_memory_properties(raw),
                 instance.get_physical_device_format_properties(raw, vk::Format::D32_SFLOAT),
             )
         };
-        let has_swapchain = offers(&extensions, ash::khr::swapchain::NAME);
-        let mut queue_family = None;
-        for (family, properties) in (0..).zip(&families) {
-            let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(raw, family)?);
-            if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
-                && surface.map_or(Ok::<_, Error>(true), presents)?
-            {
-                queue_family = queue_family.or(Some(family));
-            }
-        }
         // Every device has one of these two.
         let has_d32 =
             d32.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
         let depth_format =
             if has_d32 { vk::Format::D32_SFLOAT } else { vk::Format::X8_D24_UNORM_PACK32 };
-        Ok(Self {
-            raw,
-            name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into(),
-            properties,
-            features,
-            extensions,
-            depth_format,
-            table_capacity: 0,
-            queue_family: queue_family.unwrap_or(0),
-            timestamp_bits: queue_family.map_or(0, |it| families[it as usize].timestamp_valid_bits),
-            can_draw: queue_family.is_some(),
+        let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into();
+        let mut adapter =
+            Self { raw, name, properties, features, memory, depth_format, ..Self::default() };
+        adapter.problem = adapter.examine(instance, surface).err();
+        adapter
+    }
+
+    /// Asks the questions that can fail, or whose answer can rule the device out.
+    fn examine(&mut self, instance: &Instance, surface: Option<&Surface>) -> Result<()> {
+        if self.properties.api_version < vk::API_VERSION_1_3 {
+            return Err(Error::DriverTooOld { found: self.summary() });
+        }
+        self.table_capacity = self.find_table_capacity(instance);
+        // SAFETY: the device is this instance's.
+        let (families, extensions) = unsafe {
+            (
+                instance.get_physical_device_queue_family_properties(self.raw),
+                instance.enumerate_device_extension_properties(self.raw),
+            )
+        };
+        self.extensions = extensions.context("listing extensions")?;
+        let has_swapchain = offers(&self.extensions, ash::khr::swapchain::NAME);
+        for (family, properties) in (0..).zip(&families) {
+            let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(self.raw, family)?);
+            if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
+                && surface.map_or(Ok::<_, Error>(true), presents)?
+            {
+                (self.queue_family, self.timestamp_bits) =
+                    (family, properties.timestamp_valid_bits);
+                return Ok(());
+            }
+        }
+        Err(match surface {
+            Some(_) => Error::UnusableWindow { cause: format!("{} cannot reach it", self.name) },
+            None => Error::NoDriver { cause: format!("{} has no graphics queue", self.name) },
         })
+    }
+
+    pub fn summary(&self) -> String {
+        format!("Vulkan {} on {}", version_name(self.properties.api_version), self.name)
+    }
+
+    /// The least is the best.
+    pub fn rank(&self) -> (usize, bool) {
+        let kind = KINDS.iter().position(|it| it.0 == self.properties.device_type);
+        (kind.unwrap_or(KINDS.len() - 1), self.problem.is_some())
+    }
+
+    pub fn info(&self, instance: &Instance) -> GpuInfo {
+        let version = self.properties.api_version;
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        if version >= vk::API_VERSION_1_2 {
+            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
+            // SAFETY: the device is this instance's, and its version has this structure.
+            unsafe { instance.get_physical_device_properties2(self.raw, &mut all) };
+        }
+        let [name, details] = [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
+            .map(|it| it.unwrap_or_default().to_string_lossy());
+        // Without a resizable BAR, the mappable part is a heap of its own.
+        let bytes_with = |flags| {
+            let types = self.memory.memory_types_as_slice();
+            let heaps = (0..).zip(self.memory.memory_heaps_as_slice()).filter(|&(heap, _)| {
+                types.iter().any(|it| it.heap_index == heap && it.property_flags.contains(flags))
+            });
+            heaps.map(|it| it.1.size).sum()
+        };
+        let local = vk::MemoryPropertyFlags::DEVICE_LOCAL;
+        GpuInfo {
+            name: self.name.clone(),
+            kind: KINDS[self.rank().0].1,
+            vulkan: format!("{}.{}", version_name(version), vk::api_version_patch(version)),
+            driver: format!("{name} {details}").trim().into(),
+            video_memory_bytes: bytes_with(local),
+            mappable_video_memory_bytes: bytes_with(local | vk::MemoryPropertyFlags::HOST_VISIBLE),
+            max_texture_size: self.max_texture_size(),
+            samples: [1, 2, 4, 8]
+                .into_iter()
+                .filter(|&it| self.samples(it).as_raw() == it)
+                .collect(),
+            max_anisotropy: self.max_anisotropy(),
+            has_descriptor_indexing: self.table_capacity > 0,
+            has_multi_draw_indirect: self.max_indirect_draws().is_some(),
+            problem: self.problem.as_ref().map(Error::to_string),
+        }
     }
 
     fn find_table_capacity(&self, instance: &Instance) -> u32 {
@@ -173,74 +234,5 @@ impl Adapter {
         let supported = self.features.multi_draw_indirect == vk::TRUE
             && self.features.draw_indirect_first_instance == vk::TRUE;
         supported.then_some(self.properties.limits.max_draw_indirect_count.max(1))
-    }
-}
-
-fn best(mut adapters: Vec<Adapter>, wanted: Option<&str>) -> Result<Adapter> {
-    let list = |adapters: &[Adapter]| {
-        let version = |adapter: &Adapter| version_name(adapter.properties.api_version);
-        Vec::from_iter(adapters.iter().map(|a| format!("Vulkan {} on {}", version(a), a.name)))
-            .join("; ")
-    };
-    if adapters.is_empty() {
-        return Err(Error::NoDriver { cause: "the loader lists no device".into() });
-    }
-    if let Some(wanted) = wanted {
-        let found = list(&adapters);
-        adapters.retain(|adapter| adapter.name.to_lowercase().contains(&wanted.to_lowercase()));
-        if adapters.is_empty() {
-            return Err(Error::NoSuchGpu { wanted: wanted.into(), found });
-        }
-    }
-
-    let found = list(&adapters);
-    adapters.retain(|adapter| adapter.properties.api_version >= vk::API_VERSION_1_3);
-    if adapters.is_empty() {
-        return Err(Error::DriverTooOld { found });
-    }
-
-    let ranking = [Kind::DISCRETE_GPU, Kind::INTEGRATED_GPU, Kind::VIRTUAL_GPU, Kind::OTHER];
-    let rank = |a: &Adapter| ranking.iter().take_while(|&&k| k != a.properties.device_type).count();
-    let usable = adapters.into_iter().filter(|adapter| adapter.can_draw).min_by_key(rank);
-    usable.ok_or(Error::UnusableWindow { cause: format!("it is out of reach of {found}") })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn adapter(name: &str, device_type: Kind, minor: u32) -> Adapter {
-        let api_version = vk::make_api_version(0, 1, minor, 0);
-        let properties =
-            vk::PhysicalDeviceProperties { device_type, api_version, ..<_>::default() };
-        Adapter { name: name.into(), properties, can_draw: true, ..Adapter::default() }
-    }
-
-    fn chosen(wanted: Option<&str>) -> Result<String> {
-        let adapters = vec![
-            adapter("Software", Kind::CPU, 4),
-            adapter("Old card", Kind::DISCRETE_GPU, 2),
-            Adapter { can_draw: false, ..adapter("Compute card", Kind::DISCRETE_GPU, 3) },
-            adapter("Laptop", Kind::INTEGRATED_GPU, 3),
-        ];
-        best(adapters, wanted).map(|adapter| adapter.name)
-    }
-
-    #[test]
-    fn usable_hardware_beats_software_that_is_listed_first() {
-        assert_eq!(chosen(None).unwrap(), "Laptop");
-    }
-
-    #[test]
-    fn part_of_a_name_in_any_case_overrides_the_ranking() {
-        assert_eq!(chosen(Some("SOFT")).unwrap(), "Software");
-        assert!(chosen(Some("abacus")).unwrap_err().to_string().contains("Vulkan 1.3 on Laptop"));
-    }
-
-    #[test]
-    fn an_old_driver_or_none_says_what_to_install() {
-        let old = chosen(Some("old")).unwrap_err().to_string();
-        assert!(old.contains("needs Vulkan 1.3, but found only Vulkan 1.2 on Old card. Install"));
-        assert!(matches!(best(Vec::new(), None), Err(Error::NoDriver { .. })));
     }
 }

@@ -17,7 +17,9 @@ pub(crate) fn scope(access: Access) -> (Stage, Flags, Layout) {
     );
     match access {
         Access::New => (Stage::NONE, Flags::NONE, Layout::UNDEFINED),
-        Access::Recycled => (depth.0 | Stage::TRANSFER, depth.1, Layout::UNDEFINED),
+        Access::Recycled => {
+            (depth.0 | Stage::TRANSFER, depth.1 | Flags::TRANSFER_WRITE, Layout::UNDEFINED)
+        }
         Access::Acquired => (acquire_stages(), Flags::NONE, Layout::UNDEFINED),
         Access::Sampled => (
             Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER,

@@ -1,15 +1,19 @@
-//! What outlives a lost device: the instance and the window's surface.
+//! What outlives a lost device: the window, the settings, and the validation layer's errors.
 
 use std::sync::Arc;
 
-use super::{Instance, Surface, ValidationErrors, Window};
+use parking_lot::Mutex;
+
+use super::{Instance, NativeWindow, Surface, ValidationErrors, Window};
 use crate::renderer::data::{Config, check_samples};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Timeline;
+use crate::renderer::math::Size;
 
 pub(crate) struct Host {
-    pub(crate) surface: Option<Arc<Surface>>,
-    pub(crate) instance: Arc<Instance>,
+    window: Option<NativeWindow>,
+    /// As the application last gave it, which may be after it began the frame that is being drawn.
+    pub window_size: Arc<Mutex<Size>>,
     pub(crate) validation_errors: Arc<ValidationErrors>,
     pub(crate) config: Config,
     pub timeline: Timeline,
@@ -19,17 +23,21 @@ impl Host {
     /// Runs on the window's thread. The caller keeps `window` alive until this has been dropped.
     pub fn new(window: Option<&dyn Window>, config: &Config) -> Result<Self> {
         check_samples(config.samples)?;
-        let validation_errors = Arc::new(ValidationErrors::default());
-        let instance =
-            Arc::new(Instance::new(window, config.validation.then(|| validation_errors.clone()))?);
-        let surface = window.map(|window| Surface::new(&instance, window)).transpose()?;
         Ok(Self {
-            surface: surface.map(Arc::new),
-            instance,
-            validation_errors,
+            window: window.map(NativeWindow::new).transpose()?,
+            window_size: Arc::new(Mutex::new(Size::new(1, 1))),
+            validation_errors: Arc::default(),
             config: config.clone(),
             timeline: Timeline::default(),
         })
+    }
+
+    /// Each device gets new ones, since only a new instance loads a driver that has been updated.
+    pub fn connect(&self) -> Result<(Arc<Instance>, Option<Arc<Surface>>)> {
+        let validation_errors = self.config.validation.then(|| self.validation_errors.clone());
+        let instance = Arc::new(Instance::new(self.window.as_ref(), validation_errors)?);
+        let surface = self.window.as_ref().map(|it| Surface::new(&instance, it)).transpose()?;
+        Ok((instance, surface.map(Arc::new)))
     }
 
     /// The validation layer's first error since the last call.
@@ -37,10 +45,8 @@ impl Host {
         self.validation_errors.take()
     }
 
-    /// The validation layer, if it is on, checks that no object was left.
+    /// Once the back end has gone. The validation layer, if it is on, has checked that no object was left.
     pub fn close(self) -> Result<()> {
-        let validation_errors = self.validation_errors.clone();
-        drop(self);
-        validation_errors.take().map_or(Ok(()), Err)
+        self.take_validation_error().map_or(Ok(()), Err)
     }
 }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use ash::vk::{self, ImageAspectFlags as Aspect};
-use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::AllocationScheme;
 
-use super::{Device, ErrorContext, Memory, Owned};
+use super::{Device, ErrorContext, Memory, MemoryUsage, Owned};
 use crate::renderer::error::Result;
 use crate::renderer::math::{Region, Size};
 
@@ -71,13 +70,12 @@ impl Image {
         let (raw, memory) = unsafe {
             let raw = device.own(device.create_image(&info, None), action)?;
             let requirements = device.get_image_memory_requirements(*raw);
-            let memory = Memory::new(
-                device,
-                requirements,
-                (MemoryLocation::GpuOnly, AllocationScheme::GpuAllocatorManaged),
-                false,
-                action,
-            )?;
+            // Lazily allocated memory is of no use in a block that others share.
+            let home = match spec.usage.contains(vk::ImageUsageFlags::TRANSIENT_ATTACHMENT) {
+                true => (MemoryUsage::Transient, AllocationScheme::DedicatedImage(*raw)),
+                false => (MemoryUsage::GpuOnly, AllocationScheme::GpuAllocatorManaged),
+            };
+            let memory = Memory::new(device, requirements, home, false, action)?;
             let allocation = &memory.allocation;
             device
                 .bind_image_memory(*raw, allocation.memory(), allocation.offset())

@@ -5,11 +5,12 @@ use std::ops::Range;
 use ash::vk;
 
 use super::{Commands, Image, ImageRef, image_barrier, vk_extent};
-use crate::renderer::math::Size;
 use crate::renderer::plan::Access;
 
 pub(crate) const SRC_LAYOUT: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 pub(crate) const DST_LAYOUT: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
+
+type Level = (ImageRef, vk::ImageSubresourceLayers);
 
 impl Commands {
     /// Makes a new image transparent, or of depth 1, and leaves it ready for `then`.
@@ -29,20 +30,44 @@ impl Commands {
         self.transition(image, Access::CopyDestination, then);
     }
 
-    /// Copies what the largest levels of two images both cover. They are ready for that, and their texels
-    /// are of one size.
+    /// Copies the largest level. The two are ready for that, and are alike in size and in a texel's bytes.
     pub fn copy_image(&self, from: ImageRef, to: ImageRef, layers: u32) {
-        let both =
-            Size::new(from.size.width.min(to.size.width), from.size.height.min(to.size.height));
         let top = from.top().layer_count(layers);
         let region = vk::ImageCopy::default()
             .src_subresource(top)
             .dst_subresource(top)
-            .extent(vk_extent(both).into());
+            .extent(vk_extent(from.size).into());
         let (device, raw) = self.parts();
         // SAFETY: the caller's promise.
         unsafe {
             device.cmd_copy_image(raw, from.image, SRC_LAYOUT, to.image, DST_LAYOUT, &[region])
+        };
+    }
+
+    /// Stretches one level over another. They are ready for a copy.
+    pub fn blit(&self, from: Level, to: Level) {
+        let corners = |(ImageRef { size, .. }, part): Level| {
+            let [x, y] = [size.width, size.height].map(|it| (it >> part.mip_level).max(1) as i32);
+            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
+        };
+        let blit = vk::ImageBlit::default()
+            .src_subresource(from.1)
+            .src_offsets(corners(from))
+            .dst_subresource(to.1)
+            .dst_offsets(corners(to));
+        let ((device, raw), from, to) = (self.parts(), from.0.image, to.0.image);
+        // SAFETY: the caller's promise. Every device can filter our colour formats, and does so in
+        // linear light.
+        unsafe {
+            device.cmd_blit_image(
+                raw,
+                from,
+                SRC_LAYOUT,
+                to,
+                DST_LAYOUT,
+                &[blit],
+                vk::Filter::LINEAR,
+            )
         };
     }
 
@@ -66,11 +91,6 @@ impl Commands {
     pub fn generate_mipmaps(&self, texture: &Image, layers: Range<u32>) {
         let image = texture.as_ref();
         let layers = image.top().base_array_layer(layers.start).layer_count(layers.len() as u32);
-        let corners = |level: u32| {
-            let [x, y] =
-                [image.size.width, image.size.height].map(|it| (it >> level).max(1) as i32);
-            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
-        };
         let transition = |levels: Range<u32>, from, to| {
             let part = image.whole().base_mip_level(levels.start).level_count(levels.len() as u32);
             self.image_barriers(&[image_barrier(image, from, to).subresource_range(part)]);
@@ -78,17 +98,7 @@ impl Commands {
         let last = texture.spec.levels - 1;
         for level in 0..last {
             transition(level..level + 1, Access::CopyDestination, Access::CopySource);
-            let blit = vk::ImageBlit::default()
-                .src_subresource(layers.mip_level(level))
-                .src_offsets(corners(level))
-                .dst_subresource(layers.mip_level(level + 1))
-                .dst_offsets(corners(level + 1));
-            let ((device, raw), own, filter) = (self.parts(), image.image, vk::Filter::LINEAR);
-            // SAFETY: the two levels are in these layouts, and every device can filter our
-            // colour formats. It does so in linear light.
-            unsafe {
-                device.cmd_blit_image(raw, own, SRC_LAYOUT, own, DST_LAYOUT, &[blit], filter)
-            };
+            self.blit((image, layers.mip_level(level)), (image, layers.mip_level(level + 1)));
         }
         if last > 0 {
             transition(0..last, Access::CopySource, Access::CopyDestination);

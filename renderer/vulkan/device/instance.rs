@@ -5,13 +5,9 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use ash::{Entry, ext, khr, vk};
-use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::{ErrorContext, ValidationErrors, validation};
+use super::{ErrorContext, NativeWindow, ValidationErrors, validation};
 use crate::renderer::error::{Error, Result};
-
-pub(crate) trait Window: HasWindowHandle + HasDisplayHandle {}
-impl<W: HasWindowHandle + HasDisplayHandle> Window for W {}
 
 /// Where Homebrew and the Vulkan SDK put the loader. `dlopen` does not look there.
 const MACOS_LOADERS: [&str; 2] =
@@ -32,7 +28,7 @@ pub(crate) struct Instance {
 impl Instance {
     /// With `validation_errors`, the validation layer is on and reports there.
     pub fn new(
-        window: Option<&dyn Window>,
+        window: Option<&NativeWindow>,
         validation_errors: Option<Arc<ValidationErrors>>,
     ) -> Result<Self> {
         let loader = load()?;
@@ -56,10 +52,10 @@ impl Instance {
         let mut extensions = Vec::new();
         let mut flags = vk::InstanceCreateFlags::empty();
         if let Some(window) = window {
-            let unusable = |cause: String| Error::UnusableWindow { cause };
-            let display = window.display_handle().map_err(|error| unusable(error.to_string()))?;
-            let needed = ash_window::enumerate_required_extensions(display.as_raw());
-            extensions.extend(needed.map_err(|_| unusable("its system is unknown".into()))?);
+            let unknown = |_| Error::UnusableWindow { cause: "its system is unknown".into() };
+            extensions.extend(
+                ash_window::enumerate_required_extensions(window.display).map_err(unknown)?,
+            );
         }
         // MoltenVK is hidden from programs that do not ask for this.
         if offers(&offered, khr::portability_enumeration::NAME) {

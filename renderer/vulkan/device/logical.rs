@@ -11,7 +11,7 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, Allocat
 use gpu_allocator::{AllocationError, AllocationSizes};
 use parking_lot::Mutex;
 
-use super::{Adapter, ErrorContext, Instance, offers};
+use super::{Adapter, ErrorContext, Instance, MemoryUsage, offers};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::util::Footprint;
 
@@ -27,6 +27,8 @@ struct Heap {
     allocator: Allocator,
     footprint: Footprint,
     peak_reserved: usize,
+    /// Whether the warning about full video memory has been given.
+    has_spilled: bool,
 }
 
 impl Device {
@@ -104,7 +106,12 @@ impl Device {
             unsafe { raw.destroy_device(None) };
             allocation_error(error, "starting the allocator")
         })?;
-        let heap = Heap { allocator, footprint: Footprint::default(), peak_reserved: 0 };
+        let heap = Heap {
+            allocator,
+            footprint: Footprint::default(),
+            peak_reserved: 0,
+            has_spilled: false,
+        };
         let names =
             instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw));
         Ok(Self { raw, heap: ManuallyDrop::new(Mutex::new(heap)), names, adapter, instance })
@@ -146,14 +153,37 @@ impl Device {
         self.own(unsafe { self.create_semaphore(&<_>::default(), None) }, "making a semaphore")
     }
 
+    /// From the best memory type that has room.
     pub fn allocate(
         &self,
         wanted: &AllocationCreateDesc,
+        usage: MemoryUsage,
         action: &'static str,
     ) -> Result<Allocation> {
         let heap = &mut *self.heap.lock();
-        let allocation =
-            heap.allocator.allocate(wanted).map_err(|e| allocation_error(e, action))?;
+        let (mut outcome, mut tried_video) = (Err(Error::out_of_memory(action)), false);
+        for (index, flags) in usage.types(&self.adapter.memory, wanted.requirements) {
+            let requirements = wanted.requirements.memory_type_bits(1 << index);
+            let allocated =
+                heap.allocator.allocate(&AllocationCreateDesc { requirements, ..*wanted });
+            outcome = allocated.map_err(|error| allocation_error(error, action));
+            let is_video = flags.contains(vk::MemoryPropertyFlags::DEVICE_LOCAL);
+            // A stream is nearly as quick from host memory.
+            let spills =
+                outcome.is_ok() && tried_video && !is_video && usage != MemoryUsage::Stream;
+            if spills && !std::mem::replace(&mut heap.has_spilled, true) {
+                log::warn!(
+                    "the video memory of {} is full, so main memory is used, which is slower. \
+                     Close other programs, or use smaller textures",
+                    self.adapter.name
+                );
+            }
+            if !matches!(outcome, Err(Error::OutOfMemory { .. })) {
+                break;
+            }
+            tried_video |= is_video;
+        }
+        let allocation = outcome?;
         heap.footprint.used += allocation.size() as usize;
         heap.footprint.reserved = heap.allocator.capacity() as usize;
         heap.peak_reserved = heap.peak_reserved.max(heap.footprint.reserved);

@@ -6,7 +6,7 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
-use super::{Device, ErrorContext, Owned};
+use super::{Device, ErrorContext, MemoryUsage, Owned};
 use crate::renderer::error::Result;
 
 pub(crate) struct Memory {
@@ -18,18 +18,19 @@ impl Memory {
     pub fn new(
         device: &Arc<Device>,
         requirements: vk::MemoryRequirements,
-        (location, allocation_scheme): (MemoryLocation, AllocationScheme),
+        (usage, allocation_scheme): (MemoryUsage, AllocationScheme),
         linear: bool,
         action: &'static str,
     ) -> Result<Self> {
         let wanted = AllocationCreateDesc {
             name: action,
             requirements,
-            location,
+            // The device picks the memory type.
+            location: MemoryLocation::Unknown,
             linear,
             allocation_scheme,
         };
-        Ok(Self { allocation: device.allocate(&wanted, action)?, device: device.clone() })
+        Ok(Self { allocation: device.allocate(&wanted, usage, action)?, device: device.clone() })
     }
 }
 
@@ -50,23 +51,17 @@ impl Buffer {
         device: &Arc<Device>,
         size: usize,
         usage: vk::BufferUsageFlags,
-        location: MemoryLocation,
+        memory: MemoryUsage,
         action: &'static str,
     ) -> Result<Self> {
-        Self::make(
-            device,
-            size,
-            usage,
-            |_| (location, AllocationScheme::GpuAllocatorManaged),
-            action,
-        )
+        Self::make(device, size, usage, |_| (memory, AllocationScheme::GpuAllocatorManaged), action)
     }
 
     /// For the GPU to copy into, and the CPU to read. It starts as zeros: a driver that drops the
     /// copy, as the null driver does, must not hand back whatever the memory last held.
     pub fn for_readback(device: &Arc<Device>, size: usize, action: &'static str) -> Result<Self> {
-        let (usage, location) = (vk::BufferUsageFlags::TRANSFER_DST, MemoryLocation::GpuToCpu);
-        let mut buffer = Self::new(device, size, usage, location, action)?;
+        let (usage, memory) = (vk::BufferUsageFlags::TRANSFER_DST, MemoryUsage::Readback);
+        let mut buffer = Self::new(device, size, usage, memory, action)?;
         buffer.mapped().fill(0);
         Ok(buffer)
     }
@@ -82,7 +77,7 @@ impl Buffer {
             device,
             size,
             usage,
-            |raw| (MemoryLocation::GpuOnly, AllocationScheme::DedicatedBuffer(raw)),
+            |raw| (MemoryUsage::GpuOnly, AllocationScheme::DedicatedBuffer(raw)),
             action,
         )
     }
@@ -91,7 +86,7 @@ impl Buffer {
         device: &Arc<Device>,
         size: usize,
         usage: vk::BufferUsageFlags,
-        home: impl FnOnce(vk::Buffer) -> (MemoryLocation, AllocationScheme),
+        home: impl FnOnce(vk::Buffer) -> (MemoryUsage, AllocationScheme),
         action: &'static str,
     ) -> Result<Self> {
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
@@ -121,7 +116,7 @@ impl Buffer {
     }
 
     /// The bytes of a buffer that is not `GpuOnly`. They are coherent, so need no flush. Those of
-    /// a `CpuToGpu` buffer may be uncached: write them in order, and never read them.
+    /// a stream or a staging buffer may be uncached: write them in order, and never read them.
     pub fn mapped(&mut self) -> &mut [u8] {
         &mut self.memory.allocation.mapped_slice_mut().expect("host memory is mapped")[..self.size]
     }

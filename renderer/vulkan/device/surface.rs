@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ash::{khr, vk};
 
-use super::{ErrorContext, Instance, Window};
+use super::{ErrorContext, Instance, NativeWindow};
 use crate::renderer::error::{Error, Result};
 
 pub(crate) struct Surface {
@@ -14,15 +14,12 @@ pub(crate) struct Surface {
 }
 
 impl Surface {
-    pub fn new(instance: &Arc<Instance>, window: &dyn Window) -> Result<Self> {
-        let unusable = |cause: &dyn ToString| Error::UnusableWindow { cause: cause.to_string() };
-        let display = window.display_handle().map_err(|error| unusable(&error))?.as_raw();
-        let window = window.window_handle().map_err(|error| unusable(&error))?.as_raw();
-        // SAFETY: the handles are valid, and the renderer keeps the window until the surface has gone.
-        let raw =
-            unsafe { ash_window::create_surface(&instance.entry, instance, display, window, None) };
+    /// The instance was made for this window.
+    pub fn new(instance: &Arc<Instance>, window: &NativeWindow) -> Result<Self> {
+        // SAFETY: so it has the extensions that the window needs.
+        let raw = unsafe { window.create_surface(&instance.entry, instance) };
         Ok(Self {
-            raw: raw.map_err(|code| unusable(&code))?,
+            raw: raw.map_err(|code| Error::UnusableWindow { cause: code.to_string() })?,
             functions: khr::surface::Instance::new(&instance.entry, instance),
             _instance: instance.clone(),
         })

@@ -5,9 +5,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
-use gpu_allocator::MemoryLocation;
 
-use super::{Buffer, Commands, DST_LAYOUT, Device, ImageRef, InFlight, Queue};
+use super::{Buffer, Commands, DST_LAYOUT, Device, ImageRef, InFlight, MemoryUsage, Queue};
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::Timeline;
 use crate::renderer::math::Region;
@@ -35,9 +34,8 @@ pub(crate) struct Uploader {
 
 impl Uploader {
     pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Result<Self> {
-        let (usage, location) = (vk::BufferUsageFlags::TRANSFER_SRC, MemoryLocation::CpuToGpu);
-        let staging =
-            Buffer::new(device, STAGING_BYTES, usage, location, "making the staging ring")?;
+        let (usage, memory) = (vk::BufferUsageFlags::TRANSFER_SRC, MemoryUsage::Staging);
+        let staging = Buffer::new(device, STAGING_BYTES, usage, memory, "making the staging ring")?;
         let (queue, device) = (Queue::new(device, timeline), device.clone());
         let (retired, last_use, segment, filled, recording) = Default::default();
         Ok(Self { queue, retired, staging, last_use, segment, filled, recording, device })

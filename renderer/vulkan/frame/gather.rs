@@ -9,14 +9,13 @@ use ash::vk::{
     self, AccessFlags2 as Flags, BufferUsageFlags as Usage, DescriptorType as Kind,
     PipelineStageFlags2 as Stage,
 };
-use gpu_allocator::MemoryLocation;
 
 use super::{MIN_STREAM_BYTES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::error::Result;
 use crate::renderer::frame::DrawList;
 use crate::renderer::records::GpuInstance;
 use crate::renderer::util::{prefetch, prefetch_for_write};
-use crate::renderer::vulkan::device::{Commands, Device, Owned};
+use crate::renderer::vulkan::device::{Commands, Device, MemoryUsage, Owned};
 use crate::renderer::vulkan::resources::GatherPipeline;
 
 /// The fewest instances that the GPU gathers.
@@ -127,7 +126,7 @@ impl GpuGather {
             descriptor_pool(device, &[Kind::STORAGE_BUFFER], 2)?,
             Usage::VERTEX_BUFFER | Usage::STORAGE_BUFFER,
         );
-        let instances = Stream::new(device, MIN_STREAM_BYTES, usage, MemoryLocation::GpuOnly)?;
+        let instances = Stream::new(device, MIN_STREAM_BYTES, usage, MemoryUsage::GpuOnly)?;
         Ok(Self { instances, set: allocate_set(&pool, layout)?, is_current: false, _pool: pool })
     }
 

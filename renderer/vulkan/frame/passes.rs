@@ -36,6 +36,10 @@ impl PassRecorder<'_> {
                 Pass::Screenshot(picture) => {
                     self.readbacks.record_screen(commands, self.image(picture))
                 }
+                Pass::Stretch(from, to) => {
+                    let (from, to) = (self.image(from), self.image(to));
+                    commands.blit((from, from.top()), (to, to.top()))
+                }
                 Pass::CopyToSwapchain(picture) => {
                     commands.copy_image(self.image(picture), self.image(ImageId::Swapchain), 1)
                 }

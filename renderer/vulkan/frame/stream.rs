@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
-use gpu_allocator::MemoryLocation;
 
 use crate::renderer::error::Result;
-use crate::renderer::vulkan::device::{Buffer, Device};
+use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage};
 
 /// What each starts at.
 pub(crate) const MIN_STREAM_BYTES: usize = 4096;
@@ -16,7 +15,7 @@ const ACTION: &str = "making room for a frame's draws";
 pub(crate) struct Stream {
     pub buffer: Buffer,
     usage: Usage,
-    location: MemoryLocation,
+    memory: MemoryUsage,
 }
 
 impl Stream {
@@ -24,22 +23,21 @@ impl Stream {
         device: &Arc<Device>,
         bytes: usize,
         usage: Usage,
-        location: MemoryLocation,
+        memory: MemoryUsage,
     ) -> Result<Self> {
-        let buffer = Buffer::new(device, bytes, usage, location, ACTION)?;
-        Ok(Self { buffer, usage, location })
+        let buffer = Buffer::new(device, bytes, usage, memory, ACTION)?;
+        Ok(Self { buffer, usage, memory })
     }
 
     pub fn mapped(device: &Arc<Device>, usage: Usage) -> Result<Self> {
-        Self::new(device, MIN_STREAM_BYTES, usage, MemoryLocation::CpuToGpu)
+        Self::new(device, MIN_STREAM_BYTES, usage, MemoryUsage::Stream)
     }
 
     /// Returns whether that took a new buffer, which has none of the old one's contents.
     pub fn reserve(&mut self, device: &Arc<Device>, bytes: usize) -> Result<bool> {
         let grows = bytes > self.buffer.size();
         if grows {
-            self.buffer =
-                Buffer::new(device, bytes + bytes / 4, self.usage, self.location, ACTION)?;
+            self.buffer = Buffer::new(device, bytes + bytes / 4, self.usage, self.memory, ACTION)?;
         }
         Ok(grows)
     }

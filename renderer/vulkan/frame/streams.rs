@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
-use gpu_allocator::MemoryLocation;
 
 use super::{Binder, Instances, MIN_STREAM_BYTES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::error::{Result, limits};
@@ -12,7 +11,7 @@ use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::Plan;
 use crate::renderer::records::{SpriteInstance, ValueArrays};
 use crate::renderer::util::{prefetch, prefetch_for_write};
-use crate::renderer::vulkan::device::{Device, Owned};
+use crate::renderer::vulkan::device::{Device, MemoryUsage, Owned};
 use crate::renderer::vulkan::resources::{BLOCK_BYTES, BLOCK_KINDS, MaterialTable, TableSet};
 
 /// The constants have this much after them, so that a binding's whole reach is within the buffer.
@@ -59,7 +58,7 @@ impl Streams {
                 device,
                 MIN_STREAM_BYTES + CONSTANTS_TAIL,
                 Usage::UNIFORM_BUFFER,
-                MemoryLocation::CpuToGpu,
+                MemoryUsage::Stream,
             )?,
             instances: Instances::new(device)?,
             commands: stream(Usage::INDIRECT_BUFFER)?,

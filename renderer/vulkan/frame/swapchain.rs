@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use ash::khr;
 use ash::vk::{self, Format, PresentModeKHR as Mode};
+use parking_lot::Mutex;
 
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Screen;
 use crate::renderer::math::Size;
 use crate::renderer::vulkan::device::{
-    Device, ErrorContext, ImageRef, Owned, Queue, Surface, ValidationErrors, image_view, vk_extent,
+    Device, ErrorContext, Host, ImageRef, Owned, Queue, Surface, ValidationErrors, image_view,
+    vk_extent,
 };
 
 /// A hidden Wayland window may never give an image. Past this, the frame is not shown.
@@ -33,6 +35,7 @@ pub(crate) struct Swapchain {
     /// Made by the render thread at the first frame, and again whenever it stops fitting.
     chain: Option<Chain>,
     surface: Arc<Surface>,
+    window_size: Arc<Mutex<Size>>,
     format: Format,
     /// The format to draw in. If it is not `format`, frames are drawn elsewhere and copied in.
     pub srgb_format: Format,
@@ -48,8 +51,15 @@ struct Chain {
     images: Vec<ChainImage>,
     raw: Owned<vk::SwapchainKHR>,
     size: Size,
-    made_for: Screen,
+    made_for: Request,
     stale: bool,
+}
+
+/// What the application wants of a chain.
+#[derive(Clone, Copy, PartialEq)]
+struct Request {
+    size: Size,
+    vsync: bool,
 }
 
 struct ChainImage {
@@ -70,11 +80,7 @@ pub(crate) struct Acquired {
 }
 
 impl Swapchain {
-    pub fn new(
-        device: &Arc<Device>,
-        surface: Arc<Surface>,
-        validation_errors: &Arc<ValidationErrors>,
-    ) -> Result<Self> {
+    pub fn new(device: &Arc<Device>, surface: Arc<Surface>, host: &Host) -> Result<Self> {
         let (adapter, action) = (device.adapter.raw, "asking what the window can show");
         // SAFETY: the adapter was chosen for serving this surface.
         let (offered, modes) = unsafe {
@@ -94,13 +100,14 @@ impl Swapchain {
         Ok(Self {
             chain: None,
             surface,
+            window_size: host.window_size.clone(),
             format,
             srgb_format,
             can_copy_to,
             unsynced_mode: unsynced.unwrap_or(Mode::FIFO),
             last_remade_for_suboptimal: None,
             functions: khr::swapchain::Device::new(&device.instance, device),
-            validation_errors: validation_errors.clone(),
+            validation_errors: host.validation_errors.clone(),
             device: device.clone(),
         })
     }
@@ -109,7 +116,14 @@ impl Swapchain {
         self.format == self.srgb_format
     }
 
+    /// The size that the next image is likely to have.
+    pub fn size(&self) -> Size {
+        let wanted = *self.window_size.lock();
+        self.chain.as_ref().filter(|it| it.made_for.size == wanted).map_or(wanted, |it| it.size)
+    }
+
     /// An image that is ready once `signal` is signalled, or `None` if the window has none to give.
+    /// It fits the window as it is now, whatever the frame was built for.
     pub fn acquire(
         &mut self,
         screen: Screen,
@@ -118,10 +132,12 @@ impl Swapchain {
     ) -> Result<Option<Acquired>> {
         // While a window is being resized, a new swapchain can be out of date at once.
         for _ in 0..3 {
-            if self.chain.as_ref().is_none_or(|chain| chain.stale || chain.made_for != screen) {
-                self.remake(screen, queue)?;
+            let request = Request { size: *self.window_size.lock(), vsync: screen.vsync };
+            if self.chain.as_ref().is_none_or(|chain| chain.stale || chain.made_for != request) {
+                self.remake(request, queue)?;
             }
-            let Some(chain) = &mut self.chain else { break };
+            let can_show = |it: &&mut Chain| self.can_copy_to || it.size == screen.size;
+            let Some(chain) = self.chain.as_mut().filter(can_show) else { break };
             let timeout = ACQUIRE_TIMEOUT.as_nanos() as u64;
             // SAFETY: the semaphore is unsignalled, and nothing is waiting to signal it.
             let acquired = queue.blocked(|_| unsafe {
@@ -165,11 +181,11 @@ impl Swapchain {
     }
 
     /// Leaves no chain if the window has no area, or if making one fails.
-    fn remake(&mut self, screen: Screen, queue: &mut Queue) -> Result<()> {
+    fn remake(&mut self, request: Request, queue: &mut Queue) -> Result<()> {
         queue.drain()?;
         let old = self.chain.take();
         let offered = capabilities(&self.device, &self.surface)?;
-        let size = image_size(&offered, screen.size);
+        let size = image_size(&offered, request.size);
         if size.is_empty() {
             return Ok(());
         }
@@ -194,7 +210,7 @@ impl Swapchain {
             .image_usage(usage)
             .pre_transform(if can_be_upright { upright } else { offered.current_transform })
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
-            .present_mode(if screen.vsync { Mode::FIFO } else { self.unsynced_mode })
+            .present_mode(if request.vsync { Mode::FIFO } else { self.unsynced_mode })
             .clipped(true)
             .old_swapchain(old.as_ref().map_or_else(Default::default, |old| *old.raw));
 
@@ -205,7 +221,7 @@ impl Swapchain {
             return Ok(());
         }
         let raw = device.own(created, action)?;
-        let stale = image_size(&capabilities(device, &self.surface)?, screen.size) != size;
+        let stale = image_size(&capabilities(device, &self.surface)?, request.size) != size;
         if stale {
             self.validation_errors.excuse_stale_extent();
         }
@@ -216,7 +232,7 @@ impl Swapchain {
             Ok(ChainImage { raw, view, drawn: device.semaphore()? })
         });
         let images = images.collect::<Result<_>>()?;
-        self.chain = Some(Chain { images, raw, size, made_for: screen, stale });
+        self.chain = Some(Chain { images, raw, size, made_for: request, stale });
         Ok(())
     }
 }

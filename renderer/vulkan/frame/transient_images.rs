@@ -1,7 +1,7 @@
 //! The pool of images that last a frame: depth for passes with no depth target, the window's samples,
 //! and its offscreen picture.
 
-use ash::vk;
+use ash::vk::{self, ImageUsageFlags as Usage};
 
 use crate::renderer::error::Result;
 use crate::renderer::plan::{ImageId, ImageUse, TransientImage};
@@ -38,8 +38,11 @@ impl TransientImages {
             let format = if is_depth { device.adapter.depth_format } else { format };
             let spec = ImageSpec::attachment(size, format, device.adapter.samples(samples));
             let is_copied = !is_depth && samples == 1;
-            let spec =
-                if is_copied { spec.with_usage(vk::ImageUsageFlags::TRANSFER_SRC) } else { spec };
+            // A tile-based GPU keeps the others in its tiles, and gives them no memory.
+            let spec = spec.with_usage(match is_copied {
+                true => Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
+                false => Usage::TRANSIENT_ATTACHMENT,
+            });
             self.images.push((wanted, Image::new(device, spec)?, self.frame));
         }
         self.trim(MAX_IDLE, uploader);

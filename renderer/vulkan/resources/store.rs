@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ash::vk::BufferUsageFlags as Usage;
-use gpu_allocator::MemoryLocation;
 
 use super::{
     Effects, Formats, GpuPool, GpuTexture, Pipelines, Samplers, TextureAccess, TextureTable,
@@ -18,7 +17,7 @@ use crate::renderer::resources::{
 };
 use crate::renderer::shader::built_in_shader;
 use crate::renderer::util::footprint;
-use crate::renderer::vulkan::device::{Buffer, Device, Uploader};
+use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage, Uploader};
 
 /// One that could not be made is missing here, or has a record that draws nothing.
 pub(crate) struct GpuResources {
@@ -190,7 +189,7 @@ impl GpuResources {
             "making room for a frozen queue",
         );
         let buffer =
-            Buffer::new(&uploader.device, bytes.len(), usage, MemoryLocation::GpuOnly, action)?;
+            Buffer::new(&uploader.device, bytes.len(), usage, MemoryUsage::GpuOnly, action)?;
         uploader.device.name(buffer.raw(), label.as_deref());
         let entry = self.frozen.entry(slot);
         uploader

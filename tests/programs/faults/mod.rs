@@ -4,16 +4,17 @@
 
 mod captures;
 mod devices;
+mod memory;
 mod platforms;
 mod recovery;
 mod scene;
 mod seam;
+mod selection;
 mod sweep;
 mod tables;
 
 use libtest_mimic::Trial;
 
-pub use self::platforms::play_as_asked;
 use crate::process::*;
 use crate::xvfb::Display;
 
@@ -38,12 +39,16 @@ const ISOLATED: &[(&str, fn())] = named![
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
     devices::labels_become_debug_names,
     devices::synchronization_validation_reports_a_deliberate_hazard,
+    memory::when_video_memory_is_full_main_memory_is_used_with_one_warning,
+    memory::on_a_tile_based_gpu_depth_and_the_windows_samples_take_no_memory,
+    recovery::a_new_device_gets_a_new_instance_once_the_old_one_has_gone,
     tables::without_descriptor_indexing_a_batch_ends_where_its_textures_change,
 ];
 
-/// These need descriptor indexing, which Debian 12's lavapipe lacks. So they run only with `--ignored`, as
-/// `scripts/test --all` gives it on a newer driver.
-const WITH_INDEXING: &[(&str, fn())] = named![
+/// These need descriptor indexing or several kinds of memory, which Debian 12's lavapipe lacks. So they run only
+/// with `--ignored`, as `scripts/test --all` gives it on other drivers.
+const ON_OTHER_DRIVERS: &[(&str, fn())] = named![
+    memory::on_a_pretended_card_each_buffer_lands_in_the_memory_that_suits_it,
     tables::a_thousand_textures_share_a_command,
     tables::textures_that_a_full_table_has_no_room_for_are_bound_in_slots,
     tables::indexed_textures_give_the_pixels_of_those_in_slots,
@@ -58,8 +63,8 @@ pub fn tests() -> Vec<Trial> {
             Ok(())
         })
     };
-    let with_indexing = WITH_INDEXING.iter().map(|it| trial(it).with_ignored_flag(true));
-    let isolated = ISOLATED.iter().map(trial).chain(with_indexing);
+    let ignored = ON_OTHER_DRIVERS.iter().map(|it| trial(it).with_ignored_flag(true));
+    let isolated = ISOLATED.iter().map(trial).chain(ignored);
     let sweeps = (0..SWEEP_PARTS).map(|part| {
         Trial::test(
             format!("sweep::every_failure_ends_in_recovery_or_an_error_{part}"),
@@ -69,7 +74,15 @@ pub fn tests() -> Vec<Trial> {
             },
         )
     });
-    sweeps.chain(isolated).chain(platforms::tests()).collect()
+    sweeps.chain(isolated).chain(platforms::tests()).chain(selection::tests()).collect()
+}
+
+/// In a game's process.
+pub fn play_as_asked() {
+    platforms::play_as_asked();
+    if let Ok(fault) = std::env::var(selection::VARIABLE) {
+        seam::play(selection::script(fault));
+    }
 }
 
 /// A point that prints nothing for a minute has hung.
@@ -94,7 +107,7 @@ pub fn run_here(name: &str) -> bool {
     }
     ISOLATED
         .iter()
-        .chain(WITH_INDEXING)
+        .chain(ON_OTHER_DRIVERS)
         .find(|test| test.0 == name)
         .inspect(|test| test.1())
         .is_some()

@@ -13,7 +13,7 @@ use x11rb::protocol::xproto::{
 
 use super::seam::{self, Call, STALE, SUBOPTIMAL};
 use crate::process::*;
-use crate::support::{Folder, is_near, middle};
+use crate::support::{Folder, is_near, middle, rgb};
 use crate::trials;
 use crate::window::assert_fills;
 use crate::xvfb::Display;
@@ -33,6 +33,7 @@ pub fn play_as_asked() {
         Ok("moltenvk") => moltenvk,
         Ok("no-srgb") => no_srgb,
         Ok("sleepy") => sleepy,
+        Ok("counting") => counting,
         _ => return,
     };
     seam::play(script);
@@ -165,6 +166,13 @@ fn no_srgb(call: &Call) -> Code {
     }
 }
 
+fn counting(call: &Call) -> Code {
+    if call.name == "vkCreateImage" {
+        println!("image");
+    }
+    call.run()
+}
+
 fn sleepy(call: &Call) -> Code {
     if (call.name, call.number) == ("vkQueuePresentKHR", 5) {
         seam::lose_device();
@@ -179,6 +187,7 @@ pub fn tests() -> Vec<Trial> {
         on_moltenvk_a_resize_is_followed_and_endless_suboptimal_is_not,
         a_window_with_no_srgb_format_shows_the_same_colours,
         a_game_is_told_of_a_recovery_and_its_window_goes_on,
+        a_frame_of_another_size_is_drawn_at_its_own_and_fills_the_window,
     ]
 }
 
@@ -256,5 +265,22 @@ fn a_game_is_told_of_a_recovery_and_its_window_goes_on() {
         assert_fills(&display, window, Size::new(300, 150));
         display.xdotool("key Escape");
         game.end().succeeded();
+    }
+}
+
+fn a_frame_of_another_size_is_drawn_at_its_own_and_fills_the_window() {
+    let display = Display::new();
+    for platform in ["counting", "no-srgb"] {
+        let (game, window) = display.open(fixture("unresized", "").env(VARIABLE, platform));
+        let images = game.lines().take_while(|line| line != "20 frames").count();
+        // The picture, its depth, the picture stretched, and the texel that stands in for a missing texture.
+        assert_eq!(images, if platform == "counting" { 4 } else { 0 });
+        let picture = display.picture(window).unwrap();
+        let corners = [(0, 0), (190, 299), (210, 0), (399, 299)].map(|(x, y)| rgb(&picture, x, y));
+        let expected = [[255, 0, 0], [255, 0, 0], [128, 64, 32], [128, 64, 32]];
+        assert!(
+            corners.into_iter().zip(expected).all(|(seen, it)| is_near(seen, it)),
+            "{corners:?}"
+        );
     }
 }

@@ -53,6 +53,18 @@ pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
     }
 }
 
+pub fn a_new_device_gets_a_new_instance_once_the_old_one_has_gone() {
+    let (mut renderer, scene) = start(config());
+    seam::play(|call| match call.name {
+        "vkCreateInstance" if seam::count("vkDestroyInstance") == 0 => seam::HOST_MEMORY,
+        _ => call.run(),
+    });
+    seam::lose_device();
+    assert_eq!(look(&mut renderer, &scene), Scene::WHOLE);
+    assert_eq!(["vkDestroyInstance", "vkCreateInstance"].map(seam::count), [1, 1]);
+    end(renderer);
+}
+
 pub fn a_frame_that_is_drawn_again_sees_no_later_change() {
     let (mut renderer, scene) = start(config());
     let (go, gate) = crossbeam_channel::bounded(1);

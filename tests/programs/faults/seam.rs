@@ -189,7 +189,8 @@ pub fn play(script: impl Fn(&Call) -> Code + Send + Sync + 'static) {
     // SAFETY: the scripts behave as drivers may.
     unsafe {
         twinframe::intercept_vulkan(|loader| {
-            LOADER.get_or_init(|| loader);
+            // The library may be at another address each time that it is opened.
+            *LOADER.lock().unwrap() = Some(loader);
             instance_lookup
         });
     }
@@ -253,15 +254,16 @@ unsafe extern "system" fn overhear(
     }
 }
 
-static LOADER: OnceLock<vk::PFN_vkGetInstanceProcAddr> = OnceLock::new();
+static LOADER: Mutex<Option<vk::PFN_vkGetInstanceProcAddr>> = Mutex::new(None);
 static DEVICE_LOADER: AtomicUsize = AtomicUsize::new(0);
 
 unsafe extern "system" fn instance_lookup(
     instance: vk::Instance,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
+    let loader = (*LOADER.lock().unwrap())?;
     // SAFETY: the caller's arguments are passed on.
-    unsafe { wrapped(CStr::from_ptr(name), LOADER.get()?(instance, name)?) }
+    unsafe { wrapped(CStr::from_ptr(name), loader(instance, name)?) }
 }
 
 unsafe extern "system" fn device_lookup(
