@@ -12,7 +12,7 @@ pub fn tests() -> Vec<Trial> {
         the_doctor_passes_a_working_driver_and_tries_a_window_if_there_is_a_display,
         the_doctor_names_the_fix_for_no_loader_and_no_driver,
     ];
-    let on_radeon = trials![on_a_pretended_card_the_doctor_finds_wrong_pixels_and_an_old_driver];
+    let on_radeon = trials![on_a_pretended_card_the_doctor_finds_wrong_pixels];
     tests.extend(on_radeon.into_iter().map(|it| it.with_ignored_flag(true)));
     tests
 }
@@ -44,12 +44,8 @@ fn the_doctor_names_the_fix_for_no_loader_and_no_driver() {
 }
 
 /// For `scripts/test-on radeon`.
-fn on_a_pretended_card_the_doctor_finds_wrong_pixels_and_an_old_driver() {
+fn on_a_pretended_card_the_doctor_finds_wrong_pixels() {
     let ended = run(&mut tool("doctor --validate"));
     assert_eq!(ended.output.matches("4096 pixels are wrong").count(), 6, "{ended:?}");
     ended.failed(1, "these checks failed: depth test, textures");
-
-    let ended = run(tool("doctor").env("MESA_VK_VERSION_OVERRIDE", "1.2"));
-    assert!(ended.output.contains("cannot be used"), "{ended:?}");
-    ended.failed(1, "needs Vulkan 1.3, but found only Vulkan 1.2 on AMD");
 }

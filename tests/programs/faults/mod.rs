@@ -42,6 +42,7 @@ const ISOLATED: &[(&str, fn())] = named![
     memory::when_video_memory_is_full_main_memory_is_used_with_one_warning,
     memory::on_a_tile_based_gpu_depth_and_the_windows_samples_take_no_memory,
     recovery::a_new_device_gets_a_new_instance_once_the_old_one_has_gone,
+    selection::the_list_of_gpus_says_why_one_cannot_be_used,
     tables::without_descriptor_indexing_a_batch_ends_where_its_textures_change,
 ];
 

@@ -53,6 +53,14 @@ pub fn tests() -> Vec<Trial> {
     trials![a_card_that_cannot_be_used_is_named_and_the_next_device_draws]
 }
 
+/// `twinframe doctor` prints this list.
+pub fn the_list_of_gpus_says_why_one_cannot_be_used() {
+    seam::play(script("old".into()));
+    let [card, software] = &twinframe::Renderer::gpus().unwrap()[..] else { panic!("not two") };
+    assert!(card.name == "Card" && card.vulkan.starts_with("1.2") && software.problem.is_none());
+    assert!(card.problem.as_ref().unwrap().contains("only Vulkan 1.2 on Card. Install"));
+}
+
 fn a_card_that_cannot_be_used_is_named_and_the_next_device_draws() {
     let display = Display::new();
     let play = |fault: &str| {
