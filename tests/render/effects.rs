@@ -391,7 +391,9 @@ fn the_pipeline_cache_is_saved_and_a_damaged_one_is_replaced() {
     for contents in [&saved[..], &saved[..saved.len() - 1], b"", &[0xff; 500]] {
         std::fs::write(&path, contents).unwrap();
         run(&path);
-        assert_eq!(std::fs::read(&path).unwrap().len(), saved.len());
+        // SwiftShader adds to a cache that it is given.
+        let length = std::fs::read(&path).unwrap().len();
+        assert!(length == saved.len() || contents == saved && length > saved.len());
     }
     // One that cannot be written costs only time.
     run(&path.join("under a file"));

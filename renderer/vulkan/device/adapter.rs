@@ -153,11 +153,14 @@ impl Adapter {
     fn find_table_capacity(&self, instance: &Instance) -> u32 {
         let mut has = vk::PhysicalDeviceDescriptorIndexingFeatures::default();
         let mut most = vk::PhysicalDeviceDescriptorIndexingProperties::default();
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
         // SAFETY: the device is this instance's, and has Vulkan 1.3.
         unsafe {
             let mut features = vk::PhysicalDeviceFeatures2::default().push_next(&mut has);
             instance.get_physical_device_features2(self.raw, &mut features);
-            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut most);
+            let mut properties = vk::PhysicalDeviceProperties2::default()
+                .push_next(&mut most)
+                .push_next(&mut driver);
             instance.get_physical_device_properties2(self.raw, &mut properties);
         }
         // `Device::new` turns these on.
@@ -177,7 +180,8 @@ impl Adapter {
             // Set 0 and the attachment count too.
             most.max_per_stage_update_after_bind_resources.saturating_sub(8),
         ];
-        if features.contains(&vk::FALSE) {
+        // At each draw SwiftShader follows every descriptor that the layout allows, whether or not the set has it.
+        if features.contains(&vk::FALSE) || driver.driver_id == vk::DriverId::GOOGLE_SWIFTSHADER {
             0
         } else {
             limits.into_iter().fold(1 << u16::BITS, u32::min)
