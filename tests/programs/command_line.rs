@@ -4,7 +4,7 @@ use std::fs;
 
 use libtest_mimic::Trial;
 use serde_json::Value;
-use twinframe::Image;
+use twinframe::{Image, Size};
 
 use crate::process::*;
 use crate::support::*;
@@ -28,14 +28,16 @@ pub fn tests() -> Vec<Trial> {
 
 /// Whether this is MyGame at 200x100, with these shapes and nothing else.
 pub fn shows(picture: &Image, square: bool, rectangle: bool) -> bool {
-    let (background, square_color) = ([26, 51, 77], rgb(picture, 75, 50));
+    let Size { width, height } = picture.size();
+    let scale = width / 200;
+    let (background, square_color) = ([26, 51, 77], rgb(picture, 75 * scale, 50 * scale));
     let expected = |x, y| match () {
-        () if square && inside([55, 30, 95, 70], x, y) => square_color,
-        () if rectangle && inside([110, 20, 140, 80], x, y) => [0xf2, 0xc1, 0x4e],
+        () if square && inside([55, 30, 95, 70], x / scale, y / scale) => square_color,
+        () if rectangle && inside([110, 20, 140, 80], x / scale, y / scale) => [0xf2, 0xc1, 0x4e],
         () => background,
     };
     is_near(square_color, background) != square
-        && (0..200).all(|x| (0..100).all(|y| is_near(rgb(picture, x, y), expected(x, y))))
+        && (0..width).all(|x| (0..height).all(|y| is_near(rgb(picture, x, y), expected(x, y))))
 }
 
 fn headless(flags: &str) -> std::process::Command {

@@ -116,11 +116,10 @@ fn under_wine_a_game_with_a_frame_limit_goes_on_while_its_window_is_dragged() {
     let before = place();
     display.xdotool(&format!("mousemove --window {window} 70 12 mousedown 1 sleep 0.5"));
     display.xdotool(&["mousemove_relative 9 9 sleep 0.2"; 4].join(" "));
+    eventually("the window to follow the mouse", || (place() != before).then_some(()));
     game.lines_within(Duration::ZERO).for_each(drop);
     assert!(game.lines().nth(30).is_some());
-    assert_eq!(place(), before, "the drag is still on");
     display.xdotool("mouseup 1");
-    eventually("the window to move", || (place() != before).then_some(()));
 }
 
 fn under_wine_a_game_exits_when_its_console_closes() {

@@ -4,11 +4,26 @@
 .globl mainCRTStartup
 mainCRTStartup:
     sub rsp, 40
+    lea rcx, [rip + constructors]
+    lea rdx, [rip + constructors_end]
+    call _initterm
     xor ecx, ecx
     xor edx, edx
     call main
     mov ecx, eax
     call ExitProcess
+
+# Touches each page of a stack frame of rax bytes, in order, and changes no register but r10 and r11.
+.globl __chkstk
+__chkstk:
+    mov r10, rsp
+    mov r11, rsp
+    sub r11, rax
+2:  sub r10, 4096
+    test [r10], al
+    cmp r10, r11
+    ja 2b
+    ret
 
 .data
 .globl _fltused, _tls_index, "??_7type_info@@6B@"
@@ -17,7 +32,13 @@ mainCRTStartup:
 _fltused: .long 0
 _tls_index: .long 0
 
-# The linker sorts the standard library's thread-locals and callbacks in between these.
+# The linker sorts the program's constructors, thread-locals and their callbacks in between these.
+.section .CRT$XCA, "dr"
+.balign 8
+constructors: .quad 0
+.section .CRT$XCZ, "dr"
+.balign 8
+constructors_end: .quad 0
 .section .tls, "dw"
 .balign 64
 tls_start: .byte 0
