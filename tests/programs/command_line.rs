@@ -26,7 +26,7 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-/// Whether this is MyGame at 200x100, with these shapes and nothing else.
+/// Whether this is MyGame at a multiple of 200x100, with these shapes and nothing else.
 pub fn shows(picture: &Image, square: bool, rectangle: bool) -> bool {
     let Size { width, height } = picture.size();
     let scale = width / 200;
