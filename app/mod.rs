@@ -158,11 +158,13 @@ impl App {
     /// usage, and 130 after Ctrl-C. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
     /// shows more.
     pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
-        console::start_logger();
         console::exit_code(self.try_run(start))
     }
 
-    fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+    /// For the tool, and no part of the API: `run`, with the error returned and not printed.
+    #[doc(hidden)]
+    pub fn try_run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+        console::start_logger();
         let flags = Flags::parse(&self.command_line, &self.title)?;
         if flags.standard.sizeof {
             return console::sizeof(&flags.standard);

@@ -9,7 +9,7 @@ use super::saved_files::{SavedFiles, TRACE_SPANS};
 use super::script::Script;
 use super::{Context, Game, GameResult, console, interrupt};
 use crate::platform::{LoopWaker, Next, Window, WindowSettings};
-use crate::{Config, Key, Renderer, Size, printable};
+use crate::{Config, Error, Key, Renderer, Size, printable};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -48,6 +48,8 @@ pub(super) struct Session<G> {
     /// `None` until it has started.
     game: Option<G>,
     has_exited: bool,
+    /// One that comes with every frame must not keep a game that draws on demand awake.
+    last_error: Option<Error>,
     script: Script,
     debug_keys: bool,
     overlay: Option<Overlay>,
@@ -80,15 +82,20 @@ impl<G: Game> Session<G> {
             hidden: false,
             game: None,
             has_exited: false,
+            last_error: None,
             script,
             debug_keys,
         })
     }
 
     pub fn start(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+        // Windows asks the latest handler first, so there a game's own must come after ours.
+        #[cfg(windows)]
+        interrupt::listen();
         console::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
         self.outputs.check_unread()?;
         // Only now, so that the game may set a handler of its own as it starts.
+        #[cfg(not(windows))]
         interrupt::listen();
         Ok(())
     }
@@ -128,6 +135,15 @@ impl<G: Game> Session<G> {
         simulate(game, ctx)?;
 
         ctx.begin_frame();
+        let has_input = !self.script.is_over() || ctx.inputs.is_behind();
+        let counts_frames = ctx.is_headless() || ctx.flags.standard.frames.is_some();
+        let is_busy =
+            counts_frames || is_fast || has_input || ctx.quitting || !ctx.inputs.is_at_rest();
+        let may_sleep = !is_busy && ctx.redraw.may_sleep();
+        if may_sleep {
+            // This picture stays, so nothing in it may be on its way.
+            ctx.clock = ctx.clock.at_step_end();
+        }
         frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
         let is_pressed = |key| self.debug_keys && ctx.input().was_pressed(key);
         self.saved_files.begin_frame(&ctx.flags.standard, &mut frame, is_pressed(Key::F12));
@@ -141,25 +157,24 @@ impl<G: Game> Session<G> {
             overlay.draw(ctx, &mut frame, &stats.unwrap_or_default());
         }
         ctx.clock.end_frame(began, self.hidden);
-        let has_input = !self.script.is_over() || ctx.inputs.is_behind();
         let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || has_input;
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
         self.saved_files.end_frame(ctx, &mut frame);
         match frame.submit() {
-            Err(error) if !error.is_fatal() => game.handle_error(ctx, error)?,
+            Err(error) if !error.is_fatal() => {
+                ctx.redraw.is_needed |= self.last_error.as_ref() != Some(&error);
+                game.handle_error(ctx, self.last_error.insert(error).clone())?;
+            }
             submitted => submitted?,
         }
-        let counts_frames = ctx.is_headless() || ctx.flags.standard.frames.is_some();
-        let is_busy =
-            counts_frames || is_fast || has_input || ctx.quitting || !ctx.inputs.is_at_rest();
-        ctx.redraw.is_asleep = ctx.redraw.may_sleep() && !is_busy;
+        ctx.redraw.is_asleep = may_sleep && ctx.redraw.may_sleep() && !ctx.quitting;
         Ok(if ctx.redraw.is_asleep { Next::OnEvent(ctx.redraw.at) } else { Next::Now })
     }
 
     /// Whether a game that is asleep has something to hear of.
     pub fn has_news(&self) -> bool {
-        self.ctx.redraw.is_woken() || self.renderer.has_news()
+        self.ctx.redraw.is_woken() || self.renderer.has_news(self.last_error.as_ref())
     }
 
     pub fn may_close(&mut self) -> GameResult<bool> {

@@ -164,7 +164,7 @@ impl Clock {
     pub(crate) fn resume(&mut self, now: Instant) {
         let last = self.last_tick.replace(now).unwrap_or(now);
         self.system_seconds += (now - last).as_secs_f64();
-        self.accumulator = self.accumulator.fract() + 1.0;
+        self.accumulator = 1.0;
     }
 
     pub(crate) fn is_paused(&self) -> bool {

@@ -64,6 +64,10 @@ impl Translator {
         if let Some(key) = key {
             if is_pressed && !event.repeat {
                 let name = Key::from_meaning(&event.key_without_modifiers(), event.location);
+                // A French keyboard has punctuation there, and its digits with Shift.
+                let is_digit =
+                    |key: Key| (Key::Digit0 as u32..=Key::Digit9 as u32).contains(&(key as u32));
+                let name = name.filter(|&name| is_digit(name) || !is_digit(key));
                 send(RawInput::Rename(key, name.unwrap_or(key)));
             }
             send(match (is_pressed, event.repeat, is_synthetic) {

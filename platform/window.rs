@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use raw_window_handle::{
-    DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, WindowHandle,
+    DisplayHandle, HandleError, HasDisplayHandle, HasWindowHandle, RawWindowHandle, WindowHandle,
 };
 use winit::dpi::{LogicalSize, PhysicalPosition, PhysicalSize};
 use winit::event_loop::ActiveEventLoop;
@@ -103,6 +103,9 @@ impl Window {
     /// An input method forgets it each time that it is turned on.
     pub(super) fn send_caret(&self) {
         if let Some([x, y, width, height]) = self.0.caret.get() {
+            // X11 takes only a point, and puts the candidates under that.
+            let handle = self.0.raw.window_handle().map(|it| it.as_raw());
+            let y = if matches!(handle, Ok(RawWindowHandle::Xlib(_))) { y + height } else { y };
             self.0
                 .raw
                 .set_ime_cursor_area(PhysicalPosition::new(x, y), PhysicalSize::new(width, height));

@@ -58,7 +58,7 @@ pub trait State<D = ()> {
     }
 
     /// As [`Game::may_close`](crate::Game::may_close), for each state from the top down until one refuses. That
-    /// one may push a question.
+    /// one may push a question, which should refuse too.
     fn may_close(&mut self, ctx: &mut Context, states: &mut States<D>) -> GameResult<bool> {
         Ok(true)
     }

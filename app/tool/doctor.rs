@@ -59,10 +59,13 @@ pub fn run(flags: &Flags) -> GameResult<ExitCode> {
         report.text()
     })?;
 
-    let failed = report.scenes.iter().chain(&report.window).filter(|it| !it.passed);
+    let failed = report.scenes.iter().filter(|it| !it.passed);
     match (report.error, Vec::from_iter(failed.map(|it| it.name)).join(", ")) {
         (Some(error), _) => Err(error.into()),
-        (None, failed) if failed.is_empty() => Ok(ExitCode::SUCCESS),
+        (None, failed) if failed.is_empty() => match report.window.filter(|it| !it.passed) {
+            Some(window) => Err(window.details.into()),
+            None => Ok(ExitCode::SUCCESS),
+        },
         (None, failed) => Err(format!(
             "these checks failed: {failed}. Update the GPU's driver, or try another device with --gpu NAME. \
              If that does not help, report a bug with this output"
@@ -156,18 +159,20 @@ fn reason(devices: &[GpuInfo], chosen: &str, is_named: bool) -> String {
     }
 }
 
-/// Presents a few frames. `App` prints the cause of a failure.
+/// Presents a few frames.
 fn check_window(config: Config) -> Check {
     let app = App::new("twinframe doctor").size([320, 240]).config(config);
-    let mut opened = None;
-    let code = app.command_line(["twinframe doctor", "--frames", "10"]).run(|ctx| {
-        opened = Some(format!("{} at a scale of {}", ctx.size(), ctx.scale_factor()));
+    let mut opened = String::new();
+    let ran = app.command_line(["twinframe doctor", "--frames", "10"]).try_run(|ctx| {
+        opened = format!("{} at a scale of {}", ctx.size(), ctx.scale_factor());
         Ok(|_: &Context, frame: &mut Frame| {
             frame.set_background(Color::GREEN);
             Ok(())
         })
     });
-    let passed = code == ExitCode::SUCCESS;
-    let details = opened.filter(|_| passed).unwrap_or("the cause is on standard error".into());
-    Check { name: "window", passed, details }
+    Check {
+        name: "window",
+        passed: ran.is_ok(),
+        details: ran.err().map_or(opened, |it| it.to_string()),
+    }
 }

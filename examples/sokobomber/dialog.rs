@@ -85,9 +85,13 @@ impl State<Shared> for Dialog {
             (Key::R, Choice::Restart),
         ];
         let shortcut = shortcuts.into_iter().find(|&(key, choice)| {
+            // Letters go by their places, as WASD do, or a layout could give one key two meanings.
+            let is_pressed = match key {
+                Key::Escape => ctx.input().by_layout().was_pressed(key),
+                _ => ctx.input().was_pressed(key),
+            };
             // A game that is over cannot be resumed.
-            ctx.input().by_layout().was_pressed(key)
-                && (choice != Choice::Resume || self.escape == choice)
+            is_pressed && (choice != Choice::Resume || self.escape == choice)
         });
         let chosen = self.menu.update(ctx).map(|number| self.choices[number].1);
         if let Some(choice) = chosen.or(shortcut.map(|(_, choice)| choice)) {

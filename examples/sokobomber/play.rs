@@ -68,14 +68,13 @@ impl Play {
     fn read_keys(&mut self, ctx: &Context) {
         let input = ctx.input();
         for event in input.events() {
-            let InputEvent::KeyDown { key, layout_key, .. } = event else { continue };
+            let InputEvent::KeyDown { key, .. } = event else { continue };
             let direction = Direction::ALL.into_iter().find(|&it| menu::keys(it).contains(key));
             self.held = direction.map(|it| (it, 0.0)).or(self.held);
-            self.commands.extend(match layout_key {
-                _ if direction.is_some() => direction.map(Command::Move),
+            self.commands.extend(match key {
                 Key::Z | Key::Backspace => Some(Command::Undo),
                 Key::R => Some(Command::Restart),
-                _ => None,
+                _ => direction.map(Command::Move),
             });
         }
 
@@ -88,7 +87,7 @@ impl Play {
                 self.commands.push_back(Command::Move(*direction));
             }
         }
-        if is_idle && [Key::Z, Key::Backspace].iter().any(|&key| input.by_layout().was_typed(key)) {
+        if is_idle && [Key::Z, Key::Backspace].iter().any(|&key| input.was_typed(key)) {
             self.commands.push_back(Command::Undo);
         }
     }
@@ -136,8 +135,8 @@ impl Play {
 
     /// The dialog that is due, if any.
     fn dialog(&self, ctx: &Context, levels: &[Level]) -> Option<Dialog> {
-        let asks_pause =
-            [Key::Escape, Key::P].iter().any(|&key| ctx.input().by_layout().was_pressed(key));
+        let input = ctx.input();
+        let asks_pause = input.by_layout().was_pressed(Key::Escape) || input.was_pressed(Key::P);
         match self.board.outcome {
             Outcome::Playing => asks_pause.then(Dialog::paused),
             _ if !self.is_settled() => None,

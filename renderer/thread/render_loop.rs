@@ -31,8 +31,10 @@ pub(super) struct Status {
 }
 
 impl Status {
-    pub fn has_news(&self) -> bool {
-        self.error.is_some() || self.recovery.is_some() || self.fatal.is_some()
+    pub fn has_news(&self, known: Option<&Error>) -> bool {
+        self.error.as_ref().is_some_and(|it| Some(it) != known)
+            || self.recovery.is_some()
+            || self.fatal.is_some()
     }
 }
 
@@ -110,7 +112,7 @@ impl RenderLoop {
         self.side.device.host.timeline.add(Kind::RenderWork, work, [began, Instant::now()]);
         let can_go_on = self.side.publish();
         // An application that draws on demand would not otherwise look.
-        if can_go_on && self.side.status.lock().has_news() {
+        if can_go_on && self.side.status.lock().has_news(None) {
             (self.on_ready)();
         }
         can_go_on

@@ -176,10 +176,10 @@ impl Renderer {
         self.thread.borrow().take_recovery()
     }
 
-    /// Whether there is an error or a recovery that the application has not been given.
+    /// Whether there is an error or a recovery that the application has not been given, other than `known`.
     #[cfg(feature = "app")]
-    pub(crate) fn has_news(&self) -> bool {
-        self.thread.borrow().status.lock().has_news()
+    pub(crate) fn has_news(&self, known: Option<&Error>) -> bool {
+        self.thread.borrow().status.lock().has_news(known)
     }
 
     /// Counts, times and memory use, up to the last frame that the render side has dealt with.

@@ -26,6 +26,9 @@ fn the_doctor_passes_a_working_driver_and_tries_a_window_if_there_is_a_display()
     let display = Display::new();
     let text = run(tool("doctor --validate").env("DISPLAY", display.name())).succeeded();
     assert!(text.contains(", because ") && text.ends_with("320x240 at a scale of 1"), "{text}");
+    let ended = run(tool("doctor").env("WAYLAND_DISPLAY", Folder::new().path("none")));
+    assert!(ended.output.contains("FAILED  there is no display"), "{ended:?}");
+    ended.failed(1, "error: there is no display");
     run(&mut tool("doctor --gpu abacus")).failed(1, "no GPU has \"abacus\"");
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use twinframe::prelude::*;
-use twinframe::{Cursor, InputEvent};
+use twinframe::{Cursor, Error, InputEvent};
 
 pub fn start(ctx: &mut Context) -> GameResult<StateStack> {
     ctx.set_redraw_on_demand(true);
@@ -14,6 +14,7 @@ pub fn start(ctx: &mut Context) -> GameResult<StateStack> {
 struct Editor {
     is_typing: bool,
     is_unsaved: bool,
+    is_failing: bool,
     /// The steps that an animation has left.
     moving: u32,
 }
@@ -49,6 +50,7 @@ impl State for Editor {
                 ctx.set_cursor(cursor);
             }
         }
+        self.is_failing |= keys.was_pressed(Key::E);
         if keys.was_pressed(Key::U) {
             self.is_unsaved = true;
             println!("unsaved");
@@ -76,7 +78,15 @@ impl State for Editor {
 
     fn submit(&mut self, ctx: &Context, (): &mut (), frame: &mut Frame) -> GameResult {
         frame.set_background(Color::GREEN);
+        if self.is_failing {
+            frame.report(twinframe::DrawError::Color);
+        }
         println!("frame at {:.3}", ctx.clock().system_seconds());
+        println!("fraction {:.3}", ctx.clock().step_fraction());
+        Ok(())
+    }
+
+    fn handle_error(&mut self, _: &mut Context, (): &mut (), _: Error) -> GameResult {
         Ok(())
     }
 

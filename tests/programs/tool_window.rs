@@ -63,6 +63,10 @@ fn on_demand_there_are_frames_only_after_a_change() {
     falls_asleep();
     display.xdotool("key m");
     game.expect("arrived");
+    let last = game.lines_within(Duration::from_secs(1)).take(1000).last();
+    assert_eq!(last.as_deref(), Some("fraction 1.000"));
+    // From here on, each frame has an error.
+    display.xdotool("key e");
     falls_asleep();
     display.xdotool(&format!(
         "windowunmap --sync {window} windowmap --sync {window} windowfocus --sync {window}"

@@ -2,8 +2,10 @@
 
 use ash::vk::{self, MemoryPropertyFlags as Flags};
 
-/// Without a resizable BAR the CPU can write only 256 MiB of video memory, which the driver needs too. So
-/// no one stream takes more than this fraction of its heap.
+/// Without a resizable BAR the CPU can write only this much video memory, which the driver needs too.
+const SMALL_BAR: u64 = 256 << 20;
+
+/// No one stream takes more than this fraction of its heap.
 const STREAM_SHARE: u64 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +34,7 @@ impl MemoryUsage {
             let heap = memory.memory_heaps[it.heap_index as usize].size;
             if requirements.memory_type_bits >> index & 1 == 1 && requirements.size <= heap {
                 let is_large = requirements.size > heap / STREAM_SHARE;
-                let cost = self.cost(it.property_flags, is_large);
+                let cost = self.cost(it.property_flags, is_large, heap <= SMALL_BAR);
                 costs[index] = cost.map(|cost| (cost, index as u32, it.property_flags.as_raw()));
             }
         }
@@ -41,7 +43,7 @@ impl MemoryUsage {
     }
 
     /// What is wrong with a type, the gravest first. It is `None` for one that will not do.
-    fn cost(self, flags: Flags, is_large: bool) -> Option<[bool; 3]> {
+    fn cost(self, flags: Flags, is_large: bool, is_small_heap: bool) -> Option<[bool; 3]> {
         let [local, visible, coherent, cached, lazy] = [
             Flags::DEVICE_LOCAL,
             Flags::HOST_VISIBLE,
@@ -52,9 +54,11 @@ impl MemoryUsage {
         .map(|it| flags.contains(it));
         let needs_feature = flags.intersects(Flags::PROTECTED | Flags::DEVICE_COHERENT_AMD);
         let is_mappable = visible && coherent;
+        let is_bar = local && visible && is_small_heap;
         let (will_do, cost) = match self {
-            Self::GpuOnly => (!lazy, [!local, visible, cached]),
-            Self::Transient => (true, [!local, !lazy, visible]),
+            Self::GpuOnly | Self::Transient if is_bar => (true, [true; 3]),
+            Self::GpuOnly => (!lazy, [!local, local && visible, cached]),
+            Self::Transient => (true, [!local, !lazy, local && visible]),
             Self::Stream => (is_mappable, [!local || is_large, local, cached]),
             Self::Staging => (is_mappable, [local, cached, false]),
             Self::Readback => (is_mappable, [!cached, local, false]),
@@ -84,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn a_small_bar_is_kept_for_small_streams_and_host_memory_is_the_last_resort() {
+    fn a_small_bar_is_kept_for_small_streams_and_full_video_memory_falls_back_to_host_memory() {
         let card = [
             (MAPPED | Flags::HOST_CACHED, 16_000),
             (Flags::DEVICE_LOCAL | MAPPED, 256),
@@ -92,7 +96,7 @@ mod tests {
             (Flags::DEVICE_LOCAL, 8000),
             (MAPPED, 16_000),
         ];
-        assert_eq!(order(&card, GpuOnly, 1), [3, 1, 4, 0]);
+        assert_eq!(order(&card, GpuOnly, 1), [3, 4, 0, 1]);
         assert_eq!(order(&card, GpuOnly, 300), [3, 4, 0]);
         assert_eq!(order(&card, Stream, 16), [1, 4, 0]);
         assert_eq!(order(&card, Stream, 17), [4, 0, 1]);
