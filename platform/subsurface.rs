@@ -88,8 +88,6 @@ impl Subsurface {
         surface.set_input_region(Some(&nowhere));
         nowhere.destroy();
         let viewports = [&surface, &parent].map(|it| viewporter.get_viewport(it, events, ()));
-        parent.attach(Some(&black_pixel), 0, 0);
-        parent.damage(0, 0, 1, 1);
         Ok(Some(Self { surface, role, parent, black_pixel, viewports, queue: queue.into() }))
     }
 
@@ -100,6 +98,9 @@ impl Subsurface {
             .iter()
             .for_each(|it| it.set_destination(size.width.max(1), size.height.max(1)));
         self.parent.set_buffer_scale(1);
+        // Weston takes a new state, such as fullscreen, only from a commit that has a buffer.
+        self.parent.attach(Some(&self.black_pixel), 0, 0);
+        self.parent.damage(0, 0, 1, 1);
         self.parent.commit();
         // If the connection has failed, the event loop says so.
         self.queue.borrow_mut().dispatch_pending(&mut NoEvents).ok();

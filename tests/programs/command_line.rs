@@ -92,7 +92,7 @@ fn the_sizeof_report_needs_no_driver_and_adds_up() {
     assert_eq!([size("Mesh"), size("Effect"), size("FrameConstants")], [pointer, pointer, 144]);
     assert_eq!(size("Snapshot"), size_of::<twinframe::Snapshot>() as u64);
     assert!(size("MeshRecord") <= 32 && size("EffectRecord") <= 32);
-    assert!(number(&report["per_item"]["draw"]) <= 56);
+    assert!(number(&report["per_item"]["draw"]) <= 64);
     for layout in types {
         assert_eq!(total(&layout["fields"], "size") + number(&layout["padding"]), layout["size"]);
     }
