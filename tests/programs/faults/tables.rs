@@ -53,14 +53,17 @@ fn limit_table(entries: u32) {
     });
 }
 
-/// Changes the first structure that is chained to an answer, if it is a `T`.
+/// Changes the `T` that is chained to an answer, if there is one.
 fn edit_next<T: vk::TaggedStructure>(call: &Call, change: impl FnOnce(&mut T)) {
-    let next = call.read::<vk::BaseOutStructure>(1).p_next;
+    let mut next = call.read::<vk::BaseOutStructure>(1).p_next;
     // SAFETY: Vulkan's rules make the chain valid, and a structure's tag gives its type.
-    if let Some(next) = unsafe {
-        next.as_ref().filter(|it| it.s_type == T::STRUCTURE_TYPE).and(next.cast::<T>().as_mut())
-    } {
-        change(next);
+    unsafe {
+        while let Some(other) = next.as_ref().filter(|it| it.s_type != T::STRUCTURE_TYPE) {
+            next = other.p_next;
+        }
+        if let Some(found) = next.cast::<T>().as_mut() {
+            change(found);
+        }
     }
 }
 
