@@ -32,14 +32,14 @@ pub use {bytemuck, glam, raw_window_handle};
 
 #[cfg(feature = "app")]
 pub use self::{
-    app::{App, Context, Game, GameResult, State, StateStack, States, Waker},
+    app::{App, Context, Game, GameResult, GameTest, State, StateStack, States, Waker},
     platform::{
         Clock, ClockError, Cursor, Input, InputEvent, Key, LayoutKeys, MouseButton, Preedit,
         UnknownKey,
     },
 };
 #[cfg(feature = "files")]
-pub use renderer::assets::read_text;
+pub use renderer::assets::{ImageDifference, Tolerance, read_text};
 #[cfg(feature = "capture")]
 pub use renderer::capture::{Capture, CaptureInfo, ExplainedDraw, HiddenReason, Replay, ViewInfo};
 #[cfg(feature = "json")]
@@ -63,8 +63,8 @@ pub use renderer::{
         TextureError, limits, printable,
     },
     frame::{
-        DrawQueue, Frame, ListId, Readback, Snapshot, SnapshotView, Span, Sprite, SpriteDraw,
-        Timeline, View,
+        DrawQueue, Frame, ListId, Readback, Snapshot, SnapshotSprite, SnapshotView, Span, Sprite,
+        SpriteDraw, Timeline, View,
     },
     math::{
         Camera, Camera2d, Color, Filter, Matrix, Rect, Region, Sampler, Size, Topology, Transform,
@@ -72,14 +72,15 @@ pub use renderer::{
     },
     pool::{Allocation, ForeignAllocation, RangeAllocator},
     records::Instance,
-    report::{MemoryUse, SizeofReport, Stats, ThreadTime, sizeof_report},
+    report::{MemoryUse, SizeofReport, Stats, ThreadTime},
     resources::{
-        Effect, EffectData, FrozenQueue, LabelUse, Material, Mesh, Model, ModelPart, Resources,
-        Texture,
+        Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model, ModelPart,
+        Resources, Texture,
     },
     shader::Shader,
-    thread::{Recovery, Renderer},
+    thread::{Recovery, Renderer, sizeof_report},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
+    util::TypeLayout,
 };
 #[cfg(feature = "atlases")]
 pub use renderer::{
@@ -112,12 +113,14 @@ pub mod prelude {
     include_str!("docs/debugging.md"),
     include_str!("docs/embedding.md"),
     include_str!("docs/games.md"),
+    include_str!("docs/memory.md"),
     include_str!("docs/models.md"),
     include_str!("docs/queues.md"),
     include_str!("docs/robustness.md"),
     include_str!("docs/shaders.md"),
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),
+    include_str!("docs/testing.md"),
     include_str!("docs/textures-and-views.md"),
     include_str!("docs/tutorial.md"),
     include_str!("docs/vertex-pool.md"),

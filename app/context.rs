@@ -57,6 +57,7 @@ impl Context {
         let standard = &flags.standard;
         let mut clock = Clock::new(standard.headless);
         clock.set_frame_limit(standard.fps)?;
+        clock.set_virtual_frame_rate(standard.virtual_fps);
         clock.set_fast_forward(standard.fast_forward);
         let mut inputs = Inputs::default();
         standard.hold.iter().for_each(|&key| inputs.hold(key));

@@ -23,6 +23,12 @@ pub(super) struct StandardFlags {
     /// Open no window. Time is virtual, one step a frame, and one frame is run unless --frames or --input is given
     #[arg(long)]
     pub headless: bool,
+    /// With --headless: each frame lasts 1/N of a second, so that frames fall between steps
+    #[arg(long, value_name = "N", value_parser = parse_virtual_rate, requires = "headless")]
+    pub virtual_fps: Option<f64>,
+    /// With --headless: build and check each frame, and draw nothing. Needs no Vulkan driver
+    #[arg(long, requires = "headless", conflicts_with_all = ["screenshot", "capture", "record", "validate", "gpu"])]
+    pub no_gpu: bool,
     /// Stop after N frames
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
@@ -71,7 +77,7 @@ pub(super) struct StandardFlags {
     /// Hold these keys throughout, such as shift,space
     #[arg(long, value_name = "KEY,...", value_delimiter = ',')]
     pub hold: Vec<Key>,
-    /// Play scripted input: lines of `FRAME down KEY`, `FRAME up KEY` or `FRAME move X,Y`, with frames from 0
+    /// Play scripted input: lines of `FRAME down KEY`, `up KEY`, `move X,Y`, `scroll NOTCHES` or `type TEXT`, with frames from 0
     #[arg(long, value_name = "FILE")]
     pub input: Option<PathBuf>,
     /// Use the GPU that has NAME in its name
@@ -86,7 +92,7 @@ pub(super) struct StandardFlags {
     /// Print the sizeof report and exit. Needs no display and no Vulkan driver
     #[arg(long)]
     pub sizeof: bool,
-    /// With --sizeof: print what differs from a saved JSON report, and fail if anything grew
+    /// With --sizeof: print what differs from a saved JSON report, and exit with 1 if anything grew
     #[arg(long, value_name = "FILE", requires = "sizeof")]
     pub baseline: Option<PathBuf>,
     /// Print reports as one JSON object
@@ -125,6 +131,7 @@ impl StandardFlags {
         if !self.headless && config.pipeline_cache.is_none() {
             config.pipeline_cache = default_pipeline_cache();
         }
+        config.no_gpu |= self.no_gpu;
         config.low_latency |= self.low_latency;
         config.vsync &= !self.no_vsync;
         config.validation |= self.validate;
@@ -158,6 +165,10 @@ fn parse_frame_limit(text: &str) -> Result<f64, String> {
     Ok(limit)
 }
 
+fn parse_virtual_rate(text: &str) -> Result<f64, &'static str> {
+    parse_frame_limit(text).or(Err("give a number from 0.001 to 1000000, such as 240"))
+}
+
 /// The words to read, and the flags that the game accepts.
 #[derive(Debug)]
 pub(super) struct CommandLine {
@@ -167,6 +178,13 @@ pub(super) struct CommandLine {
 }
 
 impl CommandLine {
+    pub fn set_for_test(&mut self, flags: &[&str]) {
+        let is_taken = self.own.args().any(|flag| flag.get_long() == Some("headless"));
+        let headless = if is_taken { "--twinframe-headless" } else { "--headless" };
+        self.words = ["test", headless].iter().chain(flags).map(OsString::from).collect();
+        self.accepts_standard = true;
+    }
+
     pub fn of_process() -> Self {
         Self {
             words: std::env::args_os().collect(),

@@ -11,16 +11,24 @@ pub(super) fn run<G: Game>(
     launch: Launch,
     start: impl FnOnce(&mut Context) -> GameResult<G>,
 ) -> GameResult {
-    let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
-    let mut session = Session::new(launch, renderer, None)?;
+    let mut session = open(launch)?;
     let played = session.start(start).and_then(|()| play(&mut session));
+    close(session, played)
+}
+
+pub(super) fn open<G: Game>(launch: Launch) -> GameResult<Session<G>> {
+    let renderer = Renderer::headless(launch.size(), launch.config.clone())?;
+    Session::new(launch, renderer, None)
+}
+
+pub(super) fn close(mut session: Session<impl Game>, played: GameResult) -> GameResult {
     console::first_error(played, session.exit_game())?;
     // The last frames may take longer than a shutdown is allowed.
     session.renderer.wait_idle()?;
     session.finish()
 }
 
-fn play(session: &mut Session<impl Game>) -> GameResult {
+pub(super) fn play(session: &mut Session<impl Game>) -> GameResult {
     loop {
         match console::catch_panic(|| session.run_frame(Duration::MAX))? {
             Next::Now | Next::WhenWoken | Next::OnEvent(_) => {}

@@ -5,6 +5,7 @@ mod context;
 mod flags;
 mod game;
 mod game_flags;
+mod game_test;
 mod headless;
 mod interrupt;
 mod numbered_captures;
@@ -26,6 +27,7 @@ use std::str::FromStr;
 
 pub use context::Context;
 pub use game::Game;
+pub use game_test::GameTest;
 pub use redraw::Waker;
 pub use result::GameResult;
 pub use states::{State, StateStack, States};
@@ -34,7 +36,7 @@ use self::flags::{CommandLine, Flags};
 use self::overwrite_check::OutputFiles;
 use self::script::Script;
 use self::session::Launch;
-use crate::{Config, Size, limits};
+use crate::{Config, Size, TypeLayout, limits};
 
 /// Runs a [`Game`]: reads the command line, opens the window, and keeps the loop going.
 ///
@@ -61,6 +63,7 @@ pub struct App {
     config: Config,
     debug_keys: Option<bool>,
     command_line: CommandLine,
+    own_types: Vec<TypeLayout>,
 }
 
 impl App {
@@ -73,6 +76,7 @@ impl App {
             config: Config::default(),
             debug_keys: None,
             command_line: CommandLine::of_process(),
+            own_types: Vec::new(),
         }
     }
 
@@ -103,6 +107,12 @@ impl App {
     /// [standard flags](Self::standard_flags) do.
     pub fn debug_keys(self, debug_keys: bool) -> Self {
         Self { debug_keys: Some(debug_keys), ..self }
+    }
+
+    /// Adds a type of the game's own to `--sizeof`, and so to its baseline: `.measure(layout_of!(Bullet: position, speed))`.
+    pub fn measure(mut self, layout: TypeLayout) -> Self {
+        self.own_types.push(layout);
+        self
     }
 
     /// Adds the flag `--name`. Read it with [`Context::switch`].
@@ -157,8 +167,29 @@ impl App {
     /// The exit code is 0 for done, 1 for a failure, whose cause is printed, 2 for wrong
     /// usage, and 130 after Ctrl-C. Unless the program has a logger already, warnings are printed; `RUST_LOG=info`
     /// shows more.
+    #[must_use = "a failure shows only in the exit code: return it from `main`, or in a test use `App::test`"]
     pub fn run<G: Game>(self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> ExitCode {
         console::exit_code(self.try_run(start))
+    }
+
+    /// Starts the game with no window, for a test to run. `flags` are as on the command line, such
+    /// as `["--size", "320x240"]`, and the standard ones are always among them.
+    ///
+    /// # Panics
+    ///
+    /// If the flags are wrong, there is no driver, or the game fails to start.
+    #[track_caller]
+    pub fn test<G: Game>(
+        mut self,
+        flags: &[&str],
+        start: impl FnOnce(&mut Context) -> GameResult<G>,
+    ) -> GameTest<G> {
+        console::start_logger();
+        let debug_keys = self.debug_keys.unwrap_or(false);
+        self.command_line.set_for_test(flags);
+        let flags = console::or_panic(Flags::parse(&self.command_line, &self.title));
+        let launch = console::or_panic(self.debug_keys(debug_keys).launch(flags));
+        console::or_panic(GameTest::start(launch, start))
     }
 
     /// For the tool, and no part of the API: `run`, with the error returned and not printed.
@@ -167,7 +198,7 @@ impl App {
         console::start_logger();
         let flags = Flags::parse(&self.command_line, &self.title)?;
         if flags.standard.sizeof {
-            return console::sizeof(&flags.standard);
+            return console::sizeof(&flags.standard, self.own_types);
         }
         let launch = self.launch(flags)?;
         if launch.flags.standard.headless {

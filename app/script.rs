@@ -1,4 +1,4 @@
-//! Scripted input, for `--input`: keys, buttons and moves of the mouse, each at a frame.
+//! Scripted input, for `--input`: keys, text, and the mouse's buttons, moves and wheel, each at a frame.
 
 use std::collections::VecDeque;
 use std::path::Path;
@@ -10,7 +10,11 @@ use crate::{Key, MouseButton};
 
 /// The events still to come, by frame, and in the file's order within one.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Script(VecDeque<(u64, RawInput)>);
+pub(super) struct Script {
+    events: VecDeque<(u64, RawInput)>,
+    /// Where the last move left the mouse.
+    cursor: [f32; 2],
+}
 
 impl Script {
     pub fn load(path: &Path) -> GameResult<Self> {
@@ -19,48 +23,99 @@ impl Script {
     }
 
     /// An error has the line's number and the cause.
-    fn parse(text: &str) -> Result<Self, (usize, String)> {
+    pub fn parse(text: &str) -> Result<Self, (usize, String)> {
         let mut events = Vec::new();
         for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
-            let line = line.split('#').next().unwrap_or("").trim();
-            if !line.is_empty() {
-                events.push(parse_line(line).map_err(|cause| (number, cause))?);
+            if !without_comment(line).is_empty() {
+                let (frame, inputs) = parse_line(line.trim()).map_err(|cause| (number, cause))?;
+                events.extend(inputs.into_iter().map(|input| (frame, input)));
             }
         }
         events.sort_by_key(|&(frame, _)| frame);
-        Ok(Self(events.into()))
+        Ok(Self { events: events.into(), cursor: [0.0; 2] })
+    }
+
+    /// Adds the events of another, whose frame 0 is `start`.
+    pub fn add(&mut self, other: Self, start: u64) {
+        self.events.extend(other.events.into_iter().map(|(at, it)| (at.saturating_add(start), it)));
+        self.events.make_contiguous().sort_by_key(|&(frame, _)| frame);
     }
 
     pub fn is_over(&self) -> bool {
-        self.0.is_empty()
+        self.events.is_empty()
+    }
+
+    pub fn ends_by(&self, frame: u64) -> bool {
+        self.events.back().is_none_or(|&(at, _)| at <= frame)
     }
 
     /// Delivers the events that happen just before `frame` is built.
     pub fn play(&mut self, frame: u64, inputs: &mut Inputs) {
-        let due = self.0.partition_point(|&(at, _)| at <= frame);
-        self.0.drain(..due).for_each(|(_, event)| inputs.push(event));
+        let due = self.events.partition_point(|&(at, _)| at <= frame);
+        for (_, event) in self.events.drain(..due) {
+            if let RawInput::MouseAt(to) = event {
+                let from = std::mem::replace(&mut self.cursor, to);
+                inputs.push(RawInput::Motion([to[0] - from[0], to[1] - from[1]]));
+            }
+            inputs.push(event);
+        }
     }
 }
 
-fn parse_line(line: &str) -> Result<(u64, RawInput), String> {
-    text::check(line).map_err(|cause| cause.to_string())?;
+fn without_comment(text: &str) -> &str {
+    text.split('#').next().unwrap_or("").trim()
+}
+
+/// The first word, and the rest.
+fn split_word(text: &str) -> (&str, &str) {
+    let is_gap = |it: char| it.is_whitespace() || it == ',';
+    text.trim_start_matches(is_gap).split_once(is_gap).unwrap_or((text, ""))
+}
+
+fn parse_line(line: &str) -> Result<(u64, Vec<RawInput>), String> {
+    text::check(without_comment(line)).map_err(|cause| cause.to_string())?;
     let wrong = || {
-        let found = start(line);
         format!(
-            "expected `FRAME down KEY`, `FRAME up KEY` or `FRAME move X,Y`, but found {found:?}"
+            "expected a frame and then `down KEY`, `up KEY`, `move X,Y`, `scroll NOTCHES` or \
+             `type TEXT`, but found {:?}",
+            start(without_comment(line))
         )
     };
-    let words = Vec::from_iter(line.split(',').flat_map(str::split_whitespace));
-    let [frame, action, rest @ ..] = &words[..] else { return Err(wrong()) };
-    let frame = frame.parse().map_err(|_| format!("{:?} is not a frame number", start(frame)))?;
-    let pixels = |text: &str| text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);
-    let event = match (action.to_lowercase().as_str(), rest) {
-        ("down", [name]) => RawInput::Press(button(start(name))?),
-        ("up", [name]) => RawInput::Release(button(start(name))?),
-        ("move", [x, y]) => RawInput::MouseAt([pixels(x)?, pixels(y)?]),
+    let (frame, rest) = split_word(line);
+    let (action, rest) = split_word(rest);
+    let words = Vec::from_iter(without_comment(rest).split(',').flat_map(str::split_whitespace));
+    let number = |text: &str| text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);
+    let events = match (action.to_lowercase().as_str(), &words[..]) {
+        ("down", [name]) => vec![RawInput::Press(button(start(name))?)],
+        ("up", [name]) => vec![RawInput::Release(button(start(name))?)],
+        ("move", [x, y]) => vec![RawInput::MouseAt([number(x)?, number(y)?])],
+        ("scroll", [y]) => vec![RawInput::Wheel([0.0, number(y)?])],
+        ("scroll", [x, y]) => vec![RawInput::Wheel([number(x)?, number(y)?])],
+        ("type", _) if !without_comment(rest).is_empty() => {
+            typed(rest.trim())?.chars().map(RawInput::Text).collect()
+        }
         _ => return Err(wrong()),
     };
-    Ok((frame, event))
+    let frame = frame.parse().map_err(|_| format!("{:?} is not a frame number", start(frame)))?;
+    Ok((frame, events))
+}
+
+/// Words up to a comment, or a string as JSON writes it.
+fn typed(rest: &str) -> Result<String, String> {
+    let text = if rest.starts_with('"') {
+        let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        let text = strings.next().and_then(Result::ok);
+        text.filter(|_| without_comment(&rest[strings.byte_offset()..]).is_empty())
+            .ok_or_else(|| format!("{} is not one string in quotes", start(rest)))?
+    } else {
+        without_comment(rest).into()
+    };
+    text::check(&text).map_err(|cause| cause.to_string())?;
+    // As a keyboard gives none of these.
+    match text.chars().find(|it| it.is_control()) {
+        Some(control) => Err(format!("{control:?} is no text: press its key, as in `down enter`")),
+        None => Ok(text),
+    }
 }
 
 /// A key, or `mouse-left` and the like.
@@ -83,11 +138,30 @@ fn start(text: &str) -> &str {
 mod tests {
     use super::*;
 
+    fn script(
+        events: impl IntoIterator<Item = (u64, RawInput)>,
+    ) -> Result<Script, (usize, String)> {
+        Ok(Script { events: events.into_iter().collect(), cursor: [0.0; 2] })
+    }
+
+    #[test]
+    fn text_is_typed_as_written_and_the_wheel_turns() {
+        for (line, text) in [
+            ("2 type Ann, 7  é # her name", "Ann, 7  é"),
+            (r##"2 TYPE " #1 \"a\" " # quoted"##, r#" #1 "a" "#),
+            ("2 type ,", ","),
+        ] {
+            assert_eq!(Script::parse(line), script(text.chars().map(|it| (2, RawInput::Text(it)))));
+        }
+        let turns = [[0.0, -2.0], [0.5, 1.0]].map(|it| (1, RawInput::Wheel(it)));
+        assert_eq!(Script::parse("1 scroll -2\n1 scroll 0.5,1"), script(turns));
+    }
+
     #[test]
     fn comments_case_spacing_line_ends_and_order_do_not_matter() {
         let (press, release) =
             (RawInput::Press(Key::A.button()), RawInput::Release(Key::A.button()));
-        let expected = Ok(Script([(0, press.clone()), (0, release), (7, press)].into()));
+        let expected = script([(0, press.clone()), (0, release), (7, press)]);
         assert_eq!(Script::parse("0 down a\n0 up a\n7 down a"), expected);
         assert_eq!(
             Script::parse("# taps\r\n 7\tDOWN  A \r\n\r\n0 down a # go\r0 Up a\r\n"),
@@ -99,7 +173,7 @@ mod tests {
     fn the_mouse_moves_and_clicks() {
         let (at, press) =
             (RawInput::MouseAt([3.0, 4.5]), RawInput::Press(MouseButton::Left.buttons()));
-        let expected = Ok(Script([(1, at.clone()), (1, at), (2, press)].into()));
+        let expected = script([(1, at.clone()), (1, at), (2, press)]);
         assert_eq!(Script::parse("1 move 3,4.5\n1 move 3, 4.5\n2 down Mouse-Left"), expected);
     }
 
@@ -117,6 +191,8 @@ mod tests {
             "up",
             "a",
             "é",
+            "1 type ",
+            "\"",
             "7 up a\n",
         ];
         let mut random = fastrand::Rng::with_seed(1);
@@ -139,6 +215,10 @@ mod tests {
             ("1 move 3,nan", "expected"),
             ("-1 up a", "frame"),
             ("1 up b7", "b7"),
+            ("1 type # nothing", "expected"),
+            ("1 type \"open", "one string"),
+            ("1 type \"a\" b", "one string"),
+            ("1 type \"a\\n\"", "down enter"),
         ];
         for (line, cause) in mistakes {
             let (number, message) = Script::parse(&format!("0 down a\r\n\r\n{line}")).unwrap_err();

@@ -9,7 +9,7 @@ use super::saved_files::{SavedFiles, TRACE_SPANS};
 use super::script::Script;
 use super::{Context, Game, GameResult, console, interrupt};
 use crate::platform::{LoopWaker, Next, Window, WindowSettings};
-use crate::{Config, Error, Key, Renderer, Size, printable};
+use crate::{Config, Error, Frame, Key, Renderer, Size, printable};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
 
@@ -46,11 +46,15 @@ pub(super) struct Session<G> {
     /// Whether nobody can see the window.
     pub hidden: bool,
     /// `None` until it has started.
-    game: Option<G>,
+    pub game: Option<G>,
+    /// Whether it goes on until it is told to stop.
+    pub is_open_ended: bool,
     has_exited: bool,
+    /// The process's, from when the game ended and the driver was still there.
+    resident_bytes: Option<usize>,
     /// One that comes with every frame must not keep a game that draws on demand awake.
     last_error: Option<Error>,
-    script: Script,
+    pub script: Script,
     debug_keys: bool,
     overlay: Option<Overlay>,
     /// After the renderer, which delivers or gives up all that they wait for.
@@ -76,12 +80,14 @@ impl<G: Game> Session<G> {
         Ok(Self {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
             saved_files: SavedFiles::new(&ctx.flags.standard),
+            is_open_ended: !ctx.is_headless(),
             outputs,
             renderer,
             ctx,
             hidden: false,
             game: None,
             has_exited: false,
+            resident_bytes: None,
             last_error: None,
             script,
             debug_keys,
@@ -92,16 +98,35 @@ impl<G: Game> Session<G> {
         // Windows asks the latest handler first, so there a game's own must come after ours.
         #[cfg(windows)]
         interrupt::listen();
-        console::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
-        self.outputs.check_unread()?;
+        self.start_game(start)?;
         // Only now, so that the game may set a handler of its own as it starts.
         #[cfg(not(windows))]
         interrupt::listen();
         Ok(())
     }
 
+    /// The same, but leaves Ctrl-C alone.
+    pub fn start_game(&mut self, start: impl FnOnce(&mut Context) -> GameResult<G>) -> GameResult {
+        console::catch_panic(|| self.game.insert(start(&mut self.ctx)?).enter(&mut self.ctx))?;
+        self.outputs.check_unread()
+    }
+
+    /// Whether there is scripted input that no step has seen.
+    pub fn has_input(&self) -> bool {
+        !self.script.is_over() || self.ctx.inputs.awaits_step()
+    }
+
     /// Builds and submits a frame, if one is due and a snapshot comes free within `timeout`.
     pub fn run_frame(&mut self, timeout: Duration) -> GameResult<Next> {
+        self.run_frame_with(timeout, |_, _| ())
+    }
+
+    /// The same, and shows the frame to `look` just before it is submitted.
+    pub fn run_frame_with(
+        &mut self,
+        timeout: Duration,
+        look: impl FnOnce(&Context, &mut Frame),
+    ) -> GameResult<Next> {
         let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
         if std::mem::take(&mut ctx.redraw.is_asleep) {
             ctx.clock.resume(Instant::now());
@@ -135,7 +160,7 @@ impl<G: Game> Session<G> {
         simulate(game, ctx)?;
 
         ctx.begin_frame();
-        let has_input = !self.script.is_over() || ctx.inputs.is_behind();
+        let has_input = !self.script.is_over() || ctx.inputs.awaits_step();
         let counts_frames = ctx.is_headless() || ctx.flags.standard.frames.is_some();
         let is_busy =
             counts_frames || is_fast || has_input || ctx.quitting || !ctx.inputs.is_at_rest();
@@ -157,10 +182,11 @@ impl<G: Game> Session<G> {
             overlay.draw(ctx, &mut frame, &stats.unwrap_or_default());
         }
         ctx.clock.end_frame(began, self.hidden);
-        let wants_frame = std::mem::take(&mut ctx.wants_frame) || !ctx.is_headless() || has_input;
+        let wants_frame = std::mem::take(&mut ctx.wants_frame) || self.is_open_ended || has_input;
         ctx.quitting |=
             ctx.flags.standard.frames.map_or(!wants_frame, |most| ctx.clock.frames() >= most);
         self.saved_files.end_frame(ctx, &mut frame);
+        look(ctx, &mut frame);
         match frame.submit() {
             Err(error) if !error.is_fatal() => {
                 ctx.redraw.is_needed |= self.last_error.as_ref() != Some(&error);
@@ -186,6 +212,9 @@ impl<G: Game> Session<G> {
     /// Tells the game that it is over, if it began, while the renderer still works.
     pub fn exit_game(&mut self) -> GameResult {
         let is_due = !std::mem::replace(&mut self.has_exited, true);
+        if is_due && self.ctx.flags.standard.stats {
+            self.resident_bytes = memory_stats::memory_stats().map(|it| it.physical_mem);
+        }
         let game = self.game.as_mut().filter(|_| is_due);
         game.map_or(Ok(()), |game| console::catch_panic(|| game.exit(&mut self.ctx)))
     }
@@ -195,7 +224,12 @@ impl<G: Game> Session<G> {
         self.renderer.shutdown()?;
         self.saved_files.save(&self.ctx)?;
         let Context { flags, report, resources, clock, .. } = &self.ctx;
-        console::print_stats(&flags.standard, &self.renderer.stats(), report, (resources, clock))?;
+        console::print_stats(
+            &flags.standard,
+            (&self.renderer.stats(), self.resident_bytes),
+            report,
+            (resources, clock),
+        )?;
         // Last, so that the statistics count its resources.
         console::catch_panic(|| {
             self.game = None;

@@ -45,8 +45,9 @@ pub struct Clock {
     simulation_seconds: f64,
     /// The steps that are due, and the fraction of one more.
     accumulator: f64,
-    /// Whether each frame is taken to last exactly one step.
+    /// Whether each frame is taken to last exactly one step, or else one period of that rate.
     is_virtual: bool,
+    virtual_frame_rate: Option<f64>,
     /// When the current run of steps began.
     last_tick: Option<Instant>,
     /// When the last frame was due, by the frame limit.
@@ -67,6 +68,7 @@ impl Clock {
             simulation_seconds: 0.0,
             accumulator: 0.0,
             is_virtual,
+            virtual_frame_rate: None,
             last_tick: None,
             last_frame_due: None,
         }
@@ -88,7 +90,7 @@ impl Clock {
         self.simulation_seconds
     }
 
-    /// The real time since the first frame. Headless, each frame counts as one step long.
+    /// The real time since the first frame. Headless, each frame counts as one step long, unless `--virtual-fps` says otherwise.
     pub fn system_seconds(&self) -> f64 {
         self.system_seconds
     }
@@ -160,6 +162,15 @@ impl Clock {
         self.fast_forward = fast_forward;
     }
 
+    pub(crate) fn set_virtual_frame_rate(&mut self, frames_per_second: Option<f64>) {
+        self.virtual_frame_rate = frames_per_second;
+    }
+
+    /// Makes the next frame due now, whatever the frame limit.
+    pub(crate) fn forget_last_frame(&mut self) {
+        self.last_frame_due = None;
+    }
+
     /// After a time with no frames, which is not simulated: the next tick has one step.
     pub(crate) fn resume(&mut self, now: Instant) {
         let last = self.last_tick.replace(now).unwrap_or(now);
@@ -191,8 +202,13 @@ impl Clock {
     pub(crate) fn tick(&mut self, now: Instant) {
         let elapsed = self.last_tick.replace(now).map_or(Duration::ZERO, |last| now - last);
         if self.is_virtual {
-            self.system_seconds += self.step_rate.recip();
-            self.accumulator += self.simulation_rate;
+            let frame_rate = self.virtual_frame_rate.unwrap_or(self.step_rate);
+            self.system_seconds += frame_rate.recip();
+            self.accumulator += self.simulation_rate * (self.step_rate / frame_rate);
+            // Six sixths must make a step, whatever their sum is rounded to.
+            if (self.accumulator - self.accumulator.round()).abs() < 1e-9 {
+                self.accumulator = self.accumulator.round();
+            }
             return;
         }
         self.system_seconds += elapsed.as_secs_f64();
@@ -291,6 +307,18 @@ mod tests {
             assert!(
                 (run.clock.smooth_seconds() + run.clock.step_rate.recip() - 1.001).abs() < 1e-9
             );
+        }
+    }
+
+    #[test]
+    fn virtual_frames_take_each_step_on_time_at_any_rate() {
+        for frame_rate in [24, 60, 144, 360, 420, 1000] {
+            let mut run = Run::new(true);
+            run.clock.set_virtual_frame_rate(Some(frame_rate as f64));
+            for frame in 1..=5000 {
+                run.steps(0);
+                assert_eq!(run.clock.steps(), frame * 60 / frame_rate, "{frame} at {frame_rate}");
+            }
         }
     }
 

@@ -36,8 +36,6 @@ struct Queue {
     inherited: Buttons,
     /// The position that is seen stays behind this for as long as a click is seen.
     cursor: [f32; 2],
-    /// Whether some events had arrived by the last advance, and were left for the next.
-    is_behind: bool,
 }
 
 impl Queue {
@@ -49,7 +47,6 @@ impl Queue {
         {
             self.apply(event);
         }
-        self.is_behind = !self.waiting.is_empty();
     }
 
     /// A second press of one key is left for next time, so that both are seen. So is a second click in
@@ -206,9 +203,9 @@ impl Inputs {
         }
     }
 
-    /// Whether the last step left events for the next.
-    pub fn is_behind(&self) -> bool {
-        self.step.is_behind
+    /// Whether there are events that no step has seen.
+    pub fn awaits_step(&self) -> bool {
+        !self.step.waiting.is_empty()
     }
 
     /// Whether another step or frame would see nothing new, and nothing held.

@@ -22,9 +22,13 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
 
 use crate::renderer::frame::Snapshot;
-use crate::renderer::util::measured;
+use crate::renderer::util::{channel_bytes, measured};
 
 pub(super) const SNAPSHOTS: usize = 2;
+
+pub(super) const EVENT_BYTES: usize = channel_bytes::<Snapshot>(SNAPSHOTS);
+/// Without what the snapshots point to.
+pub(super) const HANDOFF_BYTES: usize = 2 * EVENT_BYTES + SNAPSHOTS * size_of::<Snapshot>();
 
 /// The other thread has gone.
 #[derive(Debug, PartialEq, Eq)]

@@ -52,8 +52,10 @@ fn each_part_of_the_renderer_imports_only_from_those_above_it() {
         for name in used {
             assert!(rank(&name).is_some_and(|it| it <= own), "{} uses {name}", path.display());
         }
+        // The public macro `layout_of` can name only what is public.
+        let is_allowed = |it: &String| ["renderer", "layout_of", "TypeLayout"].contains(&&**it);
         assert!(
-            part == "two_d" || names_after(&path, "crate::").iter().all(|it| it == "renderer"),
+            part == "two_d" || names_after(&path, "crate::").iter().all(is_allowed),
             "{}",
             path.display()
         );

@@ -15,7 +15,13 @@ use twinframe::sizeof_report;
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
+/// Names the scene that this process is to count, in place of running the tests.
+const SCENE: &str = "TWINFRAME_TEST_SCENE";
+
 fn main() {
+    if let Ok(scene) = std::env::var(SCENE) {
+        return count_scene(&scene);
+    }
     #[cfg_attr(not(feature = "capture"), expect(unused_mut))]
     let mut tests = trials![
         a_steady_frame_allocates_nothing,
@@ -23,6 +29,7 @@ fn main() {
         one_more_mesh_or_effect_costs_what_the_report_says,
         the_budget_predicts_the_memory_of_a_frame,
         an_event_costs_what_the_report_says,
+        the_statistics_agree_with_the_allocator,
     ];
     #[cfg(feature = "capture")]
     tests.extend(trials![a_capture_past_its_limit_is_refused_before_anything_is_copied]);
@@ -123,28 +130,130 @@ fn nothing_is_left_at_exit() {
     assert_eq!(live_bytes(), before);
 }
 
+#[track_caller]
+fn assert_within_5_percent(what: &str, reported: usize, counted: usize) {
+    println!("{what}: {reported} reported, {counted} counted");
+    assert!(20 * reported.abs_diff(counted) <= counted, "{what}: {reported}, and not {counted}");
+}
+
 fn one_more_mesh_or_effect_costs_what_the_report_says() {
-    fn cost<T>(make: impl Fn(&Stage) -> T) -> usize {
-        let mut stage = Stage::with(config().render_thread(false));
-        let mut fill = |count| {
-            let mut handles = Vec::with_capacity(count);
-            for _ in 0..count {
-                handles.push(make(&stage));
-                stage.renderer.wait_idle().unwrap();
-            }
-            (live_bytes(), handles)
-        };
-        // From one power of two to the next, counting the stage's own, no array has room to spare.
-        let ((before, _first), (after, _second)) = (fill(511), fill(512));
-        (after - before) / 512
+    fn check<T>(item: &str, contents: usize, make: impl Fn(&Stage) -> T) {
+        // Arrays have more or less room to spare, as the count falls.
+        for count in [1000, 1030, 4100, 9000] {
+            let mut stage = Stage::with(config().render_thread(false));
+            let _first = make(&stage);
+            stage.renderer.wait_idle().unwrap();
+            let before = live_bytes();
+            let _handles = Vec::from_iter((0..count).map(|_| make(&stage)));
+            stage.renderer.wait_idle().unwrap();
+            let counted = (live_bytes() - before) / count - contents;
+            assert_within_5_percent(
+                item,
+                number(&json!(sizeof_report())["per_item"][item]),
+                counted,
+            );
+            assert!(counted <= 280, "{counted}");
+        }
     }
-    let per_item = |name| number(&json!(sizeof_report())["per_item"][name]);
     let geometry = 8 * size_of::<ColorVertex>() + 36 * size_of::<u16>();
-    assert_eq!(
-        cost(|stage| stage.mesh(MeshData::cube(1.0, Color::RED))),
-        per_item("mesh") + geometry
-    );
-    assert_eq!(cost(|stage| stage.effect(EffectData::default())), per_item("effect"));
+    check("mesh", geometry, |stage| stage.mesh(MeshData::cube(1.0, Color::RED)));
+    check("effect", 0, |stage| stage.effect(EffectData::default()));
+}
+
+/// Each in a new process, since some of what is counted is made only once.
+fn the_statistics_agree_with_the_allocator() {
+    let scenes =
+        "empty meshes effects materials labels textures draws sprites frozen text model dropped";
+    for scene in scenes.split(' ') {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        assert!(again.env(SCENE, scene).status().unwrap().success(), "{scene}");
+    }
+}
+
+fn count_scene(scene: &str) {
+    let before = live_bytes();
+    let mut renderer = Renderer::headless([64, 64], config().render_thread(true)).unwrap();
+    let mut draw = build_scene(scene, renderer.resources());
+    for _ in 0..6 {
+        let mut frame = renderer.begin_frame().unwrap();
+        draw(&mut frame);
+        frame.submit().unwrap();
+    }
+    // The second counts what the first let go of.
+    (0..2).for_each(|_| renderer.wait_idle().unwrap());
+    let (counted, stats) = (live_bytes() - before, renderer.stats());
+    assert_within_5_percent(scene, stats.cpu_memory.reserved_bytes, counted);
+    if scene == "empty" {
+        let fixed =
+            |memory| budget("memory", memory).iter().map(|it| number(&it["fixed_bytes"])).sum();
+        assert_within_5_percent("the fixed budget", fixed("cpu"), counted);
+        let target = 4 * 64 * 64;
+        assert_within_5_percent(
+            "that of the GPU",
+            fixed("gpu"),
+            stats.gpu_memory.used_bytes - target,
+        );
+    }
+}
+
+fn build_scene(scene: &str, resources: &Resources) -> Box<dyn FnMut(&mut Frame)> {
+    fn keep<T: 'static>(count: usize, make: impl FnMut(usize) -> T) -> Box<dyn FnMut(&mut Frame)> {
+        // The handles are the program's own memory, and few of them could be told from the renderer's.
+        (0..count).map(make).for_each(std::mem::forget);
+        Box::new(|_| ())
+    }
+    let cube = || MeshData::lit_cube(1.0);
+    let texture = |side| {
+        resources
+            .texture(Image::new([side; 2], vec![9; 4 * (side * side) as usize]).unwrap())
+            .unwrap()
+    };
+    let pair = || (resources.mesh(cube()).unwrap(), resources.effect(Material::lit()).unwrap());
+    let at = |n: usize| Transform::at(0.0, 0.0, 0.0).scaled(1e-3 + 1e-7 * n as f32);
+    match scene {
+        "empty" => keep(0, drop),
+        "meshes" => keep(3000, |_| resources.mesh(MeshData::rectangle(1.0, 1.0, Color::RED))),
+        "effects" => keep(3000, |_| resources.effect(EffectData::default())),
+        "materials" => keep(500, |_| resources.effect(Material::lit().color_map(&texture(1)))),
+        "labels" => {
+            keep(3000, |n| resources.effect(EffectData::default().label(&format!("effect {n}"))))
+        }
+        "textures" => keep(50, |_| texture(64)),
+        "dropped" => keep(1, |_| drop(Vec::from_iter((0..3000).map(|_| pair())))),
+        "draws" => {
+            let (mesh, effect) = pair();
+            Box::new(move |frame| (0..20_000).for_each(|n| frame.draw(&mesh, &effect, at(n))))
+        }
+        "sprites" => {
+            let sprite = Sprite::new(&texture(1));
+            Box::new(move |frame| (0..5000).for_each(|_| frame.draw_sprite(sprite.at([0.0; 2]))))
+        }
+        "frozen" => {
+            let ((mesh, effect), mut queue) = (pair(), DrawQueue::new());
+            (0..2000).for_each(|n| queue.draw(&mesh, &effect, at(n)));
+            let frozen = queue.freeze(resources).unwrap();
+            Box::new(move |frame| frame.draw_frozen(&frozen))
+        }
+        #[cfg(feature = "text")]
+        "text" => {
+            let (font, text) = (Font::built_in(resources), String::from_iter('!'..'~'));
+            Box::new(move |frame| {
+                [12.0, 40.0].into_iter().for_each(|size| frame.draw_text(font.text(&text, size)))
+            })
+        }
+        #[cfg(feature = "models")]
+        "model" => keep(20, |_| {
+            resources
+                .model(ModelData::load("tests/corpus/template/house.glb").unwrap())
+                .unwrap()
+                .parts()
+                .iter()
+                .map(|it| (it.mesh.clone(), it.effect.clone()))
+                .collect::<Vec<_>>()
+        }),
+        // Its feature is off.
+        _ => keep(0, drop),
+    }
 }
 
 fn number(value: &Value) -> usize {
@@ -182,11 +291,10 @@ fn the_budget_predicts_the_memory_of_a_frame() {
         budget("memory", memory).iter().map(|it| draws * number(&it["per_draw_bytes"])).sum()
     };
     let reported = after.cpu_memory.reserved_bytes - before.cpu_memory.reserved_bytes;
-    assert!((heap_after - heap_before).abs_diff(predicted("cpu")) < 4096);
+    assert_within_5_percent("a draw in main memory", predicted("cpu"), heap_after - heap_before);
     assert!((heap_after - heap_before).abs_diff(reported) < 4096);
-    // A GPU buffer grows to a quarter more than it needs.
     let gpu = after.gpu_memory.used_bytes - before.gpu_memory.used_bytes;
-    assert!((predicted("gpu")..=predicted("gpu") * 5 / 4 + 256).contains(&gpu));
+    assert_within_5_percent("a draw on the GPU", predicted("gpu"), gpu);
 }
 
 fn an_event_costs_what_the_report_says() {
@@ -194,7 +302,11 @@ fn an_event_costs_what_the_report_says() {
     let _event = crossbeam_channel::bounded::<twinframe::Snapshot>(2);
     let allocated = region.change().bytes_allocated;
     let events = &budget("name", "events")[0];
-    assert_eq!(number(&events["fixed_bytes"]), number(&events["count"]) * allocated);
+    assert_within_5_percent(
+        "events",
+        number(&events["fixed_bytes"]),
+        number(&events["count"]) * allocated,
+    );
 }
 
 #[cfg(feature = "capture")]

@@ -149,12 +149,13 @@ fn line(draw: &ExplainedDraw, count: usize) -> String {
     format!("{}\n", printable(text))
 }
 
-pub fn diff(first: &Path, second: &Path, json: bool) -> GameResult<ExitCode> {
+/// Returns whether they differ.
+pub fn diff(first: &Path, second: &Path, json: bool) -> GameResult<bool> {
     let differences = Capture::load(first)?.diff(&Capture::load(second)?);
     print(&match differences.is_empty() {
         _ if json => format!("{:#}\n", json!({"differences": differences})),
         true => "The captures do not differ.\n".into(),
         false => differences.iter().map(|line| format!("{}\n", printable(line))).collect(),
     })?;
-    Ok(ExitCode::from(u8::from(!differences.is_empty())))
+    Ok(!differences.is_empty())
 }

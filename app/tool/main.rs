@@ -6,6 +6,7 @@ mod background;
 mod captures;
 mod common;
 mod company_colors;
+mod compare;
 mod doctor;
 mod doctor_scenes;
 mod image_viewer;
@@ -59,6 +60,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Say how many pixels of two pictures differ, and exit with 1 if any does. Needs no GPU
+    Compare(compare::Flags),
     /// List the GPUs, and check that the chosen one draws correctly. Paste its output into a bug report
     Doctor(doctor::Flags),
     /// Print twinframe.glsl, the file that shaders include
@@ -82,9 +85,17 @@ fn run(command: Command) -> GameResult<ExitCode> {
         Command::Offsets(flags) => offsets::run(flags)?,
         Command::Replay { words } => return captures::replay(words),
         Command::Explain(args) => captures::explain(args)?,
-        Command::Diff { first, second, json } => return captures::diff(&first, &second, json),
+        Command::Diff { first, second, json } => {
+            return Ok(like_diff(captures::diff(&first, &second, json)));
+        }
+        Command::Compare(flags) => return Ok(like_diff(compare::run(flags))),
         Command::Doctor(flags) => return doctor::run(&flags),
         Command::Include => Shader::INCLUDE_SOURCE.into(),
     };
     print(&text).map(|()| ExitCode::SUCCESS)
+}
+
+/// The exit code of a comparison: 1 for a difference, and 2 for trouble.
+fn like_diff(differs: GameResult<bool>) -> ExitCode {
+    ExitCode::from(differs.map_err(|error| report("error", error)).map_or(2, u8::from))
 }

@@ -11,7 +11,7 @@ use twinframe::prelude::*;
 
 const UP: [f32; 3] = [0.0, 1.0, 0.0];
 
-struct Workshop {
+pub(crate) struct Workshop {
     egui: egui::Context,
     listener: input::Listener,
     painter: painter::Painter,
@@ -48,7 +48,7 @@ impl Ring {
 }
 
 impl Workshop {
-    fn new(ctx: &mut Context) -> GameResult<Self> {
+    pub(crate) fn new(ctx: &mut Context) -> GameResult<Self> {
         let resources = ctx.resources();
         Ok(Self {
             egui: egui::Context::default(),

@@ -39,16 +39,20 @@ pub struct Shared {
 }
 
 pub(crate) fn main() -> ExitCode {
+    app().run(start)
+}
+
+/// The tests start it too.
+pub(crate) fn app() -> App {
     App::new("SokoBomber")
         .size([2 * art::WIDTH as u32, 2 * art::HEIGHT as u32])
         .optional_path_argument("file", "Levels of your own, in the format of levels.txt")
         .option::<usize>("level", "N", "Start in this level, from 1")
         .option::<Moves>("moves", "LURD", "Play these moves: left, up, right and down")
         .switch("solve", "Play the level's own solution")
-        .run(start)
 }
 
-fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
+pub(crate) fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
     let levels = load_levels(ctx.option("file"))?;
     let number = ctx.option::<usize>("level");
     let current = number.unwrap_or(1).wrapping_sub(1);

@@ -32,7 +32,7 @@ const BLAST_RADIUS: i32 = 9;
 const PIT_RADIUS: i32 = 4;
 const FIRE_SECONDS: f64 = 0.5;
 
-struct Voxels {
+pub(crate) struct Voxels {
     world: Arc<RwLock<World>>,
     chunks: Chunks,
     count: usize,
@@ -48,7 +48,7 @@ struct Voxels {
 }
 
 impl Voxels {
-    fn new(ctx: &mut Context) -> GameResult<Self> {
+    pub(crate) fn new(ctx: &mut Context) -> GameResult<Self> {
         let count = ctx.option("chunks").unwrap_or(4096);
         if !(1..=MAX_CHUNKS).contains(&count) || ctx.option::<usize>("churn") > Some(MAX_CHUNKS) {
             return Err(ctx.wrong_usage(format!(
@@ -197,6 +197,11 @@ impl Game for Voxels {
 }
 
 pub(crate) fn main() -> ExitCode {
+    app().run(Voxels::new)
+}
+
+/// The tests start it too.
+pub(crate) fn app() -> App {
     App::new("Voxels - Esc frees the mouse, and then quits")
         .option::<usize>("chunks", "N", "How many chunks are resident [default: 4096]")
         .option::<usize>("churn", "N", "Edit this many chunks in each frame")
@@ -205,5 +210,4 @@ pub(crate) fn main() -> ExitCode {
             "FRAME",
             "At this frame, stop the churn and drop nine chunks in ten",
         )
-        .run(Voxels::new)
 }

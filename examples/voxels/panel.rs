@@ -49,7 +49,7 @@ impl Panel {
             totals.replacements,
             mib(totals.live_bytes),
             mib(totals.reserved_bytes),
-            mib(totals.compacted_bytes as usize),
+            totals.compacted_bytes as f32 / (1 << 20) as f32,
         );
         frame.draw_text(self.font.text(&words, 13.0).at([14.0, 12.0]));
         let bottom =

@@ -8,6 +8,8 @@ pub(crate) mod file;
 #[cfg(feature = "glsl")]
 mod glsl;
 #[cfg(feature = "files")]
+mod golden;
+#[cfg(feature = "files")]
 mod image;
 #[cfg(feature = "models")]
 mod model;
@@ -31,5 +33,7 @@ pub(crate) use file::read;
 pub use file::read_bytes;
 #[cfg(feature = "files")]
 pub(crate) use file::write_with_folders;
+#[cfg(feature = "files")]
+pub use golden::{ImageDifference, Tolerance};
 #[cfg(feature = "files")]
 pub use text::read_text;

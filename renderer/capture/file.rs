@@ -72,7 +72,9 @@ fn encode(contents: &Contents) -> Result<Vec<u8>> {
     check_size(full.len())?;
     let packed = miniz_oxide::deflate::compress_to_vec(&full, 2);
     let [packed_length, full_length] = [&packed, &full].map(|it| (it.len() as u64).to_le_bytes());
+    drop(full);
     let checked = [&packed_length[..], &full_length, &packed].concat();
+    drop(packed);
     let checksum = crc32fast::hash(&checked).to_le_bytes();
     Ok([&SIGNATURE[..], &VERSION.to_le_bytes(), &checksum, &checked].concat())
 }

@@ -53,13 +53,13 @@ impl Capture {
         let all = &*self.0;
         let views = Vec::from_iter(all.views.iter().map(|view| ViewInfo {
             target: all.target_name(view),
-            draws: all.items_of(view).map(|it| it.0.len()).sum(),
-            sprites: all.items_of(view).map(|it| it.1.len()).sum(),
+            draws: all.items_of(view).map(|it| it.0.len()).fold(0, usize::saturating_add),
+            sprites: all.items_of(view).map(|it| it.1.len()).fold(0, usize::saturating_add),
         }));
 
         let mut sizes = Vec::new();
         let mut add = |kind, label: Option<_>, bytes| {
-            sizes.push((label.map_or("", String::as_str), kind, bytes))
+            sizes.push((label.map_or("", String::as_str), kind, bytes, None))
         };
         let bytes = |it: &Geometry| it.vertices.len() + it.indices.len();
         all.meshes.iter().for_each(|it| add("mesh", it.label.as_ref(), bytes(&it.geometry)));
@@ -86,8 +86,8 @@ impl Capture {
             width: all.screen.size[0],
             height: all.screen.size[1],
             samples: all.screen.samples,
-            draws: views.iter().map(|it| it.draws).sum(),
-            sprites: views.iter().map(|it| it.sprites).sum(),
+            draws: views.iter().map(|it| it.draws).fold(0, usize::saturating_add),
+            sprites: views.iter().map(|it| it.sprites).fold(0, usize::saturating_add),
             views,
             resources: LabelUse::sum(sizes.into_iter()),
         }

@@ -77,7 +77,11 @@ impl Contents {
         self.each_reference(&mut |list, &mut number| {
             highest.entry(list).and_modify(|it| *it = number.max(*it)).or_insert(number);
         });
-        match highest.into_iter().find(|&(list, number)| number as usize >= self.len(list)) {
+        match highest
+            .into_iter()
+            .filter(|&(list, number)| number as usize >= self.len(list))
+            .min_by_key(|it| it.0 as u8)
+        {
             Some((list, number)) => {
                 Err(error(format!("it names a {list:?} that it does not have, {number}")))
             }

@@ -1,7 +1,6 @@
 //! Makes a capture's resources again, through the same calls and checks as a game's.
 
-use std::collections::HashSet;
-use std::hash::Hash;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
@@ -45,8 +44,7 @@ impl Unpacked {
         if contents.vertex_types.len() > MAX_VERTEX_TYPES {
             return Err(error(format!("it has over {MAX_VERTEX_TYPES} vertex types")));
         }
-        let line =
-            |(file, number): &(String, u32)| Line { file: NAMES.keep(file), number: *number };
+        let line = |(file, number): &(String, u32)| Line { file: keep_name(file), number: *number };
         let mut all = Self { lines: contents.lines.iter().map(line).collect(), ..Self::default() };
         all.layouts = each(&contents.vertex_types, layout)?;
         for (texture, number) in contents.textures.iter().zip(0..) {
@@ -121,7 +119,7 @@ impl Unpacked {
             (None, _, Some(fragment), None) => EffectData::sprite(fragment),
             _ => return Err(error("an effect is neither a material nor a pair of shaders")),
         };
-        let pipeline = &mut data.pipeline;
+        let pipeline = data.pipeline_mut();
         (pipeline.layout, pipeline.state) =
             (layout.unwrap_or(pipeline.layout), effect.state.into());
         pipeline.vertex = vertex.unwrap_or_else(|| pipeline.vertex.clone());
@@ -176,12 +174,17 @@ fn each<T, U>(list: &[T], make: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
     list.iter().map(make).collect()
 }
 
+/// Live ones are constants of the program. Those from files are kept for good, once each.
 pub(super) fn layout(VertexType { name, stride, attributes }: &VertexType) -> Result<VertexLayout> {
+    type Key = (&'static str, usize, Vec<Attribute>);
+    static KEPT: LazyLock<Mutex<HashMap<Key, VertexLayout>>> = LazyLock::new(Mutex::default);
     let attributes = attributes
         .iter()
         .map(|&(at, format, offset)| Attribute::new(at, format.0, offset as usize));
-    let attributes = ATTRIBUTES.keep(&Vec::from_iter(attributes));
-    VertexLayout { name: NAMES.keep(name), stride: *stride as usize, attributes }.check()
+    let key = (keep_name(name), *stride as usize, attributes.collect());
+    let make =
+        |(name, stride, attributes): &Key| VertexLayout::leak(name, *stride, attributes.clone());
+    KEPT.lock().entry(key).or_insert_with_key(make).check()
 }
 
 /// With no texels.
@@ -219,20 +222,11 @@ fn restorer(
     resources.effect(EffectData::fullscreen(shader).depth_write(is_depth).texture(0, &earlier))
 }
 
-/// Live ones are constants of the program. Those from files are kept for good, once each.
-struct Interner<T: ?Sized + 'static>(LazyLock<Mutex<HashSet<&'static T>>>);
-
-static NAMES: Interner<str> = Interner(LazyLock::new(Mutex::default));
-static ATTRIBUTES: Interner<[Attribute]> = Interner(LazyLock::new(Mutex::default));
-
-impl<T: ?Sized + Hash + Eq> Interner<T>
-where
-    for<'a> &'a T: Into<Box<T>>,
-{
-    fn keep(&self, value: &T) -> &'static T {
-        let mut all = self.0.lock();
-        let kept = all.get(value).copied().unwrap_or_else(|| Box::leak(value.into()));
-        all.insert(kept);
-        kept
-    }
+/// As for a [`layout`].
+fn keep_name(name: &str) -> &'static str {
+    static KEPT: LazyLock<Mutex<HashSet<&str>>> = LazyLock::new(Mutex::default);
+    let mut all = KEPT.lock();
+    let kept = all.get(name).copied().unwrap_or_else(|| Box::leak(name.into()));
+    all.insert(kept);
+    kept
 }

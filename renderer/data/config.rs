@@ -16,6 +16,7 @@ pub struct Config {
     pub(crate) vsync: bool,
     pub(crate) validation: bool,
     pub(crate) gpu: Option<String>,
+    pub(crate) no_gpu: bool,
     pub(crate) samples: u32,
     pub(crate) pool: PoolSettings,
     pub(crate) keep_sources: bool,
@@ -32,6 +33,7 @@ impl Default for Config {
             vsync: true,
             validation: false,
             gpu: None,
+            no_gpu: false,
             samples: 1,
             pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
             keep_sources: true,
@@ -68,6 +70,13 @@ impl Config {
     /// Uses the GPU that has this in its name, in any case, instead of the fastest kind.
     pub fn gpu(self, name: impl Into<String>) -> Self {
         Self { gpu: Some(name.into()), ..self }
+    }
+
+    /// Whether to do without Vulkan, as a test on a machine with no driver must. Resources and frames are made and
+    /// checked as ever, and [`Frame::snapshot`](crate::Frame::snapshot) shows what a frame holds. Nothing is
+    /// drawn, so each read-back gives [`Error::NoPicture`](crate::Error::NoPicture).
+    pub fn no_gpu(self, no_gpu: bool) -> Self {
+        Self { no_gpu, ..self }
     }
 
     /// The samples in each pixel of the window, for smooth edges (MSAA): 1, the default, or 2, 4
@@ -126,6 +135,7 @@ impl fmt::Debug for Config {
             .field("vsync", &self.vsync)
             .field("validation", &self.validation)
             .field("gpu", &self.gpu)
+            .field("no_gpu", &self.no_gpu)
             .field("samples", &self.samples)
             .field("pool", &self.pool)
             .field("keep_sources", &self.keep_sources)

@@ -169,7 +169,7 @@ debug_as!(
     MeshData,
     |it| "MeshData({} {}, {} indices)",
     it.vertex_count(),
-    it.layout.name,
+    it.layout.name(),
     it.index_count()
 );
 

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::{MAPS, MaterialConstants, MeshData, TextureData};
+use crate::renderer::error::Label;
 use crate::renderer::math::{Sampler, Topology, Transform};
 use crate::renderer::util::debug_as;
 
@@ -12,7 +13,7 @@ use crate::renderer::util::debug_as;
 pub struct ModelData {
     pub(crate) meshes: Vec<MeshData>,
     pub(crate) textures: Vec<TextureData>,
-    pub(crate) materials: Vec<MaterialData>,
+    pub(crate) materials: Vec<(MaterialData, Label)>,
     pub(crate) parts: Vec<PartData>,
     /// In 64 bits, since a model may be small and very far from the origin.
     pub(crate) bounds: [DVec3; 2],
@@ -44,7 +45,7 @@ impl ModelData {
     pub fn count(&self, topology: Topology) -> usize {
         let meshes = self.parts.iter().map(|part| &self.meshes[part.mesh]);
         let indices = meshes.filter(|mesh| mesh.topology == topology).map(MeshData::index_count);
-        indices.sum::<usize>() / topology.corners()
+        indices.map(|it| it / topology.corners()).fold(0, usize::saturating_add)
     }
 
     /// How many draws it takes.

@@ -236,6 +236,15 @@ impl TextureShape {
         self.size.area().saturating_mul(self.layers as usize * self.format.bytes())
     }
 
+    /// With its mipmaps and its samples, and without a driver's padding.
+    pub fn gpu_bytes(&self) -> u64 {
+        let side = |length: u32, level: u32| u64::from((length >> level).max(1));
+        let area = |level| side(self.size.width, level) * side(self.size.height, level);
+        let samples = if self.samples > 1 { u64::from(self.samples) * area(0) } else { 0 };
+        let texels = (0..self.levels()).map(area).sum::<u64>() + samples;
+        texels * u64::from(self.layers) * self.format.bytes() as u64
+    }
+
     pub fn levels(&self) -> u32 {
         if self.mipmaps { self.size.width.max(self.size.height).ilog2() + 1 } else { 1 }
     }

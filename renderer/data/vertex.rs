@@ -51,20 +51,59 @@ impl Attribute {
     }
 }
 
-/// A [`Vertex`] type as a value, checked.
-#[derive(Clone, Copy, Debug, Eq)]
-pub(crate) struct VertexLayout {
-    /// For messages only. Two types with the same fields are the same layout.
-    pub name: &'static str,
+/// A [`Vertex`] type as a value. It is one pointer, since every mesh has one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VertexLayout(&'static VertexFields);
+
+#[derive(Debug)]
+pub(crate) struct VertexFields {
+    name: Name,
     pub stride: usize,
     pub attributes: &'static [Attribute],
 }
 
+#[derive(Debug)]
+enum Name {
+    /// A constant cannot hold a type's name itself.
+    OfType(fn() -> &'static str),
+    #[cfg(any(test, feature = "capture"))]
+    Given(&'static str),
+}
+
+impl std::ops::Deref for VertexLayout {
+    type Target = VertexFields;
+
+    #[inline]
+    fn deref(&self) -> &VertexFields {
+        self.0
+    }
+}
+
 impl VertexLayout {
     pub fn of<V: Vertex>() -> Self {
-        let path = std::any::type_name::<V>();
-        let name = path.rsplit("::").next().filter(|_| !path.contains('<')).unwrap_or(path);
-        Self { name, stride: size_of::<V>(), attributes: V::ATTRIBUTES }
+        Self(
+            &const {
+                let name = Name::OfType(std::any::type_name::<V>);
+                VertexFields { name, stride: size_of::<V>(), attributes: V::ATTRIBUTES }
+            },
+        )
+    }
+
+    /// One that no type has. It is never freed.
+    #[cfg(any(test, feature = "capture"))]
+    pub fn leak(name: &'static str, stride: usize, attributes: Vec<Attribute>) -> Self {
+        let (name, attributes) = (Name::Given(name), attributes.leak());
+        Self(Box::leak(Box::new(VertexFields { name, stride, attributes })))
+    }
+
+    /// For messages only. Two types with the same fields are the same layout.
+    pub fn name(self) -> &'static str {
+        match self.name {
+            Name::OfType(path) if path().contains('<') => path(),
+            Name::OfType(path) => path().rsplit("::").next().unwrap_or_default(),
+            #[cfg(any(test, feature = "capture"))]
+            Name::Given(name) => name,
+        }
     }
 
     pub fn attribute(&self, location: u32) -> Option<&Attribute> {
@@ -112,8 +151,8 @@ impl VertexLayout {
     }
 
     pub fn check(self) -> Result<Self> {
-        let refuse = |cause| Err(Error::InvalidVertex { vertex: self.name, cause });
-        let Self { stride, attributes, .. } = self;
+        let refuse = |cause| Err(Error::InvalidVertex { vertex: self.name(), cause });
+        let VertexFields { stride, attributes, .. } = *self.0;
         if !(4..=limits::MAX_VERTEX_BYTES).contains(&stride) || stride % 4 != 0 {
             let most = limits::MAX_VERTEX_BYTES;
             return refuse(format!("its size, {stride}, must be a multiple of 4 up to {most}"));
@@ -148,6 +187,8 @@ impl PartialEq for VertexLayout {
         (self.stride, self.attributes) == (other.stride, other.attributes)
     }
 }
+
+impl Eq for VertexLayout {}
 
 impl std::hash::Hash for VertexLayout {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
@@ -233,8 +274,7 @@ mod tests {
 
     fn refusal(stride: usize, attributes: &[(u32, VertexFormat, usize)]) -> String {
         let attributes = attributes.iter().map(|&(l, f, o)| Attribute::new(l, f, o));
-        let attributes = Vec::from_iter(attributes).leak();
-        VertexLayout { name: "Test", stride, attributes }.check().unwrap_err().to_string()
+        VertexLayout::leak("Test", stride, attributes.collect()).check().unwrap_err().to_string()
     }
 
     #[test]

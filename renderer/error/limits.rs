@@ -58,8 +58,8 @@ pub const MAX_LIGHTS: usize = 64;
 /// The most bytes in an image, font or model file.
 pub const MAX_ASSET_BYTES: usize = 2 << 30;
 
-/// The most bytes in all the buffers, meshes and textures of one model, without mipmaps.
-pub const MAX_MODEL_BYTES: u64 = 8 << 30;
+/// The most bytes in all the buffers, meshes and textures of one model, without mipmaps. It is less with 32 bits.
+pub const MAX_MODEL_BYTES: u64 = if usize::BITS < 64 { 1 << 30 } else { 8 << 30 };
 
 /// The most bytes in a text file, such as an input script.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;

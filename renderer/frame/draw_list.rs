@@ -223,7 +223,7 @@ pub(super) fn check_fit(mesh: &Mesh, effect: &Effect) -> Check {
 
 pub(super) fn check_format(mesh: MeshFormat, effect: MeshFormat) -> Check {
     if mesh.layout != effect.layout {
-        Err(DrawError::VertexMismatch { mesh: mesh.layout.name, effect: effect.layout.name })
+        Err(DrawError::VertexMismatch { mesh: mesh.layout.name(), effect: effect.layout.name() })
     } else if mesh.topology != effect.topology {
         Err(DrawError::TopologyMismatch { mesh: mesh.topology, effect: effect.topology })
     } else {

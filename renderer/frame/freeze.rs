@@ -49,7 +49,7 @@ impl DrawQueue {
                 .collect(),
         };
         let (keep_source, label) = (self.keep_source, self.label.clone());
-        let source = FrozenSource { bytes, keep_source, label };
+        let source = FrozenSource { bytes, keep_source, label, ..<_>::default() };
         FrozenQueue::new(resources, layout, source, handles).inspect(|_| self.clear())
     }
 

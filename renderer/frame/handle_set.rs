@@ -1,8 +1,8 @@
 //! The meshes, or the effects, of a frame or a queue. Each is stored once, however often it is drawn.
 //! So a frame touches a reference count once for each, and a draw holds only their indices.
 
-use crate::renderer::resources::{ARC_BYTES, Effect, Mesh};
-use crate::renderer::util::{footprint, prefetch_for_write};
+use crate::renderer::resources::{Effect, Mesh};
+use crate::renderer::util::{ARC_BYTES, footprint, prefetch_for_write};
 
 /// How many handles ahead to prefetch.
 const AHEAD: usize = 8;

@@ -33,7 +33,7 @@ pub use readback::*;
 pub use snapshot::*;
 pub use sprite::*;
 pub use sprite_draw::*;
-pub(crate) use sprite_list::*;
+pub use sprite_list::*;
 use sprites::*;
 pub use timeline::*;
 pub(crate) use transient::*;

@@ -5,7 +5,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::panic::Location;
 
-use super::{DrawList, EffectVersions, Request, SpriteList, Targets, Transients};
+use super::{DrawList, EffectVersions, Request, SnapshotSprite, SpriteList, Targets, Transients};
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
 use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
 use crate::renderer::records::{FrameConstants, FrozenLayout, Instance};
@@ -47,7 +47,8 @@ pub struct Snapshot {
 measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, runs, lists, list_calls,
     views, lights, versions, screenshots, texture_reads, read_textures, pool_reads, captures,
     screen, changes, index);
-footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, list_calls, views, lights, versions);
+footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, list_calls, views, lights,
+    versions, screenshots, texture_reads, read_textures, pool_reads, captures, changes);
 
 /// Objects that were submitted one after another, in one view and the same layers. They are stored
 /// once, however many views draw them.
@@ -181,6 +182,11 @@ impl Snapshot {
         })
     }
 
+    /// The sprites of the view with this index, as submitted. Each letter of a text is one. Frozen queues' are not among them.
+    pub fn sprites(&self, view: usize) -> impl Iterator<Item = SnapshotSprite<'_>> {
+        self.objects_of(view).flat_map(|it| it.sprites).map(|sprite| self.sprites.describe(sprite))
+    }
+
     /// How many sprites the view with this index has.
     pub fn sprite_count(&self, view: usize) -> usize {
         self.objects_of(view).map(|it| it.sprites.len()).sum()
@@ -232,7 +238,7 @@ impl Snapshot {
     /// The draws and the sprites of all its views, frozen ones too.
     pub(crate) fn counts(&self) -> (usize, usize) {
         let all = self.counts_in((0..self.views.len()).flat_map(|view| self.objects_of(view)));
-        all.fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1))
+        all.fold((0, 0), |sum, it| (it.0.saturating_add(sum.0), it.1.saturating_add(sum.1)))
     }
 
     /// The same for all that the last view was given, in any layer, in parts.

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Check, SpriteDraw};
 use crate::renderer::data::TextureFormat;
 use crate::renderer::error::{DrawError, limits};
-use crate::renderer::math::{Filter, Rect};
+use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{
     Lines, SPRITE_SLOTS, Shading, SpriteFeatures, SpriteRecord, SpriteRun,
 };
@@ -29,7 +29,7 @@ pub(crate) struct SpriteList {
     /// Where each version of a table starts.
     table_starts: FxHashMap<u64, u16>,
 }
-footprint!(SpriteList: records, materials, tables, lines);
+footprint!(SpriteList: records, materials, tables, lines, numbers, table_starts);
 
 #[derive(Debug)]
 pub(crate) struct SpriteMaterial {
@@ -79,6 +79,22 @@ impl SpriteMaterial {
         run.features.add(shading);
         Some(shading)
     }
+}
+
+/// One sprite of a [`Snapshot`](crate::Snapshot).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SnapshotSprite<'a> {
+    /// A plain rectangle has none.
+    pub texture: Option<&'a Texture>,
+    /// The texels that it shows.
+    pub source: Region,
+    /// The smallest upright rectangle round it, before the 2D camera.
+    pub bounds: Rect,
+    /// Its colour, as sRGB and straight alpha.
+    pub tint: [u8; 4],
+    /// Its layer.
+    pub layer: i32,
 }
 
 /// The addresses of a draw's handles, and the versions of its tables. None is 0.
@@ -217,6 +233,22 @@ impl SpriteList {
         }
         other.clear();
         outcome
+    }
+
+    pub fn describe(&self, sprite: usize) -> SnapshotSprite<'_> {
+        let SpriteRecord { quad, layer, material } = self.records[sprite];
+        let [[x, width], [y, height]] = [0, 1].map(|axis| {
+            let [top, left] = quad.edges.map(|edge| edge[axis]);
+            [quad.corner[axis] + top.min(0.0) + left.min(0.0), top.abs() + left.abs()]
+        });
+        let [left, top, columns, rows] = quad.source;
+        SnapshotSprite {
+            texture: self.materials[material as usize].textures[0].as_ref(),
+            source: Region::new(left.into(), top.into(), columns.into(), rows.into()),
+            bounds: Rect { x, y, width, height },
+            tint: quad.tint,
+            layer,
+        }
     }
 
     pub fn set_clip(&mut self, clip: Option<Rect>) {

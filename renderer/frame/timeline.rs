@@ -7,8 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread::{self, Thread};
 use std::time::Instant;
 
-use crate::renderer::util::debug_as;
 use parking_lot::Mutex;
+
+use crate::renderer::util::{Collection, Footprint, debug_as, shared_bytes};
 
 /// The latest spans of time: the renderer's work and waits, the GPU's time for each view, and
 /// those that you [name](Self::span). It keeps none until it is [told to](Self::set_capacity).
@@ -70,11 +71,17 @@ impl Timeline {
         self.0.capacity.store(spans, Relaxed);
         let excess = events.len().saturating_sub(spans);
         events.drain(..excess);
+        events.shrink_to(spans);
     }
 
     /// Starts a span on this thread. Spans may lie within each other.
     pub fn span(&self, name: impl Into<Cow<'static, str>>) -> Span {
         Span(self.is_recording().then(|| (self.clone(), name.into(), Instant::now())))
+    }
+
+    pub(crate) fn footprint(&self) -> Footprint {
+        let events = self.is_recording().then(|| self.0.events.lock().footprint());
+        Footprint::exactly(shared_bytes::<Shared>()) + events.unwrap_or_default()
     }
 
     pub(crate) fn is_recording(&self) -> bool {

@@ -29,7 +29,7 @@ impl Size {
 
     /// The width times the height.
     pub const fn area(self) -> usize {
-        self.width as usize * self.height as usize
+        (self.width as usize).saturating_mul(self.height as usize)
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use crate::renderer::math::Size;
-use crate::renderer::util::footprint;
+use crate::renderer::util::{footprint, least_room};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ImageId {
@@ -84,6 +84,10 @@ pub(crate) struct Schedule<W> {
 footprint!(Schedule<W>: passes, uses, barriers);
 
 impl<W> Schedule<W> {
+    pub const LEAST_BYTES: usize = least_room::<(W, Range<usize>, Range<usize>)>()
+        + least_room::<ImageUse>()
+        + least_room::<Barrier>();
+
     pub fn clear(&mut self) {
         self.passes.clear();
         self.uses.clear();

@@ -155,7 +155,7 @@ impl ViewPlanner {
     fn cull(&mut self, &ViewContext { all, ref frustum, .. }: &ViewContext) {
         for (block, bits) in self.pending.blocks.drain(..) {
             let mut seen = self.culler.cull((block, bits), frustum, all);
-            self.plan.culled += (bits ^ seen).count_ones() as usize;
+            self.plan.culled = self.plan.culled.saturating_add((bits ^ seen).count_ones() as usize);
             for place in ones(if self.has_other_routes { seen } else { 0 }) {
                 let (draw, bucket) =
                     (block * BLOCK_DRAWS + place, all.buckets.of_draws[block][place]);
@@ -189,7 +189,7 @@ impl ViewPlanner {
         }
         let unit = self.frozen.update(&draw.queue, view.records);
         if unit.bounds.is_some_and(|bounds| !view.frustum.intersects(bounds)) {
-            return self.plan.culled += draw.layout().draws;
+            return self.plan.culled = self.plan.culled.saturating_add(draw.layout().draws);
         }
         self.opaque.add_frozen(number);
         self.depth_pass.traits |= unit.depth;

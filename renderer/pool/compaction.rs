@@ -14,7 +14,7 @@ const MIN_COPY_BYTES: usize = 1024;
 
 /// A little more than growth leaves unused, so that the two do not chase each other.
 fn allowed_bytes(need: usize) -> usize {
-    need + (3 * need / 2 + 2 * MIN_PAGE_BYTES).min(need / 4 + (10 << 20))
+    need + (need + need / 2 + 2 * MIN_PAGE_BYTES).min(need / 4 + (10 << 20))
 }
 
 /// The size of a page that is made for these bytes.

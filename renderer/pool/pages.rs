@@ -7,6 +7,7 @@ use slab::Slab;
 use super::{Allocation, PoolBackend, RangeAllocator};
 use crate::renderer::data::{IndexType, PageMap};
 use crate::renderer::error::{Error, Result};
+use crate::renderer::util::{Collection, Footprint};
 
 /// A page doubles from the first of these, by at most the second at a time, up to the third. The
 /// step bounds the memory that lies unused, and the size bounds the copy that growing takes.
@@ -71,7 +72,11 @@ impl PageKind {
 
 impl<G: PoolBackend> Pages<G> {
     pub fn new(limit: usize) -> Self {
-        Self { all: Slab::new(), reserved_bytes: 0, limit }
+        Self { all: Slab::new(), reserved_bytes: 0, limit: limit.min(isize::MAX as usize) }
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.all.footprint() + self.iter().map(|(_, page)| page.ranges.footprint()).sum()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (u32, &Page<G>)> + Clone {

@@ -11,7 +11,7 @@ use super::{MIN_PAGE_BYTES, PageKind, PageRange, Pages, PoolBackend, RangeAlloca
 use crate::renderer::data::{BoxExtents, IndexType, MeshData, PoolMap, PoolSettings, PoolUse};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::records::MeshRecord;
-use crate::renderer::util::{Collection, Footprint};
+use crate::renderer::util::{Collection, Footprint, reach};
 
 pub(crate) struct Pool<G: PoolBackend> {
     /// Both are by a mesh's slot. An empty mesh has no range.
@@ -68,10 +68,9 @@ pub(super) enum Retired<G: PoolBackend> {
 /// is submitted, the one this many before it has finished.
 pub(crate) const FRAMES_IN_FLIGHT: usize = 2;
 
-pub(crate) const POOL_BYTES_PER_MESH: usize = size_of::<MeshRecord>()
-    + size_of::<BoxExtents>()
-    + size_of::<Option<PageRange>>()
-    + RangeAllocator::BYTES_PER_BLOCK;
+/// What the pool keeps for a mesh besides its record: its box, its range, and the allocator's block for that.
+pub(crate) const POOL_BYTES_PER_MESH: [usize; 3] =
+    [size_of::<BoxExtents>(), size_of::<Option<PageRange>>(), RangeAllocator::BYTES_PER_BLOCK];
 
 impl<G: PoolBackend> Pool<G> {
     pub fn new(settings: PoolSettings) -> Self {
@@ -99,11 +98,9 @@ impl<G: PoolBackend> Pool<G> {
 
     /// If it fails, the mesh draws nothing.
     pub fn create(&mut self, slot: u32, data: &MeshData, gpu: &mut G) -> Result<()> {
-        let count = self.records.len().max(slot as usize + 1);
-        self.records.resize(count, MeshRecord::default());
-        self.extents.resize(count, BoxExtents::UNKNOWN);
-        self.extents[slot as usize] = data.extents;
-        self.allocations.resize_with(count, || None);
+        reach(&mut self.records, slot, MeshRecord::default);
+        reach(&mut self.allocations, slot, || None);
+        *reach(&mut self.extents, slot, || BoxExtents::UNKNOWN) = data.extents;
         let uploaded = self.upload(data, gpu)?;
         self.assign(slot, uploaded, gpu);
         Ok(())
@@ -276,7 +273,8 @@ impl<G: PoolBackend> Pool<G> {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let ranges = self.pages.iter().map(|(_, page)| page.ranges.footprint()).sum();
-        self.records.footprint() + self.extents.footprint() + self.allocations.footprint() + ranges
+        let by_slot =
+            [self.records.footprint(), self.extents.footprint(), self.allocations.footprint()];
+        by_slot.into_iter().sum::<Footprint>() + self.retiring.footprint() + self.pages.footprint()
     }
 }

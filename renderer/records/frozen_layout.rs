@@ -12,6 +12,7 @@ use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::{Lines, Phase, SpriteRun};
 use crate::renderer::data::BoundingSphere;
 use crate::renderer::math::Transform;
+use crate::renderer::util::footprint;
 
 #[derive(Debug, Default)]
 pub(crate) struct FrozenLayout {
@@ -32,6 +33,7 @@ pub(crate) struct FrozenLayout {
     pub tables: Vec<u8>,
     pub sprite_lines: Lines,
 }
+footprint!(FrozenLayout: pairs, groups, values.arrays, draw_lines, sprite_runs, tables, sprite_lines);
 
 #[derive(Debug)]
 pub(crate) struct FrozenPair {
@@ -103,7 +105,9 @@ impl ValueArrays {
 
     pub fn start(&self, stride: usize) -> usize {
         let before = self.arrays.iter().take_while(|array| array.0 != stride);
-        before.map(|(stride, instances)| stride * instances).sum()
+        before
+            .map(|(stride, instances)| stride.saturating_mul(*instances))
+            .fold(0, usize::saturating_add)
     }
 
     pub fn bytes(&self) -> usize {

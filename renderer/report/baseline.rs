@@ -13,7 +13,7 @@ use crate::renderer::error::{Error, Result, printable};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct SizeComparison {
-    /// Whether any size that both reports have is larger now.
+    /// Whether any size that both reports have is larger now, by more than what the saved one did not count.
     pub grew: bool,
     /// The platform of the saved report, if it is another. Sizes differ between platforms.
     other_target: Option<String>,
@@ -31,6 +31,8 @@ struct SizeChange {
     pub before: Option<u64>,
     /// The size now, unless this has gone.
     pub after: Option<u64>,
+    /// How much of that was there before too, and was not counted.
+    pub now_counted: u64,
 }
 
 /// Entries that earlier releases had under other names: then, and now.
@@ -53,6 +55,8 @@ const RENAMED: [(&str, &str); 17] = [
     ("TextureBlock.filter", "TextureBlock.sampler"),
     ("TextureData.sampling", "TextureData.sampler"),
 ];
+
+const BUDGET_KEYS: [&str; 3] = ["fixed_bytes", "per_draw_bytes", "per_pair_bytes"];
 
 /// As much of a saved report as is compared.
 #[derive(Deserialize)]
@@ -87,12 +91,11 @@ struct SavedBudget {
 impl SavedBudget {
     fn sizes(&self) -> impl Iterator<Item = (String, u64)> {
         let prefix = self.name.as_ref().map_or("budget".into(), |name| format!("budget.{name}"));
-        let all = [
-            ("fixed_bytes", Some(self.fixed_bytes)),
-            ("per_draw_bytes", self.per_draw_bytes),
-            ("per_pair_bytes", self.per_pair_bytes),
-        ];
-        all.into_iter().filter_map(move |(name, size)| Some((format!("{prefix}.{name}"), size?)))
+        let all = [Some(self.fixed_bytes), self.per_draw_bytes, self.per_pair_bytes];
+        BUDGET_KEYS
+            .into_iter()
+            .zip(all)
+            .filter_map(move |(name, size)| Some((format!("{prefix}.{name}"), size?)))
     }
 }
 
@@ -103,7 +106,15 @@ impl Saved {
         if saved.schema != SCHEMA {
             return Err(invalid(format!("its schema is {}, and not {SCHEMA}", saved.schema)));
         }
-        Ok(saved)
+        let lacks = [
+            ("types", saved.types.is_empty()),
+            ("per_item", saved.per_item.is_empty()),
+            ("budget.items", saved.budget.items.is_empty()),
+        ];
+        match lacks.into_iter().find(|it| it.1) {
+            Some((key, _)) => Err(invalid(format!("its `{key}` is empty"))),
+            None => Ok(saved),
+        }
     }
 
     /// Every size, by its name of today. A name that comes again is numbered, so that no entry hides another.
@@ -132,15 +143,33 @@ impl SizeofReport {
     /// Compares this report with an earlier one, serialised as JSON.
     pub fn compare(&self, baseline_json: &str) -> Result<SizeComparison> {
         let saved = Saved::parse(baseline_json)?;
+        if !saved.types.iter().any(|it| self.types.iter().any(|own| own.name == it.name)) {
+            return Err(Error::InvalidBaseline {
+                cause: "it has none of the renderer's types".into(),
+            });
+        }
         let other_target = (saved.target != self.target).then(|| saved.target.clone());
         let own = serde_json::to_string(self).expect("it holds only numbers, text and lists");
         let (before, after) = (saved.sizes(), Saved::parse(&own)?.sizes());
+
+        let mut now_counted = BTreeMap::<String, u64>::new();
+        for item in self.budget.items.iter().filter(|it| it.was_uncounted) {
+            for (key, bytes) in BUDGET_KEYS.into_iter().zip(item.bytes()) {
+                let row = format!("budget.{}.{key}", item.name);
+                if !before.contains_key(&row) {
+                    for name in [row, format!("budget.{key}")] {
+                        *now_counted.entry(name).or_default() += bytes as u64;
+                    }
+                }
+            }
+        }
 
         let names = BTreeSet::from_iter(before.keys().chain(after.keys()));
         let changes = names.into_iter().map(|name| SizeChange {
             name: name.clone(),
             before: before.get(name).copied(),
             after: after.get(name).copied(),
+            now_counted: now_counted.get(name).copied().unwrap_or(0),
         });
         let changes = Vec::from_iter(changes.filter(|change| change.before != change.after));
         Ok(SizeComparison { grew: changes.iter().any(SizeChange::grew), other_target, changes })
@@ -148,9 +177,8 @@ impl SizeofReport {
 }
 
 impl SizeChange {
-    /// Whether both reports have it, and it is larger now.
     fn grew(&self) -> bool {
-        self.before.is_some() && self.after > self.before
+        self.before.zip(self.after).is_some_and(|(before, after)| after - self.now_counted > before)
     }
 }
 
@@ -166,10 +194,12 @@ impl fmt::Display for SizeComparison {
         let bytes = |size: Option<u64>| size.map_or("-".into(), |size| size.to_string());
         for change in &self.changes {
             let verdict = match (change.before, change.after) {
-                (None, _) => "new",
                 (_, None) => "gone",
                 _ if change.grew() => "grew",
-                _ => "shrank",
+                (before, after) if before > after => "shrank",
+                _ if change.now_counted > 0 => "now counted",
+                (_, Some(0)) => continue,
+                _ => "new",
             };
             table.row([&change.name, &bytes(change.before), &bytes(change.after), &verdict]);
         }

@@ -2,13 +2,17 @@
 
 #[cfg(feature = "json")]
 mod baseline;
+mod budget;
+mod per_item;
 mod sizeof;
+mod sizeof_text;
 mod stats;
 mod table;
 
 #[cfg(feature = "json")]
 pub use baseline::SizeComparison;
-pub use sizeof::{SizeofReport, sizeof_report};
+pub use sizeof::SizeofReport;
+pub(crate) use sizeof::measure;
 pub use stats::{MemoryUse, Stats, ThreadTime};
 
 #[cfg(feature = "capture")]

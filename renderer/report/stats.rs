@@ -43,7 +43,7 @@ pub struct Stats {
     pub render_thread: ThreadTime,
     /// The part of the render thread's waiting that was for the GPU or the display.
     pub gpu_wait_seconds: f64,
-    /// The snapshots, the plan, the records, and the store's copy of each resource.
+    /// All that the renderer and its fonts hold in main memory, apart from the driver's own and the threads' stacks.
     pub cpu_memory: MemoryUse,
     /// The part of that which is vertices, indices, texels and frozen draws, [kept](crate::Config::keep_sources)
     /// in case the device is lost.
@@ -145,23 +145,29 @@ impl fmt::Display for Stats {
     }
 }
 
-/// The largest of them, as a table.
+/// The largest of them, the sum of the rest, and the total.
 #[cfg(feature = "capture")]
 pub(crate) fn label_table(all: &[crate::renderer::resources::LabelUse]) -> String {
+    use crate::renderer::resources::LabelUse;
     const MOST: usize = 20;
-    let mut table = Table::new(["Memory by label", "Kind", "Count", "Bytes"]);
-    for it in all.iter().take(MOST) {
-        table.row([
-            &if it.label.is_empty() { "(none)" } else { &it.label },
-            &it.kind,
-            &it.count,
-            &it.bytes,
-        ]);
-    }
-    if let Some(rest) = all.get(MOST..).filter(|rest| !rest.is_empty()) {
-        let (count, bytes) =
-            rest.iter().fold((0, 0), |(n, sum), it| (n + it.count, sum + it.bytes));
-        table.row([&"all other labels", &"", &count, &bytes]);
+    let sum = |label: &str, all: &[&LabelUse]| {
+        let mut sum =
+            LabelUse { label: label.into(), kind: "", count: 0, bytes: 0, gpu_bytes: None };
+        all.iter().for_each(|it| sum.add(it.count, it.bytes, it.gpu_bytes));
+        sum
+    };
+    let mut all = Vec::from_iter(all);
+    all.sort_by_key(|it| std::cmp::Reverse(it.gpu_bytes));
+    let (largest, rest) = all.split_at(all.len().min(MOST));
+    let rest = (!rest.is_empty()).then(|| sum("all other labels", rest));
+    let total = sum("total", &all);
+
+    let on_gpu = total.gpu_bytes.map_or("", |_| "On the GPU");
+    let mut table = Table::new(["Memory by label", "Kind", "Count", "Bytes", on_gpu]);
+    for it in largest.iter().copied().chain(&rest).chain([&total]) {
+        let label = if it.label.is_empty() { "(none)" } else { &it.label };
+        let on_gpu = it.gpu_bytes.map_or(String::new(), |it| it.to_string());
+        table.row([&label, &it.kind, &it.count, &it.bytes, &on_gpu]);
     }
     table.to_string()
 }

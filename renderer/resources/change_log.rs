@@ -9,7 +9,7 @@ use super::{ResourceId, Source};
 use crate::renderer::data::{MeshData, TextureShape};
 use crate::renderer::error::Label;
 use crate::renderer::math::Region;
-use crate::renderer::util::debug_as;
+use crate::renderer::util::{debug_as, footprint, shared_bytes};
 
 /// A change holds slots and never handles, so that it can be dropped under the store's lock.
 pub(crate) enum Change {
@@ -52,14 +52,13 @@ impl Change {
 
     /// What it adds to the backlog.
     pub(super) fn bytes(&self) -> usize {
+        let mesh = |(_, data): &(u32, Arc<MeshData>)| shared_bytes::<MeshData>() + data.bytes();
         size_of::<Self>()
             + match self {
                 Self::Set { source, .. } => {
                     source.info().header_bytes + source.info().content_bytes
                 }
-                Self::ReplaceMeshes(all) => {
-                    all.iter().map(|(_, data)| size_of::<MeshData>() + data.bytes()).sum()
-                }
+                Self::ReplaceMeshes(all) => all.iter().map(mesh).sum(),
                 Self::SetConstants { bytes, .. } => bytes.len(),
                 Self::WriteTexture { texels, .. } => texels.len(),
                 _ => 0,
@@ -74,8 +73,25 @@ pub(crate) struct ChangeLog {
     /// Kept together, new constants need no allocation.
     pub constants: Vec<u8>,
 }
+footprint!(ChangeLog: changes, constants);
+
+const LEAST_CHANGES: usize = 16;
+const LEAST_CONSTANT_BYTES: usize = 1024;
 
 impl ChangeLog {
+    pub const LEAST_BYTES: usize = LEAST_CHANGES * size_of::<Change>() + LEAST_CONSTANT_BYTES;
+
+    /// Gives each change to `apply`, with the constants. Room that a burst of new resources took is given
+    /// back. That for new constants is kept, since a steady frame may have thousands.
+    pub fn drain(&mut self, mut apply: impl FnMut(Change, &[u8])) {
+        let is_steady = |it: &&Change| matches!(it, Change::SetConstants { .. });
+        let (all, steady) = (self.changes.len(), self.changes.iter().filter(is_steady).count());
+        self.changes.drain(..).for_each(|change| apply(change, &self.constants));
+        if all > steady + LEAST_CHANGES / 2 {
+            self.changes.shrink_to(steady.max(LEAST_CHANGES));
+        }
+    }
+
     /// Trades this log, which has been applied, for `other`. The storage goes round, with room for
     /// a few changes in each frame however the two threads' timing falls.
     pub(super) fn take_from(&mut self, other: &mut Self) {
@@ -83,8 +99,8 @@ impl ChangeLog {
         self.constants.clear();
         std::mem::swap(self, other);
         for log in [self, other] {
-            log.changes.reserve(16_usize.saturating_sub(log.changes.len()));
-            log.constants.reserve(1024_usize.saturating_sub(log.constants.len()));
+            log.changes.reserve(LEAST_CHANGES.saturating_sub(log.changes.len()));
+            log.constants.reserve(LEAST_CONSTANT_BYTES.saturating_sub(log.constants.len()));
         }
     }
 }

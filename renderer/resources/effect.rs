@@ -49,15 +49,16 @@ impl Resources {
     /// each other, its vertex type, its constants and its textures.
     #[track_caller]
     pub fn effect(&self, data: impl Into<EffectData>) -> Result<Effect> {
-        let data = data.into();
+        let mut data = data.into();
         if data.has_bad_color {
             return Err(Error::skipped(DrawError::Color).about(data.label));
         }
         data.check(self).map_err(|error| error.about(data.label.clone()))?;
-        let PipelineData { layout, topology, .. } = data.pipeline;
+        data.share_pipeline(self);
+        let PipelineData { layout, topology, .. } = *data.pipeline;
         let format = self.number_format(MeshFormat { layout, topology });
         let block = EffectBlock {
-            slot: self.create::<EffectBlock>(data.source(), data.constants.len())?,
+            slot: self.create::<EffectBlock>(data.source())?,
             owner: self.clone(),
             format,
             value_bytes: data.pipeline.per_draw_bytes() as u8,
@@ -73,7 +74,8 @@ impl Resources {
     /// The slot of the built-in sprite effect, which is made when first asked for.
     pub(crate) fn sprite_effect(&self) -> u32 {
         *self.0.sprite_effect.get_or_init(|| {
-            let data = EffectData::sprite(built_in_shader!("sprite.frag")).label("sprites");
+            let mut data = EffectData::sprite(built_in_shader!("sprite.frag")).label("sprites");
+            data.share_pipeline(self);
             self.create_built_in(data.source())
         })
     }
@@ -150,7 +152,7 @@ impl Effect {
     pub fn set_shaders(&self, vertex: Shader, fragment: Shader) -> Result<()> {
         self.edit(&mut self.block.data.lock(), &[], |data| {
             *data = data.clone().fragment_shader(fragment);
-            data.pipeline.vertex = vertex;
+            data.pipeline_mut().vertex = vertex;
             match (self.value_bytes(), data.pipeline.per_draw_bytes()) {
                 (had, new) if had != new => Err(EffectError::ValueSize { had, new }.into()),
                 _ => Ok(()),
@@ -169,7 +171,7 @@ impl Effect {
 
     #[cfg(feature = "glsl")]
     pub(super) fn shaders(&self) -> [Shader; 2] {
-        let PipelineData { vertex, fragment, .. } = &self.block.data.lock().pipeline;
+        let PipelineData { vertex, fragment, .. } = &*self.block.data.lock().pipeline;
         [vertex.clone(), fragment.clone()]
     }
 
@@ -181,7 +183,7 @@ impl Effect {
     }
 
     pub(crate) fn phase(&self) -> Phase {
-        self.block.data.lock().resolved_pipeline().phase()
+        self.block.data.lock().pipeline.phase()
     }
 
     #[inline]
@@ -220,6 +222,7 @@ impl Effect {
         let (owner, mut new) = (&self.block.owner, data.clone());
         let checked = change(&mut new).and_then(|()| new.check(owner));
         checked.map_err(|error| error.about(data.label.clone()))?;
+        new.share_pipeline(owner);
         owner.change(Change::Set { slot: self.slot(), source: new.source() })?;
         self.journal(values, data);
         // A material's constants say which maps it has.

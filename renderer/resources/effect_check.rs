@@ -67,7 +67,7 @@ fn attributes(layout: &VertexLayout, vertex: &Shader, is_material: bool) -> Chec
                 return Err(InterfaceError::MissingAttribute {
                     name,
                     location,
-                    vertex: layout.name,
+                    vertex: layout.name(),
                 });
             }
         };
@@ -126,7 +126,7 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &EffectInputs) -> Che
                 FRAME_BLOCK => (size_of::<FrameConstants>(), usize::MAX),
                 LIGHT_BLOCK => (LightBlock::MAX_BYTES, usize::MAX),
                 // A struct may be padded out to a whole `vec4`.
-                _ => (given.constant_bytes, effect_block_bytes(pipeline).next_multiple_of(16)),
+                _ => (given.constant_bytes, effect_block_bytes(pipeline).saturating_add(15) & !15),
             };
             match (needed..=most).contains(&given) {
                 true => Ok(()),
@@ -186,5 +186,5 @@ fn agree(one: &Binding, other: &Binding) -> bool {
 
 fn effect_block_bytes(pipeline: &PipelineData) -> usize {
     let members = effect_blocks(pipeline).flat_map(|block| &block.members);
-    members.map(|member| member.offset as usize + member.bytes as usize).max().unwrap_or(0)
+    members.map(|member| member.offset.saturating_add(member.bytes) as usize).max().unwrap_or(0)
 }

@@ -1,5 +1,7 @@
 //! The description of an effect: its shaders, vertex type, render state, constants and textures.
 
+use std::sync::Arc;
+
 use bytemuck::try_pod_read_unaligned;
 
 use super::{EffectInputs, EffectSource, Material, MaterialFlags, Resources, Source, Texture};
@@ -24,10 +26,10 @@ use crate::renderer::util::measured;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct EffectData {
-    /// Its `depth_write` is not used: see [`Self::resolved_pipeline`].
-    pub(crate) pipeline: PipelineData,
+    /// Its `depth_write` is right only once it is [shared](Self::share_pipeline).
+    pub(crate) pipeline: Arc<PipelineData>,
     pub(crate) constants: Box<[u8]>,
-    pub(super) slots: Vec<TextureSlot>,
+    pub(super) slots: Box<[TextureSlot]>,
     depth_write: Option<bool>,
     frustum_culling: bool,
     /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
@@ -84,7 +86,7 @@ impl EffectData {
     /// defines `TF_SPRITE` before it includes `twinframe.glsl`. Its own textures go in slots 0 to 7.
     pub fn sprite(fragment: Shader) -> Self {
         let mut effect = Self::new::<SpriteInstance>(built_in_shader!("sprite.vert"), fragment);
-        effect.pipeline.draws_sprites = true;
+        effect.pipeline_mut().draws_sprites = true;
         effect.blend(Blend::Premultiplied).depth_test(false).two_sided(true)
     }
 
@@ -96,7 +98,7 @@ impl EffectData {
     pub(crate) fn for_layout(layout: VertexLayout, vertex: Shader, fragment: Shader) -> Self {
         let (topology, blend, state) = Default::default();
         Self {
-            pipeline: PipelineData {
+            pipeline: Arc::new(PipelineData {
                 vertex,
                 fragment,
                 layout,
@@ -105,9 +107,9 @@ impl EffectData {
                 state,
                 draws_sprites: false,
                 is_material: false,
-            },
+            }),
             constants: Box::default(),
-            slots: Vec::new(),
+            slots: Box::default(),
             depth_write: None,
             frustum_culling: false,
             material: None,
@@ -124,12 +126,12 @@ impl EffectData {
     pub fn fragment_shader(mut self, fragment: Shader) -> Self {
         if fragment != self.pipeline.fragment {
             if self.material.take().is_some() {
-                (self.pipeline.vertex, self.pipeline.is_material) =
-                    (built_in_shader!("model.vert"), false);
+                let pipeline = self.pipeline_mut();
+                (pipeline.vertex, pipeline.is_material) = (built_in_shader!("model.vert"), false);
             }
             self.slots.iter_mut().for_each(|slot| slot.is_optional = false);
         }
-        self.pipeline.fragment = fragment;
+        self.pipeline_mut().fragment = fragment;
         self
     }
 
@@ -161,13 +163,13 @@ impl EffectData {
 
     /// Whether it draws triangles, lines or points.
     pub fn topology(mut self, topology: Topology) -> Self {
-        self.pipeline.topology = topology;
+        self.pipeline_mut().topology = topology;
         self
     }
 
     /// How the colour meets what is already there.
     pub fn blend(mut self, blend: Blend) -> Self {
-        (self.pipeline.blend, self.names_blend) = (blend, true);
+        (self.pipeline_mut().blend, self.names_blend) = (blend, true);
         self
     }
 
@@ -179,7 +181,7 @@ impl EffectData {
 
     /// Sets the depth test to another comparison, such as `Greater` for reversed depth.
     pub fn depth_compare(mut self, compare: Compare) -> Self {
-        self.pipeline.state.compare = compare;
+        self.pipeline_mut().state.compare = compare;
         self
     }
 
@@ -193,13 +195,13 @@ impl EffectData {
     /// in depth, and `slope` times their change in depth over a pixel. Shadow maps want about 2 of
     /// each, and decals about -2.
     pub fn depth_bias(mut self, constant: f32, slope: f32) -> Self {
-        self.pipeline.state.depth_bias = [constant, slope].map(f32::to_bits);
+        self.pipeline_mut().state.depth_bias = [constant, slope].map(f32::to_bits);
         self
     }
 
     /// Whether the backs of triangles show too.
     pub fn two_sided(mut self, two_sided: bool) -> Self {
-        self.pipeline.state.two_sided = two_sided;
+        self.pipeline_mut().state.two_sided = two_sided;
         self
     }
 
@@ -222,19 +224,29 @@ impl EffectData {
         }
     }
 
-    pub(super) fn resolved_pipeline(&self) -> PipelineData {
-        let mut pipeline = self.pipeline.clone();
-        let is_opaque =
-            pipeline.state.compare != Compare::Always && pipeline.blend == Blend::Opaque;
-        pipeline.state.depth_write = self.depth_write.unwrap_or(is_opaque);
-        pipeline
+    pub(crate) fn pipeline_mut(&mut self) -> &mut PipelineData {
+        Arc::make_mut(&mut self.pipeline)
+    }
+
+    /// Settles its `depth_write`, and trades its pipeline for the one that `owner`'s like effects have.
+    pub(super) fn share_pipeline(&mut self, owner: &Resources) {
+        let PipelineData { state, blend, .. } = *self.pipeline;
+        let is_opaque = state.compare != Compare::Always && blend == Blend::Opaque;
+        self.pipeline_mut().state.depth_write = self.depth_write.unwrap_or(is_opaque);
+        owner.lock().pipelines.share(&mut self.pipeline);
+    }
+
+    fn add_slots(&mut self, count: usize) {
+        let more = count.saturating_sub(self.slots.len());
+        let old = std::mem::take(&mut self.slots).into_iter();
+        self.slots = old.chain(std::iter::repeat_n(TextureSlot::default(), more)).collect();
     }
 
     pub(crate) fn slot_mut(&mut self, slot: u32) -> Result<&mut TextureSlot> {
         if slot >= limits::MAX_TEXTURE_SLOTS {
             return Err(EffectError::NoSuchSlot(slot).into());
         }
-        self.slots.resize(self.slots.len().max(slot as usize + 1), TextureSlot::default());
+        self.add_slots(slot as usize + 1);
         Ok(&mut self.slots[slot as usize])
     }
 
@@ -259,7 +271,7 @@ impl EffectData {
     }
 
     pub(super) fn set_material(&mut self, Material { surface, textures, flags, .. }: Material) {
-        self.slots.resize(self.slots.len().max(MAPS), TextureSlot::default());
+        self.add_slots(MAPS);
         for ((slot, texture), map) in self.slots.iter_mut().zip(textures).zip(Map::ALL) {
             let is_data = !matches!(map, Map::Color | Map::Emissive);
             *slot = TextureSlot { texture, is_data, is_optional: true, ..*slot };
@@ -276,7 +288,8 @@ impl EffectData {
 
     pub(super) fn follow_material(&mut self) {
         if let Some(wanted) = self.material_pipeline(&self.constants) {
-            (self.pipeline.fragment, self.pipeline.blend) = wanted;
+            let pipeline = self.pipeline_mut();
+            (pipeline.fragment, pipeline.blend) = wanted;
         }
     }
 
@@ -360,9 +373,10 @@ impl EffectData {
             }
         };
         let textures = self.pipeline.texture_uses().into_iter().map(binding).collect();
-        Source::Effect(std::sync::Arc::new(EffectSource {
+        Source::Effect(Arc::new(EffectSource {
             label: self.label.clone(),
-            pipeline: self.resolved_pipeline(),
+            pipeline: self.pipeline.clone(),
+            handle_bytes: (self.constants.len() + size_of_val(&*self.slots)) as u32,
             frustum_culling: self.frustum_culling,
             bindings: Bindings { constants: self.constants.clone(), textures },
         }))
@@ -374,7 +388,7 @@ impl From<Material> for EffectData {
         let (fragment, _) = material.flags.pipeline(&material.surface);
         let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
         (data.label, data.has_bad_color) = (material.label.clone(), material.has_bad_color);
-        data.pipeline.is_material = true;
+        data.pipeline_mut().is_material = true;
         data.set_material(material);
         data.frustum_culling(true)
     }

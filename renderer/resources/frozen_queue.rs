@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::{Effect, FrozenSource, Mesh, Resources, Source, Texture, handle};
 use crate::renderer::error::Result;
 use crate::renderer::records::FrozenLayout;
+use crate::renderer::util::footprint;
 
 /// Draws and sprites that stay on the GPU, for scenery and tile maps. Make one with
 /// [`DrawQueue::freeze`](crate::DrawQueue::freeze), and draw it with
@@ -33,22 +34,24 @@ pub(crate) struct FrozenBlock {
 /// What a frozen queue's layout names by slot.
 pub(crate) struct FrozenHandles {
     /// One for each of its pairs.
-    #[cfg_attr(not(feature = "capture"), expect(dead_code, reason = "they are only kept alive"))]
     pub meshes: Vec<Mesh>,
     pub effects: FxHashSet<Effect>,
     pub textures: FxHashSet<Texture>,
 }
+footprint!(FrozenHandles: meshes, effects, textures);
 
 impl FrozenQueue {
     pub(crate) fn new(
         owner: &Resources,
         layout: FrozenLayout,
-        source: FrozenSource,
+        mut source: FrozenSource,
         handles: FrozenHandles,
     ) -> Result<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        let (serial, bytes) = (SERIAL.fetch_add(1, Ordering::Relaxed), source.bytes.len());
-        let slot = owner.create::<FrozenBlock>(Source::FrozenQueue(Arc::new(source)), bytes)?;
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        source.bytes.shrink_to_fit();
+        source.handle_bytes = (layout.footprint() + handles.footprint()).reserved;
+        let slot = owner.create::<FrozenBlock>(Source::FrozenQueue(Arc::new(source)))?;
         Ok(Self {
             block: Arc::new(FrozenBlock { owner: owner.clone(), slot, serial, layout, handles }),
         })

@@ -1,4 +1,4 @@
-//! The labels of live resources, and the memory under each. A resource with none costs nothing here.
+//! The labels and the sizes of live resources, and their sums by label.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{ResourceId, ResourceKind};
+use super::{ResourceId, ResourceKind, Source};
 use crate::renderer::error::Label;
+use crate::renderer::util::{ARC_BYTES, Collection, Footprint, reach};
 
 /// The live resources of one kind that have one label.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct LabelUse {
-    /// The label.
+    /// The label. It is empty for those that have none.
     pub label: String,
     /// `"mesh"`, `"effect"`, `"texture"` or `"frozen queue"`.
     pub kind: &'static str,
@@ -22,46 +23,87 @@ pub struct LabelUse {
     pub count: usize,
     /// Their vertices and indices, constants, texels without mipmaps, or frozen draws.
     pub bytes: usize,
+    /// What they take on the GPU, with mipmaps and samples. A capture's have no such figure.
+    #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
+    pub gpu_bytes: Option<u64>,
 }
 
 impl LabelUse {
-    /// Adds up resources, each a label, a kind and its bytes. The largest sum comes first.
-    pub(crate) fn sum<'a>(all: impl Iterator<Item = (&'a str, &'static str, usize)>) -> Vec<Self> {
+    /// Adds up resources, each a label, a kind, its bytes and its GPU bytes. The largest sum comes first.
+    pub(crate) fn sum<'a>(
+        all: impl Iterator<Item = (&'a str, &'static str, usize, Option<u64>)>,
+    ) -> Vec<Self> {
         let mut sums = BTreeMap::new();
-        for (label, kind, bytes) in all {
-            let blank = || Self { label: label.into(), kind, count: 0, bytes: 0 };
-            let sum = sums.entry((label, kind)).or_insert_with(blank);
-            (sum.count, sum.bytes) = (sum.count + 1, sum.bytes + bytes);
+        for (label, kind, bytes, gpu_bytes) in all {
+            let blank = || Self { label: label.into(), kind, count: 0, bytes: 0, gpu_bytes: None };
+            sums.entry((label, kind)).or_insert_with(blank).add(1, bytes, gpu_bytes);
         }
         let mut sums = Vec::from_iter(sums.into_values());
         sums.sort_by_key(|it| Reverse(it.bytes));
         sums
     }
+
+    pub(crate) fn add(&mut self, count: usize, bytes: usize, gpu_bytes: Option<u64>) {
+        (self.count, self.bytes) = (self.count + count, self.bytes.saturating_add(bytes));
+        self.gpu_bytes = gpu_bytes.into_iter().chain(self.gpu_bytes).reduce(|a, b| a + b);
+    }
 }
 
+/// In place of the size of a slot that is free.
+const FREE: u32 = u32::MAX;
+
 #[derive(Default)]
-pub(super) struct Labels(FxHashMap<ResourceId, (Arc<str>, usize)>);
+pub(crate) struct Labels {
+    names: FxHashMap<ResourceId, Arc<str>>,
+    name_bytes: usize,
+    /// Both are by slot. No resource has contents of 4 GiB.
+    sizes: [Vec<u32>; ResourceKind::COUNT],
+    texture_gpu_bytes: Vec<u64>,
+}
 
 impl Labels {
-    pub fn set(&mut self, id: ResourceId, label: Label, bytes: usize) {
-        self.0.extend(label.map(|label| (id, (label, bytes))));
+    pub const BYTES_PER_RESOURCE: usize = size_of::<u32>();
+
+    pub(super) fn set(&mut self, slot: u32, source: &Source) {
+        let mut info = source.info();
+        if let Source::Texture(data) = source {
+            info.content_bytes = data.shape.bytes();
+            *reach(&mut self.texture_gpu_bytes, slot, || 0) = data.shape.gpu_bytes();
+        }
+        self.remove((info.kind, slot));
+        self.sizes[info.kind as usize][slot as usize] = info.content_bytes as u32;
+        if let Some(label) = info.label {
+            self.name_bytes += ARC_BYTES + label.len();
+            self.names.insert((info.kind, slot), label.clone());
+        }
     }
 
     pub fn get(&self, id: ResourceId) -> Label {
-        Some(self.0.get(&id)?.0.clone())
+        self.names.get(&id).cloned()
     }
 
-    pub fn remove(&mut self, id: ResourceId) {
-        self.0.remove(&id);
+    pub fn remove(&mut self, id @ (kind, slot): ResourceId) {
+        *reach(&mut self.sizes[kind as usize], slot, || FREE) = FREE;
+        self.name_bytes -= self.names.remove(&id).map_or(0, |label| ARC_BYTES + label.len());
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (&str, &'static str, usize)> {
-        self.0.iter().map(|(&(kind, _), (label, bytes))| {
-            (&**label, ResourceKind::NAMES[kind as usize], *bytes)
-        })
+    pub fn sum(&self) -> Vec<LabelUse> {
+        LabelUse::sum(ResourceKind::ALL.into_iter().flat_map(|(kind, name)| {
+            let live = (0..).zip(&self.sizes[kind as usize]).filter(|it| *it.1 != FREE);
+            live.map(move |(slot, &bytes)| {
+                let gpu_bytes = match kind {
+                    ResourceKind::Texture => self.texture_gpu_bytes[slot as usize],
+                    ResourceKind::Effect => 0,
+                    _ => bytes.into(),
+                };
+                let label = self.names.get(&(kind, slot)).map_or("", |it| &**it);
+                (label, name, bytes as usize, Some(gpu_bytes))
+            })
+        }))
     }
 
-    pub fn bytes(&self) -> usize {
-        self.0.len() * size_of::<(ResourceId, Arc<str>, usize)>()
+    pub fn footprint(&self) -> Footprint {
+        let names = self.names.footprint() + Footprint::exactly(self.name_bytes);
+        names + self.texture_gpu_bytes.footprint() + self.sizes.iter().map(Vec::footprint).sum()
     }
 }

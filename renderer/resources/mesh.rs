@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, MeshFormat, ResourceKind, Resources, Source, handle};
+use super::{Change, MeshFormat, Resources, Source, handle};
 use crate::renderer::data::MeshData;
 use crate::renderer::error::{DrawError, Error, Result};
 use crate::renderer::util::measured;
@@ -54,8 +54,7 @@ impl Resources {
         }
         let format =
             self.number_format(MeshFormat { layout: data.layout, topology: data.topology });
-        let bytes = data.bytes();
-        let slot = self.create::<MeshBlock>(Source::Mesh(Arc::new(data)), bytes)?;
+        let slot = self.create::<MeshBlock>(Source::Mesh(Arc::new(data)))?;
         Ok(Mesh { block: Arc::new(MeshBlock { owner: self.clone(), slot, format }) })
     }
 
@@ -78,7 +77,7 @@ impl Resources {
             }
             let MeshFormat { layout, topology } = *self.mesh_format(mesh.block.format);
             if (layout, topology) != (data.layout, data.topology) {
-                let (old, new) = (layout.name, data.layout.name);
+                let (old, new) = (layout.name(), data.layout.name());
                 return refuse(format!(
                     "it is {topology:?} of {old}, and the new contents are {:?} of {new}",
                     data.topology
@@ -90,7 +89,7 @@ impl Resources {
         self.change(Change::ReplaceMeshes(all.clone()))?;
         let mut state = self.lock();
         for (slot, data) in all {
-            state.labels.set((ResourceKind::Mesh, slot), data.label.clone(), data.bytes());
+            state.labels.set(slot, &Source::Mesh(data));
         }
         Ok(())
     }

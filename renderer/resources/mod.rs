@@ -1,6 +1,7 @@
 //! Meshes, effects and textures: the handles that users hold, the store behind them, and the log
 //! that tells the render thread what has changed. Nothing here knows a device.
 
+mod account;
 mod change_log;
 mod effect;
 mod effect_check;
@@ -15,6 +16,7 @@ mod missing_data;
 mod model;
 #[cfg(feature = "glsl")]
 mod reload;
+mod shared_pipelines;
 mod slots;
 mod source;
 mod source_cache;
@@ -23,6 +25,7 @@ mod store;
 mod tests;
 mod texture;
 
+pub use account::*;
 pub(crate) use change_log::*;
 pub use effect::*;
 pub(crate) use effect_check::*;
@@ -37,6 +40,7 @@ use missing_data::*;
 pub use model::*;
 #[cfg(feature = "glsl")]
 pub use reload::*;
+use shared_pipelines::*;
 pub(crate) use slots::*;
 pub(crate) use source::*;
 pub(crate) use source_cache::*;

@@ -53,12 +53,17 @@ impl Resources {
         let bounds = data.bounds();
         let textures = data.textures.into_iter().map(|texture| self.texture(texture));
         let textures: Vec<_> = textures.collect::<Result<_>>()?;
-        let effects = data.materials.into_iter().map(|material| {
+        let effects = data.materials.into_iter().map(|(material, label)| {
             let MaterialData { surface, topology, unlit, blended, two_sided, .. } = material;
             let maps = material.textures.map(|it| Some(textures[it?.0].clone()));
             let flags = MaterialFlags { unlit, has_emissive: surface.emissive != [0.0; 3] };
-            let mut effect =
-                EffectData::from(Material { surface, textures: maps, flags, ..Material::lit() });
+            let mut effect = EffectData::from(Material {
+                surface,
+                textures: maps,
+                flags,
+                label,
+                ..Material::lit()
+            });
             // An opaque one is left to blend if its colour is later given an alpha.
             if blended || surface.color[3] < 1.0 {
                 effect = effect.blend(if blended { Blend::Alpha } else { Blend::Opaque });

@@ -1,11 +1,14 @@
 //! Slots: the small numbers by which the two threads name a resource.
 
+use crate::renderer::util::{footprint, reach};
+
 /// Hands slots out, and takes them back.
 #[derive(Default)]
 pub(super) struct SlotAllocator {
     free: Vec<u32>,
     made: u32,
 }
+footprint!(SlotAllocator: free);
 
 impl SlotAllocator {
     pub fn allocate(&mut self) -> u32 {
@@ -37,8 +40,7 @@ impl<T> BySlot<T> {
     }
 
     pub fn entry(&mut self, slot: u32) -> &mut Option<T> {
-        self.0.resize_with(self.0.len().max(slot as usize + 1), || None);
-        &mut self.0[slot as usize]
+        reach(&mut self.0, slot, || None)
     }
 }
 

@@ -3,11 +3,12 @@
 //! The store, the change log, device recovery and the statistics treat every kind alike, through
 //! what is here.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use crate::renderer::data::{ColorVertex, MeshData, PipelineData, TextureData};
 use crate::renderer::error::Label;
 use crate::renderer::records::Bindings;
+use crate::renderer::util::{measured, shared_bytes};
 
 /// In the order that a new device is filled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +22,12 @@ pub(crate) enum ResourceKind {
 impl ResourceKind {
     /// A new kind goes before the last.
     pub const COUNT: usize = Self::FrozenQueue as usize + 1;
-    pub const NAMES: [&str; Self::COUNT] = ["effect", "texture", "mesh", "frozen queue"];
+    pub const ALL: [(Self, &str); Self::COUNT] = [
+        (Self::Effect, "effect"),
+        (Self::Texture, "texture"),
+        (Self::Mesh, "mesh"),
+        (Self::FrozenQueue, "frozen queue"),
+    ];
 }
 
 /// A resource, by its kind and its slot.
@@ -39,15 +45,20 @@ pub(crate) enum Source {
 #[derive(Clone)]
 pub(crate) struct EffectSource {
     pub label: Label,
-    pub pipeline: PipelineData,
+    pub pipeline: Arc<PipelineData>,
+    /// What its handle's block points to.
+    pub handle_bytes: u32,
     pub frustum_culling: bool,
     pub bindings: Bindings,
 }
+measured!(EffectSource: label, pipeline, handle_bytes, frustum_culling, bindings);
 
 /// What a frozen queue's buffer holds.
 #[derive(Default)]
 pub(crate) struct FrozenSource {
     pub bytes: Vec<u8>,
+    /// What its handle's block points to.
+    pub handle_bytes: usize,
     pub keep_source: Option<bool>,
     pub label: Label,
 }
@@ -58,31 +69,35 @@ pub(super) struct SourceInfo<'a> {
     pub label: &'a Label,
     /// Its vertices and indices, constants, texels or frozen draws.
     pub content_bytes: usize,
-    /// The struct that holds those.
+    /// All else that it takes, and what its handle's block points to.
     pub header_bytes: usize,
     pub keep_source: Option<bool>,
 }
 
-/// The two counters of an `Arc`.
-pub(crate) const ARC_BYTES: usize = 2 * size_of::<usize>();
-
 impl Source {
     pub(super) fn info(&self) -> SourceInfo<'_> {
         use ResourceKind::*;
-        let (kind, label, content_bytes, keep_source, size) = match self {
+        let (kind, label, content_bytes, keep_source) = match self {
             // Nobody could supply an effect again.
+            Self::Effect(it) => (Effect, &it.label, it.bindings.constants.len(), Some(true)),
+            Self::Texture(it) => (Texture, &it.label, it.bytes().len(), it.keep_source),
+            Self::Mesh(it) => (Mesh, &it.label, it.bytes(), it.keep_source),
+            Self::FrozenQueue(it) => (FrozenQueue, &it.label, it.bytes.len(), it.keep_source),
+        };
+        let header_bytes = match self {
             Self::Effect(it) => {
-                (Effect, &it.label, it.bindings.constants.len(), Some(true), size_of_val(&**it))
+                let textures = size_of_val(&*it.bindings.textures);
+                shared_bytes::<EffectSource>() + textures + it.handle_bytes as usize
             }
             Self::Texture(it) => {
-                (Texture, &it.label, it.bytes().len(), it.keep_source, size_of_val(&**it))
+                shared_bytes::<TextureData>() + shared_bytes::<Vec<u8>>() + it.texels.capacity()
+                    - content_bytes
             }
-            Self::Mesh(it) => (Mesh, &it.label, it.bytes(), it.keep_source, size_of_val(&**it)),
-            Self::FrozenQueue(it) => {
-                (FrozenQueue, &it.label, it.bytes.len(), it.keep_source, size_of_val(&**it))
-            }
+            Self::Mesh(it) if Arc::ptr_eq(it, &EMPTY_MESH) => 0,
+            Self::Mesh(_) => shared_bytes::<MeshData>(),
+            Self::FrozenQueue(it) => shared_bytes::<FrozenSource>() + it.handle_bytes,
         };
-        SourceInfo { kind, label, content_bytes, header_bytes: ARC_BYTES + size, keep_source }
+        SourceInfo { kind, label, content_bytes, header_bytes, keep_source }
     }
 
     /// What a new device gets in place of contents that were not kept.
@@ -90,13 +105,15 @@ impl Source {
         match self {
             Self::Effect(_) => self.clone(),
             Self::Texture(data) => Self::Texture(Arc::new(data.without_texels())),
-            Self::Mesh(_) => {
-                static EMPTY: std::sync::LazyLock<Arc<MeshData>> = std::sync::LazyLock::new(|| {
-                    Arc::new(MeshData::empty::<ColorVertex>().expect("it is a valid vertex type"))
-                });
-                Self::Mesh(EMPTY.clone())
+            Self::Mesh(_) => Self::Mesh(EMPTY_MESH.clone()),
+            Self::FrozenQueue(it) => {
+                let handle_bytes = it.handle_bytes;
+                Self::FrozenQueue(Arc::new(FrozenSource { handle_bytes, ..<_>::default() }))
             }
-            Self::FrozenQueue(_) => Self::FrozenQueue(Arc::default()),
         }
     }
 }
+
+static EMPTY_MESH: LazyLock<Arc<MeshData>> = LazyLock::new(|| {
+    Arc::new(MeshData::empty::<ColorVertex>().expect("it is a valid vertex type"))
+});

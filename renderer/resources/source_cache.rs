@@ -16,7 +16,7 @@ pub(crate) struct SourceCache {
     discarded: BTreeSet<ResourceId>,
     refused_effects: BTreeSet<u32>,
     /// The vertices, indices, texels and frozen draws that are kept.
-    pub content_bytes: usize,
+    content_bytes: u64,
     /// All else that the sources take.
     header_bytes: usize,
     /// For those that do not say.
@@ -101,7 +101,7 @@ impl SourceCache {
         };
         let (added, old) =
             (bytes(&new), std::mem::replace(self.sources[kind as usize].entry(slot), new));
-        self.content_bytes = self.content_bytes + added.0 - bytes(&old).0;
+        self.content_bytes = self.content_bytes + added.0 as u64 - bytes(&old).0 as u64;
         self.header_bytes = self.header_bytes + added.1 - bytes(&old).1;
         self.discarded.remove(&id);
         if kind == ResourceKind::Effect {
@@ -153,8 +153,16 @@ impl SourceCache {
         self.resources.0.missing_data.lock().count()
     }
 
+    /// Textures that share their texels count them each, so this can pass the address space.
+    pub fn content_bytes(&self) -> usize {
+        self.content_bytes.try_into().unwrap_or(usize::MAX)
+    }
+
     pub fn footprint(&self) -> Footprint {
         let slots = self.sources.iter().map(|kind| kind.0.footprint());
-        Footprint::exactly(self.content_bytes + self.header_bytes) + slots.sum()
+        // A tree that is filled in order has its nodes half full.
+        let discarded = 2 * self.discarded.len() * size_of::<(ResourceId, u16)>();
+        let own = [self.content_bytes(), self.header_bytes, discarded].map(Footprint::exactly);
+        slots.chain(own).sum()
     }
 }

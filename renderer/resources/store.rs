@@ -11,13 +11,13 @@ use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
-    ALL_LAYERS, ARC_BYTES, Change, ChangeLog, LabelUse, Labels, MissingData, ResourceId,
-    ResourceKind, SlotAllocator, Source, SourceInfo,
+    ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, ResourceId, ResourceKind,
+    SharedPipelines, SlotAllocator, Source,
 };
 use crate::renderer::data::VertexLayout;
 use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::math::Topology;
-use crate::renderer::util::Footprint;
+use crate::renderer::util::{Collection, Footprint, channel_bytes, shared_bytes};
 
 /// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
 ///
@@ -40,8 +40,10 @@ pub(super) struct Store {
     backlog: AtomicUsize,
     /// How far the backlog may pass its limit, for the sake of a model. Applying changes uses it up.
     allowance: AtomicUsize,
-    /// What the live handles and their labels take.
-    handle_bytes: AtomicUsize,
+    /// The used and the reserved bytes of `state` and the live handles, for a thread that may not lock it.
+    state_bytes: [AtomicUsize; 2],
+    /// The sum of the [accounts](super::MemoryAccount).
+    pub account_bytes: AtomicUsize,
     max_texture_size: u32,
 }
 
@@ -52,10 +54,23 @@ pub(super) struct State {
     /// There are only as many as the program has vertex types.
     mesh_formats: Vec<Arc<MeshFormat>>,
     pub labels: Labels,
+    pub pipelines: SharedPipelines,
     log: ChangeLog,
     frames_submitted: u64,
     /// Whether the reader has gone.
     is_closed: bool,
+}
+
+impl State {
+    fn footprint(&self) -> Footprint {
+        let handles = self.slots.iter().map(|(slots, block_bytes)| {
+            slots.footprint() + Footprint::exactly(slots.live() * block_bytes)
+        });
+        let formats = self.mesh_formats.footprint()
+            + Footprint::exactly(self.mesh_formats.len() * shared_bytes::<MeshFormat>());
+        let shared = formats + self.labels.footprint() + self.pipelines.footprint();
+        handles.sum::<Footprint>() + shared + self.log.footprint()
+    }
 }
 
 /// What a mesh and its effect must agree on.
@@ -66,10 +81,14 @@ pub(crate) struct MeshFormat {
 }
 
 impl Resources {
+    /// Those of a store with nothing in it.
+    pub(crate) const FIXED_BYTES: usize = shared_bytes::<Store>() + channel_bytes::<()>(1);
+
     /// For a device whose images may have sides of `max_texture_size`.
     pub(crate) fn new(max_texture_size: u32) -> (Self, ChangeReader) {
         let (changed, signal) = crossbeam_channel::bounded(1);
-        let (state, missing_data, sprite_effect, backlog, allowance, handle_bytes) = <_>::default();
+        let (state, missing_data, sprite_effect, backlog, allowance, state_bytes, account_bytes) =
+            <_>::default();
         let store = Store {
             state,
             missing_data,
@@ -77,7 +96,8 @@ impl Resources {
             changed,
             backlog,
             allowance,
-            handle_bytes,
+            state_bytes,
+            account_bytes,
             max_texture_size,
         };
         let resources = Self(Arc::new(store));
@@ -89,26 +109,26 @@ impl Resources {
         self.0.max_texture_size
     }
 
-    /// The memory of the resources that have [labels](crate::MeshData::label), the largest first.
+    /// The memory of all live resources, by kind and [label](crate::MeshData::label), the largest first.
     pub fn memory_by_label(&self) -> Vec<LabelUse> {
-        LabelUse::sum(self.lock().labels.all())
+        self.lock().labels.sum()
     }
 
-    /// Returns the slot for a handle whose shared block is a `B`. Its label stands for so many bytes.
-    pub(super) fn create<B>(&self, source: Source, labelled_bytes: usize) -> Result<u32> {
-        let (mut state, SourceInfo { kind, label, .. }) = (self.admit()?, source.info());
-        let (slots, block_bytes) = &mut state.slots[kind as usize];
-        *block_bytes = ARC_BYTES + size_of::<B>();
-        let slot = slots.allocate();
-        state.labels.set((kind, slot), label.clone(), labelled_bytes);
-        self.log(state, Change::Set { slot, source });
-        Ok(slot)
+    /// Returns the slot for a handle whose shared block is a `B`.
+    pub(super) fn create<B>(&self, source: Source) -> Result<u32> {
+        let mut state = self.admit()?;
+        state.slots[source.info().kind as usize].1 = shared_bytes::<B>();
+        Ok(self.insert(state, source))
     }
 
     /// The same for one of the library's own, which has no handle and cannot be refused.
     pub(super) fn create_built_in(&self, source: Source) -> u32 {
-        let mut state = self.lock();
+        self.insert(self.lock(), source)
+    }
+
+    fn insert(&self, mut state: MutexGuard<State>, source: Source) -> u32 {
         let slot = state.slots[source.info().kind as usize].0.allocate();
+        state.labels.set(slot, &source);
         self.log(state, Change::Set { slot, source });
         slot
     }
@@ -160,14 +180,18 @@ impl Resources {
     }
 
     fn log(&self, mut state: MutexGuard<State>, change: Change) {
-        let blocks = state.slots.iter().map(|(slots, block_bytes)| slots.live() * block_bytes);
-        self.0.handle_bytes.store(blocks.sum::<usize>() + state.labels.bytes(), Relaxed);
         if !state.is_closed {
             self.0.backlog.fetch_add(change.bytes(), Relaxed);
             state.log.changes.push(change);
+            self.count(&state);
             drop(state);
             self.0.changed.try_send(()).ok();
         }
+    }
+
+    fn count(&self, state: &State) {
+        let Footprint { used, reserved } = state.footprint();
+        self.0.state_bytes.iter().zip([used, reserved]).for_each(|(to, it)| to.store(it, Relaxed));
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, State> {
@@ -179,6 +203,7 @@ impl Resources {
         let mut state = self.lock();
         state.frames_submitted += 1;
         frame.take_from(&mut state.log);
+        self.count(&state);
     }
 
     /// A channel that closes when the GPU has finished every frame and change so far.
@@ -235,7 +260,8 @@ impl ChangeReader {
         let Store { state, changed, .. } = &*self.resources.0;
         match if may_wait { Some(state.lock()) } else { state.try_lock() } {
             Some(mut state) if state.frames_submitted == self.frames_drawn => {
-                into.take_from(&mut state.log)
+                into.take_from(&mut state.log);
+                self.resources.count(&state);
             }
             Some(_) => {}
             None => _ = changed.try_send(()),
@@ -249,10 +275,12 @@ impl ChangeReader {
         allowance.fetch_update(Relaxed, Relaxed, |it| Some(it.saturating_sub(bytes))).ok();
     }
 
-    /// The store's.
+    /// The store's, with what the changes that are yet to be applied point to.
     pub fn footprint(&self) -> Footprint {
-        let Store { backlog, handle_bytes, .. } = &*self.resources.0;
-        Footprint::exactly(backlog.load(Relaxed) + handle_bytes.load(Relaxed))
+        let Store { backlog, state_bytes, account_bytes, .. } = &*self.resources.0;
+        let [used, reserved] = state_bytes.each_ref().map(|it| it.load(Relaxed));
+        let others = [Resources::FIXED_BYTES, backlog.load(Relaxed), account_bytes.load(Relaxed)];
+        Footprint { used, reserved } + others.into_iter().map(Footprint::exactly).sum()
     }
 }
 

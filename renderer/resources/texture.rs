@@ -34,7 +34,7 @@ impl Resources {
         let data = data.into();
         let TextureData { shape, sampler, .. } = data;
         shape.check(self.max_texture_size()).map_err(|error| error.about(data.label.clone()))?;
-        let slot = self.create::<TextureBlock>(Source::Texture(Arc::new(data)), shape.bytes())?;
+        let slot = self.create::<TextureBlock>(Source::Texture(Arc::new(data)))?;
         Ok(Texture { block: Arc::new(TextureBlock { owner: self.clone(), slot, shape, sampler }) })
     }
 }

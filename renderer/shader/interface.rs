@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::renderer::util::Collection;
+
 // These numbers are also in `twinframe.glsl`.
 /// Where a draw's own values arrive in the vertex shader.
 pub(crate) const PER_DRAW_LOCATIONS: RangeInclusive<u32> = 8..=11;
@@ -100,4 +102,16 @@ pub(crate) struct Interface {
     pub instructions: usize,
     /// Whether it may discard a fragment, or change its depth or its samples.
     pub affects_depth: bool,
+}
+
+impl Interface {
+    pub fn heap_bytes(&self) -> usize {
+        let members = self.bindings.iter().flat_map(|it| &it.members).flat_map(|it| &it.name);
+        let names = (self.inputs.iter().chain(&self.outputs).map(|it| &it.name))
+            .chain(self.bindings.iter().map(|it| &it.name))
+            .chain(members.chain([&self.entry_point]));
+        let lists = [self.inputs.footprint(), self.outputs.footprint(), self.bindings.footprint()];
+        let lists = lists.into_iter().chain(self.bindings.iter().map(|it| it.members.footprint()));
+        names.map(String::capacity).chain(lists.map(|it| it.reserved)).sum()
+    }
 }

@@ -3,10 +3,11 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Interface, Validation, reflect, spirv_words};
 use crate::renderer::error::{Error, Result, ShaderError, limits};
-use crate::renderer::util::debug_as;
+use crate::renderer::util::{debug_as, shared_bytes};
 
 /// A vertex or fragment shader in SPIR-V. Cloning it is cheap.
 ///
@@ -21,8 +22,23 @@ struct Compiled {
     hash: u64,
     interface: Interface,
     /// The file that it was loaded from, if any, and then those that it included.
-    #[cfg_attr(not(feature = "glsl"), expect(dead_code, reason = "only reloading reads it"))]
     files: Vec<PathBuf>,
+}
+
+static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+impl Compiled {
+    fn bytes(&self) -> usize {
+        let files = self.files.iter().map(|it| size_of_val(it) + it.capacity()).sum::<usize>();
+        let code = size_of_val(&*self.words) + self.interface.heap_bytes();
+        shared_bytes::<Self>() + self.name.capacity() + code + files
+    }
+}
+
+impl Drop for Compiled {
+    fn drop(&mut self) {
+        LIVE_BYTES.fetch_sub(self.bytes(), Relaxed);
+    }
 }
 
 impl Shader {
@@ -50,8 +66,7 @@ impl Shader {
             }
             let words = spirv_words(bytes)?;
             let interface = reflect(&words, validation)?;
-            let hash = rustc_hash::FxBuildHasher.hash_one(&words);
-            Ok(Self(Arc::new(Compiled { name: name.into(), words, hash, interface, files })))
+            Ok(Self::new(name.into(), words, interface, files))
         };
         read().map_err(|cause| Error::Shader { name: name.into(), cause })
     }
@@ -59,8 +74,24 @@ impl Shader {
     /// Code of our own making, which may use what [`Self::from_spirv`] would refuse.
     #[cfg(feature = "capture")]
     pub(crate) fn rewritten(&self, words: Box<[u32]>, interface: Interface) -> Self {
-        let (name, hash) = (self.0.name.clone(), rustc_hash::FxBuildHasher.hash_one(&words));
-        Self(Arc::new(Compiled { name, words, hash, interface, files: Vec::new() }))
+        Self::new(self.0.name.clone(), words, interface, Vec::new())
+    }
+
+    /// Unlike `==`, it tells apart two that were loaded with the same code.
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The memory of all the shaders in the process.
+    pub(crate) fn live_bytes() -> usize {
+        LIVE_BYTES.load(Relaxed)
+    }
+
+    fn new(name: String, words: Box<[u32]>, interface: Interface, files: Vec<PathBuf>) -> Self {
+        let hash = rustc_hash::FxBuildHasher.hash_one(&words);
+        let compiled = Compiled { name, words, hash, interface, files };
+        LIVE_BYTES.fetch_add(compiled.bytes(), Relaxed);
+        Self(Arc::new(compiled))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -88,7 +119,7 @@ impl Shader {
 /// Shaders are equal when their code is, whatever they are called.
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.words == other.0.words
+        self.is(other) || self.0.words == other.0.words
     }
 }
 

@@ -24,7 +24,7 @@ pub struct Recovery {
 }
 
 pub(super) struct DeviceRecovery {
-    /// `None` only if it could not be replaced.
+    /// `None` if none was wanted, or it could not be replaced.
     pub backend: Option<Backend>,
     pub host: Host,
     pub sources: SourceCache,
@@ -39,11 +39,16 @@ pub(super) struct DeviceRecovery {
 }
 
 impl DeviceRecovery {
-    pub fn new(host: Host, backend: Backend, resources: &Resources, keeps_sources: bool) -> Self {
+    pub fn new(
+        host: Host,
+        backend: Option<Backend>,
+        resources: &Resources,
+        keeps_sources: bool,
+    ) -> Self {
         let (sources, max_texture_size) =
             (SourceCache::new(resources, keeps_sources), resources.max_texture_size());
-        let (losses, device_name, backend) =
-            (VecDeque::new(), backend.device_name().into(), Some(backend));
+        let (losses, device_name) =
+            (VecDeque::new(), backend.iter().map(Backend::device_name).collect());
         Self {
             backend,
             host,

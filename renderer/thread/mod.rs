@@ -4,8 +4,10 @@ mod device_recovery;
 mod render_loop;
 mod render_thread;
 mod renderer;
+mod sizeof;
 
 pub use device_recovery::*;
 use render_loop::*;
 use render_thread::*;
 pub use renderer::*;
+pub use sizeof::*;

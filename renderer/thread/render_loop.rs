@@ -13,11 +13,15 @@ use super::{DeviceRecovery, Recovery};
 use crate::renderer::data::OnReady;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Kind, Snapshot};
-use crate::renderer::handoff::{Closed, RenderEnd, SNAPSHOTS};
+use crate::renderer::handoff::{Closed, HANDOFF_BYTES, RenderEnd, SNAPSHOTS};
 use crate::renderer::report::Stats;
 use crate::renderer::resources::{Change, ChangeLog, ChangeReader};
-use crate::renderer::util::Footprint;
+use crate::renderer::shader::Shader;
+use crate::renderer::util::{Footprint, shared_bytes};
 use crate::renderer::vulkan::Backend;
+
+/// parking_lot's table of the threads that wait for a lock: 16 cache lines.
+const PARKING_BYTES: usize = 16 * 64;
 
 /// What the render side tells the application, apart from the snapshots.
 #[derive(Default)]
@@ -57,6 +61,9 @@ struct RenderSide {
 }
 
 impl RenderLoop {
+    pub const FIXED_BYTES: usize =
+        size_of::<Self>() + shared_bytes::<Mutex<Status>>() + PARKING_BYTES;
+
     pub fn new(
         device: DeviceRecovery,
         changes: ChangeReader,
@@ -71,7 +78,7 @@ impl RenderLoop {
     }
 
     /// The render thread.
-    pub fn run(mut self) {
+    pub fn run(mut self: Box<Self>) {
         let status = self.side.status.clone();
         let on_ready = self.on_ready.clone();
         catch_panic(&status, || while self.turn(true) {});
@@ -89,9 +96,10 @@ impl RenderLoop {
         let began = self.side.start_clock(may_sleep);
         let work = if matches!(next, Ok(Some(_))) { "draw a frame" } else { "upload and tidy" };
 
+        let mut checkpoints = Vec::new();
         match next {
             Ok(Some(mut snapshot)) => {
-                self.side.apply(&mut snapshot.changes);
+                checkpoints = self.side.apply(&mut snapshot.changes);
                 self.side.draw(&snapshot);
                 snapshot.drop_requests();
                 self.handoff.give_back(snapshot);
@@ -102,7 +110,7 @@ impl RenderLoop {
         }
         let mut log = std::mem::take(&mut self.side.log);
         self.side.changes.take_changes(&mut log, !may_sleep);
-        self.side.apply(&mut log);
+        checkpoints.append(&mut self.side.apply(&mut log));
         self.side.log = log;
         // Without a thread there is nobody to deliver a screenshot later.
         self.side.attempt(|backend| match !may_sleep && backend.has_readbacks() {
@@ -111,6 +119,7 @@ impl RenderLoop {
         });
         self.side.device.host.timeline.add(Kind::RenderWork, work, [began, Instant::now()]);
         let can_go_on = self.side.publish();
+        drop(checkpoints);
         // An application that draws on demand would not otherwise look.
         if can_go_on && self.side.status.lock().has_news(None) {
             (self.on_ready)();
@@ -176,27 +185,42 @@ impl RenderSide {
         }
     }
 
-    fn apply(&mut self, log: &mut ChangeLog) {
-        for change in log.changes.drain(..) {
-            self.changes.acknowledge(&change);
-            self.unless_stopped(|device| device.apply(&change, &log.constants));
-            if let Change::Checkpoint(_) = change {
-                // Whoever waits for it reads the status as soon as it is dropped.
-                self.publish();
-            }
+    /// Returns the checkpoints. Whoever waits for one reads the status as soon as it is dropped.
+    fn apply(&mut self, log: &mut ChangeLog) -> Vec<Change> {
+        if !log.changes.is_empty() {
+            // What they hold may all be gone by the next count.
+            let now = self.footprint();
+            self.status.lock().stats.cpu_memory.update(now);
         }
+        let mut checkpoints = Vec::new();
+        log.drain(|change, constants| {
+            self.changes.acknowledge(&change);
+            self.unless_stopped(|device| device.apply(&change, constants));
+            checkpoints.extend(matches!(change, Change::Checkpoint(_)).then_some(change));
+        });
+        checkpoints
+    }
+
+    fn footprint(&self) -> Footprint {
+        let DeviceRecovery { backend, sources, host, .. } = &self.device;
+        let fixed = Footprint::exactly(HANDOFF_BYTES + RenderLoop::FIXED_BYTES);
+        let parts = [self.changes.footprint(), self.log.footprint(), sources.footprint()];
+        let shared = [host.timeline.footprint(), Footprint::exactly(Shader::live_bytes())];
+        let backend = backend.iter().map(Backend::footprint);
+        fixed + backend.chain(parts).chain(shared).chain(self.snapshot_footprints).sum()
     }
 
     fn attempt<T>(&mut self, work: impl FnMut(&mut Backend) -> Result<T>) -> Option<T> {
         self.unless_stopped(|device| device.attempt(work))
     }
 
-    /// After a fatal error the GPU's state is unknown, so nothing more is asked of it.
+    /// After a fatal error the GPU's state is unknown, so nothing more is asked of it. Nor is anything
+    /// where there is [no GPU](crate::Config::no_gpu).
     fn unless_stopped<T>(
         &mut self,
         work: impl FnOnce(&mut DeviceRecovery) -> Result<T>,
     ) -> Option<T> {
-        if self.status.lock().fatal.is_some() {
+        if self.device.backend.is_none() || self.status.lock().fatal.is_some() {
             return None;
         }
         work(&mut self.device).map_err(|error| self.report(error)).ok()
@@ -234,16 +258,12 @@ impl RenderSide {
             .into_iter()
             .chain(self.device.host.take_validation_error())
             .for_each(|it| self.report(it));
+        let cpu = self.footprint();
         let DeviceRecovery { backend: Some(backend), sources, recoveries, recovery, .. } =
             &mut self.device
         else {
-            return false;
+            return self.status.lock().fatal.is_none();
         };
-        let cpu = self.snapshot_footprints.into_iter().sum::<Footprint>()
-            + Footprint::exactly(SNAPSHOTS * size_of::<Snapshot>())
-            + backend.footprint()
-            + sources.footprint()
-            + self.changes.footprint();
         let (gpu, gpu_peak) = backend.gpu_footprint();
         let now = (Instant::now(), backend.waited());
         // A new device counts its waiting from 0.
@@ -259,7 +279,7 @@ impl RenderSide {
         stats.gpu_wait_seconds += blocked.as_secs_f64();
         stats.pipelines = backend.pipeline_count();
         stats.pool = backend.pool_use();
-        stats.source_bytes = sources.content_bytes;
+        stats.source_bytes = sources.content_bytes();
         stats.cpu_memory.update(cpu);
         stats.gpu_memory.update(gpu);
         stats.gpu_memory.peak_bytes = stats.gpu_memory.peak_bytes.max(gpu_peak);

@@ -1,5 +1,6 @@
 //! The application's end of the render side, from starting it to seeing it end.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -8,11 +9,12 @@ use parking_lot::Mutex;
 
 use super::{DeviceRecovery, Recovery, RenderLoop, Status};
 use crate::renderer::data::Config;
-use crate::renderer::error::{Error, Result};
+use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::frame::{FrameSink, Kind, Snapshot, Timeline};
 use crate::renderer::handoff::{ApplicationEnd, Closed, handoff};
 use crate::renderer::report::{Stats, ThreadTime};
 use crate::renderer::resources::Resources;
+use crate::renderer::util::shared_bytes;
 use crate::renderer::vulkan::{Backend, Host};
 
 pub(super) struct RenderThread {
@@ -32,20 +34,29 @@ pub(super) struct RenderThread {
 }
 
 impl RenderThread {
+    pub const FIXED_BYTES: usize = shared_bytes::<RefCell<Self>>();
+
     pub fn start(host: Host, config: &Config) -> Result<Self> {
-        let backend = Backend::new(&host)?;
-        let (resources, changes) = Resources::new(backend.max_texture_size());
+        let backend = (!config.no_gpu).then(|| Backend::new(&host)).transpose()?;
+        let max_texture_size =
+            backend.as_ref().map_or(limits::MAX_TEXTURE_SIZE, Backend::max_texture_size);
+        let (resources, changes) = Resources::new(max_texture_size);
         let (handoff, render_end) = handoff();
         let stats = Stats {
-            device: backend.device_name().into(),
+            device: backend.as_ref().map_or("no GPU", Backend::device_name).into(),
             has_render_thread: config.threads,
             ..<_>::default()
         };
         let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));
         let timeline = host.timeline.clone();
         let device = DeviceRecovery::new(host, backend, &resources, config.keep_sources);
-        let render_loop =
-            RenderLoop::new(device, changes, render_end, status.clone(), config.on_ready.clone());
+        let render_loop = Box::new(RenderLoop::new(
+            device,
+            changes,
+            render_end,
+            status.clone(),
+            config.on_ready.clone(),
+        ));
 
         let (in_place, thread) = if config.threads {
             let thread = thread::Builder::new().name("render".into()).spawn(|| render_loop.run());
@@ -54,7 +65,7 @@ impl RenderThread {
                 Some(thread.map_err(|error| Error::RenderThread { message: error.to_string() })?),
             )
         } else {
-            (Some(Box::new(render_loop)), None)
+            (Some(render_loop), None)
         };
         Ok(Self {
             handoff,

@@ -8,9 +8,9 @@ use parking_lot::Mutex;
 use swash::shape::ShapeContext;
 use swash::{CacheKey, FontRef};
 
-use super::glyphs::Glyphs;
+use super::glyphs::{Glyphs, array_bytes};
 use super::layout::Layout;
-use crate::{Error, Resources, Result};
+use crate::{Error, MemoryAccount, Resources, Result};
 
 /// A TrueType or OpenType font, for text of any size. Clones share it, and any thread may use it.
 ///
@@ -37,6 +37,17 @@ pub(super) struct FontCache {
     pub glyphs: Glyphs,
     /// The last text's glyphs, each as its sprite's index and its position.
     pub placed: Vec<(usize, glam::Vec2)>,
+    account: MemoryAccount,
+    file_bytes: usize,
+}
+
+impl FontCache {
+    /// Tells the statistics what the font holds now.
+    pub fn count_memory(&mut self) {
+        let Layout { glyphs, lines, .. } = &self.layout;
+        let text = array_bytes(glyphs) + array_bytes(lines) + array_bytes(&self.placed);
+        self.account.set(size_of::<Shared>() + self.file_bytes + text + self.glyphs.bytes());
+    }
 }
 
 impl Font {
@@ -62,12 +73,15 @@ impl Font {
         let bytes = bytes.into();
         let FontRef { offset, key, .. } =
             check(&bytes).map_err(|cause| Error::file(name.as_ref(), cause))?;
-        let cache = FontCache {
+        let mut cache = FontCache {
             shaper: ShapeContext::new(),
             layout: Layout::default(),
             glyphs: Glyphs::new(resources),
             placed: Vec::new(),
+            account: resources.memory_account(),
+            file_bytes: if let Cow::Owned(bytes) = &bytes { bytes.capacity() } else { 0 },
         };
+        cache.count_memory();
         Ok(Self(Arc::new(Shared { bytes, offset, key, cache: Mutex::new(cache) })))
     }
 }

@@ -55,6 +55,12 @@ impl Glyphs {
         }
     }
 
+    /// Apart from the pages, which are textures.
+    pub fn bytes(&self) -> usize {
+        let entry = size_of::<(Key, Option<usize>)>() + 1;
+        array_bytes(&self.sprites) + self.indices.capacity() * entry * 8 / 7
+    }
+
     /// Starts again if it has grown too large. Glyphs with no ink take no room on a page, so their
     /// number is bounded too.
     pub fn trim(&mut self) {
@@ -114,4 +120,8 @@ impl Pages {
             self.count += 1;
         }
     }
+}
+
+pub(super) fn array_bytes<T>(array: &Vec<T>) -> usize {
+    array.capacity() * size_of::<T>()
 }

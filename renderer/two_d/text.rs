@@ -98,7 +98,7 @@ impl<'a> Text<'a> {
             ));
         }
         let (font, mut cache) = (self.font.0.font(), self.font.0.cache.lock());
-        let FontCache { shaper, layout, glyphs, placed } = &mut *cache;
+        let FontCache { shaper, layout, glyphs, placed, .. } = &mut *cache;
         placed.clear();
         glyphs.trim();
         layout.set(font, shaper, self.text, self.width / self.size);
@@ -131,6 +131,7 @@ impl<'a> Text<'a> {
                 placed.extend(index.map(|index| (index, position)));
             }
         }
+        cache.count_memory();
         Ok(PlacedText { text: self, unit, cache })
     }
 }

@@ -5,4 +5,5 @@ mod footprint;
 mod prefetch;
 mod type_layout;
 
+pub use type_layout::TypeLayout;
 pub(crate) use {debug_as::*, footprint::*, prefetch::*, type_layout::*};

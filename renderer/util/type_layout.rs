@@ -1,20 +1,18 @@
 //! Asks the compiler how a type is laid out, for the sizeof report.
 
-/// A type's size and alignment, and where its fields lie. All in bytes.
+/// A type's size and alignment, and where its fields lie. [`layout_of!`](crate::layout_of) makes one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
-pub(crate) struct TypeLayout {
-    /// The type's name, without its module.
-    pub name: &'static str,
-    pub size: usize,
-    pub align: usize,
+pub struct TypeLayout {
+    pub(crate) name: &'static str,
+    pub(crate) size: usize,
+    pub(crate) align: usize,
     /// The bytes that belong to no field.
-    pub padding: usize,
-    /// Every field, by offset.
-    pub fields: Vec<FieldLayout>,
+    pub(crate) padding: usize,
+    /// Every field, by offset, or none.
+    pub(crate) fields: Vec<FieldLayout>,
 }
 
-/// One field of a [`TypeLayout`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "json", derive(serde::Serialize))]
 pub(crate) struct FieldLayout {
@@ -24,18 +22,61 @@ pub(crate) struct FieldLayout {
 }
 
 impl TypeLayout {
-    pub(crate) fn of<T>(name: &'static str, mut fields: Vec<FieldLayout>) -> Self {
-        fields.sort_by_key(|field| field.offset);
-        let padding = size_of::<T>() - fields.iter().map(|field| field.size).sum::<usize>();
-        Self { name, size: size_of::<T>(), align: align_of::<T>(), padding, fields }
+    #[doc(hidden)]
+    pub fn of<T>(name: &'static str) -> Self {
+        Self { name, size: size_of::<T>(), align: align_of::<T>(), padding: 0, fields: Vec::new() }
+    }
+
+    /// `_select` is never called. It is there to name the field's type.
+    #[doc(hidden)]
+    pub fn field<T, F>(mut self, name: &'static str, offset: usize, _select: fn(&T) -> &F) -> Self {
+        self.fields.push(FieldLayout { name, offset, size: size_of::<F>() });
+        self.fields.sort_by_key(|field| field.offset);
+        self.padding = self.size - self.fields.iter().map(|field| field.size).sum::<usize>();
+        self
+    }
+
+    /// Its fields and the gaps between them, in order.
+    pub(crate) fn with_padding(&self) -> Vec<FieldLayout> {
+        let last = FieldLayout { name: "", offset: self.size, size: 0 };
+        let (mut all, mut end) = (Vec::new(), 0);
+        for field in self.fields.iter().chain(self.fields.first().map(|_| &last)) {
+            if field.offset > end {
+                all.push(FieldLayout { name: "(padding)", offset: end, size: field.offset - end });
+            }
+            all.extend((*field != last).then(|| field.clone()));
+            end = end.max(field.offset + field.size);
+        }
+        all
     }
 }
 
-impl FieldLayout {
-    /// `_select` is never called. It is there to name the field's type.
-    pub(crate) fn of<T, F>(name: &'static str, offset: usize, _select: fn(&T) -> &F) -> Self {
-        Self { name, offset, size: size_of::<F>() }
-    }
+/// Measures a type of your own, for [`SizeofReport::with`](crate::SizeofReport::with) or `App::measure`.
+/// Name all of a struct's fields to see where each lies, or none to see only the size.
+///
+/// ```
+/// struct Bullet {
+///     position: [f32; 2],
+///     is_hostile: bool,
+/// }
+/// let report = twinframe::sizeof_report()
+///     .with(twinframe::layout_of!(Bullet: position, is_hostile))
+///     .with(twinframe::layout_of!(Option<Bullet>));
+/// assert!(report.to_string().contains("is_hostile"));
+/// ```
+#[macro_export]
+macro_rules! layout_of {
+    ($type:path: $($field:tt),+ $(,)?) => {{
+        let _names_every_field = |$type { $($field: _),+ }: &$type| ();
+        $crate::layout_of!($type)$(.field(
+            stringify!($field),
+            ::std::mem::offset_of!($type, $field),
+            |value: &$type| &value.$field,
+        ))+
+    }};
+    ($type:ty) => {
+        $crate::TypeLayout::of::<$type>(stringify!($type))
+    };
 }
 
 /// A type that appears in the sizeof report.
@@ -43,19 +84,13 @@ pub(crate) trait Measured {
     fn layout() -> TypeLayout;
 }
 
-/// Implements [`Measured`]. It stands beside the type, where private fields can be seen, and
-/// does not compile unless it lists every field.
+/// Implements [`Measured`]. It stands beside the type, where private fields can be seen.
 macro_rules! measured {
     ($type:ident $(as $name:literal)?: $($field:ident),+) => {
         impl $crate::renderer::util::Measured for $type {
             fn layout() -> $crate::renderer::util::TypeLayout {
-                let _lists_every_field = |$type { $($field: _),+ }: &$type| ();
-                let fields = vec![$($crate::renderer::util::FieldLayout::of(
-                    stringify!($field),
-                    std::mem::offset_of!($type, $field),
-                    |value: &$type| &value.$field,
-                )),+];
-                $crate::renderer::util::TypeLayout::of::<$type>([$($name,)? stringify!($type)][0], fields)
+                let name = [$($name,)? stringify!($type)][0];
+                $crate::renderer::util::TypeLayout { name, ..$crate::layout_of!($type: $($field),+) }
             }
         }
     };
@@ -64,21 +99,19 @@ pub(crate) use measured;
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-
     #[repr(C)]
-    struct Gappy {
-        small: u8,
-        large: u32,
-        last: u16,
-    }
-    measured!(Gappy: last, small, large);
+    struct Gappy<T>(u8, T, u16);
 
     #[test]
     fn fields_come_by_offset_and_gaps_count_as_padding() {
-        let layout = Gappy::layout();
-        let fields: Vec<_> = layout.fields.iter().map(|f| (f.name, f.offset, f.size)).collect();
-        assert_eq!(fields, [("small", 0, 1), ("large", 4, 4), ("last", 8, 2)]);
-        assert_eq!((layout.size, layout.align, layout.padding), (12, 4, 5));
+        let layout = layout_of!(Gappy<u32>: 2, 0, 1);
+        let all = Vec::from_iter(layout.with_padding().iter().map(|f| (f.name, f.offset, f.size)));
+        let gap = "(padding)";
+        assert_eq!(all, [("0", 0, 1), (gap, 1, 3), ("1", 4, 4), ("2", 8, 2), (gap, 10, 2)]);
+        assert_eq!(
+            (layout.name, layout.size, layout.align, layout.padding),
+            ("Gappy<u32>", 12, 4, 5)
+        );
+        assert_eq!(layout_of!([u8; 3]).with_padding(), []);
     }
 }

@@ -15,8 +15,9 @@ use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{Batch, Pass, PassInputs, Planner, Schedule};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
+use crate::renderer::records::LightBlock;
 use crate::renderer::resources::Change;
-use crate::renderer::util::{Footprint, footprint};
+use crate::renderer::util::{Footprint, footprint, least_room};
 
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
 const POOL_REST: Duration = Duration::from_secs(1);
@@ -51,9 +52,19 @@ pub(crate) struct Backend {
     readbacks: Readbacks,
     timer: GpuTimer,
 }
-footprint!(Backend: resources, schedule, planner, binder);
+footprint!(Backend: uploader, resources, planner, schedule, binder, streams, transients);
 
 impl Backend {
+    /// The main memory that it points to after an empty frame, with so many buffers and images.
+    pub fn least_bytes(allocations: usize) -> usize {
+        Device::footprint_with([allocations; 2]).reserved
+            + FRAMES_IN_FLIGHT * size_of::<Streams>()
+            + 2 * least_room::<Commands>()
+            + TransientImages::LEAST_BYTES
+            + Schedule::<Pass>::LEAST_BYTES
+            + LightBlock::MAX_BYTES
+    }
+
     /// Makes no call that could wait for the window's event loop.
     pub fn new(host: &Host) -> Result<Self> {
         let (instance, surface) = host.connect()?;
@@ -308,7 +319,7 @@ impl Backend {
 
     /// GPU memory now, and the most that was ever reserved.
     pub fn gpu_footprint(&self) -> (Footprint, usize) {
-        self.uploader.device.footprint()
+        self.uploader.device.gpu_footprint()
     }
 
     /// Destroys everything, and checks that nothing was left.

@@ -23,7 +23,8 @@ pub use self::device::intercept_vulkan;
 pub(crate) use self::{
     backend::Backend,
     device::{Host, STAGING_BYTES, list_gpus},
-    frame::{CONSTANTS_TAIL, MIN_STREAM_BYTES},
+    frame::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STREAM_SLACK},
+    resources::LEASE_BYTES,
 };
 #[cfg(feature = "capture")]
 pub(crate) use self::{

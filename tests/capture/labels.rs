@@ -13,6 +13,7 @@ fn memory_is_summed_by_label_for_as_long_as_resources_live() {
                 .resources
                 .memory_by_label()
                 .into_iter()
+                .filter(|it| !it.label.is_empty())
                 .map(|it| (it.label, it.kind, it.count, it.bytes)),
         )
     };

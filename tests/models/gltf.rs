@@ -242,7 +242,8 @@ fn each_minification_filter_is_the_one_that_it_names() {
     use Filter::{Linear, Nearest};
     let folder = folder();
     folder.png("a.png", &[RED, GREEN]);
-    let image = TextureData::from(Image::load(folder.path("a.png")).unwrap());
+    let image =
+        TextureData::from(Image::load(folder.path("a.png")).unwrap()).label("a.gltf: a.png");
     for (number, within, between) in [
         (9728, Nearest, None),
         (9729, Linear, None),

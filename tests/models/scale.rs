@@ -91,7 +91,9 @@ fn thirty_three_maps_of_4096_load_and_draw() {
 fn a_model_past_the_limit_is_refused_from_its_counts_and_headers() {
     let folder = folder();
     let refusal = folder.refusal("m.gltf", cloud(&folder, 1 << 20, 200));
-    assert!(refusal.contains("mesh 0 \"scan\"") && refusal.contains("8192 MiB"), "{refusal}");
+    let gibibytes = if usize::BITS < 64 { 1 } else { 8 };
+    let limit = format!("{} MiB", 1024 * gibibytes);
+    assert!(refusal.contains("mesh 0 \"scan\"") && refusal.contains(&limit), "{refusal}");
 
     // These have no pixels, so decoding them would give warnings and no refusal.
     let mut header = Vec::new();
@@ -103,9 +105,11 @@ fn a_model_past_the_limit_is_refused_from_its_counts_and_headers() {
     );
     for (name, model) in [("m.gltf", with_maps(9)), ("m.obj", with_materials(9))] {
         let refusal = folder.refusal(name, model);
-        assert!(refusal.contains("map7.png, of 1024 MiB"), "{refusal}");
+        assert!(refusal.contains(&format!("map{}.png, of 1024 MiB", gibibytes - 1)), "{refusal}");
     }
-    assert_eq!(folder.load("m.gltf", with_maps(7)).warnings().len(), 7);
+    if gibibytes == 8 {
+        assert_eq!(folder.load("m.gltf", with_maps(7)).warnings().len(), 7);
+    }
 }
 
 #[test]

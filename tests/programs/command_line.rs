@@ -3,7 +3,6 @@
 use std::fs;
 
 use libtest_mimic::Trial;
-use serde_json::Value;
 use twinframe::{Image, Size};
 
 use crate::process::*;
@@ -15,10 +14,8 @@ pub fn tests() -> Vec<Trial> {
         the_four_key_states_give_their_pictures,
         the_square_changes_colour_with_time_and_the_same_with_no_threads,
         a_script_plays_however_it_was_saved,
-        the_sizeof_report_needs_no_driver_and_adds_up,
-        a_baseline_catches_growth,
-        each_entry_of_a_baseline_is_compared_or_reported_gone,
         stats_count_the_last_frame,
+        with_no_gpu_a_run_needs_no_driver,
         wrong_usage_exits_with_2,
         a_bad_file_is_named,
         what_is_missing_is_named_with_its_mend,
@@ -74,84 +71,17 @@ fn a_script_plays_however_it_was_saved() {
     }
 }
 
-fn without_a_driver(flags: &str) -> std::process::Command {
+pub fn without_a_driver(flags: &str) -> std::process::Command {
     let mut command = mygame(flags);
     command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "nothing.json")));
     command
 }
 
-fn the_sizeof_report_needs_no_driver_and_adds_up() {
-    let report = run(&mut without_a_driver("--sizeof --json")).json();
-    let number = |value: &Value| value.as_u64().unwrap();
-    let total =
-        |list: &Value, key| list.as_array().unwrap().iter().map(|i| number(&i[key])).sum::<u64>();
-    let types = report["types"].as_array().unwrap();
-    let size = |name| number(&types.iter().find(|layout| layout["name"] == name).unwrap()["size"]);
-
-    let pointer = number(&report["pointer_width"]) / 8;
-    assert_eq!([size("Mesh"), size("Effect"), size("FrameConstants")], [pointer, pointer, 144]);
-    assert_eq!(size("Snapshot"), size_of::<twinframe::Snapshot>() as u64);
-    assert!(size("MeshRecord") <= 32 && size("EffectRecord") <= 32);
-    assert!(number(&report["per_item"]["draw"]) <= 64);
-    for layout in types {
-        assert_eq!(total(&layout["fields"], "size") + number(&layout["padding"]), layout["size"]);
-    }
-    let budget = &report["budget"];
-    assert_eq!(total(&budget["items"], "fixed_bytes"), budget["fixed_bytes"]);
-
-    let text = run(&mut without_a_driver("--sizeof")).succeeded();
-    for key in [&report["target"], &budget["formula"]] {
-        assert!(text.contains(key.as_str().unwrap()));
-    }
-}
-
-fn a_baseline_catches_growth() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    let compare = |draw: u64| {
-        let mut saved = run(&mut mygame("--sizeof --json")).json();
-        saved["per_item"]["draw"] = draw.into();
-        fs::write(&file, format!("\u{feff}{saved:#}").replace('\n', "\r\n")).unwrap();
-        run(mygame("--sizeof --baseline").arg(file.path()))
-    };
-    let now = serde_json::to_value(twinframe::sizeof_report()).unwrap()["per_item"]["draw"]
-        .as_u64()
-        .unwrap();
-    assert_eq!(compare(now).succeeded(), "Nothing changed.");
-    assert!(compare(now + 1).succeeded().ends_with("shrank"));
-    let grown = compare(now - 1);
-    assert!(grown.output.contains("per_item.draw") && grown.output.ends_with("grew"));
-    grown.failed(1, "has grown");
-}
-
-fn each_entry_of_a_baseline_is_compared_or_reported_gone() {
-    let report = twinframe::sizeof_report();
-    let mut saved = serde_json::to_value(&report).unwrap();
-    let twice = serde_json::json!({"name": "Mesh", "size": 1});
-    saved["types"].as_array_mut().unwrap().push(twice);
-    saved["types"][0]["fields"][0]["name"] = "old".into();
-    saved["per_item"]["voxel"] = 2.into();
-    saved["budget"]["items"][0]["per_draw_bytes"] = 3.into();
-    let old = serde_json::json!({"name": "old", "fixed_bytes": 4});
-    saved["budget"]["items"].as_array_mut().unwrap().push(old);
-
-    let comparison = report.compare(&saved.to_string()).unwrap();
-    let (now, compared) = (serde_json::json!(report), serde_json::json!(comparison));
-    let changes = compared["changes"].as_array().unwrap().iter();
-    let changes = changes.filter_map(|it| {
-        Some((it["name"].as_str()?, it["before"].as_u64()?, it["after"].as_u64()))
-    });
-    let expected = [
-        ("Mesh (2)", 1, None),
-        ("Mesh.old", size_of::<usize>() as u64, None),
-        ("budget.old.fixed_bytes", 4, None),
-        (
-            "budget.snapshots.per_draw_bytes",
-            3,
-            now["budget"]["items"][0]["per_draw_bytes"].as_u64(),
-        ),
-        ("per_item.voxel", 2, None),
-    ];
-    assert_eq!((Vec::from_iter(changes), comparison.grew), (expected.into(), true));
+fn with_no_gpu_a_run_needs_no_driver() {
+    let flags = "--headless --no-gpu --frames 3 --hold space";
+    let stats = run(&mut without_a_driver(&format!("{flags} --stats --json"))).json();
+    assert!(stats["frames"] == 3 && stats["draws"] == 2, "{stats}");
+    run(&mut mygame(&format!("{flags} --screenshot never.png"))).failed(2, "--no-gpu");
 }
 
 fn stats_count_the_last_frame() {
@@ -188,7 +118,7 @@ fn a_bad_file_is_named() {
     fs::write(&file, "0 down a\n1 sideways a\n").unwrap();
     let path = file.path().display();
     run(headless("--input").arg(file.path())).failed(1, &format!("{path}:2: expected"));
-    run(mygame("--sizeof --baseline").arg(file.path())).failed(1, &format!("{path}: this is not"));
+    run(mygame("--sizeof --baseline").arg(file.path())).failed(2, &format!("{path}: this is not"));
     run(&mut headless("--input nothing.txt")).failed(1, "nothing.txt");
     run(&mut headless("--screenshot no/such/folder.png")).failed(1, "folder does not exist");
     run(&mut headless("--screenshot .")).failed(1, "it is a folder");

@@ -75,7 +75,7 @@ fn the_tool_refuses_bad_captures_and_wrong_usage() {
     run(tool("info").arg(&cut)).failed(1, "cut off");
     run(tool("replay --headless").arg(&cut)).failed(1, "cut off");
     run(tool("explain --hidden").arg(&cut)).failed(1, "cut off");
-    run(tool("diff").arg(&good).arg(&cut)).failed(1, "cut off");
+    run(tool("diff").arg(&good).arg(&cut)).failed(2, "cut off");
     for (words, cause) in [
         (&["80,0"][..], "outside the picture of 80x60"),
         (&["1.5,2"], "whole numbers"),

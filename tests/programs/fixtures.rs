@@ -19,6 +19,7 @@ pub fn run(name: &str) -> ExitCode {
             .option::<f64>("rate", "RATE", "The simulation rate")
             .option::<u64>("steps", "N", "Quit at this step")
             .switch("times", "Print the clock at each frame")
+            .measure(twinframe::layout_of!(Probe: last_step, times, last_size))
             .run(Probe::new),
         "shipped" => app.standard_flags(false).run(Probe::new),
         "no_debug_keys" => app.debug_keys(false).run(|_| Ok(|_: &Context, _: &mut Frame| Ok(()))),

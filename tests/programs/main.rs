@@ -16,6 +16,7 @@ mod game_loop;
 #[cfg(target_os = "linux")]
 mod hardship;
 mod interface;
+mod memory_reports;
 mod messages;
 mod output_files;
 mod process;
@@ -70,6 +71,7 @@ fn main() -> ExitCode {
     tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
     tests.extend(interface::tests());
+    tests.extend(memory_reports::tests());
     tests.extend(messages::tests());
     tests.extend(output_files::tests());
     #[cfg(target_os = "linux")]

@@ -87,7 +87,8 @@ fn a_label_of_any_length_is_printed_with_the_stats() {
     let output = run(&mut fixture("labelled", "--headless --stats --label x --repeat 65536"));
     let output = output.succeeded();
     let long = Vec::from_iter(output.lines().filter(|line| line.len() > 200));
-    assert!(matches!(long[..], [row] if row.starts_with(&format!("{}  mesh", "x".repeat(65536)))));
+    let [row] = long[..] else { panic!("{} long lines", long.len()) };
+    assert!(row.split_whitespace().take(2).eq([&*"x".repeat(65536), "mesh"]));
 }
 
 /// As after `2>&1 | head -1`.

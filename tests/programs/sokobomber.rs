@@ -3,14 +3,15 @@
 use libtest_mimic::Trial;
 use serde_json::json;
 
-use crate::game_loop::play_fixture;
 use crate::process::*;
+use crate::sokobomber_example::{app, start};
 use crate::trials;
 
 pub fn tests() -> Vec<Trial> {
     trials![
         a_headless_run_plays_its_moves_and_reports,
         keys_undo_restart_and_go_on_to_the_next_level,
+        the_title_and_a_level_look_as_they_should,
         a_file_of_levels_plays_however_it_was_saved,
         mistakes_in_files_and_flags_are_named,
     ]
@@ -36,28 +37,34 @@ fn a_headless_run_plays_its_moves_and_reports() {
 }
 
 fn keys_undo_restart_and_go_on_to_the_next_level() {
-    let after = |flags: &str, from: usize, keys: &str| {
-        let taps = keys
-            .split(' ')
-            .zip(from..)
-            .map(|(key, at)| format!("{at} down {key}\n{at} up {key}\n"));
-        let flags = format!("--size 64x44 --json --frames {} {flags}", from + 60);
-        let report = play_fixture("sokobomber", &flags, &String::from_iter(taps)).json();
-        format!("{} {} {}", report["level"], report["turns"], report["outcome"].as_str().unwrap())
+    let after = |flags: &str, wait, script: &str| {
+        let flags = Vec::from_iter(flags.split_whitespace().chain(["--no-gpu"]));
+        let mut test = app().test(&flags, start);
+        test.run(wait).play(script).run(60).exit();
+        let [level, turns] = ["level", "turns"].map(|key| test.reported::<u32>(key));
+        format!("{level} {turns} {}", test.reported::<String>("outcome"))
     };
-    assert_eq!(after("--level 1", 0, "right d down z"), "1 2 playing");
-    let at_once = play_fixture(
-        "sokobomber",
-        "--size 64x44 --json --frames 40 --level 1",
-        "0 down z\n0 down down\n0 down up\n1 up down\n1 up up",
-    );
-    assert_eq!(at_once.json()["turns"], 2);
-    assert_eq!(after("--level 1", 0, "right right r"), "1 0 playing");
-    assert_eq!(after("--level 1", 0, "right right r z"), "1 2 playing");
-    assert_eq!(after("--level 3 --moves RRRLRL", 150, "enter"), "3 5 playing");
-    assert_eq!(after("--solve", 150, "enter right"), "2 1 playing");
-    assert_eq!(after("", 0, "enter down left enter right"), "3 1 playing");
-    assert_eq!(after("--level 1 --hold right", 0, "f1"), "1 2 playing");
+    let taps = |keys: &str| {
+        let tap = |(key, at)| format!("{at} down {key}\n{at} up {key}\n");
+        String::from_iter(keys.split(' ').zip(0..).map(tap))
+    };
+    assert_eq!(after("--level 1", 0, &taps("right d down z")), "1 2 playing");
+    let at_once = "0 down z\n0 down down\n0 down up\n1 up down\n1 up up";
+    assert_eq!(after("--level 1", 0, at_once), "1 2 playing");
+    assert_eq!(after("--level 1", 0, &taps("right right r")), "1 0 playing");
+    assert_eq!(after("--level 1", 0, &taps("right right r z")), "1 2 playing");
+    assert_eq!(after("--level 3 --moves RRRLRL", 150, &taps("enter")), "3 5 playing");
+    assert_eq!(after("--solve", 150, &taps("enter right")), "2 1 playing");
+    assert_eq!(after("", 0, &taps("enter down left enter right")), "3 1 playing");
+    assert_eq!(after("--level 1 --hold right", 0, ""), "1 2 playing");
+}
+
+fn the_title_and_a_level_look_as_they_should() {
+    let mut test = app().test(&["--validate"], start);
+    test.run(1).picture().assert_matches("tests/golden/sokobomber-title.png");
+    test.play("0 down enter\n1 up enter\n2 down enter\n3 up enter\n4 down right\n5 up right")
+        .run(30);
+    test.picture().assert_matches("tests/golden/sokobomber-level.png");
 }
 
 fn with_file(bytes: impl AsRef<[u8]>, flags: &str) -> Ended {

@@ -1,4 +1,4 @@
-//! `twinframe info`, `view` and `offsets`, on images.
+//! `twinframe info`, `view`, `compare` and `offsets`, on images.
 
 use std::fs;
 use std::path::PathBuf;
@@ -15,6 +15,7 @@ pub fn tests() -> Vec<Trial> {
         info_gives_an_images_size_offsets_and_mask,
         view_places_a_sprite_by_its_offsets_and_recolours_it,
         view_shows_one_tile,
+        compare_counts_pixels_and_exits_as_diff_does,
         a_bad_image_is_named_with_its_cause,
         offsets_are_listed_and_set_and_all_else_is_kept,
         offsets_are_restored_from_a_file_or_a_folder,
@@ -180,4 +181,29 @@ fn a_failure_of_offsets_damages_no_file() {
             fs::read(&large).unwrap() == before && folder.path("").read_dir().unwrap().count() == 4
         );
     }
+}
+
+fn compare_counts_pixels_and_exits_as_diff_does() {
+    let folder = Folder::new();
+    for (name, dot) in [("a.png", 100), ("faint.png", 103), ("dot.png", 200)] {
+        let pixels = (0..25).flat_map(|n| [if n == 7 { dot } else { 100 }, 0, 0, 255]);
+        let picture = twinframe::Image::new([5, 5], Vec::from_iter(pixels)).unwrap();
+        picture.save_png(folder.path(name)).unwrap();
+    }
+    let compare = |words: &str| run(tool(&format!("compare {words}")).current_dir(folder.path("")));
+    assert!(compare("a.png faint.png --diff diff.png").succeeded().contains("match"));
+    assert!(!folder.path("diff.png").exists());
+    assert_eq!(compare("a.png faint.png --tolerance 2").code, Some(1));
+    assert_eq!(compare("a.png faint.png --tolerance 3 --json").json()["pixels"], 0);
+
+    let ended = compare("a.png dot.png --diff diff.png");
+    assert!(
+        ended.code == Some(1) && ended.output.contains("1 pixel differs, by 100 levels, at 2,1")
+    );
+    assert_eq!(rgb(&read_png(&folder.path("diff.png")), 2, 1), [255, 0, 0]);
+
+    compare("a.png nothing.png").failed(2, "nothing.png");
+    compare("a.png dot.png --diff ./dot.png").failed(2, "would replace");
+    compare("a.png dot.png --diff no/diff.png").failed(2, "diff.png");
+    assert_eq!(rgb(&read_png(&folder.path("dot.png")), 2, 1), [200, 0, 0]);
 }

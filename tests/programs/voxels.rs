@@ -1,10 +1,11 @@
 //! The world of blocks.
 
 use libtest_mimic::Trial;
+use twinframe::GameTest;
 
-use crate::game_loop::play_fixture;
 use crate::process::*;
 use crate::trials;
+use crate::voxels_example::{Voxels, app};
 
 pub fn tests() -> Vec<Trial> {
     trials![
@@ -14,35 +15,36 @@ pub fn tests() -> Vec<Trial> {
     ]
 }
 
-const SMALL: &str = "--size 320x200 --chunks 20";
+fn start(flags: &[&str]) -> GameTest<Voxels> {
+    app().test(
+        &[&["--validate", "--size", "320x200", "--chunks", "20"], flags].concat(),
+        Voxels::new,
+    )
+}
 
 fn churn_gives_the_same_picture_with_threads_and_without() {
     // Below the map of the pool, which shows whether a slow frame let the pool rest.
-    let picture = |flags| {
-        let whole = screenshot(&mut fixture("voxels", &format!("--headless {SMALL} {flags}")));
-        whole.bytes()[4 * 320 * 70..].to_vec()
-    };
-    let churned = picture("--frames 6 --churn 10");
-    assert!(churned == picture("--frames 6 --churn 10 --no-threads"));
-    assert!(churned != picture("--frames 6"));
+    let picture = |flags| start(flags).run(6).picture().bytes()[4 * 320 * 70..].to_vec();
+    let churned = picture(&["--churn", "10"]);
+    assert!(churned == picture(&["--churn", "10", "--no-threads"]));
+    assert!(churned != picture(&[]));
     run(&mut fixture("voxels", "--headless --chunks 0")).failed(2, "from 1 to");
 }
 
 fn digging_building_and_flying_replace_meshes() {
-    let pool = |script: &str| {
+    let replacements = |script| {
         // Looking down first, so that there is a block within reach.
-        let script = format!("0 down down\n20 up down\n{script}");
-        let flags = format!("{SMALL} --frames 26 --stats --json");
-        let pool = play_fixture("voxels", &flags, &script).json()["pool"].take();
-        let [live, peak, reserved, replacements] =
-            ["live_bytes", "peak_live_bytes", "reserved_bytes", "replacements"]
-                .map(|key| pool[key].as_u64().unwrap());
-        assert!(0 < live && live <= peak && live <= reserved, "{pool}");
-        replacements
+        let pool = start(&[]).play("0 down down\n20 up down").play(script).run(5).stats().pool;
+        let live = pool.live_bytes;
+        assert!(
+            0 < live && live <= pool.peak_live_bytes && live <= pool.reserved_bytes,
+            "{pool:?}"
+        );
+        pool.replacements
     };
-    assert_eq!(pool(""), 20);
-    for script in ["22 down q", "22 down e", "22 down x", "20 down control\n20 down d"] {
-        assert!(pool(script) > 20, "{script}");
+    assert_eq!(replacements(""), 20);
+    for script in ["1 down q", "1 down e", "1 down x", "0 down control\n0 down d"] {
+        assert!(replacements(script) > 20, "{script}");
     }
 }
 

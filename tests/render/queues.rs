@@ -62,7 +62,13 @@ impl Kit {
                 Transform::IDENTITY.stretched([if rng.bool() { 1.0 } else { -1.0 }, 1.0, 1.0]);
             let place = [3.0 * rng.f32() - 1.5, 3.0 * rng.f32() - 1.5, n as f32 / 10.0];
             let tint = [rng.f32(), rng.f32(), rng.f32(), 0.3];
-            (rng.usize(..3), rng.usize(..6), mirror.translated(place).tinted(tint), rng.f32())
+            // `rng.usize` would give another scene on 32 bits.
+            (
+                rng.u64(..3) as usize,
+                rng.u64(..6) as usize,
+                mirror.translated(place).tinted(tint),
+                rng.f32(),
+            )
         };
         (0..count).map(call).collect()
     }

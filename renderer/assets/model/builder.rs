@@ -13,7 +13,7 @@ use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
 use crate::renderer::data::{
     MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData,
 };
-use crate::renderer::error::limits;
+use crate::renderer::error::{Label, limits};
 use crate::renderer::math::{Sampler, Topology, Transform};
 
 /// A reader's result. The cause is given the file's name on its way out.
@@ -112,25 +112,33 @@ impl<'a> Builder<'a> {
                 return Err("a vertex's position is not a finite number".into());
             }
             self.boxes.push(positions().map(DVec3::from).fold(NOWHERE, grow));
-            self.model.meshes.push(MeshData::with_topology(topology, vertices, indices)?);
+            let mesh = MeshData::with_topology(topology, vertices, indices)?;
+            self.model.meshes.push(MeshData { label: self.label(""), ..mesh });
         }
         Ok(first..self.model.meshes.len())
     }
 
-    /// Returns its index. Equal ones are kept once.
-    pub fn material(&mut self, material: MaterialData) -> usize {
+    /// The model's file name, and then the name of something in it.
+    fn label(&self, name: impl Display) -> Label {
+        let file = self.path.file_name().unwrap_or_default().display();
+        Some(format!("{file}: {name:.200}").trim_end_matches(": ").into())
+    }
+
+    /// Returns its index. Equal ones are kept once, under the name of the first.
+    pub fn material(&mut self, material: MaterialData, name: &str) -> usize {
         let MaterialData { surface, textures, topology, unlit, blended, two_sided } = material;
         let key =
             (bytemuck::bytes_of(&surface).into(), textures, topology, [unlit, blended, two_sided]);
+        let label = self.label(name);
         *self.materials.entry(key).or_insert_with(|| {
-            self.model.materials.push(material);
+            self.model.materials.push((material, label));
             self.model.materials.len() - 1
         })
     }
 
     /// Returns its index.
-    pub fn texture(&mut self, texture: TextureData) -> usize {
-        self.model.textures.push(texture);
+    pub fn texture(&mut self, texture: TextureData, name: impl Display) -> usize {
+        self.model.textures.push(TextureData { label: self.label(name), ..texture });
         self.model.textures.len() - 1
     }
 

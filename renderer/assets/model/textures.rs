@@ -56,6 +56,8 @@ enum Identity<'a> {
 
 struct Picture<'a> {
     name: PathBuf,
+    /// What the model calls it, if not by its file.
+    label: Option<&'a str>,
     /// Its encoded bytes, unless it is a file of its own.
     embedded: Option<Cow<'a, [u8]>>,
     /// By its header, if that can be read.
@@ -88,6 +90,10 @@ impl<'a> Textures<'a> {
         self.add(Identity::Url(url), name.into(), Some(bytes.into()))
     }
 
+    pub fn set_label(&mut self, picture: PictureId, label: Option<&'a str>) {
+        self.pictures[picture.0].label = label.filter(|it| !it.is_empty());
+    }
+
     fn add(
         &mut self,
         identity: Identity<'a>,
@@ -101,7 +107,7 @@ impl<'a> Textures<'a> {
                     File::open(&name).ok().and_then(|it| size_in_header(&name, BufReader::new(it)))
                 }
             };
-            self.pictures.push(Picture { name, embedded, size, decoded: None });
+            self.pictures.push(Picture { name, label: None, embedded, size, decoded: None });
             PictureId(self.pictures.len() - 1)
         })
     }
@@ -149,7 +155,10 @@ impl<'a> Textures<'a> {
                 texels::with_opacity(color.as_ref(), &picture)?
             }
         };
-        let index = builder.texture(texture.mipmaps(request.mipmaps).sampler(request.sampler));
+        let Picture { name, label, .. } = &self.pictures[request.picture.0];
+        let name = label.map_or(name.file_name().unwrap_or_default().to_string_lossy(), Cow::from);
+        let index =
+            builder.texture(texture.mipmaps(request.mipmaps).sampler(request.sampler), name);
         self.made.insert(request.key(), index);
         Ok(index)
     }

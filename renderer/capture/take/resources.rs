@@ -106,7 +106,7 @@ impl<'a> CaptureWriter<'a> {
         let attributes =
             layout.attributes.iter().map(|it| (it.location, Named(it.format), it.offset as u32));
         number((&mut self.vertex_types, &mut self.contents.vertex_types), layout, || VertexType {
-            name: layout.name.into(),
+            name: layout.name().into(),
             stride: layout.stride as u32,
             attributes: attributes.collect(),
         })
@@ -218,6 +218,7 @@ impl<'a> CaptureWriter<'a> {
             pipeline,
             frustum_culling,
             bindings: Bindings { constants, textures },
+            ..
         } = &**source;
         let own = textures
             .iter()

@@ -12,6 +12,7 @@
 use std::collections::BTreeSet;
 
 use super::block::{Block, NONE};
+use crate::renderer::util::{Collection, Footprint};
 
 /// Holes this long are few, and are kept in a tree instead. So the lists' heads take 256 KiB at most.
 const LONG: u32 = 1 << 16;
@@ -19,7 +20,7 @@ const LONG: u32 = 1 << 16;
 #[derive(Debug, Default)]
 pub(super) struct FreeList {
     /// By length. It reaches as far as there has been need.
-    pub heads: Vec<u32>,
+    heads: Vec<u32>,
     bits: [Vec<u64>; 3],
     /// Lengths, with the blocks' numbers.
     long: BTreeSet<(u32, u32)>,
@@ -27,6 +28,10 @@ pub(super) struct FreeList {
 }
 
 impl FreeList {
+    pub fn footprint(&self) -> Footprint {
+        self.heads.footprint() + self.bits.iter().map(Vec::footprint).sum()
+    }
+
     /// The hole's number.
     pub fn best_fit(&self, length: u32) -> Option<u32> {
         let short = self.next_bit(length as usize).map(|length| self.heads[length]);

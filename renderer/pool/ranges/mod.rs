@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use self::block::{Block, NONE};
 use self::holes::FreeList;
-use crate::renderer::util::footprint;
+use crate::renderer::util::{footprint, reach};
 
 /// Shares out a buffer that starts empty and grows at its end. It only does the arithmetic, in
 /// units of your choosing.
@@ -51,7 +51,7 @@ pub struct RangeAllocator {
     used: u32,
     identity: u32,
 }
-footprint!(RangeAllocator: blocks, spare, holes.heads);
+footprint!(RangeAllocator: blocks, spare, holes);
 
 /// A range from a [`RangeAllocator`]. It cannot be copied, so it cannot be freed twice.
 #[derive(Debug, PartialEq, Eq)]
@@ -205,10 +205,7 @@ impl RangeAllocator {
         });
         self.point_back(after, number);
         let block = Block { start, length, before, after, alike: [NONE; 2], is_free: true };
-        match self.blocks.get_mut(number as usize) {
-            Some(place) => *place = block,
-            None => self.blocks.push(block),
-        }
+        *reach(&mut self.blocks, number, || block) = block;
         number
     }
 

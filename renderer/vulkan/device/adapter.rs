@@ -23,7 +23,8 @@ pub(crate) struct Adapter {
     pub properties: vk::PhysicalDeviceProperties,
     pub features: vk::PhysicalDeviceFeatures,
     pub memory: vk::PhysicalDeviceMemoryProperties,
-    pub extensions: Vec<vk::ExtensionProperties>,
+    pub is_portability_subset: bool,
+    pub(super) has_pipeline_libraries: bool,
     pub depth_format: vk::Format,
     /// How many entries the texture table may have. Without descriptor indexing it is 0.
     pub table_capacity: u32,
@@ -84,8 +85,11 @@ impl Adapter {
                 instance.enumerate_device_extension_properties(self.raw),
             )
         };
-        self.extensions = extensions.context("listing extensions")?;
-        let has_swapchain = offers(&self.extensions, ash::khr::swapchain::NAME);
+        let extensions = extensions.context("listing extensions")?;
+        let has_swapchain = offers(&extensions, ash::khr::swapchain::NAME);
+        self.is_portability_subset = offers(&extensions, ash::khr::portability_subset::NAME);
+        self.has_pipeline_libraries =
+            offers(&extensions, ash::ext::graphics_pipeline_library::NAME);
         for (family, properties) in (0..).zip(&families) {
             let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(self.raw, family)?);
             if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
@@ -230,7 +234,7 @@ impl Adapter {
     pub fn links_pipelines(&self) -> bool {
         let vk::PhysicalDeviceProperties { vendor_id, driver_version, .. } = self.properties;
         (vendor_id, driver_version) == (vk::VendorId::MESA.as_raw() as u32, 1)
-            && offers(&self.extensions, ash::ext::graphics_pipeline_library::NAME)
+            && self.has_pipeline_libraries
     }
 
     /// The most draws in one indirect command, or `None` if draws must be direct.

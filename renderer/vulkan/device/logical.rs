@@ -11,9 +11,9 @@ use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, Allocator, Allocat
 use gpu_allocator::{AllocationError, AllocationSizes};
 use parking_lot::Mutex;
 
-use super::{Adapter, ErrorContext, Instance, MemoryUsage, offers};
+use super::{Adapter, ErrorContext, Instance, MemoryUsage};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::util::Footprint;
+use crate::renderer::util::{Footprint, shared_bytes};
 
 pub(crate) struct Device {
     raw: ash::Device,
@@ -25,16 +25,31 @@ pub(crate) struct Device {
 
 struct Heap {
     allocator: Allocator,
-    footprint: Footprint,
-    peak_reserved: usize,
+    used: u64,
+    peak_reserved: u64,
+    /// How many allocations there are, and the most that there have been.
+    counts: [usize; 2],
     /// Whether the warning about full video memory has been given.
     has_spilled: bool,
 }
 
+// gpu-allocator keeps its types to itself. It has a table entry and an empty backtrace for each allocation.
+const CHUNK_BYTES: usize = 56 + 4 * size_of::<usize>();
+const BACKTRACE_BYTES: usize = shared_bytes::<std::backtrace::Backtrace>();
+/// Its records of the first two blocks, one that the CPU can map and one that it need not.
+const BLOCK_BYTES: usize = 128 * size_of::<usize>();
+
 impl Device {
+    /// Its main memory, apart from the driver's, with so many allocations now and at most.
+    pub fn footprint_with([count, most]: [usize; 2]) -> Footprint {
+        let fixed = shared_bytes::<Self>() + shared_bytes::<Instance>() + BLOCK_BYTES;
+        Footprint::of_hash_table(CHUNK_BYTES, count, most)
+            + Footprint::exactly(fixed + count * BACKTRACE_BYTES)
+    }
+
     pub fn new(instance: Arc<Instance>, adapter: Adapter, presents: bool) -> Result<Self> {
         let mut extensions = Vec::from_iter(presents.then_some(khr::swapchain::NAME.as_ptr()));
-        if offers(&adapter.extensions, khr::portability_subset::NAME) {
+        if adapter.is_portability_subset {
             extensions.push(khr::portability_subset::NAME.as_ptr());
         }
         if adapter.links_pipelines() {
@@ -80,7 +95,7 @@ impl Device {
         }
         // Shadow samplers are an optional part of the portability subset, which MoltenVK has.
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();
-        if offers(&adapter.extensions, khr::portability_subset::NAME) {
+        if adapter.is_portability_subset {
             let mut all = vk::PhysicalDeviceFeatures2::default().push_next(&mut subset);
             // SAFETY: the adapter is this instance's, and has the extension.
             unsafe { instance.get_physical_device_features2(adapter.raw, &mut all) };
@@ -106,12 +121,8 @@ impl Device {
             unsafe { raw.destroy_device(None) };
             allocation_error(error, "starting the allocator")
         })?;
-        let heap = Heap {
-            allocator,
-            footprint: Footprint::default(),
-            peak_reserved: 0,
-            has_spilled: false,
-        };
+        let heap =
+            Heap { allocator, used: 0, counts: [0; 2], peak_reserved: 0, has_spilled: false };
         let names =
             instance.has_debug_utils.then(|| ext::debug_utils::Device::new(&instance, &raw));
         Ok(Self { raw, heap: ManuallyDrop::new(Mutex::new(heap)), names, adapter, instance })
@@ -184,30 +195,35 @@ impl Device {
             tried_video |= is_video;
         }
         let allocation = outcome?;
-        heap.footprint.used += allocation.size() as usize;
-        heap.footprint.reserved = heap.allocator.capacity() as usize;
-        heap.peak_reserved = heap.peak_reserved.max(heap.footprint.reserved);
+        heap.used += allocation.size();
+        heap.peak_reserved = heap.peak_reserved.max(heap.allocator.capacity());
+        heap.counts = [heap.counts[0] + 1, heap.counts[1].max(heap.counts[0] + 1)];
         Ok(allocation)
     }
 
     pub fn free(&self, allocation: Allocation) {
         let heap = &mut *self.heap.lock();
-        heap.footprint.used -= allocation.size() as usize;
+        (heap.used, heap.counts[0]) = (heap.used - allocation.size(), heap.counts[0] - 1);
         if let Err(error) = heap.allocator.free(allocation) {
             log::error!("could not free GPU memory: {error}");
         }
-        heap.footprint.reserved = heap.allocator.capacity() as usize;
     }
 
     /// GPU memory now, and the most that was ever reserved.
-    pub fn footprint(&self) -> (Footprint, usize) {
+    pub fn gpu_footprint(&self) -> (Footprint, usize) {
         let heap = self.heap.lock();
-        (heap.footprint, heap.peak_reserved)
+        let [used, reserved, peak] = [heap.used, heap.allocator.capacity(), heap.peak_reserved]
+            .map(|it| it.try_into().unwrap_or(usize::MAX));
+        (Footprint { used, reserved }, peak)
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        Self::footprint_with(self.heap.lock().counts)
     }
 
     /// The allocator's own count of bytes in use. It is slow.
-    pub fn allocated_bytes(&self) -> usize {
-        self.heap.lock().allocator.generate_report().total_allocated_bytes as usize
+    pub fn allocated_bytes(&self) -> u64 {
+        self.heap.lock().allocator.generate_report().total_allocated_bytes
     }
 }
 

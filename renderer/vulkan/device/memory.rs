@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::{Device, ErrorContext, MemoryUsage, Owned};
-use crate::renderer::error::Result;
+use crate::renderer::error::{Error, Result};
 
 pub(crate) struct Memory {
     pub allocation: Allocation,
@@ -23,7 +23,7 @@ impl Memory {
         action: &'static str,
     ) -> Result<Self> {
         let wanted = AllocationCreateDesc {
-            name: action,
+            name: "",
             requirements,
             // The device picks the memory type.
             location: MemoryLocation::Unknown,
@@ -89,6 +89,8 @@ impl Buffer {
         home: impl FnOnce(vk::Buffer) -> (MemoryUsage, AllocationScheme),
         action: &'static str,
     ) -> Result<Self> {
+        // No slice could hold it, with 32 bits.
+        isize::try_from(size).map_err(|_| Error::out_of_memory(action))?;
         let info = vk::BufferCreateInfo::default().size(size as u64).usage(usage);
         // SAFETY: the buffer is bound once, to memory that was allocated for its requirements.
         unsafe {

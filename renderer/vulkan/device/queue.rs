@@ -11,6 +11,7 @@ use super::{Device, ErrorContext, Owned};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Kind, Timeline};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
+use crate::renderer::util::footprint;
 
 /// A GPU that is busy for longer than this is taken to be stuck.
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -77,6 +78,7 @@ impl Commands {
         &self.pool.device
     }
 }
+footprint!(Queue: running, idle);
 
 impl Queue {
     pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Self {

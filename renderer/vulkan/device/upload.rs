@@ -10,6 +10,7 @@ use super::{Buffer, Commands, DST_LAYOUT, Device, ImageRef, InFlight, MemoryUsag
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::Timeline;
 use crate::renderer::math::Region;
+use crate::renderer::util::footprint;
 
 const SEGMENTS: usize = 4;
 const SEGMENT_BYTES: usize = 1 << 20;
@@ -31,6 +32,7 @@ pub(crate) struct Uploader {
     recording: Option<Commands>,
     pub device: Arc<Device>,
 }
+footprint!(Uploader: queue, retired.0, device);
 
 impl Uploader {
     pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Result<Self> {

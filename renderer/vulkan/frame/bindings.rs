@@ -35,7 +35,7 @@ pub(crate) struct Binder {
     pub fault: Option<Error>,
     device: Arc<Device>,
 }
-footprint!(Binder: batches, constants, sets);
+footprint!(Binder: batches, sprite_batches, constants, placed, sets);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound {

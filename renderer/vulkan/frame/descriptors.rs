@@ -35,7 +35,7 @@ pub(crate) struct TextureSets {
     /// In the last of those.
     room: u32,
 }
-footprint!(TextureSets: written);
+footprint!(TextureSets: written, free, pools);
 
 impl TextureSets {
     /// The GPU must have finished the frame that this one takes the place of.

@@ -65,8 +65,10 @@ impl Instances {
             bytemuck::cast_slice(&draws.bases),
             bytemuck::cast_slice(&draws.effects.slots),
         ];
-        let bytes =
-            [arrays.iter().map(|it| it.len()).sum(), order.len() * size_of::<GpuInstance>()];
+        let bytes = [
+            arrays.iter().map(|it| it.len()).sum(),
+            order.len().saturating_mul(size_of::<GpuInstance>()),
+        ];
         let limits = &device.adapter.properties.limits;
         let suits_gpu = order.len() >= GPU_GATHER_FROM.max(draws.len() / DRAWS_PER_INSTANCE)
             && order.len().div_ceil(GROUP_SIZE) <= limits.max_compute_work_group_count[0] as usize

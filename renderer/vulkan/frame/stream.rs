@@ -10,6 +10,9 @@ use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage};
 /// What each starts at.
 pub(crate) const MIN_STREAM_BYTES: usize = 4096;
 
+/// One that grows takes more than it needs, by one part in this many.
+pub(crate) const STREAM_SLACK: usize = 4;
+
 const ACTION: &str = "making room for a frame's draws";
 
 pub(crate) struct Stream {
@@ -37,7 +40,13 @@ impl Stream {
     pub fn reserve(&mut self, device: &Arc<Device>, bytes: usize) -> Result<bool> {
         let grows = bytes > self.buffer.size();
         if grows {
-            self.buffer = Buffer::new(device, bytes + bytes / 4, self.usage, self.memory, ACTION)?;
+            self.buffer = Buffer::new(
+                device,
+                bytes.saturating_add(bytes / STREAM_SLACK),
+                self.usage,
+                self.memory,
+                ACTION,
+            )?;
         }
         Ok(grows)
     }

@@ -5,6 +5,7 @@ use ash::vk::{self, ImageUsageFlags as Usage};
 
 use crate::renderer::error::Result;
 use crate::renderer::plan::{ImageId, ImageUse, TransientImage};
+use crate::renderer::util::{footprint, least_room};
 use crate::renderer::vulkan::device::{Image, ImageSpec, Uploader};
 
 /// An image that this many frames have not used is destroyed.
@@ -18,8 +19,11 @@ pub(crate) struct TransientImages {
     images: Vec<(TransientImage, Image, u64)>,
     frame: u64,
 }
+footprint!(TransientImages: images);
 
 impl TransientImages {
+    pub const LEAST_BYTES: usize = least_room::<(TransientImage, Image, u64)>();
+
     /// Makes those that a frame uses. Colour has the window's `format`.
     pub fn provide(
         &mut self,

@@ -11,8 +11,10 @@ use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, TextureBinding};
 use crate::renderer::resources::{BySlot, EffectSource};
-use crate::renderer::util::footprint;
+use crate::renderer::util::{Footprint, footprint, reach};
 use crate::renderer::vulkan::device::Uploader;
+
+pub(crate) const LEASE_BYTES: usize = size_of::<Option<Lease>>();
 
 pub(crate) struct Effects {
     pub records: Vec<EffectRecord>,
@@ -24,10 +26,12 @@ pub(crate) struct Effects {
     /// Effects that bind the same textures and no constants share their bindings, and so their batches. This has the
     /// number of those, and how many effects have them.
     shared: FxHashMap<Box<[TextureBinding]>, (NonZeroU32, usize)>,
+    /// What those two point to.
+    binding_bytes: Footprint,
     pub materials: MaterialTable,
     pub pipelines: Pipelines,
 }
-footprint!(Effects: records, leases.0, bindings, shared, materials, pipelines);
+footprint!(Effects: records, leases.0, bindings, shared, binding_bytes, materials, pipelines);
 
 /// How an effect gets its textures.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,8 +45,9 @@ pub(crate) enum TextureAccess {
 
 impl Effects {
     pub fn new(pipelines: Pipelines) -> Self {
-        let (records, leases, version, bindings, shared, materials) = Default::default();
-        Self { records, leases, version, bindings, shared, materials, pipelines }
+        let (records, leases, version, bindings, shared, binding_bytes, materials) =
+            Default::default();
+        Self { records, leases, version, bindings, shared, binding_bytes, materials, pipelines }
     }
 
     /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
@@ -54,8 +59,8 @@ impl Effects {
         (formats, access): (Formats, TextureAccess),
         uploader: &mut Uploader,
     ) -> Result<()> {
-        self.records.resize(self.records.len().max(slot as usize + 1), EffectRecord::default());
-        let EffectSource { label, pipeline: data, frustum_culling, bindings } = source;
+        reach(&mut self.records, slot, EffectRecord::default);
+        let EffectSource { label, pipeline: data, frustum_culling, bindings, .. } = source;
         let (old, phase) = (self.records[slot as usize], data.phase());
         self.version += 1;
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
@@ -120,6 +125,8 @@ impl Effects {
     ) -> Option<NonZeroU32> {
         let mut add = || {
             let bindings = Bindings { constants: constants.into(), textures: textures.into() };
+            self.binding_bytes =
+                Footprint::exactly(self.binding_bytes.used + heap_bytes(&bindings));
             NonZeroU32::MIN.saturating_add(self.bindings.insert(bindings) as u32)
         };
         match (constants, textures) {
@@ -167,6 +174,12 @@ impl Effects {
             Some(_) => _ = self.shared.remove(textures),
             None => {}
         }
-        self.bindings.remove(Bindings::index(number));
+        let removed = self.bindings.remove(Bindings::index(number));
+        self.binding_bytes = Footprint::exactly(self.binding_bytes.used - heap_bytes(&removed));
     }
+}
+
+/// Those with no constants have their textures a second time, as a key.
+fn heap_bytes(Bindings { constants, textures }: &Bindings) -> usize {
+    constants.len() + size_of_val(&**textures) * (1 + usize::from(constants.is_empty()))
 }

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::StaleRows;
 use crate::renderer::data::{MAPS, MaterialConstants};
-use crate::renderer::util::footprint;
+use crate::renderer::util::{footprint, reach};
 
 /// `Material` in `material.vert`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -28,8 +28,7 @@ footprint!(MaterialTable: rows, stale);
 
 impl MaterialTable {
     pub fn set(&mut self, slot: u32, constants: &[u8], entries: [u16; MAPS]) {
-        self.rows.resize(self.rows.len().max(slot as usize + 1), MaterialRow::zeroed());
-        self.rows[slot as usize].entries = entries;
+        reach(&mut self.rows, slot, MaterialRow::zeroed).entries = entries;
         self.set_constants(slot, constants);
     }
 

@@ -32,7 +32,7 @@ pub(crate) struct GpuResources {
     sprite_entries: Vec<Option<[u16; 2]>>,
     pub effects: Effects,
 }
-footprint!(GpuResources: pool, textures.0, texture_table, sprite_entries, effects);
+footprint!(GpuResources: pool, frozen.0, textures.0, texture_table, sprite_entries, effects);
 
 impl GpuResources {
     pub fn new(pool: PoolSettings, pipelines: Pipelines) -> Self {

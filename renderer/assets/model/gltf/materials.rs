@@ -170,14 +170,16 @@ fn picture<'a>(
 ) -> Read<PictureId> {
     let source = document.root.get(index).ok_or("it has no PNG or JPEG image")?;
     let name = format!("image {index}");
-    Ok(match (&source.uri, source.buffer_view) {
+    let picture = match (&source.uri, source.buffer_view) {
         (Some(uri), _) => match locate(uri, Content::Parsed, builder)? {
             Source::File(path) => textures.file(path),
             Source::Embedded(bytes) => textures.url(name, uri, bytes),
         },
         (None, Some(view)) => textures.slice(name, document.view(view)?.0),
         (None, None) => return Err(format!("{name} has no data").into()),
-    })
+    };
+    textures.set_label(picture, source.name.as_deref());
+    Ok(picture)
 }
 
 /// A sampler's state, and whether it uses mipmaps.

@@ -110,7 +110,12 @@ fn read_mesh(
         };
         let topology = primitive.topology;
         let unlit = material.unlit || topology != Topology::Triangles && !primitive.has_normals();
-        let material = builder.material(MaterialData { topology, unlit, ..material });
+        let name = source.material.map(|index| {
+            let name = document.root.get(index).and_then(|it| it.name.clone());
+            name.filter(|it| !it.is_empty()).unwrap_or_else(|| format!("material {index}"))
+        });
+        let material = builder
+            .material(MaterialData { topology, unlit, ..material }, &name.unwrap_or_default());
         let meshes = builder.mesh(topology, &primitive.corners, |n| primitive.vertex(n))?;
         draws.push((meshes, material));
     }

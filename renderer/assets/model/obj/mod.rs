@@ -43,7 +43,10 @@ pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
             ModelVertex { color, ..ModelVertex::new(position, normal, [uv.x, 1.0 - uv.y]) }
         };
         let (topology, unlit) = (state.topology, state.topology != Topology::Triangles);
-        let material = builder.material(MaterialData { topology, unlit, ..material });
+        let material = builder.material(
+            MaterialData { topology, unlit, ..material },
+            state.material.as_deref().unwrap_or(""),
+        );
         let meshes = builder.mesh(topology, corners, vertex)?;
         builder.add_instance(
             &state.name,

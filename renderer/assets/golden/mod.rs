@@ -1,0 +1,6 @@
+//! Comparing pictures, and golden images.
+
+mod assertion;
+mod difference;
+
+pub use difference::*;
