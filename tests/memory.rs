@@ -292,6 +292,9 @@ fn the_budget_predicts_the_memory_of_a_frame() {
     };
     let reported = after.cpu_memory.reserved_bytes - before.cpu_memory.reserved_bytes;
     assert_within_5_percent("a draw in main memory", predicted("cpu"), heap_after - heap_before);
+    if cfg!(target_pointer_width = "64") {
+        assert!((heap_after - heap_before).abs_diff(predicted("cpu")) < 4096);
+    }
     assert!((heap_after - heap_before).abs_diff(reported) < 4096);
     let gpu = after.gpu_memory.used_bytes - before.gpu_memory.used_bytes;
     assert_within_5_percent("a draw on the GPU", predicted("gpu"), gpu);
@@ -302,11 +305,12 @@ fn an_event_costs_what_the_report_says() {
     let _event = crossbeam_channel::bounded::<twinframe::Snapshot>(2);
     let allocated = region.change().bytes_allocated;
     let events = &budget("name", "events")[0];
-    assert_within_5_percent(
-        "events",
-        number(&events["fixed_bytes"]),
-        number(&events["count"]) * allocated,
-    );
+    let [reported, counted] =
+        [number(&events["fixed_bytes"]), number(&events["count"]) * allocated];
+    assert_within_5_percent("events", reported, counted);
+    if cfg!(target_pointer_width = "64") {
+        assert_eq!(reported, counted);
+    }
 }
 
 #[cfg(feature = "capture")]
