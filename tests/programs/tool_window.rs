@@ -71,6 +71,7 @@ fn on_demand_there_are_frames_only_after_a_change() {
     display.xdotool(&format!(
         "windowunmap --sync {window} windowmap --sync {window} windowfocus --sync {window}"
     ));
+    display.catch_up(window);
     assert_fills(&display, window, Size::new(220, 110));
 
     // A timer and another thread each ask for a frame two seconds after their key.

@@ -36,10 +36,41 @@ impl Display {
     }
 
     /// Starts a validated game, and gives its window the focus.
-    pub fn open(&self, command: &mut Command) -> (Running, u32) {
+    pub fn start(&self, command: &mut Command) -> (Running, u32) {
         let game = Running::start(command.env("DISPLAY", &self.name).arg("--validate"));
         let window = self.focus(&format!("--pid {}", game.id()));
         (game, window)
+    }
+
+    /// The same, and waits until it is ready for keys.
+    pub fn open(&self, command: &mut Command) -> (Running, u32) {
+        let (game, window) = self.start(command);
+        self.catch_up(window);
+        (game, window)
+    }
+
+    /// Waits until the program has read every event so far, or its window has gone. A key that is down when it
+    /// learns of the focus counts as held and not as pressed, so none may be sent before that.
+    pub fn catch_up(&self, window: u32) {
+        let (x, ping) = (&self.connection, self.atom("_NET_WM_PING"));
+        // The answer goes to the root window.
+        let listen = xproto::ChangeWindowAttributesAux::new();
+        let listen = listen.event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+        x.change_window_attributes(x.setup().roots[0].root, &listen).unwrap();
+        let data = [ping, x11rb::CURRENT_TIME, window, 0, 0];
+        let message = xproto::ClientMessageEvent::new(32, window, self.atom("WM_PROTOCOLS"), data);
+        x.send_event(false, window, EventMask::NO_EVENT, message).unwrap().ignore_error();
+        eventually("the answer to a ping", || {
+            let is_gone = x.get_geometry(window).unwrap().reply().is_err();
+            let mut events = std::iter::from_fn(|| x.poll_for_event().unwrap());
+            let is_answer =
+                |it| matches!(it, Event::ClientMessage(it) if it.data.as_data32() == data);
+            (is_gone || events.any(is_answer)).then_some(())
+        });
+    }
+
+    fn atom(&self, name: &str) -> u32 {
+        self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
     }
 
     /// Waits for the window that xdotool finds with these flags, and gives it the focus.
@@ -77,8 +108,7 @@ impl Display {
     /// Does a file manager's part of XDND.
     pub fn drop_on(&self, window: u32, addresses: &str) {
         let x = &self.connection;
-        let atom =
-            |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+        let atom = |name: &str| self.atom(name);
         let (source, root, class) =
             (x.generate_id().unwrap(), x.setup().roots[0].root, xproto::WindowClass::INPUT_ONLY);
         x.create_window(0, source, root, 0, 0, 1, 1, 0, class, 0, &<_>::default()).unwrap();

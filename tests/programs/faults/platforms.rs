@@ -271,7 +271,7 @@ fn a_game_is_told_of_a_recovery_and_its_window_goes_on() {
 fn a_frame_of_another_size_is_drawn_at_its_own_and_fills_the_window() {
     let display = Display::new();
     for platform in ["counting", "no-srgb"] {
-        let (game, window) = display.open(fixture("unresized", "").env(VARIABLE, platform));
+        let (game, window) = display.start(fixture("unresized", "").env(VARIABLE, platform));
         let images = game.lines().take_while(|line| line != "20 frames").count();
         // The picture, its depth, the picture stretched, and the texel that stands in for a missing texture.
         assert_eq!(images, if platform == "counting" { 4 } else { 0 });
