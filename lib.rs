@@ -54,17 +54,19 @@ pub use renderer::vulkan::intercept_vulkan;
 pub use renderer::{
     assets::read_bytes,
     data::{
-        Attribute, Blend, ColorVertex, Compare, Config, Constants, GpuInfo, Image, Light, MeshData,
-        MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse, Remap, SpriteData,
-        TextureData, TextureFormat, Vertex, VertexFormat,
+        Attribute, Blend, BlendEquation, BlendFactor, BufferData, ColorMask, ColorVertex, Compare,
+        Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport, GpuInfo, Image,
+        Light, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse,
+        Remap, SpriteData, Stencil, StencilOp, TextureData, TextureFormat, TextureKind, Vertex,
+        VertexFormat, VertexLayout,
     },
     error::{
-        DrawError, EffectError, Error, InterfaceError, Result, ShaderError, SpriteError,
-        TextureError, limits, printable,
+        BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
+        SpriteError, TextureError, limits, printable,
     },
     frame::{
-        DrawQueue, Frame, ListId, Readback, Snapshot, SnapshotSprite, SnapshotView, Span, Sprite,
-        SpriteDraw, Timeline, View,
+        DrawCall, DrawQueue, Frame, ListId, PassTime, Readback, Snapshot, SnapshotSprite,
+        SnapshotView, Span, Sprite, SpriteDraw, Timeline, View,
     },
     math::{
         Camera, Camera2d, Color, Filter, Matrix, Rect, Region, Sampler, Size, Topology, Transform,
@@ -74,11 +76,11 @@ pub use renderer::{
     records::Instance,
     report::{MemoryUse, SizeofReport, Stats, ThreadTime},
     resources::{
-        Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model, ModelPart,
-        Resources, Texture,
+        Buffer, Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model,
+        ModelPart, Resources, Texture,
     },
     shader::Shader,
-    thread::{Recovery, Renderer, sizeof_report},
+    thread::{Recovery, Renderer, WindowTarget, sizeof_report},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
     util::TypeLayout,
 };
@@ -95,11 +97,12 @@ pub mod prelude {
     #[cfg(feature = "text")]
     pub use crate::{Align, Font};
     pub use crate::{
-        Animation, Attribute, Blend, Camera, Camera2d, Canvas, Color, ColorVertex, Config,
-        DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue, Grid, Image, Light, Material,
-        Mesh, MeshData, Model, ModelData, ModelVertex, Palette, Rect, Region, Remap, Renderer,
-        Resources, Sampler, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData,
-        TextureFormat, Topology, Transform, Vertex, VertexFormat, View, Wrap,
+        Animation, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas, Color,
+        ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue,
+        Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex, Palette, Rect,
+        Region, Remap, Renderer, Resources, Sampler, Shader, Sheet, Size, Sprite, SpriteDraw,
+        Texture, TextureData, TextureFormat, TextureKind, Topology, Transform, Vertex,
+        VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};

@@ -1,10 +1,10 @@
-// What Twinframe gives a shader. Include it from vertex and fragment shaders alike.
+// What Twinframe gives a shader. Include it from vertex, fragment and compute shaders alike.
 // Use the names that start with `tf_`, `Tf` and `TF_`. Those that end in `_` are the renderer's own.
 #ifndef TWINFRAME_GLSL
 #define TWINFRAME_GLSL
 
 // Lets the renderer refuse a shader that was compiled against a newer interface than its own.
-layout(constant_id = 1000) const uint TF_INTERFACE_VERSION = 1;
+layout(constant_id = 1000) const uint TF_INTERFACE_VERSION = 2;
 // Whether the effect draws points, and whether it blends. A branch on these costs nothing.
 layout(constant_id = 1001) const bool TF_DRAWS_POINTS = false;
 layout(constant_id = 1002) const bool TF_BLENDS = false;
@@ -13,6 +13,14 @@ layout(constant_id = 1002) const bool TF_BLENDS = false;
 #define TF_CONSTANTS layout(set = 0, binding = 2, std140) uniform
 // Its textures, slots 0 to 15:  TF_TEXTURE(0) sampler2D ripples;
 #define TF_TEXTURE(slot) layout(set = 1, binding = slot) uniform
+// Its storage images, 0 to 7:   TF_IMAGE(0, rgba8) writeonly image2D picture;
+#define TF_IMAGE(number, format) layout(set = 1, binding = 16 + number, format) uniform
+// Its buffers, 0 to 7:          TF_BUFFER(0) readonly buffer Stars { vec4 stars[]; };
+#define TF_BUFFER(number) layout(set = 1, binding = 24 + number, std430)
+// The same for what belongs to the view. Its textures and its buffers are each numbered 0 to 3.
+#define TF_VIEW_CONSTANTS layout(set = 0, binding = 5, std140) uniform
+#define TF_VIEW_TEXTURE(number) layout(set = 1, binding = 32 + number) uniform
+#define TF_VIEW_BUFFER(number) layout(set = 1, binding = 36 + number, std430)
 // A draw's own values, 0 to 3:  TF_PER_DRAW(0) vec2 wind;
 #define TF_PER_DRAW(number) layout(location = 8 + number) in
 
@@ -23,7 +31,12 @@ layout(set = 0, binding = 0, std140) uniform FrameConstants {
     float system_seconds;
     float simulation_seconds;
     vec2 viewport_size;
+    float far_depth; // 1, or 0 where depth is reversed
 } tf_frame;
+
+// The commands of indirect draws, with no indices and with them.
+struct TfDrawIndirect { uint vertex_count, instance_count, first_vertex, first_instance; };
+struct TfDrawIndexedIndirect { uint index_count, instance_count, first_index; int base_vertex; uint first_instance; };
 
 // Colours are typed in sRGB. Shaders compute, and write their output, in linear light.
 vec4 tf_srgb_to_linear(vec4 color) {

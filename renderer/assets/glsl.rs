@@ -15,7 +15,7 @@ const INCLUDE_NAME: &str = "twinframe.glsl";
 const MAX_INCLUDE_DEPTH: usize = 32;
 
 impl Shader {
-    /// Compiles GLSL. `name` ends in `.vert` or `.frag`, and errors give it with their line.
+    /// Compiles GLSL. `name` ends in `.vert`, `.frag` or `.comp`, and errors give it with their line.
     ///
     /// `#include "twinframe.glsl"` always works. Other files are found beside `name`, in any
     /// letter case and with either kind of slash.
@@ -37,11 +37,12 @@ pub(super) fn compile_unless_spirv(
     compile(name, path, &text::decode(&bytes), files)
 }
 
-/// From `.vert` or `.frag`, which may be followed by `.glsl`.
+/// From `.vert`, `.frag` or `.comp`, which may be followed by `.glsl`.
 fn stage(name: &str) -> Option<ShaderKind> {
     match name.to_lowercase().trim_end_matches(".glsl").rsplit_once('.')?.1 {
         "vert" => Some(ShaderKind::Vertex),
         "frag" => Some(ShaderKind::Fragment),
+        "comp" => Some(ShaderKind::Compute),
         _ => None,
     }
 }

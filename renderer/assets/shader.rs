@@ -8,7 +8,7 @@ use crate::renderer::shader::Shader;
 
 impl Shader {
     /// Reads a SPIR-V file. With the feature `glsl`, it also compiles GLSL from a file whose name
-    /// ends in `.vert` or `.frag`.
+    /// ends in `.vert`, `.frag` or `.comp`.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::load_with_includes(&path.display().to_string(), path, &mut Vec::new())

@@ -36,6 +36,7 @@ impl Capture {
             Shader shaders |it| Some(it.name.clone());
             Table tables |_| None;
             Texture textures |it| it.label.clone();
+            Buffer buffers |it| it.label.clone();
             Mesh meshes |it| it.label.clone();
             Effect effects |it| it.label.clone();
             SpriteMaterial materials |_| None;
@@ -56,6 +57,7 @@ impl Capture {
             diff.fields(&format!("{name}, frozen queues"), &old.frozen, &new.frozen);
             diff.fields(&format!("{name}, runs"), &old.runs, &new.runs);
             diff.fields(&format!("{name}, lists"), &old.lists, &new.lists);
+            diff.fields(&format!("{name}, dispatches and copies"), &old.passes, &new.passes);
             diff.items(&name, [&old.items, &new.items], [&lines[0][number], &lines[1][number]]);
         }
         if views[0] != views[1] {
@@ -126,7 +128,9 @@ fn unpaired(count: usize, partners: &[Option<usize>]) -> impl Iterator<Item = us
 
 impl Diff {
     fn name(&self, list: List, number: u32) -> String {
-        self.names[&list][number as usize].clone()
+        // A part of a texture names its whole before that list has been renumbered.
+        let known = self.names.get(&list).and_then(|it| it.get(number as usize));
+        known.cloned().unwrap_or_else(|| format!("#{number}"))
     }
 
     /// Pairs things by their contents, and then by their labels. Returns `b`'s new numbers.
@@ -297,6 +301,7 @@ impl Diff {
                 "vertex_shader" | "fragment_shader" => List::Shader,
                 "palette" | "remap" => List::Table,
                 "texture" | "mask" | "target" | "depth_target" => List::Texture,
+                "buffer" => List::Buffer,
                 "mesh" => List::Mesh,
                 "effect" => List::Effect,
                 "material" => List::SpriteMaterial,
@@ -318,9 +323,10 @@ fn compare(path: &str, [a, b]: [&Value; 2], changes: &mut Vec<String>) {
         _ if a == b => {}
         (Value::Object(a), Value::Object(b)) => {
             let dot = if path.is_empty() { "" } else { "." };
-            a.iter()
-                .zip(b.values())
-                .for_each(|((key, a), b)| compare(&format!("{path}{dot}{key}"), [a, b], changes));
+            for key in a.keys().chain(b.keys().filter(|&it| !a.contains_key(it))) {
+                let both = [a, b].map(|it| it.get(key).unwrap_or(&Value::Null));
+                compare(&format!("{path}{dot}{key}"), both, changes);
+            }
         }
         // A colour or a point is best read whole.
         (Value::Array(a), Value::Array(b))

@@ -14,7 +14,7 @@ use crate::renderer::error::Result;
 use crate::renderer::frame::{Objects, Snapshot};
 use crate::renderer::math::{Color, Region, Size};
 use crate::renderer::resources::{ChangeLog, Resources};
-use crate::renderer::vulkan::{Backend, Host, Item, ProbePass, ProbeTest, Prober};
+use crate::renderer::vulkan::{Backend, Host, Ignores, Item, ProbePass, ProbeTest, Prober};
 
 /// An item's number must fit three bytes of a pixel.
 const MAX_ITEMS: usize = (1 << 24) - 1;
@@ -63,11 +63,12 @@ impl Capture {
         let mut found = Vec::new();
         self.with_history(config, |history, views| {
             let targets = &history.snapshot.views[views[0]].targets;
-            if targets.is_window() || targets.color.as_ref().is_some_and(|it| it.size() == size) {
+            if targets.is_window() || targets.colors[0].as_ref().is_some_and(|it| it.size() == size)
+            {
                 history.narrow(views, Some(Region::new(x as i32, y as i32, 1, 1)));
                 let (order, shown) = history.shown(views)?;
-                let behind =
-                    history.hits(views, ProbeTest::Colors, false, &|it| !shown.contains(&it))?;
+                let behind = history
+                    .hits(views, (ProbeTest::Colors, Ignores::Depth), &|it| !shown.contains(&it))?;
                 let of = |set: &FxHashSet<Item>| {
                     Vec::from_iter(order.iter().rev().copied().filter(|it| set.contains(it)))
                 };
@@ -91,14 +92,16 @@ impl Capture {
             let (order, shown) = history.shown(views)?;
             let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
             // Each asks for less than the one before. What it lets through says what stopped the item.
-            for (test, shows_backs, cause) in [
-                (ProbeTest::Colors, false, HiddenReason::Behind),
-                (ProbeTest::Exists, false, HiddenReason::Transparent),
-                (ProbeTest::Exists, true, HiddenReason::FacingAway),
+            let has_stencil = self.0.effects.iter().any(|it| it.state.stencil.is_some());
+            for (test, ignores, cause) in [
+                (ProbeTest::Colors, Ignores::Depth, HiddenReason::Behind),
+                (ProbeTest::Colors, Ignores::Stencil, HiddenReason::Stencil),
+                (ProbeTest::Exists, Ignores::Stencil, HiddenReason::Transparent),
+                (ProbeTest::Exists, Ignores::Facing, HiddenReason::FacingAway),
             ] {
-                if causes.len() < order.len() {
+                if causes.len() < order.len() && (has_stencil || cause != HiddenReason::Stencil) {
                     let hits =
-                        history.hits(views, test, shows_backs, &|it| !causes.contains_key(&it))?;
+                        history.hits(views, (test, ignores), &|it| !causes.contains_key(&it))?;
                     causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
                 }
             }
@@ -135,8 +138,8 @@ impl Capture {
     ) -> Result<()> {
         let host = Host::new(None, &config.clone().samples(1))?;
         let mut backend = Backend::new(&host)?;
-        self.size().check(backend.max_texture_size())?;
-        let (resources, changes) = Resources::new(backend.max_texture_size());
+        self.size().check(backend.gpu().max_texture_size)?;
+        let (resources, changes) = Resources::new(backend.gpu().clone());
         let mut replay = Replay::with_samples(&resources, self, false)?;
         let mut snapshot = snapshot_of(&mut replay, &resources)?;
         if snapshot.counts().0 + snapshot.counts().1 > MAX_ITEMS {
@@ -152,7 +155,10 @@ impl Capture {
         let prober = Prober::new(backend, &mut snapshot)?;
         let mut history =
             PixelHistory { contents: &self.0, starts: &replay.starts, prober, snapshot };
-        for pass in order.chunk_by(|&a, &b| views[a].targets == views[b].targets) {
+        let mut done = 0;
+        for pass in order.chunk_by(|&a, &b| views[a].joins(&views[b])) {
+            let due = history.snapshot.passes_before(&views[pass[0]]);
+            history.prober.run_passes(&history.snapshot, std::mem::replace(&mut done, due)..due)?;
             if pass.iter().any(|&view| history.stored_view(view).is_some()) {
                 ask(&mut history, pass)?;
                 pass.iter().for_each(|&view| history.snapshot.views[view] = views[view].clone());
@@ -187,24 +193,18 @@ impl<'a> PixelHistory<'a> {
     /// Readies a pass for sweeps, of one pixel or of all.
     fn narrow(&mut self, views: &[usize], pixel: Option<Region>) {
         for &number in views {
+            let clears = self.snapshot.clear_value(&self.snapshot.views[number], 0).is_some();
             let view = &mut self.snapshot.views[number];
             view.scissor = view.scissor.into_iter().chain(pixel).reduce(Region::intersection);
-            let has_color = view.targets.has_color();
-            view.background = view.background.filter(|_| has_color).and(Some(Color::TRANSPARENT));
+            view.has_clear_values = false;
+            view.background = (clears && view.targets.has_color()).then_some(Color::TRANSPARENT);
         }
     }
 
     /// The items that are drawn, in order, and those that leave something in the picture.
     fn shown(&mut self, views: &[usize]) -> Result<(Vec<Item>, FxHashSet<Item>)> {
         let (test, asks) = (ProbeTest::Survives, &|_| false);
-        let sweep = ProbePass {
-            views,
-            test,
-            tests_depth: true,
-            shows_backs: false,
-            last_opaque: &[],
-            asks,
-        };
+        let sweep = ProbePass { views, test, ignores: Ignores::Nothing, last_opaque: &[], asks };
         let result = self.prober.probe(&self.snapshot, sweep)?;
         let (order, mut last_opaque) =
             (Vec::from_iter(result.items.iter().map(|it| it.0)), result.last_opaque);
@@ -239,16 +239,14 @@ impl<'a> PixelHistory<'a> {
         Ok((order, shown))
     }
 
-    /// Those that are asked about, and have a fragment that meets the demand with no depth test.
+    /// Those that are asked about, and have a fragment that meets the demand without some tests.
     fn hits(
         &mut self,
         views: &[usize],
-        test: ProbeTest,
-        shows_backs: bool,
+        (test, ignores): (ProbeTest, Ignores),
         asks: &dyn Fn(Item) -> bool,
     ) -> Result<FxHashSet<Item>> {
-        let sweep =
-            ProbePass { views, test, tests_depth: false, shows_backs, last_opaque: &[], asks };
+        let sweep = ProbePass { views, test, ignores, last_opaque: &[], asks };
         let items = self.prober.probe(&self.snapshot, sweep)?.items.into_iter();
         Ok(items.filter_map(|(item, is_hit)| is_hit.then_some(item)).collect())
     }

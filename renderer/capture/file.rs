@@ -14,7 +14,7 @@ use super::errors::{check_size, error};
 use super::format::{Capture, Contents};
 use super::replay::{Replay, snapshot_of};
 use crate::renderer::assets::file;
-use crate::renderer::data::check_samples;
+use crate::renderer::data::{GpuInfo, check_samples};
 use crate::renderer::error::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Size;
@@ -135,7 +135,7 @@ fn checked(mut contents: Contents) -> Result<Capture> {
 fn dry_run(capture: &Capture) -> Result<()> {
     capture.size().check(MAX_TEXTURE_SIZE)?;
     check_samples(capture.samples())?;
-    let (resources, _reader) = Resources::new(MAX_TEXTURE_SIZE);
+    let (resources, _reader) = Resources::new(GpuInfo::default());
     snapshot_of(&mut Replay::new(&resources, capture)?, &resources).map(drop)
 }
 
@@ -199,7 +199,7 @@ mod tests {
         let spoilers: [(Spoiler, &str); 10] = [
             (|it| it.meshes[0].geometry.indices = [200, 0, 0, 0].repeat(3).into(), "index 200"),
             (|it| it.meshes[0].topology.0 = crate::Topology::Points, "the mesh is of Points"),
-            (|it| it.vertex_types[0].stride = 0, "multiple of 4"),
+            (|it| it.vertex_types[0].stride = 18, "multiple of 4"),
             (|it| it.shaders[0].spirv = [0; 8].into(), "not SPIR-V"),
             (|it| it.effects.iter_mut().for_each(|it| it.slots.clear()), "has no texture"),
             (

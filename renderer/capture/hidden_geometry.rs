@@ -5,6 +5,7 @@ use glam::{Mat3, Mat4, Vec2, Vec3};
 
 use super::format::{Contents, Draw, Sprite};
 use super::hidden_reason::HiddenReason;
+use super::replay_passes::region;
 use super::unpack;
 use crate::renderer::frame::SnapshotView;
 use crate::renderer::math::{Rect, Region, Topology, Transform};
@@ -44,6 +45,20 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
     if !to_world.is_finite() {
         return HiddenReason::NotANumber;
     }
+    let call = draw.call.as_deref();
+    let area =
+        call.and_then(|it| it.scissor).map(region).into_iter().fold(area, Region::intersection);
+    if call.is_some_and(|it| {
+        it.instances == 0
+            || it.range.is_some_and(|[start, end]| start == end) && it.commands.is_none()
+    }) {
+        return HiddenReason::ZeroSize;
+    } else if call
+        .is_some_and(|it| !it.streams.is_empty() || draw.mesh.is_none() && draw.transient.is_none())
+    {
+        // Only its shader knows where its vertices go.
+        return HiddenReason::OutsideView;
+    }
     let geometry =
         draw.mesh.map(|it| &all.meshes[it as usize].geometry).or(draw.transient.as_deref());
     let Some(geometry) = geometry.filter(|it| !it.indices.is_empty()) else {
@@ -52,7 +67,7 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
     let layout = unpack::layout(&all.vertex_types[geometry.vertex_type as usize]).ok();
     let position = |index: u32| {
         let layout = layout?;
-        layout.position(&geometry.vertices[index as usize * layout.stride..])
+        layout.position(&geometry.vertices[index as usize * layout.stride()..])
     };
     let axes = Mat3::from_mat4(to_world);
     if position(0).is_none() {

@@ -15,6 +15,8 @@ pub enum HiddenReason {
     FacingAway,
     /// It fails the depth test, or something later covers it or clears it.
     Behind,
+    /// It fails its stencil test.
+    Stencil,
     /// It is fully transparent, its shader discards all of it, or it writes no colour.
     Transparent,
     /// It is scaled to nothing, or its mesh is empty.
@@ -33,6 +35,7 @@ impl fmt::Display for HiddenReason {
             Self::OutsideView => "outside the view",
             Self::FacingAway => "facing away",
             Self::Behind => "behind another",
+            Self::Stencil => "stopped by its stencil test",
             Self::Transparent => "fully transparent",
             Self::ZeroSize => "of zero size",
             Self::TooSmall => "too small to cover a pixel",

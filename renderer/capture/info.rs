@@ -45,6 +45,8 @@ pub struct ViewInfo {
     pub draws: usize,
     /// Likewise.
     pub sprites: usize,
+    /// The dispatches and copies that were submitted in it.
+    pub passes: usize,
 }
 
 impl Capture {
@@ -55,6 +57,7 @@ impl Capture {
             target: all.target_name(view),
             draws: all.items_of(view).map(|it| it.0.len()).fold(0, usize::saturating_add),
             sprites: all.items_of(view).map(|it| it.1.len()).fold(0, usize::saturating_add),
+            passes: view.passes.iter().map(Vec::len).sum(),
         }));
 
         let mut sizes = Vec::new();
@@ -64,6 +67,7 @@ impl Capture {
         let bytes = |it: &Geometry| it.vertices.len() + it.indices.len();
         all.meshes.iter().for_each(|it| add("mesh", it.label.as_ref(), bytes(&it.geometry)));
         all.effects.iter().for_each(|it| add("effect", it.label.as_ref(), it.constants.len()));
+        all.buffers.iter().for_each(|it| add("buffer", it.label.as_ref(), it.bytes.len()));
         all.shaders.iter().for_each(|it| add("shader", Some(&it.name), it.spirv.len()));
         all.tables.iter().for_each(|it| add("palette", None, it.len()));
         for it in &all.textures {
@@ -112,12 +116,13 @@ impl fmt::Display for CaptureInfo {
             f,
             "A capture of version {version}: {width}x{height}, samples {samples}, drawn by {device}\n"
         )?;
-        let mut views = Table::new(["View", "Draws", "Sprites"]);
+        let mut views = Table::new(["View", "Draws", "Sprites", "Passes"]);
         for (number, view) in self.views.iter().enumerate() {
             let name = format!("{number}: {}", view.target.as_deref().unwrap_or("the window"));
-            views.row([&name, &view.draws, &view.sprites]);
+            views.row([&name, &view.draws, &view.sprites, &view.passes]);
         }
-        writeln!(f, "{}", views.row([&"all", &self.draws, &self.sprites]))?;
+        let passes = self.views.iter().map(|it| it.passes).sum::<usize>();
+        writeln!(f, "{}", views.row([&"all", &self.draws, &self.sprites, &passes]))?;
         write!(f, "{}", label_table(&self.resources).trim_end())
     }
 }

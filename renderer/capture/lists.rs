@@ -136,7 +136,14 @@ impl Contents {
                 items.sprites.extend_from_slice(it.sprites);
             }
             let settings = Settings { layers: None, ..view.settings.clone() };
-            View { settings, items, frozen, runs: Vec::new(), lists: Vec::new() }
+            View {
+                settings,
+                items,
+                frozen,
+                runs: Vec::new(),
+                lists: Vec::new(),
+                passes: view.passes.clone(),
+            }
         };
         self.views = self.views.iter().map(copy).collect();
         Ok(())

@@ -12,6 +12,7 @@ mod lists;
 mod normalize;
 mod references;
 mod replay;
+mod replay_passes;
 mod take;
 mod trace;
 mod unpack;

@@ -1,7 +1,8 @@
 //! Makes a capture's contents into calls that a frame accepts, with the picture that they stand for.
 //! A live call may be stricter than the one that a file was written from, and must not lock it out.
 
-use super::format::{Contents, Effect, Items, Queue, Settings, SpriteMaterial, View};
+use super::format::{Contents, Effect, Items, Queue, Settings, SpriteMaterial, Texture, View};
+use crate::renderer::data::Blend;
 use crate::renderer::error::Result;
 use crate::renderer::records::Phase;
 
@@ -17,8 +18,10 @@ impl Contents {
         // `explain` finds a frozen draw by its place in the order.
         for Queue { items, .. } in &mut self.queues {
             items.draws.sort_by_key(|draw| {
-                let Effect { state, blend, .. } = self.effects[draw.effect as usize];
-                Phase::of(state.compare.0, state.depth_write, blend.0)
+                let Effect { state, blend, details, .. } = &self.effects[draw.effect as usize];
+                let mut blends =
+                    details.iter().flat_map(|it| it.blends.iter().flatten()).chain([blend]);
+                Phase::of(&(*state).into(), blends.any(|it| it.0 != Blend::Opaque))
             });
         }
         self.leave_out_feedback()
@@ -27,19 +30,18 @@ impl Contents {
     /// An effect can be given its view's own target after its draws. The frame then leaves those out.
     fn leave_out_feedback(&mut self) -> Result<()> {
         let has_feedback = |view: &View| {
-            let targets = [view.settings.target, view.settings.depth_target];
             !view.settings.is_window()
-                && self.sampled_in(view).any(|it| targets.contains(&Some(it)))
+                && self.sampled_in(view).any(|it| view.settings.draws_into(&self.textures, it))
         };
         if !self.views.iter().any(has_feedback) {
             return Ok(());
         }
         self.unshare()?;
-        let Self { views, queues, effects, materials, .. } = self;
+        let Self { views, queues, effects, materials, textures, .. } = self;
         for View { settings, items, frozen, .. } in
             views.iter_mut().filter(|it| !it.settings.is_window())
         {
-            let filter = Filter { effects, materials, view: settings };
+            let filter = Filter { effects, materials, textures, view: settings };
             for mark in frozen {
                 let before = [mark.draws_before, mark.sprites_before].map(|it| it as usize);
                 let [draws, sprites] = filter.left_out(items, before);
@@ -62,6 +64,7 @@ impl Contents {
 struct Filter<'a> {
     effects: &'a [Effect],
     materials: &'a [SpriteMaterial],
+    textures: &'a [Texture],
     view: &'a Settings,
 }
 
@@ -69,7 +72,7 @@ impl Filter<'_> {
     fn keeps(&self, effect: Option<u32>) -> bool {
         let mut sampled =
             effect.iter().flat_map(|&it| self.effects[it as usize].sampled_in(self.view));
-        sampled.all(|it| ![self.view.target, self.view.depth_target].contains(&Some(it)))
+        sampled.all(|it| !self.view.draws_into(self.textures, it))
     }
 
     /// Among so many of the first draws, and of the first sprites.

@@ -1,10 +1,12 @@
 //! The numbers by which one part of a capture names another.
 
 use super::errors::error;
-use super::format::{Contents, Effect, Items, Settings, View};
+use super::format::{Contents, Effect, Items, Pass, Settings, Slot, Texture, View};
+use crate::renderer::data::Subresource;
 use crate::renderer::error::Result;
 
-/// The lists of [`Contents`]. The things in each refer only to those of the lists before it.
+/// The lists of [`Contents`]. The things in each refer only to those of the lists before it, and a part of
+/// a texture to its whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum List {
     Line,
@@ -12,6 +14,7 @@ pub(super) enum List {
     Shader,
     Table,
     Texture,
+    Buffer,
     Mesh,
     Effect,
     SpriteMaterial,
@@ -31,14 +34,18 @@ impl Contents {
             List::VertexType,
             self.meshes.iter_mut().map(|it| &mut it.geometry.vertex_type),
         );
+        let parts = self.textures.iter_mut().flat_map(|it| &mut it.part);
+        visit(each, List::Texture, parts.map(|it| &mut it.texture));
         for effect in &mut self.effects {
+            let streams = effect.details.iter_mut().flat_map(|it| &mut it.streams);
+            visit(each, List::VertexType, streams.map(|it| &mut it.vertex_type));
             visit(each, List::VertexType, &mut effect.vertex_type);
             visit(
                 each,
                 List::Shader,
                 effect.vertex_shader.iter_mut().chain(&mut effect.fragment_shader),
             );
-            visit(each, List::Texture, effect.slots.iter_mut().flat_map(|slot| &mut slot.texture));
+            effect.slots.iter_mut().for_each(|slot| slot.each_reference(each));
         }
         for material in &mut self.materials {
             visit(each, List::Texture, material.texture.iter_mut().chain(&mut material.mask));
@@ -46,7 +53,10 @@ impl Contents {
             visit(each, List::Effect, &mut material.effect);
         }
         self.queues.iter_mut().for_each(|queue| queue.items.each_reference(each));
-        for View { settings, items, frozen, .. } in &mut self.views {
+        for View { settings, items, frozen, passes, .. } in &mut self.views {
+            visit(each, List::Texture, &mut settings.more_targets);
+            settings.slots.iter_mut().for_each(|slot| slot.each_reference(each));
+            passes.iter_mut().flatten().for_each(|pass| pass.each_reference(each));
             visit(
                 each,
                 List::Texture,
@@ -64,6 +74,7 @@ impl Contents {
             List::Shader => self.shaders.len(),
             List::Table => self.tables.len(),
             List::Texture => self.textures.len(),
+            List::Buffer => self.buffers.len(),
             List::Mesh => self.meshes.len(),
             List::Effect => self.effects.len(),
             List::SpriteMaterial => self.materials.len(),
@@ -85,8 +96,51 @@ impl Contents {
             Some((list, number)) => {
                 Err(error(format!("it names a {list:?} that it does not have, {number}")))
             }
+            None if !(0..).zip(&self.textures).all(|it| self.is_in_place(it)) => {
+                Err(error("a part of a texture does not come after its whole"))
+            }
             None => self.check_lists(),
         }
+    }
+
+    fn is_in_place(&self, (number, texture): (u32, &Texture)) -> bool {
+        texture.part.is_none_or(|it| {
+            it.texture < number && self.textures[it.texture as usize].part.is_none()
+        })
+    }
+
+    /// The textures that a pass uses.
+    pub(super) fn used_by(&self, pass: &Pass) -> Vec<u32> {
+        match *pass {
+            Pass::Dispatch { effect, .. } | Pass::DispatchIndirect { effect, .. } => {
+                self.effects[effect as usize].slots.iter().flat_map(|it| it.texture).collect()
+            }
+            Pass::CopyTexture { from, to, .. } => vec![from.texture, to.texture],
+            Pass::GenerateMipmaps { texture } => vec![texture],
+            Pass::CopyBuffer { .. } | Pass::FillBuffer { .. } => Vec::new(),
+        }
+    }
+
+    /// The whole textures, and the buffers, that the frame may write, some of them many times.
+    pub(super) fn written(&self) -> impl Iterator<Item = (List, u32)> {
+        let texture = |number| (List::Texture, place(&self.textures, number).root);
+        let settings = self.views.iter().map(|it| &it.settings);
+        let slots =
+            self.effects.iter().map(|it| &it.slots).chain(settings.clone().map(|it| &it.slots));
+        let of_shaders = slots.flatten().filter(|it| it.writes);
+        let of_shaders = of_shaders
+            .flat_map(move |it| it.texture.map(texture).or(it.buffer.map(|it| (List::Buffer, it))));
+        let of_copies = self.views.iter().flat_map(|it| &it.passes).flatten().flat_map(
+            move |pass| match *pass {
+                Pass::CopyTexture { to, .. } => Some(texture(to.texture)),
+                Pass::GenerateMipmaps { texture: number } => Some(texture(number)),
+                Pass::CopyBuffer { to, .. } | Pass::FillBuffer { to, .. } => {
+                    Some((List::Buffer, to.buffer))
+                }
+                Pass::Dispatch { .. } | Pass::DispatchIndirect { .. } => None,
+            },
+        );
+        settings.flat_map(Settings::targets).map(texture).chain(of_shaders).chain(of_copies)
     }
 
     /// The textures that a view's draws and sprites read, some of them many times.
@@ -100,6 +154,49 @@ impl Contents {
                 .chain(materials.clone().flat_map(|it| it.effect));
             effects.flat_map(of_effect).chain(materials.flat_map(|material| material.texture))
         })
+    }
+}
+
+/// With the number of its whole as the root.
+pub(super) fn place(textures: &[Texture], number: u32) -> Subresource {
+    let part = textures[number as usize].part;
+    part.map_or(Subresource::whole(number), |it| Subresource {
+        root: it.texture,
+        level: it.level,
+        layer: it.layer,
+    })
+}
+
+impl Settings {
+    pub(super) fn draws_into(&self, textures: &[Texture], number: u32) -> bool {
+        self.targets().any(|it| place(textures, it).overlaps(place(textures, number)))
+    }
+}
+
+impl Slot {
+    fn each_reference(&mut self, each: Visit) {
+        visit(each, List::Texture, &mut self.texture);
+        visit(each, List::Buffer, &mut self.buffer);
+    }
+}
+
+impl Pass {
+    fn each_reference(&mut self, each: Visit) {
+        match self {
+            Self::Dispatch { effect, .. } => each(List::Effect, effect),
+            Self::DispatchIndirect { effect, workgroups } => {
+                each(List::Effect, effect);
+                each(List::Buffer, &mut workgroups.buffer);
+            }
+            Self::CopyTexture { from, to, .. } => {
+                visit(each, List::Texture, [&mut from.texture, &mut to.texture])
+            }
+            Self::GenerateMipmaps { texture } => each(List::Texture, texture),
+            Self::CopyBuffer { from, to, .. } => {
+                visit(each, List::Buffer, [&mut from.buffer, &mut to.buffer])
+            }
+            Self::FillBuffer { to, .. } => each(List::Buffer, &mut to.buffer),
+        }
     }
 }
 
@@ -120,6 +217,12 @@ impl Items {
             visit(each, List::Mesh, &mut draw.mesh);
             visit(each, List::VertexType, draw.transient.as_mut().map(|it| &mut it.vertex_type));
             each(List::Effect, &mut draw.effect);
+            if let Some(call) = &mut draw.call {
+                let commands = call.commands.as_mut().map(|it| &mut it.0.buffer);
+                let fed =
+                    call.vertices.iter_mut().chain(&mut call.indices).chain(&mut call.streams);
+                visit(each, List::Buffer, fed.chain(commands));
+            }
         }
         for sprite in &mut self.sprites {
             visit(each, List::Line, &mut sprite.line);

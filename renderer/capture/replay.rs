@@ -5,18 +5,19 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rustc_hash::FxHashSet;
 
 use super::errors::error;
 use super::format::{self, Capture, Contents, Draw, Items, Run, Settings};
 use super::lists::RunItems;
+use super::replay_passes::region;
 use super::unpack::Unpacked;
-use crate::renderer::data::{Light, TextureFormat};
+use crate::renderer::data::Light;
 use crate::renderer::error::{DrawError, Result};
 use crate::renderer::frame::{DrawList, DrawQueue, Frame, Snapshot, SpriteDraw, SpriteList, View};
 use crate::renderer::math::{Camera, Camera2d, Rect, Region, Size, Transform};
 use crate::renderer::records::Quad;
-use crate::renderer::resources::{FrozenQueue, Resources};
+use crate::renderer::resources::{Bindable, FrozenQueue, Resources};
+use crate::renderer::shader::{FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
 use crate::renderer::util::debug_as;
 
 /// A [`Capture`] that is ready to be drawn, as often as you like.
@@ -40,8 +41,6 @@ pub struct Replay {
     contents: Arc<Contents>,
     all: Unpacked,
     queues: Vec<FrozenQueue>,
-    /// The textures that are some view's target, by number.
-    drawn_into: FxHashSet<u32>,
     /// For each view, where its draws, sprites and frozen queues started in the last frame, and its part of `runs`.
     pub(super) starts: Vec<([u32; 3], usize)>,
     /// The frame's number for each run of each view, and for the end of the view.
@@ -57,7 +56,7 @@ trait Sink {
 }
 
 impl Replay {
-    /// Makes the capture's meshes, textures, effects and frozen queues.
+    /// Makes the capture's meshes, textures, buffers, effects and frozen queues.
     pub fn new(resources: &Resources, capture: &Capture) -> Result<Self> {
         Self::with_samples(resources, capture, true)
     }
@@ -68,10 +67,8 @@ impl Replay {
         has_samples: bool,
     ) -> Result<Self> {
         let (contents, all) = (&capture.0, Unpacked::new(resources, &capture.0, has_samples)?);
-        let settings = contents.views.iter().map(|view| &view.settings);
-        let drawn_into = settings.flat_map(|it| [it.target, it.depth_target]).flatten().collect();
         let (queues, starts, runs) = Default::default();
-        let mut replay = Self { contents: contents.clone(), all, queues, drawn_into, starts, runs };
+        let mut replay = Self { contents: contents.clone(), all, queues, starts, runs };
         replay.check()?;
         for format::Queue { label, items } in &contents.queues {
             let mut queue = DrawQueue::new();
@@ -88,16 +85,23 @@ impl Replay {
 
     /// Fills a frame that has just been begun.
     ///
-    /// The first call gives targets the pictures that earlier frames had left in them. Later calls
-    /// do that for those that the frame draws into. After a [`Recovery`](crate::Recovery), make a
-    /// new replay.
+    /// Each call first gives targets and buffers the contents that earlier frames had left in them. After a
+    /// [`Recovery`](crate::Recovery), make a new replay.
     pub fn draw(&mut self, frame: &mut Frame) {
         let contents = self.contents.clone();
         let fit = Fit::new(self.size(), frame.size());
         self.starts.clear();
         self.runs.clear();
+        frame.places_passes = false;
+        self.all.restore_by_copies(frame);
+        let restoring_passes = frame.snapshot.passes.len() as u32;
         for (number, view) in contents.views.iter().enumerate() {
             self.begin(frame, &view.settings, fit, number == 0);
+            let [before, after] = &view.passes;
+            before.iter().for_each(|pass| self.all.add_pass(frame, pass));
+            let Snapshot { views, passes, .. } = &mut frame.snapshot;
+            views.last_mut().into_iter().for_each(|it| it.passes_before = passes.len() as u32);
+            after.iter().for_each(|pass| self.all.add_pass(frame, pass));
             for &format::List { view, runs } in &view.lists {
                 let [start, end] =
                     runs.map(|it| self.runs[self.starts[view as usize].1 + it as usize]);
@@ -124,27 +128,15 @@ impl Replay {
             frame.set_layers(Run::FIRST.layers);
             // The first view is the window's, so these still run before all the others.
             if number == 0 {
-                self.restore(frame);
+                self.all.restore_by_draws(frame, restoring_passes);
             }
         }
+        self.all.restorers.retain(|it| it.0);
+        frame.places_passes = true;
         frame.set_time(contents.screen.system_seconds, contents.screen.simulation_seconds);
     }
 
-    fn restore(&mut self, frame: &mut Frame) {
-        let Unpacked { textures, restorers, .. } = &mut self.all;
-        restorers.retain(|(number, effect)| {
-            let target = &textures[*number as usize];
-            frame.begin_view(match target.format() {
-                TextureFormat::Depth => View::new().depth_target(target),
-                _ => View::new().target(target),
-            });
-            frame.draw_fullscreen(effect);
-            self.drawn_into.contains(number)
-        });
-    }
-
     fn begin(&self, frame: &mut Frame, settings: &Settings, fit: Option<Fit>, is_first: bool) {
-        let region = |(x, y, width, height)| Region { x, y, width, height };
         let (mut viewport, mut scissor) =
             (settings.viewport.map(region), settings.scissor.map(region));
         let format::Camera2d { center, zoom, rotation, logical_size, made_for, filter } =
@@ -166,17 +158,31 @@ impl Replay {
             let texture = |number: u32| &self.all.textures[number as usize];
             let mut view = View::new()
                 .clear_depth(settings.clear_depth)
+                .clear_stencil(settings.clear_stencil)
+                .targets(settings.target.iter().chain(&settings.more_targets).copied().map(texture))
                 .layers(settings.layers.unwrap_or(u32::MAX));
-            view = settings.target.map(texture).into_iter().fold(view, View::target);
+            for (value, target) in settings.clear_values.iter().zip(0..) {
+                view = value.iter().fold(view, |view, &value| view.clear_target(target, value));
+            }
             view = settings.depth_target.map(texture).into_iter().fold(view, View::depth_target);
             view = viewport.into_iter().fold(view, View::viewport);
             view = scissor.into_iter().fold(view, View::scissor);
             frame.begin_view(settings.background.into_iter().fold(view, View::background));
         }
-        frame.set_camera(Camera::from_matrices(
-            settings.world_to_camera,
-            settings.camera_to_projected,
-        ));
+        let camera = Camera::from_matrices(settings.world_to_camera, settings.camera_to_projected);
+        frame.set_camera(camera.taken_as(settings.is_depth_reversed));
+        settings.constants.iter().for_each(|it| frame.set_view_constants(&it[..]));
+        for slot in &settings.slots {
+            match self.all.bindable(slot) {
+                Some(Bindable::Texture(it)) => {
+                    frame.set_view_texture(slot.number.wrapping_sub(FIRST_VIEW_SLOT), &it)
+                }
+                Some(Bindable::Buffer(it)) => {
+                    frame.set_view_buffer(slot.number.wrapping_sub(FIRST_VIEW_BUFFER_SLOT), &it)
+                }
+                None => {}
+            }
+        }
         frame.set_camera_2d(camera_2d);
         for &format::Light { position, color } in &settings.lights {
             frame.add_light(Light { position, color });
@@ -220,23 +226,23 @@ impl Replay {
     /// What live calls get right by their types, and a file need not.
     fn check(&self) -> Result<()> {
         let require = |holds: bool, rule: &str| holds.then_some(()).ok_or_else(|| error(rule));
-        let Contents { views, queues, textures, .. } = &*self.contents;
+        let Contents { views, queues, .. } = &*self.contents;
         let first = views.first().map(|view| &view.settings);
         let is_plain = |it: &Settings| {
             it.is_window() && it.viewport.or(it.scissor).is_none() && it.layers.is_none()
         };
         require(first.is_some_and(is_plain), "its first view is not the whole window's")?;
-        require(
-            textures.iter().all(|it| !it.is_target || it.layers.is_none()),
-            "a target is an array",
-        )?;
         let frozen = queues.iter().map(|it| (&it.items, true));
         for (Items { draws, sprites }, is_frozen) in
             views.iter().map(|it| (&it.items, false)).chain(frozen)
         {
             for draw in draws {
                 let has_one = draw.mesh.is_some() != draw.transient.is_some();
-                require(has_one && (draw.mesh.is_some() || !is_frozen), "a draw has no mesh")?;
+                let is_plain = draw.mesh.is_some() && draw.call.is_none();
+                require(
+                    (has_one || draw.call.is_some()) && (is_plain || !is_frozen),
+                    "a draw has no mesh",
+                )?;
                 draw.transient.iter().try_for_each(|it| self.all.layout_of(it).map(drop))?;
                 let needed = self.all.effects[draw.effect as usize].value_bytes();
                 if let Some(given) =
@@ -265,18 +271,14 @@ impl Replay {
     }
 }
 
-impl Settings {
-    pub(super) fn is_window(&self) -> bool {
-        self.target.or(self.depth_target).is_none()
-    }
-}
-
 impl Sink for Frame {
     #[inline]
     fn add(&mut self, all: &Unpacked, draw: &Draw) {
         let effect = &all.effects[draw.effect as usize];
         let instance = Transform::from_rows(draw.transform).tinted_bytes(draw.tint);
-        if let Some(mesh) = draw.mesh {
+        if let Some(call) = &draw.call {
+            all.add_call(self, (draw, call), instance);
+        } else if let Some(mesh) = draw.mesh {
             self.draw(&all.meshes[mesh as usize], effect, instance);
         } else if let Some(geometry) = &draw.transient {
             let vertices = (all.layouts[geometry.vertex_type as usize], &geometry.vertices[..]);

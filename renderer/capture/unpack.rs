@@ -1,22 +1,25 @@
 //! Makes a capture's resources again, through the same calls and checks as a game's.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 
 use super::errors::error;
 use super::format::{self, Contents, Geometry, VertexType};
+use super::references::List;
 use crate::renderer::data::{
-    Attribute, BoundingSphere, BoxExtents, MeshData, Palette, Remap, TextureData, TextureFormat,
-    TextureShape, VertexLayout, expect_bytes,
+    Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, MeshData, OutputState, Palette,
+    Remap, TextureData, TextureFormat, TextureKind, TextureShape, VertexLayout, expect_bytes,
 };
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::{Mask, Sprite};
 use crate::renderer::math::{Color, Filter};
 use crate::renderer::records::Line;
-use crate::renderer::resources::{Effect, EffectData, Material, Mesh, Resources, Texture};
-use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::resources::{
+    Bindable, Buffer, Effect, EffectData, Material, Mesh, Resources, Texture,
+};
+use crate::renderer::shader::{Dimension, FIRST_VIEW_SLOT, Shader, SlotKind, built_in_shader};
 
 /// The store numbers vertex types in 16 bits, and searches them one by one.
 const MAX_VERTEX_TYPES: usize = 1024;
@@ -27,11 +30,30 @@ pub(super) struct Unpacked {
     pub lines: Vec<Line>,
     pub layouts: Vec<VertexLayout>,
     pub textures: Vec<Texture>,
+    pub buffers: Vec<Buffer>,
     pub meshes: Vec<Mesh>,
     pub effects: Vec<Effect>,
     pub materials: Vec<SpriteMaterial>,
-    /// Targets, by number, and the full-screen effects that give them their earlier pictures.
-    pub restorers: Vec<(u32, Effect)>,
+    /// Each with whether the frame writes what it restores, so that every replay needs it.
+    pub restorers: Vec<(bool, Restorer)>,
+}
+
+/// What gives a target or a buffer the contents that it had before the frame.
+pub(super) enum Restorer {
+    /// For one level.
+    Texture {
+        earlier: Texture,
+        target: Texture,
+    },
+    Buffer {
+        earlier: Buffer,
+        buffer: Buffer,
+    },
+    /// No copy can write each sample of a multisampled target. But a full-screen draw can.
+    Samples {
+        effect: Effect,
+        target: Texture,
+    },
 }
 
 pub(super) struct SpriteMaterial {
@@ -47,19 +69,27 @@ impl Unpacked {
         let line = |(file, number): &(String, u32)| Line { file: keep_name(file), number: *number };
         let mut all = Self { lines: contents.lines.iter().map(line).collect(), ..Self::default() };
         all.layouts = each(&contents.vertex_types, layout)?;
+        let written = HashSet::<_>::from_iter(contents.written());
         for (texture, number) in contents.textures.iter().zip(0..) {
-            let mut data = description(texture);
-            data.shape.samples = if has_samples { texture.samples } else { 1 };
-            if let Some(texels) = &texture.texels {
-                let filled = filled(&data, &texels.0)?;
-                match texture.is_target {
-                    true => {
-                        all.restorers.push((number, restorer(resources, filled, data.format())?))
-                    }
-                    false => data = filled,
-                }
+            let is_written = written.contains(&(List::Texture, number));
+            let made = all.texture(resources, texture, (has_samples, is_written))?;
+            all.textures.push(made);
+        }
+        for (stored, number) in contents.buffers.iter().zip(0..) {
+            let label = stored.label.as_deref().map(Into::into);
+            let data = BufferData {
+                bytes: stored.bytes.0.clone(),
+                label,
+                ..BufferData::zeroed(stored.bytes.len())
+            };
+            let buffer = resources.buffer(data.clone())?;
+            if written.contains(&(List::Buffer, number)) {
+                all.restorers.push((
+                    true,
+                    Restorer::Buffer { earlier: resources.buffer(data)?, buffer: buffer.clone() },
+                ));
             }
-            all.textures.push(resources.texture(data)?);
+            all.buffers.push(buffer);
         }
         all.meshes = each(&contents.meshes, |mesh| resources.mesh(all.mesh(mesh)?))?;
 
@@ -84,10 +114,54 @@ impl Unpacked {
         Ok(all)
     }
 
+    fn texture(
+        &mut self,
+        resources: &Resources,
+        stored: &format::Texture,
+        (has_samples, is_written): (bool, bool),
+    ) -> Result<Texture> {
+        if let Some(part) = stored.part {
+            let whole = self.textures[part.texture as usize].clone();
+            let level = part.level.map_or(Ok(whole.clone()), |it| whole.level(it.into()))?;
+            return part.layer.map_or(Ok(level.clone()), |it| level.layer(it.into()));
+        }
+        let mut blank = description(stored);
+        blank.shape.samples = if has_samples { stored.samples } else { 1 };
+        let Some(texels) = &stored.texels else { return resources.texture(blank) };
+        let data = filled(&blank, &texels.0)?;
+        if blank.shape.samples > 1 {
+            let target = resources.texture(blank)?;
+            let effect = restoring_effect(resources, data)?;
+            self.restorers.push((is_written, Restorer::Samples { effect, target: target.clone() }));
+            return Ok(target);
+        }
+        let texture = resources.texture(data.clone())?;
+        if is_written && stored.is_target {
+            let (levels, earlier) = (data.shape.stored_levels, resources.texture(data)?);
+            for level in 0..levels {
+                // Only a copy to the whole generates its mipmaps.
+                let part = |it: &Texture| if levels > 1 { it.level(level) } else { Ok(it.clone()) };
+                self.restorers.push((
+                    true,
+                    Restorer::Texture { earlier: part(&earlier)?, target: part(&texture)? },
+                ));
+            }
+        }
+        Ok(texture)
+    }
+
+    /// What a slot holds, unless that is plain white or of the wrong kind.
+    pub fn bindable(&self, slot: &format::Slot) -> Option<Bindable> {
+        match SlotKind::of(slot.number) {
+            SlotKind::Buffer => Some(Bindable::Buffer(self.buffers[slot.buffer? as usize].clone())),
+            _ => Some(Bindable::Texture(self.textures[slot.texture? as usize].clone())),
+        }
+    }
+
     /// Its layout, if it is whole vertices and whole indices.
     pub fn layout_of(&self, geometry: &Geometry) -> Result<VertexLayout> {
-        let layout = self.layouts[geometry.vertex_type as usize];
-        let is_whole = geometry.vertices.len().is_multiple_of(layout.stride)
+        let layout = self.layouts[geometry.vertex_type as usize].check_stored()?;
+        let is_whole = geometry.vertices.len().is_multiple_of(layout.stride())
             && geometry.indices.len().is_multiple_of(4);
         is_whole.then_some(layout).ok_or_else(|| error("a mesh ends within a vertex or an index"))
     }
@@ -95,7 +169,7 @@ impl Unpacked {
     fn mesh(&self, mesh: &format::Mesh) -> Result<MeshData> {
         let (geometry, [x, y, z, radius]) = (&mesh.geometry, mesh.bounds);
         let indices = Vec::from_iter(geometry.indices());
-        let data = MeshData::from_bytes(
+        let data = MeshData::with_layout(
             self.layout_of(geometry)?,
             mesh.topology.0,
             &geometry.vertices,
@@ -114,7 +188,7 @@ impl Unpacked {
             (Some(_), None, None, Some(it)) if it.unlit => Material::unlit().into(),
             (Some(_), None, None, Some(_)) => Material::lit().into(),
             (Some(layout), Some(vertex), Some(fragment), None) => {
-                EffectData::for_layout(layout, vertex.clone(), fragment)
+                EffectData::with_layout(layout, vertex.clone(), fragment)
             }
             (None, _, Some(fragment), None) => EffectData::sprite(fragment),
             _ => return Err(error("an effect is neither a material nor a pair of shaders")),
@@ -124,12 +198,32 @@ impl Unpacked {
             (layout.unwrap_or(pipeline.layout), effect.state.into());
         pipeline.vertex = vertex.unwrap_or_else(|| pipeline.vertex.clone());
         data.label = effect.label.as_deref().map(Into::into);
-        for &format::Slot { number, texture, sampler, .. } in &effect.slots {
-            data = texture
-                .into_iter()
-                .fold(data, |data, it| data.texture(number, &self.textures[it as usize]));
-            data = sampler.into_iter().fold(data, |data, it| data.sampler(number, it.into()));
-            data.slot_mut(number).into_iter().for_each(|slot| slot.is_optional = true);
+        if let Some(details) = &effect.details {
+            let pipeline = data.pipeline_mut();
+            (pipeline.is_compute, pipeline.is_wireframe) =
+                (details.is_compute, details.is_wireframe);
+            pipeline.output = OutputState {
+                blends: details.blends.map(|it| Some(it?.0)),
+                masks: details.masks.map(|it| ColorMask(it & ColorMask::ALL.0)),
+                alpha_to_coverage: details.alpha_to_coverage,
+            };
+            for stream in &details.streams {
+                let layout = self.layouts[stream.vertex_type as usize];
+                data = if stream.is_per_instance {
+                    data.instance_stream(layout)
+                } else {
+                    data.vertex_stream(layout)
+                };
+            }
+        }
+        for slot in &effect.slots {
+            if slot.number >= FIRST_VIEW_SLOT {
+                return Err(error(format!("an effect has no slot {}", slot.number)));
+            }
+            self.bindable(slot).into_iter().for_each(|it| data.set_slot(slot.number, it));
+            let own = data.slot_mut(slot.number);
+            own.sampler = slot.sampler.map(Into::into);
+            own.is_optional = SlotKind::of(slot.number) == SlotKind::Texture;
         }
         data = match &effect.parameters {
             Some(parameters) => data.constants(&parameters.constants()),
@@ -174,26 +268,28 @@ fn each<T, U>(list: &[T], make: impl FnMut(&T) -> Result<U>) -> Result<Vec<U>> {
     list.iter().map(make).collect()
 }
 
-/// Live ones are constants of the program. Those from files are kept for good, once each.
 pub(super) fn layout(VertexType { name, stride, attributes }: &VertexType) -> Result<VertexLayout> {
-    type Key = (&'static str, usize, Vec<Attribute>);
-    static KEPT: LazyLock<Mutex<HashMap<Key, VertexLayout>>> = LazyLock::new(Mutex::default);
     let attributes = attributes
         .iter()
         .map(|&(at, format, offset)| Attribute::new(at, format.0, offset as usize));
-    let key = (keep_name(name), *stride as usize, attributes.collect());
-    let make =
-        |(name, stride, attributes): &Key| VertexLayout::leak(name, *stride, attributes.clone());
-    KEPT.lock().entry(key).or_insert_with_key(make).check()
+    VertexLayout::new(name, *stride as usize, &Vec::from_iter(attributes))
 }
 
 /// With no texels.
 pub(super) fn description(texture: &format::Texture) -> TextureData {
-    let format::Texture { size, layers, format, is_target, samples, mipmaps, sampler, .. } =
-        *texture;
-    let (size, format, is_array, layers) =
-        (size.into(), format.0, layers.is_some(), layers.unwrap_or(1));
-    let shape = TextureShape { size, layers, samples, format, is_array, is_target, mipmaps };
+    let format::Texture {
+        size, layers, format, is_target, samples, mipmaps, sampler, details, ..
+    } = *texture;
+    let kind = match (details.map(|it| it.kind.0), layers) {
+        (Some(Dimension::Cube), _) => TextureKind::Cube,
+        (Some(Dimension::CubeArray), Some(cubes)) => TextureKind::CubeArray(cubes),
+        (Some(Dimension::D3), Some(slices)) => TextureKind::D3(slices),
+        (_, layers) => layers.map_or(TextureKind::D2, TextureKind::D2Array),
+    };
+    let (stored_levels, is_storage) = details.map_or((1, false), |it| (it.levels, it.is_storage));
+    let (size, format) = (size.into(), format.0);
+    let shape =
+        TextureShape { size, kind, samples, stored_levels, format, is_target, is_storage, mipmaps };
     let label = texture.label.as_deref().map(Into::into);
     TextureData { label, ..TextureData::unchecked(shape, Vec::new()).sampler(sampler.into()) }
 }
@@ -204,15 +300,13 @@ fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
     Ok(TextureData { texels: texels.clone(), ..blank.clone() })
 }
 
-/// No call writes to a target, and none could write each of its samples. But a draw can.
-fn restorer(
-    resources: &Resources,
-    mut earlier: TextureData,
-    format: TextureFormat,
-) -> Result<Effect> {
-    let is_depth = format == TextureFormat::Depth;
-    earlier.shape =
-        TextureShape::plain(earlier.size(), if is_depth { TextureFormat::Rgba8 } else { format });
+fn restoring_effect(resources: &Resources, mut earlier: TextureData) -> Result<Effect> {
+    let (format, size) = (earlier.format(), earlier.size());
+    let is_depth = format.is_depth();
+    earlier.shape = TextureShape::plain(size, if is_depth { TextureFormat::Rgba8 } else { format });
+    if earlier.texels.len() > earlier.shape.bytes() {
+        earlier.texels = Arc::new(earlier.texels[..earlier.shape.bytes()].into());
+    }
     let shader = if is_depth {
         built_in_shader!("restore_depth.frag")
     } else {
@@ -222,7 +316,7 @@ fn restorer(
     resources.effect(EffectData::fullscreen(shader).depth_write(is_depth).texture(0, &earlier))
 }
 
-/// As for a [`layout`].
+/// Live ones are constants of the program. Those from files are kept for good, once each.
 fn keep_name(name: &str) -> &'static str {
     static KEPT: LazyLock<Mutex<HashSet<&str>>> = LazyLock::new(Mutex::default);
     let mut all = KEPT.lock();

@@ -52,23 +52,23 @@ impl MeshData {
         vertices: impl AsRef<[V]>,
         indices: impl AsRef<[I]>,
     ) -> Result<Self> {
-        let layout = VertexLayout::of::<V>().check()?;
-        Self::from_bytes(
-            layout,
-            topology,
-            bytemuck::cast_slice(vertices.as_ref()),
-            indices.as_ref(),
-        )
+        let layout = VertexLayout::of::<V>().check_stored()?;
+        Self::with_layout(layout, topology, bytemuck::cast_slice(vertices.as_ref()), indices)
     }
 
-    /// The layout has been checked, and the bytes are whole vertices.
-    pub(crate) fn from_bytes<I: MeshIndex>(
+    /// The same for vertices whose layout is known only at run time.
+    pub fn with_layout<I: MeshIndex>(
         layout: VertexLayout,
         topology: Topology,
         vertices: &[u8],
-        indices: &[I],
+        indices: impl AsRef<[I]>,
     ) -> Result<Self> {
-        let count = vertices.len() / layout.stride;
+        let (indices, stride) = (indices.as_ref(), layout.check_stored()?.stride());
+        if !vertices.len().is_multiple_of(stride) {
+            let cause = format!("{} bytes are not whole vertices of {stride}", vertices.len());
+            return Err(Error::InvalidVertex { vertex: layout.name(), cause });
+        }
+        let count = vertices.len() / layout.stride();
         let bytes = vertices.len() + indices.len() * IndexType::for_vertices(count).bytes();
         if bytes > limits::MAX_MESH_BYTES {
             return Err(Error::MeshTooLarge { bytes });
@@ -88,7 +88,7 @@ impl MeshData {
 
     fn assemble<I: MeshIndex>(layout: VertexLayout, vertices: &[u8], indices: &[I]) -> Self {
         let wide = widen(indices);
-        let indices = match IndexType::for_vertices(vertices.len() / layout.stride) {
+        let indices = match IndexType::for_vertices(vertices.len() / layout.stride()) {
             IndexType::U16 => {
                 Vec::from_iter(wide.map(|i| (i as u16).to_ne_bytes())).into_flattened()
             }
@@ -148,12 +148,25 @@ impl MeshData {
 
     /// The number of vertices.
     pub fn vertex_count(&self) -> usize {
-        self.vertices.len() / self.layout.stride
+        self.vertices.len() / self.layout.stride()
     }
 
     /// The number of indices.
     pub fn index_count(&self) -> usize {
         self.indices.len() / self.index_type().bytes()
+    }
+
+    /// The bytes of the vertices, as for a [buffer](crate::DrawCall::vertices).
+    pub fn vertex_bytes(&self) -> &[u8] {
+        &self.vertices
+    }
+
+    /// The indices.
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.indices.chunks_exact(self.index_type().bytes()).map(|bytes| match *bytes {
+            [a, b] => u16::from_ne_bytes([a, b]).into(),
+            _ => bytemuck::pod_read_unaligned(bytes),
+        })
     }
 
     pub(crate) fn index_type(&self) -> IndexType {

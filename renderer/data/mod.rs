@@ -6,6 +6,7 @@ mod atlas_data;
 #[cfg(feature = "atlases")]
 mod atlas_index;
 mod bounds;
+mod buffer_data;
 mod config;
 mod constants;
 mod gpu_info;
@@ -16,20 +17,21 @@ mod material_data;
 mod mesh_data;
 mod model_data;
 mod palette;
-mod pipeline_data;
+mod pipeline;
 mod pool_map;
-mod render_state;
 mod shapes;
 mod sprite_data;
-mod texture_data;
+mod texture;
 mod vertex;
 mod vertex_format;
+mod vertex_layout;
 
 #[cfg(feature = "atlases")]
 pub use atlas_data::*;
 #[cfg(feature = "atlases")]
 pub use atlas_index::*;
 pub(crate) use bounds::*;
+pub use buffer_data::*;
 pub use config::*;
 pub use constants::*;
 pub use gpu_info::*;
@@ -40,10 +42,10 @@ pub(crate) use material_data::*;
 pub use mesh_data::*;
 pub use model_data::*;
 pub use palette::*;
-pub use pipeline_data::*;
+pub use pipeline::*;
 pub use pool_map::*;
-pub use render_state::*;
 pub use sprite_data::*;
-pub use texture_data::*;
+pub use texture::*;
 pub use vertex::*;
 pub use vertex_format::*;
+pub use vertex_layout::*;

@@ -3,10 +3,8 @@
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
 
-use super::{BoundingSphere, BoxExtents, VertexFormat};
-use crate::renderer::error::{DrawError, Error, Result, limits};
+use super::VertexFormat;
 use crate::renderer::math::{BYTE_SCALED, Color};
 use crate::renderer::util::measured;
 
@@ -36,6 +34,11 @@ pub trait Vertex: Pod {
     const ATTRIBUTES: &'static [Attribute];
 }
 
+/// For an effect whose vertex shader works from `gl_VertexIndex` alone. No mesh has it.
+impl Vertex for () {
+    const ATTRIBUTES: &[Attribute] = &[];
+}
+
 /// One field of a [`Vertex`], as a vertex shader sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attribute {
@@ -48,151 +51,6 @@ impl Attribute {
     /// The field `offset` bytes into the vertex goes to `layout(location = ...)`, from 0 to 7.
     pub const fn new(location: u32, format: VertexFormat, offset: usize) -> Self {
         Self { location, format, offset }
-    }
-}
-
-/// A [`Vertex`] type as a value. It is one pointer, since every mesh has one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct VertexLayout(&'static VertexFields);
-
-#[derive(Debug)]
-pub(crate) struct VertexFields {
-    name: Name,
-    pub stride: usize,
-    pub attributes: &'static [Attribute],
-}
-
-#[derive(Debug)]
-enum Name {
-    /// A constant cannot hold a type's name itself.
-    OfType(fn() -> &'static str),
-    #[cfg(any(test, feature = "capture"))]
-    Given(&'static str),
-}
-
-impl std::ops::Deref for VertexLayout {
-    type Target = VertexFields;
-
-    #[inline]
-    fn deref(&self) -> &VertexFields {
-        self.0
-    }
-}
-
-impl VertexLayout {
-    pub fn of<V: Vertex>() -> Self {
-        Self(
-            &const {
-                let name = Name::OfType(std::any::type_name::<V>);
-                VertexFields { name, stride: size_of::<V>(), attributes: V::ATTRIBUTES }
-            },
-        )
-    }
-
-    /// One that no type has. It is never freed.
-    #[cfg(any(test, feature = "capture"))]
-    pub fn leak(name: &'static str, stride: usize, attributes: Vec<Attribute>) -> Self {
-        let (name, attributes) = (Name::Given(name), attributes.leak());
-        Self(Box::leak(Box::new(VertexFields { name, stride, attributes })))
-    }
-
-    /// For messages only. Two types with the same fields are the same layout.
-    pub fn name(self) -> &'static str {
-        match self.name {
-            Name::OfType(path) if path().contains('<') => path(),
-            Name::OfType(path) => path().rsplit("::").next().unwrap_or_default(),
-            #[cfg(any(test, feature = "capture"))]
-            Name::Given(name) => name,
-        }
-    }
-
-    pub fn attribute(&self, location: u32) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| attribute.location == location)
-    }
-
-    /// Where the position at location 0 lies in a vertex, if it is plain floats.
-    fn position_bytes(&self) -> Option<std::ops::Range<usize>> {
-        let &Attribute { format, offset, .. } = self.attribute(0)?;
-        match format {
-            VertexFormat::Float32x2 => Some(offset..offset + 8),
-            VertexFormat::Float32x3 | VertexFormat::Float32x4 => Some(offset..offset + 12),
-            _ => None,
-        }
-    }
-
-    /// That of the first of these vertices.
-    #[cfg(feature = "capture")]
-    pub fn position(&self, vertices: &[u8]) -> Option<Vec3> {
-        self.position_bytes().map(|bytes| point(&vertices[bytes]))
-    }
-
-    /// A sphere and a box round the positions.
-    pub fn bounds(&self, vertices: &[u8]) -> (BoundingSphere, BoxExtents) {
-        let Some(bytes) = self.position_bytes() else {
-            return (BoundingSphere::INFINITE, BoxExtents::UNKNOWN);
-        };
-        BoundingSphere::around(
-            vertices.chunks_exact(self.stride).map(|vertex| point(&vertex[bytes.clone()])),
-        )
-    }
-
-    /// Refuses what [`ColorVertex::new`] could not.
-    pub fn check_colors(&self, vertices: &[u8]) -> Result<(), DrawError> {
-        let is_refused = |bytes| {
-            let ColorVertex { position, color } = bytemuck::pod_read_unaligned(bytes);
-            color == BYTE_SCALED && position[0].is_nan()
-        };
-        match *self == Self::of::<ColorVertex>()
-            && vertices.chunks_exact(self.stride).any(is_refused)
-        {
-            true => Err(DrawError::Color),
-            false => Ok(()),
-        }
-    }
-
-    pub fn check(self) -> Result<Self> {
-        let refuse = |cause| Err(Error::InvalidVertex { vertex: self.name(), cause });
-        let VertexFields { stride, attributes, .. } = *self.0;
-        if !(4..=limits::MAX_VERTEX_BYTES).contains(&stride) || stride % 4 != 0 {
-            let most = limits::MAX_VERTEX_BYTES;
-            return refuse(format!("its size, {stride}, must be a multiple of 4 up to {most}"));
-        }
-        for (index, &Attribute { location, format, offset }) in attributes.iter().enumerate() {
-            let (_, component_bytes, components) = format.shape();
-            let fault = if location >= limits::MAX_ATTRIBUTES {
-                "is past 7, the last one for vertices"
-            } else if attributes[..index].iter().any(|earlier| earlier.location == location) {
-                "is given twice"
-            } else if offset.saturating_add(component_bytes * components) > stride {
-                "reaches past the end of the vertex"
-            } else if offset % component_bytes != 0 {
-                "has an offset that is not a multiple of its component's size"
-            } else {
-                continue;
-            };
-            return refuse(format!("location {location} {fault}"));
-        }
-        Ok(self)
-    }
-}
-
-fn point(floats: &[u8]) -> Vec3 {
-    let mut at = Vec3::ZERO;
-    bytemuck::bytes_of_mut(&mut at)[..floats.len()].copy_from_slice(floats);
-    at
-}
-
-impl PartialEq for VertexLayout {
-    fn eq(&self, other: &Self) -> bool {
-        (self.stride, self.attributes) == (other.stride, other.attributes)
-    }
-}
-
-impl Eq for VertexLayout {}
-
-impl std::hash::Hash for VertexLayout {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        (self.stride, self.attributes).hash(state);
     }
 }
 
@@ -265,27 +123,4 @@ impl Vertex for ModelVertex {
         Attribute::new(4, VertexFormat::Float32x2, offset_of!(Self, uv)),
         Attribute::new(5, VertexFormat::Float32x2, offset_of!(Self, second_uv)),
     ];
-}
-
-#[cfg(test)]
-mod tests {
-    use super::super::VertexFormat::*;
-    use super::*;
-
-    fn refusal(stride: usize, attributes: &[(u32, VertexFormat, usize)]) -> String {
-        let attributes = attributes.iter().map(|&(l, f, o)| Attribute::new(l, f, o));
-        VertexLayout::leak("Test", stride, attributes.collect()).check().unwrap_err().to_string()
-    }
-
-    #[test]
-    fn each_fault_in_a_layout_is_named() {
-        assert!(refusal(0, &[]).contains("multiple of 4"));
-        assert!(refusal(6, &[]).contains("multiple of 4"));
-        assert!(refusal(4096, &[]).contains("up to 2048"));
-        assert!(refusal(16, &[(8, Float32, 0)]).contains("location 8 is past 7"));
-        assert!(refusal(16, &[(1, Float32, 0), (1, Float32, 4)]).contains("given twice"));
-        assert!(refusal(16, &[(0, Float32x3, 8)]).contains("past the end"));
-        assert!(refusal(16, &[(0, Float32, usize::MAX)]).contains("past the end"));
-        assert!(refusal(16, &[(0, Float32, 2)]).contains("not a multiple"));
-    }
 }

@@ -37,16 +37,52 @@ pub const MAX_ATTRIBUTES: u32 = 8;
 /// The most bytes in a vertex.
 pub const MAX_VERTEX_BYTES: usize = 2048;
 
-/// The most bytes in a texture, without its mipmaps.
+/// The most bytes in a texture, without the mipmaps that are generated.
 pub const MAX_TEXTURE_BYTES: usize = 2 << 30;
 
-/// The most layers in an array texture.
+/// The most layers in an array texture. A cube has six.
 pub const MAX_LAYERS: u32 = 256;
+
+/// The longest side of a 3D texture. A device may allow less.
+pub const MAX_3D_TEXTURE_SIZE: u32 = 2048;
+
+/// The most bytes in a buffer. A device may allow less.
+pub const MAX_BUFFER_BYTES: usize = 1 << 30;
+
+/// The most colour targets of one view. A device may allow less.
+pub const MAX_COLOR_TARGETS: usize = 8;
+
+/// The most vertex streams of one effect, apart from the mesh's own.
+pub const MAX_STREAMS: usize = 4;
+
+/// The most distinct vertex layouts that a program makes at run time.
+pub const MAX_VERTEX_LAYOUTS: usize = 16_384;
+
+/// The most storage images of one effect. A device may allow less.
+pub const MAX_IMAGE_SLOTS: u32 = 8;
+
+/// The most buffers of one effect. A device may allow less.
+pub const MAX_BUFFER_SLOTS: u32 = 8;
+
+/// The most textures, storage images and buffers together that one effect uses, its view's too.
+pub const MAX_BINDINGS: usize = 24;
+
+/// The most textures of one view, and the most buffers.
+pub const MAX_VIEW_SLOTS: u32 = 4;
+
+/// The most dispatches and copies in one frame.
+pub const MAX_PASSES: usize = 1 << 16;
+
+/// The numbers of a frame's occlusion queries are below this.
+pub const MAX_QUERIES: u32 = 1 << 16;
+
+/// The most commands of one indirect draw.
+pub const MAX_INDIRECT_COMMANDS: u32 = 1 << 24;
 
 /// The most textures of one effect. Their slots are below this number.
 pub const MAX_TEXTURE_SLOTS: u32 = 16;
 
-/// The most bytes of constants of one effect.
+/// The most bytes of constants of one effect, and of one view.
 pub const MAX_CONSTANT_BYTES: usize = 16 << 10;
 
 /// The most bytes of a draw's own values.

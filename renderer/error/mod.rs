@@ -94,6 +94,16 @@ pub enum Error {
     #[non_exhaustive]
     Texture { cause: TextureError, label: Label },
 
+    /// A buffer cannot be made or changed in this way.
+    #[error("{}{cause}", prefix(label))]
+    #[non_exhaustive]
+    Buffer { cause: BufferError, label: Label },
+
+    /// The device lacks a format or a feature, or has a lower limit. [`GpuInfo`](crate::GpuInfo) tells beforehand.
+    #[error("{}{device} lacks {what}", prefix(label))]
+    #[non_exhaustive]
+    Unsupported { device: String, what: String, label: Label },
+
     /// A sheet, atlas, sprite set or animation cannot give what was asked. `name` is its file's.
     #[error("{name}: {cause}")]
     #[non_exhaustive]
@@ -230,7 +240,7 @@ pub enum Error {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum DrawError {
-    /// The mesh, effect or texture was made by another renderer.
+    /// The mesh, effect, texture or buffer was made by another renderer.
     #[error("this {0} belongs to another renderer")]
     ForeignHandle(&'static str),
 
@@ -255,6 +265,47 @@ pub enum DrawError {
     /// `draw_fullscreen` was given another kind of effect.
     #[error("this needs an effect from `EffectData::fullscreen`")]
     NotFullscreen,
+
+    /// A compute effect was drawn with, or another kind was dispatched.
+    #[error("a dispatch needs an effect from `EffectData::compute`, and a draw any other")]
+    EffectKind,
+
+    /// The effect's shaders do not fit the view's targets, constants, textures or buffers.
+    #[error("the effect does not fit the view: {0}")]
+    Interface(Box<InterfaceError>),
+
+    /// The effect has a stencil test, and the view's depth target has no stencil.
+    #[error("the effect has a stencil test, so the view's depth target must be `DepthStencil`")]
+    NoStencil,
+
+    /// The parts of a [`DrawCall`](crate::DrawCall) do not go together, or do not fit its effect.
+    #[error("the draw cannot be made: {0}")]
+    Call(&'static str),
+
+    /// A draw's range is not within its mesh.
+    #[error("the range {start}..{end} is not within the {count} indices or vertices")]
+    #[non_exhaustive]
+    Range { start: u32, end: u32, count: u32 },
+
+    /// A range is not within its buffer, or is misaligned.
+    #[error(transparent)]
+    Buffer(#[from] BufferError),
+
+    /// A region is not within its texture.
+    #[error(transparent)]
+    Texture(#[from] TextureError),
+
+    /// The two sides of a copy or a blit do not go together.
+    #[error("the copy cannot be made: {0}")]
+    Copy(&'static str),
+
+    /// The device lacks what the call needs. It holds an [`Error::Unsupported`].
+    #[error(transparent)]
+    Unsupported(Box<Error>),
+
+    /// The frame is past [`limits::MAX_PASSES`].
+    #[error("a frame holds at most {} dispatches and copies", limits::MAX_PASSES)]
+    TooManyPasses,
 
     /// Transient geometry is wrong in a way that a mesh would be.
     #[error(transparent)]
@@ -289,7 +340,7 @@ pub enum DrawError {
     #[non_exhaustive]
     UnequalLengths { meshes: usize, effects: usize },
 
-    /// A background's channel is outside 0 to 1, or is not a number.
+    /// A background's channel is outside 0 to 1, or is not a number. On a target of floats, a colour's may be up to 16.
     #[error(
         "the background {0} cannot be used: each channel must be a number from 0 to 1. For 0 to 255, use `Color::from_bytes`"
     )]
@@ -355,6 +406,8 @@ impl Error {
         | Self::Interface { label, .. }
         | Self::Effect { label, .. }
         | Self::Texture { label, .. }
+        | Self::Buffer { label, .. }
+        | Self::Unsupported { label, .. }
         | Self::OutOfMemory { label, .. } = &mut self
         {
             *label = subject;
@@ -382,6 +435,12 @@ impl From<EffectError> for Error {
 impl From<TextureError> for Error {
     fn from(cause: TextureError) -> Self {
         Self::Texture { cause, label: None }
+    }
+}
+
+impl From<BufferError> for Error {
+    fn from(cause: BufferError) -> Self {
+        Self::Buffer { cause, label: None }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Why an effect, a texture or a sprite cannot be made or changed.
+//! Why an effect, a texture, a buffer or a sprite cannot be made or changed.
 
 use super::limits;
 use crate::renderer::math::{Region, Size};
@@ -21,6 +21,19 @@ pub enum EffectError {
     #[error("there is no texture slot {0}; the last is {last}", last = limits::MAX_TEXTURE_SLOTS - 1)]
     NoSuchSlot(u32),
 
+    /// A storage image's, a buffer's, a stream's or a colour target's number is past its limit.
+    #[error("there is no {what} {number}; the last is {last}")]
+    #[non_exhaustive]
+    NoSuchNumber { what: &'static str, number: u32, last: u32 },
+
+    /// A buffer was made by another renderer.
+    #[error("this buffer belongs to another renderer")]
+    ForeignBuffer,
+
+    /// An image that a pass writes or holds as storage is also used in another way there.
+    #[error("a storage image is also sampled, or drawn into, in the same pass; use a second one")]
+    SamplesWhatItWrites,
+
     /// A sprite effect was given a texture in a slot that the sprites' own take.
     #[error("slot {0} is taken: a sprite effect's own textures go in slots 0 to 7")]
     SpriteSlot(u32),
@@ -40,8 +53,8 @@ pub enum EffectError {
     #[error("an effect was changed to sample the target that it had been drawn into")]
     SamplesOwnTarget,
 
-    /// Its depth bias is not a finite number.
-    #[error("a depth bias must be finite")]
+    /// Its depth bias or its blend constant is not finite.
+    #[error("a depth bias and a blend constant must be finite")]
     DepthBias,
 
     /// A material's properties were asked of another kind of effect.
@@ -64,8 +77,31 @@ pub enum TextureError {
     Length { needed: usize, given: usize },
 
     /// An array has no layer, or more than [`limits::MAX_LAYERS`].
-    #[error("an array cannot have {0} layers; give from 1 to {most}", most = limits::MAX_LAYERS)]
+    #[error(
+        "a texture cannot have {0} layers; give from 1 to {most}, or to {deepest} in 3D",
+        most = limits::MAX_LAYERS,
+        deepest = limits::MAX_3D_TEXTURE_SIZE
+    )]
     Layers(u32),
+
+    /// It has no mip level, or more than its size allows.
+    #[error("a texture of this size cannot have {given} levels; give from 1 to {most}")]
+    #[non_exhaustive]
+    Levels { given: u32, most: u32 },
+
+    /// A level or a layer was asked for that it lacks.
+    #[error("there is no {what} {number}: the texture has {count}, counted from 0")]
+    #[non_exhaustive]
+    NoSuchPart { what: &'static str, number: u32, count: u32 },
+
+    /// Its kind, format, samples and levels do not go together.
+    #[error("{0}")]
+    Impossible(&'static str),
+
+    /// A region of a compressed texture cuts through a block.
+    #[error("{region} is not made of whole blocks of {block}")]
+    #[non_exhaustive]
+    PartOfBlock { region: Region, block: Size },
 
     /// It is past [`limits::MAX_TEXTURE_BYTES`].
     #[error("a texture may be at most {} MiB", limits::MAX_TEXTURE_BYTES >> 20)]
@@ -80,13 +116,33 @@ pub enum TextureError {
     DepthMipmaps,
 
     /// Texels were written to a target.
-    #[error("a target is changed only by drawing into it")]
+    #[error("a target is changed only by drawing or copying into it")]
     WriteToTarget,
 
     /// A region or layer is not within the texture.
     #[error("{region} of layer {layer} is outside a texture of {size} with {layers} layers")]
     #[non_exhaustive]
     Outside { region: Region, layer: u32, size: Size, layers: u32 },
+}
+
+/// Why a buffer cannot be made or used in this way.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each variant's message shows what its fields are")]
+pub enum BufferError {
+    /// It has no bytes, or is past [`limits::MAX_BUFFER_BYTES`].
+    #[error("a buffer cannot have {0} bytes; give from 1 to {most}", most = limits::MAX_BUFFER_BYTES)]
+    Size(usize),
+
+    /// A range reaches past its end.
+    #[error("{what} would take bytes {start} to {end} of a buffer that has {size}")]
+    #[non_exhaustive]
+    Outside { what: &'static str, start: u64, end: u64, size: usize },
+
+    /// An offset or a length is not a multiple of what it has to be.
+    #[error("{what}, {bytes} bytes, must be a multiple of {multiple}")]
+    #[non_exhaustive]
+    Alignment { what: &'static str, bytes: usize, multiple: usize },
 }
 
 /// Why a sprite, or a set of them, cannot be had.

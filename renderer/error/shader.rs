@@ -3,7 +3,7 @@
 use super::limits;
 
 /// The newest `TF_INTERFACE_VERSION` of `twinframe.glsl` that this library serves.
-pub(crate) const INTERFACE_VERSION: u32 = 1;
+pub(crate) const INTERFACE_VERSION: u32 = 2;
 
 /// Why bytes are not a usable [`Shader`](crate::Shader).
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -11,13 +11,13 @@ pub(crate) const INTERFACE_VERSION: u32 = 1;
 pub enum ShaderError {
     /// They are some other kind of file.
     #[error(
-        "this is not SPIR-V. If it is GLSL, name it .vert or .frag and turn on the feature `glsl`, \
-         or compile it: `glslc FILE -o FILE.spv`, with `twinframe.glsl` beside it"
+        "this is not SPIR-V. If it is GLSL, name it .vert, .frag or .comp and turn on the feature \
+         `glsl`, or compile it: `glslc FILE -o FILE.spv`, with `twinframe.glsl` beside it"
     )]
     NotSpirv,
 
     /// GLSL's name does not say which stage it is for.
-    #[error("the name of a GLSL shader must end in .vert or .frag")]
+    #[error("the name of a GLSL shader must end in .vert, .frag or .comp")]
     UnknownStage,
 
     /// They start as SPIR-V but are cut off or altered.
@@ -46,13 +46,17 @@ pub enum ShaderError {
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum InterfaceError {
-    /// A fragment shader stands in the vertex shader's place.
-    #[error("a vertex shader is needed here, and this is a fragment shader")]
+    /// Another kind stands in the vertex shader's place.
+    #[error("a vertex shader is needed here, and this is of another stage")]
     NotVertexShader,
 
-    /// A vertex shader stands in the fragment shader's place.
-    #[error("a fragment shader is needed here, and this is a vertex shader")]
+    /// Another kind stands in the fragment shader's place.
+    #[error("a fragment shader is needed here, and this is of another stage")]
     NotFragmentShader,
+
+    /// Another kind stands in the compute shader's place.
+    #[error("a compute shader is needed here, and this is of another stage")]
+    NotComputeShader,
 
     /// The vertex shader reads something that the vertex type lacks.
     #[error("it reads `{name}` at location {location}, where {vertex} has no attribute")]
@@ -69,9 +73,32 @@ pub enum InterfaceError {
     #[non_exhaustive]
     InputType { name: String, location: u32, read_as: String, given: String },
 
-    /// The fragment shader's output is not one colour.
-    #[error("its only output must be `layout(location = 0) out vec4`")]
+    /// One of the fragment shader's outputs cannot be a colour.
+    #[error(
+        "its outputs must be at locations 0 to {}, and one that is blended must be a `vec4`",
+        limits::MAX_COLOR_TARGETS - 1
+    )]
     ColorOutput,
+
+    /// A colour target cannot take what the fragment shader gives it.
+    #[error("it writes {written} to colour target {number}, whose format, {format}, {cause}")]
+    #[non_exhaustive]
+    TargetFormat { number: usize, written: String, format: String, cause: &'static str },
+
+    /// The shader uses a storage image, a buffer or something of the view's that was not given.
+    #[error("it uses `{name}`, which is {what} {number}, and none was given; see `{call}`")]
+    #[non_exhaustive]
+    MissingResource { name: String, what: &'static str, number: u32, call: &'static str },
+
+    /// A buffer, or the view's constants, are smaller than the block that reads them.
+    #[error("the block `{name}` takes {needed} bytes, but {what} has {given}")]
+    #[non_exhaustive]
+    BlockSize { name: String, needed: usize, what: &'static str, given: usize },
+
+    /// A storage image is declared with one format, and has another.
+    #[error("`{name}` is declared as {declared}, but its storage image is {given}")]
+    #[non_exhaustive]
+    ImageFormat { name: String, declared: String, given: String },
 
     /// The shaders have a `TF_CONSTANTS` block, and the effect has nothing to fill it with.
     #[error("the block `{name}` takes {needed} bytes; give them with `EffectData::constants`")]
@@ -115,7 +142,8 @@ pub enum InterfaceError {
     /// The shader uses a binding that the renderer does not fill.
     #[error(
         "it uses `{name}` at set {set}, binding {binding}, where nothing of that kind is bound. \
-         Use `TF_CONSTANTS`, or `TF_TEXTURE` with one sampler2D, sampler2DArray or sampler2DShadow"
+         Use `TF_CONSTANTS`, `TF_TEXTURE`, `TF_IMAGE`, `TF_BUFFER` or their `TF_VIEW_` forms, \
+         each for one sampler, image or block"
     )]
     #[non_exhaustive]
     UnknownBinding { name: String, set: u32, binding: u32 },

@@ -9,12 +9,13 @@ use std::{fmt, mem};
 
 use bytemuck::Zeroable;
 
-use super::{Readback, Request, Snapshot, SnapshotView, Targets, View, labels};
-use crate::renderer::data::{Image, Light, PoolMap, TextureData};
+use super::{Readback, Request, Snapshot, SnapshotView, View, ViewInputs, ViewSetup, labels};
+use crate::renderer::data::{Image, Light, PoolMap};
 use crate::renderer::error::{DrawError, Error, Label, Result, limits};
 use crate::renderer::math::{Camera, Camera2d, Color, Region, Size};
 use crate::renderer::records::FrameConstants;
-use crate::renderer::resources::{Resources, Texture, edit_count};
+use crate::renderer::resources::{Bindable, Buffer, Effect, Resources, edit_count};
+use crate::renderer::shader::FIRST_VIEW_SLOT;
 
 /// Where a frame's snapshot came from, and goes back to.
 pub(crate) trait FrameSink {
@@ -51,6 +52,8 @@ pub struct Frame {
     pub(super) first_error: Option<Error>,
     /// Whether it writes down the line of each call, for a capture.
     pub(crate) tracks_lines: bool,
+    /// Whether a dispatch or a copy splits the view that it comes in. A replay has its views split already.
+    pub(crate) places_passes: bool,
     /// The count of effects' edits that it has [caught up](Self::sync_effect_edits) with. While it notes lines
     /// it is one that never comes, so that a draw checks both at once.
     pub(super) edits_seen: u64,
@@ -89,6 +92,7 @@ impl Frame {
             resources: resources.clone(),
             first_error: None,
             tracks_lines: false,
+            places_passes: true,
             edits_seen: edit_count(),
             open_view: OpenView::default(),
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
@@ -105,7 +109,8 @@ impl Frame {
     #[track_caller]
     pub fn set_background(&mut self, color: impl Into<Color>) {
         let color = color.into();
-        if !color.is_in_range() {
+        let is_hdr = self.view().targets.colors().any(|it| it.format().is_hdr());
+        if !color.is_in_range(is_hdr) {
             return self.report(DrawError::Background(color));
         }
         self.parts_mut()[0].background = Some(color);
@@ -138,19 +143,36 @@ impl Frame {
     #[track_caller]
     pub fn begin_view(&mut self, view: View) {
         if let Err(cause) = view.check(&self.resources) {
-            let Targets { color, depth } = &view.targets;
-            self.report_about(cause, [color, depth].map(|it| it.as_ref()?.label()));
+            let targets = [&view.targets.colors[0], &view.targets.depth];
+            self.report_about(cause, targets.map(|it| it.as_ref()?.label()));
             // Its draws must not land in the view before.
             return self.begin_view(View::new().scissor(Region::default()));
         }
-        let View { camera, camera_2d, background, clear_depth, targets, viewport, scissor, layers } =
-            view;
-        let Snapshot { views, runs, draws, sprites, lights, screen, .. } = &mut self.snapshot;
-        if !targets.is_window() && views.last().is_some_and(|last| last.targets != targets) {
-            // An effect that was fine so far may sample this target.
-            draws.effects.forget();
-            sprites.forget();
+        let View {
+            camera,
+            camera_2d,
+            background,
+            clear_depth,
+            clear_stencil,
+            clear_values,
+            targets,
+            viewport,
+            scissor,
+            layers,
+            ..
+        } = view;
+        if self.snapshot.views.last().is_some_and(|it| it.targets != targets || it.inputs.is_some())
+        {
+            self.snapshot.forget_effects();
         }
+        let Snapshot { views, runs, sprites, lights, view_inputs, passes, screen, .. } =
+            &mut self.snapshot;
+        let has_clear_values = clear_values.iter().any(Option::is_some);
+        let inputs = has_clear_values.then(|| {
+            view_inputs.push(ViewInputs { clear_values, ..ViewInputs::default() });
+            view_inputs.len() as u32 - 1
+        });
+        let passes_before = passes.len() as u32;
         sprites.set_clip(None);
 
         let size = viewport.map(Region::size).or(targets.size()).unwrap_or(screen.size);
@@ -160,6 +182,7 @@ impl Frame {
             Camera::default().matrices(size).expect("the default camera fits any view");
         constants.world_to_camera = to_camera.to_cols_array_2d();
         constants.camera_to_projected = projection.to_cols_array_2d();
+        constants.far_depth = 1.0;
         let (first_part, lights) = (views.len(), lights.len() as u32..lights.len() as u32);
         self.open_view =
             OpenView { first_part, first_run: runs.len() as u32, ..OpenView::default() };
@@ -167,6 +190,8 @@ impl Frame {
             constants,
             background: None,
             clear_depth,
+            clear_stencil,
+            has_clear_values,
             targets,
             viewport,
             scissor,
@@ -174,6 +199,8 @@ impl Frame {
             layers,
             lists: 0..0,
             lights,
+            inputs,
+            passes_before,
         });
         self.set_layers(1);
         if let Some(camera) = camera {
@@ -192,23 +219,6 @@ impl Frame {
         let (screenshot, request) = self.readback();
         self.snapshot.screenshots.push(request);
         screenshot
-    }
-
-    /// Asks for a texture's texels, as they are when this frame is finished: every layer, at
-    /// full size, in the texture's own format. `Srgba8` has straight alpha, as an [`Image`] has.
-    #[track_caller]
-    pub fn read_texture(&mut self, texture: &Texture) -> Readback<TextureData> {
-        let (readback, request) = self.readback();
-        match texture.block().owner.is(&self.resources) {
-            true => {
-                self.snapshot.read_textures.push(texture.clone());
-                self.snapshot.texture_reads.push(request);
-            }
-            false => {
-                self.report_about(DrawError::ForeignHandle("texture"), [texture.label(), None])
-            }
-        }
-        readback
     }
 
     /// Asks for a map of the GPU memory that meshes share, as it is for this frame.
@@ -279,6 +289,20 @@ impl Frame {
     /// The view that is taking calls.
     pub(super) fn view(&self) -> &SnapshotView {
         self.snapshot.views.last().expect("a frame starts with a view")
+    }
+
+    pub(super) fn view_setup(&self) -> ViewSetup<'_> {
+        self.view().setup(&self.snapshot.view_inputs)
+    }
+
+    /// Whether the effect's shaders write this buffer in the current view.
+    pub(super) fn writes(&self, effect: &Effect, buffer: &Buffer) -> bool {
+        let slots = self.view_setup().inputs.into_iter().flat_map(|it| &it.slots);
+        effect.writes(buffer)
+            || slots.zip(FIRST_VIEW_SLOT..).any(|(given, slot)| {
+                matches!(given, Some(Bindable::Buffer(it)) if it == buffer)
+                    && effect.pipeline().bindings().any(|it| it.binding == slot && it.kind.writes())
+            })
     }
 
     pub(super) fn view_mut(&mut self) -> &mut SnapshotView {

@@ -6,7 +6,9 @@ use super::{HandleSet, Targets};
 use crate::renderer::error::{DrawError, Label, limits};
 use crate::renderer::math::Transform;
 use crate::renderer::records::{Basis, DrawRecord, GpuInstance, InstanceRecord, Lines};
-use crate::renderer::resources::{Effect, FrozenHandles, FrozenQueue, Mesh, MeshFormat, Resources};
+use crate::renderer::resources::{
+    Effect, EffectKind, FrozenHandles, FrozenQueue, Mesh, MeshFormat, Resources,
+};
 use crate::renderer::util::{footprint, measured, push_prefetched};
 
 pub(super) type Check<T = ()> = Result<T, DrawError>;
@@ -172,11 +174,14 @@ impl DrawList {
 
 #[inline]
 pub(super) fn check_values<T: Pod>(effect: &Effect) -> Check {
-    match (effect.value_bytes(), size_of::<T>()) {
-        (needed, given) if needed == given => Ok(()),
-        (needed, given) => {
-            Err(DrawError::ValueSize { needed, given, of_type: std::any::type_name::<T>() })
-        }
+    check_value_bytes(effect, size_of::<T>(), std::any::type_name::<T>())
+}
+
+#[inline]
+pub(super) fn check_value_bytes(effect: &Effect, given: usize, of_type: &'static str) -> Check {
+    match effect.value_bytes() {
+        needed if needed == given => Ok(()),
+        needed => Err(DrawError::ValueSize { needed, given, of_type }),
     }
 }
 
@@ -193,21 +198,10 @@ pub(super) fn check_mesh(mesh: &Mesh, resources: &Resources) -> Check {
     if mesh.block().owner.is(resources) { Ok(()) } else { Err(DrawError::ForeignHandle("mesh")) }
 }
 
-#[inline]
-pub(super) fn check_effect(effect: &Effect, resources: &Resources, targets: &Targets) -> Check {
-    if !effect.block().owner.is(resources) {
-        Err(DrawError::ForeignHandle("effect"))
-    } else if targets.is_sampled_by(effect) {
-        Err(DrawError::SamplesOwnTarget)
-    } else {
-        Ok(())
-    }
-}
-
 pub(super) fn check_frozen(queue: &FrozenQueue, targets: &Targets) -> Check {
     let FrozenHandles { effects, textures, .. } = &queue.block().handles;
     let samples = !targets.is_window()
-        && (targets.iter().any(|it| textures.contains(it))
+        && (textures.iter().any(|it| targets.overlap(it))
             || effects.iter().any(|it| targets.is_sampled_by(it)));
     if samples { Err(DrawError::SamplesOwnTarget) } else { Ok(()) }
 }
@@ -217,6 +211,7 @@ pub(super) fn check_frozen(queue: &FrozenQueue, targets: &Targets) -> Check {
 pub(super) fn check_fit(mesh: &Mesh, effect: &Effect) -> Check {
     match (mesh.block(), effect.block()) {
         (mesh, effect) if mesh.format == effect.format => Ok(()),
+        (_, effect) if effect.kind == EffectKind::Compute => Err(DrawError::EffectKind),
         (mesh, effect) => check_format(*mesh.owner.mesh_format(mesh.format), *effect.mesh_format),
     }
 }
@@ -226,6 +221,8 @@ pub(super) fn check_format(mesh: MeshFormat, effect: MeshFormat) -> Check {
         Err(DrawError::VertexMismatch { mesh: mesh.layout.name(), effect: effect.layout.name() })
     } else if mesh.topology != effect.topology {
         Err(DrawError::TopologyMismatch { mesh: mesh.topology, effect: effect.topology })
+    } else if mesh.has_streams != effect.has_streams {
+        Err(DrawError::Call("its effect has streams, whose buffers a `DrawCall` names"))
     } else {
         Ok(())
     }

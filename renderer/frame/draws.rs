@@ -3,8 +3,8 @@
 use bytemuck::Pod;
 
 use super::{
-    Check, DrawList, Frame, Transient, check_effect, check_fit, check_format, check_mesh,
-    check_values,
+    Check, DrawCall, DrawList, Frame, Geometry, Transient, check_fit, check_format, check_mesh,
+    check_value_bytes, check_values,
 };
 use crate::renderer::data::{ColorVertex, MeshIndex, Vertex, VertexLayout};
 use crate::renderer::error::DrawError;
@@ -47,7 +47,7 @@ impl Frame {
     fn admit(&mut self, mesh: &Mesh, effect: &Effect) -> Check<[u32; 2]> {
         self.snapshot.draws.make_room(1)?;
         check_mesh(mesh, &self.resources)?;
-        check_effect(effect, &self.resources, &self.view().targets)?;
+        self.view_setup().check(effect, &self.resources)?;
         check_fit(mesh, effect)?;
         Ok(self.snapshot.draws.find_or_insert(mesh, effect))
     }
@@ -116,7 +116,7 @@ impl Frame {
     ) {
         let layout = VertexLayout::of::<V>();
         self.draw_bytes(
-            (layout, bytemuck::cast_slice(vertices)),
+            (layout, bytemuck::try_cast_slice(vertices).unwrap_or_default()),
             indices,
             effect,
             instance.into().0,
@@ -133,29 +133,90 @@ impl Frame {
         instance: InstanceRecord,
     ) {
         self.before_draw();
-        let added = self.snapshot.draws.make_room(1).and_then(|()| {
-            instance.check()?;
-            layout.check_colors(vertices)?;
-            check_effect(effect, &self.resources, &self.view().targets)?;
-            let wanted = *effect.block().mesh_format;
-            check_format(MeshFormat { layout, ..wanted }, wanted)?;
-            let added = self.snapshot.transients.add(wanted, vertices, indices);
-            added.map_err(|error| DrawError::Geometry(error.into()))
-        });
+        let added = self
+            .admit_effect(effect, instance)
+            .and_then(|()| self.add_transient((layout, vertices), indices, effect, false));
         match added {
-            Ok((mesh, extents)) => {
-                let draw = self.snapshot.draws.len() as u32;
-                self.snapshot.transients.draws.push(Transient {
-                    mesh,
-                    extents,
-                    draw,
-                    bytes: vertices.len(),
-                });
+            Ok(()) => {
                 let effect = self.snapshot.draws.effects.find_or_insert(effect);
                 self.snapshot.draws.push([DrawList::NONE, effect], instance);
             }
             Err(cause) => self.report_about(cause, [None, effect.label()]),
         }
+    }
+
+    /// Makes room for a draw, and checks all of it but its geometry.
+    fn admit_effect(&mut self, effect: &Effect, instance: InstanceRecord) -> Check {
+        self.snapshot.draws.make_room(1)?;
+        instance.check()?;
+        self.view_setup().check(effect, &self.resources)?;
+        (effect.block().kind != EffectKind::Compute).then_some(()).ok_or(DrawError::EffectKind)
+    }
+
+    /// Copies the geometry of the next draw.
+    fn add_transient<I: MeshIndex>(
+        &mut self,
+        (layout, vertices): (VertexLayout, &[u8]),
+        indices: &[I],
+        effect: &Effect,
+        has_streams: bool,
+    ) -> Check {
+        layout.check_colors(vertices)?;
+        let wanted = *effect.block().mesh_format;
+        check_format(MeshFormat { layout, has_streams, ..wanted }, wanted)?;
+        let transients = &mut self.snapshot.transients;
+        let added = layout.check_stored().and_then(|_| transients.add(wanted, vertices, indices));
+        let (mesh, extents) = added.map_err(|error| DrawError::Geometry(error.into()))?;
+        let (draw, bytes) = (self.snapshot.draws.len() as u32, vertices.len());
+        transients.draws.push(Transient { mesh, extents, draw, bytes });
+        Ok(())
+    }
+
+    /// Draws part of a mesh, or from buffers, or with a scissor or a query.
+    #[track_caller]
+    pub fn draw_call(&mut self, call: DrawCall<'_>) {
+        self.before_draw();
+        if let Err(cause) = self.add_call(&call) {
+            let mesh = if let Geometry::Mesh(it) = call.geometry { it.label() } else { None };
+            let first = mesh.or_else(|| call.buffers().find_map(|it| it.label()));
+            self.report_about(cause, [first, call.effect.label()]);
+        }
+    }
+
+    fn add_call(&mut self, call: &DrawCall) -> Check {
+        let (effect, draw) = (call.effect, self.snapshot.draws.len());
+        self.admit_effect(effect, call.instance.0)?;
+        if effect.block().kind == EffectKind::Sprites {
+            return Err(DrawError::Call("its effect is for sprites"));
+        }
+        call.values.iter().try_for_each(|it| check_value_bytes(effect, it.0.len(), it.1))?;
+        call.buffers().try_for_each(|it| self.check_buffer(it))?;
+        if call.buffers().any(|it| self.writes(effect, it)) {
+            return Err(DrawError::Call("its shaders write a buffer that feeds it"));
+        }
+        let record = call.record(draw as u32, &effect.pipeline())?;
+        let wanted = *effect.block().mesh_format;
+        let mesh = match call.geometry {
+            Geometry::Mesh(mesh) => {
+                check_mesh(mesh, &self.resources)?;
+                if mesh.block().format != effect.block().format {
+                    let own = *self.resources.mesh_format(mesh.block().format);
+                    check_format(MeshFormat { has_streams: wanted.has_streams, ..own }, wanted)?;
+                }
+                self.snapshot.draws.meshes.find_or_insert(mesh)
+            }
+            Geometry::Transient(layout, vertices, indices) => {
+                self.add_transient((layout, vertices), indices, effect, wanted.has_streams)?;
+                DrawList::NONE
+            }
+            Geometry::Vertices(_) | Geometry::Procedural(_) => DrawList::NONE,
+        };
+        let draws = &mut self.snapshot.draws;
+        let effect = draws.effects.find_or_insert(effect);
+        draws.push([mesh, effect], call.instance.0);
+        call.values.iter().for_each(|it| draws.set_values(draw, it.0));
+        self.snapshot.calls.push(record);
+        Ok(())
     }
 
     /// Covers the view with an effect from [`EffectData::fullscreen`](crate::EffectData::fullscreen).

@@ -6,7 +6,7 @@
 
 use super::{EffectVersions, Frame, Mark, Snapshot};
 use crate::renderer::error::Result;
-use crate::renderer::resources::{Effect, Journal, edit_count};
+use crate::renderer::resources::{Effect, EffectKind, Journal, edit_count};
 
 impl Snapshot {
     fn use_counts(&self) -> [usize; 2] {
@@ -58,8 +58,7 @@ impl Frame {
         let ends_a_use =
             |it: &mut Journal| it.edited_since(last.edits).any(|it| drawn.contains(&it));
         if Journal::with_open(&self.resources, ends_a_use) == Some(true) {
-            snapshot.draws.effects.forget();
-            snapshot.sprites.forget();
+            snapshot.forget_effects();
             drawn.clear();
         }
         snapshot.versions.drawn = drawn;
@@ -101,7 +100,10 @@ impl EffectVersions {
 
         for (used, seen) in all() {
             let Some(effect) = snapshot.effect_of(used) else { continue };
-            let edits = journal.to_undo(effect.slot(), (seen, last_seen[&effect.slot()]));
+            // A dispatch never sees what is set after it, which is how two buffers trade places.
+            let is_compute = effect.block().kind == EffectKind::Compute;
+            let last_seen = if is_compute { usize::MAX } else { last_seen[&effect.slot()] };
+            let edits = journal.to_undo(effect.slot(), (seen, last_seen));
             let Some(first) = edits.clone().map(|it| it.number).min() else { continue };
             let next = copy_numbers.len();
             let number = copy_numbers.get(&first).copied().unwrap_or(next);

@@ -5,7 +5,7 @@ use std::panic::Location;
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
-use super::{DrawList, DrawQueue, SpriteList, Targets, check_material};
+use super::{DrawList, DrawQueue, SpriteList, check_owners};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::records::{
     FrozenGroup, FrozenLayout, FrozenPair, GpuInstance, Phase, Quad, SpriteInstance,
@@ -67,11 +67,10 @@ impl DrawQueue {
 
     fn check(&self, resources: &Resources, at: &'static Location<'static>) -> Result<()> {
         self.first_error.clone().map_or(Ok(()), Err)?;
-        let window = &Targets::default();
-        self.first_refusal(resources, window).map_or(Ok(()), Err)?;
+        self.first_refusal(resources, None).map_or(Ok(()), Err)?;
         let mut materials = self.sprites.materials.iter();
         materials
-            .try_for_each(|material| check_material(material, resources, window))
+            .try_for_each(|material| check_owners(material, resources))
             .map_err(|cause| Error::Draw { cause, at, label: self.label.clone() })
     }
 }

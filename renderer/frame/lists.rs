@@ -98,7 +98,9 @@ impl Frame {
         let view = &views[view];
         let effect = |it: usize| view.targets.is_sampled_by(&draws.effects.handles[it]);
         let material = |it: usize| {
-            check_material(&sprites.materials[it], &self.resources, &view.targets).is_err()
+            let setup = view.setup(&self.snapshot.view_inputs);
+            check_material(&sprites.materials[it], &self.resources, setup)
+                == Err(DrawError::SamplesOwnTarget)
         };
         // There are far fewer of these than there are objects.
         let any_effect = (0..draws.effects.handles.len()).any(effect);

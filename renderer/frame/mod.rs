@@ -2,13 +2,14 @@
 //! reads it as a [`Snapshot`].
 
 mod builder;
-mod cameras;
+mod draw_call;
 mod draw_list;
 mod draws;
 mod effect_versions;
 mod freeze;
 mod handle_set;
 mod lists;
+mod passes;
 mod queue;
 mod queued_draws;
 mod readback;
@@ -22,12 +23,14 @@ pub(crate) mod tests;
 mod timeline;
 mod transient;
 mod version_marks;
-mod view;
+mod views;
 
 pub use builder::*;
+pub use draw_call::*;
 pub(crate) use draw_list::*;
 pub(crate) use handle_set::*;
 pub use lists::*;
+pub use passes::*;
 pub use queue::*;
 pub use readback::*;
 pub use snapshot::*;
@@ -38,4 +41,4 @@ use sprites::*;
 pub use timeline::*;
 pub(crate) use transient::*;
 pub(crate) use version_marks::*;
-pub use view::*;
+pub use views::*;

@@ -5,7 +5,7 @@ use std::panic::Location;
 use bytemuck::Pod;
 
 use super::{
-    DrawList, SpriteList, Targets, check_effect, check_fit, check_mesh, check_values, labels,
+    DrawList, SpriteList, ViewSetup, check_fit, check_mesh, check_owner, check_values, labels,
 };
 use crate::renderer::error::{DrawError, Error, Label};
 use crate::renderer::records::{Instance, InstanceRecord};
@@ -129,11 +129,19 @@ impl DrawQueue {
         self.report_about(cause, [None, None]);
     }
 
-    /// Its first draw that this renderer cannot make into these targets.
-    pub(super) fn first_refusal(&self, resources: &Resources, targets: &Targets) -> Option<Error> {
+    /// Its first draw that this renderer cannot make in this view, or in any.
+    pub(super) fn first_refusal(
+        &self,
+        resources: &Resources,
+        view: Option<ViewSetup>,
+    ) -> Option<Error> {
         let DrawList { meshes, effects, records, .. } = &self.draws;
         let mesh = |index: usize| check_mesh(&meshes.handles[index], resources).err();
-        let effect = |index: usize| check_effect(&effects.handles[index], resources, targets).err();
+        let effect = |index: usize| {
+            let effect = &effects.handles[index];
+            view.map_or_else(|| check_owner(effect, resources), |it| it.check(effect, resources))
+                .err()
+        };
         // There are far fewer of these than there are draws.
         (0..meshes.handles.len()).find_map(mesh).or((0..effects.handles.len()).find_map(effect))?;
         records.iter().find_map(|record| {

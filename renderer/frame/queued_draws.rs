@@ -2,7 +2,7 @@
 
 use super::{
     Check, DrawList, DrawQueue, Frame, FrozenDraw, Snapshot, SpriteList, SpriteMaterial,
-    check_effect, check_frozen, check_material, check_mesh,
+    check_frozen, check_material, check_mesh,
 };
 use crate::renderer::error::DrawError;
 use crate::renderer::resources::FrozenQueue;
@@ -21,9 +21,9 @@ impl Frame {
             Ok(()) => self.join_draws(queue),
             Err(cause) => self.report(cause),
         }
-        let Snapshot { sprites, views, .. } = &mut self.snapshot;
+        let Snapshot { sprites, views, view_inputs, .. } = &mut self.snapshot;
         let check = |material: &SpriteMaterial| {
-            check_material(material, &self.resources, &views[views.len() - 1].targets)
+            check_material(material, &self.resources, views[views.len() - 1].setup(view_inputs))
         };
         if self.tracks_lines {
             let SpriteList { records, materials, lines, .. } = &queue.sprites;
@@ -38,10 +38,10 @@ impl Frame {
     }
 
     fn join_draws(&mut self, queue: &mut DrawQueue) {
-        let Snapshot { draws: ours, views, .. } = &mut self.snapshot;
-        let (resources, targets) = (&self.resources, &views[views.len() - 1].targets);
+        let Snapshot { draws: ours, views, view_inputs, .. } = &mut self.snapshot;
+        let (resources, view) = (&self.resources, views[views.len() - 1].setup(view_inputs));
         if self.first_error.is_none() {
-            self.first_error = queue.first_refusal(resources, targets);
+            self.first_error = queue.first_refusal(resources, Some(view));
         }
         let DrawQueue { draws: theirs, indices, .. } = queue;
         indices.clear();
@@ -49,11 +49,9 @@ impl Frame {
             Ok(()) => ours.meshes.find_or_insert(it),
             Err(_) => DrawList::NONE,
         }));
-        indices.extend(theirs.effects.handles.iter().map(|it| {
-            match check_effect(it, resources, targets) {
-                Ok(()) => ours.effects.find_or_insert(it),
-                Err(_) => DrawList::NONE,
-            }
+        indices.extend(theirs.effects.handles.iter().map(|it| match view.check(it, resources) {
+            Ok(()) => ours.effects.find_or_insert(it),
+            Err(_) => DrawList::NONE,
         }));
         let (meshes, effects) = indices.split_at(theirs.meshes.handles.len());
         if self.tracks_lines {

@@ -7,7 +7,7 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
 use crate::renderer::error::{Error, Result};
 
-/// A picture, a texture or a map of the pool, which arrives once its frame has been drawn. It can go to any thread.
+/// A picture, a texture, a buffer's contents or some figures, which arrives once its frame has been drawn. It can go to any thread.
 #[derive(Debug)]
 #[must_use = "the picture is lost unless it is taken"]
 pub struct Readback<T> {

@@ -4,21 +4,27 @@
 use std::any::Any;
 use std::ops::Range;
 use std::panic::Location;
+use std::sync::Arc;
 
-use super::{DrawList, EffectVersions, Request, SnapshotSprite, SpriteList, Targets, Transients};
+use super::{
+    ByteRequest, CallRecord, DepthClear, DrawList, EffectVersions, FramePass, PassTime, Request,
+    SnapshotSprite, SpriteList, Targets, Transients, ViewInputs, ViewSetup,
+};
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
 use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
 use crate::renderer::records::{FrameConstants, FrozenLayout, Instance};
-use crate::renderer::resources::{ChangeLog, Effect, FrozenQueue, Mesh, Texture};
+use crate::renderer::resources::{Buffer, ChangeLog, Effect, FrozenQueue, Mesh, Texture};
+use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, measured};
 
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
-    /// Once [sealed](Self::seal), the transient draws' meshes are numbered on from the last.
+    /// Once [sealed](Self::seal), the transient draws' meshes are numbered on from the last, and then the calls'.
     pub(crate) draws: DrawList,
     pub(crate) frozen: Vec<FrozenDraw>,
     pub(crate) transients: Transients,
+    pub(crate) calls: Vec<CallRecord>,
     pub(crate) sprites: SpriteList,
     /// The slot of the built-in sprite effect, if there are sprites.
     pub(crate) sprite_effect: u32,
@@ -30,11 +36,20 @@ pub struct Snapshot {
     pub(crate) list_calls: Vec<ListCall>,
     pub(crate) views: Vec<SnapshotView>,
     pub(crate) lights: Vec<Light>,
+    pub(crate) view_inputs: Vec<ViewInputs>,
+    pub(crate) view_constants: Vec<u8>,
+    /// The dispatches and the copies, in order.
+    pub(crate) passes: Vec<FramePass>,
     pub(crate) versions: EffectVersions,
     pub(crate) screenshots: Vec<Request<Image>>,
     /// One for each of `read_textures`.
     pub(crate) texture_reads: Vec<Request<TextureData>>,
     pub(crate) read_textures: Vec<Texture>,
+    /// One for each of `read_buffers`.
+    pub(crate) buffer_reads: Vec<Arc<dyn ByteRequest>>,
+    pub(crate) read_buffers: Vec<(Buffer, Range<usize>)>,
+    pub(crate) query_reads: Vec<Request<Vec<u64>>>,
+    pub(crate) time_reads: Vec<Request<Vec<PassTime>>>,
     pub(crate) pool_reads: Vec<Request<PoolMap>>,
     /// Each is a `Request<Capture>`, a type that comes later in the order of imports.
     pub(crate) captures: Vec<Box<dyn Any + Send + Sync>>,
@@ -44,11 +59,14 @@ pub struct Snapshot {
     /// Which of the two snapshots this is.
     pub(crate) index: u8,
 }
-measured!(Snapshot: draws, frozen, transients, sprites, sprite_effect, runs, lists, list_calls,
-    views, lights, versions, screenshots, texture_reads, read_textures, pool_reads, captures,
-    screen, changes, index);
-footprint!(Snapshot: draws, frozen, transients, sprites, runs, lists, list_calls, views, lights,
-    versions, screenshots, texture_reads, read_textures, pool_reads, captures, changes);
+measured!(Snapshot: draws, frozen, transients, calls, sprites, sprite_effect, runs, lists,
+    list_calls, views, lights, view_inputs, view_constants, passes, versions, screenshots,
+    texture_reads, read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads,
+    captures, screen, changes, index);
+footprint!(Snapshot: draws, frozen, transients, calls, sprites, runs, lists, list_calls, views,
+    lights, view_inputs, view_constants, passes, versions, screenshots, texture_reads,
+    read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads, captures,
+    changes);
 
 /// Objects that were submitted one after another, in one view and the same layers. They are stored
 /// once, however many views draw them.
@@ -89,7 +107,10 @@ pub(crate) struct Screen {
 pub struct SnapshotView {
     pub(crate) constants: FrameConstants,
     pub(crate) background: Option<Color>,
-    pub(crate) clear_depth: Option<f32>,
+    pub(crate) clear_depth: DepthClear,
+    pub(crate) clear_stencil: Option<u8>,
+    /// Whether those of its inputs are for it. The later parts of a view share its inputs, and clear nothing.
+    pub(crate) has_clear_values: bool,
     pub(crate) targets: Targets,
     pub(crate) viewport: Option<Region>,
     pub(crate) scissor: Option<Region>,
@@ -99,9 +120,13 @@ pub struct SnapshotView {
     pub(crate) lists: Range<u32>,
     /// Its part of the snapshot's lights.
     pub(crate) lights: Range<u32>,
+    /// Its place among the snapshot's inputs, if it has any.
+    pub(crate) inputs: Option<u32>,
+    /// How many of the snapshot's passes run before it, unless it is the window's.
+    pub(crate) passes_before: u32,
 }
-measured!(SnapshotView: constants, background, clear_depth, targets, viewport, scissor,
-    camera_2d, layers, lists, lights);
+measured!(SnapshotView: constants, background, clear_depth, clear_stencil, has_clear_values,
+    targets, viewport, scissor, camera_2d, layers, lists, lights, inputs, passes_before);
 
 /// A frozen queue in a snapshot.
 #[derive(Debug)]
@@ -132,9 +157,9 @@ impl SnapshotView {
         self.background
     }
 
-    /// The texture that it draws colour into, if that is not the window.
+    /// The texture that it draws colour into, or the first of them, if that is not the window.
     pub fn target(&self) -> Option<&Texture> {
-        self.targets.color.as_ref()
+        self.targets.colors[0].as_ref()
     }
 
     /// The texture that it draws depth into, if any.
@@ -142,12 +167,31 @@ impl SnapshotView {
         self.targets.depth.as_ref()
     }
 
-    /// Its background in linear light. An sRGB target gets that multiplied by its alpha, as blending would
-    /// leave it. The window has no alpha, and other formats may hold anything.
-    pub(crate) fn clear_color(&self) -> Option<[f32; 4]> {
-        let [r, g, b, a] = self.background?.to_linear();
-        let is_srgb = self.target().is_some_and(|it| it.format() == TextureFormat::Srgba8);
-        Some(if is_srgb { [r * a, g * a, b * a, a] } else { [r, g, b, a] })
+    pub(crate) fn depth_clear_value(&self) -> Option<f32> {
+        match self.clear_depth {
+            DepthClear::Keep => None,
+            DepthClear::Far => Some(self.constants.far_depth),
+            DepthClear::To(depth) => Some(depth),
+        }
+    }
+
+    /// Whether it would change one of its target textures even with nothing to draw.
+    pub(crate) fn clears_target(&self) -> bool {
+        let clears = |depth: &Texture| {
+            self.clear_depth != DepthClear::Keep
+                || self.clear_stencil.is_some() && depth.format() == TextureFormat::DepthStencil
+        };
+        self.background.is_some() || self.has_clear_values || self.targets.depth.iter().any(clears)
+    }
+
+    /// Whether a view that runs just after it can be in the same render pass.
+    pub(crate) fn joins(&self, next: &Self) -> bool {
+        self.targets == next.targets
+            && (self.passes_before == next.passes_before || self.targets.is_window())
+    }
+
+    pub(crate) fn setup<'a>(&'a self, all: &'a [ViewInputs]) -> ViewSetup<'a> {
+        ViewSetup { targets: &self.targets, inputs: self.inputs.map(|it| &all[it as usize]) }
     }
 
     /// The pixels that it may touch, on a target of this size.
@@ -173,8 +217,8 @@ impl Snapshot {
         &self.views
     }
 
-    /// The draws of meshes in the view with this index, those of its lists too, as submitted. Transient geometry and
-    /// frozen queues are not among them. A view that is not there has none.
+    /// The draws of meshes in the view with this index, those of its lists too, as submitted. Transient geometry, draws
+    /// from buffers and frozen queues are not among them. A view that is not there has none.
     pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, Instance)> {
         self.objects_of(view).flat_map(|it| it.draws).filter_map(|draw| {
             let (mesh, effect) = self.draws.handles(draw);
@@ -198,6 +242,11 @@ impl Snapshot {
             (0..self.views.len()).filter(move |&it| self.views[it].targets.is_window() == is_window)
         };
         of(false).chain(of(true))
+    }
+
+    /// How many of its dispatches and copies run before a view.
+    pub(crate) fn passes_before(&self, view: &SnapshotView) -> usize {
+        if view.targets.is_window() { self.passes.len() } else { view.passes_before as usize }
     }
 
     /// What a view draws, in the order that it was submitted. A view that is not there has nothing.
@@ -312,10 +361,49 @@ impl Snapshot {
         &self.lights[view.lights.start as usize..view.lights.end as usize]
     }
 
-    /// Numbers the transient draws' meshes, now that there will be no more others.
+    /// The bits that a view clears one of its colour targets to. An sRGB target gets the background multiplied by its
+    /// alpha, as blending would leave it. The window has no alpha, and other formats may hold anything.
+    pub(crate) fn clear_value(&self, view: &SnapshotView, target: usize) -> Option<[u32; 4]> {
+        let format = view.targets.colors[target].as_ref().map(|it| it.shape().format);
+        let scalar = format.map_or(Scalar::Float, TextureFormat::scalar);
+        let inputs = view.inputs.filter(|_| view.has_clear_values);
+        if let Some(given) =
+            inputs.and_then(|it| self.view_inputs[it as usize].clear_values[target])
+        {
+            return Some(given.map(|value| match scalar {
+                Scalar::Float => (value as f32).to_bits(),
+                Scalar::Uint => value as u32,
+                Scalar::Int => (value as i32).cast_unsigned(),
+            }));
+        }
+        let [r, g, b, a] = view.background?.to_linear();
+        let is_srgb = format == Some(TextureFormat::Srgba8);
+        let color = if is_srgb { [r * a, g * a, b * a, a] } else { [r, g, b, a] };
+        Some(if scalar == Scalar::Float { color.map(f32::to_bits) } else { [0; 4] })
+    }
+
+    /// Makes each effect pass its checks again, when it is next drawn with.
+    pub(crate) fn forget_effects(&mut self) {
+        self.draws.effects.forget();
+        self.sprites.forget();
+    }
+
+    /// Once it is sealed, the call that a draw's mesh number stands for, if it does.
+    pub(crate) fn call_of(&self, mesh: u32) -> Option<(usize, &CallRecord)> {
+        let number =
+            (mesh as usize).checked_sub(self.meshes().len() + self.transients.draws.len())?;
+        Some((number, &self.calls[number]))
+    }
+
+    /// Numbers the transient draws' meshes and the calls, now that there will be no more others.
     pub(super) fn seal(&mut self) {
         for (transient, number) in self.transients.draws.iter().zip(self.meshes().len() as u32..) {
             self.draws.records[transient.draw as usize].mesh = number;
+        }
+        let first = (self.meshes().len() + self.transients.draws.len()) as u32;
+        for (call, number) in self.calls.iter_mut().zip(first..) {
+            let own = std::mem::replace(&mut self.draws.records[call.draw as usize].mesh, number);
+            call.mesh = Some(own).filter(|&it| it != DrawList::NONE);
         }
     }
 
@@ -324,6 +412,9 @@ impl Snapshot {
     pub(crate) fn drop_requests(&mut self) {
         self.screenshots.clear();
         self.texture_reads.clear();
+        self.buffer_reads.clear();
+        self.query_reads.clear();
+        self.time_reads.clear();
         self.pool_reads.clear();
         self.captures.clear();
     }
@@ -341,5 +432,10 @@ impl Snapshot {
         self.views.clear();
         self.lights.clear();
         self.read_textures.clear();
+        self.read_buffers.clear();
+        self.calls.clear();
+        self.view_inputs.clear();
+        self.view_constants.clear();
+        self.passes.clear();
     }
 }

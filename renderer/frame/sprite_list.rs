@@ -6,13 +6,14 @@
 use rustc_hash::FxHashMap;
 
 use super::{Check, SpriteDraw};
-use crate::renderer::data::TextureFormat;
+use crate::renderer::data::{TextureFormat, TextureKind};
 use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{
     Lines, SPRITE_SLOTS, Shading, SpriteFeatures, SpriteRecord, SpriteRun,
 };
 use crate::renderer::resources::{Effect, EffectKind, Texture};
+use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, push_prefetched};
 
 #[derive(Debug, Default)]
@@ -278,8 +279,13 @@ impl SpriteList {
 
 fn texture_flags(texture: &Texture) -> Check<u16> {
     let shape = texture.shape();
-    if shape.is_array || shape.format == TextureFormat::Depth {
-        return Err(DrawError::Sprite("its texture is an array, or holds depths"));
+    if shape.kind != TextureKind::D2
+        || shape.format.is_depth()
+        || shape.format.scalar() != Scalar::Float
+    {
+        return Err(DrawError::Sprite(
+            "its texture is an array, a cube or 3D, or holds depths or integers",
+        ));
     }
     let flags = [
         (Shading::NEAREST, texture.block().sampler.magnify == Filter::Nearest),

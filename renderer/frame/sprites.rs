@@ -1,26 +1,35 @@
 //! The calls that put sprites in a frame or in a queue.
 
-use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, Targets};
+use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, ViewSetup, check_owner};
 use crate::renderer::error::DrawError;
 use crate::renderer::math::Rect;
 use crate::renderer::resources::Resources;
 
+pub(super) fn check_owners(
+    material: &SpriteMaterial,
+    resources: &Resources,
+) -> Result<(), DrawError> {
+    if material.textures[0].as_ref().is_some_and(|texture| !texture.block().owner.is(resources)) {
+        return Err(DrawError::ForeignHandle("sprite"));
+    }
+    material.effect.iter().try_for_each(|it| check_owner(it, resources))
+}
+
 pub(super) fn check_material(
     material: &SpriteMaterial,
     resources: &Resources,
-    targets: &Targets,
+    view: ViewSetup,
 ) -> Result<(), DrawError> {
     let (texture, effect) = (material.textures[0].as_ref(), material.effect.as_ref());
-    if texture.is_some_and(|texture| !texture.block().owner.is(resources)) {
-        Err(DrawError::ForeignHandle("sprite"))
-    } else if effect.is_some_and(|effect| !effect.block().owner.is(resources)) {
-        Err(DrawError::ForeignHandle("effect"))
-    } else if targets.iter().any(|it| texture == Some(it))
-        || effect.is_some_and(|it| targets.is_sampled_by(it))
-    {
+    check_owners(material, resources)?;
+    if texture.is_some_and(|it| view.targets.overlap(it)) {
         Err(DrawError::SamplesOwnTarget)
-    } else {
+    } else if let Some(effect) = effect {
+        view.check(effect, resources)
+    } else if view.interface(resources.gpu()).is_usual() {
         Ok(())
+    } else {
+        Err(DrawError::Sprite("the view's target has a format that cannot be blended"))
     }
 }
 
@@ -43,9 +52,9 @@ impl Frame {
                 self.snapshot.sprites.lines.note(self.snapshot.sprites.records.len());
             }
         }
-        let Snapshot { sprites, views, .. } = &mut self.snapshot;
+        let Snapshot { sprites, views, view_inputs, .. } = &mut self.snapshot;
         let check = |material: &SpriteMaterial| {
-            check_material(material, &self.resources, &views[views.len() - 1].targets)
+            check_material(material, &self.resources, views[views.len() - 1].setup(view_inputs))
         };
         if let Err(cause) = sprites.push(&draw, check) {
             self.report_about(cause, draw.labels());

@@ -19,7 +19,7 @@ pub(crate) struct Fixture {
 
 impl Fixture {
     pub fn new() -> Self {
-        let (resources, _reader) = Resources::new(1000);
+        let (resources, _reader) = Resources::new(<_>::default());
         Self { resources, snapshot: Rc::default(), _reader }
     }
 
@@ -179,9 +179,9 @@ fn a_frame_keeps_its_handles_alive_until_it_is_dropped() {
     let mut frame = fixture.frame();
     frame.draw(&mesh, &effect, Transform::IDENTITY);
     drop((mesh, effect));
-    assert_eq!(resources.counts(), [1, 1, 0]);
+    assert_eq!(resources.counts(), [1, 1, 0, 0]);
     drop(frame);
-    assert_eq!(resources.counts(), [0, 0, 0]);
+    assert_eq!(resources.counts(), [0, 0, 0, 0]);
 }
 
 #[test]

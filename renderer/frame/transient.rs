@@ -31,22 +31,22 @@ impl Transients {
     /// Checks and copies the geometry.
     pub fn add<I: MeshIndex>(
         &mut self,
-        MeshFormat { layout, topology }: MeshFormat,
+        MeshFormat { layout, topology, .. }: MeshFormat,
         vertices: &[u8],
         indices: &[I],
     ) -> Result<(MeshRecord, BoxExtents)> {
-        let start = self.vertices.len().next_multiple_of(layout.stride);
+        let start = self.vertices.len().next_multiple_of(layout.stride());
         let bytes = start + size_of_val(vertices) + 4 * (self.indices.len() + indices.len());
         if bytes > limits::MAX_MESH_BYTES {
             return Err(Error::MeshTooLarge { bytes });
         }
-        topology.check(vertices.len() / layout.stride, indices)?;
+        topology.check(vertices.len() / layout.stride(), indices)?;
 
         let (bounds, extents) = layout.bounds(vertices);
         let mesh = MeshRecord {
             bounds,
             page: MeshRecord::TRANSIENT_PAGE,
-            first_vertex: (start / layout.stride) as u32,
+            first_vertex: (start / layout.stride()) as u32,
             first_index: self.indices.len() as u32,
             index_count: indices.len() as u32,
         };

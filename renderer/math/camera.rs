@@ -38,6 +38,8 @@ impl From<[[f32; 4]; 4]> for Matrix {
 pub struct Camera {
     world_to_camera: Mat4,
     projection: Projection,
+    /// Whether depth runs from 1 (near) to 0. `None` is as the projection has it.
+    is_reversed: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,6 +65,8 @@ impl Camera {
     /// Your own matrices. The projection is Vulkan's kind: Y points down in clip space, and
     /// depth runs from 0 (near) to 1. `glam::camera::rh::proj::vulkan` makes those. With
     /// Y up, the picture is upside down, and its front faces are culled in place of its back ones.
+    ///
+    /// A perspective projection whose depth runs from 1 to 0 is seen to have [reversed depth](Self::reversed_depth).
     pub fn from_matrices(
         world_to_camera: impl Into<Matrix>,
         camera_to_projected: impl Into<Matrix>,
@@ -70,7 +74,37 @@ impl Camera {
         Self {
             world_to_camera: world_to_camera.into().0,
             projection: Projection::Custom(camera_to_projected.into().0),
+            is_reversed: None,
         }
+    }
+
+    /// Makes depth run from 1 (near) to 0, which keeps far surfaces apart, even with `far` at infinity. Its view
+    /// then clears to 0, and effects that [name no comparison](crate::EffectData::depth_compare) follow it.
+    #[must_use]
+    pub fn reversed_depth(self) -> Self {
+        if let Projection::Custom(matrix) = self.projection
+            && !self.is_reversed()
+        {
+            let flip =
+                Mat4::from_translation(Vec3::Z) * Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0));
+            return Self { projection: Projection::Custom(flip * matrix), ..self }.taken_as(true);
+        }
+        self.taken_as(true)
+    }
+
+    /// Says which way the depth of custom matrices runs.
+    pub(crate) fn taken_as(self, is_reversed: bool) -> Self {
+        Self { is_reversed: Some(is_reversed), ..self }
+    }
+
+    pub(crate) fn is_reversed(&self) -> bool {
+        self.is_reversed.unwrap_or_else(|| match self.projection {
+            // The eye is the point that goes to 0, 0, Z, 0. Towards it, depth grows if that Z is above 0.
+            Projection::Custom(it) if it.row(3).truncate() != Vec3::ZERO => {
+                it.inverse_or_zero().z_axis.w > 0.0
+            }
+            _ => false,
+        })
     }
 
     /// Stands at `eye` and looks at `target`, with Y up. Looking straight down, -Z is up.
@@ -96,8 +130,9 @@ impl Camera {
     pub(crate) fn matrices(&self, viewport: Size) -> Result<(Mat4, Mat4), &'static str> {
         let require = |holds: bool, rule| holds.then_some(()).ok_or(rule);
         let aspect = viewport.width.max(1) as f32 / viewport.height.max(1) as f32;
+        let ends = |near, far| if self.is_reversed() { (far, near) } else { (near, far) };
         let flat = |height: f32, near, far| {
-            let (x, y) = (height * aspect / 2.0, height / 2.0);
+            let (x, y, (near, far)) = (height * aspect / 2.0, height / 2.0, ends(near, far));
             vulkan::orthographic(-x, x, -y, y, near, far)
         };
         let projection = match self.projection {
@@ -106,7 +141,10 @@ impl Camera {
                 require(fov_y > 0.0 && fov_y < PI, "`fov_y` must be in radians, between 0 and pi")?;
                 require(near > 0.0 && far > near, "`near` must be above 0 and below `far`")?;
                 if far.is_finite() {
+                    let (near, far) = ends(near, far);
                     vulkan::perspective(fov_y, aspect, near, far)
+                } else if self.is_reversed() {
+                    vulkan::perspective_infinite_reverse(fov_y, aspect, near)
                 } else {
                     vulkan::perspective_infinite(fov_y, aspect, near)
                 }
@@ -129,7 +167,11 @@ impl Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { world_to_camera: Mat4::IDENTITY, projection: Projection::UnitSquare }
+        Self {
+            world_to_camera: Mat4::IDENTITY,
+            projection: Projection::UnitSquare,
+            is_reversed: None,
+        }
     }
 }
 
@@ -156,6 +198,27 @@ mod tests {
         assert_projects(camera, [100, 100], [5.0, 0.0, -10.0], [0.5, 0.0, 1.0]);
         let endless = Camera::perspective(PI / 2.0, 1.0, f32::INFINITY);
         assert_projects(endless, [100, 100], [0.0, 0.0, -4.0], [0.0, 0.0, 0.75]);
+    }
+
+    #[test]
+    fn reversed_depth_is_one_less_the_usual_and_is_seen_in_a_matrix() {
+        let (size, point) = (Size::new(4, 3), Vec3::new(0.5, 0.2, -4.0));
+        for camera in [
+            Camera::perspective(1.0, 1.0, 10.0),
+            Camera::perspective(1.0, 1.0, f32::INFINITY),
+            Camera::orthographic(2.0, 1.0, 10.0),
+        ] {
+            let matrix = |it: Camera| it.matrices(size).unwrap().1;
+            let custom = |it: Camera| Camera::from_matrices(Mat4::IDENTITY, matrix(it));
+            let Vec3 { x, y, z } = matrix(camera).project_point3(point);
+            for reversed in [camera, custom(camera)].map(|it| it.reversed_depth().reversed_depth())
+            {
+                assert_projects(reversed, [4, 3], point.into(), [x, y, 1.0 - z]);
+            }
+            let is_perspective = matches!(camera.projection, Projection::Perspective { .. });
+            assert_eq!(custom(camera.reversed_depth()).is_reversed(), is_perspective);
+            assert!(!custom(camera).is_reversed());
+        }
     }
 
     #[test]

@@ -103,8 +103,11 @@ impl Color {
         glam::Vec4::new(self.r, self.g, self.b, self.a).cmpgt(glam::Vec4::splat(16.0)).any()
     }
 
-    pub(crate) fn is_in_range(self) -> bool {
-        [self.r, self.g, self.b, self.a].iter().all(|channel| (0.0..=1.0).contains(channel))
+    /// For a target that holds colours brighter than white, or does not.
+    pub(crate) fn is_in_range(self, is_hdr: bool) -> bool {
+        let range = 0.0..=if is_hdr { 16.0 } else { 1.0 };
+        [self.r, self.g, self.b].iter().all(|it| range.contains(it))
+            && (0.0..=1.0).contains(&self.a)
     }
 }
 

@@ -55,7 +55,7 @@ impl Sampler {
         Self { mipmap, ..self }
     }
 
-    /// The wrap mode in X and Y.
+    /// The wrap mode in X and Y. A 3D texture has that of X in Z too.
     pub fn wrap(self, wrap: Wrap) -> Self {
         Self { wrap: [wrap; 2], ..self }
     }

@@ -3,7 +3,8 @@
 use crate::renderer::records::Phase;
 use crate::renderer::util::{Collection, Footprint};
 
-pub(super) const ORDERED_PHASES: [Phase; 3] = [Phase::Unblended, Phase::Blended, Phase::Overlay];
+pub(super) const ORDERED_PHASES: [Phase; 4] =
+    [Phase::Unblended, Phase::Stenciled, Phase::Blended, Phase::Overlay];
 
 /// Fewer draws than this are sorted by comparing them.
 const RADIX_SORT_FROM: usize = 512;
@@ -12,7 +13,7 @@ const DIGIT_BITS: u32 = 11;
 #[derive(Default)]
 pub(super) struct BackToFront {
     /// For each phase. A key is a depth's key above a draw's number.
-    keys: [Vec<u64>; 3],
+    keys: [Vec<u64>; 4],
     /// Each frozen queue's key, with the number of the draw that it came before, and its own number.
     frozen: Vec<(Phase, u64, u32)>,
     spare: Vec<u64>,
@@ -31,18 +32,19 @@ fn key(depth: u32, draw: u32) -> u64 {
 impl BackToFront {
     #[inline]
     pub fn add(&mut self, phase: Phase, depth: u32, draw: u32) {
-        let depth = if phase == Phase::Overlay { 0 } else { depth };
+        let depth = if phase.keeps_order() { 0 } else { depth };
         self.keys[phase as usize - 1].push(key(depth, draw));
     }
 
     pub fn add_frozen(&mut self, phase: Phase, depth: u32, (draws_before, number): (u32, u32)) {
-        let depth = if phase == Phase::Overlay { 0 } else { depth };
+        let depth = if phase.keeps_order() { 0 } else { depth };
         self.frozen.push((phase, key(depth, draws_before), number));
     }
 
-    pub fn tests_depth(&self) -> bool {
-        self.keys[..2].iter().any(|it| !it.is_empty())
-            || self.frozen.iter().any(|it| it.0 != Phase::Overlay)
+    /// Those that it has draws in, some of them many times.
+    pub fn phases(&self) -> impl Iterator<Item = Phase> {
+        let own = ORDERED_PHASES.into_iter().zip(&self.keys).filter(|it| !it.1.is_empty());
+        own.map(|it| it.0).chain(self.frozen.iter().map(|it| it.0))
     }
 
     /// Takes them all out, in order.

@@ -1,23 +1,26 @@
 //! Turns a frame's passes into barriers, and into load and store operations.
 //!
-//! Each pass declares the images that it uses, and how. Passes run in the order given. Between frames
-//! every texture is ready to be sampled, so a frame needs to know nothing of the one before.
+//! Each pass declares the images and the buffers that it uses, and how. Passes run in the order given. Between frames
+//! every texture is ready to be sampled and every buffer to be read, so a frame needs to know nothing of the one before.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use crate::renderer::data::TextureFormat;
 use crate::renderer::math::Size;
 use crate::renderer::util::{footprint, least_room};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ImageId {
+pub(crate) enum PassResource {
     /// What shaders sample, by the texture's slot.
     Texture(u32),
     /// What a multisampled texture is drawn into.
     Multisampled(u32),
     Swapchain,
     Transient(TransientImage),
+    /// By its slot.
+    Buffer(u32),
 }
 
 /// An image from a pool, whose contents do not outlast the frame. Equal ones are the same image.
@@ -25,11 +28,11 @@ pub(crate) enum ImageId {
 pub(crate) struct TransientImage {
     pub size: Size,
     pub samples: u32,
-    /// If not, it has the window's format.
-    pub is_depth: bool,
+    /// With none, it has the window's format.
+    pub depth: Option<TextureFormat>,
 }
 
-/// Each stands for an image layout, with the stages and accesses that go with it.
+/// Each of an image stands for a layout, with the stages and accesses that go with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     /// None yet.
@@ -42,21 +45,30 @@ pub(crate) enum Access {
     DepthAttachment,
     CopySource,
     CopyDestination,
+    Storage,
     Present,
+    BufferRead,
+    BufferWrite,
+}
+
+impl Access {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Sampled | Self::CopySource | Self::BufferRead)
+    }
 }
 
 /// What a pass finds in an image.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LoadOp {
     Load,
-    /// A colour in linear light, or a depth and three more numbers.
-    Clear([f32; 4]),
+    /// The bits of a colour, or of a depth, a stencil value and two more numbers.
+    Clear([u32; 4]),
     DontCare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ImageUse {
-    pub image: ImageId,
+pub(crate) struct ResourceUse {
+    pub resource: PassResource,
     pub access: Access,
     pub load: LoadOp,
     /// Whether what the pass writes can be read later.
@@ -65,7 +77,7 @@ pub(crate) struct ImageUse {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Barrier {
-    pub image: ImageId,
+    pub resource: PassResource,
     pub from: Access,
     pub to: Access,
     /// Whether the contents may be thrown away.
@@ -76,16 +88,16 @@ pub(crate) struct Barrier {
 pub(crate) struct Schedule<W> {
     /// Each with its part of `uses`, and the part of `barriers` that comes before it.
     passes: Vec<(W, Range<usize>, Range<usize>)>,
-    pub uses: Vec<ImageUse>,
+    pub uses: Vec<ResourceUse>,
     barriers: Vec<Barrier>,
     /// Working memory: each image's last access, and the last of `uses` that wrote it.
-    states: FxHashMap<ImageId, (Access, Option<usize>)>,
+    states: FxHashMap<PassResource, (Access, Option<usize>)>,
 }
 footprint!(Schedule<W>: passes, uses, barriers);
 
 impl<W> Schedule<W> {
     pub const LEAST_BYTES: usize = least_room::<(W, Range<usize>, Range<usize>)>()
-        + least_room::<ImageUse>()
+        + least_room::<ResourceUse>()
         + least_room::<Barrier>();
 
     pub fn clear(&mut self) {
@@ -94,8 +106,8 @@ impl<W> Schedule<W> {
     }
 
     /// Declares a use by the next pass, and returns its index.
-    pub fn add_use(&mut self, image: ImageId, access: Access, load: LoadOp) -> usize {
-        self.uses.push(ImageUse { image, access, load, store: false });
+    pub fn add_use(&mut self, resource: PassResource, access: Access, load: LoadOp) -> usize {
+        self.uses.push(ResourceUse { resource, access, load, store: false });
         self.uses.len() - 1
     }
 
@@ -113,13 +125,17 @@ impl<W> Schedule<W> {
         for (_, own_uses, own_barriers) in passes {
             let start = barriers.len();
             for index in own_uses.clone() {
-                let ImageUse { image, access, load, .. } = uses[index];
+                let ResourceUse { resource, access, load, .. } = uses[index];
                 let (last, writer) =
-                    states.entry(image).or_insert((between_frames(image, access).0, None));
+                    states.entry(resource).or_insert((between_frames(resource, access).0, None));
                 let discards = load != LoadOp::Load;
-                let writes = !matches!(access, Access::Sampled | Access::CopySource);
+                let writes = access.writes();
+                // The barrier before a pass that writes something serves all its other uses of that.
+                if writer.is_some_and(|it| own_uses.contains(&it)) {
+                    continue;
+                }
                 if writes || *last != access {
-                    barriers.push(Barrier { image, from: *last, to: access, discards });
+                    barriers.push(Barrier { resource, from: *last, to: access, discards });
                 }
                 if let Some(writer) = writer.filter(|_| !discards) {
                     uses[writer].store = true;
@@ -130,19 +146,23 @@ impl<W> Schedule<W> {
         }
 
         for index in 0..uses.len() {
-            let ImageUse { image, access, .. } = uses[index];
+            let ResourceUse { resource, access, .. } = uses[index];
             if let Some(((from, writer), to)) =
-                states.remove(&image).zip(between_frames(image, access).1)
+                states.remove(&resource).zip(between_frames(resource, access).1)
             {
                 writer.into_iter().for_each(|writer| uses[writer].store = true);
                 barriers.extend((from != to).then_some(Barrier {
-                    image,
+                    resource,
                     from,
                     to,
                     discards: false,
                 }));
             }
         }
+    }
+
+    pub fn works(&self) -> impl DoubleEndedIterator<Item = &W> {
+        self.passes.iter().map(|it| &it.0)
     }
 
     /// Each with the barriers that come before it.
@@ -157,13 +177,14 @@ impl<W> Schedule<W> {
 }
 
 /// How a frame finds an image, and how it must leave it if its contents outlast the frame.
-fn between_frames(image: ImageId, first_use: Access) -> (Access, Option<Access>) {
-    match image {
-        ImageId::Texture(_) => (Access::Sampled, Some(Access::Sampled)),
+fn between_frames(resource: PassResource, first_use: Access) -> (Access, Option<Access>) {
+    match resource {
+        PassResource::Texture(_) => (Access::Sampled, Some(Access::Sampled)),
         // It is never anything but an attachment.
-        ImageId::Multisampled(_) => (first_use, Some(first_use)),
-        ImageId::Swapchain => (Access::Acquired, Some(Access::Present)),
-        ImageId::Transient(_) => (Access::Recycled, None),
+        PassResource::Multisampled(_) => (first_use, Some(first_use)),
+        PassResource::Swapchain => (Access::Acquired, Some(Access::Present)),
+        PassResource::Transient(_) => (Access::Recycled, None),
+        PassResource::Buffer(_) => (Access::BufferRead, Some(Access::BufferRead)),
     }
 }
 
@@ -191,24 +212,24 @@ mod tests {
                 let replaces = matches!(access, ColorAttachment | CopyDestination) && rng.bool();
                 let (slot, load) =
                     (rng.u32(..3), if replaces { LoadOp::DontCare } else { LoadOp::Load });
-                let index = schedule.add_use(ImageId::Texture(slot), access, load);
+                let index = schedule.add_use(PassResource::Texture(slot), access, load);
                 schedule.add_pass(index);
                 slot
             }));
             schedule.resolve();
 
             let mut layouts = FxHashMap::default();
-            let mut apply = |barriers: &[Barrier], image| {
+            let mut apply = |barriers: &[Barrier], resource| {
                 for it in barriers {
-                    assert_eq!(layouts.insert(it.image, it.to).unwrap_or(Sampled), it.from);
+                    assert_eq!(layouts.insert(it.resource, it.to).unwrap_or(Sampled), it.from);
                 }
-                layouts.get(&image).copied().unwrap_or(Sampled)
+                layouts.get(&resource).copied().unwrap_or(Sampled)
             };
             for (barriers, &index) in schedule.passes() {
-                let ImageUse { image, access, load, store } = schedule.uses[index];
+                let ResourceUse { resource, access, load, store } = schedule.uses[index];
                 let (before, writes) =
-                    (apply(&[], image), matches!(access, ColorAttachment | CopyDestination));
-                assert_eq!(apply(barriers, image), access);
+                    (apply(&[], resource), matches!(access, ColorAttachment | CopyDestination));
+                assert_eq!(apply(barriers, resource), access);
                 assert_eq!(barriers.len(), usize::from(writes || before != access));
                 assert!(barriers.iter().all(|it| it.discards == (load == LoadOp::DontCare)));
                 let next = (index + 1..declared.len()).find(|&it| declared[it] == declared[index]);
@@ -217,7 +238,7 @@ mod tests {
                     writes && next.is_none_or(|it| schedule.uses[it].load == LoadOp::Load)
                 );
             }
-            apply(schedule.final_barriers(), ImageId::Swapchain);
+            apply(schedule.final_barriers(), PassResource::Swapchain);
             assert!(layouts.values().all(|&it| it == Sampled));
         }
     }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::{SpriteBatch, SpritePlan};
+use crate::renderer::data::TextureFormat;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::records::{EffectRecord, MeshRecord, Phase};
 use crate::renderer::util::{footprint, measured};
@@ -24,8 +25,8 @@ pub(crate) struct Plan {
     pub views: Vec<Range<usize>>,
     /// The views in the order that they run: those of textures, and then the window's.
     pub sequence: Vec<usize>,
-    /// For each view, whether its pass needs a depth attachment.
-    pub has_depth: Vec<bool>,
+    /// For each view, the format of the depth attachment that its pass needs.
+    pub depth_formats: Vec<Option<TextureFormat>>,
     pub batches: Vec<Batch>,
     pub commands: Vec<DrawCommand>,
     pub order: Vec<u32>,
@@ -34,7 +35,7 @@ pub(crate) struct Plan {
     /// In each view, these come after its batches.
     pub sprites: SpritePlan,
 }
-footprint!(Plan: views, sequence, batches, commands, order, sprites);
+footprint!(Plan: views, sequence, depth_formats, batches, commands, order, sprites);
 
 /// Commands that need no change of state between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,7 +67,7 @@ impl BatchState {
     /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
     /// pool has put a mesh. A group that spans pages becomes several batches.
     pub(super) fn without_page(self) -> Self {
-        Self { page: u32::from(self.page == MeshRecord::TRANSIENT_PAGE), ..self }
+        Self { page: if self.page < MeshRecord::FIRST_CALL_PAGE { 0 } else { self.page }, ..self }
     }
 }
 
@@ -95,10 +96,9 @@ impl DrawCommand {
 }
 
 impl Plan {
-    /// The parts of `sequence` whose views share their targets. Each is one render pass.
+    /// The parts of `sequence` whose views share their targets, with no dispatch or copy between them.
     pub fn passes<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = Range<usize>> {
-        let runs =
-            self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets);
+        let runs = self.sequence.chunk_by(|&a, &b| snapshot.views[a].joins(&snapshot.views[b]));
         runs.scan(0, |end, run| Some(std::mem::replace(end, *end + run.len())..*end))
     }
 
@@ -116,7 +116,7 @@ impl Plan {
 
     pub(super) fn clear(&mut self) {
         self.sequence.clear();
-        self.has_depth.clear();
+        self.depth_formats.clear();
         self.views.clear();
         self.batches.clear();
         self.commands.clear();
@@ -131,8 +131,9 @@ impl Plan {
         let next = self.commands.len() as u32;
         match (self.batches[view_start..].last_mut(), self.commands.last_mut()) {
             (Some(batch), Some(last)) if batch.state == state => {
-                // Within one page, where its indices start identifies a mesh.
-                if last.first_index == command.first_index
+                // Within one page, its indices identify a mesh, or a part of one.
+                if (last.first_index, last.index_count)
+                    == (command.first_index, command.index_count)
                     && last.instances().end == command.instances().start
                 {
                     last.instance_count += command.instance_count;
@@ -155,20 +156,20 @@ impl Plan {
         self.views.push(self.view_start()..self.batches.len());
     }
 
-    /// Puts the views in order, and gives all those of a pass depth if one of them needs it.
+    /// Puts the views in order, and gives all that follow each other on the same targets the depth that one needs.
     pub(super) fn end(&mut self, snapshot: &Snapshot) {
         self.sequence.extend(snapshot.run_order());
         for pass in
             self.sequence.chunk_by(|&a, &b| snapshot.views[a].targets == snapshot.views[b].targets)
         {
-            let needs_depth = |&view: &usize| {
-                let mut phases = self.sprite_batches_of(view).iter().flat_map(|it| it.effect.phase);
-                self.has_depth[view]
-                    || snapshot.views[view].targets.depth.is_some()
-                    || phases.any(|it| it != Phase::Overlay)
+            let needed = |&view: &usize| {
+                let phases = self.sprite_batches_of(view).iter().flat_map(|it| it.effect.phase);
+                phases.map(Phase::depth_format).chain([self.depth_formats[view]])
             };
-            let has_depth = pass.iter().any(needs_depth);
-            pass.iter().for_each(|&view| self.has_depth[view] = has_depth);
+            let target = snapshot.views[pass[0]].depth_target().map(|it| it.format());
+            let format = target
+                .or_else(|| pass.iter().flat_map(needed).flatten().max_by_key(|&it| it as u8));
+            pass.iter().for_each(|&view| self.depth_formats[view] = format);
         }
     }
 }

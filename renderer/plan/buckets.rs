@@ -11,10 +11,10 @@ use glam::{Vec3, Vec4};
 use rustc_hash::FxHashMap;
 
 use super::{BLOCK_DRAWS, BatchState, DrawCommand, Extent, Frustum};
-use crate::renderer::data::BoxExtents;
+use crate::renderer::data::{BoundingSphere, BoxExtents};
 use crate::renderer::frame::{DrawList, Snapshot};
 use crate::renderer::math::Transform;
-use crate::renderer::records::{DrawRecord, EffectRecord, MeshRecord, Phase, Records};
+use crate::renderer::records::{DepthTraits, DrawRecord, EffectRecord, MeshRecord, Phase, Records};
 use crate::renderer::util::{footprint, prefetch};
 
 pub(super) const INFINITE_BOX: [Vec3; 2] = [Vec3::NEG_INFINITY, Vec3::INFINITY];
@@ -107,8 +107,9 @@ impl Buckets {
     fn prepare_keys(&mut self, snapshot: &Snapshot, records: Records<'_>) {
         let Self { effect_numbers: numbers, effect_keys, .. } = self;
         let draws = &snapshot.draws;
-        let keys_per_effect =
-            2 * (snapshot.meshes().len() + snapshot.transients.draws.len()) as u64;
+        let keys_per_effect = 2
+            * (snapshot.meshes().len() + snapshot.transients.draws.len() + snapshot.calls.len())
+                as u64;
         numbers.clear();
         effect_keys.clear();
         let mut last = None;
@@ -151,22 +152,60 @@ fn find_or_add(
     entry: &mut u32,
     all: &mut Vec<Bucket>,
     (draw, key): (&DrawRecord, u64),
-    (Snapshot { draws, transients, .. }, records): (&Snapshot, &Records<'_>),
+    (snapshot, records): (&Snapshot, &Records<'_>),
 ) -> u32 {
     if *entry == NONE {
-        let (mesh, extents) = match draws.meshes.slots.get(draw.mesh as usize) {
-            Some(&slot) => (records.meshes[slot as usize], records.extents[slot as usize]),
-            None => {
-                let transient = &transients.draws[draw.mesh as usize - draws.meshes.slots.len()];
-                (transient.mesh, transient.extents)
+        let (mesh, extents) = snapshot.mesh_record(draw.mesh, records);
+        let mut effect =
+            records.effects[snapshot.draws.effects.slots[draw.effect as usize] as usize];
+        if let Some(call) = MeshRecord::call_of(mesh.page) {
+            // A depth pass would count for a query, and change what it counts.
+            effect.depth.0 &= !DepthTraits::OCCLUDES;
+            if snapshot.calls[call].query.is_some() && effect.phase == Some(Phase::Opaque) {
+                effect.depth |= DepthTraits::FORBIDS;
             }
-        };
-        let effect = records.effects[draws.effects.slots[draw.effect as usize] as usize];
+        }
         *entry = all.len() as u32;
         let batch = (key - 2 * u64::from(draw.mesh), mesh.page);
         all.push(Bucket { mesh, effect, batch, extents, mirrored: key % 2 == 1 });
     }
     *entry
+}
+
+impl Snapshot {
+    /// The record for a draw's mesh number. A call that can share no batch gets a page of its own.
+    #[inline]
+    pub(crate) fn mesh_record(&self, mesh: u32, records: &Records<'_>) -> (MeshRecord, BoxExtents) {
+        match self.draws.meshes.slots.get(mesh as usize) {
+            Some(&slot) => (records.meshes[slot as usize], records.extents[slot as usize]),
+            None => self.passing_record(mesh, records),
+        }
+    }
+
+    fn passing_record(&self, mesh: u32, records: &Records<'_>) -> (MeshRecord, BoxExtents) {
+        let Some((number, call)) = self.call_of(mesh) else {
+            let transient = &self.transients.draws[mesh as usize - self.meshes().len()];
+            return (transient.mesh, transient.extents);
+        };
+        let all = MeshRecord { index_count: u32::MAX, ..MeshRecord::default() };
+        let (mut record, mut extents) =
+            call.mesh.map_or((all, BoxExtents::UNKNOWN), |it| self.mesh_record(it, records));
+        if let Some(Range { start, end }) = call.range {
+            // A mesh may have been replaced by a smaller one since the call.
+            let [start, end] = [start, end].map(|it| it.min(record.index_count));
+            (record.first_index, record.index_count) = (record.first_index + start, end - start);
+        }
+        if call.indirect.is_some() {
+            record.index_count = 1;
+        }
+        if !call.has_bounds() {
+            (record.bounds, extents) = (BoundingSphere::INFINITE, BoxExtents::UNKNOWN);
+        }
+        if !call.can_be_batched() {
+            record.page = MeshRecord::FIRST_CALL_PAGE + number as u32;
+        }
+        (record, extents)
+    }
 }
 
 impl Bucket {
@@ -179,7 +218,7 @@ impl Bucket {
     /// Whether its draws may tie in depth with other flat shapes that come before and after them.
     #[inline]
     pub fn is_flat(&self) -> bool {
-        self.extents.is_flat() && self.effect.phase != Some(Phase::Overlay)
+        self.extents.is_flat() && !self.effect.phase.is_some_and(Phase::keeps_order)
     }
 
     /// Its mesh's centre and radius. That of one which is never culled is infinite.

@@ -38,7 +38,7 @@ impl DepthPass {
 
     /// Picks the occluders among opaque draws that are in sight.
     pub fn add(&mut self, draws: &DrawSet, frustum: &Frustum, culler: &mut Culler, all: Blocks) {
-        if !self.traits.wants_depth_pass() {
+        if !self.traits.wants_depth_pass(frustum.is_depth_reversed) {
             return;
         }
         let reach_squared = *self.reach_squared.get_or_insert_with(|| reach_squared(all));
@@ -70,7 +70,7 @@ impl DepthPass {
     /// Puts the pass, if it is worthwhile, before the view's batches so far.
     pub fn finish(&mut self, plan: &mut Plan, frustum: &Frustum, all: Blocks) {
         let is_worthwhile = self.covered.iter().zip(WORTHWHILE).all(|(&it, least)| it >= least);
-        if is_worthwhile && self.traits.wants_depth_pass() {
+        if is_worthwhile && self.traits.wants_depth_pass(frustum.is_depth_reversed) {
             let (start, end) = (plan.view_start(), plan.batches.len());
             self.occluders.sort_unstable();
             for &(.., draw) in &self.occluders {

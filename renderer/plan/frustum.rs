@@ -24,6 +24,7 @@ pub(super) struct Frustum {
     /// Whether the camera sees the world as a mirror would.
     pub mirrored: bool,
     pub is_orthographic: bool,
+    pub is_depth_reversed: bool,
 }
 
 /// Where a flat shape lies before an orthographic camera.
@@ -101,6 +102,7 @@ impl Frustum {
             z_row: view.row(2),
             mirrored: view.determinant() < 0.0,
             is_orthographic: w.truncate() == Vec3::ZERO && w.w > 0.0,
+            is_depth_reversed: constants.is_depth_reversed(),
         }
     }
 

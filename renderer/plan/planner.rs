@@ -10,7 +10,7 @@ use super::{
     FrozenPlans, Frustum, ORDERED_PHASES, OpaqueGroups, Ordered, Plan, Shape, ones,
 };
 use crate::renderer::frame::{Objects, Snapshot};
-use crate::renderer::records::{Phase, Records};
+use crate::renderer::records::{DepthTraits, Phase, Records};
 use crate::renderer::util::footprint;
 
 /// Makes plans. Every array is kept from frame to frame, so a steady frame allocates nothing.
@@ -101,6 +101,10 @@ impl ViewContext<'_> {
 
 impl ViewPlanner {
     fn plan_view(&mut self, number: usize, view: &ViewContext) {
+        // A depth pass would keep a hidden draw from a target that the one in front has no output for.
+        if view.snapshot.views[number].targets.colors[1].is_some() {
+            self.depth_pass.traits |= DepthTraits::FORBIDS;
+        }
         for Objects { draws: Range { mut start, end }, frozen, .. } in
             view.snapshot.objects_of(number)
         {
@@ -113,7 +117,10 @@ impl ViewPlanner {
         }
         self.place_opaque(view);
         let has_opaque = self.plan.batches.len() > self.plan.view_start();
-        self.plan.has_depth.push(has_opaque || self.ordered.tests_depth());
+        let phases = self.ordered.phases().chain(has_opaque.then_some(Phase::Opaque));
+        self.plan
+            .depth_formats
+            .push(phases.filter_map(Phase::depth_format).max_by_key(|&it| it as u8));
         self.place_ordered(view);
         self.depth_pass.finish(&mut self.plan, &view.frustum, view.all);
         self.plan.end_view();

@@ -215,7 +215,14 @@ fn nothing_that_touches_the_view_is_culled() {
 #[test]
 fn any_frame_is_planned_as_a_naive_sort_would() {
     let mut rng = fastrand::Rng::with_seed(7);
-    let phases = [Phase::Opaque, Phase::Blended, Phase::Overlay, Phase::Opaque, Phase::Unblended];
+    let phases = [
+        Phase::Opaque,
+        Phase::Blended,
+        Phase::Overlay,
+        Phase::Opaque,
+        Phase::Unblended,
+        Phase::Stenciled,
+    ];
     let mut scene = Scene::new(4, &phases);
     for round in 0..200 {
         // The first is long enough for the radix sort.
@@ -232,8 +239,9 @@ fn any_frame_is_planned_as_a_naive_sort_would() {
             match phases[effect] {
                 Phase::Opaque => (0, 0, batch, pair),
                 Phase::Unblended => (1, z, None, None),
-                Phase::Blended => (2, z, None, None),
-                Phase::Overlay => (3, 0, None, None),
+                Phase::Stenciled => (2, 0, None, None),
+                Phase::Blended => (3, z, None, None),
+                Phase::Overlay => (4, 0, None, None),
             }
         });
 
@@ -361,36 +369,40 @@ fn a_list_is_stored_once_for_all_the_views_that_draw_it_and_each_culls_for_itsel
 /// Each pass as its barriers and then its attachments' loads and stores, and last the final barriers.
 fn scheduled(scene: &Scene, targets: &[&Texture], window: WindowOutput) -> Vec<String> {
     let (snapshot, mut schedule) = (scene.fixture.snapshot.borrow(), Schedule::default());
-    let shape_of = &|slot| targets.iter().find(|it| it.slot() == slot).map(|it| it.shape());
-    let used = TextureUse { slot: 0, compares: false };
+    let texture = &|slot| {
+        targets.iter().find(|it| it.slot() == slot).map(|it| (it.shape(), it.block().place))
+    };
+    let used = SlotUse { slot: 0, compares: false, writes: false };
     let first =
-        TextureBinding { used, texture: Some(0), sampler: Sampler::default(), as_data: false };
-    let bindings = [(0, Bindings { constants: Box::default(), textures: [first].into() })]
-        .into_iter()
-        .collect();
+        SlotBinding { used, resource: Some(0), sampler: Sampler::default(), as_data: false };
+    let bindings =
+        [(0, Bindings { constants: Box::default(), slots: [first].into() })].into_iter().collect();
     let inputs = PassInputs {
         snapshot: &snapshot,
         plan: scene.planner.latest(),
         bindings: &bindings,
-        shape_of,
+        effects: &scene.effect_records,
+        texture,
+        is_bound: &|_| true,
+        has_storage: true,
     };
     schedule.plan(inputs, Some(window));
 
     let name = |image| match image {
-        ImageId::Transient(it) => {
-            format!("{}x{}", if it.is_depth { "Depth" } else { "Color" }, it.samples)
+        PassResource::Transient(it) => {
+            format!("{}x{}", if it.depth.is_some() { "Depth" } else { "Color" }, it.samples)
         }
         other => format!("{other:?}"),
     };
-    let barrier = |it: &Barrier| format!("{} {:?}>{:?}", name(it.image), it.from, it.to);
+    let barrier = |it: &Barrier| format!("{} {:?}>{:?}", name(it.resource), it.from, it.to);
     let attachment = |it: Attachment| {
-        let ImageUse { image, load, store, .. } = schedule.uses[it.drawn];
+        let ResourceUse { resource, load, store, .. } = schedule.uses[it.drawn];
         let load = if load == LoadOp::Load { "load" } else { "clear" };
-        format!("{} {load}{}", name(image), if store { " store" } else { "" })
+        format!("{} {load}{}", name(resource), if store { " store" } else { "" })
     };
     let passes = schedule.passes().map(|(barriers, pass)| {
         let attachments =
-            if let Pass::Render(it) = pass { [it.color, it.depth] } else { [None; 2] };
+            if let Pass::Render(it) = pass { Some(it.colors().chain(it.depth())) } else { None };
         Vec::from_iter(
             barriers.iter().map(barrier).chain(attachments.into_iter().flatten().map(attachment)),
         )

@@ -135,7 +135,7 @@ impl<G: PoolBackend> Pool<G> {
         if data.index_count() == 0 {
             return Ok(None);
         }
-        let kind = PageKind { stride: data.layout.stride, index_type: data.index_type() };
+        let kind = PageKind { stride: data.layout.stride(), index_type: data.index_type() };
         let range = self.find_room(kind, data.bytes().div_ceil(kind.stride) as u32, gpu)?;
         let (buffer, start) = (&self.pages[range.page].buffer, self.pages.bytes(&range).start);
         let indices = start + data.vertices.len();

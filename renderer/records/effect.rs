@@ -4,7 +4,9 @@ use std::num::NonZeroU32;
 use std::ops::BitOrAssign;
 
 use super::MeshRecord;
-use crate::renderer::data::{Blend, BoxExtents, Compare, PipelineData, TextureUse};
+use crate::renderer::data::{
+    BoxExtents, ColorMask, Compare, PipelineData, RenderState, SlotUse, TextureFormat,
+};
 use crate::renderer::math::{Sampler, Topology};
 use crate::renderer::util::measured;
 
@@ -37,6 +39,11 @@ impl DepthTraits {
     /// Its fragment shader costs much more than a depth test.
     pub const COSTLY: u8 = 8;
 
+    /// It has `LESS` or `GREATER`, as its view's depth runs.
+    const FOLLOWS_VIEW: u8 = 16;
+    /// What a depth pass would change the work of.
+    pub const FORBIDS: Self = Self(Self::LESS | Self::GREATER);
+
     const COSTLY_INSTRUCTIONS: usize = 50;
 
     pub fn of(pipeline: &PipelineData) -> Self {
@@ -45,15 +52,20 @@ impl DepthTraits {
             [&pipeline.vertex, &pipeline.fragment].map(|it| it.interface()),
         );
         let direction = match compare {
+            _ if vertex.writes_memory() || fragment.writes_memory() => return Self::FORBIDS,
             _ if pipeline.phase() != Phase::Opaque => return Self::default(),
-            Compare::Less | Compare::LessOrEqual if pipeline.writes_color() => Self::LESS,
-            Compare::Greater | Compare::GreaterOrEqual if pipeline.writes_color() => Self::GREATER,
-            _ => return Self(Self::LESS | Self::GREATER),
+            _ if pipeline.target_state(0).1 != ColorMask::ALL => return Self::FORBIDS,
+            None => Self::FOLLOWS_VIEW,
+            Some(Compare::Less | Compare::LessOrEqual) => Self::LESS,
+            Some(Compare::Greater | Compare::GreaterOrEqual) => Self::GREATER,
+            _ => return Self::FORBIDS,
         };
-        let occludes = matches!(compare, Compare::LessOrEqual | Compare::GreaterOrEqual)
-            && pipeline.topology == Topology::Triangles
-            && vertex.has_invariant_position
-            && !fragment.affects_depth;
+        let occludes =
+            matches!(compare, None | Some(Compare::LessOrEqual | Compare::GreaterOrEqual))
+                && !pipeline.is_wireframe
+                && pipeline.topology == Topology::Triangles
+                && vertex.has_invariant_position
+                && !pipeline.affects_depth();
         let is_costly = fragment.instructions >= Self::COSTLY_INSTRUCTIONS;
         Self(
             direction
@@ -66,8 +78,10 @@ impl DepthTraits {
         self.0 & all == all
     }
 
-    pub fn wants_depth_pass(self) -> bool {
-        self.has(Self::OCCLUDES | Self::COSTLY) && !self.has(Self::LESS | Self::GREATER)
+    pub fn wants_depth_pass(self, is_reversed: bool) -> bool {
+        let of_view = if is_reversed { Self::GREATER } else { Self::LESS };
+        let all = Self(self.0 | (of_view * u8::from(self.has(Self::FOLLOWS_VIEW))));
+        all.has(Self::OCCLUDES | Self::COSTLY) && !all.has(Self::FORBIDS.0)
     }
 }
 
@@ -84,6 +98,8 @@ pub(crate) enum Phase {
     Opaque,
     /// Opaque, and tests depth but writes none, as a sky: next, from back to front.
     Unblended,
+    /// Has a stencil test: next, as submitted.
+    Stenciled,
     /// Blends, and tests depth: next, from back to front.
     Blended,
     /// No depth test: last, as submitted.
@@ -91,19 +107,35 @@ pub(crate) enum Phase {
 }
 
 impl Phase {
-    pub fn of(compare: Compare, depth_write: bool, blend: Blend) -> Self {
-        match (compare, depth_write, blend) {
-            (Compare::Always, ..) => Self::Overlay,
-            (_, true, Blend::Opaque) => Self::Opaque,
-            (_, false, Blend::Opaque) => Self::Unblended,
-            _ => Self::Blended,
+    pub fn of(state: &RenderState, blends: bool) -> Self {
+        match (state.depth_write, blends) {
+            _ if state.stencil.is_some() => Self::Stenciled,
+            _ if !state.tests_depth() => Self::Overlay,
+            (true, false) => Self::Opaque,
+            (false, false) => Self::Unblended,
+            (_, true) => Self::Blended,
         }
+    }
+
+    /// What its draws need of their pass.
+    pub fn depth_format(self) -> Option<TextureFormat> {
+        match self {
+            Self::Stenciled => Some(TextureFormat::DepthStencil),
+            Self::Overlay => None,
+            _ => Some(TextureFormat::Depth),
+        }
+    }
+
+    /// Whether its draws come as they were submitted, whatever their depths.
+    #[inline]
+    pub fn keeps_order(self) -> bool {
+        matches!(self, Self::Stenciled | Self::Overlay)
     }
 }
 
 impl PipelineData {
     pub fn phase(&self) -> Phase {
-        Phase::of(self.state.compare, self.state.depth_write, self.blend)
+        Phase::of(&self.state, self.blends())
     }
 }
 
@@ -111,8 +143,8 @@ impl PipelineData {
 #[derive(Clone, Debug)]
 pub(crate) struct Bindings {
     pub constants: Box<[u8]>,
-    /// One for each texture that the shaders sample.
-    pub textures: Box<[TextureBinding]>,
+    /// One for each slot that the shaders use, in order.
+    pub slots: Box<[SlotBinding]>,
 }
 
 impl Bindings {
@@ -123,10 +155,10 @@ impl Bindings {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct TextureBinding {
-    pub used: TextureUse,
-    /// Its slot in the store. `None` is plain white.
-    pub texture: Option<u32>,
+pub(crate) struct SlotBinding {
+    pub used: SlotUse,
+    /// The texture's or the buffer's slot in the store. `None` is plain white, or else the view's to give.
+    pub resource: Option<u32>,
     pub sampler: Sampler,
     /// Whether it is an sRGB texture whose bytes are wanted as they are.
     pub as_data: bool,

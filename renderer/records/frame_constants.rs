@@ -19,14 +19,20 @@ pub(crate) struct FrameConstants {
     /// The game's own time, which can pause and run fast.
     pub simulation_seconds: f32,
     pub viewport_size: [f32; 2],
+    /// 1, or 0 where depth is reversed.
+    pub far_depth: f32,
 }
 measured!(FrameConstants: world_to_camera, camera_to_projected, system_seconds,
-    simulation_seconds, viewport_size);
-const _: () = assert!(size_of::<FrameConstants>() == 144);
+    simulation_seconds, viewport_size, far_depth);
+const _: () = assert!(size_of::<FrameConstants>() == 148);
 
 impl FrameConstants {
     pub fn viewport(&self) -> Size {
         self.viewport_size.map(|side| side as u32).into()
+    }
+
+    pub fn is_depth_reversed(&self) -> bool {
+        self.far_depth == 0.0
     }
 
     pub fn world_to_clip(&self) -> Mat4 {

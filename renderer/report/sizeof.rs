@@ -3,7 +3,7 @@
 use super::budget::Budget;
 use super::per_item::{Part, PerItem};
 use crate::renderer::data::{
-    ColorVertex, Light, MeshData, ModelVertex, PipelineData, RenderState, TextureData,
+    BufferData, ColorVertex, Light, MeshData, ModelVertex, PipelineData, RenderState, TextureData,
 };
 use crate::renderer::frame::{DrawList, Snapshot, SnapshotView};
 use crate::renderer::handoff::{ApplicationEnd, RenderEnd};
@@ -14,7 +14,8 @@ use crate::renderer::records::{
     SpriteRecord,
 };
 use crate::renderer::resources::{
-    Effect, EffectBlock, EffectData, EffectSource, Mesh, MeshBlock, Texture, TextureBlock,
+    Buffer, BufferBlock, Effect, EffectBlock, EffectData, EffectSource, Mesh, MeshBlock, Texture,
+    TextureBlock,
 };
 use crate::renderer::util::{Measured, TypeLayout};
 
@@ -83,6 +84,9 @@ pub(crate) fn measure(thread_bytes: usize) -> SizeofReport {
             Texture::layout(),
             TextureBlock::layout(),
             TextureData::layout(),
+            Buffer::layout(),
+            BufferBlock::layout(),
+            BufferData::layout(),
             Color::layout(),
             ColorVertex::layout(),
             ModelVertex::layout(),

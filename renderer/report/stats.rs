@@ -23,6 +23,10 @@ pub struct Stats {
     pub draws: usize,
     /// The sprites in it.
     pub sprites: usize,
+    /// Its dispatches.
+    pub dispatches: usize,
+    /// Its copies, blits, fills and calls to generate mipmaps.
+    pub copies: usize,
     /// Its draws that were left out for being outside their view.
     pub culled: usize,
     /// The Vulkan draw commands that it took.
@@ -35,6 +39,8 @@ pub struct Stats {
     pub effects: usize,
     /// The textures that exist.
     pub textures: usize,
+    /// The buffers that exist.
+    pub buffers: usize,
     /// The Vulkan pipelines that the effects share: one for each kind of target.
     pub pipelines: usize,
     /// Work is the time from beginning a frame to submitting it. Waiting is for a free snapshot.
@@ -45,7 +51,7 @@ pub struct Stats {
     pub gpu_wait_seconds: f64,
     /// All that the renderer and its fonts hold in main memory, apart from the driver's own and the threads' stacks.
     pub cpu_memory: MemoryUse,
-    /// The part of that which is vertices, indices, texels and frozen draws, [kept](crate::Config::keep_sources)
+    /// The part of that which is vertices, indices, texels, buffers' bytes and frozen draws, [kept](crate::Config::keep_sources)
     /// in case the device is lost.
     pub source_bytes: usize,
     /// How many times a lost device has been replaced.
@@ -102,12 +108,14 @@ impl fmt::Display for Stats {
         let mut totals = Table::new(["In all", "Count"]);
         totals.row([&"frames", &self.frames]);
         totals.row([&"meshes", &self.meshes]).row([&"effects", &self.effects]);
-        totals.row([&"textures", &self.textures]).row([&"pipelines", &self.pipelines]);
+        totals.row([&"textures", &self.textures]).row([&"buffers", &self.buffers]);
+        totals.row([&"pipelines", &self.pipelines]);
         totals.row([&"recoveries", &self.recoveries]);
         writeln!(f, "{totals}")?;
 
         let mut last = Table::new(["Last frame", "Count"]);
         last.row([&"draws", &self.draws]).row([&"sprites", &self.sprites]);
+        last.row([&"dispatches", &self.dispatches]).row([&"copies", &self.copies]);
         last.row([&"culled", &self.culled]);
         last.row([&"Vulkan draw commands", &self.vulkan_draw_commands]);
         writeln!(f, "{last}")?;

@@ -31,9 +31,16 @@ pub(crate) enum Change {
     },
     WriteTexture {
         slot: u32,
-        layer: u32,
+        /// The level and the layer.
+        image: [u32; 2],
         region: Region,
         texels: Box<[u8]>,
+    },
+    /// The bytes are a part of [`ChangeLog::constants`].
+    WriteBuffer {
+        slot: u32,
+        offset: usize,
+        bytes: Range<usize>,
     },
     Drop(ResourceId),
     /// The reader drops the sender once the GPU has finished all that came before.
@@ -59,7 +66,7 @@ impl Change {
                     source.info().header_bytes + source.info().content_bytes
                 }
                 Self::ReplaceMeshes(all) => all.iter().map(mesh).sum(),
-                Self::SetConstants { bytes, .. } => bytes.len(),
+                Self::SetConstants { bytes, .. } | Self::WriteBuffer { bytes, .. } => bytes.len(),
                 Self::WriteTexture { texels, .. } => texels.len(),
                 _ => 0,
             }
@@ -70,25 +77,30 @@ impl Change {
 #[derive(Default)]
 pub(crate) struct ChangeLog {
     pub changes: Vec<Change>,
-    /// Kept together, new constants need no allocation.
+    /// Kept together, new constants and what is written to buffers need no allocation.
     pub constants: Vec<u8>,
 }
 footprint!(ChangeLog: changes, constants);
 
 const LEAST_CHANGES: usize = 16;
 const LEAST_CONSTANT_BYTES: usize = 1024;
+const MOST_IDLE_BYTES: usize = 8 << 20;
 
 impl ChangeLog {
     pub const LEAST_BYTES: usize = LEAST_CHANGES * size_of::<Change>() + LEAST_CONSTANT_BYTES;
 
     /// Gives each change to `apply`, with the constants. Room that a burst of new resources took is given
-    /// back. That for new constants is kept, since a steady frame may have thousands.
+    /// back. That for new constants is kept up to a point, since a steady frame may have thousands.
     pub fn drain(&mut self, mut apply: impl FnMut(Change, &[u8])) {
-        let is_steady = |it: &&Change| matches!(it, Change::SetConstants { .. });
+        let is_steady =
+            |it: &&Change| matches!(it, Change::SetConstants { .. } | Change::WriteBuffer { .. });
         let (all, steady) = (self.changes.len(), self.changes.iter().filter(is_steady).count());
         self.changes.drain(..).for_each(|change| apply(change, &self.constants));
         if all > steady + LEAST_CHANGES / 2 {
             self.changes.shrink_to(steady.max(LEAST_CHANGES));
+        }
+        if self.constants.capacity() > MOST_IDLE_BYTES {
+            self.constants = Vec::new();
         }
     }
 

@@ -17,11 +17,11 @@ use crate::renderer::util::{ARC_BYTES, Collection, Footprint, reach};
 pub struct LabelUse {
     /// The label. It is empty for those that have none.
     pub label: String,
-    /// `"mesh"`, `"effect"`, `"texture"` or `"frozen queue"`.
+    /// `"mesh"`, `"effect"`, `"texture"`, `"buffer"` or `"frozen queue"`.
     pub kind: &'static str,
     /// How many there are.
     pub count: usize,
-    /// Their vertices and indices, constants, texels without mipmaps, or frozen draws.
+    /// Their vertices and indices, constants, texels without generated mipmaps, bytes, or frozen draws.
     pub bytes: usize,
     /// What they take on the GPU, with mipmaps and samples. A capture's have no such figure.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
@@ -67,8 +67,12 @@ impl Labels {
     pub(super) fn set(&mut self, slot: u32, source: &Source) {
         let mut info = source.info();
         if let Source::Texture(data) = source {
-            info.content_bytes = data.shape.bytes();
-            *reach(&mut self.texture_gpu_bytes, slot, || 0) = data.shape.gpu_bytes();
+            // A level or a layer of another has no memory of its own.
+            let own = data.part_of.is_none().then_some(data.shape);
+            info.content_bytes = own.map_or(0, |it| it.bytes());
+            *reach(&mut self.texture_gpu_bytes, slot, || 0) = own.map_or(0, |it| it.gpu_bytes());
+        } else if let Source::Buffer(data) = source {
+            info.content_bytes = data.size;
         }
         self.remove((info.kind, slot));
         self.sizes[info.kind as usize][slot as usize] = info.content_bytes as u32;

@@ -126,7 +126,7 @@ impl Material {
 
 /// What a material has besides its constants and its textures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct MaterialFlags {
+pub(crate) struct MaterialFlags {
     pub unlit: bool,
     /// Whether its emissive light has been given, even as none.
     pub has_emissive: bool,

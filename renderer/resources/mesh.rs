@@ -1,6 +1,7 @@
 //! Meshes: making one, and giving it new contents.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{Change, MeshFormat, Resources, Source, handle};
 use crate::renderer::data::MeshData;
@@ -23,10 +24,21 @@ pub(crate) struct MeshBlock {
     pub slot: u32,
     /// The store's number for its [`MeshFormat`].
     pub format: u16,
+    /// Of the vertices and the indices that it was last given.
+    counts: [AtomicU32; 2],
 }
-measured!(MeshBlock: owner, slot, format);
+measured!(MeshBlock: owner, slot, format, counts);
+
+fn counts(data: &MeshData) -> [u32; 2] {
+    [data.vertex_count() as u32, data.index_count() as u32]
+}
 
 impl Mesh {
+    /// Of its vertices and its indices.
+    pub(crate) fn counts(&self) -> [u32; 2] {
+        self.block.counts.each_ref().map(|it| it.load(Relaxed))
+    }
+
     /// Whether the GPU lacks the last contents that reached it: there was
     /// [no room](crate::Error::OutOfMemory), or they went with a [lost device](crate::Recovery).
     /// Then [replace](Self::replace) them.
@@ -52,10 +64,11 @@ impl Resources {
         if let Err(cause) = data.layout.check_colors(&data.vertices) {
             return Err(Error::skipped(cause).about(data.label));
         }
-        let format =
-            self.number_format(MeshFormat { layout: data.layout, topology: data.topology });
+        let MeshData { layout, topology, .. } = data;
+        let format = self.number_format(MeshFormat { layout, topology, has_streams: false });
+        let counts = counts(&data).map(AtomicU32::new);
         let slot = self.create::<MeshBlock>(Source::Mesh(Arc::new(data)))?;
-        Ok(Mesh { block: Arc::new(MeshBlock { owner: self.clone(), slot, format }) })
+        Ok(Mesh { block: Arc::new(MeshBlock { owner: self.clone(), slot, format, counts }) })
     }
 
     /// [Replaces](Mesh::replace) several meshes as one change: a frame shows all of the new contents
@@ -75,7 +88,7 @@ impl Resources {
             if let Err(cause) = data.layout.check_colors(&data.vertices) {
                 return Err(Error::Draw { cause, at, label });
             }
-            let MeshFormat { layout, topology } = *self.mesh_format(mesh.block.format);
+            let MeshFormat { layout, topology, .. } = *self.mesh_format(mesh.block.format);
             if (layout, topology) != (data.layout, data.topology) {
                 let (old, new) = (layout.name(), data.layout.name());
                 return refuse(format!(
@@ -83,12 +96,17 @@ impl Resources {
                     data.topology
                 ));
             }
-            Ok((mesh.slot(), Arc::new(MeshData { label, ..data })))
+            Ok((mesh, (mesh.slot(), Arc::new(MeshData { label, ..data }))))
         });
-        let all: Box<[_]> = checked.collect::<Result<_>>()?;
-        self.change(Change::ReplaceMeshes(all.clone()))?;
+        let (meshes, all): (Vec<_>, Vec<_>) = checked.collect::<Result<_>>()?;
+        self.change(Change::ReplaceMeshes(all[..].into()))?;
         let mut state = self.lock();
-        for (slot, data) in all {
+        for (mesh, (slot, data)) in meshes.into_iter().zip(all) {
+            mesh.block
+                .counts
+                .iter()
+                .zip(counts(&data))
+                .for_each(|(it, new)| it.store(new, Relaxed));
             state.labels.set(slot, &Source::Mesh(data));
         }
         Ok(())

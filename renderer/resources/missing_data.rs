@@ -7,7 +7,7 @@ use super::ResourceId;
 
 pub(super) const ALL_LAYERS: Range<u32> = 0..u32::MAX;
 
-/// Each with a layer, which is 0 for all but arrays. The render thread writes it.
+/// Each with a layer, counted on through a texture's levels, which is 0 for all else. The render thread writes it.
 #[derive(Default)]
 pub(super) struct MissingData(BTreeSet<(ResourceId, u32)>);
 

@@ -1,21 +1,17 @@
-//! Meshes, effects and textures: the handles that users hold, the store behind them, and the log
+//! Meshes, effects, textures and buffers: the handles that users hold, the store behind them, and the log
 //! that tells the render thread what has changed. Nothing here knows a device.
 
 mod account;
+mod buffer;
 mod change_log;
-mod effect;
-mod effect_check;
-mod effect_data;
+mod effects;
 mod frozen_queue;
 mod handle;
-mod journal;
 mod labels;
 mod material;
 mod mesh;
 mod missing_data;
 mod model;
-#[cfg(feature = "glsl")]
-mod reload;
 mod shared_pipelines;
 mod slots;
 mod source;
@@ -26,20 +22,16 @@ mod tests;
 mod texture;
 
 pub use account::*;
+pub use buffer::*;
 pub(crate) use change_log::*;
-pub use effect::*;
-pub(crate) use effect_check::*;
-pub use effect_data::*;
+pub use effects::*;
 pub use frozen_queue::*;
 use handle::*;
-pub(crate) use journal::*;
 pub use labels::*;
 pub use material::*;
 pub use mesh::*;
 use missing_data::*;
 pub use model::*;
-#[cfg(feature = "glsl")]
-pub use reload::*;
 use shared_pipelines::*;
 pub(crate) use slots::*;
 pub(crate) use source::*;

@@ -5,7 +5,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::renderer::data::{ColorVertex, MeshData, PipelineData, TextureData};
+use crate::renderer::data::{BufferData, ColorVertex, MeshData, PipelineData, TextureData};
 use crate::renderer::error::Label;
 use crate::renderer::records::Bindings;
 use crate::renderer::util::{measured, shared_bytes};
@@ -15,6 +15,7 @@ use crate::renderer::util::{measured, shared_bytes};
 pub(crate) enum ResourceKind {
     Effect,
     Texture,
+    Buffer,
     Mesh,
     FrozenQueue,
 }
@@ -25,6 +26,7 @@ impl ResourceKind {
     pub const ALL: [(Self, &str); Self::COUNT] = [
         (Self::Effect, "effect"),
         (Self::Texture, "texture"),
+        (Self::Buffer, "buffer"),
         (Self::Mesh, "mesh"),
         (Self::FrozenQueue, "frozen queue"),
     ];
@@ -38,6 +40,7 @@ pub(crate) type ResourceId = (ResourceKind, u32);
 pub(crate) enum Source {
     Effect(Arc<EffectSource>),
     Texture(Arc<TextureData>),
+    Buffer(Arc<BufferData>),
     Mesh(Arc<MeshData>),
     FrozenQueue(Arc<FrozenSource>),
 }
@@ -67,7 +70,7 @@ pub(crate) struct FrozenSource {
 pub(super) struct SourceInfo<'a> {
     pub kind: ResourceKind,
     pub label: &'a Label,
-    /// Its vertices and indices, constants, texels or frozen draws.
+    /// Its vertices and indices, constants, texels, bytes or frozen draws.
     pub content_bytes: usize,
     /// All else that it takes, and what its handle's block points to.
     pub header_bytes: usize,
@@ -81,18 +84,20 @@ impl Source {
             // Nobody could supply an effect again.
             Self::Effect(it) => (Effect, &it.label, it.bindings.constants.len(), Some(true)),
             Self::Texture(it) => (Texture, &it.label, it.bytes().len(), it.keep_source),
+            Self::Buffer(it) => (Buffer, &it.label, it.bytes.len(), it.keep_source),
             Self::Mesh(it) => (Mesh, &it.label, it.bytes(), it.keep_source),
             Self::FrozenQueue(it) => (FrozenQueue, &it.label, it.bytes.len(), it.keep_source),
         };
         let header_bytes = match self {
             Self::Effect(it) => {
-                let textures = size_of_val(&*it.bindings.textures);
-                shared_bytes::<EffectSource>() + textures + it.handle_bytes as usize
+                let slots = size_of_val(&*it.bindings.slots);
+                shared_bytes::<EffectSource>() + slots + it.handle_bytes as usize
             }
             Self::Texture(it) => {
                 shared_bytes::<TextureData>() + shared_bytes::<Vec<u8>>() + it.texels.capacity()
                     - content_bytes
             }
+            Self::Buffer(_) => shared_bytes::<BufferData>() + shared_bytes::<Vec<u8>>(),
             Self::Mesh(it) if Arc::ptr_eq(it, &EMPTY_MESH) => 0,
             Self::Mesh(_) => shared_bytes::<MeshData>(),
             Self::FrozenQueue(it) => shared_bytes::<FrozenSource>() + it.handle_bytes,
@@ -105,6 +110,9 @@ impl Source {
         match self {
             Self::Effect(_) => self.clone(),
             Self::Texture(data) => Self::Texture(Arc::new(data.without_texels())),
+            Self::Buffer(data) => {
+                Self::Buffer(Arc::new(BufferData { bytes: Arc::default(), ..(**data).clone() }))
+            }
             Self::Mesh(_) => Self::Mesh(EMPTY_MESH.clone()),
             Self::FrozenQueue(it) => {
                 let handle_bytes = it.handle_bytes;

@@ -12,7 +12,7 @@ use crate::renderer::util::{Collection, Footprint};
 
 pub(crate) struct SourceCache {
     sources: [BySlot<Source>; ResourceKind::COUNT],
-    /// The resources whose contents are not kept.
+    /// The resources whose contents are not kept, and the buffers that passes have written.
     discarded: BTreeSet<ResourceId>,
     refused_effects: BTreeSet<u32>,
     /// The vertices, indices, texels and frozen draws that are kept.
@@ -60,20 +60,49 @@ impl SourceCache {
                     Arc::make_mut(it).bindings.constants.copy_from_slice(&constants[bytes.clone()]);
                 }
             }
-            Change::WriteTexture { slot, layer, region, ref texels } => {
+            Change::WriteTexture { slot, image: image @ [level, layer], region, ref texels } => {
                 match self.sources[ResourceKind::Texture as usize].get_mut(slot) {
                     Some(Source::Texture(it)) if !it.bytes().is_empty() => {
-                        Arc::make_mut(it).write(layer, region, texels)
+                        Arc::make_mut(it).write(image, region, texels)
                     }
-                    Some(Source::Texture(blank)) if region == blank.size().into() => {
-                        self.set_supplied((ResourceKind::Texture, slot), layer..layer + 1);
+                    Some(Source::Texture(blank))
+                        if region == blank.shape.level(level).size.into() =>
+                    {
+                        let number = blank.shape.images_before(level) + layer;
+                        self.set_supplied((ResourceKind::Texture, slot), number..number + 1);
                     }
                     _ => {}
                 }
             }
+            Change::WriteBuffer { slot, offset, ref bytes } => {
+                self.write_buffer(slot, offset, &constants[bytes.clone()])
+            }
             Change::Drop(id) => self.replace(id, None),
             Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
         }
+    }
+
+    fn write_buffer(&mut self, slot: u32, offset: usize, new: &[u8]) {
+        let id = (ResourceKind::Buffer, slot);
+        let Some(Source::Buffer(data)) = self.sources[id.0 as usize].get_mut(slot) else { return };
+        let (keeps, size) = (data.keep_source.unwrap_or(self.keeps_contents), data.size);
+        if keeps {
+            let bytes = Arc::make_mut(&mut Arc::make_mut(data).bytes);
+            self.content_bytes += (size - bytes.len()) as u64;
+            bytes.reserve_exact(size - bytes.len());
+            bytes.resize(size, 0);
+            bytes[offset..][..new.len()].copy_from_slice(new);
+        } else {
+            self.discarded.insert(id);
+        }
+        if new.len() == size {
+            self.set_supplied(id, ALL_LAYERS);
+        }
+    }
+
+    /// From now on, a new device lacks some of what this buffer holds.
+    pub fn note_written(&mut self, buffer: u32) {
+        self.discarded.insert((ResourceKind::Buffer, buffer));
     }
 
     fn set(&mut self, slot: u32, source: &Source, is_refused: bool) {
@@ -84,7 +113,9 @@ impl SourceCache {
         // blank texture takes its room.
         self.replace(
             (kind, slot),
-            Some(kept).filter(|_| !is_refused || kind != ResourceKind::Texture),
+            Some(kept).filter(|_| {
+                !is_refused || !matches!(kind, ResourceKind::Texture | ResourceKind::Buffer)
+            }),
         );
         match (is_refused, kind) {
             (true, ResourceKind::Effect) => _ = self.refused_effects.insert(slot),
@@ -131,8 +162,9 @@ impl SourceCache {
     pub fn replay(&self) -> impl Iterator<Item = Change> {
         let all = || self.sources.iter().flat_map(|kind| (0..).zip(&kind.0));
         // Effects come first, being vital. Materials are set again once their textures are there.
-        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.textures.iter().any(|used| used.as_data || it.pipeline.is_material && used.texture.is_some())));
-        all()
+        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.slots.iter().any(|used| used.as_data || it.pipeline.is_material && used.resource.is_some())));
+        let is_part = |it: &(u32, &Option<Source>)| matches!(it.1, Some(Source::Texture(it)) if it.part_of.is_some());
+        (all().filter(move |it| !is_part(it)).chain(all().filter(is_part)))
             .chain(again)
             .filter_map(|(slot, source)| Some(Change::Set { slot, source: source.clone()? }))
     }
@@ -146,8 +178,10 @@ impl SourceCache {
     pub fn count_losses(&mut self, refused: &[Change]) -> usize {
         refused.iter().for_each(|change| self.update(change, &[], true));
         for id in self.discarded.clone() {
-            let layers =
-                if let Some(Source::Texture(it)) = self.get(id) { it.shape.layers } else { 1 };
+            let layers = match self.get(id) {
+                Some(Source::Texture(it)) => it.shape.images_before(it.shape.stored_levels),
+                _ => 1,
+            };
             self.set_missing(id, 0..layers);
         }
         self.resources.0.missing_data.lock().count()

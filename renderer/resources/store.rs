@@ -4,6 +4,7 @@
 //! While no frame is waiting, the render thread takes the log itself, so that uploads need no frame.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -14,12 +15,12 @@ use super::{
     ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, ResourceId, ResourceKind,
     SharedPipelines, SlotAllocator, Source,
 };
-use crate::renderer::data::VertexLayout;
+use crate::renderer::data::{GpuInfo, VertexLayout};
 use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::util::{Collection, Footprint, channel_bytes, shared_bytes};
 
-/// Makes meshes, effects and textures for one [`Renderer`](crate::Renderer).
+/// Makes meshes, effects, textures and buffers for one [`Renderer`](crate::Renderer).
 ///
 /// Clone it and send it to any thread. No call waits for the render thread or the GPU, and what
 /// a call returns can be drawn at once.
@@ -44,7 +45,7 @@ pub(super) struct Store {
     state_bytes: [AtomicUsize; 2],
     /// The sum of the [accounts](super::MemoryAccount).
     pub account_bytes: AtomicUsize,
-    max_texture_size: u32,
+    gpu: GpuInfo,
 }
 
 #[derive(Default)]
@@ -78,14 +79,15 @@ impl State {
 pub(crate) struct MeshFormat {
     pub layout: VertexLayout,
     pub topology: Topology,
+    /// A mesh alone has none.
+    pub has_streams: bool,
 }
 
 impl Resources {
     /// Those of a store with nothing in it.
     pub(crate) const FIXED_BYTES: usize = shared_bytes::<Store>() + channel_bytes::<()>(1);
 
-    /// For a device whose images may have sides of `max_texture_size`.
-    pub(crate) fn new(max_texture_size: u32) -> (Self, ChangeReader) {
+    pub(crate) fn new(gpu: GpuInfo) -> (Self, ChangeReader) {
         let (changed, signal) = crossbeam_channel::bounded(1);
         let (state, missing_data, sprite_effect, backlog, allowance, state_bytes, account_bytes) =
             <_>::default();
@@ -98,7 +100,7 @@ impl Resources {
             allowance,
             state_bytes,
             account_bytes,
-            max_texture_size,
+            gpu,
         };
         let resources = Self(Arc::new(store));
         (resources.clone(), ChangeReader { resources, changed: signal, frames_drawn: 0 })
@@ -106,7 +108,12 @@ impl Resources {
 
     /// The longest side that a texture or a frame may have on this device.
     pub fn max_texture_size(&self) -> u32 {
-        self.0.max_texture_size
+        self.0.gpu.max_texture_size
+    }
+
+    /// The formats, limits and features of the device that the renderer started on.
+    pub fn gpu(&self) -> &GpuInfo {
+        &self.0.gpu
     }
 
     /// The memory of all live resources, by kind and [label](crate::MeshData::label), the largest first.
@@ -138,12 +145,22 @@ impl Resources {
         self.admit().map(|state| self.log(state, change))
     }
 
-    pub(super) fn change_constants(&self, slot: u32, constants: &[u8]) -> Result<()> {
+    /// The same for one whose bytes are kept in the log. `change` is told where.
+    pub(super) fn change_bytes(
+        &self,
+        bytes: &[u8],
+        change: impl FnOnce(Range<usize>) -> Change,
+    ) -> Result<()> {
         let mut state = self.admit()?;
         let start = state.log.constants.len();
-        state.log.constants.extend_from_slice(constants);
-        self.log(state, Change::SetConstants { slot, bytes: start..start + constants.len() });
+        state.log.constants.extend_from_slice(bytes);
+        self.log(state, change(start..start + bytes.len()));
         Ok(())
+    }
+
+    /// Makes the render thread take a turn.
+    pub(crate) fn wake(&self) {
+        self.0.changed.try_send(()).ok();
     }
 
     /// The slot may be taken again at once, because the log has its drop before its next creation.
@@ -185,7 +202,7 @@ impl Resources {
             state.log.changes.push(change);
             self.count(&state);
             drop(state);
-            self.0.changed.try_send(()).ok();
+            self.wake();
         }
     }
 
@@ -231,18 +248,21 @@ impl Resources {
         self.lock().mesh_formats[usize::from(number)].clone()
     }
 
-    /// The numbers of live meshes, effects and textures.
-    pub(crate) fn counts(&self) -> [usize; 3] {
+    /// The numbers of live meshes, effects, textures and buffers.
+    pub(crate) fn counts(&self) -> [usize; 4] {
         use ResourceKind::*;
         let state = self.lock();
-        [Mesh, Effect, Texture].map(|kind| state.slots[kind as usize].0.live())
+        [Mesh, Effect, Texture, Buffer].map(|kind| state.slots[kind as usize].0.live())
     }
 }
 
 impl fmt::Debug for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [meshes, effects, textures] = self.counts();
-        write!(f, "Resources({meshes} meshes, {effects} effects, {textures} textures)")
+        let [meshes, effects, textures, buffers] = self.counts();
+        write!(
+            f,
+            "Resources({meshes} meshes, {effects} effects, {textures} textures, {buffers} buffers)"
+        )
     }
 }
 

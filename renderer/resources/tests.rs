@@ -27,7 +27,7 @@ fn read_all(reader: &ChangeReader) -> Vec<String> {
 
 #[test]
 fn only_the_last_handle_frees_the_slot() {
-    let (resources, reader) = Resources::new(64);
+    let (resources, reader) = Resources::new(<_>::default());
     let first = resources.mesh(cube()).unwrap();
     let second = first.clone();
     drop(first);
@@ -39,7 +39,8 @@ fn only_the_last_handle_frees_the_slot() {
 
 #[test]
 fn a_frame_sees_exactly_the_changes_made_before_it_was_submitted() {
-    let ((resources, mut reader), mut frames) = (Resources::new(64), <[ChangeLog; 2]>::default());
+    let ((resources, mut reader), mut frames) =
+        (Resources::new(<_>::default()), <[ChangeLog; 2]>::default());
     let _mesh = resources.mesh(cube()).unwrap();
     resources.submit_changes(&mut frames[0]);
     let effect = resources.effect(EffectData::default()).unwrap();
@@ -56,7 +57,7 @@ fn a_frame_sees_exactly_the_changes_made_before_it_was_submitted() {
 
 #[test]
 fn the_reader_does_not_wait_for_a_loader_and_is_signalled_to_try_again() {
-    let (resources, reader) = Resources::new(64);
+    let (resources, reader) = Resources::new(<_>::default());
     let _mesh = resources.mesh(cube()).unwrap();
     reader.changed.recv().unwrap();
     let loader = resources.lock();
@@ -67,7 +68,7 @@ fn the_reader_does_not_wait_for_a_loader_and_is_signalled_to_try_again() {
 
 #[test]
 fn a_full_backlog_refuses_until_it_is_read_and_a_model_holds_up_only_models() {
-    let (resources, reader) = Resources::new(4096);
+    let (resources, reader) = Resources::new(<_>::default());
     let map = TextureData::new([4096; 2], TextureFormat::Srgba8, vec![0; 64 << 20]).unwrap();
     let data = ModelData { textures: vec![map.clone(); 33], ..ModelData::default() };
     resources.model(data.clone()).unwrap();
@@ -84,7 +85,7 @@ fn a_full_backlog_refuses_until_it_is_read_and_a_model_holds_up_only_models() {
 
 #[test]
 fn an_effect_keeps_its_texture_until_it_has_another_or_goes() {
-    let (resources, reader) = Resources::new(64);
+    let (resources, reader) = Resources::new(<_>::default());
     let texture = || resources.texture(TextureData::target([1, 1], TextureFormat::R8)).unwrap();
     let data = EffectData::default().texture(3, &texture());
     let effect = resources.effect(data).unwrap();
@@ -96,7 +97,7 @@ fn an_effect_keeps_its_texture_until_it_has_another_or_goes() {
 
 #[test]
 fn each_change_of_constants_carries_its_own_bytes() {
-    let (resources, reader) = Resources::new(64);
+    let (resources, reader) = Resources::new(<_>::default());
     let effect = resources.effect(EffectData::default().constants(&[0_u8; 2])).unwrap();
     read_all(&reader);
     [[1_u8, 2], [3, 4]].iter().for_each(|new| effect.set_constants(new).unwrap());
@@ -106,12 +107,12 @@ fn each_change_of_constants_carries_its_own_bytes() {
 
 #[test]
 fn handles_outlive_the_reader() {
-    let (resources, reader) = Resources::new(64);
+    let (resources, reader) = Resources::new(<_>::default());
     let mesh = resources.mesh(cube()).unwrap();
     drop(reader);
     assert_eq!(resources.mesh(cube()), Err(Error::ShutDown));
     drop(mesh);
-    assert_eq!(resources.counts(), [0; 3]);
+    assert_eq!(resources.counts(), [0; 4]);
 }
 
 #[test]

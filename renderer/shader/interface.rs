@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::renderer::error::limits;
 use crate::renderer::util::Collection;
 
 // These numbers are also in `twinframe.glsl`.
@@ -15,8 +16,18 @@ pub(crate) const LIGHT_BLOCK: u32 = 1;
 pub(crate) const EFFECT_BLOCK: u32 = 2;
 pub(crate) const SPRITE_TABLES: u32 = 3;
 pub(crate) const MATERIAL_TABLE: u32 = 4;
-/// In this set, a binding's number is its texture's slot.
-pub(crate) const TEXTURE_SET: u32 = 1;
+pub(crate) const VIEW_BLOCK: u32 = 5;
+/// In this set, a binding's number is a *slot*:
+///
+/// ```text
+/// | 0: textures | 16: storage images | 24: buffers | 32: the view's textures | 36: its buffers |
+/// ```
+pub(crate) const SLOT_SET: u32 = 1;
+pub(crate) const FIRST_IMAGE_SLOT: u32 = limits::MAX_TEXTURE_SLOTS;
+pub(crate) const FIRST_BUFFER_SLOT: u32 = FIRST_IMAGE_SLOT + limits::MAX_IMAGE_SLOTS;
+pub(crate) const FIRST_VIEW_SLOT: u32 = FIRST_BUFFER_SLOT + limits::MAX_BUFFER_SLOTS;
+pub(crate) const FIRST_VIEW_BUFFER_SLOT: u32 = FIRST_VIEW_SLOT + limits::MAX_VIEW_SLOTS;
+pub(crate) const SLOTS: u32 = FIRST_VIEW_BUFFER_SLOT + limits::MAX_VIEW_SLOTS;
 /// For a built-in shader that indexes the texture table, the set has only this binding. RADV 25.0
 /// overlooks the flags of a binding whose number is not its index.
 pub(crate) const TEXTURE_TABLE: u32 = 0;
@@ -27,6 +38,35 @@ pub(crate) const MATERIAL_ROW_LOCATION: u32 = 7;
 pub(crate) enum Stage {
     Vertex,
     Fragment,
+    Compute,
+}
+
+/// What a slot holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SlotKind {
+    Texture,
+    Image,
+    Buffer,
+}
+
+impl SlotKind {
+    #[inline]
+    pub fn of(slot: u32) -> Self {
+        match slot {
+            ..FIRST_IMAGE_SLOT | FIRST_VIEW_SLOT..FIRST_VIEW_BUFFER_SLOT => Self::Texture,
+            FIRST_IMAGE_SLOT..FIRST_BUFFER_SLOT => Self::Image,
+            _ => Self::Buffer,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dimension {
+    D2,
+    D2Array,
+    Cube,
+    CubeArray,
+    D3,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,10 +122,32 @@ pub(crate) struct Member {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BindingKind {
-    Uniform { bytes: u32 },
-    Texture { array: bool, compares: bool },
-    Storage,
+    Uniform {
+        bytes: u32,
+    },
+    Texture {
+        dimension: Dimension,
+        scalar: Scalar,
+        compares: bool,
+    },
+    /// Its format is Vulkan's number.
+    Image {
+        dimension: Dimension,
+        format: u32,
+        writes: bool,
+    },
+    /// Its bytes are those before any array of unknown length.
+    Storage {
+        bytes: u32,
+        writes: bool,
+    },
     Other,
+}
+
+impl BindingKind {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Image { writes: true, .. } | Self::Storage { writes: true, .. })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -100,11 +162,19 @@ pub(crate) struct Interface {
     pub has_invariant_position: bool,
     /// In all of its functions.
     pub instructions: usize,
-    /// Whether it may discard a fragment, or change its depth or its samples.
+    /// Whether it may discard a fragment, change its depth or its samples, or write to memory.
     pub affects_depth: bool,
+    /// These two are a compute shader's.
+    pub workgroup_size: [u32; 3],
+    pub shared_bytes: u32,
+    pub needs_cube_arrays: bool,
 }
 
 impl Interface {
+    pub fn writes_memory(&self) -> bool {
+        self.bindings.iter().any(|it| it.kind.writes())
+    }
+
     pub fn heap_bytes(&self) -> usize {
         let members = self.bindings.iter().flat_map(|it| &it.members).flat_map(|it| &it.name);
         let names = (self.inputs.iter().chain(&self.outputs).map(|it| &it.name))

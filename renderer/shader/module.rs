@@ -9,7 +9,7 @@ use super::{Interface, Validation, reflect, spirv_words};
 use crate::renderer::error::{Error, Result, ShaderError, limits};
 use crate::renderer::util::{debug_as, shared_bytes};
 
-/// A vertex or fragment shader in SPIR-V. Cloning it is cheap.
+/// A vertex, fragment or compute shader in SPIR-V. Cloning it is cheap.
 ///
 /// Its structure and its types are checked, and what it takes in and gives out. What it does is
 /// trusted: it is code that runs on the GPU, so load only shaders that you would run as a program.
@@ -169,7 +169,7 @@ mod tests {
         assert_eq!(inputs, [(0, 3), (1, 4), (12, 4), (13, 4), (14, 4), (15, 4)]);
         assert_eq!(Vec::from_iter(outputs.iter().map(|v| &v.name[..])), ["color"]);
         let bindings = Vec::from_iter(bindings.iter().map(|b| (b.set, b.binding, b.kind)));
-        assert_eq!(bindings, [(0, 0, BindingKind::Uniform { bytes: 144 })]);
+        assert_eq!(bindings, [(0, 0, BindingKind::Uniform { bytes: 148 })]);
     }
 
     #[test]

@@ -2,12 +2,13 @@
 
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{
-    self, BuiltIn, Capability, Decoration, Dim, ExecutionModel, Op, StorageClass, Word,
+    self, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, Op,
+    StorageClass, Word,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::validate::{check_layout, validate};
-use super::{Binding, BindingKind, Interface, Member, Scalar, Stage, Varying};
+use super::{Binding, BindingKind, Dimension, Interface, Member, Scalar, Stage, Varying};
 use crate::renderer::error::{INTERFACE_VERSION, ShaderError};
 
 type Result<T> = std::result::Result<T, ShaderError>;
@@ -24,7 +25,11 @@ const CAPABILITIES: &[Capability] = &[
     Capability::ImageQuery,
     Capability::DerivativeControl,
     Capability::DemoteToHelperInvocation,
+    Capability::StorageImageExtendedFormats,
 ];
+
+/// What an effect is checked for, since a device may lack it.
+const CUBE_ARRAYS: [Capability; 2] = [Capability::SampledCubeArray, Capability::ImageCubeArray];
 
 /// The words of a SPIR-V file of either byte order.
 pub(super) fn spirv_words(bytes: &[u8]) -> Result<Box<[u32]>> {
@@ -69,6 +74,7 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
     let stage = match model {
         ExecutionModel::Vertex => Stage::Vertex,
         ExecutionModel::Fragment => Stage::Fragment,
+        ExecutionModel::GLCompute => Stage::Compute,
         other => return Err(ShaderError::Unsupported(format!("the {other:?} stage"))),
     };
     if validation == Validation::Needed {
@@ -77,6 +83,7 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
 
     let variables = FxHashSet::from_iter(variables.iter().filter_map(Operand::id_ref_any));
     let (mut inputs, mut outputs, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+    let mut shared_bytes = 0_u32;
     for variable in module.types_global_values.iter().filter(|i| i.class.opcode == Op::Variable) {
         let (Some(id), Some(pointer), Some(Operand::StorageClass(class))) =
             (variable.result_id, variable.result_type, variable.operands.first())
@@ -89,6 +96,9 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
             StorageClass::Input if listed => index.varyings(id, of_type, &mut inputs)?,
             StorageClass::Output if listed => index.varyings(id, of_type, &mut outputs)?,
             StorageClass::Input | StorageClass::Output | StorageClass::Private => {}
+            StorageClass::Workgroup if stage == Stage::Compute => {
+                shared_bytes = shared_bytes.saturating_add(index.packed_bytes(of_type));
+            }
             _ if index.used.contains(&id) => bindings.push(index.binding(id, of_type, *class)?),
             _ => {}
         }
@@ -96,7 +106,9 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
     let discards = [Op::Kill, Op::TerminateInvocation, Op::DemoteToHelperInvocation];
     let affects_depth = module.all_inst_iter().any(|i| discards.contains(&i.class.opcode))
         || index.uses(BuiltIn::FragDepth)
-        || index.uses(BuiltIn::SampleMask);
+        || index.uses(BuiltIn::SampleMask)
+        || bindings.iter().any(|it| it.kind.writes());
+    let mut capabilities = module.capabilities.iter().flat_map(|i| &i.operands);
     let (entry_point, writes_point_size) = (name.clone(), index.uses(BuiltIn::PointSize));
     Ok(Interface {
         stage,
@@ -108,6 +120,9 @@ pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface
         has_invariant_position: index.is_invariant(BuiltIn::Position),
         instructions: module.functions.iter().flat_map(|it| it.all_inst_iter()).count(),
         affects_depth,
+        workgroup_size: if stage == Stage::Compute { index.workgroup_size()? } else { [1; 3] },
+        shared_bytes,
+        needs_cube_arrays: capabilities.any(|it| CUBE_ARRAYS.map(Operand::from).contains(it)),
     })
 }
 
@@ -133,6 +148,8 @@ struct Index<'a> {
     decorations: FxHashMap<(Word, Option<u32>, Decoration), u32>,
     /// The ids that the shader's code names.
     used: FxHashSet<Word>,
+    /// The bytes of each type, with no padding.
+    packed_bytes: FxHashMap<Word, u32>,
 }
 
 impl<'a> Index<'a> {
@@ -156,13 +173,53 @@ impl<'a> Index<'a> {
         });
         let code = module.functions.iter().flat_map(|function| function.all_inst_iter());
         let used = code.flat_map(|i| &i.operands).filter_map(Operand::id_ref_any).collect();
-        Self {
+        let mut index = Self {
             module,
             definitions,
             names: names.collect(),
             decorations: decorations.collect(),
             used,
+            packed_bytes: FxHashMap::default(),
+        };
+        // A type comes after its parts.
+        for of_type in module.types_global_values.iter().filter(|i| i.class.opcode.is_type()) {
+            let part = |n| index.operand(of_type, n).map_or(0, |it| index.packed_bytes(it));
+            let bytes = match of_type.class.opcode {
+                Op::TypeStruct => {
+                    (0..of_type.operands.len()).map(part).fold(0, u32::saturating_add)
+                }
+                Op::TypeArray => part(0).saturating_mul(index.array_length(of_type).unwrap_or(1)),
+                Op::TypeVector | Op::TypeMatrix => {
+                    part(0).saturating_mul(number(of_type, 1).unwrap_or(0))
+                }
+                _ => 4,
+            };
+            index.packed_bytes.extend(of_type.result_id.map(|id| (id, bytes)));
         }
+        index
+    }
+
+    fn packed_bytes(&self, of_type: &Instruction) -> u32 {
+        of_type.result_id.and_then(|id| self.packed_bytes.get(&id).copied()).unwrap_or(0)
+    }
+
+    /// The constant that is marked as the size takes the place of the execution mode.
+    fn workgroup_size(&self) -> Result<[u32; 3]> {
+        let is_size = |id| {
+            self.decoration(id, None, Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32)
+        };
+        let constant =
+            self.module.types_global_values.iter().find(|i| i.result_id.is_some_and(is_size));
+        let sizes = [ExecutionMode::LocalSize, ExecutionMode::LocalSizeId].map(Operand::from);
+        let mode = self.module.execution_modes.iter().find(|i| sizes.contains(&i.operands[1]));
+        let sides = constant.map(|i| &i.operands[..]).or(mode.map(|i| &i.operands[2..]));
+        let side = |operand: &Operand| match *operand {
+            Operand::LiteralBit32(side) => Some(side),
+            Operand::IdRef(id) => number(self.definition(id).ok()?, 0),
+            _ => None,
+        };
+        let sides = sides.into_iter().flatten().map_while(side).take_while(|&it| it > 0);
+        Vec::from_iter(sides).try_into().map_err(|_| damaged("its workgroup has no size"))
     }
 
     fn check_requirements(&self) -> Result<()> {
@@ -174,6 +231,7 @@ impl<'a> Index<'a> {
         for operand in module.capabilities.iter().flat_map(|i| &i.operands) {
             if let Operand::Capability(needed) = operand
                 && !CAPABILITIES.contains(needed)
+                && !CUBE_ARRAYS.contains(needed)
             {
                 return Err(ShaderError::Unsupported(format!("the capability {needed:?}")));
             }
@@ -311,14 +369,33 @@ impl<'a> Index<'a> {
         };
         let [is_block, is_old_buffer] = [Decoration::Block, Decoration::BufferBlock]
             .map(|which| of_type.result_id.and_then(|id| decoration(id, which)).is_some());
+        let is_read_only =
+            |id, member| self.decoration(id, member, Decoration::NonWritable).is_some();
+        let storage = || {
+            let mut members = 0..of_type.operands.len() as u32;
+            let block = of_type.result_id.unwrap_or(0);
+            let writes = !is_read_only(id, None) && members.any(|n| !is_read_only(block, Some(n)));
+            self.extent(of_type, None, 0).map(|bytes| BindingKind::Storage { bytes, writes })
+        };
         let kind = match class {
-            StorageClass::StorageBuffer => BindingKind::Storage,
-            StorageClass::Uniform if is_old_buffer => BindingKind::Storage,
+            StorageClass::StorageBuffer if is_block => storage()?,
+            StorageClass::Uniform if is_old_buffer => storage()?,
             StorageClass::Uniform if is_block => {
                 BindingKind::Uniform { bytes: self.extent(of_type, None, 0)? }
             }
             _ if of_type.class.opcode == Op::TypeSampledImage => {
                 self.texture(self.operand(of_type, 0)?)?
+            }
+            _ if of_type.class.opcode == Op::TypeImage && number(of_type, 5) == Some(2) => {
+                let format = of_type.operands.get(6).and_then(storage_format).ok_or_else(|| {
+                    ShaderError::Unsupported(format!("a storage image of this format for `{name}`"))
+                })?;
+                let writes = !is_read_only(id, None);
+                dimension(of_type).map_or(BindingKind::Other, |dimension| BindingKind::Image {
+                    dimension,
+                    format,
+                    writes,
+                })
             }
             _ => BindingKind::Other,
         };
@@ -343,11 +420,10 @@ impl<'a> Index<'a> {
     }
 
     fn texture(&self, image: &Instruction) -> Result<BindingKind> {
-        let [compares, array, multisampled] = [2, 3, 4].map(|at| number(image, at) == Some(1));
-        let is_plain = image.operands.get(1) == Some(&Operand::Dim(Dim::Dim2D))
-            && self.operand(image, 0)?.class.opcode == Op::TypeFloat
-            && !multisampled;
-        Ok(if is_plain { BindingKind::Texture { array, compares } } else { BindingKind::Other })
+        let (scalar, compares) =
+            (self.vector(self.operand(image, 0)?)?.0, number(image, 2) == Some(1));
+        let kind = |dimension| BindingKind::Texture { dimension, scalar, compares };
+        Ok(dimension(image).map_or(BindingKind::Other, kind))
     }
 
     /// The bytes from the start of a uniform's type to the end of its last number. `member` is
@@ -377,6 +453,7 @@ impl<'a> Index<'a> {
                 self.decoration(id, None, Decoration::ArrayStride),
                 self.extent(self.operand(of_type, 0)?, member, depth + 1)?,
             ),
+            Op::TypeRuntimeArray => 0,
             Op::TypeMatrix => {
                 let columns = number(of_type, 1).unwrap_or(0);
                 let (_, rows) = self.vector(self.operand(of_type, 0)?)?;
@@ -394,4 +471,38 @@ fn check_depth(depth: u32) -> Result<()> {
         return Err(ShaderError::Unsupported("types nested more than 32 deep".into()));
     }
     Ok(())
+}
+
+/// That of an image type, unless no texture has it.
+fn dimension(image: &Instruction) -> Option<Dimension> {
+    let [is_array, is_multisampled] = [3, 4].map(|at| number(image, at) == Some(1));
+    match (image.operands.get(1)?, is_array) {
+        _ if is_multisampled => None,
+        (Operand::Dim(Dim::Dim2D), false) => Some(Dimension::D2),
+        (Operand::Dim(Dim::Dim2D), true) => Some(Dimension::D2Array),
+        (Operand::Dim(Dim::DimCube), false) => Some(Dimension::Cube),
+        (Operand::Dim(Dim::DimCube), true) => Some(Dimension::CubeArray),
+        (Operand::Dim(Dim::Dim3D), false) => Some(Dimension::D3),
+        _ => None,
+    }
+}
+
+/// Vulkan's number for a storage image's format, if a texture can have it.
+#[rustfmt::skip]
+fn storage_format(format: &Operand) -> Option<u32> {
+    use ImageFormat::*;
+    let Operand::ImageFormat(format) = format else { return None };
+    Some(match format {
+        R8 => 9, R8Snorm => 10, R8ui => 13, R8i => 14,
+        Rg8 => 16, Rg8Snorm => 17, Rg8ui => 20, Rg8i => 21,
+        Rgba8 => 37, Rgba8Snorm => 38, Rgba8ui => 41, Rgba8i => 42,
+        R16 => 70, R16ui => 74, R16i => 75, R16f => 76,
+        Rg16 => 77, Rg16ui => 81, Rg16i => 82, Rg16f => 83,
+        Rgba16 => 91, Rgba16ui => 95, Rgba16i => 96, Rgba16f => 97,
+        R32ui => 98, R32i => 99, R32f => 100,
+        Rg32ui => 101, Rg32i => 102, Rg32f => 103,
+        Rgba32ui => 107, Rgba32i => 108, Rgba32f => 109,
+        Rgb10A2 => 64, R11fG11fB10f => 122,
+        _ => return None,
+    })
 }

@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::frame::Snapshot;
 use crate::renderer::resources::{Change, Resources, SourceCache};
-use crate::renderer::vulkan::{Backend, Host};
+use crate::renderer::vulkan::{Backend, FrameStats, Host};
 
 /// A GPU that is being reset cannot be opened for a moment.
 const OPENING_TRIES: u32 = 10;
@@ -18,8 +19,9 @@ const OPENING_PAUSE: Duration = Duration::from_millis(200);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Recovery {
-    /// How many meshes, textures and frozen queues must be supplied again, since their sources were
-    /// not [kept](crate::Config::keep_sources) or there was no room. Each one's `needs_data` is true.
+    /// How many meshes, textures, buffers and frozen queues must be supplied again, since their sources were
+    /// not [kept](crate::Config::keep_sources), there was no room, or [passes had written them](crate::Buffer::needs_data).
+    /// Each one's `needs_data` is true.
     pub needing_data: usize,
 }
 
@@ -78,6 +80,13 @@ impl DeviceRecovery {
         }
     }
 
+    pub fn draw(&mut self, snapshot: &Snapshot) -> Result<FrameStats> {
+        let drawn = self.attempt(|backend| backend.draw(snapshot));
+        let written = self.backend.iter().flat_map(Backend::written_buffers);
+        written.for_each(|slot| self.sources.note_written(slot));
+        drawn
+    }
+
     pub fn apply(&mut self, change: &Change, constants: &[u8]) -> Result<()> {
         let applied = self.attempt(|backend| backend.apply(change, constants));
         self.sources.update(change, constants, applied.is_err());
@@ -113,7 +122,7 @@ impl DeviceRecovery {
             opened = Backend::new(&self.host);
         }
         let mut backend = opened?;
-        if backend.max_texture_size() < self.max_texture_size {
+        if backend.gpu().max_texture_size < self.max_texture_size {
             let cause = format!("{} cannot hold such large images", backend.device_name());
             return Err(Error::Vulkan { action: "replacing a lost GPU", cause });
         }

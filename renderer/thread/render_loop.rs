@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use super::{DeviceRecovery, Recovery};
 use crate::renderer::data::OnReady;
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::{Kind, Snapshot};
+use crate::renderer::frame::{FramePass, Kind, Snapshot, Work};
 use crate::renderer::handoff::{Closed, HANDOFF_BYTES, RenderEnd, SNAPSHOTS};
 use crate::renderer::report::Stats;
 use crate::renderer::resources::{Change, ChangeLog, ChangeReader};
@@ -161,7 +161,7 @@ impl RenderSide {
     fn draw(&mut self, snapshot: &Snapshot) {
         #[cfg(feature = "capture")]
         self.capture(snapshot);
-        let drawn = self.attempt(|backend| backend.draw(snapshot)).unwrap_or_default();
+        let drawn = self.unless_stopped(|device| device.draw(snapshot)).unwrap_or_default();
         self.changes.frames_drawn += 1;
 
         self.snapshot_footprints[usize::from(snapshot.index)] = snapshot.footprint();
@@ -169,6 +169,9 @@ impl RenderSide {
         stats.frames += 1;
         (stats.draws, stats.sprites) = snapshot.counts();
         (stats.culled, stats.vulkan_draw_commands) = (drawn.culled, drawn.draw_commands);
+        let is_dispatch = |it: &&FramePass| matches!(it.work, Work::Dispatch { .. });
+        stats.dispatches = snapshot.passes.iter().filter(is_dispatch).count();
+        stats.copies = snapshot.passes.len() - stats.dispatches;
         stats.frames_in_flight = drawn.frames_in_flight;
     }
 

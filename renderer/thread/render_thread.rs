@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::{DeviceRecovery, Recovery, RenderLoop, Status};
 use crate::renderer::data::Config;
-use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{FrameSink, Kind, Snapshot, Timeline};
 use crate::renderer::handoff::{ApplicationEnd, Closed, handoff};
 use crate::renderer::report::{Stats, ThreadTime};
@@ -38,12 +38,11 @@ impl RenderThread {
 
     pub fn start(host: Host, config: &Config) -> Result<Self> {
         let backend = (!config.no_gpu).then(|| Backend::new(&host)).transpose()?;
-        let max_texture_size =
-            backend.as_ref().map_or(limits::MAX_TEXTURE_SIZE, Backend::max_texture_size);
-        let (resources, changes) = Resources::new(max_texture_size);
+        let gpu = backend.as_ref().map(|it| it.gpu().clone()).unwrap_or_default();
+        let (resources, changes) = Resources::new(gpu);
         let (handoff, render_end) = handoff();
         let stats = Stats {
-            device: backend.as_ref().map_or("no GPU", Backend::device_name).into(),
+            device: resources.gpu().name.clone(),
             has_render_thread: config.threads,
             ..<_>::default()
         };
@@ -141,11 +140,12 @@ impl RenderThread {
     }
 
     pub fn stats(&self) -> Stats {
-        let [meshes, effects, textures] = self.resources.counts();
+        let [meshes, effects, textures, buffers] = self.resources.counts();
         Stats {
             meshes,
             effects,
             textures,
+            buffers,
             application_thread: self.time,
             ..self.status.lock().stats.clone()
         }

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -9,7 +10,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use super::{Recovery, RenderThread};
+use super::{Recovery, RenderThread, WindowTarget};
 use crate::renderer::data::{Config, GpuInfo};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Frame, Screen, Timeline};
@@ -17,7 +18,7 @@ use crate::renderer::math::Size;
 use crate::renderer::report::Stats;
 use crate::renderer::resources::Resources;
 use crate::renderer::util::debug_as;
-use crate::renderer::vulkan::{Host, list_gpus};
+use crate::renderer::vulkan::{Host, WindowLinks, list_gpus};
 
 /// The application thread's end of the renderer: begin a frame, fill it, submit it.
 ///
@@ -56,6 +57,10 @@ pub struct Renderer {
     shutdown_began: Option<Instant>,
     /// Kept until the surface has gone. It stays on this thread.
     window: Option<Box<dyn Any>>,
+    /// Likewise, each with its number.
+    further_windows: Vec<(NonZeroU32, Box<dyn Any>)>,
+    links: Option<WindowLinks>,
+    samples: u32,
 }
 
 impl Renderer {
@@ -88,7 +93,7 @@ impl Renderer {
         size: Size,
         config: &Config,
     ) -> Result<Self> {
-        let window_size = host.window_size.clone();
+        let (window_size, links) = (host.window_size.clone(), host.further_windows.clone());
         let thread = RenderThread::start(host, config)?;
         let mut renderer = Self {
             resources: thread.resources.clone(),
@@ -101,12 +106,41 @@ impl Renderer {
             shutdown_timeout: config.shutdown_timeout,
             shutdown_began: None,
             window,
+            further_windows: Vec::new(),
+            links,
+            samples: config.samples,
         };
         renderer.resize(size)?;
         Ok(renderer)
     }
 
-    /// Makes meshes, effects and textures for this renderer. Clone it for other threads.
+    /// Adds a further window of the same window system, whose inside is `size` physical pixels. Call it on the
+    /// windows' thread. A headless renderer can have none.
+    ///
+    /// The renderer holds `window` until the target has been dropped and the render side has let go of it,
+    /// which a later `begin_frame` finds. So hide it yourself, if it must go at once.
+    pub fn add_window<W>(&mut self, window: W, size: impl Into<Size>) -> Result<WindowTarget>
+    where
+        W: HasWindowHandle + HasDisplayHandle + 'static,
+    {
+        let target = WindowTarget::new(&self.resources, size.into(), self.samples)?;
+        self.show_in(&target, window).map(|()| target)
+    }
+
+    /// Gives a target that has no window one.
+    pub(crate) fn show_in<W>(&mut self, target: &WindowTarget, window: W) -> Result<()>
+    where
+        W: HasWindowHandle + HasDisplayHandle + 'static,
+    {
+        let headless =
+            || Error::UnusableWindow { cause: "the renderer has no first window".into() };
+        let window = Box::new(window);
+        self.links.as_ref().ok_or_else(headless)?.add(&*window, target.state.clone())?;
+        self.further_windows.push((target.state.number, window));
+        Ok(())
+    }
+
+    /// Makes meshes, effects, textures and buffers for this renderer. Clone it for other threads.
     pub fn resources(&self) -> &Resources {
         &self.resources
     }
@@ -157,6 +191,9 @@ impl Renderer {
         if Rc::weak_count(&self.thread) > 0 {
             return Err(Error::FrameInProgress);
         }
+        if let Some(links) = &self.links {
+            self.further_windows.retain(|it| !links.release(it.0));
+        }
         let Some(mut snapshot) = self.thread.borrow_mut().take(self.low_latency, deadline)? else {
             return Ok(None);
         };
@@ -199,14 +236,15 @@ impl Renderer {
     pub fn poll_shutdown(&mut self) -> Result<bool> {
         let began = *self.shutdown_began.get_or_insert_with(Instant::now);
         if self.thread.borrow_mut().close(Instant::now()) {
-            self.window = None;
+            (self.window, self.links) = (None, None);
+            self.further_windows.clear();
             return self.thread.borrow().take_error().map(|()| true);
         }
         if began.elapsed() < self.shutdown_timeout {
             return Ok(false);
         }
         // The surface still exists, so its window must never be destroyed.
-        std::mem::forget(self.window.take());
+        std::mem::forget((self.window.take(), std::mem::take(&mut self.further_windows)));
         Err(Error::ShutdownTimeout { waited: self.shutdown_timeout })
     }
 

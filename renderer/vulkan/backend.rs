@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::debug::GpuTimer;
+use super::debug::QueryReader;
 use super::device::{Adapter, Commands, Device, Host, ImageRef, Semaphores, Uploader, open_best};
 use super::frame::{
-    BindInputs, Binder, Output, PassRecorder, Readbacks, RecordInputs, Streams, Swapchain,
-    TransientImages,
+    BindInputs, Binder, FurtherWindows, Output, PassRecorder, Readbacks, RecordInputs, Streams,
+    Swapchain, TransientImages,
 };
 use super::resources::{GatherPipeline, GpuResources, Pipelines};
-use crate::renderer::data::{Blend, PoolUse, TextureFormat};
+use crate::renderer::data::{GpuInfo, PoolUse, TextureFormat};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::Snapshot;
-use crate::renderer::plan::{Batch, Pass, PassInputs, Planner, Schedule};
+use crate::renderer::frame::{Snapshot, Work};
+use crate::renderer::plan::{Batch, Pass, PassInputs, PassResource, Planner, Schedule};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
 use crate::renderer::records::LightBlock;
 use crate::renderer::resources::Change;
@@ -24,6 +24,9 @@ const POOL_REST: Duration = Duration::from_secs(1);
 
 /// A frame that a window does not show waits for no display, so it takes this long instead.
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(10);
+
+/// With vsync, a frame takes at least this long where no window [can wait](Output::cannot_wait) for its display.
+const UNPACED_FRAME_TIME: Duration = Duration::from_micros(8333);
 
 /// How often to look at the GPU when no frames come but something is waiting for it to finish.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
@@ -49,8 +52,9 @@ pub(crate) struct Backend {
     gather: GatherPipeline,
     transients: TransientImages,
     pub(super) output: Output,
+    further_windows: FurtherWindows,
     readbacks: Readbacks,
-    timer: GpuTimer,
+    queries: QueryReader,
 }
 footprint!(Backend: uploader, resources, planner, schedule, binder, streams, transients);
 
@@ -71,14 +75,17 @@ impl Backend {
         let adapters = Adapter::list(&instance, surface.as_deref())?;
         open_best(adapters, host.config.gpu.as_deref(), |adapter| {
             let device = Arc::new(Device::new(instance.clone(), adapter, surface.is_some())?);
-            let swapchain = surface.clone().map(|it| Swapchain::new(&device, it, host));
+            let swapchain = surface
+                .clone()
+                .map(|it| Swapchain::new(&device, it, &host.window_size, &host.validation_errors));
             Self::on(&device, swapchain.transpose()?, host)
         })
     }
 
     fn on(device: &Arc<Device>, swapchain: Option<Swapchain>, host: &Host) -> Result<Self> {
         let Host { config, timeline, .. } = host;
-        let output = Output::new(swapchain, device.adapter.samples(config.samples));
+        let output =
+            Output::new(swapchain, device.adapter.samples(config.samples), host.is_wayland());
         let pipelines = Pipelines::new(device, config.pipeline_cache.as_deref())?;
         let streams = (0..FRAMES_IN_FLIGHT)
             .map(|index| Streams::new(device, index, *pipelines.layouts.blocks));
@@ -95,7 +102,8 @@ impl Backend {
             transients: TransientImages::default(),
             output,
             readbacks: Readbacks::default(),
-            timer: GpuTimer::new(device, timeline),
+            further_windows: FurtherWindows::new(host),
+            queries: QueryReader::new(device, timeline),
         })
     }
 
@@ -103,8 +111,8 @@ impl Backend {
         &self.uploader.device.adapter.name
     }
 
-    pub fn max_texture_size(&self) -> u32 {
-        self.uploader.device.adapter.max_texture_size()
+    pub fn gpu(&self) -> &GpuInfo {
+        &self.uploader.device.adapter.info
     }
 
     /// A resource that fails to be made draws nothing.
@@ -118,12 +126,17 @@ impl Backend {
 
     /// Plans, submits and presents a frame.
     pub fn draw(&mut self, snapshot: &Snapshot) -> Result<FrameStats> {
+        self.output.is_shared = !self.further_windows.is_empty();
+        self.schedule.clear();
         let drawn = self.try_draw(snapshot).inspect_err(|_| self.readbacks.abandon());
         if drawn.as_ref().is_err_and(Error::is_fatal) {
             return drawn;
         }
         if self.output.swapchain.is_some() && !drawn.as_ref().is_ok_and(|drawn| drawn.is_shown) {
             self.uploader.queue.blocked(|_| std::thread::sleep(HIDDEN_FRAME_TIME));
+        } else if self.output.cannot_wait() && snapshot.screen.vsync {
+            let rest = UNPACED_FRAME_TIME.saturating_sub(self.last_frame.elapsed());
+            self.uploader.queue.blocked(|_| std::thread::sleep(rest));
         }
         snapshot
             .pool_reads
@@ -138,7 +151,16 @@ impl Backend {
         self.uploader.flush()?;
         let expected = self.output.expected(snapshot);
         let has_targets = snapshot.views.iter().any(|view| !view.targets.is_window());
-        if expected.is_none() && !has_targets && snapshot.texture_reads.is_empty() {
+        let Snapshot { passes, texture_reads, buffer_reads, query_reads, time_reads, .. } =
+            snapshot;
+        let others = [
+            passes.len(),
+            texture_reads.len(),
+            buffer_reads.len(),
+            query_reads.len(),
+            time_reads.len(),
+        ];
+        if expected.is_none() && !has_targets && others == [0; 5] {
             return Ok(FrameStats::default());
         }
 
@@ -149,10 +171,10 @@ impl Backend {
         self.readbacks.prepare(
             &self.uploader.device,
             snapshot,
-            &self.resources.textures,
+            &self.resources,
             self.output.format,
         )?;
-        let timestamps = self.timer.prepare(snapshot)?;
+        let queries = self.queries.prepare(snapshot, self.planner.latest())?;
         let commands = self.uploader.queue.begin()?;
         let wait = *self.streams[0].image_acquired;
         let (window, acquired) = self.output.acquire(snapshot, wait, &mut self.uploader.queue)?;
@@ -162,23 +184,24 @@ impl Backend {
                 .map_err(Error::fatal)?;
         }
 
-        timestamps.iter().for_each(|it| it.reset(&commands));
+        queries.iter().for_each(|it| it.reset(&commands));
         self.streams[0].instances.record(&commands, &self.gather);
         let mut recorder = self.recorder(&commands, snapshot, acquired.map(|it| it.image));
-        recorder.inputs.timestamps = timestamps.as_ref();
+        recorder.inputs.queries = queries.as_ref();
         let draw_commands = recorder.record();
-        timestamps.iter().for_each(|it| it.finish(&commands));
+        queries.iter().for_each(|it| it.finish(&commands));
 
         let queue = &mut self.uploader.queue;
         let submission =
             queue.submit(commands, acquired.map(|it| Semaphores { wait, signal: it.drawn }))?;
         self.streams[0].last_use = submission;
         self.readbacks.expect(submission);
-        self.timer.expect(submission, timestamps);
+        self.queries.expect(submission, queries);
         if let Some((swapchain, image)) = self.output.swapchain.as_mut().zip(acquired) {
             swapchain.present(image, queue)?;
         }
-        let finished = queue.poll()?;
+        self.show_further_windows((submission, snapshot.screen.vsync))?;
+        let finished = self.uploader.queue.poll()?;
         let frames_in_flight = self.streams.iter().filter(|it| it.last_use > finished).count();
         Ok(FrameStats {
             draw_commands,
@@ -186,6 +209,32 @@ impl Backend {
             frames_in_flight,
             is_shown: acquired.is_some(),
         })
+    }
+
+    fn show_further_windows(&mut self, frame: (u64, bool)) -> Result<()> {
+        for written in self.schedule.written().filter(|_| self.output.is_shared) {
+            if let PassResource::Texture(slot) = written
+                && let Some(texture) = self.resources.textures.get(slot)
+                && let Some(window) = texture.window
+            {
+                match self.further_windows.show(
+                    (window, texture.image.as_ref()),
+                    frame,
+                    &mut self.uploader,
+                ) {
+                    Err(error) if error.is_fatal() => return Err(error),
+                    shown => self.binder.fault = self.binder.fault.take().or(shown.err()),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The slots of the buffers that the last frame wrote, some of them many times.
+    pub fn written_buffers(&self) -> impl Iterator<Item = u32> {
+        self.schedule
+            .written()
+            .filter_map(|it| if let PassResource::Buffer(slot) = it { Some(slot) } else { None })
     }
 
     /// Plans a frame's batches, and writes what the GPU will read into the next streams. If it
@@ -211,13 +260,10 @@ impl Backend {
         snapshot: &Snapshot,
         declare: impl FnOnce(&mut Schedule<Pass>, PassInputs),
     ) -> Result<()> {
-        let (plan, GpuResources { textures, effects, .. }) =
-            (self.planner.latest(), &self.resources);
-        let shape_of = &|slot| textures.get(slot).map(|it| it.shape);
-        declare(
-            &mut self.schedule,
-            PassInputs { snapshot, plan, bindings: &effects.bindings, shape_of },
-        );
+        let (frame, is_bound) =
+            ((snapshot, self.planner.latest()), &|step| self.binder.is_bound(step));
+        self.resources
+            .with_pass_inputs(frame, is_bound, |inputs| declare(&mut self.schedule, inputs));
         self.transients.provide(&self.schedule.uses, self.output.format, &mut self.uploader)
     }
 
@@ -235,7 +281,7 @@ impl Backend {
             binder,
             resources,
             streams,
-            timestamps: None,
+            queries: None,
             one_by_one: None,
         };
         PassRecorder { commands, schedule, inputs, transients, swapchain, readbacks }
@@ -245,18 +291,33 @@ impl Backend {
     fn track_premultiplied(&mut self, snapshot: &Snapshot) {
         let (plan, GpuResources { textures, effects, .. }) =
             (self.planner.latest(), &mut self.resources);
+        let mut done = 0;
         for &number in &plan.sequence {
             let view = &snapshot.views[number];
-            let target = view.target().filter(|it| it.format() == TextureFormat::Srgba8);
-            let Some(texture) = target.and_then(|it| textures.get_mut(it.slot())) else { continue };
-            let size = texture.shape.size;
-            let is_cleared = view.background.is_some() && view.area(size) == size.into();
-            let blends =
-                |it: &Batch| effects.pipelines.data(it.state.pipeline).blend != Blend::Opaque;
-            texture.is_premultiplied = texture.is_premultiplied && !is_cleared
-                || view.background.is_some_and(|it| 0.0 < it.a && it.a < 1.0)
-                || plan.batches_of(number).iter().any(blends)
-                || !plan.sprite_batches_of(number).is_empty();
+            let due = snapshot.passes_before(view);
+            for pass in &snapshot.passes[std::mem::replace(&mut done, due)..due] {
+                if let Work::CopyTexture { from, to, .. } = &pass.work {
+                    let brought = textures
+                        .get(from.0.block().place.root)
+                        .is_some_and(|it| it.is_premultiplied);
+                    let Some(whole) = textures.get_mut(to.0.block().place.root) else { continue };
+                    let is_replaced =
+                        whole.shape == to.0.shape() && to.1 == whole.shape.size.into();
+                    whole.is_premultiplied = whole.is_premultiplied && !is_replaced
+                        || brought && whole.shape.format == TextureFormat::Srgba8;
+                }
+            }
+            for target in view.targets.colors().filter(|it| it.format() == TextureFormat::Srgba8) {
+                let Some(whole) = textures.get_mut(target.block().place.root) else { continue };
+                let is_cleared = view.background.is_some()
+                    && whole.shape == target.shape()
+                    && view.area(target.size()) == target.size().into();
+                let blends = |it: &Batch| effects.pipelines.data(it.state.pipeline).blends();
+                whole.is_premultiplied = whole.is_premultiplied && !is_cleared
+                    || view.background.is_some_and(|it| 0.0 < it.a && it.a < 1.0)
+                    || plan.batches_of(number).iter().any(blends)
+                    || !plan.sprite_batches_of(number).is_empty();
+            }
         }
     }
 
@@ -270,7 +331,8 @@ impl Backend {
         if self.uploader.drop_retired(finished) {
             self.resources.effects.pipelines.collect();
         }
-        self.timer.deliver(finished);
+        self.further_windows.collect(&mut self.uploader)?;
+        self.queries.deliver(finished);
         self.readbacks.deliver(finished)
     }
 
@@ -293,10 +355,11 @@ impl Backend {
 
     pub fn abandon_readbacks(&mut self) {
         self.readbacks.abandon_all();
+        self.queries.abandon();
     }
 
     pub fn has_readbacks(&self) -> bool {
-        !self.readbacks.is_empty()
+        !self.readbacks.is_empty() || self.queries.has_requests()
     }
 
     /// The time spent so far waiting for the GPU and the display.

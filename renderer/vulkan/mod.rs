@@ -3,9 +3,9 @@
 //! | | |
 //! |---|---|
 //! | `device/`    | the instance, the device, its queue and its memory |
-//! | `resources/` | meshes, textures and pipelines on the GPU |
+//! | `resources/` | meshes, textures, buffers and pipelines on the GPU |
 //! | `frame/`     | one frame's bindings, streams and commands |
-//! | `debug/`     | timestamps, and what captures ask of the GPU |
+//! | `debug/`     | queries, and what captures ask of the GPU |
 //! | `backend`    | all of those for one device, and the steps of a frame |
 //!
 //! Each Vulkan object is owned by a value that destroys it. Nothing is dropped while the GPU may
@@ -21,13 +21,13 @@ mod resources;
 #[cfg(feature = "fault-seam")]
 pub use self::device::intercept_vulkan;
 pub(crate) use self::{
-    backend::Backend,
-    device::{Host, STAGING_BYTES, list_gpus},
+    backend::{Backend, FrameStats},
+    device::{Host, STAGING_BYTES, WindowLinks, WindowState, list_gpus},
     frame::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STREAM_SLACK},
     resources::LEASE_BYTES,
 };
 #[cfg(feature = "capture")]
 pub(crate) use self::{
-    debug::{ProbePass, ProbeTest, Prober},
+    debug::{Ignores, ProbePass, ProbeTest, Prober},
     frame::Item,
 };

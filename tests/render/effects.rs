@@ -331,7 +331,7 @@ fn constants_and_textures_that_do_not_fit_are_named() {
         assert!(matches!(refusal(sampling(kind).texture(2, texture)), TextureKind { slot: 2, .. }));
     }
     for kind in ["samplerCube", "usampler2D"] {
-        assert!(matches!(refusal(sampling(kind).texture(2, &plain)), UnknownBinding { .. }));
+        assert!(matches!(refusal(sampling(kind).texture(2, &plain)), TextureKind { slot: 2, .. }));
     }
     let sizeless = format!("{PLACE} void main() {{ gl_Position = vec4(at, 1); color = vec4(1); }}");
     assert_eq!(

@@ -10,9 +10,13 @@ use std::sync::Arc;
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, Named, as_words, as_words_if_any, optional_since_format_2, since_format_2};
+use super::{
+    Blob, Buffer, Call, EffectDetails, Named, Pass, StoredStencil, TextureDetails, TexturePart,
+    as_words, as_words_if_any, optional_since_format_2, since_format_2, stored,
+};
 use crate::renderer::data::{
-    Blend, Compare, MAPS, MaterialConstants, RenderState, TextureFormat, UvTransform, VertexFormat,
+    Blend, Compare, Cull, MAPS, MaterialConstants, RenderState, TextureFormat, UvTransform,
+    VertexFormat,
 };
 use crate::renderer::math::{Filter, Sampler, Topology, Wrap};
 use crate::renderer::util::debug_as;
@@ -26,10 +30,6 @@ use crate::renderer::util::debug_as;
 pub struct Capture(pub(crate) Arc<Contents>);
 
 debug_as!(Capture, |it| "Capture({}x{})", it.0.screen.size[0], it.0.screen.size[1]);
-
-macro_rules! stored {
-    ($($item:item)+) => { $(#[derive(Clone, Serialize, Deserialize)] #[serde(deny_unknown_fields)] $item)+ };
-}
 
 stored! {
     #[derive(Default)]
@@ -53,6 +53,8 @@ stored! {
         pub queues: Vec<Queue>,
         /// As they were begun. The first is the whole window's.
         pub views: Vec<View>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub buffers: Vec<Buffer>,
     }
 
     #[derive(Default)]
@@ -78,7 +80,7 @@ stored! {
     pub(crate) struct Texture {
         pub label: Option<String>,
         pub size: [u32; 2],
-        /// Of an array.
+        /// Of an array. Or the cubes of an array of those, or the slices of a 3D texture.
         pub layers: Option<u32>,
         pub format: Named<TextureFormat>,
         pub is_target: bool,
@@ -87,6 +89,11 @@ stored! {
         pub sampler: StoredSampler,
         /// A target's are from before the frame, and are left out if the frame first clears them.
         pub texels: Option<Blob>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub details: Option<TextureDetails>,
+        /// If it is one, nothing else here counts.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub part: Option<TexturePart>,
     }
 
     pub(crate) struct Geometry {
@@ -126,6 +133,8 @@ stored! {
         /// A built-in material has these in place of shaders and constants. Format 1 stores one as any other effect.
         #[serde(default, deserialize_with = "since_format_2")]
         pub parameters: Option<MaterialParameters>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub details: Option<EffectDetails>,
     }
 
     /// Colours are linear.
@@ -150,9 +159,11 @@ stored! {
         pub second_uv: bool,
     }
 
+    #[derive(Default)]
     pub(crate) struct Slot {
+        /// Its binding in `twinframe.glsl`.
         pub number: u32,
-        /// `None` is plain white.
+        /// With neither this nor a buffer, it is plain white.
         pub texture: Option<u32>,
         /// In place of the texture's own.
         #[serde(default, deserialize_with = "since_format_2")]
@@ -160,6 +171,11 @@ stored! {
         /// Whether it goes unsampled in a view that draws only depth.
         #[serde(default, deserialize_with = "since_format_2")]
         pub only_for_color: bool,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub buffer: Option<u32>,
+        /// Whether a shader may write it.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub writes: bool,
     }
 
     #[derive(Copy)]
@@ -177,6 +193,15 @@ stored! {
         pub depth_write: bool,
         pub depth_bias: [f32; 2],
         pub two_sided: bool,
+        /// Whether its comparison and its bias turn round in a view with reversed depth.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub follows_view: bool,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub culls_front: bool,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub stencil: Option<[StoredStencil; 2]>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub blend_constant: [f32; 4],
     }
 
     /// What sprites share.
@@ -205,7 +230,7 @@ stored! {
 
     pub(crate) struct Draw {
         pub line: Option<u32>,
-        /// It has either this, or transient geometry.
+        /// It has either this, or transient geometry, unless it is a call.
         pub mesh: Option<u32>,
         pub transient: Option<Box<Geometry>>,
         pub effect: u32,
@@ -213,6 +238,8 @@ stored! {
         pub tint: [u8; 4],
         #[serde(serialize_with = "as_words_if_any")]
         pub values: Option<Blob>,
+        #[serde(default, deserialize_with = "since_format_2", skip_serializing_if = "Option::is_none")]
+        pub call: Option<Box<Call>>,
     }
 
     pub(crate) struct Sprite {
@@ -238,6 +265,10 @@ stored! {
         /// What it draws of earlier views, in order.
         #[serde(default, deserialize_with = "since_format_2")]
         pub lists: Vec<List>,
+        /// The dispatches and copies that were submitted in it, and run before it and after it. Those of the
+        /// window all run before the views that follow.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub passes: [Vec<Pass>; 2],
     }
 
     /// It lasts until the next begins.
@@ -270,6 +301,19 @@ stored! {
         /// Its mask, unless it draws all.
         #[serde(default, deserialize_with = "since_format_2")]
         pub layers: Option<u32>,
+        /// Its colour targets after the first.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub more_targets: Vec<u32>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub clear_values: Vec<Option<[f64; 4]>>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub clear_stencil: Option<u8>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub is_depth_reversed: bool,
+        #[serde(default, deserialize_with = "since_format_2", serialize_with = "as_words_if_any")]
+        pub constants: Option<Blob>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub slots: Vec<Slot>,
     }
 
     #[derive(Default)]
@@ -387,23 +431,46 @@ impl From<StoredSampler> for Sampler {
 }
 
 impl From<RenderState> for StoredState {
-    fn from(RenderState { compare, depth_write, depth_bias, two_sided }: RenderState) -> Self {
+    fn from(
+        RenderState { compare, depth_write, depth_bias, cull, stencil, blend_constant }: RenderState,
+    ) -> Self {
         Self {
-            compare: Named(compare),
+            compare: Named(compare.unwrap_or_default()),
             depth_write,
             depth_bias: depth_bias.map(f32::from_bits),
-            two_sided,
+            two_sided: cull == Cull::None,
+            follows_view: compare.is_none(),
+            culls_front: cull == Cull::Front,
+            stencil: stencil.map(|sides| sides.map(Into::into)),
+            blend_constant: blend_constant.map(f32::from_bits),
         }
     }
 }
 
 impl From<StoredState> for RenderState {
-    fn from(StoredState { compare, depth_write, depth_bias, two_sided }: StoredState) -> Self {
+    fn from(stored: StoredState) -> Self {
         Self {
-            compare: compare.0,
-            depth_write,
-            depth_bias: depth_bias.map(f32::to_bits),
-            two_sided,
+            compare: Some(stored.compare.0).filter(|_| !stored.follows_view),
+            depth_write: stored.depth_write,
+            depth_bias: stored.depth_bias.map(f32::to_bits),
+            cull: match (stored.two_sided, stored.culls_front) {
+                (true, _) => Cull::None,
+                (false, true) => Cull::Front,
+                (false, false) => Cull::Back,
+            },
+            stencil: stored.stencil.map(|sides| sides.map(Into::into)),
+            blend_constant: stored.blend_constant.map(f32::to_bits),
         }
+    }
+}
+
+impl Settings {
+    /// Its colour targets, and then its depth target.
+    pub fn targets(&self) -> impl Iterator<Item = u32> + Clone {
+        self.target.into_iter().chain(self.more_targets.iter().copied()).chain(self.depth_target)
+    }
+
+    pub fn is_window(&self) -> bool {
+        self.targets().next().is_none()
     }
 }

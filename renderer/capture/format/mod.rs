@@ -2,6 +2,8 @@
 
 mod contents;
 mod encoding;
+mod gpu_work;
 
 pub use contents::*;
 pub(crate) use encoding::*;
+pub(crate) use gpu_work::*;

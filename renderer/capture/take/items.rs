@@ -30,13 +30,17 @@ impl CaptureWriter<'_> {
     pub(super) fn items(&mut self, snapshot: &Snapshot, list: Objects) -> Result<Items> {
         let (Snapshot { draws, sprites, transients, .. }, mut items) = (snapshot, Items::default());
         for index in list.draws {
-            let handles @ (_, effect) = draws.handles(index);
+            let record = draws.records[index];
+            let (call, effect) =
+                (snapshot.call_of(record.mesh).map(|it| it.1), draws.handles(index).1);
+            let mesh = call.map_or(Some(record.mesh), |it| it.mesh).map(|it| it as usize);
+            let handles = (mesh.and_then(|it| snapshot.meshes().get(it)), effect);
             let values = draws.values_of(index as u32, effect.value_bytes());
             let mut draw =
                 self.draw(handles, draws.instance(index), values, draws.lines.of(index))?;
-            let transient =
-                (draws.records[index].mesh as usize).checked_sub(snapshot.meshes().len());
+            let transient = mesh.and_then(|it| it.checked_sub(snapshot.meshes().len()));
             draw.transient = transient.map(|it| Box::new(self.transient(transients, it, effect)));
+            draw.call = call.map(|it| self.call(it).map(Box::new)).transpose()?;
             items.draws.push(draw);
         }
 
@@ -153,6 +157,7 @@ impl CaptureWriter<'_> {
             line: self.line(line),
             mesh: mesh.map(|mesh| self.mesh(mesh)).transpose()?,
             transient: None,
+            call: None,
             effect: self.effect(effect.slot())?,
             // The sign of a zero may come from a basis that it shares.
             transform: transform.to_rows().map(|[x, y, z, at]| [x + 0.0, y + 0.0, z + 0.0, at]),
@@ -166,7 +171,7 @@ impl CaptureWriter<'_> {
         let transient = &all.draws[number];
         let (mesh, layout) = (transient.mesh, effect.block().mesh_format.layout);
         let vertices =
-            &all.vertices[mesh.first_vertex as usize * layout.stride..][..transient.bytes];
+            &all.vertices[mesh.first_vertex as usize * layout.stride()..][..transient.bytes];
         let indices = all.indices[mesh.first_index as usize..][..mesh.index_count as usize].iter();
         let indices = Vec::from_iter(indices.flat_map(|index| index.to_le_bytes()));
         Geometry {

@@ -2,6 +2,7 @@
 //! when the sources are exactly as that frame sees them.
 
 mod items;
+mod passes;
 mod privacy;
 mod resources;
 mod size;
@@ -10,16 +11,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use self::resources::{CaptureWriter, numbers, sides};
+use self::resources::{CaptureWriter, numbers, sides, stored_region};
 use super::errors::check_size;
 use super::format::{
-    self, Capture, Contents, FrozenDraw, List, Named, Run, Screen, Settings, View,
+    self, Capture, Contents, FrozenDraw, List, Named, Run, Screen, Settings, Slot, View,
 };
+use super::references::place;
 use super::unpack::description;
+use crate::renderer::data::TextureFormat;
 use crate::renderer::error::Result;
 use crate::renderer::frame::{self, Frame, Readback, Request, Snapshot, SnapshotView};
-use crate::renderer::math::{Camera2d, Color, Region};
-use crate::renderer::resources::{SourceCache, Texture};
+use crate::renderer::math::{Camera2d, Color};
+use crate::renderer::resources::{Bindable, SourceCache};
+use crate::renderer::shader::FIRST_VIEW_SLOT;
 use crate::renderer::vulkan::Backend;
 
 impl Frame {
@@ -55,6 +59,7 @@ pub(crate) fn take(
     };
     let contents = Contents { device: backend.device_name().into(), screen, ..<_>::default() };
     let mut writer = CaptureWriter::new(contents, sources, backend);
+    writer.least_bytes = least_bytes;
     // Where each view's own runs start, and where the last one's end.
     let ends = snapshot.views.iter().filter_map(|view| Some(snapshot.lists_of(view).last()?.end));
     let bounds = Vec::from_iter([0].into_iter().chain(ends));
@@ -62,8 +67,13 @@ pub(crate) fn take(
         let view = writer.view(snapshot, view, &bounds[..number + 2])?;
         writer.contents.views.push(view);
     }
+    for (number, pass) in snapshot.passes.iter().enumerate() {
+        let is_after = number >= snapshot.views[pass.view as usize].passes_before as usize;
+        let stored = writer.pass(snapshot, &pass.work)?;
+        writer.contents.views[pass.view as usize].passes[usize::from(is_after)].push(stored);
+    }
     writer.contents.normalize()?;
-    writer.add_earlier_pictures(snapshot, least_bytes)?;
+    writer.add_earlier_pictures(snapshot)?;
     writer.contents.keep_only_shown(&writer.caches);
     writer.contents.shorten_paths();
     Ok(Capture(Arc::new(writer.contents)))
@@ -107,22 +117,44 @@ impl CaptureWriter<'_> {
         });
         let (lists, runs) =
             (lists.filter(|it| it.runs[0] < it.runs[1]).collect(), runs.unwrap_or_default());
-        Ok(View { settings: self.settings(snapshot, view)?, items, frozen, runs, lists })
+        Ok(View {
+            settings: self.settings(snapshot, view)?,
+            items,
+            frozen,
+            runs,
+            lists,
+            passes: <_>::default(),
+        })
     }
 
     fn settings(&mut self, snapshot: &Snapshot, view: &SnapshotView) -> Result<Settings> {
-        let mut target =
-            |it: &Option<Texture>| it.as_ref().map(|it| self.texture(it.slot())).transpose();
-        let region = |Region { x, y, width, height }| (x, y, width, height);
+        let colors =
+            view.targets.colors().map(|it| self.texture(it.slot())).collect::<Result<Vec<_>>>()?;
+        let (inputs, region) = (view.setup(&snapshot.view_inputs).inputs, stored_region);
+        let slots = inputs.into_iter().flat_map(|it| &it.slots).zip(FIRST_VIEW_SLOT..);
+        let slots = slots.filter_map(|(given, number)| {
+            let blank = Slot { number, ..Slot::default() };
+            Some(match given.as_ref()? {
+                Bindable::Texture(it) => {
+                    self.texture(it.slot()).map(|it| Slot { texture: Some(it), ..blank })
+                }
+                Bindable::Buffer(it) => self.buffer(it.slot()).map(|it| Slot {
+                    buffer: Some(it),
+                    writes: true,
+                    ..blank
+                }),
+            })
+        });
+        let slots = slots.collect::<Result<_>>()?;
         let Camera2d { center, zoom, rotation, logical_size, made_for, filter } = view.camera_2d;
         let lights = snapshot.lights_of(view).iter();
         Ok(Settings {
-            target: target(&view.targets.color)?,
-            depth_target: target(&view.targets.depth)?,
+            target: colors.first().copied(),
+            depth_target: view.depth_target().map(|it| self.texture(it.slot())).transpose()?,
             viewport: view.viewport.map(region),
             scissor: view.scissor.map(region),
             background: view.background.map(|Color { r, g, b, a }| [r, g, b, a]),
-            clear_depth: view.clear_depth,
+            clear_depth: view.depth_clear_value(),
             world_to_camera: view.constants.world_to_camera,
             camera_to_projected: view.constants.camera_to_projected,
             camera_2d: format::Camera2d {
@@ -137,28 +169,54 @@ impl CaptureWriter<'_> {
                 .map(|it| format::Light { position: it.position, color: it.color })
                 .collect(),
             layers: Some(view.layers).filter(|&it| it != u32::MAX),
+            more_targets: colors.into_iter().skip(1).collect(),
+            clear_values: inputs
+                .filter(|_| view.has_clear_values)
+                .map_or(Vec::new(), |it| it.clear_values.into()),
+            clear_stencil: view.clear_stencil,
+            is_depth_reversed: view.constants.is_depth_reversed(),
+            constants: inputs
+                .filter(|it| !it.constants.is_empty())
+                .map(|it| snapshot.view_constants[it.constants.clone()].into()),
+            slots,
         })
     }
 
     /// Reads back each target that the frame uses before it has cleared all of it.
-    fn add_earlier_pictures(&mut self, snapshot: &Snapshot, other_bytes: usize) -> Result<()> {
-        let mut is_needed = FxHashMap::default();
+    fn add_earlier_pictures(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (all, mut is_needed, mut done) = (&self.contents, FxHashMap::default(), 0);
+        let textures = &all.textures;
+        let mut note =
+            |number, needs| _ = is_needed.entry(place(textures, number).root).or_insert(needs);
+        let mut passes =
+            all.views.iter().flat_map(|it| it.passes.iter().flatten().map(move |pass| (it, pass)));
         for number in snapshot.run_order() {
-            let (view, stored) = (&snapshot.views[number], &self.contents.views[number]);
-            let is_whole = view.targets.size().is_some_and(|size| view.area(size) == size.into());
-            let Settings { target, depth_target, background, clear_depth, .. } = stored.settings;
-            let drawn = [(target, background.is_some()), (depth_target, clear_depth.is_some())];
-            for (texture, clears) in drawn {
-                texture
-                    .into_iter()
-                    .for_each(|it| _ = is_needed.entry(it).or_insert(!(clears && is_whole)));
+            let (view, stored) = (&snapshot.views[number], &all.views[number]);
+            let due = snapshot.passes_before(view);
+            for (owner, pass) in passes.by_ref().take(due - std::mem::replace(&mut done, due)) {
+                let given = owner.settings.slots.iter().flat_map(|it| it.texture);
+                all.used_by(pass).into_iter().chain(given).for_each(|it| note(it, true));
             }
-            self.contents.sampled_in(stored).for_each(|it| _ = is_needed.entry(it).or_insert(true));
+            let is_whole = view.targets.size().is_some_and(|size| view.area(size) == size.into());
+            for (index, target) in stored.settings.targets().enumerate() {
+                let texture = &textures[target as usize];
+                let clears = match texture.format.0 {
+                    TextureFormat::Depth => view.depth_clear_value().is_some(),
+                    TextureFormat::DepthStencil => {
+                        view.depth_clear_value().and(view.clear_stencil).is_some()
+                    }
+                    _ => snapshot.clear_value(view, index).is_some(),
+                };
+                let is_all =
+                    texture.part.is_none() && texture.details.is_none_or(|it| it.levels == 1);
+                note(target, !(clears && is_whole && is_all));
+            }
+            let given = stored.settings.slots.iter().flat_map(|it| it.texture);
+            all.sampled_in(stored).chain(given).for_each(|it| note(it, true));
         }
-        let textures = &self.contents.textures;
         is_needed.retain(|&number, is_needed| *is_needed && textures[number as usize].is_target);
         let bytes = is_needed.keys().map(|&it| description(&textures[it as usize]).shape.bytes());
-        check_size(bytes.fold(other_bytes, usize::saturating_add))?;
+        check_size(bytes.fold(self.least_bytes, usize::saturating_add))?;
         is_needed.into_keys().try_for_each(|number| self.fetch_texels(number))
     }
 }

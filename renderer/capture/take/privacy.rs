@@ -15,6 +15,7 @@ impl Contents {
     pub(super) fn shorten_paths(&mut self) {
         let folders = Folders::here();
         let labels = (self.textures.iter_mut().map(|it| &mut it.label))
+            .chain(self.buffers.iter_mut().map(|it| &mut it.label))
             .chain(self.meshes.iter_mut().map(|it| &mut it.label))
             .chain(self.effects.iter_mut().map(|it| &mut it.label))
             .chain(self.queues.iter_mut().map(|it| &mut it.label));
@@ -37,8 +38,9 @@ impl Contents {
         }
         for (number, regions) in shown {
             let texture = &mut self.textures[number as usize];
-            let Some(all) = &mut texture.texels else { continue };
-            let (texel, mut kept) = (texture.format.0.bytes(), vec![0; all.len()]);
+            let is_plain = texture.details.is_none() && !texture.format.0.is_compressed();
+            let Some(all) = texture.texels.as_mut().filter(|_| is_plain) else { continue };
+            let (texel, mut kept) = (texture.format.0.block_bytes(), vec![0; all.len()]);
             for [x, y, width, height] in regions {
                 for row in y..y + height {
                     let start = (row * texture.size[0] as usize + x) * texel;

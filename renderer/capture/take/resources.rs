@@ -7,22 +7,28 @@ use rustc_hash::FxHashMap;
 use super::privacy::without_sources;
 use crate::renderer::capture::errors::error;
 use crate::renderer::capture::format::{
-    self, Blob, Contents, Geometry, MaterialParameters, Named, Slot, VertexType,
+    self, Blob, Contents, EffectDetails, Geometry, MaterialParameters, Named, Slot, StoredRegion,
+    Stream, TextureDetails, TexturePart, VertexType,
 };
-use crate::renderer::data::{BoundingSphere, IndexType, TextureFormat, VertexLayout};
+use crate::renderer::data::{
+    BoundingSphere, IndexType, OutputState, PipelineData, Subresource, TextureFormat, TextureKind,
+    VertexLayout,
+};
 use crate::renderer::error::{Label, Result};
-use crate::renderer::math::{Rect, Sampler, Size};
-use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, TextureBinding};
+use crate::renderer::math::{Rect, Region, Sampler, Size};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, SlotBinding};
 use crate::renderer::resources::{
     EffectSource, Mesh, ResourceId, ResourceKind, Source, SourceCache,
 };
-use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::shader::{Dimension, FIRST_VIEW_SLOT, Shader, SlotKind, built_in_shader};
 use crate::renderer::vulkan::Backend;
 
 pub(super) struct CaptureWriter<'a> {
     pub contents: Contents,
     pub sources: &'a SourceCache,
     pub backend: &'a mut Backend,
+    /// What the file will take at the least.
+    pub least_bytes: usize,
     /// Each one's place in its list.
     pub numbers: FxHashMap<ResourceId, u32>,
     pub materials: FxHashMap<Vec<u8>, u32>,
@@ -61,7 +67,11 @@ pub(super) fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
     [x, y, width, height]
 }
 
-const NO_ROOM: &str =
+pub(super) fn stored_region(Region { x, y, width, height }: Region) -> StoredRegion {
+    (x, y, width, height)
+}
+
+pub(super) const NO_ROOM: &str =
     "the frame cannot be captured: it uses a resource that the GPU had no room for";
 
 impl<'a> CaptureWriter<'a> {
@@ -81,6 +91,7 @@ impl<'a> CaptureWriter<'a> {
             contents,
             sources,
             backend,
+            least_bytes: 0,
             numbers,
             materials,
             data_copies,
@@ -104,10 +115,10 @@ impl<'a> CaptureWriter<'a> {
 
     pub fn vertex_type(&mut self, layout: VertexLayout) -> u32 {
         let attributes =
-            layout.attributes.iter().map(|it| (it.location, Named(it.format), it.offset as u32));
+            layout.attributes().iter().map(|it| (it.location, Named(it.format), it.offset as u32));
         number((&mut self.vertex_types, &mut self.contents.vertex_types), layout, || VertexType {
             name: layout.name().into(),
-            stride: layout.stride as u32,
+            stride: layout.stride() as u32,
             attributes: attributes.collect(),
         })
     }
@@ -129,22 +140,39 @@ impl<'a> CaptureWriter<'a> {
         let Some(Source::Texture(data)) = self.sources.get((ResourceKind::Texture, slot)) else {
             return Err(error(NO_ROOM));
         };
-        let shape = data.shape;
+        let (shape, kind) = (data.shape, data.shape.kind.dimension());
+        let part = data.part_of.map(|Subresource { root, level, layer }| {
+            self.texture(root).map(|texture| TexturePart { texture, level, layer })
+        });
+        let (part, levels, is_storage) = (part.transpose()?, shape.stored_levels, shape.is_storage);
+        let is_plain =
+            matches!(kind, Dimension::D2 | Dimension::D2Array) && levels == 1 && !is_storage;
         let lists = (&mut self.numbers, &mut self.contents.textures);
         let number = number(lists, (ResourceKind::Texture, slot), || format::Texture {
             label: text(&data.label),
             size: sides(shape.size),
-            layers: shape.is_array.then_some(shape.layers),
+            layers: match shape.kind {
+                TextureKind::D2Array(count)
+                | TextureKind::CubeArray(count)
+                | TextureKind::D3(count) => Some(count),
+                TextureKind::D2 | TextureKind::Cube => None,
+            },
             format: Named(shape.format),
             is_target: shape.is_target,
             samples: shape.samples,
             mipmaps: shape.mipmaps,
             sampler: data.sampler.into(),
             texels: (!data.bytes().is_empty()).then(|| Blob(data.texels.clone())),
+            details: (!is_plain).then_some(TextureDetails {
+                kind: Named(kind),
+                levels,
+                is_storage,
+            }),
+            part,
         });
         self.texture_slots.push(slot);
         self.caches.extend(data.is_shared_page.then_some(number));
-        if data.bytes().is_empty() && !shape.is_target {
+        if data.bytes().is_empty() && !shape.is_target && part.is_none() {
             self.fetch_texels(number)?;
         }
         Ok(number)
@@ -181,9 +209,9 @@ impl<'a> CaptureWriter<'a> {
             Some(Source::Mesh(data)) if data.bytes() > 0 => {
                 [data.vertices.to_vec(), data.indices.to_vec()]
             }
-            _ => self.backend.fetch_mesh(slot, kind.layout.stride)?,
+            _ => self.backend.fetch_mesh(slot, kind.layout.stride())?,
         };
-        let indices = match IndexType::for_vertices(vertices.len() / kind.layout.stride) {
+        let indices = match IndexType::for_vertices(vertices.len() / kind.layout.stride()) {
             IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
             IndexType::U32 => indices,
         };
@@ -217,21 +245,34 @@ impl<'a> CaptureWriter<'a> {
             label,
             pipeline,
             frustum_culling,
-            bindings: Bindings { constants, textures },
+            bindings: Bindings { constants, slots },
             ..
         } = &**source;
-        let own = textures
-            .iter()
-            .filter(|it| !pipeline.draws_sprites || it.used.slot < FIRST_SPRITE_SLOT);
-        let slots = own.map(|&TextureBinding { used, texture, sampler, as_data }| {
+        let is_given = |slot| match slot {
+            FIRST_VIEW_SLOT.. => false,
+            _ => {
+                !pipeline.draws_sprites
+                    || slot < FIRST_SPRITE_SLOT
+                    || SlotKind::of(slot) != SlotKind::Texture
+            }
+        };
+        let own = slots.iter().filter(|it| is_given(it.used.slot));
+        let slots = own.map(|&SlotBinding { used, resource, sampler, as_data }| {
+            let blank = Slot { number: used.slot, writes: used.writes, ..Slot::default() };
+            if SlotKind::of(used.slot) == SlotKind::Buffer {
+                return Ok(Slot {
+                    buffer: resource.map(|it| self.buffer(it)).transpose()?,
+                    ..blank
+                });
+            }
             let add = |it| if as_data { self.data_copy(it) } else { self.texture(it) };
-            let texture = texture.map(add).transpose()?;
+            let texture = resource.map(add).transpose()?;
             let is_own = texture.is_none_or(|it| {
                 Sampler::from(self.contents.textures[it as usize].sampler) == sampler
             });
             let (sampler, only_for_color) =
                 ((!is_own).then(|| sampler.into()), !pipeline.samples_for_depth(used.slot));
-            Ok(Slot { number: used.slot, texture, sampler, only_for_color })
+            Ok(Slot { texture, sampler, only_for_color, ..blank })
         });
         let is_ours = pipeline.is_material
             || pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
@@ -251,11 +292,30 @@ impl<'a> CaptureWriter<'a> {
             frustum_culling: *frustum_culling,
             constants: if parameters.is_some() { [].into() } else { constants[..].into() },
             parameters,
+            details: self.effect_details(pipeline),
         };
         Ok(number(
             (&mut self.numbers, &mut self.contents.effects),
             (ResourceKind::Effect, slot),
             || effect,
         ))
+    }
+
+    fn effect_details(&mut self, pipeline: &PipelineData) -> Option<EffectDetails> {
+        let PipelineData { is_compute, is_wireframe, output, .. } = *pipeline;
+        let streams = Vec::from_iter(pipeline.streams().map(|it| Stream {
+            vertex_type: self.vertex_type(it.layout),
+            is_per_instance: it.is_per_instance,
+        }));
+        let has_any =
+            is_compute || is_wireframe || output != OutputState::default() || !streams.is_empty();
+        has_any.then(|| EffectDetails {
+            is_compute,
+            is_wireframe,
+            alpha_to_coverage: output.alpha_to_coverage,
+            streams,
+            blends: output.blends.map(|it| it.map(Named)),
+            masks: output.masks.map(|it| it.0),
+        })
     }
 }

@@ -21,7 +21,8 @@ fn built_in_type(built_in: BuiltIn) -> Option<(&'static [Scalar], u32)> {
         PointCoord => (FLOAT, 2),
         PointSize | FragDepth => (FLOAT, 1),
         ClipDistance | CullDistance => (FLOAT, ARRAY),
-        VertexIndex | InstanceIndex => (INTEGER, 1),
+        VertexIndex | InstanceIndex | LocalInvocationIndex => (INTEGER, 1),
+        NumWorkgroups | WorkgroupId | LocalInvocationId | GlobalInvocationId => (INTEGER, 3),
         SampleMask => (INTEGER, ARRAY),
         FrontFacing | HelperInvocation => (BOOL, 1),
         _ => return None,
@@ -34,6 +35,14 @@ fn built_ins_of(stage: ExecutionModel, class: StorageClass) -> &'static [BuiltIn
     match (stage, class) {
         (ExecutionModel::Vertex, StorageClass::Input) => &[VertexIndex, InstanceIndex],
         (ExecutionModel::Vertex, StorageClass::Output) => &[Position, PointSize],
+        (ExecutionModel::GLCompute, StorageClass::Input) => &[
+            NumWorkgroups,
+            WorkgroupId,
+            LocalInvocationId,
+            GlobalInvocationId,
+            LocalInvocationIndex,
+        ],
+        (ExecutionModel::GLCompute, _) => &[],
         (_, StorageClass::Input) => {
             &[FragCoord, PointCoord, FrontFacing, HelperInvocation, SampleMask]
         }
@@ -71,6 +80,7 @@ pub(super) fn check_variable(
         return Ok(());
     }
 
+    require(stage != ExecutionModel::GLCompute, "a compute shader has no inputs or outputs")?;
     let first_member_has = |decoration| decorations.contains_key(&(of_type, Some(0), decoration));
     require(
         own(Decoration::Location).is_some()

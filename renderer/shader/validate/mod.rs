@@ -48,6 +48,9 @@ fn check_capabilities(module: &Module) -> Checked {
     if declared.iter().any(|&it| it != Capability::Matrix) {
         declared.extend([Capability::Shader, Capability::Matrix]);
     }
+    if declared.contains(&Capability::ImageCubeArray) {
+        declared.insert(Capability::SampledCubeArray);
+    }
     let has_any = |needed: &[Capability]| {
         let is_declared = needed.is_empty() || needed.iter().any(|it| declared.contains(it));
         require(is_declared, "it needs a capability that is not declared")

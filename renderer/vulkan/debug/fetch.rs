@@ -7,7 +7,8 @@ use crate::renderer::plan::Access;
 use crate::renderer::records::MeshRecord;
 use crate::renderer::vulkan::backend::Backend;
 use crate::renderer::vulkan::device::{Buffer, Commands};
-use crate::renderer::vulkan::frame::{copy_to_buffer, depths_as_floats};
+use crate::renderer::vulkan::frame::{copy_to_buffer, show_to_host};
+use crate::renderer::vulkan::resources::depths_as_floats;
 
 impl Backend {
     pub fn window_samples(&self) -> u32 {
@@ -52,13 +53,25 @@ impl Backend {
     }
 
     /// `None` if the GPU does not have it.
+    pub fn fetch_program_buffer(&mut self, slot: u32, bytes: usize) -> Result<Option<Vec<u8>>> {
+        let buffer = self.resources.buffers.get(slot).map(|it| it.buffer.raw());
+        buffer.map(|buffer| self.fetch_buffer(buffer, 0, bytes)).transpose()
+    }
+
+    /// All its stored levels. `None` if the GPU does not have it.
     pub fn fetch_texture(&mut self, slot: u32) -> Result<Option<Vec<u8>>> {
         let Some(texture) = self.resources.textures.get(slot) else { return Ok(None) };
         let (image, shape, format) =
             (texture.image.as_ref(), texture.shape, texture.image.spec.format);
         let mut texels = self.fetch(shape.bytes(), |commands, to| {
             commands.transition(image, Access::Sampled, Access::CopySource);
-            copy_to_buffer(commands, image, shape.layers, to);
+            for level in 0..shape.stored_levels {
+                copy_to_buffer(
+                    commands,
+                    (image.levels(level, 1), shape.format),
+                    (to, shape.level_start(level)),
+                );
+            }
             commands.transition(image, Access::CopySource, Access::Sampled);
         })?;
         depths_as_floats(format, &mut texels);
@@ -69,10 +82,8 @@ impl Backend {
         self.fetch(bytes, |commands, to| {
             let (written, read) = (Flags::TRANSFER_WRITE, Flags::TRANSFER_READ);
             commands.memory_barrier((Stage::TRANSFER, written), (Stage::TRANSFER, read));
-            let region = vk::BufferCopy::default().src_offset(start as u64).size(bytes as u64);
-            // SAFETY: the region lies within both buffers.
-            unsafe { commands.device().cmd_copy_buffer(commands.raw, from, to, &[region]) };
-            commands.memory_barrier((Stage::TRANSFER, written), (Stage::HOST, Flags::HOST_READ));
+            commands.copy_buffer((from, start..start + bytes), (to, 0));
+            show_to_host(commands);
         })
     }
 

@@ -6,14 +6,17 @@
 
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 
 use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::{ProbeConstants, ProbeTest};
-use crate::renderer::data::{Blend, Compare, PipelineData, TextureData, TextureFormat};
+use crate::renderer::data::{
+    Blend, ColorMask, Compare, Cull, OutputState, PipelineData, TextureData, TextureFormat,
+};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::Snapshot;
+use crate::renderer::frame::{Snapshot, TargetSlots};
 use crate::renderer::math::Size;
 use crate::renderer::plan::Access;
 use crate::renderer::vulkan::backend::Backend;
@@ -25,14 +28,22 @@ use crate::renderer::vulkan::resources::{
 
 const _: () = assert!(size_of::<ProbeConstants>() == PROBE_RANGE.size as usize);
 
+/// The tests that a sweep leaves out. Each leaves out those before it too.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) enum Ignores {
+    Nothing,
+    Depth,
+    Stencil,
+    Facing,
+}
+
 /// One way of drawing a pass.
 #[derive(Clone, Copy)]
 pub(crate) struct ProbePass<'a> {
     /// The views of the pass, in the order that they run.
     pub views: &'a [usize],
     pub test: ProbeTest,
-    pub tests_depth: bool,
-    pub shows_backs: bool,
+    pub ignores: Ignores,
     /// For [`ProbeTest::Uncovered`]: the number of each pixel's last opaque item.
     pub last_opaque: &'a [u32],
     /// The items to ask about.
@@ -42,7 +53,7 @@ pub(crate) struct ProbePass<'a> {
 impl ProbePass<'_> {
     /// Whether each opaque item leaves its number in the scratch picture.
     fn marks_picture(&self) -> bool {
-        self.tests_depth && self.test == ProbeTest::Survives
+        self.ignores == Ignores::Nothing && self.test == ProbeTest::Survives
     }
 }
 
@@ -67,7 +78,7 @@ pub(crate) struct Prober {
     scratch_slot: u32,
     /// For each view, its index in the plan's sequence.
     positions: Vec<usize>,
-    pipelines: FxHashMap<(u32, Variant, [bool; 2]), BuiltPipeline>,
+    pipelines: FxHashMap<(u32, Variant, Formats, bool), BuiltPipeline>,
 }
 
 impl Prober {
@@ -114,6 +125,18 @@ impl Prober {
         self.backend.uploader.queue.run(commands)
     }
 
+    /// Runs these of the snapshot's dispatches and copies.
+    pub fn run_passes(&mut self, snapshot: &Snapshot, numbers: Range<usize>) -> Result<()> {
+        let commands = self.backend.uploader.queue.begin()?;
+        self.backend.schedule(snapshot, |schedule, inputs| {
+            schedule.clear();
+            schedule.add_work(inputs, numbers);
+            schedule.resolve();
+        })?;
+        self.backend.recorder(&commands, snapshot, None).record();
+        self.backend.uploader.queue.run(commands)
+    }
+
     /// The passes before it must have been [drawn](Self::draw), and no later one. Its views must
     /// clear to nothing but zeros.
     pub fn probe(&mut self, snapshot: &Snapshot, sweep: ProbePass) -> Result<ProbeResult> {
@@ -133,18 +156,19 @@ impl Prober {
         // The scratch picture, and a copy of the depth target, take the two slots after the frame's own.
         let (textures, [picture, depth]) =
             (&mut self.backend.resources.textures, [self.scratch_slot, self.scratch_slot + 1]);
-        let new_target = |format| GpuTexture::new(&device, &TextureData::target(size, format));
-        commands.clear_new(
-            &textures.entry(picture).insert(new_target(TextureFormat::Rgba8)?).image,
-            Access::Sampled,
-        );
+        let new_target =
+            |format, slot| GpuTexture::new(&device, &TextureData::target(size, format), slot);
+        let scratch = textures.entry(picture).insert(new_target(TextureFormat::Rgba8, picture)?);
+        commands.clear_new(scratch.image.as_ref(), Access::Sampled);
         let original = targets.depth.as_ref().and_then(|it| textures.get(it.slot()));
         let copy = original.map(|it| {
-            new_target(TextureFormat::Depth)
-                .inspect(|copy| commands.copy_to_new(&it.image, &copy.image))
+            new_target(it.shape.format, depth)
+                .inspect(|copy| commands.copy_to_new(it.image.as_ref(), copy.image.as_ref()))
         });
         *textures.entry(depth) = copy.transpose()?;
-        let slots = [Some(picture), textures.get(depth).and(Some(depth))];
+        let mut slots =
+            TargetSlots { depth: textures.get(depth).and(Some(depth)), ..<_>::default() };
+        slots.colors[0] = Some(picture);
 
         // SAFETY: the buffer is recording, outside any rendering.
         unsafe { device.cmd_reset_query_pool(commands.raw, *pool, 0, most.max(1)) };
@@ -186,7 +210,7 @@ impl Prober {
         commands: &Commands,
         snapshot: &Snapshot,
         views: &[usize],
-        slots: [Option<u32>; 2],
+        slots: TargetSlots,
         one_by_one: Option<OneByOne>,
     ) -> Result<()> {
         let start = self.positions[views[0]];
@@ -224,35 +248,45 @@ impl Prober {
         self.restore_pipelines(sweep.views);
         let Backend { planner, binder, resources, uploader, .. } = &mut self.backend;
         let (plan, pipelines) = (planner.latest(), &resources.effects.pipelines);
-        let (has_color, has_depth) =
-            (snapshot.views[sweep.views[0]].targets.has_color(), plan.has_depth[sweep.views[0]]);
-        let color = Some(uploader.device.adapter.format(TextureFormat::Rgba8));
-        let formats = Formats { color, has_depth, samples: vk::SampleCountFlags::TYPE_1 };
+        let has_color = snapshot.views[sweep.views[0]].targets.has_color();
+        let mut formats =
+            Formats::new(&uploader.device.adapter, [TextureFormat::Rgba8].into_iter(), 1);
+        formats.depth = plan.depth_formats[sweep.views[0]];
 
         let mut swap = |number: u32, bound: &mut Option<Bound>| -> Result<()> {
             // A depth pass changes no pixel, and would hide from the probe what its draws do.
             bound.take_if(|it| it.pipeline.variant.is_depth_pass);
             let Some(Bound { pipeline, .. }) = bound else { return Ok(()) };
-            pipeline.state.two_sided |= sweep.shows_backs;
-            if !sweep.tests_depth {
-                (pipeline.state.compare, pipeline.state.depth_write) = (Compare::Always, false);
+            let state = &mut pipeline.state;
+            if sweep.ignores >= Ignores::Depth {
+                (state.compare, state.depth_write) = (Some(Compare::Always), false);
             }
+            state.stencil.take_if(|_| sweep.ignores >= Ignores::Stencil);
+            state.cull = if sweep.ignores >= Ignores::Facing { Cull::None } else { state.cull };
             pipeline.raw =
-                **match self.pipelines.entry((number, pipeline.variant, [has_color, has_depth])) {
+                **match self.pipelines.entry((number, pipeline.variant, formats, has_color)) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(entry) => {
                         let data = pipelines.data(number).for_variant(pipeline.variant);
-                        let fragment = data.fragment.for_probing(has_color.then_some(data.blend));
+                        let blend = match data.target_state(0) {
+                            (_, ColorMask::NONE) => Blend::Opaque,
+                            (blend, _) => blend,
+                        };
+                        let fragment = data
+                            .fragment
+                            .for_probing(has_color.then_some(blend), data.writes_color());
+                        let (blends, layout) = (data.uses_alpha(), pipeline.layout.pipeline);
                         let data = PipelineData {
                             fragment: fragment.map_err(|cause| Error::Capture { cause })?,
+                            // What is opaque replaces the number that is there, and the rest adds nothing.
+                            blend: Blend::Premultiplied,
+                            output: OutputState::default(),
                             ..data
                         };
-                        // What is opaque replaces the number that is there, and the rest adds nothing.
-                        let (blend, layout) = (Blend::Premultiplied, pipeline.layout.pipeline);
                         entry.insert(build_pipeline(
                             &pipelines.cache.raw,
                             layout,
-                            (&data, blend),
+                            (&data, blends),
                             (formats, pipeline.variant),
                         )?)
                     }
@@ -298,16 +332,22 @@ impl QueryRecorder<'_> {
             unsafe { device.cmd_push_constants(raw, layout, PROBE_RANGE.stage_flags, 0, bytes) };
             draw();
         };
+        let stencil = pipeline.state.stencil;
         if is_asked {
+            // Only the second draw may change the stencil.
+            stencil
+                .iter()
+                .for_each(|sides| commands.set_stencil(Some(sides.map(|it| it.write_mask(0)))));
             // SAFETY: there is a query for each item, and all have been reset.
             unsafe { device.cmd_begin_query(raw, pool, self.queries, <_>::default()) };
             draw_with(sweep.test);
             // SAFETY: it has just begun.
             unsafe { device.cmd_end_query(raw, pool, self.queries) };
             self.queries += 1;
+            stencil.iter().for_each(|_| commands.set_stencil(stencil));
         }
         // Depth is written even by fragments that fall short of the demand.
-        if sweep.marks_picture() || pipeline.state.depth_write {
+        if sweep.marks_picture() || pipeline.state.depth_write || stencil.is_some() {
             draw_with(ProbeTest::Survives);
         }
     }

@@ -13,12 +13,13 @@
 
 use bytemuck::{Pod, Zeroable};
 use rspirv::binary::Assemble;
-use rspirv::dr::{Builder, Error, Operand};
+use rspirv::dr::{Builder, Error, Instruction, Module, Operand};
 use rspirv::spirv::{
     BuiltIn, Decoration, ExecutionMode, FunctionControl, Op, SelectionControl, StorageClass, Word,
 };
 
 use crate::renderer::data::Blend;
+use crate::renderer::error::limits::MAX_COLOR_TARGETS;
 use crate::renderer::shader::{SPRITE_TABLES, Scalar, Shader, Varying};
 
 /// What a fragment must do to count. Each asks for more than the one before.
@@ -53,16 +54,51 @@ const SOLID: f32 = 1.0 - FAINT;
 
 impl Shader {
     /// `blend` is how its colour is used. With `None` only its depth is, and so it is opaque.
-    pub(crate) fn for_probing(&self, blend: Option<Blend>) -> Result<Self, String> {
+    pub(crate) fn for_probing(
+        &self,
+        blend: Option<Blend>,
+        has_color: bool,
+    ) -> Result<Self, String> {
         let module = rspirv::dr::load_words(self.words()).map_err(|error| error.to_string())?;
         let mut interface = self.interface().clone();
         let mut code = Builder::new_from_module(module);
-        wrap(&mut code, blend, !interface.outputs.is_empty()).map_err(|error| error.to_string())?;
+        if free_first_location(&mut code)
+            && interface.outputs.iter().any(|it| it.location as usize + 1 == MAX_COLOR_TARGETS)
+        {
+            return Err(format!("{} has too many outputs to be explained", self.name()));
+        }
+        wrap(&mut code, blend, has_color).map_err(|error| error.to_string())?;
         let (name, scalar) = ("pixel".into(), Scalar::Float);
         interface.outputs =
             vec![Varying { name, location: 0, first_component: 0, components: 4, scalar }];
         Ok(self.rewritten(code.module().assemble().into(), interface))
     }
+}
+
+/// Unless the output at location 0 is a `vec4`, moves all outputs up by one, and returns whether it did. With no
+/// target there, they go nowhere.
+fn free_first_location(code: &mut Builder) -> bool {
+    let float = code.type_float(32, None);
+    let vec4 = code.type_vector(float, 4);
+    let pointer = code.type_pointer(None, StorageClass::Output, vec4);
+    let Module { types_global_values, annotations, .. } = code.module_mut();
+    let outputs = types_global_values.iter().filter(|it| {
+        it.class.opcode == Op::Variable && it.operands[0] == StorageClass::Output.into()
+    });
+    let type_of = |target: &Operand| {
+        outputs.clone().find(|it| it.result_id == target.id_ref_any())?.result_type
+    };
+    let is_location = |it: &Instruction| it.operands.get(1) == Some(&Decoration::Location.into());
+    let is_in_the_way = annotations.iter().filter(|it| is_location(it)).any(|it| {
+        it.operands[2] == 0_u32.into() && type_of(&it.operands[0]).is_some_and(|it| it != pointer)
+    });
+    for it in annotations
+        .iter_mut()
+        .filter(|it| is_in_the_way && is_location(it) && type_of(&it.operands[0]).is_some())
+    {
+        it.operands[2] = (it.operands[2].unwrap_literal_bit32() + 1).into();
+    }
+    is_in_the_way
 }
 
 fn wrap(code: &mut Builder, blend: Option<Blend>, has_color: bool) -> Result<(), Error> {
@@ -137,6 +173,7 @@ fn wrap(code: &mut Builder, blend: Option<Blend>, has_color: bool) -> Result<(),
     let (strength, is_opaque) = match blend {
         Some(_) if !has_color => (zero, no),
         None | Some(Blend::Opaque) => (one, yes),
+        Some(Blend::Custom { .. }) => (one, no),
         Some(Blend::Alpha) => (code.f_mul(float, None, alpha, alpha)?, covers),
         Some(Blend::Premultiplied) => (code.dot(float, None, output, output)?, covers),
         Some(Blend::Additive) => {

@@ -4,7 +4,7 @@ use ash::vk::{self, PhysicalDeviceType as Kind};
 
 use super::{ErrorContext, Instance, Surface, offers, version_name};
 use crate::renderer::data::{GpuInfo, TextureFormat};
-use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::error::{Error, Result};
 
 /// The kinds of device, the fastest first.
 const KINDS: [(Kind, &str); 5] = [
@@ -25,7 +25,8 @@ pub(crate) struct Adapter {
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub is_portability_subset: bool,
     pub(super) has_pipeline_libraries: bool,
-    pub depth_format: vk::Format,
+    /// Without a stencil, and with one.
+    pub(super) depth_formats: [vk::Format; 2],
     /// How many entries the texture table may have. Without descriptor indexing it is 0.
     pub table_capacity: u32,
     pub queue_family: u32,
@@ -33,6 +34,7 @@ pub(crate) struct Adapter {
     pub timestamp_bits: u32,
     /// Why it cannot be used.
     pub problem: Option<Error>,
+    pub info: GpuInfo,
 }
 
 impl Adapter {
@@ -52,23 +54,29 @@ impl Adapter {
 
     fn describe(instance: &Instance, raw: vk::PhysicalDevice, surface: Option<&Surface>) -> Self {
         // SAFETY: `raw` came from this instance.
-        let (properties, features, memory, d32) = unsafe {
+        let (properties, features, memory) = unsafe {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
                 instance.get_physical_device_memory_properties(raw),
-                instance.get_physical_device_format_properties(raw, vk::Format::D32_SFLOAT),
             )
         };
-        // Every device has one of these two.
-        let has_d32 =
-            d32.optimal_tiling_features.contains(vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT);
-        let depth_format =
-            if has_d32 { vk::Format::D32_SFLOAT } else { vk::Format::X8_D24_UNORM_PACK32 };
+        // Every device has one of each two.
+        let depth_formats = [
+            [vk::Format::D32_SFLOAT, vk::Format::X8_D24_UNORM_PACK32],
+            [vk::Format::D32_SFLOAT_S8_UINT, vk::Format::D24_UNORM_S8_UINT],
+        ];
+        let depth_formats = depth_formats.map(|[best, other]| {
+            // SAFETY: as above.
+            let can = unsafe { instance.get_physical_device_format_properties(raw, best) };
+            let drawn = vk::FormatFeatureFlags::DEPTH_STENCIL_ATTACHMENT;
+            if can.optimal_tiling_features.contains(drawn) { best } else { other }
+        });
         let name = properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into();
         let mut adapter =
-            Self { raw, name, properties, features, memory, depth_format, ..Self::default() };
+            Self { raw, name, properties, features, memory, depth_formats, ..Self::default() };
         adapter.problem = adapter.examine(instance, surface).err();
+        adapter.info = adapter.read_info(instance);
         adapter
     }
 
@@ -116,42 +124,8 @@ impl Adapter {
         (kind.unwrap_or(KINDS.len() - 1), self.problem.is_some())
     }
 
-    pub fn info(&self, instance: &Instance) -> GpuInfo {
-        let version = self.properties.api_version;
-        let mut driver = vk::PhysicalDeviceDriverProperties::default();
-        if version >= vk::API_VERSION_1_2 {
-            let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut driver);
-            // SAFETY: the device is this instance's, and its version has this structure.
-            unsafe { instance.get_physical_device_properties2(self.raw, &mut all) };
-        }
-        let [name, details] = [driver.driver_name_as_c_str(), driver.driver_info_as_c_str()]
-            .map(|it| it.unwrap_or_default().to_string_lossy());
-        // Without a resizable BAR, the mappable part is a heap of its own.
-        let bytes_with = |flags| {
-            let types = self.memory.memory_types_as_slice();
-            let heaps = (0..).zip(self.memory.memory_heaps_as_slice()).filter(|&(heap, _)| {
-                types.iter().any(|it| it.heap_index == heap && it.property_flags.contains(flags))
-            });
-            heaps.map(|it| it.1.size).sum()
-        };
-        let local = vk::MemoryPropertyFlags::DEVICE_LOCAL;
-        GpuInfo {
-            name: self.name.clone(),
-            kind: KINDS[self.rank().0].1,
-            vulkan: format!("{}.{}", version_name(version), vk::api_version_patch(version)),
-            driver: format!("{name} {details}").trim().into(),
-            video_memory_bytes: bytes_with(local),
-            mappable_video_memory_bytes: bytes_with(local | vk::MemoryPropertyFlags::HOST_VISIBLE),
-            max_texture_size: self.max_texture_size(),
-            samples: [1, 2, 4, 8]
-                .into_iter()
-                .filter(|&it| self.samples(it).as_raw() == it)
-                .collect(),
-            max_anisotropy: self.max_anisotropy(),
-            has_descriptor_indexing: self.table_capacity > 0,
-            has_multi_draw_indirect: self.max_indirect_draws().is_some(),
-            problem: self.problem.as_ref().map(Error::to_string),
-        }
+    pub(super) fn kind_name(&self) -> &'static str {
+        KINDS[self.rank().0].1
     }
 
     fn find_table_capacity(&self, instance: &Instance) -> u32 {
@@ -192,19 +166,12 @@ impl Adapter {
         }
     }
 
-    pub fn max_texture_size(&self) -> u32 {
-        let device = &self.properties.limits;
-        limits::MAX_TEXTURE_SIZE
-            .min(device.max_image_dimension2_d)
-            .min(device.max_framebuffer_width)
-            .min(device.max_framebuffer_height)
-    }
-
     /// Every device has 1 and 4.
     pub fn samples(&self, wanted: u32) -> vk::SampleCountFlags {
         let limits = &self.properties.limits;
         let offered = limits.framebuffer_color_sample_counts
             & limits.framebuffer_depth_sample_counts
+            & limits.framebuffer_stencil_sample_counts
             | vk::SampleCountFlags::TYPE_1;
         let wanted = vk::SampleCountFlags::from_raw(wanted);
         if offered.contains(wanted) { wanted } else { vk::SampleCountFlags::TYPE_4 }
@@ -212,18 +179,10 @@ impl Adapter {
 
     pub fn format(&self, format: TextureFormat) -> vk::Format {
         match format {
-            TextureFormat::Srgba8 => vk::Format::R8G8B8A8_SRGB,
-            TextureFormat::Rgba8 => vk::Format::R8G8B8A8_UNORM,
-            TextureFormat::R8 => vk::Format::R8_UNORM,
-            TextureFormat::Rgba16Float => vk::Format::R16G16B16A16_SFLOAT,
-            TextureFormat::Depth => self.depth_format,
+            TextureFormat::Depth => self.depth_formats[0],
+            TextureFormat::DepthStencil => self.depth_formats[1],
+            other => vk::Format::from_raw(other.number().into()),
         }
-    }
-
-    /// 1 where anisotropic filtering is not offered.
-    pub fn max_anisotropy(&self) -> f32 {
-        let is_offered = self.features.sampler_anisotropy == vk::TRUE;
-        if is_offered { self.properties.limits.max_sampler_anisotropy } else { 1.0 }
     }
 
     /// Whether to link each pipeline from libraries, which avoids a leak in lavapipe before Mesa 23.1.

@@ -15,23 +15,28 @@ pub(crate) fn scope(access: Access) -> (Stage, Flags, Layout) {
         color.0 | Stage::EARLY_FRAGMENT_TESTS | Stage::LATE_FRAGMENT_TESTS,
         color.1 | Flags::DEPTH_STENCIL_ATTACHMENT_READ | Flags::DEPTH_STENCIL_ATTACHMENT_WRITE,
     );
+    let shaders = Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER;
     match access {
         Access::New => (Stage::NONE, Flags::NONE, Layout::UNDEFINED),
         Access::Recycled => {
             (depth.0 | Stage::TRANSFER, depth.1 | Flags::TRANSFER_WRITE, Layout::UNDEFINED)
         }
         Access::Acquired => (acquire_stages(), Flags::NONE, Layout::UNDEFINED),
-        Access::Sampled => (
-            Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER,
-            Flags::SHADER_SAMPLED_READ,
-            Layout::SHADER_READ_ONLY_OPTIMAL,
-        ),
+        Access::Sampled => (shaders, Flags::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
         Access::ColorAttachment => (color.0, color.1, Layout::COLOR_ATTACHMENT_OPTIMAL),
         Access::DepthAttachment => (depth.0, depth.1, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL),
         Access::CopySource => (Stage::TRANSFER, Flags::TRANSFER_READ, Layout::TRANSFER_SRC_OPTIMAL),
         Access::CopyDestination => {
             (Stage::TRANSFER, Flags::TRANSFER_WRITE, Layout::TRANSFER_DST_OPTIMAL)
         }
+        Access::Storage => {
+            (shaders, Flags::SHADER_STORAGE_READ | Flags::SHADER_STORAGE_WRITE, Layout::GENERAL)
+        }
+        Access::BufferRead | Access::BufferWrite => (
+            shaders | Stage::DRAW_INDIRECT | Stage::VERTEX_INPUT | Stage::TRANSFER,
+            Flags::MEMORY_READ | Flags::MEMORY_WRITE,
+            Layout::UNDEFINED,
+        ),
         Access::Present => (Stage::ALL_COMMANDS, Flags::NONE, Layout::PRESENT_SRC_KHR),
     }
 }
@@ -51,7 +56,7 @@ pub(crate) fn image_barrier(
         .dst_access_mask(to.1)
         .new_layout(to.2)
         .image(image.image)
-        .subresource_range(image.whole())
+        .subresource_range(image.range)
 }
 
 impl Commands {
@@ -61,6 +66,12 @@ impl Commands {
 
     pub fn image_barriers(&self, barriers: &[vk::ImageMemoryBarrier2]) {
         self.barrier(&vk::DependencyInfo::default().image_memory_barriers(barriers));
+    }
+
+    /// Orders every use of a program's buffers after all those before. GPUs have nothing finer for buffers.
+    pub fn buffer_barrier(&self) {
+        let (stages, accesses, _) = scope(Access::BufferWrite);
+        self.memory_barrier((stages, Flags::MEMORY_WRITE), (stages, accesses));
     }
 
     /// Orders all use of buffers.

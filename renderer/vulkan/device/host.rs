@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use raw_window_handle::RawDisplayHandle;
 
-use super::{Instance, NativeWindow, Surface, ValidationErrors, Window};
+use super::{Instance, NativeWindow, Surface, ValidationErrors, Window, WindowLinks};
 use crate::renderer::data::{Config, check_samples};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Timeline;
@@ -14,6 +15,8 @@ pub(crate) struct Host {
     window: Option<NativeWindow>,
     /// As the application last gave it, which may be after it began the frame that is being drawn.
     pub window_size: Arc<Mutex<Size>>,
+    /// A headless renderer can have none.
+    pub further_windows: Option<WindowLinks>,
     pub(crate) validation_errors: Arc<ValidationErrors>,
     pub(crate) config: Config,
     pub timeline: Timeline,
@@ -23,8 +26,10 @@ impl Host {
     /// Runs on the window's thread. The caller keeps `window` alive until this has been dropped.
     pub fn new(window: Option<&dyn Window>, config: &Config) -> Result<Self> {
         check_samples(config.samples)?;
+        let window = window.map(NativeWindow::new).transpose()?;
         Ok(Self {
-            window: window.map(NativeWindow::new).transpose()?,
+            further_windows: window.as_ref().map(WindowLinks::new),
+            window,
             window_size: Arc::new(Mutex::new(Size::new(1, 1))),
             validation_errors: Arc::default(),
             config: config.clone(),
@@ -38,6 +43,10 @@ impl Host {
         let instance = Arc::new(Instance::new(self.window.as_ref(), validation_errors)?);
         let surface = self.window.as_ref().map(|it| Surface::new(&instance, it)).transpose()?;
         Ok((instance, surface.map(Arc::new)))
+    }
+
+    pub fn is_wayland(&self) -> bool {
+        self.window.as_ref().is_some_and(|it| matches!(it.display, RawDisplayHandle::Wayland(_)))
     }
 
     /// The validation layer's first error since the last call.

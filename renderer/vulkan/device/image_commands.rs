@@ -1,42 +1,49 @@
-//! Commands that fill a whole image: clearing it, copying it, and making its mipmaps.
-
-use std::ops::Range;
+//! Commands that fill an image: clearing it, copying it, and making its mipmaps.
 
 use ash::vk;
 
-use super::{Commands, Image, ImageRef, image_barrier, vk_extent};
+use super::{Commands, ImageRef};
+use crate::renderer::math::{Filter, Region};
 use crate::renderer::plan::Access;
 
 pub(crate) const SRC_LAYOUT: vk::ImageLayout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
 pub(crate) const DST_LAYOUT: vk::ImageLayout = vk::ImageLayout::TRANSFER_DST_OPTIMAL;
 
-type Level = (ImageRef, vk::ImageSubresourceLayers);
+/// A region of every layer of the largest level.
+pub(crate) type ImageArea = (ImageRef, Region);
+
+impl ImageRef {
+    pub fn all(self) -> ImageArea {
+        (self, self.size.into())
+    }
+}
 
 impl Commands {
     /// Makes a new image transparent, or of depth 1, and leaves it ready for `then`.
-    pub fn clear_new(&self, image: &Image, then: Access) {
-        let (image, device) = (image.as_ref(), self.device());
-        let (raw, layout, all) = (image.image, DST_LAYOUT, [image.whole()]);
+    pub fn clear_new(&self, image: ImageRef, then: Access) {
+        let (device, raw, layout, all) = (self.device(), image.image, DST_LAYOUT, [image.range]);
         self.transition(image, Access::New, Access::CopyDestination);
         // SAFETY: the image has just been put in this layout, and may be copied to.
         unsafe {
-            if image.aspect == vk::ImageAspectFlags::DEPTH {
+            if image.is_color() {
+                device.cmd_clear_color_image(self.raw, raw, layout, &<_>::default(), &all);
+            } else {
                 let far = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
                 device.cmd_clear_depth_stencil_image(self.raw, raw, layout, &far, &all);
-            } else {
-                device.cmd_clear_color_image(self.raw, raw, layout, &<_>::default(), &all);
             }
         }
         self.transition(image, Access::CopyDestination, then);
     }
 
-    /// Copies the largest level. The two are ready for that, and are alike in size and in a texel's bytes.
-    pub fn copy_image(&self, from: ImageRef, to: ImageRef, layers: u32) {
-        let top = from.top().layer_count(layers);
+    /// The two are ready for a copy, and are alike in the regions' size, in layers and in a texel's bytes.
+    pub fn copy_image(&self, (from, region): ImageArea, (to, at): ImageArea) {
+        let corner = |Region { x, y, .. }| vk::Offset3D { x, y, z: 0 };
         let region = vk::ImageCopy::default()
-            .src_subresource(top)
-            .dst_subresource(top)
-            .extent(vk_extent(from.size).into());
+            .src_subresource(from.top())
+            .src_offset(corner(region))
+            .dst_subresource(to.top())
+            .dst_offset(corner(at))
+            .extent(from.extent(region.size()));
         let (device, raw) = self.parts();
         // SAFETY: the caller's promise.
         unsafe {
@@ -44,64 +51,45 @@ impl Commands {
         };
     }
 
-    /// Stretches one level over another. They are ready for a copy.
-    pub fn blit(&self, from: Level, to: Level) {
-        let corners = |(ImageRef { size, .. }, part): Level| {
-            let [x, y] = [size.width, size.height].map(|it| (it >> part.mip_level).max(1) as i32);
-            [vk::Offset3D::default(), vk::Offset3D { x, y, z: 1 }]
+    /// Stretches one region over another, in linear light. They are ready for a copy, and their formats allow it.
+    pub fn blit(&self, from: ImageArea, to: ImageArea, filter: Filter) {
+        let corners = |(image, Region { x, y, width, height }): ImageArea| {
+            let (right, bottom, z) =
+                (x + width as i32, y + height as i32, image.depth.unwrap_or(1) as i32);
+            [vk::Offset3D { x, y, z: 0 }, vk::Offset3D { x: right, y: bottom, z }]
         };
         let blit = vk::ImageBlit::default()
-            .src_subresource(from.1)
+            .src_subresource(from.0.top())
             .src_offsets(corners(from))
-            .dst_subresource(to.1)
+            .dst_subresource(to.0.top())
             .dst_offsets(corners(to));
+        let filter =
+            if filter == Filter::Linear { vk::Filter::LINEAR } else { vk::Filter::NEAREST };
         let ((device, raw), from, to) = (self.parts(), from.0.image, to.0.image);
-        // SAFETY: the caller's promise. Every device can filter our colour formats, and does so in
-        // linear light.
-        unsafe {
-            device.cmd_blit_image(
-                raw,
-                from,
-                SRC_LAYOUT,
-                to,
-                DST_LAYOUT,
-                &[blit],
-                vk::Filter::LINEAR,
-            )
-        };
+        // SAFETY: the caller's promise.
+        unsafe { device.cmd_blit_image(raw, from, SRC_LAYOUT, to, DST_LAYOUT, &[blit], filter) };
     }
 
-    /// Fills a new image with the bytes of a texture, and leaves both ready to be sampled.
-    pub fn copy_to_new(&self, from: &Image, to: &Image) {
-        let layers = from.spec.layers.unwrap_or(1);
-        self.transition(from.as_ref(), Access::Sampled, Access::CopySource);
-        self.transition(to.as_ref(), Access::New, Access::CopyDestination);
-        self.copy_image(from.as_ref(), to.as_ref(), layers);
-        self.transition(from.as_ref(), Access::CopySource, Access::Sampled);
-        self.finish_upload(to, 0..layers);
+    /// Fills a new image from the largest level of a texture, and leaves both ready to be sampled.
+    pub fn copy_to_new(&self, from: ImageRef, to: ImageRef) {
+        self.transition(from, Access::Sampled, Access::CopySource);
+        self.transition(to, Access::New, Access::CopyDestination);
+        self.copy_image(from.all(), to.all());
+        self.transition(from, Access::CopySource, Access::Sampled);
+        self.generate_mipmaps(to);
+        self.transition(to, Access::CopyDestination, Access::Sampled);
     }
 
-    /// After some layers have been copied to, leaves the whole image ready to be sampled.
-    pub fn finish_upload(&self, image: &Image, layers: Range<u32>) {
-        self.generate_mipmaps(image, layers);
-        self.transition(image.as_ref(), Access::CopyDestination, Access::Sampled);
-    }
-
-    /// Makes the smaller levels of some layers. The image is ready to be copied to, before and after.
-    pub fn generate_mipmaps(&self, texture: &Image, layers: Range<u32>) {
-        let image = texture.as_ref();
-        let layers = image.top().base_array_layer(layers.start).layer_count(layers.len() as u32);
-        let transition = |levels: Range<u32>, from, to| {
-            let part = image.whole().base_mip_level(levels.start).level_count(levels.len() as u32);
-            self.image_barriers(&[image_barrier(image, from, to).subresource_range(part)]);
-        };
-        let last = texture.spec.levels - 1;
+    /// Makes the smaller levels. The image is ready to be copied to, before and after.
+    pub fn generate_mipmaps(&self, image: ImageRef) {
+        let last = image.range.level_count - 1;
         for level in 0..last {
-            transition(level..level + 1, Access::CopyDestination, Access::CopySource);
-            self.blit((image, layers.mip_level(level)), (image, layers.mip_level(level + 1)));
+            let (from, to) = (image.levels(level, 1), image.levels(level + 1, 1));
+            self.transition(from, Access::CopyDestination, Access::CopySource);
+            self.blit(from.all(), to.all(), Filter::Linear);
         }
         if last > 0 {
-            transition(0..last, Access::CopySource, Access::CopyDestination);
+            self.transition(image.levels(0, last), Access::CopySource, Access::CopyDestination);
         }
     }
 }

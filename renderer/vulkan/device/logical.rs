@@ -58,12 +58,26 @@ impl Device {
         }
         let indirect = adapter.max_indirect_draws().is_some();
         let indexing = adapter.table_capacity > 0;
-        let features = vk::PhysicalDeviceFeatures::default()
+        let has = adapter.features;
+        let offered = vk::PhysicalDeviceFeatures {
+            fill_mode_non_solid: has.fill_mode_non_solid,
+            fragment_stores_and_atomics: has.fragment_stores_and_atomics,
+            full_draw_index_uint32: has.full_draw_index_uint32,
+            image_cube_array: has.image_cube_array,
+            independent_blend: has.independent_blend,
+            large_points: has.large_points,
+            occlusion_query_precise: has.occlusion_query_precise,
+            sampler_anisotropy: has.sampler_anisotropy,
+            shader_storage_image_extended_formats: has.shader_storage_image_extended_formats,
+            texture_compression_astc_ldr: has.texture_compression_astc_ldr,
+            texture_compression_bc: has.texture_compression_bc,
+            texture_compression_etc2: has.texture_compression_etc2,
+            vertex_pipeline_stores_and_atomics: has.vertex_pipeline_stores_and_atomics,
+            ..<_>::default()
+        };
+        let features = offered
             .shader_sampled_image_array_dynamic_indexing(indexing)
             .robust_buffer_access(true)
-            .full_draw_index_uint32(adapter.features.full_draw_index_uint32 == vk::TRUE)
-            .sampler_anisotropy(adapter.max_anisotropy() > 1.0)
-            .large_points(adapter.features.large_points == vk::TRUE)
             .multi_draw_indirect(indirect)
             .draw_indirect_first_instance(indirect);
         // Vulkan 1.3 makes these mandatory, so there is no need to ask first.

@@ -1,6 +1,7 @@
 //! The instance, the device and its queue, and Rust owners for memory, buffers and images.
 
 mod adapter;
+mod adapter_info;
 mod barrier;
 mod error_context;
 mod host;
@@ -17,6 +18,7 @@ mod selection;
 mod surface;
 mod upload;
 mod validation;
+mod window_links;
 
 pub(crate) use adapter::*;
 pub(crate) use barrier::*;
@@ -37,3 +39,4 @@ pub(crate) use selection::*;
 pub(crate) use surface::*;
 pub(crate) use upload::*;
 pub(crate) use validation::*;
+pub(crate) use window_links::*;

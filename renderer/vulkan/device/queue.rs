@@ -122,6 +122,11 @@ impl Queue {
         Ok(commands)
     }
 
+    /// Takes back one that has nothing to submit.
+    pub fn give_back(&mut self, commands: Commands) {
+        self.idle.push(commands);
+    }
+
     /// Returns the submission's number. A failure is fatal, since what was recorded is lost.
     pub fn submit(&mut self, commands: Commands, semaphores: Option<Semaphores>) -> Result<u64> {
         let at = |stage, raw| vk::SemaphoreSubmitInfo::default().semaphore(raw).stage_mask(stage);

@@ -8,7 +8,7 @@ use crate::renderer::error::{Error, Result};
 pub(crate) fn list_gpus() -> Result<Vec<GpuInfo>> {
     let instance = Instance::new(None, None)?;
     let adapters = candidates(Adapter::list(&instance, None)?, None)?;
-    Ok(adapters.iter().map(|it| it.info(&instance)).collect())
+    Ok(adapters.into_iter().map(|it| it.info).collect())
 }
 
 /// Calls `open` on each of those that have `wanted` in their name, the best first, until it succeeds.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
 
 use super::{Buffer, Commands, DST_LAYOUT, Device, ImageRef, InFlight, MemoryUsage, Queue};
+use crate::renderer::data::TextureFormat;
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::Timeline;
 use crate::renderer::math::Region;
@@ -17,7 +18,7 @@ const SEGMENT_BYTES: usize = 1 << 20;
 pub(crate) const STAGING_BYTES: usize = SEGMENTS * SEGMENT_BYTES;
 
 const _: () =
-    assert!(8 * limits::MAX_TEXTURE_SIZE as usize <= SEGMENT_BYTES, "a row fits a segment");
+    assert!(16 * limits::MAX_TEXTURE_SIZE as usize <= SEGMENT_BYTES, "a row fits a segment");
 
 pub(crate) struct Uploader {
     // First, because dropping it waits for the GPU, which makes the rest safe to drop.
@@ -66,31 +67,28 @@ impl Uploader {
     pub fn write(&mut self, target: &Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
         assert!(offset + bytes.len() <= target.size());
         self.stage(bytes, 1, |commands, (staging, source), part| {
-            let region = vk::BufferCopy::default()
-                .src_offset(source)
-                .dst_offset((offset + part.start) as u64)
-                .size(part.len() as u64);
-            // SAFETY: the buffer is recording, and the region lies within both buffers.
-            unsafe {
-                commands.device().cmd_copy_buffer(commands.raw, staging, target.raw(), &[region])
-            };
+            let source = source as usize..source as usize + part.len();
+            commands.copy_buffer((staging, source), (target.raw(), offset + part.start));
         })
     }
 
-    /// Copies whole rows into a region of one layer of `target`, which is ready to be copied to.
+    /// Copies whole rows of blocks into a region of one layer of `target`'s largest level, which is ready to be
+    /// copied to, and has one aspect.
     pub fn write_texels(
         &mut self,
         (target, layer): (ImageRef, u32),
-        region: Region,
+        (region, format): (Region, TextureFormat),
         texels: &[u8],
     ) -> Result<()> {
-        let row = texels.len() / region.height as usize;
+        let (rows, block) = (format.blocks(region.size()).height, format.block_size().height);
+        let (row, z) = (texels.len() / rows as usize, target.depth.map_or(0, |_| layer as i32));
         self.stage(texels, row, |commands, (staging, source), part| {
-            let (y, height) = (region.y + (part.start / row) as i32, (part.len() / row) as u32);
+            let above = (part.start / row) as u32 * block;
+            let height = ((part.len() / row) as u32 * block).min(region.height - above);
             let copy = vk::BufferImageCopy::default()
                 .buffer_offset(source)
-                .image_subresource(target.top().base_array_layer(layer))
-                .image_offset(vk::Offset3D { x: region.x, y, z: 0 })
+                .image_subresource(target.layer(layer).top())
+                .image_offset(vk::Offset3D { x: region.x, y: region.y + above as i32, z })
                 .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
             let (device, raw) = commands.parts();
             // SAFETY: the buffer is recording, and the region was checked to lie within the image.
@@ -155,5 +153,19 @@ impl Uploader {
             self.last_use[self.segment] = self.queue.submit(commands, None)?;
         }
         Ok(())
+    }
+}
+
+impl Commands {
+    /// The bytes are not empty, and lie within both buffers.
+    pub fn copy_buffer(
+        &self,
+        (from, bytes): (vk::Buffer, Range<usize>),
+        (to, offset): (vk::Buffer, usize),
+    ) {
+        let [src_offset, dst_offset, size] = [bytes.start, offset, bytes.len()].map(|it| it as u64);
+        let region = vk::BufferCopy { src_offset, dst_offset, size };
+        // SAFETY: the caller's promise.
+        unsafe { self.device().cmd_copy_buffer(self.raw, from, to, &[region]) };
     }
 }

@@ -1,5 +1,5 @@
-//! Finds what each batch of a plan binds: its pipeline, its constants and its textures. All that
-//! can fail is done here, so that recording cannot.
+//! Finds what each batch of a plan, and each dispatch, binds: its pipeline, its constants and what is in its
+//! slots. All that can fail is done here, so that recording cannot.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
@@ -7,11 +7,14 @@ use std::sync::Arc;
 use ash::vk;
 use rustc_hash::FxHashMap;
 
-use super::{SetKey, TextureSets};
-use crate::renderer::error::{EffectError, Error, Result, limits};
-use crate::renderer::frame::{Snapshot, Targets};
-use crate::renderer::plan::{BatchState, Plan, SpriteBatch};
-use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, LightBlock, TextureBinding};
+use super::SlotSets;
+use crate::renderer::data::Subresource;
+use crate::renderer::error::{EffectError, Error, Result};
+use crate::renderer::frame::{Snapshot, Work, Workgroups};
+use crate::renderer::plan::{BatchState, PassInputs, Plan, SpriteBatch, Step};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, LightBlock, MeshRecord, SlotBinding};
+use crate::renderer::resources::ViewInterface;
+use crate::renderer::shader::{FIRST_VIEW_SLOT, SlotKind};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::Device;
 use crate::renderer::vulkan::resources::{Formats, GpuResources, Pipeline, TableSet, Variant};
@@ -24,25 +27,29 @@ pub(crate) struct Binder {
     pub batches: Vec<Option<Bound>>,
     /// The same for its batches of sprites.
     pub sprite_batches: Vec<Option<Bound>>,
+    /// And for the snapshot's passes. A copy binds nothing.
+    pub passes: Vec<Option<Option<Bound>>>,
     /// Every block of the frame: a copy, so later changes cannot reach it.
     pub constants: Vec<u8>,
-    /// Where the constants, and the textures, of each effect that this frame has met went.
+    /// Where the constants, and the slots, of each effect that this frame has met went.
     placed: FxHashMap<NonZeroU32, (u32, Option<vk::DescriptorSet>)>,
-    sets: TextureSets,
+    /// The storage images of the view or the dispatch being bound, each with its slot in the store.
+    stored: Vec<(Subresource, u32)>,
+    sets: SlotSets,
     /// This frame's copy of the texture table, once a batch has needed it.
     table: Option<vk::DescriptorSet>,
     /// The first reason that a batch was left out.
     pub fault: Option<Error>,
     device: Arc<Device>,
 }
-footprint!(Binder: batches, sprite_batches, constants, placed, sets);
+footprint!(Binder: batches, sprite_batches, passes, constants, placed, stored, sets);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Bound {
     pub pipeline: Pipeline,
-    /// For the bindings of set 0.
-    pub offsets: [u32; 3],
-    pub textures: Option<vk::DescriptorSet>,
+    /// For the uniform bindings of set 0.
+    pub offsets: [u32; 4],
+    pub slots: Option<vk::DescriptorSet>,
 }
 
 /// What the numbers in a batch's state refer to.
@@ -53,46 +60,104 @@ pub(crate) struct BindInputs<'a> {
     pub window: Formats,
 }
 
-/// What the batches of one view have in common.
+/// What the batches of one view have in common. A dispatch has its view's, with no targets.
 #[derive(Clone, Copy)]
 struct ViewBindings<'a> {
-    targets: &'a Targets,
+    interface: ViewInterface<'a>,
+    /// Whether that [is usual](ViewInterface::is_usual).
+    is_usual: bool,
+    attachments: &'a [Option<Subresource>],
     formats: Formats,
-    /// Of its constants, and of its lights.
-    offsets: [u32; 2],
+    /// Of the frame's constants, the lights, and the view's own constants.
+    offsets: [u32; 3],
 }
 
 impl Binder {
     pub fn new(device: &Arc<Device>) -> Self {
-        let (batches, sprite_batches, constants, placed, sets) = Default::default();
+        let (batches, sprite_batches, passes, constants, placed, stored, sets, table, fault) =
+            Default::default();
         let device = device.clone();
-        Self { batches, sprite_batches, constants, placed, sets, table: None, fault: None, device }
+        Self {
+            batches,
+            sprite_batches,
+            passes,
+            constants,
+            placed,
+            stored,
+            sets,
+            table,
+            fault,
+            device,
+        }
+    }
+
+    pub fn is_bound(&self, step: Step) -> bool {
+        match step {
+            Step::Batch(number) => self.batches[number].is_some(),
+            Step::Sprites(number) => self.sprite_batches[number].is_some(),
+            Step::Pass(number) => self.passes[number].is_some(),
+        }
     }
 
     pub fn bind(&mut self, snapshot: &Snapshot, plan: &Plan, mut inputs: BindInputs) {
         self.batches.clear();
         self.sprite_batches.clear();
+        self.passes.clear();
         self.constants.clear();
         self.placed.clear();
         self.sets.begin_frame();
         self.table = None;
+        let (device, mut passes) = (self.device.clone(), snapshot.passes.iter().peekable());
         for (number, view) in snapshot.views.iter().enumerate() {
-            let offsets =
-                [self.add_block(bytemuck::bytes_of(&view.constants)), self.add_block(&[])];
+            let setup = view.setup(&snapshot.view_inputs);
+            let own = setup
+                .inputs
+                .map(|it| self.add_block(&snapshot.view_constants[it.constants.clone()]));
+            let frame_at = self.add_block(bytemuck::bytes_of(&view.constants));
+            let offsets = [frame_at, self.add_block(&[]), own.unwrap_or(0)];
             LightBlock::write(&view.constants, snapshot.lights_of(view), &mut self.constants);
-            let first = view.targets.iter().next();
-            let formats =
-                first.map_or(inputs.window, |it| Formats::of(&self.device.adapter, it.shape()));
-            let formats = Formats { has_depth: plan.has_depth[number], ..formats };
-            let mut shared = ViewBindings { targets: &view.targets, formats, offsets };
+
+            let texture = |slot| inputs.resources.textures.get(slot);
+            let mut slots = view.targets.slots().iter();
+            let attachments = [(); 9].map(|()| Some(texture(slots.next()?)?.place));
+            let attachments = &attachments[..view.targets.iter().count()];
+            let formats = match view.targets.iter().next() {
+                None => inputs.window,
+                Some(first) => {
+                    let colors = view.targets.colors().map(|it| it.shape().format);
+                    Formats::new(&device.adapter, colors, first.shape().samples)
+                }
+            };
+            let formats = Formats { depth: plan.depth_formats[number], ..formats };
+            let interface = setup.interface(&device.adapter.info);
+            let mut shared = ViewBindings {
+                interface,
+                is_usual: interface.is_usual(),
+                attachments,
+                formats,
+                offsets,
+            };
+
+            while let Some(pass) = passes.next_if(|it| it.view as usize == number) {
+                let bound = self.pass(snapshot, &pass.work, shared, &mut inputs);
+                self.passes.push(keep_first_error(&mut self.fault, bound));
+            }
+            self.stored.clear();
+            inputs.resources.with_pass_inputs((snapshot, plan), &|_| true, |all: PassInputs| {
+                let uses = all.has_storage.then(|| all.uses_in(number)).into_iter().flatten();
+                let images = uses.filter(|it| SlotKind::of(it.1.slot) == SlotKind::Image);
+                self.stored.extend(images.filter_map(|it| Some(((all.texture)(it.2)?.1, it.2))));
+                self.stored.dedup();
+            });
 
             for batch in plan.batches_of(number) {
-                let BatchState { pipeline, bindings, is_depth_pass, .. } = batch.state;
+                let BatchState { pipeline, bindings, is_depth_pass, page, .. } = batch.state;
                 let variant = Variant {
                     is_depth_pass,
+                    is_call: MeshRecord::call_of(page).is_some(),
                     ..inputs.resources.effects.variant(pipeline, bindings)
                 };
-                let bound = self.batch((pipeline, bindings), (&[], variant), shared, &mut inputs);
+                let bound = self.batch((pipeline, bindings), (&[], variant), &shared, &mut inputs);
                 self.batches.push(keep_first_error(&mut self.fault, bound));
             }
 
@@ -102,36 +167,90 @@ impl Binder {
                 shared.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
             }
             for SpriteBatch { effect, run, .. } in batches {
-                let mut bind = |_| {
-                    self.batch(
-                        (effect.pipeline, effect.bindings),
-                        (
-                            &run.textures,
-                            Variant { sprites: run.features, ..Variant::new(run.is_indexed) },
-                        ),
-                        shared,
-                        &mut inputs,
-                    )
-                };
-                let bound = effect.phase.map_or(Ok(None), &mut bind);
+                let variant = Variant { sprites: run.features, ..Variant::new(run.is_indexed) };
+                let bound = effect.phase.map_or(Ok(None), |_| {
+                    let numbers = (effect.pipeline, effect.bindings);
+                    self.batch(numbers, (&run.textures, variant), &shared, &mut inputs)
+                });
                 self.sprite_batches.push(keep_first_error(&mut self.fault, bound));
             }
         }
     }
 
-    /// `sprites` are the textures of a batch of sprites. The result is `None` if a texture could
+    /// The result is `None` if something could not be made, which was reported then.
+    fn pass(
+        &mut self,
+        snapshot: &Snapshot,
+        work: &Work,
+        view: ViewBindings,
+        inputs: &mut BindInputs,
+    ) -> Result<Option<Option<Bound>>> {
+        let GpuResources { textures, buffers, effects, .. } = &*inputs.resources;
+        let has_textures = |all: &[u32]| all.iter().all(|&it| textures.get(it).is_some());
+        let has_buffers = |all: &[u32]| all.iter().all(|&it| buffers.get(it).is_some());
+        let (effect, groups) = match work {
+            Work::Dispatch { effect, groups } => (*effect as usize, groups),
+            Work::CopyTexture { from, to, .. } => {
+                return Ok(has_textures(&[from.0.slot(), to.0.slot()]).then_some(None));
+            }
+            Work::GenerateMipmaps(target) => {
+                return Ok(has_textures(&[target.slot()]).then_some(None));
+            }
+            Work::CopyBuffer { from, to } => {
+                return Ok(has_buffers(&[from.0.slot(), to.0.slot()]).then_some(None));
+            }
+            Work::FillBuffer { to, .. } => return Ok(has_buffers(&[to.0.slot()]).then_some(None)),
+        };
+        let (record, gpu) =
+            (effects.records[snapshot.draws.effects.slots[effect] as usize], view.interface.gpu);
+        match groups {
+            Workgroups::Indirect(buffer, _) if !has_buffers(&[buffer.slot()]) => return Ok(None),
+            _ if record.phase.is_none() => return Ok(None),
+            // The device may have been replaced since the call was checked.
+            Workgroups::Direct(counts) => gpu.check_workgroups(*counts)?,
+            Workgroups::Indirect(..) => {}
+        }
+        let slots =
+            record.bindings.iter().flat_map(|&it| &effects.bindings[Bindings::index(it)].slots);
+        let images = slots
+            .filter(|it| SlotKind::of(it.used.slot) == SlotKind::Image)
+            .filter_map(|it| it.resource);
+        self.stored.clear();
+        self.stored.extend(images.filter_map(|slot| Some((textures.get(slot)?.place, slot))));
+        let view = ViewBindings { attachments: &[], formats: Formats::COMPUTE, ..view };
+        let bound = self.batch(
+            (record.pipeline, record.bindings),
+            (&[], Variant::new(false)),
+            &view,
+            inputs,
+        )?;
+        Ok(bound.map(Some))
+    }
+
+    /// `sprites` are the textures of a batch of sprites. The result is `None` if a texture or a buffer could
     /// not be made, which was reported then.
     fn batch(
         &mut self,
         (number, bindings): (u32, Option<NonZeroU32>),
         (sprites, variant): (&[Option<u32>], Variant),
-        ViewBindings { targets, formats, offsets: [frame_at, lights_at] }: ViewBindings,
+        view: &ViewBindings,
         inputs: &mut BindInputs,
     ) -> Result<Option<Bound>> {
-        let GpuResources { effects, texture_table, .. } = inputs.resources;
-        let pipeline = effects.pipelines.get(number, formats, variant)?;
+        let GpuResources { effects, texture_table, textures, .. } = inputs.resources;
+        // `Frame::draw` has made these checks, but not of a list or a frozen queue, and the effect may have been
+        // changed since.
+        if !view.is_usual || effects.pipelines.is_particular(number) {
+            let data = effects.pipelines.data(number);
+            data.check_view(&view.interface).map_err(|cause| Error::Interface {
+                shader: data.fragment.name().into(),
+                cause,
+                label: None,
+            })?;
+        }
+        let pipeline = effects.pipelines.get(number, view.formats, variant)?;
+        let [frame_at, lights_at, view_at] = view.offsets;
         let bound =
-            |(at, textures)| Bound { pipeline, offsets: [frame_at, lights_at, at], textures };
+            |(at, slots)| Bound { pipeline, offsets: [frame_at, lights_at, at, view_at], slots };
         if variant.is_indexed && self.table.is_none() {
             let (copy, layout) =
                 ((inputs.table.0, &mut *inputs.table.1), effects.pipelines.layouts.table());
@@ -141,74 +260,66 @@ impl Binder {
             return Ok(Some(bound((0, self.table.filter(|_| variant.is_indexed)))));
         };
 
-        // `Frame::draw` has checked this, but the effect may have been changed since.
-        let is_sampled = |it: &TextureBinding| {
-            it.texture.is_some_and(|slot| targets.slots().contains(&Some(slot)))
-                && (targets.has_color()
-                    || effects.pipelines.data(number).samples_for_depth(it.used.slot))
+        let given = |&binding: &SlotBinding| {
+            let slot = binding.used.slot;
+            if let Some(&resource) =
+                slot.checked_sub(FIRST_SPRITE_SLOT).and_then(|n| sprites.get(n as usize))
+            {
+                return SlotBinding { resource, ..binding };
+            }
+            let own = slot
+                .checked_sub(FIRST_VIEW_SLOT)
+                .and_then(|n| view.interface.slots[n as usize].as_ref());
+            own.map_or(binding, |it| SlotBinding {
+                resource: Some(it.slot()),
+                sampler: it.texture().map(|it| it.block().sampler).unwrap_or_default(),
+                ..binding
+            })
         };
-        if effects.bindings[Bindings::index(bindings)].textures.iter().any(is_sampled) {
-            return Err(EffectError::SamplesOwnTarget.into());
+        let slots = &effects.bindings[Bindings::index(bindings)].slots;
+        if !view.attachments.is_empty() || !self.stored.is_empty() {
+            for SlotBinding { used, resource, .. } in slots.iter().map(given) {
+                let kind = SlotKind::of(used.slot);
+                let texture =
+                    resource.filter(|_| kind != SlotKind::Buffer).and_then(|it| textures.get(it));
+                let Some(place) = texture.map(|it| it.place) else { continue };
+                if view.attachments.iter().flatten().any(|it| it.overlaps(place))
+                    && (view.interface.colors[0].is_some()
+                        || effects.pipelines.data(number).samples_for_depth(used.slot))
+                {
+                    return Err(EffectError::SamplesOwnTarget.into());
+                }
+                let is_same = |slot| kind == SlotKind::Image && resource == Some(slot);
+                if self.stored.iter().any(|it| it.0.overlaps(place) && !is_same(it.1)) {
+                    return Err(EffectError::SamplesWhatItWrites.into());
+                }
+            }
         }
         let known = self.placed.get(&bindings).copied();
-        if let Some(placed) = known.filter(|_| sprites.is_empty()) {
+        let is_own =
+            sprites.is_empty() && slots.last().is_none_or(|it| it.used.slot < FIRST_VIEW_SLOT);
+        if let Some(placed) = known.filter(|_| is_own) {
             return Ok(Some(bound(placed)));
         }
-        let Some(set) =
-            self.texture_set((bindings, sprites), pipeline.layout.textures, inputs.resources)?
+        let GpuResources { effects, textures, buffers, white, samplers, .. } = inputs.resources;
+        let Bindings { constants, slots } = &effects.bindings[Bindings::index(bindings)];
+        let held = (&*textures, white.as_ref(), &*buffers);
+        let Some(set) = self.sets.find(
+            &self.device,
+            pipeline.layout.slots,
+            slots.iter().map(given),
+            held,
+            samplers,
+        )?
         else {
             return Ok(None);
         };
-        let constants = &inputs.resources.effects.bindings[Bindings::index(bindings)].constants;
         let at = known.map_or_else(
             || if constants.is_empty() { 0 } else { self.add_block(constants) },
             |(at, _)| at,
         );
         self.placed.insert(bindings, (at, set));
         Ok(Some(bound((at, set))))
-    }
-
-    /// `None` if a texture is missing, and `Some(None)` if there are none to bind.
-    fn texture_set(
-        &mut self,
-        (bindings, sprites): (NonZeroU32, &[Option<u32>]),
-        layout: vk::DescriptorSetLayout,
-        GpuResources { effects, textures, white, samplers, .. }: &mut GpuResources,
-    ) -> Result<Option<Option<vk::DescriptorSet>>> {
-        const SLOTS: usize = limits::MAX_TEXTURE_SLOTS as usize;
-        let bindings = &effects.bindings[Bindings::index(bindings)].textures;
-        if bindings.is_empty() {
-            return Ok(Some(None));
-        }
-        let (mut key, mut images): (SetKey, _) =
-            ((layout, [0; SLOTS]), [vk::DescriptorImageInfo::default(); SLOTS]);
-        for &TextureBinding { used, texture, sampler, as_data } in bindings {
-            let of_sprite =
-                used.slot.checked_sub(FIRST_SPRITE_SLOT).and_then(|n| sprites.get(n as usize));
-            let slot = of_sprite.copied().unwrap_or(texture);
-            let Some(texture) = slot.map_or(white.as_ref(), |slot| textures.get(slot)) else {
-                return Ok(None);
-            };
-            let (sampler, sampler_number) =
-                samplers.get(&self.device, sampler, texture.shape.format, used.compares)?;
-            let (image_view, image_layout) =
-                (texture.view(as_data), vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
-            let image_number = texture.serial << 1 | u64::from(image_view != texture.view(false));
-            key.1[used.slot as usize] = image_number << u16::BITS | u64::from(sampler_number);
-            images[used.slot as usize] =
-                vk::DescriptorImageInfo { sampler, image_view, image_layout };
-        }
-        let (set, is_new) = self.sets.get(&self.device, key, bindings.len() as u32)?;
-        for slot in bindings.iter().filter(|_| is_new).map(|it| it.used.slot) {
-            let write = vk::WriteDescriptorSet::default()
-                .dst_set(set)
-                .dst_binding(slot)
-                .descriptor_type(vk::DescriptorType::COMBINED_IMAGE_SAMPLER)
-                .image_info(std::slice::from_ref(&images[slot as usize]));
-            // SAFETY: the set is not in use, and has this binding.
-            unsafe { self.device.update_descriptor_sets(&[write], &[]) };
-        }
-        Ok(Some(Some(set)))
     }
 
     /// Starts a block with these bytes, and returns its offset.
@@ -221,6 +332,6 @@ impl Binder {
 }
 
 /// Leaves out a batch that failed, and keeps the first such error.
-fn keep_first_error(fault: &mut Option<Error>, bound: Result<Option<Bound>>) -> Option<Bound> {
+fn keep_first_error<T>(fault: &mut Option<Error>, bound: Result<Option<T>>) -> Option<T> {
     bound.map_err(|error| fault.get_or_insert(error)).ok().flatten()
 }

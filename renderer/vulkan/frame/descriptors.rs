@@ -1,4 +1,4 @@
-//! The descriptor sets of textures in slots. A set is written once, and found again by what it holds. So a change
+//! The descriptor sets of textures, images and buffers in slots. A set is written once, and found again by what it holds. So a change
 //! to an effect cannot touch a frame in flight, and nothing is written for an effect that has not changed.
 
 use std::collections::hash_map::Entry;
@@ -9,22 +9,30 @@ use rustc_hash::FxHashMap;
 
 use crate::renderer::error::{Result, limits};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
+use crate::renderer::records::SlotBinding;
+use crate::renderer::resources::BySlot;
+use crate::renderer::shader::SlotKind;
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::{Device, ErrorContext, Owned};
+use crate::renderer::vulkan::resources::{GpuBuffer, GpuTexture, Samplers, descriptor_kind};
 
 const ACTION: &str = "making a frame's descriptor sets";
 
-/// The textures, and so at most the sets, that one pool holds.
-const POOL_TEXTURES: u32 = 512;
+/// The descriptors of each kind, and so at most the sets, that one pool holds.
+const POOL_DESCRIPTORS: u32 = 512;
 
 /// The sets that are out of use are taken back each time that there are twice as many as were left, and this many more.
 const SPARE_SETS: usize = 1024;
 
-/// A set's layout, and for each slot a number that tells its image and its sampler from all others.
-pub(crate) type SetKey = (vk::DescriptorSetLayout, [u64; limits::MAX_TEXTURE_SLOTS as usize]);
+/// A set's layout, and for each binding in turn a number that tells its image and its sampler, or its buffer, from
+/// all others.
+type SetKey = (vk::DescriptorSetLayout, [u64; limits::MAX_BINDINGS]);
+
+/// The textures, the one that stands in for none, and the buffers.
+type Held<'a> = (&'a BySlot<GpuTexture>, Option<&'a GpuTexture>, &'a BySlot<GpuBuffer>);
 
 #[derive(Default)]
-pub(crate) struct TextureSets {
+pub(crate) struct SlotSets {
     /// Each with the last frame that used it.
     written: FxHashMap<SetKey, (vk::DescriptorSet, u64)>,
     frame: u64,
@@ -32,12 +40,12 @@ pub(crate) struct TextureSets {
     left_written: usize,
     free: FxHashMap<vk::DescriptorSetLayout, Vec<vk::DescriptorSet>>,
     pools: Vec<Owned<vk::DescriptorPool>>,
-    /// In the last of those.
-    room: u32,
+    /// The one that takes new sets of textures alone, and the one for all others, each with its room.
+    current: [(usize, u32); 2],
 }
-footprint!(TextureSets: written, free, pools);
+footprint!(SlotSets: written, free, pools);
 
-impl TextureSets {
+impl SlotSets {
     /// The GPU must have finished the frame that this one takes the place of.
     pub fn begin_frame(&mut self) {
         self.frame += 1;
@@ -50,12 +58,72 @@ impl TextureSets {
         }
     }
 
-    /// The set for a key with this many textures, and whether it has yet to be written.
-    pub fn get(
+    /// The set that holds these. It is `None` if one is missing, and `Some(None)` if there are none.
+    pub fn find(
+        &mut self,
+        device: &Arc<Device>,
+        layout: vk::DescriptorSetLayout,
+        bindings: impl ExactSizeIterator<Item = SlotBinding> + Clone,
+        (textures, white, buffers): Held,
+        samplers: &mut Samplers,
+    ) -> Result<Option<Option<vk::DescriptorSet>>> {
+        if bindings.len() == 0 {
+            return Ok(Some(None));
+        }
+        let mut describe = |SlotBinding { used, resource, sampler, as_data }| {
+            let (mut image, kind) = (vk::DescriptorImageInfo::default(), SlotKind::of(used.slot));
+            if kind == SlotKind::Buffer {
+                let found = resource.and_then(|slot| buffers.get(slot));
+                return Ok(found.map(|it| (it.serial, image, it.buffer.raw())));
+            }
+            let Some(texture) = resource.map_or(white, |slot| textures.get(slot)) else {
+                return Ok(None);
+            };
+            (image.image_view, image.image_layout) =
+                (texture.view(as_data), vk::ImageLayout::GENERAL);
+            let mut number =
+                texture.serial << 1 | u64::from(image.image_view != texture.view(false));
+            if kind == SlotKind::Texture {
+                let (raw, own) =
+                    samplers.get(device, sampler, texture.shape.format, used.compares)?;
+                (image.sampler, image.image_layout) =
+                    (raw, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL);
+                number = number << u16::BITS | u64::from(own);
+            }
+            Result::<_>::Ok(Some((number, image, vk::Buffer::null())))
+        };
+        let (mut key, mut has_storage): (SetKey, _) = ((layout, [0; limits::MAX_BINDINGS]), false);
+        for (binding, number) in bindings.clone().zip(&mut key.1) {
+            let Some(found) = describe(binding)? else { return Ok(None) };
+            (*number, has_storage) =
+                (found.0, has_storage || SlotKind::of(binding.used.slot) != SlotKind::Texture);
+        }
+        let (set, is_new) = self.get(device, key, (bindings.len() as u32, has_storage))?;
+        for binding in bindings.filter(|_| is_new) {
+            let Some((_, image, buffer)) = describe(binding)? else { continue };
+            let (images, buffers) =
+                ([image], [vk::DescriptorBufferInfo { buffer, offset: 0, range: vk::WHOLE_SIZE }]);
+            let write = vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(binding.used.slot)
+                .descriptor_type(descriptor_kind(binding.used.slot));
+            let write = if buffer == vk::Buffer::null() {
+                write.image_info(&images)
+            } else {
+                write.buffer_info(&buffers)
+            };
+            // SAFETY: the set is not in use, and has this binding.
+            unsafe { device.update_descriptor_sets(&[write], &[]) };
+        }
+        Ok(Some(Some(set)))
+    }
+
+    /// The set for a key with this many bindings, and whether it has yet to be written.
+    fn get(
         &mut self,
         device: &Arc<Device>,
         key: SetKey,
-        textures: u32,
+        (count, has_storage): (u32, bool),
     ) -> Result<(vk::DescriptorSet, bool)> {
         let vacant = match self.written.entry(key) {
             Entry::Occupied(known) => {
@@ -66,13 +134,17 @@ impl TextureSets {
             Entry::Vacant(vacant) => vacant,
         };
         let set = self.free.get_mut(&key.0).and_then(Vec::pop).map(Ok).unwrap_or_else(|| {
-            if textures > self.room {
-                let kind = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
-                self.pools.push(descriptor_pool(device, &[kind], POOL_TEXTURES)?);
-                self.room = POOL_TEXTURES;
+            let (pool, room) = &mut self.current[usize::from(has_storage)];
+            if count > *room {
+                use vk::DescriptorType as Kind;
+                let kinds =
+                    [Kind::COMBINED_IMAGE_SAMPLER, Kind::STORAGE_IMAGE, Kind::STORAGE_BUFFER];
+                let kinds = if has_storage { &kinds } else { &kinds[..1] };
+                self.pools.push(descriptor_pool(device, kinds, POOL_DESCRIPTORS)?);
+                (*pool, *room) = (self.pools.len() - 1, POOL_DESCRIPTORS);
             }
-            self.room -= textures;
-            allocate_set(&self.pools[self.pools.len() - 1], key.0)
+            *room -= count;
+            allocate_set(&self.pools[*pool], key.0)
         })?;
         Ok((vacant.insert((set, self.frame)).0, true))
     }

@@ -2,24 +2,30 @@
 
 mod bindings;
 mod descriptors;
+mod draw_calls;
+mod further_windows;
 mod gather;
 mod output;
 mod passes;
 mod readback;
+mod record_inputs;
 mod stream;
 mod streams;
 mod swapchain;
 mod transient_images;
 mod views;
+mod work;
 
 pub(crate) use bindings::*;
 pub(crate) use descriptors::*;
+pub(crate) use further_windows::*;
 pub(crate) use gather::*;
 pub(crate) use output::*;
 pub(crate) use passes::*;
 pub(crate) use readback::*;
+pub(crate) use record_inputs::*;
 pub(crate) use stream::*;
 pub(crate) use streams::*;
 pub(crate) use swapchain::*;
 pub(crate) use transient_images::*;
-pub(crate) use views::*;
+use views::*;

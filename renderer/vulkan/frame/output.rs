@@ -4,9 +4,11 @@
 //! to the window if there is one: every headless frame, a frame with a screenshot, every frame for
 //! a window that offers no sRGB format, and a frame whose window has changed size since it was begun.
 
+use std::time::Duration;
+
 use ash::vk;
 
-use super::{Acquired, Swapchain};
+use super::{Acquired, PresentMode, Swapchain, Wanted};
 use crate::renderer::error::Result;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::math::Size;
@@ -14,22 +16,41 @@ use crate::renderer::plan::WindowOutput;
 use crate::renderer::vulkan::device::Queue;
 use crate::renderer::vulkan::resources::Formats;
 
+/// A hidden Wayland window may never give an image. Past this, the frame is not shown.
+const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(500);
+
+/// The same while there are further windows, which must not be held up. After a miss there is no wait at all.
+const SHARED_TIMEOUT: Duration = Duration::from_millis(50);
+
 pub(crate) struct Output {
     pub swapchain: Option<Swapchain>,
     pub format: vk::Format,
     samples: vk::SampleCountFlags,
+    /// Whether there are further windows.
+    pub is_shared: bool,
+    is_wayland: bool,
+    has_missed: bool,
 }
 
 impl Output {
-    pub fn new(swapchain: Option<Swapchain>, samples: vk::SampleCountFlags) -> Self {
+    pub fn new(
+        swapchain: Option<Swapchain>,
+        samples: vk::SampleCountFlags,
+        is_wayland: bool,
+    ) -> Self {
         // Every device can draw into this order, and it is software drivers' fastest.
         let format =
             swapchain.as_ref().map_or(vk::Format::B8G8R8A8_SRGB, |chain| chain.srgb_format);
-        Self { swapchain, format, samples }
+        Self { swapchain, format, samples, is_shared: false, is_wayland, has_missed: false }
     }
 
     pub fn formats(&self) -> Formats {
-        Formats { color: Some(self.format), has_depth: true, samples: self.samples }
+        Formats::window(self.format, self.samples)
+    }
+
+    /// Whether it must do without vsync's wait. On Wayland that lasts for as long as the window is hidden.
+    pub fn cannot_wait(&self) -> bool {
+        self.is_shared && self.is_wayland
     }
 
     /// How the frame is likely to be shown, unless nobody would see it.
@@ -47,10 +68,25 @@ impl Output {
         queue: &mut Queue,
     ) -> Result<(Option<WindowOutput>, Option<Acquired>)> {
         let is_needed = self.expected(snapshot).is_some_and(|it| it.swapchain_size.is_some());
+        let mode = match snapshot.screen.vsync {
+            false => PresentMode::Immediate,
+            true if self.cannot_wait() => PresentMode::Latest,
+            true => PresentMode::Queued,
+        };
+        let timeout = match (self.is_shared, self.has_missed) {
+            (false, _) => ACQUIRE_TIMEOUT,
+            (true, false) => SHARED_TIMEOUT,
+            (true, true) => Duration::ZERO,
+        };
         let acquired = match self.swapchain.as_mut().filter(|_| is_needed) {
-            Some(chain) => chain.acquire(snapshot.screen, signal, queue)?,
+            Some(chain) => chain.acquire(
+                Wanted { size: snapshot.screen.size, mode, timeout },
+                signal,
+                queue,
+            )?,
             None => None,
         };
+        self.has_missed = is_needed && acquired.is_none();
         Ok((self.output(snapshot, acquired.map(|it| it.image.size)), acquired))
     }
 

@@ -5,9 +5,11 @@ use ash::vk::{
 };
 
 use super::{Readbacks, RecordInputs, TransientImages, ViewRecorder};
+use crate::renderer::error::limits::MAX_COLOR_TARGETS;
 use crate::renderer::frame::SnapshotView;
+use crate::renderer::math::Filter;
 use crate::renderer::plan::{
-    Attachment, Barrier, ImageId, ImageUse, LoadOp, Pass, RenderPass, Schedule,
+    Attachment, Barrier, LoadOp, Pass, PassResource, RenderPass, ResourceUse, Schedule,
 };
 use crate::renderer::vulkan::device::{Commands, Image, ImageRef, image_barrier, scope, vk_rect};
 use crate::renderer::vulkan::resources::GpuTexture;
@@ -30,24 +32,36 @@ impl PassRecorder<'_> {
             self.barriers(barriers);
             match *pass {
                 Pass::Render(ref pass) => draw_commands += self.render(pass),
+                Pass::Work(number) => {
+                    let timed = self.inputs.snapshot.views.len() + number;
+                    self.stamp(timed);
+                    self.inputs.record_work(commands, number);
+                    self.stamp(timed);
+                }
                 Pass::GenerateMipmaps(slot) => {
-                    commands.generate_mipmaps(&self.texture(slot).image, 0..1)
+                    commands.generate_mipmaps(self.texture(slot).image.as_ref())
                 }
                 Pass::Screenshot(picture) => {
                     self.readbacks.record_screen(commands, self.image(picture))
                 }
                 Pass::Stretch(from, to) => {
-                    let (from, to) = (self.image(from), self.image(to));
-                    commands.blit((from, from.top()), (to, to.top()))
+                    commands.blit(self.image(from).all(), self.image(to).all(), Filter::Linear)
                 }
-                Pass::CopyToSwapchain(picture) => {
-                    commands.copy_image(self.image(picture), self.image(ImageId::Swapchain), 1)
-                }
-                Pass::ReadTextures => self.readbacks.record_textures(commands),
+                Pass::CopyToSwapchain(picture) => commands.copy_image(
+                    self.image(picture).all(),
+                    self.image(PassResource::Swapchain).all(),
+                ),
+                Pass::ReadTexture(number) => self.readbacks.record_texture(commands, number),
+                Pass::ReadBuffers => self.readbacks.record_buffers(commands),
+                Pass::Transition => {}
             }
         }
         self.barriers(self.schedule.final_barriers());
         draw_commands
+    }
+
+    fn stamp(&self, number: usize) {
+        self.inputs.queries.iter().for_each(|it| it.stamp(self.commands, number));
     }
 
     fn texture(&self, slot: u32) -> &GpuTexture {
@@ -58,112 +72,133 @@ impl PassRecorder<'_> {
             .expect("passes use only the textures that there are")
     }
 
-    fn image(&self, id: ImageId) -> ImageRef {
+    fn image(&self, id: PassResource) -> ImageRef {
         let image = match id {
-            ImageId::Texture(slot) => Some(self.texture(slot).image.as_ref()),
-            ImageId::Multisampled(slot) => {
+            PassResource::Texture(slot) => Some(self.texture(slot).image.as_ref()),
+            PassResource::Multisampled(slot) => {
                 self.texture(slot).multisampled.as_ref().map(Image::as_ref)
             }
-            ImageId::Swapchain => self.swapchain,
-            ImageId::Transient(wanted) => Some(self.transients.get(wanted).as_ref()),
+            PassResource::Swapchain => self.swapchain,
+            PassResource::Transient(wanted) => Some(self.transients.get(wanted).as_ref()),
+            PassResource::Buffer(_) => None,
         };
         image.expect("passes use only the images that there are")
     }
 
     fn barriers(&self, barriers: &[Barrier]) {
+        let is_image = |it: &&Barrier| !matches!(it.resource, PassResource::Buffer(_));
         let mut batch = [vk::ImageMemoryBarrier2::default(); 8];
         for chunk in barriers.chunks(batch.len()) {
-            for (raw, &Barrier { image, from, to, discards }) in batch.iter_mut().zip(chunk) {
-                *raw = image_barrier(self.image(image), from, to);
-                raw.old_layout = if discards { vk::ImageLayout::UNDEFINED } else { raw.old_layout };
+            let mut count = 0;
+            for &Barrier { resource, from, to, discards } in chunk.iter().filter(is_image) {
+                let raw = image_barrier(self.image(resource), from, to);
+                batch[count] =
+                    if discards { raw.old_layout(vk::ImageLayout::UNDEFINED) } else { raw };
+                count += 1;
             }
-            self.commands.image_barriers(&batch[..chunk.len()]);
+            if count > 0 {
+                self.commands.image_barriers(&batch[..count]);
+            }
+        }
+        if !barriers.iter().all(|it| is_image(&it)) {
+            self.commands.buffer_barrier();
         }
     }
 
     fn render(&self, pass: &RenderPass) -> usize {
-        let (commands, RecordInputs { snapshot, plan, timestamps, .. }) =
-            (self.commands, self.inputs);
+        let (commands, RecordInputs { snapshot, plan, .. }) = (self.commands, self.inputs);
         let views = &plan.sequence[pass.views.clone()];
-        let [color, depth] = [pass.color, pass.depth].map(|it| it.map(|it| self.attachment(it)));
+        let mut colors = [vk::RenderingAttachmentInfo::default(); MAX_COLOR_TARGETS];
+        let count =
+            pass.colors().zip(&mut colors).map(|(it, raw)| *raw = self.attachment(it)).count();
+        let depth = pass.depth().map(|it| self.attachment(it));
         let info = vk::RenderingInfo::default()
             .render_area(vk_rect(pass.size.into()))
             .layer_count(1)
-            .color_attachments(color.as_slice());
+            .color_attachments(&colors[..count]);
         let info = depth.iter().fold(info, vk::RenderingInfo::depth_attachment);
+        let stencil = depth.iter().filter(|_| self.depth_aspects(pass).contains(Aspect::STENCIL));
+        let info = stencil.fold(info, vk::RenderingInfo::stencil_attachment);
 
         // A view's time takes in its clear, and the last one's the end of the pass.
-        let stamp = |view| timestamps.iter().for_each(|it| it.write(commands, view));
-        stamp(views[0]);
+        self.stamp(views[0]);
         // SAFETY: the images are of one size, and the barriers have put them in these layouts.
         unsafe { commands.device().cmd_begin_rendering(commands.raw, &info) };
         let mut recorder = ViewRecorder::new(commands, self.inputs);
         for (index, &view) in views.iter().enumerate() {
             if index > 0 {
-                [views[index - 1], view].into_iter().for_each(stamp);
+                [views[index - 1], view].into_iter().for_each(|it| self.stamp(it));
             }
-            if index > 0 || snapshot.views[view].area(pass.size) != pass.size.into() {
-                self.clear(pass, &snapshot.views[view]);
-            }
+            self.clear(pass, &snapshot.views[view], index == 0);
             recorder.draw_view(view, pass.size);
         }
         // SAFETY: the pass has begun.
         unsafe { commands.device().cmd_end_rendering(commands.raw) };
-        stamp(views[views.len() - 1]);
+        self.stamp(views[views.len() - 1]);
         recorder.draw_commands
+    }
+
+    fn depth_aspects(&self, pass: &RenderPass) -> Aspect {
+        let image = pass.depth().map(|it| self.image(self.schedule.uses[it.drawn].resource));
+        image.map_or(Aspect::empty(), |it| it.range.aspect_mask)
     }
 
     fn attachment(
         &self,
         Attachment { drawn, resolved }: Attachment,
     ) -> vk::RenderingAttachmentInfo<'static> {
-        let ImageUse { image, access, load, store } = self.schedule.uses[drawn];
+        let ResourceUse { resource, access, load, store } = self.schedule.uses[drawn];
         let (load, value) = match load {
-            LoadOp::Load => (AttachmentLoadOp::LOAD, [0.0; 4]),
+            LoadOp::Load => (AttachmentLoadOp::LOAD, [0; 4]),
             LoadOp::Clear(value) => (AttachmentLoadOp::CLEAR, value),
-            LoadOp::DontCare => (AttachmentLoadOp::DONT_CARE, [0.0; 4]),
+            LoadOp::DontCare => (AttachmentLoadOp::DONT_CARE, [0; 4]),
         };
-        let (image, layout) = (self.image(image), scope(access).2);
+        let (image, layout) = (self.image(resource), scope(access).2);
         let info = vk::RenderingAttachmentInfo::default()
             .image_view(image.view)
             .image_layout(layout)
             .load_op(load)
-            .clear_value(clear_value(image.aspect, value))
+            .clear_value(clear_value(value))
             .store_op(if store { AttachmentStoreOp::STORE } else { AttachmentStoreOp::DONT_CARE });
         let Some(resolved) = resolved else { return info };
-        let mode = if image.aspect == Aspect::DEPTH {
-            ResolveModeFlags::SAMPLE_ZERO
-        } else {
+        let mode = if image.is_color() {
             ResolveModeFlags::AVERAGE
+        } else {
+            ResolveModeFlags::SAMPLE_ZERO
         };
         info.resolve_mode(mode)
-            .resolve_image_view(self.image(resolved).view)
+            .resolve_image_view(self.image(self.schedule.uses[resolved].resource).view)
             .resolve_image_layout(layout)
     }
 
-    /// Clears what the view asks for, within its area.
-    fn clear(&self, pass: &RenderPass, view: &SnapshotView) {
-        let (commands, area) = (self.commands, view.area(pass.size));
+    /// Clears what the view asks for, within its area, unless it is the first and a load operation has done that.
+    fn clear(&self, pass: &RenderPass, view: &SnapshotView, is_first: bool) {
+        let ((device, raw), area) = (self.commands.parts(), view.area(pass.size));
+        let is_done = is_first && area == pass.size.into();
+        let colors = (0..pass.colors().count()).filter(|_| !is_done).filter_map(|number| {
+            Some((Aspect::COLOR, number, self.inputs.snapshot.clear_value(view, number)?))
+        });
+        let (depth, stencil) = (view.depth_clear_value(), view.clear_stencil);
+        let asked = [depth.and(Some(Aspect::DEPTH)), stencil.and(Some(Aspect::STENCIL))];
+        let aspects = asked.into_iter().flatten().fold(Aspect::empty(), |all, it| all | it)
+            & self.depth_aspects(pass);
+        let value = [depth.unwrap_or(0.0).to_bits(), stencil.unwrap_or(0).into(), 0, 0];
+        let is_needed = !(aspects.is_empty() || is_first && pass.has_cleared_depth);
+        let all = colors.chain(is_needed.then_some((aspects, 0, value)));
         let rects = [vk::ClearRect { rect: vk_rect(area), base_array_layer: 0, layer_count: 1 }];
-        let color = pass.color.and(view.clear_color());
-        let depth = pass.depth.and(view.clear_depth).map(|it| [it; 4]);
-        for (aspect, value) in [(Aspect::COLOR, color), (Aspect::DEPTH, depth)] {
-            if let Some(value) = value.filter(|_| !area.size().is_empty()) {
-                let clear = vk::ClearAttachment::default()
-                    .aspect_mask(aspect)
-                    .clear_value(clear_value(aspect, value));
-                // SAFETY: the pass has begun, and the rectangle is within its area.
-                unsafe { commands.device().cmd_clear_attachments(commands.raw, &[clear], &rects) };
-            }
+        for (aspect_mask, number, value) in all.filter(|_| !area.size().is_empty()) {
+            let clear = vk::ClearAttachment {
+                aspect_mask,
+                color_attachment: number as u32,
+                clear_value: clear_value(value),
+            };
+            // SAFETY: the pass has begun, and the rectangle is within its area.
+            unsafe { device.cmd_clear_attachments(raw, &[clear], &rects) };
         }
     }
 }
 
-fn clear_value(aspect: Aspect, float32: [f32; 4]) -> vk::ClearValue {
-    match aspect {
-        Aspect::DEPTH => vk::ClearValue {
-            depth_stencil: vk::ClearDepthStencilValue { depth: float32[0], stencil: 0 },
-        },
-        _ => vk::ClearValue { color: vk::ClearColorValue { float32 } },
-    }
+/// The union has a depth and a stencil value in the same bytes as a colour's first two channels.
+fn clear_value(uint32: [u32; 4]) -> vk::ClearValue {
+    vk::ClearValue { color: vk::ClearColorValue { uint32 } }
 }

@@ -1,19 +1,17 @@
-//! Screenshots and textures on their way back. A frame's submission copies each to a buffer, which
+//! Screenshots, textures and buffers on their way back. A frame's submission copies each to a buffer, which
 //! is read when the GPU is later seen to have finished. Nothing waits for it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk::{self, AccessFlags2 as Flags, Format, PipelineStageFlags2 as Stage};
 
-use crate::renderer::data::{Image, TextureData, TextureShape};
+use crate::renderer::data::{Image, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::Result;
-use crate::renderer::frame::{Request, Snapshot};
+use crate::renderer::frame::{ByteRequest, Request, Snapshot};
 use crate::renderer::math::{Color, Sampler, Size};
-use crate::renderer::resources::BySlot;
-use crate::renderer::vulkan::device::{
-    Buffer, Commands, Device, ImageRef, InFlight, SRC_LAYOUT, vk_extent,
-};
-use crate::renderer::vulkan::resources::GpuTexture;
+use crate::renderer::vulkan::device::{Buffer, Commands, Device, ImageRef, InFlight, SRC_LAYOUT};
+use crate::renderer::vulkan::resources::{GpuResources, depths_as_floats, planes};
 
 #[derive(Default)]
 pub(crate) struct Readbacks {
@@ -30,7 +28,10 @@ struct Readback {
 
 enum Source {
     Screen(Size, Vec<Request<Image>>),
+    Buffer(vk::Buffer, Range<usize>, Arc<dyn ByteRequest>),
     Texture {
+        /// Among the snapshot's reads.
+        number: usize,
         image: ImageRef,
         shape: TextureShape,
         sampler: Sampler,
@@ -45,7 +46,7 @@ impl Readbacks {
         &mut self,
         device: &Arc<Device>,
         snapshot: &Snapshot,
-        textures: &BySlot<GpuTexture>,
+        GpuResources { textures, buffers, .. }: &GpuResources,
         screen_format: Format,
     ) -> Result<()> {
         let mut add = |bytes, format, source| {
@@ -60,13 +61,25 @@ impl Readbacks {
                 Source::Screen(size, snapshot.screenshots.clone()),
             )?;
         }
-        for (texture, request) in snapshot.read_textures.iter().zip(&snapshot.texture_reads) {
+        for (number, (texture, request)) in
+            snapshot.read_textures.iter().zip(&snapshot.texture_reads).enumerate()
+        {
             let Some(it) = textures.get(texture.slot()) else { continue };
-            let (&GpuTexture { shape, is_premultiplied, .. }, sampler) =
-                (it, texture.block().sampler);
+            let (shape, sampler) = (it.shape, texture.block().sampler);
+            let is_premultiplied =
+                textures.get(it.place.root).is_some_and(|it| it.is_premultiplied);
             let (image, request) = (it.image.as_ref(), request.clone());
-            let source = Source::Texture { image, shape, sampler, is_premultiplied, request };
-            add(it.shape.bytes(), it.image.spec.format, source)?;
+            let source =
+                Source::Texture { number, image, shape, sampler, is_premultiplied, request };
+            add(shape.top_bytes(), it.image.spec.format, source)?;
+        }
+        for ((buffer, range), request) in snapshot.read_buffers.iter().zip(&snapshot.buffer_reads) {
+            let Some(it) = buffers.get(buffer.slot()) else { continue };
+            add(
+                range.len(),
+                Format::UNDEFINED,
+                Source::Buffer(it.buffer.raw(), range.clone(), request.clone()),
+            )?;
         }
         Ok(())
     }
@@ -76,18 +89,34 @@ impl Readbacks {
         for readback in &self.prepared {
             if let Source::Screen(size, _) = readback.source {
                 assert_eq!(screen.size, size);
-                copy_to_buffer(commands, screen, 1, readback.buffer.raw());
+                copy_to_buffer(
+                    commands,
+                    (screen, TextureFormat::Srgba8),
+                    (readback.buffer.raw(), 0),
+                );
             }
         }
     }
 
-    /// They are ready to be copied from.
-    pub fn record_textures(&self, commands: &Commands) {
+    /// It is ready to be copied from.
+    pub fn record_texture(&self, commands: &Commands, wanted: usize) {
         for readback in &self.prepared {
-            if let Source::Texture { image, shape, .. } = readback.source {
-                copy_to_buffer(commands, image, shape.layers, readback.buffer.raw());
+            if let Source::Texture { number, image, shape, .. } = readback.source
+                && number == wanted
+            {
+                copy_to_buffer(commands, (image, shape.format), (readback.buffer.raw(), 0));
             }
         }
+    }
+
+    /// They are ready to be read.
+    pub fn record_buffers(&self, commands: &Commands) {
+        for readback in &self.prepared {
+            if let Source::Buffer(from, ref range, _) = readback.source {
+                commands.copy_buffer((from, range.clone()), (readback.buffer.raw(), 0));
+            }
+        }
+        show_to_host(commands);
     }
 
     pub fn expect(&mut self, submission: u64) {
@@ -115,27 +144,30 @@ impl Readbacks {
     }
 }
 
-pub(crate) fn copy_to_buffer(commands: &Commands, image: ImageRef, layers: u32, to: vk::Buffer) {
-    let copy = vk::BufferImageCopy::default()
-        .image_subresource(image.top().layer_count(layers))
-        .image_extent(vk_extent(image.size).into());
+/// Copies every layer of the largest level, to the buffer from an offset on.
+pub(crate) fn copy_to_buffer(
+    commands: &Commands,
+    (image, format): (ImageRef, TextureFormat),
+    (to, mut offset): (vk::Buffer, usize),
+) {
     // Layer 1.3.239 takes a draw of few sprites to read past its buffer, perhaps into this one.
     commands.memory_barrier((Stage::VERTEX_INPUT, Flags::NONE), (Stage::TRANSFER, Flags::NONE));
-    let (device, layout) = (commands.device(), SRC_LAYOUT);
-    // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
-    unsafe { device.cmd_copy_image_to_buffer(commands.raw, image.image, layout, to, &[copy]) };
-    commands
-        .memory_barrier((Stage::TRANSFER, Flags::TRANSFER_WRITE), (Stage::HOST, Flags::HOST_READ));
+    for (plane, format) in planes(image, format) {
+        let copy = vk::BufferImageCopy::default()
+            .buffer_offset(offset as u64)
+            .image_subresource(plane.top())
+            .image_extent(plane.extent(plane.size));
+        let (device, raw) = commands.parts();
+        // SAFETY: the image is in this layout, and the buffer has room for all of its texels.
+        unsafe { device.cmd_copy_image_to_buffer(raw, image.image, SRC_LAYOUT, to, &[copy]) };
+        offset += format.bytes_for(plane.size) * plane.range.layer_count as usize;
+    }
+    show_to_host(commands);
 }
 
-/// On a device whose depths are whole numbers, converts them. Other texels stay as they are.
-pub(crate) fn depths_as_floats(format: Format, texels: &mut [u8]) {
-    const FAR: u32 = 0xff_ffff;
-    if format == Format::X8_D24_UNORM_PACK32 {
-        for texel in texels.as_chunks_mut().0 {
-            *texel = ((u32::from_ne_bytes(*texel) & FAR) as f32 / FAR as f32).to_ne_bytes();
-        }
-    }
+pub(crate) fn show_to_host(commands: &Commands) {
+    commands
+        .memory_barrier((Stage::TRANSFER, Flags::TRANSFER_WRITE), (Stage::HOST, Flags::HOST_READ));
 }
 
 /// Gives an sRGB texel straight alpha. Light that was added where little covers raises the alpha, or
@@ -153,9 +185,10 @@ fn unpremultiply(texel: &mut [u8; 4]) {
 impl Readback {
     /// Whoever asked may have lost interest, or have the answer from before a recovery, so a failed send is no error.
     fn deliver(mut self) -> Result<()> {
-        let mut bytes = self.buffer.mapped().to_vec();
         match self.source {
+            Source::Buffer(.., request) => request.deliver(self.buffer.mapped()),
             Source::Screen(size, requests) => {
+                let mut bytes = self.buffer.mapped().to_vec();
                 let (red, blue) =
                     if self.format == Format::B8G8R8A8_SRGB { (2, 0) } else { (0, 2) };
                 let texels = bytes.as_chunks_mut::<4>().0.iter_mut();
@@ -167,11 +200,18 @@ impl Readback {
                     .for_each(|(request, image)| _ = request.try_send(image));
             }
             Source::Texture { shape, sampler, is_premultiplied, request, .. } => {
+                let mut bytes = self.buffer.mapped().to_vec();
                 if is_premultiplied {
                     bytes.as_chunks_mut().0.iter_mut().for_each(unpremultiply);
                 }
                 depths_as_floats(self.format, &mut bytes);
-                let shape = TextureShape { is_target: false, samples: 1, ..shape };
+                let shape = TextureShape {
+                    is_target: false,
+                    is_storage: false,
+                    samples: 1,
+                    stored_levels: 1,
+                    ..shape
+                };
                 request.try_send(TextureData::unchecked(shape, bytes).sampler(sampler)).ok();
             }
         }

@@ -150,8 +150,14 @@ impl Streams {
 
     fn point_at_blocks(&self) {
         let [frame, lights, effect] = BLOCK_BYTES.map(|bytes| (&self.constants, bytes));
-        let blocks =
-            [frame, lights, effect, (&self.tables, usize::MAX), (&self.materials, usize::MAX)];
+        let blocks = [
+            frame,
+            lights,
+            effect,
+            (&self.tables, usize::MAX),
+            (&self.materials, usize::MAX),
+            effect,
+        ];
         for (((stream, bytes), kind), binding) in blocks.into_iter().zip(BLOCK_KINDS).zip(0..) {
             stream.write_descriptor(&self.pool.device, (self.block_set, binding), kind, bytes);
         }

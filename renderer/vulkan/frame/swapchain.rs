@@ -7,16 +7,13 @@ use ash::khr;
 use ash::vk::{self, Format, PresentModeKHR as Mode};
 use parking_lot::Mutex;
 
+use crate::renderer::data::TextureKind;
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::Screen;
 use crate::renderer::math::Size;
 use crate::renderer::vulkan::device::{
-    Device, ErrorContext, Host, ImageRef, Owned, Queue, Surface, ValidationErrors, image_view,
+    Device, ErrorContext, ImageRef, ImageSpec, Owned, Queue, Surface, ValidationErrors, image_view,
     vk_extent,
 };
-
-/// A hidden Wayland window may never give an image. Past this, the frame is not shown.
-const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Where "suboptimal" does not go away, the swapchain is remade for it no more often than this.
 const SUBOPTIMAL_BACKOFF: Duration = Duration::from_secs(1);
@@ -40,7 +37,8 @@ pub(crate) struct Swapchain {
     /// The format to draw in. If it is not `format`, frames are drawn elsewhere and copied in.
     pub srgb_format: Format,
     pub can_copy_to: bool,
-    unsynced_mode: Mode,
+    /// For each [`PresentMode`].
+    modes: [Mode; 3],
     last_remade_for_suboptimal: Option<Instant>,
     functions: khr::swapchain::Device,
     validation_errors: Arc<ValidationErrors>,
@@ -59,7 +57,27 @@ struct Chain {
 #[derive(Clone, Copy, PartialEq)]
 struct Request {
     size: Size,
-    vsync: bool,
+    mode: Mode,
+}
+
+/// A window that lacks one gets the nearest that it has.
+#[derive(Clone, Copy)]
+pub(crate) enum PresentMode {
+    /// Each frame is shown, at a refresh of its own.
+    Queued,
+    /// At each refresh, the latest is.
+    Latest,
+    Immediate,
+}
+
+/// What a frame asks of its window.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    /// What it was built for.
+    pub size: Size,
+    pub mode: PresentMode,
+    /// Past this, it is not shown.
+    pub timeout: Duration,
 }
 
 struct ChainImage {
@@ -80,7 +98,12 @@ pub(crate) struct Acquired {
 }
 
 impl Swapchain {
-    pub fn new(device: &Arc<Device>, surface: Arc<Surface>, host: &Host) -> Result<Self> {
+    pub fn new(
+        device: &Arc<Device>,
+        surface: Arc<Surface>,
+        window_size: &Arc<Mutex<Size>>,
+        validation_errors: &Arc<ValidationErrors>,
+    ) -> Result<Self> {
         let (adapter, action) = (device.adapter.raw, "asking what the window can show");
         // SAFETY: the adapter was chosen for serving this surface.
         let (offered, modes) = unsafe {
@@ -95,19 +118,23 @@ impl Swapchain {
         let usage = capabilities(device, &surface)?.supported_usage_flags;
         let can_copy_to = usage.contains(vk::ImageUsageFlags::TRANSFER_DST);
         let (format, srgb_format) = best_format(&offered, can_copy_to)?;
-        let unsynced =
-            [Mode::IMMEDIATE, Mode::MAILBOX].into_iter().find(|mode| modes.contains(mode));
+        let best =
+            |all: [Mode; 2]| all.into_iter().find(|it| modes.contains(it)).unwrap_or(Mode::FIFO);
         Ok(Self {
             chain: None,
             surface,
-            window_size: host.window_size.clone(),
+            window_size: window_size.clone(),
             format,
             srgb_format,
             can_copy_to,
-            unsynced_mode: unsynced.unwrap_or(Mode::FIFO),
+            modes: [
+                Mode::FIFO,
+                best([Mode::MAILBOX, Mode::FIFO]),
+                best([Mode::IMMEDIATE, Mode::MAILBOX]),
+            ],
             last_remade_for_suboptimal: None,
             functions: khr::swapchain::Device::new(&device.instance, device),
-            validation_errors: host.validation_errors.clone(),
+            validation_errors: validation_errors.clone(),
             device: device.clone(),
         })
     }
@@ -126,19 +153,20 @@ impl Swapchain {
     /// It fits the window as it is now, whatever the frame was built for.
     pub fn acquire(
         &mut self,
-        screen: Screen,
+        wanted: Wanted,
         signal: vk::Semaphore,
         queue: &mut Queue,
     ) -> Result<Option<Acquired>> {
         // While a window is being resized, a new swapchain can be out of date at once.
         for _ in 0..3 {
-            let request = Request { size: *self.window_size.lock(), vsync: screen.vsync };
+            let request =
+                Request { size: *self.window_size.lock(), mode: self.modes[wanted.mode as usize] };
             if self.chain.as_ref().is_none_or(|chain| chain.stale || chain.made_for != request) {
                 self.remake(request, queue)?;
             }
-            let can_show = |it: &&mut Chain| self.can_copy_to || it.size == screen.size;
+            let can_show = |it: &&mut Chain| self.can_copy_to || it.size == wanted.size;
             let Some(chain) = self.chain.as_mut().filter(can_show) else { break };
-            let timeout = ACQUIRE_TIMEOUT.as_nanos() as u64;
+            let timeout = wanted.timeout.as_nanos() as u64;
             // SAFETY: the semaphore is unsignalled, and nothing is waiting to signal it.
             let acquired = queue.blocked(|_| unsafe {
                 self.functions.acquire_next_image(*chain.raw, timeout, signal, vk::Fence::null())
@@ -152,8 +180,13 @@ impl Swapchain {
                 other => other.context("asking the window for an image")?,
             };
             let ChainImage { raw, view, drawn } = &chain.images[index as usize];
-            let aspect = vk::ImageAspectFlags::COLOR;
-            let image = ImageRef { image: *raw, view: **view, aspect, size: chain.size };
+            let image = ImageRef {
+                image: *raw,
+                view: **view,
+                range: whole(self.format),
+                size: chain.size,
+                depth: None,
+            };
             return Ok(Some(Acquired { image, drawn: **drawn, index, suboptimal }));
         }
         Ok(None)
@@ -189,7 +222,7 @@ impl Swapchain {
         if size.is_empty() {
             return Ok(());
         }
-        size.check(self.device.adapter.max_texture_size())?;
+        size.check(self.device.adapter.info.max_texture_size)?;
 
         let mut usage = vk::ImageUsageFlags::COLOR_ATTACHMENT;
         if self.can_copy_to {
@@ -210,7 +243,7 @@ impl Swapchain {
             .image_usage(usage)
             .pre_transform(if can_be_upright { upright } else { offered.current_transform })
             .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha & alpha.wrapping_neg()))
-            .present_mode(if request.vsync { Mode::FIFO } else { self.unsynced_mode })
+            .present_mode(request.mode)
             .clipped(true)
             .old_swapchain(old.as_ref().map_or_else(Default::default, |old| *old.raw));
 
@@ -228,13 +261,17 @@ impl Swapchain {
         // SAFETY: the chain was just made.
         let images = unsafe { self.functions.get_swapchain_images(*raw) }.context(action)?;
         let images = images.into_iter().map(|raw| {
-            let view = image_view(device, raw, self.format, 1, None)?;
+            let view = image_view(device, raw, (self.format, TextureKind::D2), whole(self.format))?;
             Ok(ChainImage { raw, view, drawn: device.semaphore()? })
         });
         let images = images.collect::<Result<_>>()?;
         self.chain = Some(Chain { images, raw, size, made_for: request, stale });
         Ok(())
     }
+}
+
+fn whole(format: Format) -> vk::ImageSubresourceRange {
+    ImageSpec::attachment(Size::default(), format, vk::SampleCountFlags::TYPE_1).range([0, 0])
 }
 
 fn capabilities(device: &Device, surface: &Surface) -> Result<vk::SurfaceCapabilitiesKHR> {

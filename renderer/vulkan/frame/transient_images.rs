@@ -4,7 +4,7 @@
 use ash::vk::{self, ImageUsageFlags as Usage};
 
 use crate::renderer::error::Result;
-use crate::renderer::plan::{ImageId, ImageUse, TransientImage};
+use crate::renderer::plan::{PassResource, ResourceUse, TransientImage};
 use crate::renderer::util::{footprint, least_room};
 use crate::renderer::vulkan::device::{Image, ImageSpec, Uploader};
 
@@ -27,21 +27,21 @@ impl TransientImages {
     /// Makes those that a frame uses. Colour has the window's `format`.
     pub fn provide(
         &mut self,
-        uses: &[ImageUse],
+        uses: &[ResourceUse],
         format: vk::Format,
         uploader: &mut Uploader,
     ) -> Result<()> {
         self.frame += 1;
         for used in uses {
-            let ImageId::Transient(wanted) = used.image else { continue };
+            let PassResource::Transient(wanted) = used.resource else { continue };
             if let Some(known) = self.images.iter_mut().find(|it| it.0 == wanted) {
                 known.2 = self.frame;
                 continue;
             }
-            let (device, TransientImage { size, samples, is_depth }) = (&uploader.device, wanted);
-            let format = if is_depth { device.adapter.depth_format } else { format };
+            let (device, TransientImage { size, samples, depth }) = (&uploader.device, wanted);
+            let format = depth.map_or(format, |it| device.adapter.format(it));
             let spec = ImageSpec::attachment(size, format, device.adapter.samples(samples));
-            let is_copied = !is_depth && samples == 1;
+            let is_copied = depth.is_none() && samples == 1;
             // A tile-based GPU keeps the others in its tiles, and gives them no memory.
             let spec = spec.with_usage(match is_copied {
                 true => Usage::TRANSFER_SRC | Usage::TRANSFER_DST,

@@ -2,45 +2,18 @@
 
 use ash::vk;
 
-use super::{Binder, Bound, Streams};
+use super::{Bound, Item, OneByOne, RecordInputs};
 use crate::renderer::data::RenderState;
-use crate::renderer::frame::{FrozenDraw, Snapshot, SnapshotView};
+use crate::renderer::frame::{FrozenDraw, SnapshotView};
 use crate::renderer::math::{Filter, Region, Size};
-use crate::renderer::plan::{Batch, BatchState, DrawCommand, Plan, SpriteBatch};
+use crate::renderer::plan::{Batch, BatchState, DrawCommand, SpriteBatch};
 use crate::renderer::records::{GpuInstance, MeshRecord};
-use crate::renderer::vulkan::debug::Timestamps;
 use crate::renderer::vulkan::device::{Buffer, Commands, vk_rect};
 use crate::renderer::vulkan::resources::{
-    GpuResources, INSTANCE_BINDING, Pipeline, VALUES_BINDING, VERTEX_BINDING,
+    INSTANCE_BINDING, Pipeline, VALUES_BINDING, VERTEX_BINDING,
 };
 
 const _: () = assert!(size_of::<DrawCommand>() == size_of::<vk::DrawIndexedIndirectCommand>());
-
-/// A frame, and what its plan's numbers refer to.
-#[derive(Clone, Copy)]
-pub(crate) struct RecordInputs<'a> {
-    pub snapshot: &'a Snapshot,
-    pub plan: &'a Plan,
-    pub binder: &'a Binder,
-    pub resources: &'a GpuResources,
-    pub streams: &'a Streams,
-    pub timestamps: Option<&'a Timestamps>,
-    pub one_by_one: Option<OneByOne<'a>>,
-}
-
-/// Takes over from the batches. It is given each item in turn, with a way to record its draw.
-pub(crate) type OneByOne<'a> = &'a dyn Fn(Item, Pipeline, &dyn Fn());
-
-/// A draw or a sprite.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Item {
-    pub view: usize,
-    /// Which of the snapshot's frozen queues holds it, if one does.
-    pub frozen: Option<usize>,
-    pub is_sprite: bool,
-    /// Its place among the snapshot's, or that queue's.
-    pub number: u32,
-}
 
 impl RecordInputs<'_> {
     fn frozen(&self, draw: &FrozenDraw) -> Option<vk::Buffer> {
@@ -64,16 +37,28 @@ pub(super) struct ViewRecorder<'a> {
     bound: Option<Bound>,
     page: Option<u32>,
     instances: Option<vk::Buffer>,
-    state: Option<(RenderState, bool)>,
+    /// With whether it is mirrored, and whether its view's depth is reversed.
+    state: Option<(RenderState, [bool; 2])>,
+    is_depth_reversed: bool,
     pub draw_commands: usize,
 }
 
 impl<'a> ViewRecorder<'a> {
     /// For the views of a pass that has just begun.
     pub fn new(commands: &'a Commands, inputs: RecordInputs<'a>) -> Self {
-        let (view, bound, page, instances, state, draw_commands) = Default::default();
-        let mut recorder =
-            Self { commands, inputs, view, bound, page, instances, state, draw_commands };
+        let (view, bound, page, instances, state, is_depth_reversed, draw_commands) =
+            Default::default();
+        let mut recorder = Self {
+            commands,
+            inputs,
+            view,
+            bound,
+            page,
+            instances,
+            state,
+            is_depth_reversed,
+            draw_commands,
+        };
         // Every pipeline has this binding, though sprites do not read it.
         recorder.bind_instances(inputs.streams.instances.buffer());
         recorder
@@ -89,11 +74,26 @@ impl<'a> ViewRecorder<'a> {
         }
         let viewport = view.viewport.unwrap_or(target.into());
         self.set_viewport(viewport, area);
+        self.is_depth_reversed = view.constants.is_depth_reversed();
         for number in plan.views[self.view].clone() {
             let batch = &plan.batches[number];
             if let Some((bound, instances)) =
                 binder.batches[number].zip(self.inputs.instances(batch))
             {
+                if let Some(call) =
+                    MeshRecord::call_of(batch.state.page).map(|it| &snapshot.calls[it])
+                {
+                    let scissor = call.scissor.map_or(area, |it| it.intersection(area));
+                    if !scissor.size().is_empty() {
+                        self.set_viewport(viewport, scissor);
+                        self.use_effect(bound, batch.state.mirrored);
+                        self.draw_commands +=
+                            self.inputs.draw_call(self.commands, (batch, bound), (self.view, call));
+                        self.set_viewport(viewport, area);
+                        (self.page, self.instances) = (None, None);
+                    }
+                    continue;
+                }
                 self.bind(batch, bound, instances);
                 match self.inputs.one_by_one {
                     Some(each) => self.draw_one_by_one(batch, bound.pipeline, each),
@@ -134,25 +134,25 @@ impl<'a> ViewRecorder<'a> {
     /// Changes only what differs from the batch before.
     fn use_effect(&mut self, bound: Bound, mirrored: bool) {
         const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
-        let before = self.bound.replace(bound);
-        let (device, raw) = self.commands.parts();
-        let sets_of = |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.textures);
-
-        // SAFETY: the snapshot holds the handles, so these objects are alive, and once dropped
-        // they are kept until this submission has finished.
-        unsafe {
-            if before.is_none_or(|before| before.pipeline.raw != bound.pipeline.raw) {
-                device.cmd_bind_pipeline(raw, GRAPHICS, bound.pipeline.raw);
-            }
-            if before.is_none_or(|before| sets_of(before) != sets_of(bound)) {
-                let sets = [self.inputs.streams.block_set, bound.textures.unwrap_or_default()];
-                let sets = &sets[..1 + usize::from(bound.textures.is_some())];
-                let layout = bound.pipeline.layout.pipeline;
-                device.cmd_bind_descriptor_sets(raw, GRAPHICS, layout, 0, sets, &bound.offsets);
-            }
+        let (before, (device, raw)) = (self.bound.replace(bound), self.commands.parts());
+        if before.is_none_or(|before| before.pipeline.raw != bound.pipeline.raw) {
+            // SAFETY: the snapshot holds the effect, and once that is dropped the pipeline is kept until this
+            // submission has finished.
+            unsafe { device.cmd_bind_pipeline(raw, GRAPHICS, bound.pipeline.raw) };
         }
-        if self.state.replace((bound.pipeline.state, mirrored)) != self.state {
-            self.commands.set_render_state(bound.pipeline.state, mirrored);
+        let sets_of = |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.slots);
+        if before.is_none_or(|before| sets_of(before) != sets_of(bound)) {
+            self.inputs.bind_sets(self.commands, GRAPHICS, &bound);
+        }
+        let state = bound.pipeline.state;
+        let before = self.state.replace((state, [mirrored, self.is_depth_reversed]));
+        if before != self.state {
+            let before = before.as_ref().map(|it| &it.0);
+            self.commands.set_render_state(
+                &state.in_view(self.is_depth_reversed),
+                mirrored,
+                before,
+            );
         }
     }
 
@@ -167,7 +167,7 @@ impl<'a> ViewRecorder<'a> {
         }
         self.use_effect(bound, false);
         self.page = None;
-        self.bind_vertices(VERTEX_BINDING, place.0, place.1);
+        self.commands.bind_vertices(VERTEX_BINDING, place.0, place.1);
         let (device, raw, sprites) =
             (self.commands.device(), self.commands.raw, &batch.run.sprites);
         // SAFETY: the buffer holds these sprites, and nothing is read for each vertex.
@@ -190,8 +190,8 @@ impl<'a> ViewRecorder<'a> {
         self.use_effect(bound, mirrored);
         self.bind_instances(instances);
         if self.page.replace(page) != Some(page) {
-            let ((buffer, index_type), offset) = self.page(page);
-            self.bind_vertices(VERTEX_BINDING, buffer, offset);
+            let ((buffer, index_type), offset) = self.inputs.page(page);
+            self.commands.bind_vertices(VERTEX_BINDING, buffer, offset);
             let (device, raw) = self.commands.parts();
             // SAFETY: the page is kept until this submission has finished.
             unsafe { device.cmd_bind_index_buffer(raw, buffer, 0, index_type) };
@@ -208,29 +208,14 @@ impl<'a> ViewRecorder<'a> {
                 }
                 None => (streams.values.buffer.raw(), streams.value_arrays.start(stride)),
             };
-            self.bind_vertices(VALUES_BINDING, buffer, offset);
+            self.commands.bind_vertices(VALUES_BINDING, buffer, offset);
         }
     }
 
     fn bind_instances(&mut self, buffer: vk::Buffer) {
         if self.instances.replace(buffer) != Some(buffer) {
-            self.bind_vertices(INSTANCE_BINDING, buffer, 0);
+            self.commands.bind_vertices(INSTANCE_BINDING, buffer, 0);
         }
-    }
-
-    /// A page's buffer, and where its vertices start.
-    fn page(&self, page: u32) -> ((vk::Buffer, vk::IndexType), usize) {
-        if page != MeshRecord::TRANSIENT_PAGE {
-            return (self.inputs.resources.pool.buffer(page), 0);
-        }
-        let both = self.inputs.streams.transients.buffer.raw();
-        ((both, vk::IndexType::UINT32), size_of_val(&self.inputs.snapshot.transients.indices[..]))
-    }
-
-    fn bind_vertices(&self, binding: u32, buffer: vk::Buffer, offset: usize) {
-        let (device, raw) = self.commands.parts();
-        // SAFETY: the buffer is kept until this submission has finished, and reaches past the offset.
-        unsafe { device.cmd_bind_vertex_buffers(raw, binding, &[buffer], &[offset as u64]) }
     }
 
     fn draw_directly(&self, command: DrawCommand) {

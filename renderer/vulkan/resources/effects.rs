@@ -9,8 +9,9 @@ use super::{Formats, Lease, MaterialRow, MaterialTable, Pipelines, Variant};
 use crate::renderer::data::MAPS;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Topology;
-use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, TextureBinding};
+use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, SlotBinding};
 use crate::renderer::resources::{BySlot, EffectSource};
+use crate::renderer::shader::SlotKind;
 use crate::renderer::util::{Footprint, footprint, reach};
 use crate::renderer::vulkan::device::Uploader;
 
@@ -23,9 +24,11 @@ pub(crate) struct Effects {
     /// It changes when an effect is set.
     pub version: u64,
     pub bindings: Slab<Bindings>,
+    /// Whether any has had a storage image or a buffer.
+    pub has_storage: bool,
     /// Effects that bind the same textures and no constants share their bindings, and so their batches. This has the
     /// number of those, and how many effects have them.
-    shared: FxHashMap<Box<[TextureBinding]>, (NonZeroU32, usize)>,
+    shared: FxHashMap<Box<[SlotBinding]>, (NonZeroU32, usize)>,
     /// What those two point to.
     binding_bytes: Footprint,
     pub materials: MaterialTable,
@@ -45,9 +48,19 @@ pub(crate) enum TextureAccess {
 
 impl Effects {
     pub fn new(pipelines: Pipelines) -> Self {
-        let (records, leases, version, bindings, shared, binding_bytes, materials) =
+        let (records, leases, version, bindings, has_storage, shared, binding_bytes, materials) =
             Default::default();
-        Self { records, leases, version, bindings, shared, binding_bytes, materials, pipelines }
+        Self {
+            records,
+            leases,
+            version,
+            bindings,
+            has_storage,
+            shared,
+            binding_bytes,
+            materials,
+            pipelines,
+        }
     }
 
     /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
@@ -63,10 +76,16 @@ impl Effects {
         let EffectSource { label, pipeline: data, frustum_culling, bindings, .. } = source;
         let (old, phase) = (self.records[slot as usize], data.phase());
         self.version += 1;
+        self.has_storage |=
+            bindings.slots.iter().any(|it| SlotKind::of(it.used.slot) != SlotKind::Texture);
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
-        let earlier = earlier.into_iter().filter(|it| it.has_depth || phase == Phase::Overlay);
-        let targets =
-            (earlier.chain(formats.passes(phase)), Variant::new(access != TextureAccess::Slots));
+        let earlier = earlier
+            .into_iter()
+            .filter(|it| it.is_usual && (it.depth.is_some() || phase == Phase::Overlay));
+        // The targets of one with other outputs cannot be guessed.
+        let all = earlier.chain(formats.passes(phase)).filter(|_| data.has_plain_output());
+        let is_call = data.needs_draw_call() && !data.is_compute;
+        let targets = (all, Variant { is_call, ..Variant::new(access != TextureAccess::Slots) });
         let table_bytes = uploader.device.adapter.properties.limits.max_storage_buffer_range;
         let acquired =
             match data.is_material && slot >= table_bytes / size_of::<MaterialRow>() as u32 {
@@ -86,9 +105,9 @@ impl Effects {
             }
             _ if data.is_material => {
                 self.materials.set(slot, &bindings.constants, [0; MAPS]);
-                self.add_bindings(&[], &bindings.textures)
+                self.add_bindings(&[], &bindings.slots)
             }
-            _ => self.add_bindings(&bindings.constants, &bindings.textures),
+            _ => self.add_bindings(&bindings.constants, &bindings.slots),
         };
         self.records[slot as usize] = EffectRecord {
             pipeline,
@@ -110,21 +129,18 @@ impl Effects {
     ) -> bool {
         let old = self.records[slot as usize];
         let mut textures =
-            old.bindings.iter().flat_map(|&it| &self.bindings[Bindings::index(it)].textures);
+            old.bindings.iter().flat_map(|&it| &self.bindings[Bindings::index(it)].slots);
+        let held = |it: &SlotBinding| (SlotKind::of(it.used.slot), it.resource);
         old.phase.is_some()
             && pipeline.is_material == self.pipelines.data(old.pipeline).is_material
             && (!self.variant(old.pipeline, old.bindings).is_indexed
                 || access == TextureAccess::Table(self.materials.entries(slot)))
-            && textures.all(|old| new.textures.iter().any(|new| new.texture == old.texture))
+            && textures.all(|old| new.slots.iter().any(|new| held(new) == held(old)))
     }
 
-    fn add_bindings(
-        &mut self,
-        constants: &[u8],
-        textures: &[TextureBinding],
-    ) -> Option<NonZeroU32> {
+    fn add_bindings(&mut self, constants: &[u8], textures: &[SlotBinding]) -> Option<NonZeroU32> {
         let mut add = || {
-            let bindings = Bindings { constants: constants.into(), textures: textures.into() };
+            let bindings = Bindings { constants: constants.into(), slots: textures.into() };
             self.binding_bytes =
                 Footprint::exactly(self.binding_bytes.used + heap_bytes(&bindings));
             NonZeroU32::MIN.saturating_add(self.bindings.insert(bindings) as u32)
@@ -159,7 +175,12 @@ impl Effects {
         let EffectRecord { pipeline, bindings, phase, .. } = self.records[slot as usize];
         let mut passes = phase.into_iter().flat_map(|phase| formats.passes(phase));
         passes.try_for_each(|formats| {
-            self.pipelines.get(pipeline, formats, self.variant(pipeline, bindings)).map(drop)
+            let (data, variant) = (self.pipelines.data(pipeline), self.variant(pipeline, bindings));
+            if data.is_compute {
+                return Ok(());
+            }
+            let variant = Variant { is_call: data.needs_draw_call(), ..variant };
+            self.pipelines.get(pipeline, formats, variant).map(drop)
         })
     }
 
@@ -168,7 +189,7 @@ impl Effects {
         let Some(number) = std::mem::take(&mut self.records[slot as usize]).bindings else {
             return;
         };
-        let textures = &self.bindings[Bindings::index(number)].textures;
+        let textures = &self.bindings[Bindings::index(number)].slots;
         match self.shared.get_mut(textures).filter(|it| it.0 == number) {
             Some((_, users)) if *users > 1 => return *users -= 1,
             Some(_) => _ = self.shared.remove(textures),
@@ -180,6 +201,6 @@ impl Effects {
 }
 
 /// Those with no constants have their textures a second time, as a key.
-fn heap_bytes(Bindings { constants, textures }: &Bindings) -> usize {
+fn heap_bytes(Bindings { constants, slots: textures }: &Bindings) -> usize {
     constants.len() + size_of_val(&**textures) * (1 + usize::from(constants.is_empty()))
 }

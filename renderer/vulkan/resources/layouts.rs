@@ -2,9 +2,9 @@
 //!
 //! | Set | Holds                                                                           |
 //! |-----|---------------------------------------------------------------------------------|
-//! | 0   | the view's constants, its lights and the effect's constants, by dynamic offsets |
+//! | 0   | the camera, the lights, the effect's and the view's constants, by offsets       |
 //! |     | the sprites' palettes and remaps, and the material table                        |
-//! | 1   | the effect's textures, each at the binding of its slot; or the texture table    |
+//! | 1   | textures, images and buffers, each at the binding of its slot; or the table     |
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -12,50 +12,53 @@ use std::sync::Arc;
 use ash::vk::{self, DescriptorType as Kind};
 use rustc_hash::FxHashMap;
 
-use crate::renderer::data::TextureUse;
+use crate::renderer::data::SlotUse;
 use crate::renderer::error::{Result, limits};
 use crate::renderer::records::{FrameConstants, LightBlock};
-use crate::renderer::shader::TEXTURE_TABLE;
+use crate::renderer::shader::{SlotKind, TEXTURE_TABLE};
 use crate::renderer::vulkan::device::{Device, Owned};
 
-/// How many bytes shaders can reach at each uniform binding of set 0.
+/// How many bytes shaders can reach at the first three bindings of set 0. The view's constants are as the effect's.
 pub(crate) const BLOCK_BYTES: [usize; 3] =
     [size_of::<FrameConstants>(), LightBlock::MAX_BYTES, limits::MAX_CONSTANT_BYTES];
 
 /// The kind of each binding of set 0.
-pub(crate) const BLOCK_KINDS: [Kind; 5] = [
+pub(crate) const BLOCK_KINDS: [Kind; 6] = [
     Kind::UNIFORM_BUFFER_DYNAMIC,
     Kind::UNIFORM_BUFFER_DYNAMIC,
     Kind::UNIFORM_BUFFER_DYNAMIC,
     Kind::STORAGE_BUFFER,
     Kind::STORAGE_BUFFER,
+    Kind::UNIFORM_BUFFER_DYNAMIC,
 ];
 
 /// Only a probe has push constants. With them in every layout, it can use an effect's own.
 pub(crate) const PROBE_RANGE: vk::PushConstantRange =
     vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::FRAGMENT, offset: 0, size: 32 };
 
-const BOTH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
-    vk::ShaderStageFlags::VERTEX.as_raw() | vk::ShaderStageFlags::FRAGMENT.as_raw(),
+const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
+    vk::ShaderStageFlags::VERTEX.as_raw()
+        | vk::ShaderStageFlags::FRAGMENT.as_raw()
+        | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
 
 const ACTION: &str = "describing the shader interface";
 
 pub(crate) struct Layouts {
-    /// By the mask of texture slots in use. `None` has the texture table.
-    by_slots: FxHashMap<Option<u32>, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    /// By the mask of slots in use. `None` has the texture table.
+    by_slots: FxHashMap<Option<u64>, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
     pub blocks: Owned<vk::DescriptorSetLayout>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Layout {
     pub pipeline: vk::PipelineLayout,
-    pub textures: vk::DescriptorSetLayout,
+    pub slots: vk::DescriptorSetLayout,
 }
 
 impl Layouts {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
-        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS), BOTH_STAGES)?;
+        let blocks = set_layout(device, (0..).zip(BLOCK_KINDS), ALL_STAGES)?;
         Ok(Self { by_slots: FxHashMap::default(), blocks })
     }
 
@@ -65,17 +68,17 @@ impl Layouts {
     }
 
     /// It lives as long as `self` does.
-    pub fn get(&mut self, uses: &[TextureUse], is_indexed: bool) -> Result<Layout> {
+    pub fn get(&mut self, uses: &[SlotUse], is_indexed: bool) -> Result<Layout> {
         let (device, slots) = (&self.blocks.device, uses.iter().map(|used| used.slot));
         let mask = (!is_indexed).then(|| slots.clone().map(|n| 1 << n).sum());
         let (pipeline, textures) = match self.by_slots.entry(mask) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(vacant) => {
-                let bindings = slots.map(|slot| (slot, Kind::COMBINED_IMAGE_SAMPLER));
+                let bindings = slots.map(|slot| (slot, descriptor_kind(slot)));
                 let textures = if is_indexed {
                     table_layout(device)?
                 } else {
-                    set_layout(device, bindings, BOTH_STAGES)?
+                    set_layout(device, bindings, ALL_STAGES)?
                 };
                 let sets = [*self.blocks, *textures];
                 let info = vk::PipelineLayoutCreateInfo::default()
@@ -86,7 +89,15 @@ impl Layouts {
                 vacant.insert((device.own(pipeline, ACTION)?, textures))
             }
         };
-        Ok(Layout { pipeline: **pipeline, textures: **textures })
+        Ok(Layout { pipeline: **pipeline, slots: **textures })
+    }
+}
+
+pub(crate) fn descriptor_kind(slot: u32) -> Kind {
+    match SlotKind::of(slot) {
+        SlotKind::Texture => Kind::COMBINED_IMAGE_SAMPLER,
+        SlotKind::Image => Kind::STORAGE_IMAGE,
+        SlotKind::Buffer => Kind::STORAGE_BUFFER,
     }
 }
 

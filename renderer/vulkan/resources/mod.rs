@@ -1,7 +1,9 @@
 //! What the GPU holds for each live resource. All of it is a cache of the [`SourceCache`](crate::renderer::resources::SourceCache).
 
+mod buffers;
 mod dynamic_state;
 mod effects;
+mod formats;
 mod gather_pipeline;
 mod interner;
 mod layouts;
@@ -14,10 +16,13 @@ mod stale;
 mod store;
 mod texture_table;
 mod textures;
+mod vertex_input;
 mod vertex_pool;
 
+pub(crate) use buffers::*;
 use dynamic_state::*;
 pub(crate) use effects::*;
+pub(crate) use formats::*;
 pub(crate) use gather_pipeline::*;
 pub(crate) use interner::*;
 pub(crate) use layouts::*;
@@ -30,4 +35,5 @@ use stale::*;
 pub(crate) use store::*;
 pub(crate) use texture_table::*;
 pub(crate) use textures::*;
+pub(crate) use vertex_input::*;
 pub(crate) use vertex_pool::*;

@@ -35,6 +35,8 @@ struct Family {
     /// That of the effect that first had it.
     label: Label,
     value_bytes: usize,
+    /// Whether it does not [suit any view](PipelineData::suits_any_view).
+    is_particular: bool,
 }
 
 /// A pipeline, and what it takes to feed it.
@@ -64,8 +66,14 @@ impl Pipelines {
         let (state, data) =
             (data.state, PipelineData { state: RenderState::default(), ..data.clone() });
         let (family, lease) = self.families.acquire(&data, || {
-            let value_bytes = data.per_draw_bytes();
-            Ok(Family { built: Vec::new(), data: data.clone(), label: label.clone(), value_bytes })
+            let (value_bytes, is_particular) = (data.per_draw_bytes(), !data.suits_any_view());
+            Ok(Family {
+                built: Vec::new(),
+                data: data.clone(),
+                label: label.clone(),
+                value_bytes,
+                is_particular,
+            })
         })?;
         let (number, lease) =
             self.states.acquire(&(family, state), || Ok((state, family, lease)))?;
@@ -95,12 +103,13 @@ impl Pipelines {
             variant.sprites = SpriteFeatures::ALL;
         }
         let (state, family, _) = self.states.values[number as usize];
-        let Family { built, data, label, value_bytes } = &mut self.families.values[family as usize];
+        let Family { built, data, label, value_bytes, .. } =
+            &mut self.families.values[family as usize];
         let index = match built.iter().position(|it| it.0 == (formats, variant)) {
             Some(index) => index,
             None => {
-                let layout = self.layouts.get(&data.texture_uses(), variant.is_indexed)?;
-                let data = (&data.for_variant(variant), data.blend);
+                let layout = self.layouts.get(&data.slot_uses(), variant.is_indexed)?;
+                let data = (&data.for_variant(variant), data.uses_alpha());
                 let new =
                     build_pipeline(&self.cache.raw, layout.pipeline, data, (formats, variant))?;
                 self.cache.raw.device.name(*new, label.as_deref());
@@ -115,6 +124,10 @@ impl Pipelines {
     /// Without its dynamic state.
     pub fn data(&self, number: u32) -> &PipelineData {
         &self.family(number).data
+    }
+
+    pub fn is_particular(&self, number: u32) -> bool {
+        self.family(number).is_particular
     }
 
     pub fn count(&self) -> usize {

@@ -24,8 +24,9 @@ impl Samplers {
         format: TextureFormat,
         compares: bool,
     ) -> Result<(vk::Sampler, u16)> {
-        if format == TextureFormat::Depth && !compares {
-            // Not every device can filter plain depths.
+        if if format.is_depth() { !compares } else { !device.adapter.info.format(format).filtered }
+        {
+            // Not every device can filter plain depths, and none integers.
             [sampler.magnify, sampler.minify, sampler.mipmap] = [Filter::Nearest; 3];
         }
         let next = self.0.len() as u16;
@@ -48,7 +49,7 @@ fn create(device: &Arc<Device>, sampler: Sampler, compares: bool) -> Result<Owne
         Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
     });
     let is_linear = [sampler.magnify, sampler.minify] == [Filter::Linear; 2];
-    let anisotropy = f32::from(sampler.anisotropy).min(device.adapter.max_anisotropy());
+    let anisotropy = f32::from(sampler.anisotropy).min(device.adapter.info.max_anisotropy);
     let info = vk::SamplerCreateInfo::default()
         .mag_filter(filter(sampler.magnify).0)
         .min_filter(filter(sampler.minify).0)
@@ -56,6 +57,7 @@ fn create(device: &Arc<Device>, sampler: Sampler, compares: bool) -> Result<Owne
         .max_lod(vk::LOD_CLAMP_NONE)
         .address_mode_u(across)
         .address_mode_v(down)
+        .address_mode_w(across)
         .anisotropy_enable(is_linear && anisotropy > 1.0)
         .max_anisotropy(anisotropy.max(1.0))
         .compare_enable(compares)

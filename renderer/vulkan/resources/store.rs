@@ -5,17 +5,19 @@ use std::sync::Arc;
 use ash::vk::BufferUsageFlags as Usage;
 
 use super::{
-    Effects, Formats, GpuPool, GpuTexture, Pipelines, Samplers, TextureAccess, TextureTable,
+    Effects, Formats, GpuBuffer, GpuPool, GpuTexture, Pipelines, Samplers, TextureAccess,
+    TextureTable,
 };
 use crate::renderer::data::{MAPS, PoolSettings, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::SpriteMaterial;
+use crate::renderer::frame::{Snapshot, SpriteMaterial};
 use crate::renderer::math::{Sampler, Size};
-use crate::renderer::records::{Records, TextureBinding};
+use crate::renderer::plan::{PassInputs, Plan, Step};
+use crate::renderer::records::{Records, SlotBinding};
 use crate::renderer::resources::{
     BySlot, Change, EffectSource, FrozenSource, ResourceKind, Source,
 };
-use crate::renderer::shader::built_in_shader;
+use crate::renderer::shader::{FIRST_IMAGE_SLOT, built_in_shader};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage, Uploader};
 
@@ -24,6 +26,7 @@ pub(crate) struct GpuResources {
     pub pool: GpuPool,
     pub frozen: BySlot<Buffer>,
     pub textures: BySlot<GpuTexture>,
+    pub buffers: BySlot<GpuBuffer>,
     /// For the slots that a material leaves empty. Made when one first does.
     pub white: Option<GpuTexture>,
     pub samplers: Samplers,
@@ -32,15 +35,17 @@ pub(crate) struct GpuResources {
     sprite_entries: Vec<Option<[u16; 2]>>,
     pub effects: Effects,
 }
-footprint!(GpuResources: pool, frozen.0, textures.0, texture_table, sprite_entries, effects);
+footprint!(GpuResources: pool, frozen.0, textures.0, buffers.0, texture_table, sprite_entries, effects);
 
 impl GpuResources {
     pub fn new(pool: PoolSettings, pipelines: Pipelines) -> Self {
-        let (frozen, textures, white, samplers, texture_table, sprite_entries) = Default::default();
+        let (frozen, textures, buffers, white, samplers, texture_table, sprite_entries) =
+            Default::default();
         Self {
             pool: GpuPool::new(pool),
             frozen,
             textures,
+            buffers,
             white,
             samplers,
             texture_table,
@@ -61,7 +66,10 @@ impl GpuResources {
             Change::Set { slot, ref source } => match source {
                 Source::Effect(source) => self.set_effect(slot, source, window, uploader)?,
                 Source::Texture(data) => {
-                    GpuTexture::create(self.textures.entry(slot), data, uploader)?
+                    GpuTexture::create((&mut self.textures, slot), data, uploader)?
+                }
+                Source::Buffer(data) => {
+                    GpuBuffer::create(self.buffers.entry(slot), data, uploader)?
                 }
                 Source::Mesh(data) => self.pool.create(slot, data, uploader)?,
                 Source::FrozenQueue(source) => self.create_frozen(slot, source, uploader)?,
@@ -73,6 +81,7 @@ impl GpuResources {
                     texture.iter().for_each(|it| self.texture_table.remove(it));
                     uploader.retire(texture);
                 }
+                ResourceKind::Buffer => uploader.retire(self.buffers.entry(slot).take()),
                 ResourceKind::Mesh => self.pool.remove(slot, uploader),
                 ResourceKind::FrozenQueue => uploader.retire(self.frozen.entry(slot).take()),
             },
@@ -83,9 +92,16 @@ impl GpuResources {
             Change::PrepareEffect { slot, target } => {
                 self.effects.prepare(slot, Formats::of(&uploader.device.adapter, target))?
             }
-            Change::WriteTexture { slot, layer, region, ref texels } => {
+            Change::WriteTexture { slot, image, region, ref texels } => {
                 if let Some(texture) = self.textures.get(slot) {
-                    texture.write((layer, region), texels, uploader).map_err(Error::fatal)?;
+                    texture.write((image, region), texels, uploader).map_err(Error::fatal)?;
+                }
+            }
+            Change::WriteBuffer { slot, offset, ref bytes } => {
+                if let Some(buffer) = self.buffers.get(slot) {
+                    buffer
+                        .write(offset, &constants[bytes.clone()], uploader)
+                        .map_err(Error::fatal)?;
                 }
             }
             Change::Checkpoint(_) => {}
@@ -104,7 +120,11 @@ impl GpuResources {
             &uploader.device.adapter,
             TextureShape::plain(Size::default(), TextureFormat::Depth),
         );
-        let formats = if source.pipeline.writes_color() { window } else { depth };
+        let formats = match &*source.pipeline {
+            it if it.is_compute => Formats::COMPUTE,
+            it if it.outputs_to(0).next().is_some() || it.state.stencil.is_some() => window,
+            _ => depth,
+        };
         let prepared = self.prepare_textures(source, uploader);
         let access =
             prepared.as_ref().ok().and_then(|()| self.table_access(source, &uploader.device));
@@ -129,8 +149,8 @@ impl GpuResources {
             return is_built_in.then_some(TextureAccess::Either);
         }
         let mut entries = [0; MAPS];
-        for &TextureBinding { used, texture, sampler, as_data } in &source.bindings.textures {
-            entries[used.slot as usize] = self.table_entry(texture, (sampler, as_data), device)?;
+        for &SlotBinding { used, resource, sampler, as_data } in &source.bindings.slots {
+            entries[used.slot as usize] = self.table_entry(resource, (sampler, as_data), device)?;
         }
         Some(TextureAccess::Table(entries))
     }
@@ -160,11 +180,12 @@ impl GpuResources {
     }
 
     fn prepare_textures(&mut self, source: &EffectSource, uploader: &mut Uploader) -> Result<()> {
-        for binding in &source.bindings.textures {
-            match binding.texture {
-                None if self.white.is_none() => {
+        for binding in &source.bindings.slots {
+            match binding.resource {
+                None if self.white.is_none() && binding.used.slot < FIRST_IMAGE_SLOT => {
                     let white = TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?;
-                    GpuTexture::create(&mut self.white, &white, uploader)?;
+                    let new = GpuTexture::new(&uploader.device, &white, u32::MAX)?;
+                    self.white.insert(new).fill(&white, uploader).map_err(Error::fatal)?;
                 }
                 Some(slot) if binding.as_data => {
                     self.textures.get_mut(slot).map_or(Ok(()), |it| it.add_data_copy(uploader))?;
@@ -195,6 +216,18 @@ impl GpuResources {
         uploader
             .write(entry.insert(buffer), 0, bytes)
             .inspect_err(|_| uploader.retire(entry.take()))
+    }
+
+    pub fn with_pass_inputs<T>(
+        &self,
+        (snapshot, plan): (&Snapshot, &Plan),
+        is_bound: &dyn Fn(Step) -> bool,
+        work: impl FnOnce(PassInputs) -> T,
+    ) -> T {
+        let Effects { bindings, records: effects, has_storage, .. } = &self.effects;
+        let texture = &|slot| self.textures.get(slot).map(|it| (it.shape, it.place));
+        let has_storage = *has_storage;
+        work(PassInputs { snapshot, plan, bindings, effects, texture, is_bound, has_storage })
     }
 
     pub fn records(&self) -> Records<'_> {

@@ -1,15 +1,18 @@
 //! A texture or a target on the GPU. Between frames and between uploads, it is ready to be sampled.
 
+use std::borrow::Cow;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use crate::renderer::data::{TextureData, TextureFormat, TextureShape};
+use crate::renderer::data::{Subresource, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::{Region, Sampler};
 use crate::renderer::plan::Access;
-use crate::renderer::vulkan::device::{Device, Image, ImageSpec, Uploader};
+use crate::renderer::resources::BySlot;
+use crate::renderer::vulkan::device::{Device, Image, ImageRef, ImageSpec, Uploader};
 
 pub(crate) struct GpuTexture {
     /// What shaders sample.
@@ -20,6 +23,9 @@ pub(crate) struct GpuTexture {
     /// What a multisampled target is drawn into. Each pass resolves it to `image`.
     pub multisampled: Option<Image>,
     pub shape: TextureShape,
+    pub place: Subresource,
+    /// The number of the further window that shows it.
+    pub window: Option<NonZeroU32>,
     /// Whether it is an sRGB target that has been blended into, which multiplies colours by their alpha.
     pub is_premultiplied: bool,
     /// Unlike a slot or a Vulkan handle, it is never used again.
@@ -36,13 +42,22 @@ pub(super) struct TableEntry {
 }
 
 impl GpuTexture {
-    /// It stays in `home` even if filling it fails, since the GPU may have begun that.
+    /// It stays in its slot even if filling it fails, since the GPU may have begun that.
     pub fn create(
-        home: &mut Option<Self>,
+        (all, slot): (&mut BySlot<Self>, u32),
         data: &TextureData,
         uploader: &mut Uploader,
     ) -> Result<()> {
-        home.insert(Self::new(&uploader.device, data)?).fill(data, uploader).map_err(Error::fatal)
+        let Some(place) = data.part_of else {
+            let new = Self::new(&uploader.device, data, slot)?;
+            return all.entry(slot).insert(new).fill(data, uploader).map_err(Error::fatal);
+        };
+        let whole =
+            &all.get(place.root).ok_or(Error::out_of_memory("making a texture's whole"))?.image;
+        let TextureShape { size, kind, .. } = data.shape;
+        let spec = ImageSpec { size, kind, levels: data.levels(), ..whole.spec };
+        *all.entry(slot) = Some(Self::of(whole.part(spec, place.first())?, data, place));
+        Ok(())
     }
 
     /// Gives it its [`Self::data_copy`], unless it has one.
@@ -50,39 +65,54 @@ impl GpuTexture {
         if self.data_copy.is_none() {
             let format = uploader.device.adapter.format(TextureFormat::Rgba8);
             let copy = Image::new(&uploader.device, ImageSpec { format, ..self.image.spec })?;
-            uploader.commands()?.copy_to_new(&self.image, &copy);
+            uploader.commands()?.copy_to_new(self.image.as_ref(), copy.as_ref());
             self.data_copy = Some(copy);
         }
         Ok(())
     }
 
-    pub fn new(device: &Arc<Device>, data: &TextureData) -> Result<Self> {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
+    pub fn new(device: &Arc<Device>, data: &TextureData, slot: u32) -> Result<Self> {
         let (shape, adapter) = (data.shape, &device.adapter);
+        // It may be another device than the one that the call was checked for.
+        adapter.info.check_texture(&shape)?;
         let (format, samples) = (adapter.format(shape.format), adapter.samples(shape.samples));
         let drawn = ImageSpec::attachment(shape.size, format, samples);
+        let uses = [
+            (true, Usage::SAMPLED | Usage::TRANSFER_SRC | Usage::TRANSFER_DST),
+            (shape.is_target && shape.kind.layers_and_depth()[1] == 1, drawn.usage),
+            (shape.is_storage, Usage::STORAGE),
+        ];
         let sampled = ImageSpec {
-            usage: if shape.is_target { drawn.usage } else { Usage::empty() },
+            usage: uses.iter().filter(|it| it.0).fold(Usage::empty(), |all, it| all | it.1),
             samples: vk::SampleCountFlags::TYPE_1,
             levels: shape.levels(),
-            layers: shape.is_array.then_some(shape.layers),
+            kind: shape.kind,
             ..drawn
         };
-        let copied = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let image = Image::new(device, sampled.with_usage(Usage::SAMPLED | copied))?;
+        let image = Image::new(device, sampled)?;
         device.name(image.as_ref().image, data.label.as_deref());
-        device.name(*image.view, data.label.as_deref());
+        let multisampled =
+            (shape.samples > 1).then(|| Image::new(device, drawn.with_usage(Usage::TRANSFER_DST)));
         Ok(Self {
+            multisampled: multisampled.transpose()?,
+            ..Self::of(image, data, Subresource::whole(slot))
+        })
+    }
+
+    fn of(image: Image, data: &TextureData, place: Subresource) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        image.view.device.name(*image.view, data.label.as_deref());
+        Self {
             image,
             data_copy: None,
+            multisampled: None,
+            shape: data.shape,
+            place,
+            window: data.window,
             is_premultiplied: false,
             serial: SERIAL.fetch_add(1, Ordering::Relaxed),
             table_entries: Vec::new(),
-            multisampled: (shape.samples > 1)
-                .then(|| Image::new(device, drawn.with_usage(Usage::TRANSFER_DST)))
-                .transpose()?,
-            shape,
-        })
+        }
     }
 
     pub fn view(&self, as_data: bool) -> vk::ImageView {
@@ -90,37 +120,113 @@ impl GpuTexture {
     }
 
     /// After a failure here or in [`Self::write`], the image's layout is unknown.
-    fn fill(&self, data: &TextureData, uploader: &mut Uploader) -> Result<()> {
-        let (commands, image) = (uploader.commands()?, self.image.as_ref());
-        if data.bytes().is_empty() {
-            commands.clear_new(&self.image, Access::Sampled);
-            let is_depth = self.shape.format == TextureFormat::Depth;
-            let access = if is_depth { Access::DepthAttachment } else { Access::ColorAttachment };
-            self.multisampled.iter().for_each(|image| commands.clear_new(image, access));
+    pub fn fill(&self, data: &TextureData, uploader: &mut Uploader) -> Result<()> {
+        let (commands, image, shape) = (uploader.commands()?, self.image.as_ref(), self.shape);
+        let access =
+            if image.is_color() { Access::ColorAttachment } else { Access::DepthAttachment };
+        self.multisampled.iter().for_each(|it| commands.clear_new(it.as_ref(), access));
+        if data.bytes().is_empty() && !shape.format.is_compressed() {
+            commands.clear_new(image, Access::Sampled);
             return Ok(());
         }
         commands.transition(image, Access::New, Access::CopyDestination);
-        let layers = data.bytes().chunks_exact(image.size.area() * self.shape.format.bytes());
-        for (texels, layer) in layers.zip(0..) {
-            uploader.write_texels((image, layer), image.size.into(), texels)?;
+        for level in 0..shape.stored_levels {
+            let (start, own) = (shape.level_start(level), shape.level(level));
+            // Blocks cannot be cleared.
+            let zeros = || vec![0; own.top_bytes()].into();
+            let texels =
+                data.bytes().get(start..start + own.top_bytes()).map_or_else(zeros, Cow::from);
+            let mut rest = &texels[..];
+            for (plane, format) in planes(image.levels(level, 1), shape.format) {
+                for layer in 0..own.layers() {
+                    let texels = rest.split_off(..format.bytes_for(own.size)).unwrap_or_default();
+                    let texels = depths_as_stored(self.image.spec.format, format, texels);
+                    uploader.write_texels((plane, layer), (own.size.into(), format), &texels)?;
+                }
+            }
         }
-        uploader.commands()?.finish_upload(&self.image, 0..self.shape.layers);
-        Ok(())
+        self.finish_upload(image, image, uploader)
     }
 
     /// The barrier makes the copy wait for frames that are still sampling the old texels.
     pub fn write(
         &self,
-        (layer, region): (u32, Region),
+        ([level, layer], region): ([u32; 2], Region),
         texels: &[u8],
         uploader: &mut Uploader,
     ) -> Result<()> {
-        for whole in [&self.image].into_iter().chain(&self.data_copy) {
-            let image = whole.as_ref();
+        for image in [&self.image].into_iter().chain(&self.data_copy).map(Image::as_ref) {
             uploader.commands()?.transition(image, Access::Sampled, Access::CopyDestination);
-            uploader.write_texels((image, layer), region, texels)?;
-            uploader.commands()?.finish_upload(whole, layer..layer + 1);
+            uploader.write_texels(
+                (image.levels(level, 1), layer),
+                (region, self.shape.format),
+                texels,
+            )?;
+            self.finish_upload(image, image.layer(layer), uploader)?;
         }
         Ok(())
     }
+
+    /// Leaves the whole image ready to be sampled.
+    fn finish_upload(
+        &self,
+        whole: ImageRef,
+        written: ImageRef,
+        uploader: &mut Uploader,
+    ) -> Result<()> {
+        let commands = uploader.commands()?;
+        if self.shape.generates_mipmaps() {
+            commands.generate_mipmaps(written);
+        }
+        commands.transition(whole, Access::CopyDestination, Access::Sampled);
+        Ok(())
+    }
+}
+
+/// The aspects that are copied one at a time, each with a format of its texels' size.
+pub(crate) fn planes(
+    image: ImageRef,
+    format: TextureFormat,
+) -> impl Iterator<Item = (ImageRef, TextureFormat)> {
+    use vk::ImageAspectFlags as Aspect;
+    [
+        (Aspect::COLOR, format),
+        (Aspect::DEPTH, TextureFormat::Depth),
+        (Aspect::STENCIL, TextureFormat::R8Uint),
+    ]
+    .into_iter()
+    .filter(move |it| image.range.aspect_mask.contains(it.0))
+    .map(move |(aspect, format)| {
+        (ImageRef { range: image.range.aspect_mask(aspect), ..image }, format)
+    })
+}
+
+const FAR: u32 = 0xff_ffff;
+
+fn has_whole_depths(format: vk::Format) -> bool {
+    matches!(format, vk::Format::X8_D24_UNORM_PACK32 | vk::Format::D24_UNORM_S8_UINT)
+}
+
+/// On a device whose depths are whole numbers, converts them. Other texels stay as they are.
+pub(crate) fn depths_as_floats(format: vk::Format, texels: &mut [u8]) {
+    let depths =
+        if format == vk::Format::D24_UNORM_S8_UINT { texels.len() / 5 * 4 } else { texels.len() };
+    for texel in texels[..depths].as_chunks_mut().0.iter_mut().filter(|_| has_whole_depths(format))
+    {
+        *texel = ((u32::from_ne_bytes(*texel) & FAR) as f32 / FAR as f32).to_ne_bytes();
+    }
+}
+
+/// The other way. Vulkan takes only depths from 0 to 1.
+fn depths_as_stored(stored: vk::Format, plane: TextureFormat, texels: &[u8]) -> Cow<'_, [u8]> {
+    if plane != TextureFormat::Depth {
+        return texels.into();
+    }
+    let depths = texels.as_chunks().0.iter().map(|&it| f32::from_ne_bytes(it));
+    let depths = depths.map(|it| if it > 0.0 { it.min(1.0) } else { 0.0 });
+    Vec::from_iter(depths.flat_map(|depth| match has_whole_depths(stored) {
+        true => ((f64::from(depth) * f64::from(FAR)).round() as u32).to_ne_bytes(),
+        false => depth.to_ne_bytes(),
+    }))
+    .into()
 }

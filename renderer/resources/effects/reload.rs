@@ -195,7 +195,7 @@ fn run(
 fn reload(reloader: &Mutex<Reloader>, id: Id) {
     let Some(effect) = reloader.lock().watched.get(&id).map(|it| it.effect.clone()) else { return };
     let before = effect.shaders();
-    let [vertex, fragment] = before.clone().map(|old| {
+    let load = |old: Shader| {
         let Some(path) = old.files().first() else { return Ok(old) };
         loop {
             let mut files = Vec::new();
@@ -206,7 +206,10 @@ fn reload(reloader: &Mutex<Reloader>, id: Id) {
                 return loaded;
             }
         }
-    });
+    };
+    let vertex = load(before[0].clone());
+    // A compute effect has one shader in both places.
+    let fragment = if before[0].is(&before[1]) { vertex.clone() } else { load(before[1].clone()) };
     let outcome = vertex.and_then(|vertex| effect.set_shaders(vertex, fragment?));
     match &outcome {
         Err(Error::Compile { message }) => message.lines().for_each(|line| log::error!("{line}")),

@@ -4,7 +4,7 @@
 //! seen something, the view goes on as a further [`SnapshotView`]: a new *part*, which has the
 //! same targets, viewport and lights.
 
-use super::{Frame, SnapshotView};
+use super::{DepthClear, Frame, SnapshotView};
 use crate::renderer::error::DrawError;
 use crate::renderer::math::{Camera, Camera2d, Size};
 
@@ -16,22 +16,27 @@ impl Frame {
     #[track_caller]
     pub fn set_camera(&mut self, camera: Camera) {
         let matrices = match camera.matrices(self.view().constants.viewport()) {
-            Ok((view, projection)) => (view.to_cols_array_2d(), projection.to_cols_array_2d()),
+            Ok((view, projection)) => {
+                let far_depth = if camera.is_reversed() { 0.0 } else { 1.0 };
+                (view.to_cols_array_2d(), projection.to_cols_array_2d(), far_depth)
+            }
             Err(rule) => return self.report(DrawError::Camera(rule)),
         };
-        let set = |SnapshotView { constants, .. }: &mut SnapshotView| {
-            (constants.world_to_camera, constants.camera_to_projected) = matrices;
+        let set = |SnapshotView { constants: it, .. }: &mut SnapshotView| {
+            (it.world_to_camera, it.camera_to_projected, it.far_depth) = matrices;
         };
-        let constants = self.view().constants;
+        let old = self.view().constants;
         if !std::mem::replace(&mut self.open_view.has_camera, true) {
             self.parts_mut().iter_mut().for_each(set);
-        } else if (constants.world_to_camera, constants.camera_to_projected) != matrices {
+        } else if (old.world_to_camera, old.camera_to_projected, old.far_depth) != matrices {
             if self.snapshot.counts_in_last().any(|it| it.0 > 0) {
                 self.begin_part();
             }
             // Depths from two cameras cannot be compared.
-            if let [first, .., last] = self.parts_mut() {
-                last.clear_depth = first.clear_depth.filter(|_| first.targets.depth.is_none());
+            if let [first, .., last] = self.parts_mut()
+                && first.targets.depth.is_none()
+            {
+                last.clear_depth = first.clear_depth;
             }
             set(self.view_mut());
         }
@@ -54,14 +59,17 @@ impl Frame {
         }
     }
 
-    pub(super) fn parts_mut(&mut self) -> &mut [SnapshotView] {
+    pub(crate) fn parts_mut(&mut self) -> &mut [SnapshotView] {
         &mut self.snapshot.views[self.open_view.first_part..]
     }
 
-    fn begin_part(&mut self) {
+    pub(crate) fn begin_part(&mut self) {
         self.snapshot.push_view(SnapshotView {
             background: None,
-            clear_depth: None,
+            clear_depth: DepthClear::Keep,
+            clear_stencil: None,
+            has_clear_values: false,
+            passes_before: self.snapshot.passes.len() as u32,
             ..self.view().clone()
         });
     }

@@ -1,39 +1,13 @@
 //! The description of a texture: its texels, or that it is a target, and how it is sampled.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use super::Image;
-use crate::renderer::error::{Error, Label, Result, TextureError, limits};
+use super::{Subresource, TextureFormat, TextureKind, TextureShape, expect_bytes};
+use crate::renderer::data::Image;
+use crate::renderer::error::{Label, Result, TextureError, limits};
 use crate::renderer::math::{Filter, Region, Sampler, Size, Wrap};
 use crate::renderer::util::{debug_as, measured};
-
-/// What a texel is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum TextureFormat {
-    /// Four bytes: an sRGB colour and its alpha. Shaders see it in linear light.
-    #[default]
-    Srgba8,
-    /// Four bytes, which shaders see as they are, from 0 to 1. For data, such as normals.
-    Rgba8,
-    /// One such byte.
-    R8,
-    /// Four half floats, for light that is brighter than white.
-    Rgba16Float,
-    /// A depth, for targets only. It reads back as an `f32`.
-    Depth,
-}
-
-impl TextureFormat {
-    /// The bytes in one texel.
-    pub(crate) const fn bytes(self) -> usize {
-        match self {
-            Self::R8 => 1,
-            Self::Srgba8 | Self::Rgba8 | Self::Depth => 4,
-            Self::Rgba16Float => 8,
-        }
-    }
-}
 
 /// What a [`Texture`](crate::Texture) is made from. Cloning it shares the texels.
 ///
@@ -54,19 +28,12 @@ pub struct TextureData {
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
     pub(crate) texels: Arc<Vec<u8>>,
+    /// What it stands for, if it is a level or a layer of another.
+    pub(crate) part_of: Option<Subresource>,
+    /// The number of the further window that shows it.
+    pub(crate) window: Option<NonZeroU32>,
 }
-measured!(TextureData: shape, sampler, keep_source, is_shared_page, label, texels);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct TextureShape {
-    pub size: Size,
-    pub layers: u32,
-    pub samples: u32,
-    pub format: TextureFormat,
-    pub is_array: bool,
-    pub is_target: bool,
-    pub mipmaps: bool,
-}
+measured!(TextureData: shape, sampler, keep_source, is_shared_page, label, texels, part_of, window);
 
 impl TextureData {
     /// A texture of these texels, in rows from the top left.
@@ -75,7 +42,7 @@ impl TextureData {
         format: TextureFormat,
         texels: impl Into<Vec<u8>>,
     ) -> Result<Self> {
-        Self::filled(TextureShape::plain(size.into(), format), texels.into())
+        Self::of_kind(TextureKind::D2, size, format, texels)
     }
 
     /// Layers of one size, one after another, for a `sampler2DArray`.
@@ -85,21 +52,64 @@ impl TextureData {
         format: TextureFormat,
         texels: impl Into<Vec<u8>>,
     ) -> Result<Self> {
-        let plain = TextureShape::plain(size.into(), format);
-        Self::filled(TextureShape { layers, is_array: true, ..plain }, texels.into())
+        Self::of_kind(TextureKind::D2Array(layers), size, format, texels)
+    }
+
+    /// The layers of any kind of texture, one after another.
+    pub fn of_kind(
+        kind: TextureKind,
+        size: impl Into<Size>,
+        format: TextureFormat,
+        texels: impl Into<Vec<u8>>,
+    ) -> Result<Self> {
+        let shape = TextureShape { kind, ..TextureShape::plain(size.into(), format) };
+        shape.check(limits::MAX_TEXTURE_SIZE)?;
+        let texels = texels.into();
+        expect_bytes(shape.bytes(), &texels)?;
+        Ok(Self::unchecked(shape, texels))
     }
 
     /// A texture that [views](crate::View::target) draw into, and later views sample. It starts
     /// transparent, or at depth 1, is clamped at its edges, and keeps its picture between frames.
     pub fn target(size: impl Into<Size>, format: TextureFormat) -> Self {
-        let shape = TextureShape { is_target: true, ..TextureShape::plain(size.into(), format) };
-        Self::unchecked(shape, Vec::new()).wrap(Wrap::Clamp)
+        Self::target_of_kind(TextureKind::D2, size, format)
     }
 
-    fn filled(shape: TextureShape, texels: Vec<u8>) -> Result<Self> {
-        shape.check(limits::MAX_TEXTURE_SIZE)?;
-        expect_bytes(shape.bytes(), &texels)?;
-        Ok(Self::unchecked(shape, texels))
+    /// A target of any kind. A view draws into one [layer](crate::Texture::layer) of it. Only shaders and
+    /// copies can fill a 3D one.
+    pub fn target_of_kind(kind: TextureKind, size: impl Into<Size>, format: TextureFormat) -> Self {
+        let plain = TextureShape::plain(size.into(), format);
+        Self::unchecked(TextureShape { kind, is_target: true, ..plain }, Vec::new())
+            .wrap(Wrap::Clamp)
+    }
+
+    /// Adds the next mip level, with all its layers. Each side is half that of the level before, rounded
+    /// down, and at least 1. No mipmaps are generated for a texture that has some of its own.
+    pub fn add_level(mut self, texels: &[u8]) -> Result<Self> {
+        if self.shape.is_target {
+            return Err(TextureError::WriteToTarget.into());
+        }
+        let level = self.shape.level(self.shape.stored_levels);
+        self.shape.stored_levels += 1;
+        self.shape.check(limits::MAX_TEXTURE_SIZE)?;
+        expect_bytes(level.top_bytes(), texels)?;
+        let all = Arc::make_mut(&mut self.texels);
+        all.reserve_exact(texels.len());
+        all.extend_from_slice(texels);
+        Ok(self)
+    }
+
+    /// Gives a target so many mip levels, for passes to fill one [by one](crate::Texture::level), or
+    /// [all at once](crate::Frame::generate_mipmaps).
+    pub fn target_levels(mut self, levels: u32) -> Self {
+        self.shape.stored_levels = levels;
+        self
+    }
+
+    /// Whether shaders may use a target as a [storage image](crate::EffectData::image).
+    pub fn storage(mut self, storage: bool) -> Self {
+        self.shape.is_storage = storage;
+        self
     }
 
     pub(crate) fn unchecked(shape: TextureShape, texels: Vec<u8>) -> Self {
@@ -110,16 +120,16 @@ impl TextureData {
             is_shared_page: false,
             label: None,
             texels: Arc::new(texels),
+            part_of: None,
+            window: None,
         }
     }
 
-    /// Whether four-byte texels are sRGB colours, as an image's start. Say `false` for plain data
+    /// Whether texels that can be either are sRGB colours, as an image's start. Say `false` for plain data
     /// from an image file. A [`Material`](crate::Material) reads its maps of data so either way, but
     /// takes a second copy on the GPU of one that is sRGB.
     pub fn srgb(mut self, srgb: bool) -> Self {
-        if let TextureFormat::Srgba8 | TextureFormat::Rgba8 = self.shape.format {
-            self.shape.format = if srgb { TextureFormat::Srgba8 } else { TextureFormat::Rgba8 };
-        }
+        self.shape.format = self.shape.format.with_srgb(srgb);
         self
     }
 
@@ -193,7 +203,17 @@ impl TextureData {
         self.shape.format
     }
 
-    /// The texels, by layer and then by row. The description of a target has none.
+    /// How its layers are arranged.
+    pub fn kind(&self) -> TextureKind {
+        self.shape.kind
+    }
+
+    /// The number of mip levels, those that will be generated too.
+    pub fn levels(&self) -> u32 {
+        self.shape.levels()
+    }
+
+    /// The texels, by level, then by layer and then by row. The description of a target has none.
     pub fn bytes(&self) -> &[u8] {
         &self.texels
     }
@@ -202,13 +222,31 @@ impl TextureData {
         Self { texels: Arc::default(), ..self.clone() }
     }
 
+    /// In the format that [`TextureFormat::stored_as`] gave.
+    pub(crate) fn converted(self, stored: TextureFormat) -> Self {
+        let shape = self.shape;
+        if stored == shape.format {
+            return self;
+        }
+        let mut texels = Vec::new();
+        for level in (0..shape.stored_levels).filter(|_| !self.texels.is_empty()) {
+            let given = &self.texels[shape.level_start(level)..shape.level_start(level + 1)];
+            let converted = shape.format.convert(stored, shape.level(level).size, given);
+            texels.reserve_exact(converted.len());
+            texels.extend_from_slice(&converted);
+        }
+        Self { shape: TextureShape { format: stored, ..shape }, texels: Arc::new(texels), ..self }
+    }
+
     /// Replaces texels that have passed [`TextureShape::check_write`].
-    pub(crate) fn write(&mut self, layer: u32, region: Region, texels: &[u8]) {
-        let (size, texel) = (self.shape.size, self.shape.format.bytes());
-        let rows = Arc::make_mut(&mut self.texels).chunks_exact_mut(size.width as usize * texel);
-        let rows = rows.skip((layer * size.height) as usize + region.y as usize);
-        for (row, new) in rows.zip(texels.chunks_exact(region.width as usize * texel)) {
-            row[region.x as usize * texel..][..new.len()].copy_from_slice(new);
+    pub(crate) fn write(&mut self, [level, layer]: [u32; 2], region: Region, texels: &[u8]) {
+        let (format, start) = (self.shape.format, self.shape.level_start(level));
+        let (all, block) = (format.blocks(self.shape.level(level).size), format.block_bytes());
+        let corner = format.blocks(Size::new(region.x as u32, region.y as u32));
+        let rows = Arc::make_mut(&mut self.texels)[start..].chunks_mut(all.width as usize * block);
+        let rows = rows.skip((layer * all.height + corner.height) as usize);
+        for (row, new) in rows.zip(texels.chunks_exact(format.bytes_for([region.width, 1]))) {
+            row[corner.width as usize * block..][..new.len()].copy_from_slice(new);
         }
     }
 }
@@ -226,76 +264,11 @@ impl From<Image> for TextureData {
 
 debug_as!(TextureData, |it| "TextureData({}, {:?})", it.size(), it.format());
 
-impl TextureShape {
-    pub fn plain(size: Size, format: TextureFormat) -> Self {
-        Self { size, layers: 1, samples: 1, format, ..Self::default() }
-    }
-
-    /// Without mipmaps.
-    pub fn bytes(&self) -> usize {
-        self.size.area().saturating_mul(self.layers as usize * self.format.bytes())
-    }
-
-    /// With its mipmaps and its samples, and without a driver's padding.
-    pub fn gpu_bytes(&self) -> u64 {
-        let side = |length: u32, level: u32| u64::from((length >> level).max(1));
-        let area = |level| side(self.size.width, level) * side(self.size.height, level);
-        let samples = if self.samples > 1 { u64::from(self.samples) * area(0) } else { 0 };
-        let texels = (0..self.levels()).map(area).sum::<u64>() + samples;
-        texels * u64::from(self.layers) * self.format.bytes() as u64
-    }
-
-    pub fn levels(&self) -> u32 {
-        if self.mipmaps { self.size.width.max(self.size.height).ilog2() + 1 } else { 1 }
-    }
-
-    pub fn check(&self, max_texture_size: u32) -> Result<()> {
-        self.size.check(max_texture_size)?;
-        check_samples(self.samples)?;
-        let is_depth = self.format == TextureFormat::Depth;
-        Err(Error::from(if !(1..=limits::MAX_LAYERS).contains(&self.layers) {
-            TextureError::Layers(self.layers)
-        } else if self.bytes() > limits::MAX_TEXTURE_BYTES {
-            TextureError::TooLarge
-        } else if is_depth && self.mipmaps {
-            TextureError::DepthMipmaps
-        } else if (is_depth || self.samples > 1) && !self.is_target {
-            TextureError::NotTarget
-        } else {
-            return Ok(());
-        }))
-    }
-
-    pub fn check_write(&self, layer: u32, region: Region, texels: &[u8]) -> Result<()> {
-        let Self { size, layers, .. } = *self;
-        if self.is_target {
-            return Err(TextureError::WriteToTarget.into());
-        }
-        if layer >= layers || region.intersection(size.into()) != region {
-            return Err(TextureError::Outside { region, layer, size, layers }.into());
-        }
-        expect_bytes(region.size().area() * self.format.bytes(), texels)
-    }
-}
-
-pub(crate) fn check_samples(samples: u32) -> Result<()> {
-    match samples {
-        1 | 2 | 4 | 8 => Ok(()),
-        _ => Err(Error::Samples(samples)),
-    }
-}
-
-pub(crate) fn expect_bytes(needed: usize, texels: &[u8]) -> Result<()> {
-    match texels.len() {
-        given if given == needed => Ok(()),
-        given => Err(TextureError::Length { needed, given }.into()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::TextureFormat::*;
     use super::*;
+    use crate::renderer::error::Error;
 
     #[test]
     fn each_impossible_texture_is_named() {
@@ -320,7 +293,7 @@ mod tests {
         let before = TextureData::array([3, 2], 2, R8, [0; 12]).unwrap();
         let (mut after, region) = (before.clone(), Region::new(1, 0, 2, 2));
         after.shape.check_write(1, region, &[1, 2, 3, 4]).unwrap();
-        after.write(1, region, &[1, 2, 3, 4]);
+        after.write([0, 1], region, &[1, 2, 3, 4]);
         assert_eq!(after.bytes(), [0, 0, 0, 0, 0, 0, 0, 1, 2, 0, 3, 4]);
         assert_eq!(before.bytes(), [0; 12]);
         for (layer, x) in [(2, 1), (0, 2), (0, -1)] {

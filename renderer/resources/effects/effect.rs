@@ -1,21 +1,22 @@
 //! Effects: making one, and changing it. Frames that are submitted already keep what they had.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use super::{
-    Change, Edit, EffectData, EffectKind, EffectValue, Journal, Material, MeshFormat, Resources,
-    Texture, handle,
+    Bindable, Buffer, Change, Edit, EffectData, EffectKind, EffectValue, Journal, Material,
+    MeshFormat, Numbered, Resources, Texture, ViewInterface, handle,
 };
-use crate::renderer::data::{Constants, MAPS, PipelineData};
-use crate::renderer::error::{DrawError, EffectError, Error, Result, TextureError, limits};
+use crate::renderer::data::{Constants, MAPS, PipelineData, Subresource};
+use crate::renderer::error::{DrawError, EffectError, Error, Result, TextureError};
 use crate::renderer::records::Phase;
-use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::shader::{FIRST_BUFFER_SLOT, FIRST_VIEW_SLOT, Shader, built_in_shader};
 use crate::renderer::util::measured;
 
-/// How a mesh looks: shaders, render state, constants and textures. Make one with [`Resources::effect`].
+/// How a mesh looks, or what a dispatch does: shaders, render state, constants, textures and buffers. Make one
+/// with [`Resources::effect`].
 ///
 /// It is shared and dropped just as a [`Mesh`](crate::Mesh) is.
 #[derive(Clone)]
@@ -36,13 +37,21 @@ pub(crate) struct EffectBlock {
     /// Of its `TF_PER_DRAW` inputs.
     pub value_bytes: u8,
     pub kind: EffectKind,
-    /// For each texture slot, 0 or the [code](target_code) of the target that is sampled there. Most
-    /// effects never sample one.
-    targets: OnceLock<Box<[AtomicU32; limits::MAX_TEXTURE_SLOTS as usize]>>,
+    /// Most effects never have any.
+    needs: OnceLock<Box<ViewNeeds>>,
     pub mesh_format: Arc<MeshFormat>,
-    pub(super) data: Mutex<EffectData>,
+    pub(crate) data: Mutex<EffectData>,
 }
-measured!(EffectBlock: owner, slot, format, value_bytes, kind, targets, mesh_format, data);
+measured!(EffectBlock: owner, slot, format, value_bytes, kind, needs, mesh_format, data);
+
+/// What an effect asks of the views that it is drawn in.
+#[derive(Default)]
+struct ViewNeeds {
+    /// For each slot of a texture or an image, 0 or the [code](target_code) of the target that is used there.
+    targets: [AtomicU64; FIRST_BUFFER_SLOT as usize],
+    /// Whether it does not [suit any view](PipelineData::suits_any_view).
+    is_particular: AtomicBool,
+}
 
 impl Resources {
     /// Makes an effect from [`EffectData`] or a [`Material`], after checking that its shaders fit
@@ -56,7 +65,8 @@ impl Resources {
         data.check(self).map_err(|error| error.about(data.label.clone()))?;
         data.share_pipeline(self);
         let PipelineData { layout, topology, .. } = *data.pipeline;
-        let format = self.number_format(MeshFormat { layout, topology });
+        let has_streams = data.pipeline.streams[0].is_some();
+        let format = self.number_format(MeshFormat { layout, topology, has_streams });
         let block = EffectBlock {
             slot: self.create::<EffectBlock>(data.source())?,
             owner: self.clone(),
@@ -64,10 +74,10 @@ impl Resources {
             value_bytes: data.pipeline.per_draw_bytes() as u8,
             kind: data.kind(),
             mesh_format: self.mesh_format(format),
-            targets: OnceLock::new(),
+            needs: OnceLock::new(),
             data: Mutex::new(data),
         };
-        block.publish_targets(&block.data.lock());
+        block.publish_needs(&block.data.lock());
         Ok(Effect { block: Arc::new(block) })
     }
 
@@ -82,20 +92,33 @@ impl Resources {
 }
 
 /// `for_depth` says whether the target is sampled even in a view with no colour.
-fn target_code(slot: u32, for_depth: bool) -> u32 {
-    (slot + 1) << 1 | u32::from(for_depth)
+fn target_code(Subresource { root, level, layer }: Subresource, for_depth: bool) -> u64 {
+    let (level, layer) = (level.map_or(0, |it| it + 1), layer.map_or(0, |it| it + 1));
+    u64::from(root + 1) << 32
+        | u64::from(layer) << 16
+        | u64::from(level) << 8
+        | u64::from(for_depth)
+}
+
+fn target_of(code: u64) -> Option<(Subresource, bool)> {
+    let (level, layer) = (((code >> 8) as u8).checked_sub(1), ((code >> 16) as u16).checked_sub(1));
+    Some((Subresource { root: ((code >> 32) as u32).checked_sub(1)?, level, layer }, code & 1 == 1))
 }
 
 impl EffectBlock {
-    fn publish_targets(&self, data: &EffectData) {
-        let targets = data.sampled_targets();
-        if self.targets.get().is_some() || targets.iter().any(Option::is_some) {
-            for (shared, slot) in self.targets.get_or_init(Box::default).iter().zip(targets) {
-                shared.store(
-                    slot.map_or(0, |(slot, for_depth)| target_code(slot, for_depth)),
-                    Relaxed,
-                );
+    fn publish_needs(&self, data: &EffectData) {
+        let mut codes = [0; FIRST_BUFFER_SLOT as usize];
+        for slot in data.pipeline.slot_uses().iter().map(|it| it.slot) {
+            if let Some(target) = data.texture_in(slot).filter(|it| it.shape().is_target) {
+                let for_depth = data.pipeline.samples_for_depth(slot);
+                codes[slot as usize] = target_code(target.block().place, for_depth);
             }
+        }
+        let is_particular = !data.pipeline.suits_any_view();
+        if self.needs.get().is_some() || is_particular || codes.iter().any(|&it| it != 0) {
+            let needs = self.needs.get_or_init(Box::default);
+            needs.targets.iter().zip(codes).for_each(|(it, code)| it.store(code, Relaxed));
+            needs.is_particular.store(is_particular, Relaxed);
         }
     }
 }
@@ -106,6 +129,7 @@ impl Effect {
     /// Each draw sees the value that was set before it. One that a frame sets only after the effect's
     /// draws serves them too, and so does one that another thread sets. Each value is a batch of its
     /// own, so for many that differ between draws, use [`Frame::draw_with`](crate::Frame::draw_with).
+    /// A dispatch never sees what its own thread sets after it.
     pub fn set_constants(&self, constants: &(impl Constants + ?Sized)) -> Result<()> {
         self.write_constants(constants.constant_bytes(), &[EffectValue::Constants])
     }
@@ -114,8 +138,25 @@ impl Effect {
     ///
     /// As with [constants](Self::set_constants), each draw sees the one that was set before it.
     pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
-        let values = [EffectValue::Texture(slot)];
-        self.edit(&mut self.block.data.lock(), &values, |data| data.set_texture(slot, texture))
+        self.bind(Numbered::Texture, slot, Bindable::Texture(texture.clone()))
+    }
+
+    /// The same for a storage image. A draw or a dispatch that came before never sees it.
+    pub fn set_image(&self, number: u32, image: &Texture) -> Result<()> {
+        self.bind(Numbered::Image, number, Bindable::Texture(image.clone()))
+    }
+
+    /// The same for a buffer.
+    pub fn set_buffer(&self, number: u32, buffer: &Buffer) -> Result<()> {
+        self.bind(Numbered::Buffer, number, Bindable::Buffer(buffer.clone()))
+    }
+
+    fn bind(&self, kind: Numbered, number: u32, resource: Bindable) -> Result<()> {
+        let slot = kind.place(number).map_err(|cause| Error::from(cause).about(self.label()))?;
+        self.edit(&mut self.block.data.lock(), &[EffectValue::Slot(slot)], |data| {
+            data.set_slot(slot, resource);
+            Ok(())
+        })
     }
 
     /// Changes the [`Material`] that it was made from. Unless a map or the blending changes, this is
@@ -137,7 +178,7 @@ impl Effect {
         }
         let values: [_; MAPS + 1] = std::array::from_fn(|n| match n {
             MAPS => EffectValue::Constants,
-            slot => EffectValue::Texture(slot as u32),
+            slot => EffectValue::Slot(slot as u32),
         });
         if (&new.textures, new.flags) == (&old.textures, old.flags) {
             return self.write_constants(bytemuck::bytes_of(&new.surface), &values);
@@ -160,26 +201,73 @@ impl Effect {
         })
     }
 
+    /// The same for a [compute effect](EffectData::compute).
+    pub fn set_compute_shader(&self, shader: Shader) -> Result<()> {
+        self.set_shaders(shader.clone(), shader)
+    }
+
     /// Builds the pipeline for drawing into targets like this one, in format and samples, so that
     /// the first such frame does not wait for it. The window's is built when the effect is made.
     pub fn prepare_for(&self, target: &Texture) -> Result<()> {
         if !target.shape().is_target {
             return Err(Error::from(TextureError::NotTarget).about(target.label()));
         }
+        let (format, pipeline) = (target.shape().format, self.block.data.lock().pipeline.clone());
+        let colors = [Some(format).filter(|it| !it.is_depth())];
+        pipeline.check_targets(&colors, self.block.owner.gpu()).map_err(|cause| {
+            Error::Interface { shader: pipeline.fragment.name().into(), cause, label: self.label() }
+        })?;
         self.block.owner.change(Change::PrepareEffect { slot: self.slot(), target: target.shape() })
     }
 
     #[cfg(feature = "glsl")]
-    pub(super) fn shaders(&self) -> [Shader; 2] {
+    pub(crate) fn shaders(&self) -> [Shader; 2] {
         let PipelineData { vertex, fragment, .. } = &*self.block.data.lock().pipeline;
         [vertex.clone(), fragment.clone()]
     }
 
     /// In a view that draws colour, or only depth.
     pub(crate) fn samples(&self, target: &Texture, has_color: bool) -> bool {
-        let codes = [true, !has_color].map(|for_depth| target_code(target.slot(), for_depth));
-        let mut targets = self.block.targets.get().into_iter().flat_map(|it| &**it);
-        targets.any(|it| codes.contains(&it.load(Relaxed)))
+        let codes = self.block.needs.get().into_iter().flat_map(|it| &it.targets);
+        codes.filter_map(|it| target_of(it.load(Relaxed))).any(|(used, for_depth)| {
+            (has_color || for_depth) && used.overlaps(target.block().place)
+        })
+    }
+
+    /// It takes the effect's lock, unless both are of the usual kind. `has_stencil` is whether the view can have one.
+    #[inline]
+    pub(crate) fn check_view(
+        &self,
+        view: &ViewInterface,
+        has_stencil: bool,
+    ) -> Result<(), DrawError> {
+        if view.is_usual() && !self.is_particular() {
+            return Ok(());
+        }
+        let pipeline = &self.block.data.lock().pipeline;
+        if pipeline.state.stencil.is_some() && !has_stencil {
+            return Err(DrawError::NoStencil);
+        }
+        pipeline.check_view(view).map_err(|cause| DrawError::Interface(cause.into()))
+    }
+
+    #[inline]
+    pub(crate) fn is_particular(&self) -> bool {
+        self.block.needs.get().is_some_and(|it| it.is_particular.load(Relaxed))
+    }
+
+    /// Whether its shaders write this buffer, as one of its own.
+    pub(crate) fn writes(&self, buffer: &Buffer) -> bool {
+        self.is_particular() && {
+            let data = self.block.data.lock();
+            let is_it =
+                |slot| matches!(data.resource_in(slot), Some(Bindable::Buffer(it)) if it == buffer);
+            data.pipeline.bindings().any(|it| it.kind.writes() && is_it(it.binding))
+        }
+    }
+
+    pub(crate) fn pipeline(&self) -> Arc<PipelineData> {
+        self.block.data.lock().pipeline.clone()
     }
 
     pub(crate) fn phase(&self) -> Phase {
@@ -206,7 +294,8 @@ impl Effect {
                 Ok(())
             });
         }
-        self.block.owner.change_constants(self.slot(), new)?;
+        let slot = self.slot();
+        self.block.owner.change_bytes(new, |bytes| Change::SetConstants { slot, bytes })?;
         self.journal(values, data);
         data.constants.copy_from_slice(new);
         Ok(())
@@ -226,10 +315,10 @@ impl Effect {
         owner.change(Change::Set { slot: self.slot(), source: new.source() })?;
         self.journal(values, data);
         // A material's constants say which maps it has.
-        if new.constants != data.constants && matches!(values, [EffectValue::Texture(_)]) {
+        if new.constants != data.constants && matches!(values, [EffectValue::Slot(_)]) {
             self.journal(&[EffectValue::Constants], data);
         }
-        self.block.publish_targets(&new);
+        self.block.publish_needs(&new);
         *data = new;
         Ok(())
     }
@@ -249,8 +338,8 @@ impl Effect {
     ) -> Result<Self> {
         let now = &*self.block.data.lock();
         let undone = |value| edits.clone().find(|it| it.value == value);
-        let texture = |n| {
-            undone(EffectValue::Texture(n)).map_or(now.texture_in(n), |it| it.old_texture.as_ref())
+        let resource = |n| {
+            undone(EffectValue::Slot(n)).map_or(now.resource_in(n), |it| it.old_resource.as_ref())
         };
         let old_flags = undone(EffectValue::Constants).and_then(|it| it.old_flags);
         let flags = now.material.map(|it| old_flags.unwrap_or(it));
@@ -258,11 +347,11 @@ impl Effect {
             let spare = spare.block.data.lock();
             flags == now.material
                 && spare.has_settings_of(now)
-                && (0..limits::MAX_TEXTURE_SLOTS).all(|n| spare.texture_in(n) == texture(n))
+                && (0..FIRST_VIEW_SLOT).all(|n| spare.resource_in(n) == resource(n))
         });
         let copy = spare.cloned().map(Ok).unwrap_or_else(|| {
             let mut data = now.clone();
-            (0..).zip(&mut data.slots).for_each(|(n, slot)| slot.texture = texture(n).cloned());
+            (0..).zip(&mut data.slots).for_each(|(n, slot)| slot.resource = resource(n).cloned());
             data.material = flags;
             data.follow_material();
             self.block.owner.effect(data)

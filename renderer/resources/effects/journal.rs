@@ -9,8 +9,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{EffectData, MaterialFlags, Resources, Texture};
-use crate::renderer::error::limits;
+use super::{Bindable, EffectData, MaterialFlags, Resources};
+use crate::renderer::shader::{FIRST_IMAGE_SLOT, FIRST_VIEW_SLOT};
 use crate::renderer::util::footprint;
 
 /// Counts the edits in all journals. A draw compares it with the count that its frame last saw,
@@ -37,7 +37,7 @@ footprint!(Journal: edits, old_constants);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum EffectValue {
-    Texture(u32),
+    Slot(u32),
     Constants,
 }
 
@@ -48,8 +48,8 @@ pub(crate) struct Edit {
     pub value: EffectValue,
     /// Its index in the journal.
     pub number: usize,
-    pub old_texture: Option<Texture>,
-    pub(super) old_flags: Option<MaterialFlags>,
+    pub old_resource: Option<Bindable>,
+    pub(crate) old_flags: Option<MaterialFlags>,
     old_constants: Range<usize>,
 }
 
@@ -78,15 +78,15 @@ impl Journal {
         journal
     }
 
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         effect: (u32, Arc<dyn Any + Send + Sync>),
         value: EffectValue,
         old: &EffectData,
     ) {
         let (number, start) = (self.edits.len(), self.old_constants.len());
-        let (old_texture, constants) = match value {
-            EffectValue::Texture(slot) => (old.texture_in(slot).cloned(), &[][..]),
+        let (old_resource, constants) = match value {
+            EffectValue::Slot(slot) => (old.resource_in(slot).cloned(), &[][..]),
             EffectValue::Constants => (None, &*old.constants),
         };
         self.old_constants.extend_from_slice(constants);
@@ -95,7 +95,7 @@ impl Journal {
             effect,
             value,
             number,
-            old_texture,
+            old_resource,
             old_flags: old.material,
             old_constants,
         });
@@ -116,7 +116,7 @@ impl Journal {
     }
 
     /// The edits to undo for a draw of an effect that came after the first `seen`, when its last draw
-    /// came after the first `last_seen`. A value that is set only after all its draws serves them.
+    /// came after the first `last_seen`. Constants or a texture that are set only after all its draws serve them.
     pub fn to_undo(
         &self,
         slot: u32,
@@ -124,11 +124,12 @@ impl Journal {
     ) -> impl Iterator<Item = &Edit> + Clone {
         let own = &self.edits[self.edits.partition_point(|it| it.effect.0 < slot)..];
         let own = &own[..own.partition_point(|it| it.effect.0 == slot)];
-        let textures = (0..limits::MAX_TEXTURE_SLOTS).map(EffectValue::Texture);
-        textures.chain([EffectValue::Constants]).filter_map(move |value| {
+        let slots = (0..FIRST_VIEW_SLOT).map(EffectValue::Slot);
+        slots.chain([EffectValue::Constants]).filter_map(move |value| {
             let (before, after) =
                 own.split_at(own.partition_point(|it| (it.value, it.number) < (value, seen)));
-            let was_set = before.last().is_some_and(|it| it.value == value);
+            let was_set = before.last().is_some_and(|it| it.value == value)
+                || matches!(value, EffectValue::Slot(FIRST_IMAGE_SLOT..));
             after.first().filter(|it| it.value == value && (was_set || it.number < last_seen))
         })
     }

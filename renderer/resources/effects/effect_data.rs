@@ -1,18 +1,21 @@
-//! The description of an effect: its shaders, vertex type, render state, constants and textures.
+//! The description of an effect: its shaders, vertex type, render state, constants, textures and buffers.
 
 use std::sync::Arc;
 
 use bytemuck::try_pod_read_unaligned;
 
-use super::{EffectInputs, EffectSource, Material, MaterialFlags, Resources, Source, Texture};
+use super::{
+    Bindable, BindableShape, Buffer, EffectInputs, EffectSlot, EffectSource, Material,
+    MaterialFlags, Numbered, Resources, Source, Texture,
+};
 use crate::renderer::data::{
-    Blend, ColorVertex, Compare, Constants, MAPS, Map, ModelVertex, PipelineData, TextureFormat,
-    TextureShape, TextureUse, Vertex, VertexLayout,
+    Blend, ColorVertex, Constants, MAPS, Map, ModelVertex, PipelineData, SlotUse, TextureFormat,
+    TextureShape, Vertex, VertexLayout, VertexStream,
 };
 use crate::renderer::error::{EffectError, Label, Result, limits};
-use crate::renderer::math::{Sampler, Size, Topology};
-use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, SpriteInstance, TextureBinding};
-use crate::renderer::shader::{Shader, built_in_shader};
+use crate::renderer::math::{Sampler, Size};
+use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, SlotBinding, SpriteInstance};
+use crate::renderer::shader::{Shader, SlotKind, built_in_shader};
 use crate::renderer::util::measured;
 
 /// What an [`Effect`](crate::Effect) is made from.
@@ -29,32 +32,21 @@ pub struct EffectData {
     /// Its `depth_write` is right only once it is [shared](Self::share_pipeline).
     pub(crate) pipeline: Arc<PipelineData>,
     pub(crate) constants: Box<[u8]>,
-    pub(super) slots: Box<[TextureSlot]>,
-    depth_write: Option<bool>,
-    frustum_culling: bool,
+    pub(crate) slots: Box<[EffectSlot]>,
+    pub(super) depth_write: Option<bool>,
+    pub(super) frustum_culling: bool,
     /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
-    pub(super) material: Option<MaterialFlags>,
+    pub(crate) material: Option<MaterialFlags>,
     /// If not, a material's alpha decides.
-    names_blend: bool,
+    pub(super) names_blend: bool,
     /// Whether its material was given a colour that is none. Making the effect reports it.
-    pub(super) has_bad_color: bool,
-    /// A slot that was given and does not exist. Making the effect reports it.
-    bad_slot: Option<u32>,
+    pub(crate) has_bad_color: bool,
+    /// A number that was given and is past its limit. Making the effect reports it.
+    pub(super) bad_slot: Option<(Numbered, u32)>,
     pub(crate) label: Label,
 }
 measured!(EffectData: pipeline, constants, slots, depth_write, frustum_culling, material,
     names_blend, has_bad_color, bad_slot, label);
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct TextureSlot {
-    pub texture: Option<Texture>,
-    /// In place of the texture's own.
-    sampler: Option<Sampler>,
-    /// Whether it holds data and not colour, whatever its format says.
-    is_data: bool,
-    /// Whether shaders get plain white when there is no texture.
-    pub is_optional: bool,
-}
 
 /// What an effect can draw.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +54,7 @@ pub(crate) enum EffectKind {
     Meshes,
     Fullscreen,
     Sprites,
+    Compute,
 }
 
 impl EffectData {
@@ -75,8 +68,7 @@ impl EffectData {
     /// An effect for [`Frame::draw_fullscreen`](crate::Frame::draw_fullscreen), with no depth test.
     /// `fragment` gets `layout(location = 0) in vec2 uv`, from 0, 0 at the top left to 1, 1.
     ///
-    /// With the depth test turned on, it shows only where nothing else does, as a sky. It lies at
-    /// depth 1, so that does not hold with reversed depth.
+    /// With the depth test turned on, it shows only where nothing else does, as a sky.
     pub fn fullscreen(fragment: Shader) -> Self {
         let effect = Self::new::<ColorVertex>(fullscreen_shader(), fragment);
         effect.depth_test(false).two_sided(true)
@@ -90,21 +82,34 @@ impl EffectData {
         effect.blend(Blend::Premultiplied).depth_test(false).two_sided(true)
     }
 
-    /// Your own shaders, for meshes of `V`.
-    pub fn new<V: Vertex>(vertex: Shader, fragment: Shader) -> Self {
-        Self::for_layout(VertexLayout::of::<V>(), vertex, fragment)
+    /// An effect for [`Frame::dispatch`](crate::Frame::dispatch). Its constants, textures, storage images and
+    /// buffers are given and changed as any effect's are.
+    pub fn compute(shader: Shader) -> Self {
+        let mut effect = Self::new::<()>(shader.clone(), shader);
+        effect.pipeline_mut().is_compute = true;
+        effect.depth_test(false)
     }
 
-    pub(crate) fn for_layout(layout: VertexLayout, vertex: Shader, fragment: Shader) -> Self {
-        let (topology, blend, state) = Default::default();
+    /// Your own shaders, for meshes of `V`. With `()`, they are for [procedural draws](crate::DrawCall::procedural).
+    pub fn new<V: Vertex>(vertex: Shader, fragment: Shader) -> Self {
+        Self::with_layout(VertexLayout::of::<V>(), vertex, fragment)
+    }
+
+    /// The same for vertices whose layout is known only at run time.
+    pub fn with_layout(layout: VertexLayout, vertex: Shader, fragment: Shader) -> Self {
+        let (streams, topology, blend, output, state) = Default::default();
         Self {
             pipeline: Arc::new(PipelineData {
                 vertex,
                 fragment,
                 layout,
+                streams,
                 topology,
                 blend,
+                output,
                 state,
+                is_wireframe: false,
+                is_compute: false,
                 draws_sprites: false,
                 is_material: false,
             }),
@@ -144,64 +149,36 @@ impl EffectData {
     }
 
     /// The texture for the shaders' `TF_TEXTURE(slot)`, from 0 to 15.
-    pub fn texture(mut self, slot: u32, texture: &Texture) -> Self {
-        if self.set_texture(slot, texture).is_err() {
-            self.bad_slot = Some(slot);
-        }
-        self
+    pub fn texture(self, slot: u32, texture: &Texture) -> Self {
+        self.bind(Numbered::Texture, slot, Bindable::Texture(texture.clone()))
+    }
+
+    /// The [storage image](crate::TextureData::storage) for the shaders' `TF_IMAGE(number, format)`, from 0 to 7.
+    pub fn image(self, number: u32, image: &Texture) -> Self {
+        self.bind(Numbered::Image, number, Bindable::Texture(image.clone()))
+    }
+
+    /// The buffer for the shaders' `TF_BUFFER(number)`, from 0 to 7.
+    pub fn buffer(self, number: u32, buffer: &Buffer) -> Self {
+        self.bind(Numbered::Buffer, number, Bindable::Buffer(buffer.clone()))
+    }
+
+    /// Adds a stream of further attributes for each vertex. Each draw [names its buffer](crate::DrawCall::stream).
+    pub fn vertex_stream(self, layout: VertexLayout) -> Self {
+        self.add_stream(VertexStream { layout, is_per_instance: false })
+    }
+
+    /// The same, with attributes for each of a draw's [instances](crate::DrawCall::instances).
+    pub fn instance_stream(self, layout: VertexLayout) -> Self {
+        self.add_stream(VertexStream { layout, is_per_instance: true })
     }
 
     /// How the shaders sample the texture in a slot, in place of that texture's own sampler. So one texture
     /// can be smooth in one effect and blocky in another.
     pub fn sampler(mut self, slot: u32, sampler: Sampler) -> Self {
-        match self.slot_mut(slot) {
-            Ok(it) => it.sampler = Some(sampler),
-            Err(_) => self.bad_slot = Some(slot),
+        if let Some(slot) = self.place(Numbered::Texture, slot) {
+            self.slot_mut(slot).sampler = Some(sampler);
         }
-        self
-    }
-
-    /// Whether it draws triangles, lines or points.
-    pub fn topology(mut self, topology: Topology) -> Self {
-        self.pipeline_mut().topology = topology;
-        self
-    }
-
-    /// How the colour meets what is already there.
-    pub fn blend(mut self, blend: Blend) -> Self {
-        (self.pipeline_mut().blend, self.names_blend) = (blend, true);
-        self
-    }
-
-    /// Whether nearer things hide this one. Draws without the test come after all the others
-    /// in their view, in the order they were submitted.
-    pub fn depth_test(self, depth_test: bool) -> Self {
-        self.depth_compare(if depth_test { Compare::default() } else { Compare::Always })
-    }
-
-    /// Sets the depth test to another comparison, such as `Greater` for reversed depth.
-    pub fn depth_compare(mut self, compare: Compare) -> Self {
-        self.pipeline_mut().state.compare = compare;
-        self
-    }
-
-    /// Whether this hides farther things that are drawn after it. Unless you say, it does when
-    /// it is opaque and tests depth.
-    pub fn depth_write(self, depth_write: bool) -> Self {
-        Self { depth_write: Some(depth_write), ..self }
-    }
-
-    /// Moves triangles' depth away from the camera: by `constant` times the smallest difference
-    /// in depth, and `slope` times their change in depth over a pixel. Shadow maps want about 2 of
-    /// each, and decals about -2.
-    pub fn depth_bias(mut self, constant: f32, slope: f32) -> Self {
-        self.pipeline_mut().state.depth_bias = [constant, slope].map(f32::to_bits);
-        self
-    }
-
-    /// Whether the backs of triangles show too.
-    pub fn two_sided(mut self, two_sided: bool) -> Self {
-        self.pipeline_mut().state.two_sided = two_sided;
         self
     }
 
@@ -216,9 +193,10 @@ impl EffectData {
         Self { label: Some(label.into()), ..self }
     }
 
-    pub(super) fn kind(&self) -> EffectKind {
+    pub(crate) fn kind(&self) -> EffectKind {
         match self.pipeline.draws_sprites {
             true => EffectKind::Sprites,
+            false if self.pipeline.is_compute => EffectKind::Compute,
             false if self.pipeline.vertex == fullscreen_shader() => EffectKind::Fullscreen,
             false => EffectKind::Meshes,
         }
@@ -229,9 +207,8 @@ impl EffectData {
     }
 
     /// Settles its `depth_write`, and trades its pipeline for the one that `owner`'s like effects have.
-    pub(super) fn share_pipeline(&mut self, owner: &Resources) {
-        let PipelineData { state, blend, .. } = *self.pipeline;
-        let is_opaque = state.compare != Compare::Always && blend == Blend::Opaque;
+    pub(crate) fn share_pipeline(&mut self, owner: &Resources) {
+        let is_opaque = self.pipeline.state.tests_depth() && !self.pipeline.blends();
         self.pipeline_mut().state.depth_write = self.depth_write.unwrap_or(is_opaque);
         owner.lock().pipelines.share(&mut self.pipeline);
     }
@@ -239,42 +216,66 @@ impl EffectData {
     fn add_slots(&mut self, count: usize) {
         let more = count.saturating_sub(self.slots.len());
         let old = std::mem::take(&mut self.slots).into_iter();
-        self.slots = old.chain(std::iter::repeat_n(TextureSlot::default(), more)).collect();
+        self.slots = old.chain(std::iter::repeat_n(EffectSlot::default(), more)).collect();
     }
 
-    pub(crate) fn slot_mut(&mut self, slot: u32) -> Result<&mut TextureSlot> {
-        if slot >= limits::MAX_TEXTURE_SLOTS {
-            return Err(EffectError::NoSuchSlot(slot).into());
+    /// [`Numbered::place`], with a wrong number kept for [`Self::check`].
+    pub(super) fn place(&mut self, kind: Numbered, number: u32) -> Option<u32> {
+        kind.place(number).inspect_err(|_| self.bad_slot = Some((kind, number))).ok()
+    }
+
+    fn add_stream(mut self, stream: VertexStream) -> Self {
+        if let Some(index) = self.place(Numbered::Stream, self.pipeline.streams().count() as u32) {
+            self.pipeline_mut().streams[index as usize] = Some(stream);
         }
-        self.add_slots(slot as usize + 1);
-        Ok(&mut self.slots[slot as usize])
+        self
     }
 
-    pub(super) fn set_texture(&mut self, slot: u32, texture: &Texture) -> Result<()> {
-        if let Some((material, &map)) = self.material().zip(Map::ALL.get(slot as usize)) {
+    fn bind(mut self, kind: Numbered, number: u32, resource: Bindable) -> Self {
+        self.place(kind, number).into_iter().for_each(|it| self.set_slot(it, resource.clone()));
+        self
+    }
+
+    /// One of those before the view's.
+    pub(crate) fn slot_mut(&mut self, slot: u32) -> &mut EffectSlot {
+        self.add_slots(slot as usize + 1);
+        &mut self.slots[slot as usize]
+    }
+
+    pub(crate) fn set_slot(&mut self, slot: u32, resource: Bindable) {
+        let map = self.material().zip(Map::ALL.get(slot as usize));
+        if let Some(((material, &map), texture)) = map.zip(resource.texture()) {
             self.set_material(material.map(map, texture));
         } else {
-            let slot = self.slot_mut(slot)?;
-            (slot.texture, slot.is_data) = (Some(texture.clone()), false);
+            let slot = self.slot_mut(slot);
+            (slot.resource, slot.is_data) = (Some(resource), false);
         }
-        Ok(())
+    }
+
+    pub(super) fn resource_in(&self, slot: u32) -> Option<&Bindable> {
+        self.slots.get(slot as usize)?.resource.as_ref()
     }
 
     pub(super) fn texture_in(&self, slot: u32) -> Option<&Texture> {
-        self.slots.get(slot as usize)?.texture.as_ref()
+        self.resource_in(slot)?.texture()
     }
 
-    pub(super) fn material(&self) -> Option<Material> {
+    pub(crate) fn material(&self) -> Option<Material> {
         let (flags, surface) = (self.material?, try_pod_read_unaligned(&self.constants).ok()?);
         let textures = Map::ALL.map(|map| self.texture_in(map as u32).cloned());
         Some(Material { surface, textures, flags, label: self.label.clone(), has_bad_color: false })
     }
 
-    pub(super) fn set_material(&mut self, Material { surface, textures, flags, .. }: Material) {
+    pub(crate) fn set_material(&mut self, Material { surface, textures, flags, .. }: Material) {
         self.add_slots(MAPS);
         for ((slot, texture), map) in self.slots.iter_mut().zip(textures).zip(Map::ALL) {
             let is_data = !matches!(map, Map::Color | Map::Emissive);
-            *slot = TextureSlot { texture, is_data, is_optional: true, ..*slot };
+            *slot = EffectSlot {
+                resource: texture.map(Bindable::Texture),
+                is_data,
+                is_optional: true,
+                ..*slot
+            };
         }
         (self.material, self.constants) = (Some(flags), bytemuck::bytes_of(&surface).into());
         self.follow_material();
@@ -286,34 +287,27 @@ impl EffectData {
         Some((fragment, if self.names_blend { self.pipeline.blend } else { blend }))
     }
 
-    pub(super) fn follow_material(&mut self) {
+    pub(crate) fn follow_material(&mut self) {
         if let Some(wanted) = self.material_pipeline(&self.constants) {
             let pipeline = self.pipeline_mut();
             (pipeline.fragment, pipeline.blend) = wanted;
         }
     }
 
-    pub(super) fn changes_pipeline(&self, constants: &[u8]) -> bool {
+    pub(crate) fn changes_pipeline(&self, constants: &[u8]) -> bool {
         self.material_pipeline(constants) != self.material_pipeline(&self.constants)
     }
 
     /// Passes if its parts fit each other, and `owner`'s renderer.
-    pub(super) fn check(&self, owner: &Resources) -> Result<()> {
-        if let Some(slot) = self.bad_slot {
-            return Err(EffectError::NoSuchSlot(slot).into());
-        }
+    pub(crate) fn check(&self, owner: &Resources) -> Result<()> {
+        self.bad_slot.into_iter().try_for_each(|(kind, number)| kind.place(number).map(drop))?;
         if self.constants.len() > limits::MAX_CONSTANT_BYTES {
             return Err(EffectError::ConstantsTooLarge(self.constants.len()).into());
         }
-        if self
-            .slots
-            .iter()
-            .flat_map(|it| &it.texture)
-            .any(|texture| !texture.block().owner.is(owner))
-        {
-            return Err(EffectError::ForeignTexture.into());
-        }
-        if !self.pipeline.state.depth_bias.iter().all(|&bits| f32::from_bits(bits).is_finite()) {
+        self.slots.iter().flat_map(|it| &it.resource).try_for_each(|it| it.check_owner(owner))?;
+        let state = &self.pipeline.state;
+        let mut numbers = state.depth_bias.into_iter().chain(state.blend_constant);
+        if !numbers.all(|bits| f32::from_bits(bits).is_finite()) {
             return Err(EffectError::DepthBias.into());
         }
         let is_sprites = |slot| self.pipeline.draws_sprites && slot >= FIRST_SPRITE_SLOT;
@@ -326,59 +320,67 @@ impl EffectData {
         let stand_in = |slot| {
             is_sprites(slot) || self.slots.get(slot as usize).is_some_and(|it| it.is_optional)
         };
-        let texture =
-            |slot| self.texture_in(slot).map(Texture::shape).or(stand_in(slot).then_some(white));
-        self.pipeline
-            .check(&EffectInputs { constant_bytes: self.constants.len(), texture: &texture })
+        let slot = |slot| {
+            let white = stand_in(slot).then_some(BindableShape::Texture(white));
+            self.resource_in(slot).map(Bindable::shape).or(white)
+        };
+        self.pipeline.check(&EffectInputs { constant_bytes: self.constants.len(), slot: &slot })?;
+        self.pipeline.check_on(owner.gpu())?;
+        self.check_textures(owner)
     }
 
-    /// Whether the two differ in no more than their textures and the values of their constants.
-    pub(super) fn has_settings_of(&self, other: &Self) -> bool {
+    fn check_textures(&self, owner: &Resources) -> Result<()> {
+        let uses = self.pipeline.slot_uses();
+        let textures = uses.iter().filter_map(|it| Some((it.slot, self.texture_in(it.slot)?)));
+        let is_image = |slot| SlotKind::of(slot) == SlotKind::Image;
+        for (slot, texture) in textures.clone() {
+            if !is_image(slot) {
+                let sampler = self.slots[slot as usize].sampler.unwrap_or(texture.block().sampler);
+                owner.check_filter(texture.shape().format, sampler)?;
+            } else if (textures.clone())
+                .any(|(other, it)| it.overlaps(texture) && (it != texture || !is_image(other)))
+            {
+                return Err(EffectError::SamplesWhatItWrites.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the two differ in no more than what is in their slots and the values of their constants.
+    pub(crate) fn has_settings_of(&self, other: &Self) -> bool {
         let settings = |it: &Self| {
             (it.depth_write, it.frustum_culling, it.material, it.names_blend, it.constants.len())
         };
-        let slot = |it: &TextureSlot| (it.sampler, it.is_data);
+        let slot = |it: &EffectSlot| (it.sampler, it.is_data);
         (&self.pipeline, &self.label, settings(self))
             == (&other.pipeline, &other.label, settings(other))
             && self.slots.iter().map(slot).eq(other.slots.iter().map(slot))
     }
 
-    /// For each slot that its shaders sample and that holds a target, the store's slot of that, and
-    /// whether it is [sampled for depth](PipelineData::samples_for_depth).
-    pub(super) fn sampled_targets(
-        &self,
-    ) -> [Option<(u32, bool)>; limits::MAX_TEXTURE_SLOTS as usize] {
-        let is_used = |slot| self.pipeline.texture_uses().iter().any(|used| used.slot == slot);
-        let target =
-            |slot| self.texture_in(slot).filter(|it| it.shape().is_target && is_used(slot));
-        std::array::from_fn(|slot| {
-            Some((target(slot as u32)?.slot(), self.pipeline.samples_for_depth(slot as u32)))
-        })
-    }
-
     /// What the render thread is told.
-    pub(super) fn source(&self) -> Source {
-        let binding = |used: TextureUse| {
-            let TextureSlot { texture, sampler, is_data, .. } =
-                self.slots.get(used.slot as usize).cloned().unwrap_or_default();
-            let block = texture.as_ref().map(Texture::block);
-            let is_srgb = block
-                .is_some_and(|it| it.shape.format == TextureFormat::Srgba8 && !it.shape.is_target);
-            let sampler = sampler.or(block.map(|it| it.sampler)).unwrap_or_default();
-            TextureBinding {
+    pub(crate) fn source(&self) -> Source {
+        let binding = |used: SlotUse| {
+            let slot = self.slots.get(used.slot as usize).cloned().unwrap_or_default();
+            let block = self.texture_in(used.slot).map(Texture::block);
+            let can_be_copied = block.is_some_and(|it| {
+                let TextureShape { format, is_target, stored_levels, .. } = it.shape;
+                (format, is_target, stored_levels, it.place.root)
+                    == (TextureFormat::Srgba8, false, 1, it.slot)
+            });
+            SlotBinding {
                 used,
-                texture: block.map(|it| it.slot),
-                sampler,
-                as_data: is_data && is_srgb,
+                resource: slot.resource.as_ref().map(Bindable::slot),
+                sampler: slot.sampler.or(block.map(|it| it.sampler)).unwrap_or_default(),
+                as_data: slot.is_data && can_be_copied,
             }
         };
-        let textures = self.pipeline.texture_uses().into_iter().map(binding).collect();
+        let slots = self.pipeline.slot_uses().into_iter().map(binding).collect();
         Source::Effect(Arc::new(EffectSource {
             label: self.label.clone(),
             pipeline: self.pipeline.clone(),
             handle_bytes: (self.constants.len() + size_of_val(&*self.slots)) as u32,
             frustum_culling: self.frustum_culling,
-            bindings: Bindings { constants: self.constants.clone(), textures },
+            bindings: Bindings { constants: self.constants.clone(), slots },
         }))
     }
 }

@@ -1,0 +1,158 @@
+//! What a GPU pipeline is built from: an effect's shaders, vertex type and render state.
+
+use super::{Blend, ColorMask, OutputState, RenderState};
+use crate::renderer::data::VertexLayout;
+use crate::renderer::error::limits::{MAX_COLOR_TARGETS, MAX_STREAMS};
+use crate::renderer::math::Topology;
+use crate::renderer::shader::{
+    Binding, BindingKind, FIRST_IMAGE_SLOT, PER_DRAW_LOCATIONS, SLOT_SET, Scalar, Shader, Stage,
+    VIEW_BLOCK, Varying,
+};
+use crate::renderer::util::measured;
+
+/// Effects whose draws can be one batch have equal ones.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineData {
+    /// For a compute effect, both are its one shader.
+    pub vertex: Shader,
+    pub fragment: Shader,
+    pub layout: VertexLayout,
+    pub streams: [Option<VertexStream>; MAX_STREAMS],
+    pub topology: Topology,
+    pub blend: Blend,
+    pub output: OutputState,
+    pub state: RenderState,
+    pub is_wireframe: bool,
+    pub is_compute: bool,
+    /// If so, its "vertices" come one for each sprite.
+    pub draws_sprites: bool,
+    /// If so, its shaders are a built-in material's, and read the material table.
+    pub is_material: bool,
+}
+measured!(PipelineData: vertex, fragment, layout, streams, topology, blend, output, state,
+    is_wireframe, is_compute, draws_sprites, is_material);
+
+/// Further attributes, from a buffer that each draw names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct VertexStream {
+    pub layout: VertexLayout,
+    pub is_per_instance: bool,
+}
+
+/// A texture, a storage image or a buffer that an effect's shaders use. Its slot says which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SlotUse {
+    pub slot: u32,
+    /// Whether it is a shadow sampler.
+    pub compares: bool,
+    pub writes: bool,
+}
+
+impl PipelineData {
+    /// Whether the vertex shader has an input at `location`.
+    pub fn reads(&self, location: u32) -> bool {
+        self.vertex.interface().inputs.iter().any(|input| input.location == location)
+    }
+
+    /// The vertex shader's `TF_PER_DRAW` inputs, by location. They are packed with no gaps.
+    pub fn per_draw_inputs(&self) -> impl Iterator<Item = &Varying> {
+        let inputs = &self.vertex.interface().inputs;
+        PER_DRAW_LOCATIONS.filter_map(|at| inputs.iter().find(|it| it.location == at))
+    }
+
+    pub fn per_draw_bytes(&self) -> usize {
+        self.per_draw_inputs().map(Varying::bytes).sum()
+    }
+
+    pub fn streams(&self) -> impl Iterator<Item = VertexStream> + Clone {
+        self.streams.into_iter().flatten()
+    }
+
+    /// Whether only a [`DrawCall`](crate::DrawCall) can feed it.
+    pub fn needs_draw_call(&self) -> bool {
+        self.streams[0].is_some() || self.layout.stride() == 0
+    }
+
+    /// Those of both shaders, some of them twice.
+    pub fn bindings(&self) -> impl Iterator<Item = &Binding> + Clone {
+        [&self.vertex, &self.fragment].into_iter().flat_map(|it| &it.interface().bindings)
+    }
+
+    /// By slot, each once.
+    pub fn slot_uses(&self) -> Vec<SlotUse> {
+        let uses = self.bindings().filter(|it| it.set == SLOT_SET).map(|it| SlotUse {
+            slot: it.binding,
+            compares: matches!(it.kind, BindingKind::Texture { compares: true, .. }),
+            writes: it.kind.writes(),
+        });
+        let mut uses = Vec::from_iter(uses);
+        uses.sort_by_key(|used| (used.slot, !used.writes));
+        uses.dedup_by_key(|used| used.slot);
+        uses
+    }
+
+    /// Whether a slot is used even in a view with no colour, where the fragment shader runs only if it
+    /// affects depth.
+    pub fn samples_for_depth(&self, slot: u32) -> bool {
+        let shaders =
+            [&self.vertex].into_iter().chain(self.affects_depth().then_some(&self.fragment));
+        let mut bindings = shaders.flat_map(|it| &it.interface().bindings);
+        slot >= FIRST_IMAGE_SLOT || bindings.any(|it| (it.set, it.binding) == (SLOT_SET, slot))
+    }
+
+    /// The fragment shader's outputs for one of a view's colour targets. There may be one for each channel.
+    pub fn outputs_to(&self, target: usize) -> impl Iterator<Item = &Varying> {
+        self.fragment.interface().outputs.iter().filter(move |it| it.location as usize == target)
+    }
+
+    /// How it blends into one of a view's colour targets, and which channels it writes there.
+    pub fn target_state(&self, target: usize) -> (Blend, ColorMask) {
+        let channels = |it: &Varying| ((1 << it.components) - 1) << it.first_component;
+        let given = self.outputs_to(target).fold(0, |all, it| all | channels(it));
+        match ColorMask(self.output.masks[target].0 & given as u8) {
+            ColorMask::NONE => (Blend::Opaque, ColorMask::NONE),
+            mask => (self.output.blends[target].unwrap_or(self.blend), mask),
+        }
+    }
+
+    pub fn writes_color(&self) -> bool {
+        (0..MAX_COLOR_TARGETS).any(|it| self.target_state(it).1 != ColorMask::NONE)
+    }
+
+    pub fn blends(&self) -> bool {
+        self.blend != Blend::Opaque
+            || self.output.blends.iter().flatten().any(|&it| it != Blend::Opaque)
+    }
+
+    /// What its shaders get as `TF_BLENDS`.
+    pub fn uses_alpha(&self) -> bool {
+        self.blends() || self.output.alpha_to_coverage
+    }
+
+    /// Whether the fragment shader has to run even where no colour is drawn.
+    pub fn affects_depth(&self) -> bool {
+        self.fragment.interface().affects_depth || self.output.alpha_to_coverage
+    }
+
+    /// Whether it gives at most one colour, of floats.
+    pub fn has_plain_output(&self) -> bool {
+        let outputs = &self.fragment.interface().outputs;
+        outputs.iter().all(|it| (it.location, it.scalar) == (0, Scalar::Float))
+    }
+
+    /// Whether every view with one colour target of floats that can be blended suits it.
+    pub fn suits_any_view(&self) -> bool {
+        let is_usual = |it: &Binding| match it.set {
+            SLOT_SET => it.binding < FIRST_IMAGE_SLOT,
+            _ => it.binding != VIEW_BLOCK,
+        };
+        self.has_plain_output() && self.state.stencil.is_none() && self.bindings().all(is_usual)
+    }
+
+    /// Each with the stage that it should be for.
+    pub fn stages(&self) -> impl Iterator<Item = (&Shader, Stage)> + Clone {
+        let first = if self.is_compute { Stage::Compute } else { Stage::Vertex };
+        let second = (!self.is_compute).then_some((&self.fragment, Stage::Fragment));
+        [(&self.vertex, first)].into_iter().chain(second)
+    }
+}

@@ -1,0 +1,24 @@
+//! Effects: their descriptions, the checks on those, and their changes.
+
+mod effect;
+mod effect_check;
+mod effect_data;
+mod effect_state;
+mod journal;
+#[cfg(feature = "glsl")]
+mod reload;
+mod slot;
+mod slot_check;
+mod view_check;
+
+pub use effect::*;
+pub(crate) use effect_check::*;
+pub use effect_data::*;
+pub(crate) use journal::*;
+#[cfg(feature = "glsl")]
+pub use reload::*;
+pub(crate) use slot::*;
+use slot_check::*;
+pub(crate) use view_check::*;
+
+use super::*;
