@@ -81,6 +81,7 @@ pub use renderer::{
     },
     shader::Shader,
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},
+    three_d::DebugLines,
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
     util::TypeLayout,
 };

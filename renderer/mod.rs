@@ -36,3 +36,5 @@ pub(crate) mod capture;
 pub(crate) mod thread;
 
 pub(crate) mod two_d;
+
+pub(crate) mod three_d;

@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 // A kit stands on the public API alone, so it compiles in another crate.
+#[path = "../renderer/three_d/mod.rs"]
+#[expect(dead_code, unused_imports, reason = "it is only compiled")]
+mod three_d;
 #[path = "../renderer/two_d/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "it is only compiled")]
 mod two_d;
@@ -55,7 +58,8 @@ fn each_part_of_the_renderer_imports_only_from_those_above_it() {
         // The public macro `layout_of` can name only what is public.
         let is_allowed = |it: &String| ["renderer", "layout_of", "TypeLayout"].contains(&&**it);
         assert!(
-            part == "two_d" || names_after(&path, "crate::").iter().all(is_allowed),
+            ["two_d", "three_d"].contains(&part)
+                || names_after(&path, "crate::").iter().all(is_allowed),
             "{}",
             path.display()
         );

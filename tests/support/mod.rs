@@ -63,6 +63,20 @@ impl Stage {
         self.resources.texture(data).unwrap()
     }
 
+    pub fn buffer<T: twinframe::bytemuck::Pod>(&self, contents: &[T]) -> Buffer {
+        self.resources.buffer(BufferData::new(contents)).unwrap()
+    }
+
+    /// A buffer's words as they are after a frame.
+    pub fn words(&mut self, buffer: &Buffer, build: impl FnOnce(&mut Frame)) -> Vec<u32> {
+        let mut readback = None;
+        self.picture(|frame, _, _| {
+            readback = Some(frame.read_buffer(buffer, ..));
+            build(frame);
+        });
+        readback.unwrap().wait().unwrap()
+    }
+
     /// A texture as it is after a frame.
     pub fn read(
         &mut self,
@@ -170,6 +184,34 @@ pub fn shader(name: &str, body: &str) -> Shader {
 pub fn fullscreen(body: &str) -> EffectData {
     let ends = "layout(location = 0) in vec2 uv; layout(location = 0) out vec4 pixel;";
     EffectData::fullscreen(shader("test.frag", &format!("{ends}\n{body}")))
+}
+
+/// A full-screen effect that declares its own outputs.
+pub fn with_outputs(body: &str) -> EffectData {
+    EffectData::fullscreen(shader("test.frag", body))
+}
+
+/// A compute effect with one invocation in a workgroup. `body` has that one's number as `at`.
+pub fn compute(declarations: &str, body: &str) -> EffectData {
+    let main = format!("void main() {{ uvec3 at = gl_GlobalInvocationID; {body} }}");
+    EffectData::compute(shader(
+        "test.comp",
+        &format!("layout(local_size_x = 1) in; {declarations}\n{main}"),
+    ))
+}
+
+/// The texels as numbers.
+pub fn as_numbers<T: twinframe::bytemuck::Pod>(data: &TextureData) -> Vec<T> {
+    twinframe::bytemuck::pod_collect_to_vec(data.bytes())
+}
+
+/// `assert_eq!` for what the GPU computed.
+#[track_caller]
+pub fn assert_computed<T: PartialEq<U> + std::fmt::Debug, U: std::fmt::Debug>(
+    seen: T,
+    expected: U,
+) {
+    assert!(seen == expected || is_pretended_card(), "{seen:?} should be {expected:?}");
 }
 
 /// An effect that shows the `color` that this vertex shader writes.
