@@ -254,17 +254,35 @@ fn shaders() {
             EffectData::new::<ColorVertex>(vertex, fragment.clone()).constants(&[[0.0_f32; 4]; 6]);
         stage.resources.effect(data).is_err()
     });
+    let compute = "layout(local_size_x = 8) in; shared uint sum; TF_IMAGE(0, r32f) image3D volume;
+        TF_BUFFER(0) buffer A { uint count; vec4 all[]; };
+        void main() { atomicAdd(sum, count); barrier(); imageStore(volume, ivec3(gl_WorkGroupID), all[sum]); }";
+    let compute = spirv("a.comp", compute, &["-O", "--target-env=vulkan1.3"]);
+    fuzz(&folder, "a.comp.spv", compute, |path| {
+        Shader::load(path).is_ok_and(|it| stage.resources.effect(EffectData::compute(it)).is_err())
+    });
 }
 
 /// The changes are made within the compression and the checksum, to reach what lies behind them.
 fn captures() {
-    let (folder, whole) = (Folder::new(), include_bytes!("capture/version-1.tfcap"));
+    let (folder, mut stage, mut capture) = (Folder::new(), Stage::new(), None);
+    let passes = Passes::new(&stage.resources).unwrap();
+    stage.picture(|frame, _, _| {
+        capture = Some(frame.capture());
+        passes.draw(frame);
+    });
+    capture.unwrap().wait().unwrap().save(folder.path("passes")).unwrap();
+    fuzz_capture(&folder, &std::fs::read(folder.path("passes")).unwrap());
+    fuzz_capture(&folder, include_bytes!("capture/version-1.tfcap"));
+}
+
+fn fuzz_capture(folder: &Folder, whole: &[u8]) {
     let original = Capture::load(folder.write("original", whole)).unwrap();
     let contents = miniz_oxide::inflate::decompress_to_vec(&whole[32..]).unwrap();
     // Most of it is texels and shaders, and the views come last.
     let (bulk, views) = contents.split_at(contents.len() - 3500);
     for (before, part) in [(&[][..], &contents[..]), (bulk, views)] {
-        fuzz(&folder, "part", part, |path| {
+        fuzz(folder, "part", part, |path| {
             let contents = [before, &std::fs::read(path).unwrap()].concat();
             let packed = miniz_oxide::deflate::compress_to_vec(&contents, 0);
             let [short, long] = [&packed, &contents].map(|it| (it.len() as u64).to_le_bytes());

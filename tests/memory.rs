@@ -80,10 +80,15 @@ fn a_steady_frame_allocates_nothing() {
         #[cfg(feature = "text")]
         let font = Font::built_in(&stage.resources);
 
+        let passes = Passes::new(&stage.resources).unwrap();
+
         let mut run = |stage: &mut Stage, frames| {
             for n in 0..frames {
                 post.set_constants(&(n as f32)).unwrap();
+                passes.vertices.write(0, &Passes::squares()).unwrap();
                 let mut frame = stage.renderer.begin_frame().unwrap();
+                passes.draw(&mut frame);
+                frame.begin_view(View::new());
                 draw_many(&mut frame, &stage.square, &effects, n, 3000);
                 frame.draw_fullscreen(&post);
                 post.set_constants(&0.5_f32).unwrap();
@@ -162,8 +167,8 @@ fn one_more_mesh_or_effect_costs_what_the_report_says() {
 
 /// Each in a new process, since some of what is counted is made only once.
 fn the_statistics_agree_with_the_allocator() {
-    let scenes =
-        "empty meshes effects materials labels textures draws sprites frozen text model dropped";
+    let scenes = "empty meshes effects materials labels textures draws sprites frozen text model \
+        dropped buffers passes";
     for scene in scenes.split(' ') {
         let mut again = std::process::Command::new(std::env::current_exe().unwrap());
         assert!(again.env(SCENE, scene).status().unwrap().success(), "{scene}");
@@ -219,6 +224,16 @@ fn build_scene(scene: &str, resources: &Resources) -> Box<dyn FnMut(&mut Frame)>
             keep(3000, |n| resources.effect(EffectData::default().label(&format!("effect {n}"))))
         }
         "textures" => keep(50, |_| texture(64)),
+        "buffers" => keep(500, |_| resources.buffer(BufferData::new(&[7_u8; 256]))),
+        "passes" => {
+            let all = Vec::from_iter((0..100).map(|_| Passes::new(resources).unwrap()));
+            Box::new(move |frame| {
+                for passes in &all {
+                    frame.begin_view(View::new());
+                    passes.draw(frame);
+                }
+            })
+        }
         "dropped" => keep(1, |_| drop(Vec::from_iter((0..3000).map(|_| pair())))),
         "draws" => {
             let (mesh, effect) = pair();

@@ -1,6 +1,7 @@
 //! Reads from SPIR-V what a shader expects of the world outside it.
 
-use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::binary::{Consumer, ParseAction, ParseResult};
+use rspirv::dr::{Instruction, Loader, Module, ModuleHeader, Operand};
 use rspirv::spirv::{
     self, BuiltIn, Capability, Decoration, Dim, ExecutionMode, ExecutionModel, ImageFormat, Op,
     StorageClass, Word,
@@ -45,6 +46,34 @@ pub(super) fn spirv_words(bytes: &[u8]) -> Result<Box<[u32]>> {
     Ok(whole.iter().map(|&word| read(word)).collect())
 }
 
+/// rspirv's own loader has no place for `OpExecutionModeId`, in which SPIR-V 1.6 gives a workgroup's size.
+fn parse(words: &[u32]) -> ParseResult<Module> {
+    struct WithModeIds(Loader, Vec<Instruction>);
+    impl Consumer for WithModeIds {
+        fn initialize(&mut self) -> ParseAction {
+            self.0.initialize()
+        }
+        fn finalize(&mut self) -> ParseAction {
+            self.0.finalize()
+        }
+        fn consume_header(&mut self, header: ModuleHeader) -> ParseAction {
+            self.0.consume_header(header)
+        }
+        fn consume_instruction(&mut self, instruction: Instruction) -> ParseAction {
+            if instruction.class.opcode != Op::ExecutionModeId {
+                return self.0.consume_instruction(instruction);
+            }
+            self.1.push(instruction);
+            ParseAction::Continue
+        }
+    }
+    let mut loader = WithModeIds(Loader::new(), Vec::new());
+    rspirv::binary::parse_words(words, &mut loader)?;
+    let mut module = loader.0.module();
+    module.execution_modes.extend(loader.1);
+    Ok(module)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Validation {
     Needed,
@@ -54,7 +83,7 @@ pub(super) enum Validation {
 /// Refuses a module that is malformed, or that needs what the renderer does not offer.
 pub(super) fn reflect(words: &[u32], validation: Validation) -> Result<Interface> {
     check_layout(words).map_err(damaged)?;
-    let module = rspirv::dr::load_words(words).map_err(damaged)?;
+    let module = parse(words).map_err(damaged)?;
     let index = Index::new(&module);
     if validation == Validation::Needed {
         index.check_requirements()?;
@@ -215,7 +244,12 @@ impl<'a> Index<'a> {
         let sides = constant.map(|i| &i.operands[..]).or(mode.map(|i| &i.operands[2..]));
         let side = |operand: &Operand| match *operand {
             Operand::LiteralBit32(side) => Some(side),
-            Operand::IdRef(id) => number(self.definition(id).ok()?, 0),
+            Operand::IdRef(id) => {
+                let constant = self.definition(id).ok()?;
+                let of_type = self.definition(constant.result_type?).ok()?;
+                let is_number = matches!(constant.class.opcode, Op::Constant | Op::SpecConstant);
+                number(constant, 0).filter(|_| is_number && of_type.class.opcode == Op::TypeInt)
+            }
             _ => None,
         };
         let sides = sides.into_iter().flatten().map_while(side).take_while(|&it| it > 0);

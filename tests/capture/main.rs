@@ -5,6 +5,7 @@ mod explain;
 mod labels;
 mod lists;
 mod malformed;
+mod passes;
 mod privacy;
 mod replay;
 mod scene;

@@ -106,6 +106,26 @@ fn a_watched_effect_follows_its_files_and_keeps_the_last_good_shader() {
 }
 
 #[test]
+fn a_watched_compute_effect_follows_its_file() {
+    let (folder, mut stage) = (Folder::new(), Stage::new());
+    let save = |value: &str| {
+        let start = "#version 450\n#include \"twinframe.glsl\"\nlayout(local_size_x = 1) in;";
+        let rest = format!("TF_BUFFER(0) buffer A {{ uint it; }}; void main() {{ it = {value}; }}");
+        fs::rename(folder.write("swap", format!("{start}\n{rest}")), folder.path("a.comp")).unwrap();
+    };
+    save("1");
+    let out = stage.buffer(&[0_u32]);
+    let effect = EffectData::compute(Shader::load(folder.path("a.comp")).unwrap());
+    let effect = stage.effect(effect.buffer(0, &out));
+    let watcher = effect.watch().unwrap();
+    for (value, is_good, expected) in [("2", true, 2), ("oops", false, 2), ("3", true, 3)] {
+        save(value);
+        assert_eq!(next_reload(&watcher).is_ok(), is_good);
+        assert_computed(stage.words(&out, |frame| frame.dispatch(&effect, [1; 3])), [expected]);
+    }
+}
+
+#[test]
 fn an_include_is_found_in_any_case_with_backslashes_and_from_anywhere() {
     let folder = Folder::new();
     folder.write("shared/Parts/color.glsl", b"// caf\xe9\n#include \"RED.glsl\"\n");

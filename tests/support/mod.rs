@@ -3,12 +3,13 @@
 
 mod files;
 mod glslc;
+mod passes;
 
 use twinframe::Vertex;
 use twinframe::prelude::*;
 
 #[allow(unused_imports, reason = "each test program uses a part")]
-pub use self::{files::*, glslc::*};
+pub use self::{files::*, glslc::*, passes::*};
 
 pub const SIDE: u32 = 64;
 

@@ -77,6 +77,35 @@ pub fn without_multi_draw_indirect_each_mesh_is_a_command() {
     assert_eq!((draw_dots(SIDE * SIDE), seam::count("vkCmdDrawIndexedIndirect")), (4096, 0));
 }
 
+pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
+    seam::play(|call| {
+        let code = call.run();
+        if call.name == "vkGetPhysicalDeviceFeatures" {
+            call.edit(1, |it: &mut vk::PhysicalDeviceFeatures| *it = <_>::default());
+        }
+        code
+    });
+    let mut stage = Stage::new();
+    let passes = Passes::new(&stage.resources).unwrap();
+    assert_eq!(Passes::colors(&stage.picture(|frame, _, _| passes.draw(frame))), Passes::WHOLE);
+
+    let plain = EffectData::vertex_color;
+    let writes = with_outputs("TF_BUFFER(0) buffer A { uint it; }; void main() { it = 1; }");
+    let cubes = TextureData::target_of_kind(TextureKind::CubeArray(2), [1, 1], TextureFormat::R8);
+    let etc = TextureData::new([4, 4], TextureFormat::Etc2Rgb8, [0; 8]).unwrap();
+    let resources = &stage.resources;
+    for (error, words) in [
+        (resources.effect(plain().wireframe(true)).err(), "wireframe"),
+        (resources.effect(plain().target_blend(1, Blend::Additive)).err(), "blend"),
+        (resources.effect(writes.buffer(0, &passes.frames)).err(), "fragment"),
+        (resources.texture(cubes).err(), "cube"),
+        (resources.texture(etc).err(), "Etc2Rgb8"),
+    ] {
+        let Some(error @ Error::Unsupported { .. }) = error else { panic!("{words}: {error:?}") };
+        assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
 /// The least that Vulkan allows, no 32-bit depth, and device memory that cannot be mapped.
 fn frugal(call: &Call, unmappable: &Mutex<HashSet<usize>>) -> Code {
     match call.name {

@@ -196,6 +196,36 @@ pub fn a_map_of_data_and_a_changed_effect_come_back_as_they_were() {
     end(renderer);
 }
 
+pub fn buffers_and_parts_of_textures_come_back_and_what_only_the_gpu_wrote_is_named() {
+    for keeps_sources in [true, false] {
+        seam::play(Call::run);
+        let mut stage = Stage::with(config().keep_sources(keeps_sources));
+        let passes = Passes::new(&stage.resources).unwrap();
+        let look = |stage: &mut Stage| {
+            let picture = stage.picture(|frame, _, _| passes.draw(frame));
+            (Passes::colors(&picture), Passes::frames_shown(&picture))
+        };
+        passes.frames.write(0, &2_u32).unwrap();
+        assert_eq!([(); 2].map(|()| look(&mut stage)), [3, 4].map(|it| (Passes::WHOLE, it)));
+        stage.renderer.wait_idle().unwrap();
+        seam::lose_device();
+        let (colors, frames) = look(&mut stage);
+        assert!(stage.renderer.take_recovery().unwrap().needing_data > 0);
+        assert_eq!([&passes.frames, &passes.vertices].map(Buffer::needs_data), [true, !keeps_sources]);
+        if keeps_sources {
+            assert_eq!((colors, frames), (Passes::WHOLE, 3));
+        } else {
+            // Zeros ask for no workgroups.
+            assert_eq!((colors[7], frames), (BLACK, 0));
+        }
+        passes.frames.write(0, &5_u32).unwrap();
+        assert_eq!(look(&mut stage).1, 5 + u8::from(keeps_sources));
+        assert!(!passes.frames.needs_data());
+        drop(stage);
+        seam::assert_clean("at the end");
+    }
+}
+
 pub fn a_gpu_that_is_stuck_for_good_keeps_nobody_waiting() {
     let waited = std::time::Duration::from_millis(50);
     let (mut renderer, scene) = start(config().shutdown_timeout(waited));

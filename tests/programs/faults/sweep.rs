@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, materials, timestamps and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, passes, queries and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -36,6 +36,7 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
         let unkept = renderer.resources().mesh(square(Color::RED).keep_source(false))?;
         let speck = renderer.resources().mesh(MeshData::lit_rectangle(0.001, 0.001))?;
         let material = renderer.resources().effect(Material::unlit().color_map(&scene.texture))?;
+        let resources = renderer.resources().clone();
         for number in 0..3 {
             renderer.timeline().set_capacity(if number == 1 { 100 } else { 0 });
             if number == 1 {
@@ -47,6 +48,13 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 renderer.resize(resize(window, SIDE))?;
             }
             let mut frame = renderer.begin_frame()?;
+            if number == 0 {
+                let passes = Passes::new(&resources)?;
+                drop((frame.read_queries(), frame.read_pass_times()));
+                drop(frame.read_buffer::<u32>(&passes.frames, ..));
+                passes.draw(&mut frame);
+                frame.begin_view(View::new());
+            }
             if number == 2 {
                 // It has to be read back.
                 drop(frame.capture());
