@@ -114,6 +114,7 @@ pub mod prelude {
 #[doc = concat!(
     include_str!("README.md"),
     include_str!("docs/2d.md"),
+    include_str!("docs/compute.md"),
     include_str!("docs/debugging.md"),
     include_str!("docs/embedding.md"),
     include_str!("docs/games.md"),

@@ -57,7 +57,10 @@ impl Capture {
             diff.fields(&format!("{name}, frozen queues"), &old.frozen, &new.frozen);
             diff.fields(&format!("{name}, runs"), &old.runs, &new.runs);
             diff.fields(&format!("{name}, lists"), &old.lists, &new.lists);
-            diff.fields(&format!("{name}, dispatches and copies"), &old.passes, &new.passes);
+            for (side, when) in ["before", "after"].into_iter().enumerate() {
+                let passes = [&old.passes[side][..], &new.passes[side]];
+                diff.sequence(&format!("{when} {name}, command"), passes, [&[], &[]]);
+            }
             diff.items(&name, [&old.items, &new.items], [&lines[0][number], &lines[1][number]]);
         }
         if views[0] != views[1] {
@@ -211,10 +214,11 @@ impl Diff {
             pair_up(&mut partners, a.iter().map(drop), b.iter().map(drop));
         }
 
-        let name = |side: usize, number: usize| match &lines[side][number] {
-            Some(line) => format!("{kind} {number} ({line})"),
-            None => format!("{kind} {number}"),
-        };
+        let name =
+            |side: usize, number: usize| match lines[side].get(number).and_then(Option::as_ref) {
+                Some(line) => format!("{kind} {number} ({line})"),
+                None => format!("{kind} {number}"),
+            };
         let changed = partners
             .iter()
             .enumerate()
@@ -271,6 +275,8 @@ impl Diff {
     fn describe(&self, thing: &impl Serialize) -> String {
         let Value::Object(fields) = self.value(thing) else { return String::new() };
         let said = fields.iter().filter_map(|(key, value)| match value {
+            // The variant of an enum, such as a dispatch.
+            Value::Object(_) if fields.len() == 1 => Some(format!("{key} {value}")),
             Value::String(text) if key == "material" => Some(text.clone()),
             Value::String(text) => Some(format!("{key} {text}")),
             Value::Bool(true) => Some(key.clone()),

@@ -19,6 +19,14 @@ use crate::renderer::vulkan::{Backend, Host, Ignores, Item, ProbePass, ProbeTest
 /// An item's number must fit three bytes of a pixel.
 const MAX_ITEMS: usize = (1 << 24) - 1;
 
+/// Each asks for less than the one before. What it lets through says what stopped an item.
+const STOPS: [(ProbeTest, Ignores, HiddenReason); 4] = [
+    (ProbeTest::Colors, Ignores::Depth, HiddenReason::Behind),
+    (ProbeTest::Colors, Ignores::Stencil, HiddenReason::Stencil),
+    (ProbeTest::Exists, Ignores::Stencil, HiddenReason::Transparent),
+    (ProbeTest::Exists, Ignores::Facing, HiddenReason::FacingAway),
+];
+
 /// A draw or a sprite of a [`Capture`], and what became of it. A resource with no label is called by
 /// its number, as `#3`, and an effect by its fragment shader or its kind of material.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -50,8 +58,8 @@ pub struct ExplainedDraw {
 
 impl Capture {
     /// The draws and sprites that cover the middle of a pixel. First come those that show, the
-    /// topmost first, and then those that are [behind](HiddenReason::Behind), the last drawn first. A
-    /// fragment that is discarded or fully transparent covers nothing.
+    /// topmost first, and then those that are [behind](HiddenReason::Behind) or fail the
+    /// [stencil test](HiddenReason::Stencil), the last drawn first. A fragment that is discarded or fully transparent covers nothing.
     ///
     /// After the window's come those of each target of the window's size, as for a post effect.
     /// `config` chooses the GPU.
@@ -67,14 +75,12 @@ impl Capture {
             {
                 history.narrow(views, Some(Region::new(x as i32, y as i32, 1, 1)));
                 let (order, shown) = history.shown(views)?;
-                let behind = history
-                    .hits(views, (ProbeTest::Colors, Ignores::Depth), &|it| !shown.contains(&it))?;
-                let of = |set: &FxHashSet<Item>| {
-                    Vec::from_iter(order.iter().rev().copied().filter(|it| set.contains(it)))
-                };
-                let all = of(&shown).into_iter().map(|it| (it, None));
-                let all =
-                    all.chain(of(&behind).into_iter().map(|it| (it, Some(HiddenReason::Behind))));
+                let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
+                self.find_causes(history, views, &STOPS[..2], (order.len(), &mut causes))?;
+                let all = order.iter().rev().filter_map(|it| Some((*it, *causes.get(it)?)));
+                let mut all = Vec::from_iter(all);
+                all.sort_by_key(|it| it.1.is_some());
+                let all = all.into_iter();
                 found.push(Vec::from_iter(
                     all.filter_map(|(item, why)| history.describe(item, why)),
                 ));
@@ -91,20 +97,7 @@ impl Capture {
             history.narrow(views, None);
             let (order, shown) = history.shown(views)?;
             let mut causes = FxHashMap::from_iter(shown.into_iter().map(|it| (it, None)));
-            // Each asks for less than the one before. What it lets through says what stopped the item.
-            let has_stencil = self.0.effects.iter().any(|it| it.state.stencil.is_some());
-            for (test, ignores, cause) in [
-                (ProbeTest::Colors, Ignores::Depth, HiddenReason::Behind),
-                (ProbeTest::Colors, Ignores::Stencil, HiddenReason::Stencil),
-                (ProbeTest::Exists, Ignores::Stencil, HiddenReason::Transparent),
-                (ProbeTest::Exists, Ignores::Facing, HiddenReason::FacingAway),
-            ] {
-                if causes.len() < order.len() && (has_stencil || cause != HiddenReason::Stencil) {
-                    let hits =
-                        history.hits(views, (test, ignores), &|it| !causes.contains_key(&it))?;
-                    causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
-                }
-            }
+            self.find_causes(history, views, &STOPS, (order.len(), &mut causes))?;
             for (item, is_in_layers) in
                 views.iter().flat_map(|&view| items_of(&history.snapshot, view))
             {
@@ -128,6 +121,24 @@ impl Capture {
         })?;
         found.sort_by_key(|it| it.view);
         Ok(found)
+    }
+
+    /// Adds to `causes` what stopped each of a pass's `count` items that it lacks, if that is one of `stops`.
+    fn find_causes(
+        &self,
+        history: &mut PixelHistory,
+        views: &[usize],
+        stops: &[(ProbeTest, Ignores, HiddenReason)],
+        (count, causes): (usize, &mut FxHashMap<Item, Option<HiddenReason>>),
+    ) -> Result<()> {
+        let has_stencil = self.0.effects.iter().any(|it| it.state.stencil.is_some());
+        for &(test, ignores, cause) in stops {
+            if causes.len() < count && (has_stencil || cause != HiddenReason::Stencil) {
+                let hits = history.hits(views, (test, ignores), &|it| !causes.contains_key(&it))?;
+                causes.extend(hits.into_iter().map(|it| (it, Some(cause))));
+            }
+        }
+        Ok(())
     }
 
     /// Opens a GPU, and calls `ask` with the views of each of the capture's passes in turn.

@@ -1,5 +1,5 @@
 #version 450
-// For `examples/scene.rs`: lets bright things glow, brings all light into range, and darkens the corners.
+// For the examples `scene` and `deferred`: lets bright things glow, brings all light into range, and darkens the corners.
 #include "twinframe.glsl"
 
 TF_TEXTURE(0) sampler2D scene;

@@ -132,11 +132,7 @@ fn a_mesh_of_a_run_time_layout_takes_further_streams_by_vertex_and_by_instance()
     let meshes = [(); 2].map(|()| stage.mesh(quad().unwrap()));
     let (reds, offsets) = (stage.buffer(&[1.0_f32; 4]), stage.buffer(&[0.0_f32, 9.0, 1.0, 9.0]));
     let picture = stage.picture(|frame, square, plain| {
-        frame.draw(
-            square,
-            plain,
-            Transform::at(0.0, 0.0, -1.0).tinted(Color::BLACK),
-        );
+        frame.draw(square, plain, Transform::at(0.0, 0.0, -1.0).tinted(Color::BLACK));
         for (x, blue) in [(-1.0, 0.0_f32), (-0.5, 1.0)] {
             let call =
                 DrawCall::mesh(&meshes[1], &effect).stream(&reds).stream(&offsets).instances(2);

@@ -111,7 +111,8 @@ fn a_watched_compute_effect_follows_its_file() {
     let save = |value: &str| {
         let start = "#version 450\n#include \"twinframe.glsl\"\nlayout(local_size_x = 1) in;";
         let rest = format!("TF_BUFFER(0) buffer A {{ uint it; }}; void main() {{ it = {value}; }}");
-        fs::rename(folder.write("swap", format!("{start}\n{rest}")), folder.path("a.comp")).unwrap();
+        fs::rename(folder.write("swap", format!("{start}\n{rest}")), folder.path("a.comp"))
+            .unwrap();
     };
     save("1");
     let out = stage.buffer(&[0_u32]);

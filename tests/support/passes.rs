@@ -8,7 +8,8 @@ use twinframe::{ColorMask, Compare, DrawIndirect, Result, Stencil};
 use super::*;
 
 static EFFECTS: LazyLock<[EffectData; 4]> = LazyLock::new(|| {
-    let declared = "TF_BUFFER(0) buffer A { TfDrawIndirect command; }; TF_BUFFER(1) buffer B { uint frames; };
+    let declared =
+        "TF_BUFFER(0) buffer A { TfDrawIndirect command; }; TF_BUFFER(1) buffer B { uint frames; };
         TF_IMAGE(0, rgba8) writeonly image3D volume;";
     let step = "command = TfDrawIndirect(6, 1, 0, 0); frames++; imageStore(volume, ivec3(0, 0, 1), vec4(0, 1, 1, 1));";
     let square = "layout(location = 0) out vec4 color;
@@ -128,7 +129,9 @@ impl Passes {
         frame.draw(&self.halves, masked, all.tinted(Color::RED));
         let blue = DrawCall::vertices(&self.vertices, plain).short_indices(&self.indices);
         frame.draw_call(blue.range(6..12).at(all).scissor([48, 16, 16, 16]).query(0));
-        frame.draw_call(DrawCall::mesh(&self.halves, plain).range(0..6).at(cell(8).tinted(Color::GREEN)));
+        frame.draw_call(
+            DrawCall::mesh(&self.halves, plain).range(0..6).at(cell(8).tinted(Color::GREEN)),
+        );
 
         frame.begin_view(View::new().targets([&self.face, &self.ids]));
         frame.draw_fullscreen(both);

@@ -2,7 +2,7 @@
 
 use super::{Blend, ColorMask, OutputState, RenderState};
 use crate::renderer::data::VertexLayout;
-use crate::renderer::error::limits::{MAX_COLOR_TARGETS, MAX_STREAMS};
+use crate::renderer::error::limits::MAX_STREAMS;
 use crate::renderer::math::Topology;
 use crate::renderer::shader::{
     Binding, BindingKind, FIRST_IMAGE_SLOT, PER_DRAW_LOCATIONS, SLOT_SET, Scalar, Shader, Stage,
@@ -113,10 +113,6 @@ impl PipelineData {
             ColorMask::NONE => (Blend::Opaque, ColorMask::NONE),
             mask => (self.output.blends[target].unwrap_or(self.blend), mask),
         }
-    }
-
-    pub fn writes_color(&self) -> bool {
-        (0..MAX_COLOR_TARGETS).any(|it| self.target_state(it).1 != ColorMask::NONE)
     }
 
     pub fn blends(&self) -> bool {

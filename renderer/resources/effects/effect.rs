@@ -45,12 +45,12 @@ pub(crate) struct EffectBlock {
 measured!(EffectBlock: owner, slot, format, value_bytes, kind, needs, mesh_format, data);
 
 /// What an effect asks of the views that it is drawn in.
-#[derive(Default)]
 struct ViewNeeds {
     /// For each slot of a texture or an image, 0 or the [code](target_code) of the target that is used there.
     targets: [AtomicU64; FIRST_BUFFER_SLOT as usize],
     /// Whether it does not [suit any view](PipelineData::suits_any_view).
     is_particular: AtomicBool,
+    _memory: crate::renderer::resources::MemoryAccount,
 }
 
 impl Resources {
@@ -116,7 +116,12 @@ impl EffectBlock {
         }
         let is_particular = !data.pipeline.suits_any_view();
         if self.needs.get().is_some() || is_particular || codes.iter().any(|&it| it != 0) {
-            let needs = self.needs.get_or_init(Box::default);
+            let needs = self.needs.get_or_init(|| {
+                let (mut memory, (targets, is_particular)) =
+                    (self.owner.memory_account(), <_>::default());
+                memory.set(size_of::<ViewNeeds>());
+                Box::new(ViewNeeds { targets, is_particular, _memory: memory })
+            });
             needs.targets.iter().zip(codes).for_each(|(it, code)| it.store(code, Relaxed));
             needs.is_particular.store(is_particular, Relaxed);
         }

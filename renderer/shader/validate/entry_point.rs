@@ -31,7 +31,10 @@ pub(super) fn check(
         let is_for_fragments =
             (PixelCenterInteger as u32..=DepthUnchanged as u32).contains(&(mode as u32));
         let is_for_compute = matches!(mode, LocalSize | LocalSizeId);
-        require(stage == ExecutionModel::GLCompute || !is_for_compute, "only a compute shader has this mode")?;
+        require(
+            stage == ExecutionModel::GLCompute || !is_for_compute,
+            "only a compute shader has this mode",
+        )?;
         let has_ids = instruction.class.opcode == Op::ExecutionModeId;
         require(has_ids == (mode == LocalSizeId), "its mode does not suit the instruction")?;
         require(is_fragment || !is_for_fragments, "only a fragment shader has this mode")

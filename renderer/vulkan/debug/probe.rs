@@ -15,7 +15,7 @@ use super::{ProbeConstants, ProbeTest};
 use crate::renderer::data::{
     Blend, ColorMask, Compare, Cull, OutputState, PipelineData, TextureData, TextureFormat,
 };
-use crate::renderer::error::{Error, Result};
+use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::frame::{Snapshot, TargetSlots};
 use crate::renderer::math::Size;
 use crate::renderer::plan::Access;
@@ -272,9 +272,10 @@ impl Prober {
                             (_, ColorMask::NONE) => Blend::Opaque,
                             (blend, _) => blend,
                         };
-                        let fragment = data
-                            .fragment
-                            .for_probing(has_color.then_some(blend), data.writes_color());
+                        let writes_color = (0..limits::MAX_COLOR_TARGETS)
+                            .any(|it| data.target_state(it).1 != ColorMask::NONE);
+                        let fragment =
+                            data.fragment.for_probing(has_color.then_some(blend), writes_color);
                         let (blends, layout) = (data.uses_alpha(), pipeline.layout.pipeline);
                         let data = PipelineData {
                             fragment: fragment.map_err(|cause| Error::Capture { cause })?,

@@ -211,7 +211,10 @@ pub fn buffers_and_parts_of_textures_come_back_and_what_only_the_gpu_wrote_is_na
         seam::lose_device();
         let (colors, frames) = look(&mut stage);
         assert!(stage.renderer.take_recovery().unwrap().needing_data > 0);
-        assert_eq!([&passes.frames, &passes.vertices].map(Buffer::needs_data), [true, !keeps_sources]);
+        assert_eq!(
+            [&passes.frames, &passes.vertices].map(Buffer::needs_data),
+            [true, !keeps_sources]
+        );
         if keeps_sources {
             assert_eq!((colors, frames), (Passes::WHOLE, 3));
         } else {
