@@ -17,6 +17,9 @@
 //! | `files` | on | image files, and the pipeline cache |
 //! | `models` | on | glTF and OBJ files |
 //! | `atlases` | on | sprite atlases in JSON and XML |
+//! | `textures` | on | KTX2, DDS and Radiance HDR files |
+//! | `exr` | on | OpenEXR files |
+//! | `bc` | on | BC1 to BC7 decoded for a device that lacks them |
 //! | `text` | on | fonts, with a built-in one |
 //! | `capture` | on | frames and timelines as files, to replay and explain |
 //! | `json` | on | serde's `Serialize` for reports |
@@ -124,6 +127,7 @@ pub mod prelude {
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),
     include_str!("docs/testing.md"),
+    include_str!("docs/texture-files.md"),
     include_str!("docs/textures-and-views.md"),
     include_str!("docs/tutorial.md"),
     include_str!("docs/vertex-pool.md"),

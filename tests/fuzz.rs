@@ -33,6 +33,7 @@ fn main() {
         obj_and_mtl,
         gltf,
         png,
+        textures,
         palettes,
         atlases,
         shaders,
@@ -196,6 +197,26 @@ fn png() {
     });
 }
 
+fn textures() {
+    let (folder, load) = (Folder::new(), |path: &Path| TextureData::load(path).is_ok());
+    let metadata = &[("KTXorientation", "ru"), ("KTXswizzle", "bgr1")];
+    let array = Ktx2 { layers: 2, metadata, ..Ktx2::plain(37, [4, 4]) };
+    let levels: &[&[u8]] = &[&Vec::from_iter((0..128).map(|it| it % 11)), &[7; 32]];
+    fuzz(&folder, "a.ktx2", array.file(levels), load);
+    fuzz(&folder, "zstandard.ktx2", array.compressed(2, zstandard, levels), load);
+    fuzz(&folder, "zlib.ktx2", array.compressed(3, zlib, levels), load);
+    fuzz(&folder, "bc1.ktx2", Ktx2::plain(131, [5, 3]).file(&[&[255; 16]]), load);
+    let cube = Dds { levels: 2, is_cube: true, ..Dds::plain(DdsFormat::Dxgi(71, 1), [4, 4]) };
+    fuzz(&folder, "a.dds", cube.file(&[200; 96]), load);
+    let format = DdsFormat::Masks(0x41, 16, [0xf00, 0xf0, 0xf, 0xf000]);
+    let volume = Dds { format, size: [2, 2, 2], levels: 2, is_cube: false };
+    fuzz(&folder, "old.dds", volume.file(&[200; 18]), load);
+    fuzz(&folder, "a.hdr", radiance_file(&[*b"abcd"; 9]), load);
+    let runs = [2, 2, 0, 9, 137, 128, 137, 64, 137, 32, 2, 1, 2, 135, 129];
+    fuzz(&folder, "runs.hdr", [&b"#?RGBE\n\n-Y 1 +X 9\n"[..], &runs].concat(), load);
+    fuzz(&folder, "a.exr", exr_file(4, &[0.5; 64]), load);
+}
+
 fn palettes() {
     let (folder, load) = (Folder::new(), |path: &Path| Palette::load(path).is_ok());
     fuzz(
@@ -319,6 +340,23 @@ fn huge_claims() {
         for (name, bytes) in [("a.png", png), ("a.tga", tga), ("a.bmp", bmp)] {
             let path = folder.write(name, bytes);
             assert_eq!(survives(|| Image::load(path).is_ok()), Some(false), "{name} of {side}");
+        }
+    }
+    for side in [8000, 16_385, u32::MAX >> 1] {
+        let ktx2 = Ktx2::plain(37, [side; 2]).compressed(2, zstandard, &[&[0; 64]]);
+        let claimed = side.wrapping_mul(side).wrapping_mul(4);
+        let mut exr = exr_file(1, &[0.5; 4]);
+        let name = b"displayWindow\0box2i\0";
+        let window = exr.windows(name.len()).position(|it| it == name).unwrap() + name.len() + 4;
+        exr[window + 8..][..8].copy_from_slice(&[side.to_le_bytes(); 2].concat());
+        for (name, bytes) in [
+            ("a.ktx2", with_word(&ktx2, 96, claimed)),
+            ("a.dds", Dds::plain(DdsFormat::Dxgi(28, 1), [side; 2]).file(&[0; 64])),
+            ("a.hdr", format!("#?RADIANCE\n\n-Y {side} +X {side}\nabcd").into()),
+            ("a.exr", exr),
+        ] {
+            let read = || TextureData::decode(name, &bytes).is_ok();
+            assert_eq!(survives(read), Some(false), "{name} of {side}");
         }
     }
     // One that really is so dense is still read.

@@ -6,6 +6,7 @@ use std::path::Path;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits};
 
+use super::texture_signature::Container;
 use super::{file, png};
 use crate::renderer::data::Image;
 use crate::renderer::error::{Error, Result, limits};
@@ -62,6 +63,12 @@ fn decode(name: &Path, bytes: &[u8], upright: bool) -> Result<Image, Box<dyn std
         let mut picture = DynamicImage::from(pixels.expect("an image has all its pixels"));
         picture.apply_orientation(orientation);
         return Ok(Image::new([picture.width(), picture.height()], picture.into_bytes())?);
+    }
+    // The crate would cut light that is brighter than white, and keep the rest too dark.
+    if let Some(name) = Container::of(bytes).map(Container::name) {
+        return Err(
+            format!("{name} files are textures, not images; use `TextureData::load`").into()
+        );
     }
     // TGA alone has no signature.
     let by_name = ImageFormat::from_path(name).ok().filter(|&it| it == ImageFormat::Tga);

@@ -28,6 +28,10 @@ mod shader;
 mod sprite;
 #[cfg(any(feature = "files", feature = "glsl"))]
 pub(crate) mod text;
+#[cfg(feature = "files")]
+mod texture;
+#[cfg(feature = "files")]
+mod texture_signature;
 
 pub(crate) use file::read;
 pub use file::read_bytes;

@@ -55,12 +55,15 @@ pub(crate) fn measure(thread_bytes: usize) -> SizeofReport {
     let features = [
         ("app", cfg!(feature = "app")),
         ("atlases", cfg!(feature = "atlases")),
+        ("bc", cfg!(feature = "bc")),
         ("capture", cfg!(feature = "capture")),
+        ("exr", cfg!(feature = "exr")),
         ("files", cfg!(feature = "files")),
         ("glsl", cfg!(feature = "glsl")),
         ("json", cfg!(feature = "json")),
         ("models", cfg!(feature = "models")),
         ("text", cfg!(feature = "text")),
+        ("textures", cfg!(feature = "textures")),
     ];
     let per_item_parts = PerItem::parts();
     SizeofReport {

@@ -3,12 +3,13 @@
 
 mod files;
 mod glslc;
+mod texture_files;
 
 use twinframe::Vertex;
 use twinframe::prelude::*;
 
 #[allow(unused_imports, reason = "each test program uses a part")]
-pub use self::{files::*, glslc::*};
+pub use self::{files::*, glslc::*, texture_files::*};
 
 pub const SIDE: u32 = 64;
 
