@@ -128,6 +128,9 @@ impl GpuInfo {
         self.require(self.has_cube_arrays || !is_cube_array, || "cube arrays".into())?;
         let is_3d = matches!(shape.kind, TextureKind::D3(_));
         let has = self.format(format);
+        self.require(has.sampled || format.decoded().is_none(), || {
+            format!("textures of the format {format:?}; Twinframe's feature `bc` would decode them")
+        })?;
         let needs = [
             (true, has.sampled, "textures"),
             // Vulkan promises them only for BC.

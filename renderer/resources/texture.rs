@@ -43,6 +43,7 @@ impl Resources {
         let shape = TextureShape { format, ..data.shape };
         (data.shape.check(gpu.max_texture_size).and_then(|()| gpu.check_texture(&shape)))
             .map_err(|error| error.about(data.label.clone()))?;
+        given_format.warn_if_decoded(format, &gpu.name);
         let slot =
             self.create::<TextureBlock>(Source::Texture(Arc::new(data.converted(format))))?;
         let (owner, place) = (self.clone(), Subresource::whole(slot));
