@@ -25,6 +25,8 @@ struct ModelInfo<'a> {
 pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<String> {
     if Capture::is_capture_file(file) || has_extension(file, &["tfcap"]) {
         capture(file, json)
+    } else if TextureData::is_texture_file(file) {
+        texture(file, json)
     } else if is_model(file) {
         model(&load_model(file, root)?, json)
     } else if is_atlas(file) {
@@ -60,6 +62,38 @@ fn image(file: &Path, json: bool) -> GameResult<String> {
          x_offs  {x_offs}\n\
          y_offs  {y_offs}\n\
          mask    {mask}\n"
+    ))
+}
+
+fn texture(file: &Path, json: bool) -> GameResult<String> {
+    // Only the levels that the file has.
+    let data = TextureData::load(file)?.mipmaps(false);
+    let (shape, layers, faces, depth) = match data.kind() {
+        TextureKind::D2Array(layers) => ("2d-array", layers, 1, 1),
+        TextureKind::Cube => ("cube", 1, 6, 1),
+        TextureKind::CubeArray(cubes) => ("cube-array", cubes, 6, 1),
+        TextureKind::D3(depth) => ("3d", 1, 1, depth),
+        _ => ("2d", 1, 1, 1),
+    };
+    let (kind, format) = ("texture", format!("{:?}", data.format()));
+    let (Size { width, height }, levels) = (data.size(), data.levels());
+    if json {
+        let info = serde_json::json!({
+            "kind": kind, "shape": shape, "width": width, "height": height, "format": format,
+            "levels": levels, "layers": layers, "faces": faces, "depth": depth,
+        });
+        return Ok(format!("{info:#}\n"));
+    }
+    Ok(format!(
+        "kind    {kind}\n\
+         shape   {shape}\n\
+         width   {width}\n\
+         height  {height}\n\
+         format  {format}\n\
+         levels  {levels}\n\
+         layers  {layers}\n\
+         faces   {faces}\n\
+         depth   {depth}\n"
     ))
 }
 

@@ -13,6 +13,7 @@ mod image_viewer;
 mod info;
 mod model_viewer;
 mod offsets;
+mod texture_viewer;
 mod view;
 
 use std::ffi::OsString;
@@ -27,7 +28,7 @@ use twinframe::{GameResult, Shader};
 #[derive(Parser)]
 #[command(name = "twinframe", version)]
 enum Command {
-    /// Describe a model, an image, an atlas or a capture. Needs no GPU
+    /// Describe a model, an image, a texture, an atlas or a capture. Needs no GPU
     Info {
         file: PathBuf,
         /// Print one JSON object
@@ -36,7 +37,7 @@ enum Command {
         #[arg(long, value_name = "FOLDER", help = ROOT_HELP)]
         root: Option<PathBuf>,
     },
-    /// Show a model with an orbit camera, a sprite with its mask, or an atlas
+    /// Show a model with an orbit camera, a sprite with its mask, a texture, or an atlas
     #[command(disable_help_flag = true)]
     View {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

@@ -12,12 +12,12 @@ use crate::background::Hex;
 use crate::common::{ROOT_HELP, is_atlas, is_model, load_atlas, load_model, wrong_usage};
 use crate::company_colors::Company;
 use crate::image_viewer::{self, TileSize};
-use crate::model_viewer;
+use crate::{model_viewer, texture_viewer};
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
-    let app = App::new("Shows a model with an orbit camera, or a sprite or an atlas at 1:1")
+    let app = App::new("Shows a model with an orbit camera, or a sprite, a texture or an atlas at 1:1")
         .command_line(["twinframe view".into()].into_iter().chain(words))
-        .path_argument("file", "A model (.gltf, .glb, .obj), an atlas (.json, .xml) or an image")
+        .path_argument("file", "A model (.gltf, .glb, .obj), an atlas (.json, .xml), a texture (KTX2, DDS, HDR, EXR) or an image")
         .option::<PathBuf>("root", "FOLDER", ROOT_HELP)
         .option::<f32>(
             "yaw",
@@ -32,6 +32,8 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         .option::<u32>("spacing", "N", "With --tile: the pixels between tiles")
         .option::<u32>("margin", "N", "With --tile: the pixels before the first tile")
         .option::<usize>("index", "I", "With --tile: the tile to show, from 0 by rows")
+        .option::<u32>("level", "N", "Texture: the mip level to show, from 0")
+        .option::<u32>("layer", "N", "Texture: the layer, face or slice to show, from 0")
         .option::<String>("sprite", "NAME", "Atlas: show this sprite, with its pivot in the middle")
         .option::<String>("animation", "NAME", "Atlas: play this animation there")
         .option::<Seconds>("time", "SECONDS", "With --animation: hold it at this time");
@@ -44,13 +46,23 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     let is_for_model = ["yaw", "pitch"].iter().any(|it| app.peek::<f32>(it).is_some());
     let is_for_image =
         app.peek::<Company>("company").is_some() || app.peek::<TileSize>("tile").is_some();
-    Ok(match app.peek::<PathBuf>("file") {
+    let is_for_texture = ["level", "layer"].iter().any(|it| app.peek::<u32>(it).is_some());
+    let file = app.peek::<PathBuf>("file");
+    let is_texture = file.as_ref().is_some_and(TextureData::is_texture_file);
+    Ok(match file {
+        // A file that is not there is reported as that.
+        Some(path) if is_for_texture && !is_texture && path.exists() => {
+            return Err(wrong_usage(
+                "--level and --layer are for a texture (KTX2, DDS, HDR or EXR)",
+            ));
+        }
         Some(path) if is_for_model && !is_model(&path) => {
             return Err(wrong_usage("--yaw and --pitch are for a model (.gltf, .glb or .obj)"));
         }
-        Some(path) if is_for_image && (is_model(&path) || is_atlas(&path)) => {
+        Some(path) if is_for_image && (is_texture || is_model(&path) || is_atlas(&path)) => {
             return Err(wrong_usage("--company and --tile are for an image"));
         }
+        Some(path) if is_texture && !is_for_atlas => texture_viewer::run(app, &path)?,
         Some(path) if is_atlas(&path) => {
             atlas_viewer::run(app, &path, load_atlas(&path, root.as_deref())?)?
         }

@@ -34,6 +34,7 @@ mod sway;
 mod tool;
 mod tool_atlases;
 mod tool_images;
+mod tool_textures;
 #[cfg(target_os = "linux")]
 mod tool_window;
 mod voxels;
@@ -82,6 +83,7 @@ fn main() -> ExitCode {
     tests.extend(tool::tests());
     tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
+    tests.extend(tool_textures::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]
     for more in [

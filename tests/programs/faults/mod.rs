@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod captures;
+mod compression;
 mod devices;
 mod memory;
 mod platforms;
@@ -35,6 +36,8 @@ const ISOLATED: &[(&str, fn())] = named![
     captures::what_a_driver_does_not_copy_back_is_zeros,
     captures::a_frozen_queue_that_comes_back_corrupt_is_an_error,
     captures::a_buffer_is_whole_though_the_driver_asks_for_less_memory,
+    compression::bc_is_decoded_as_the_driver_would_with_one_warning,
+    compression::etc2_and_astc_are_refused_by_name,
     devices::without_multi_draw_indirect_each_mesh_is_a_command,
     devices::the_least_of_devices_draws_a_hundred_thousand_meshes,
     devices::labels_become_debug_names,
