@@ -81,7 +81,7 @@ fn named_formats_are_kept() {
 
 #[test]
 fn masked_channels_are_put_in_order() {
-    let cases: [(_, &[u8], _, &[u8]); 12] = [
+    let cases: [(_, &[u8], _, &[u8]); 13] = [
         (
             Masks(RGBA, 32, [0xff_0000, 0xff00, 0xff, 0xff << 24]),
             &[1, 2, 3, 4],
@@ -109,6 +109,12 @@ fn masked_channels_are_put_in_order() {
         ),
         (Masks(LUMINANCE, 8, [0xff, 0, 0, 0]), &[9], Srgba8, &[9, 9, 9, 255]),
         (Masks(LUMINANCE_ALPHA, 16, [0xff, 0, 0, 0xff00]), &[9, 5], Srgba8, &[9, 9, 9, 5]),
+        (
+            Masks(LUMINANCE_ALPHA, 16, [0xff, 0xff, 0xff, 0xff << 24]),
+            &[9, 5],
+            Srgba8,
+            &[9, 9, 9, 5],
+        ),
         (Masks(LUMINANCE, 16, [0xffff, 0, 0, 0]), &[1, 2], Rgba16, &[1, 2, 1, 2, 1, 2, 255, 255]),
         (Masks(ALPHA, 8, [0, 0, 0, 0xff]), &[9], Srgba8, &[0, 0, 0, 9]),
         (Dxgi(87, 1), &[1, 2, 3, 4], Rgba8, &[3, 2, 1, 4]),

@@ -48,6 +48,7 @@ fn what_a_radiance_header_cannot_mean_is_named() {
     ] {
         assert_refused(format!("#?RADIANCE\n{header}\nabcd").as_bytes(), cause);
     }
+    assert_refused(b"#?RADIANCE\r\n\r\n-Y 1 +X 1\r\nabcd", "changed as text");
 }
 
 #[test]

@@ -131,6 +131,8 @@ fn legacy_packing(format: &PixelFormat) -> Read<Packing> {
     let masks = if format.flags.contains(PixelFormatFlags::RGB) {
         [red, green, blue, alpha]
     } else if format.flags.contains(PixelFormatFlags::LUMINANCE) {
+        // Pillow writes the mask that alpha would have in 32 bits.
+        let alpha = if (bits, alpha) == (16, 0xff00_0000) { 0xff00 } else { alpha };
         let grey = !u32::MAX.unbounded_shl(bits) & !alpha;
         [grey, grey, grey, alpha]
     } else if format.flags.contains(PixelFormatFlags::ALPHA) {

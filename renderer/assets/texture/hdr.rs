@@ -10,7 +10,9 @@ use crate::renderer::data::{TextureData, TextureFormat, TextureShape};
 pub fn read_radiance(file: &[u8]) -> Read<TextureData> {
     // An empty line ends the header, and the line of the size follows.
     let mut lines = file.split(|&byte| byte == b'\n').skip_while(|line| !line.is_empty());
-    if lines.nth(2).is_none() {
+    if file.iter().find(|it| b"\r\n".contains(it)) == Some(&b'\r') {
+        return Err("its lines end in CR, so it was changed as text; copy it as binary".into());
+    } else if lines.nth(2).is_none() {
         return Err(damaged("its header has no end").into());
     }
     // The strict one takes no signature but RADIANCE.
@@ -56,7 +58,11 @@ pub fn read_exr(file: &[u8]) -> Read<TextureData> {
 fn refusal(error: ImageError) -> String {
     match error {
         ImageError::Unsupported(cause) => cause.to_string(),
-        other => damaged(other),
+        // The crate reports what its EXR decoder lacks as damage.
+        other => match other.to_string().split_once("not supported: ") {
+            Some((_, what)) => format!("it cannot be read ({what}); save it with ZIP or PIZ"),
+            None => damaged(other),
+        },
     }
 }
 

@@ -38,13 +38,9 @@ fn sample(stage: &mut Stage, shader: &EffectData, format: TextureFormat) -> Vec<
     let mut random = fastrand::Rng::with_seed(1);
     let mut blocks = |size: [u32; 2], layers: usize| {
         let mut bytes = Vec::from_iter((0..layers * format.bytes_for(size)).map(|_| random.u8(..)));
-        // Decoders differ over BC6H's reserved modes, 19, 23, 27 and 31, and over BC7's, which is 0.
-        for first in bytes.iter_mut().step_by(16) {
-            match format {
-                Bc6h | Bc6hSigned if *first & 0x13 == 0x13 => *first &= !0x10,
-                Bc7 | Bc7Srgb => *first = (*first | 1) << (*first >> 5),
-                _ => {}
-            }
+        // BC7's mode is its lowest set bit, so the last modes would be rare.
+        for first in bytes.iter_mut().step_by(16).filter(|_| matches!(format, Bc7 | Bc7Srgb)) {
+            *first = (*first | 1).unbounded_shl(random.u32(..9));
         }
         bytes
     };
