@@ -4,12 +4,14 @@
 mod files;
 mod glslc;
 mod passes;
+mod texture_files;
 
 use twinframe::Vertex;
 use twinframe::prelude::*;
 
 #[allow(unused_imports, reason = "each test program uses a part")]
 pub use self::{files::*, glslc::*, passes::*};
+pub use self::{files::*, glslc::*, texture_files::*};
 
 pub const SIDE: u32 = 64;
 
