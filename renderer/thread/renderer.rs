@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -18,7 +17,7 @@ use crate::renderer::math::Size;
 use crate::renderer::report::Stats;
 use crate::renderer::resources::Resources;
 use crate::renderer::util::debug_as;
-use crate::renderer::vulkan::{Host, WindowLinks, list_gpus};
+use crate::renderer::vulkan::{Host, WindowLinks, WindowState, list_gpus};
 
 /// The application thread's end of the renderer: begin a frame, fill it, submit it.
 ///
@@ -57,8 +56,8 @@ pub struct Renderer {
     shutdown_began: Option<Instant>,
     /// Kept until the surface has gone. It stays on this thread.
     window: Option<Box<dyn Any>>,
-    /// Likewise, each with its number.
-    further_windows: Vec<(NonZeroU32, Box<dyn Any>)>,
+    /// Likewise, each with what its target says of it.
+    further_windows: Vec<(Arc<WindowState>, Box<dyn Any>)>,
     links: Option<WindowLinks>,
     samples: u32,
 }
@@ -136,8 +135,16 @@ impl Renderer {
             || Error::UnusableWindow { cause: "the renderer has no first window".into() };
         let window = Box::new(window);
         self.links.as_ref().ok_or_else(headless)?.add(&*window, target.state.clone())?;
-        self.further_windows.push((target.state.number, window));
+        self.further_windows.push((target.state.clone(), window));
         Ok(())
+    }
+
+    /// Whether a later frame has a window to let go of.
+    #[cfg(feature = "app")]
+    pub(crate) fn holds_closed_window(&self) -> bool {
+        self.further_windows
+            .iter()
+            .any(|it| it.0.is_closed.load(std::sync::atomic::Ordering::Relaxed))
     }
 
     /// Makes meshes, effects, textures and buffers for this renderer. Clone it for other threads.
@@ -192,7 +199,7 @@ impl Renderer {
             return Err(Error::FrameInProgress);
         }
         if let Some(links) = &self.links {
-            self.further_windows.retain(|it| !links.release(it.0));
+            self.further_windows.retain(|it| !links.release(it.0.number));
         }
         let Some(mut snapshot) = self.thread.borrow_mut().take(self.low_latency, deadline)? else {
             return Ok(None);

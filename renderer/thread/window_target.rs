@@ -32,8 +32,8 @@ impl WindowTarget {
     pub(crate) fn new(resources: &Resources, size: Size, samples: u32) -> Result<Self> {
         static MADE: AtomicU32 = AtomicU32::new(0);
         let number = NonZeroU32::MIN.saturating_add(MADE.fetch_add(1, Relaxed));
-        let state =
-            WindowState { number, size: Arc::new(Mutex::new(size)), is_closed: false.into() };
+        let (is_closed, is_lost) = Default::default();
+        let state = WindowState { number, size: Arc::new(Mutex::new(size)), is_closed, is_lost };
         let size = if size.is_empty() { Size::new(1, 1) } else { size };
         Ok(Self { texture: texture(resources, number, size, samples)?, state: Arc::new(state) })
     }
@@ -47,6 +47,12 @@ impl WindowTarget {
     /// That of its texture. It is never empty: a minimised window keeps its last size.
     pub fn size(&self) -> Size {
         self.texture.size()
+    }
+
+    /// Whether its window has gone, or has proved to be one that the GPU cannot draw to. It is only a target from then
+    /// on, and the other windows carry on.
+    pub fn is_lost(&self) -> bool {
+        self.state.is_lost.load(Relaxed)
     }
 
     /// Call it when the window's size changes. An empty size means minimised, and nothing is shown.

@@ -25,18 +25,23 @@ const POOL_REST: Duration = Duration::from_secs(1);
 /// A frame that a window does not show waits for no display, so it takes this long instead.
 const HIDDEN_FRAME_TIME: Duration = Duration::from_millis(10);
 
-/// With vsync, a frame takes at least this long where no window [can wait](Output::cannot_wait) for its display.
+/// With vsync, a frame takes at least this long where the first window is hidden or [cannot wait](Output::cannot_wait)
+/// for its display. Further windows never do.
 const UNPACED_FRAME_TIME: Duration = Duration::from_micros(8333);
 
 /// How often to look at the GPU when no frames come but something is waiting for it to finish.
 const POLL_INTERVAL: Duration = Duration::from_millis(1);
+
+/// How often to ask a further window that has missed the last frame for an image.
+const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub(crate) struct FrameStats {
     pub draw_commands: usize,
     pub culled: usize,
     pub frames_in_flight: usize,
-    is_shown: bool,
+    /// In the first window, and in any of the others.
+    is_shown: [bool; 2],
 }
 
 pub(crate) struct Backend {
@@ -132,9 +137,10 @@ impl Backend {
         if drawn.as_ref().is_err_and(Error::is_fatal) {
             return drawn;
         }
-        if self.output.swapchain.is_some() && !drawn.as_ref().is_ok_and(|drawn| drawn.is_shown) {
+        let [in_first, in_further] = drawn.as_ref().map_or([false; 2], |drawn| drawn.is_shown);
+        if self.output.swapchain.is_some() && !in_first && !in_further {
             self.uploader.queue.blocked(|_| std::thread::sleep(HIDDEN_FRAME_TIME));
-        } else if self.output.cannot_wait() && snapshot.screen.vsync {
+        } else if snapshot.screen.vsync && (self.output.cannot_wait() || in_further && !in_first) {
             let rest = UNPACED_FRAME_TIME.saturating_sub(self.last_frame.elapsed());
             self.uploader.queue.blocked(|_| std::thread::sleep(rest));
         }
@@ -200,34 +206,33 @@ impl Backend {
         if let Some((swapchain, image)) = self.output.swapchain.as_mut().zip(acquired) {
             swapchain.present(image, queue)?;
         }
-        self.show_further_windows((submission, snapshot.screen.vsync))?;
+        let in_further =
+            self.output.is_shared && self.show_further_windows(snapshot.screen.vsync)?;
         let finished = self.uploader.queue.poll()?;
         let frames_in_flight = self.streams.iter().filter(|it| it.last_use > finished).count();
         Ok(FrameStats {
             draw_commands,
             culled: self.planner.latest().culled,
             frames_in_flight,
-            is_shown: acquired.is_some(),
+            is_shown: [acquired.is_some(), in_further],
         })
     }
 
-    fn show_further_windows(&mut self, frame: (u64, bool)) -> Result<()> {
-        for written in self.schedule.written().filter(|_| self.output.is_shared) {
+    /// Returns whether any took its picture.
+    fn show_further_windows(&mut self, vsync: bool) -> Result<bool> {
+        let Self { further_windows, resources, uploader, binder, .. } = self;
+        for written in self.schedule.written() {
             if let PassResource::Texture(slot) = written
-                && let Some(texture) = self.resources.textures.get(slot)
-                && let Some(window) = texture.window
+                && let Some(window) = resources.textures.get(slot).and_then(|it| it.window)
             {
-                match self.further_windows.show(
-                    (window, texture.image.as_ref()),
-                    frame,
-                    &mut self.uploader,
-                ) {
+                match further_windows.note_written(window, slot, uploader) {
                     Err(error) if error.is_fatal() => return Err(error),
-                    shown => self.binder.fault = self.binder.fault.take().or(shown.err()),
+                    noted => binder.fault = binder.fault.take().or(noted.err()),
                 }
             }
         }
-        Ok(())
+        further_windows.vsync = vsync;
+        further_windows.show(resources, uploader, &mut binder.fault)
     }
 
     /// The slots of the buffers that the last frame wrote, some of them many times.
@@ -331,6 +336,13 @@ impl Backend {
         if self.uploader.drop_retired(finished) {
             self.resources.effects.pipelines.collect();
         }
+        if self.last_frame.elapsed() > RETRY_INTERVAL {
+            self.further_windows.show(
+                &self.resources,
+                &mut self.uploader,
+                &mut self.binder.fault,
+            )?;
+        }
         self.further_windows.collect(&mut self.uploader)?;
         self.queries.deliver(finished);
         self.readbacks.deliver(finished)
@@ -346,6 +358,8 @@ impl Backend {
     pub fn idle_timeout(&self) -> Duration {
         if self.has_readbacks() || self.uploader.has_retired() {
             POLL_INTERVAL
+        } else if self.further_windows.is_any_due() {
+            RETRY_INTERVAL
         } else if self.resources.pool.is_retiring() {
             POOL_REST
         } else {

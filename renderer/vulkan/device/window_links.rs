@@ -13,12 +13,20 @@ use super::{NativeWindow, Window};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Size;
 
-/// What a further window's handle tells the render side.
+/// What a further window's handle and the render side tell each other.
 pub(crate) struct WindowState {
     pub number: NonZeroU32,
     /// Empty while it is minimised.
     pub size: Arc<Mutex<Size>>,
     pub is_closed: AtomicBool,
+    /// The render side sets this one, when it has given the window up.
+    pub is_lost: AtomicBool,
+}
+
+impl WindowState {
+    pub fn can_show(&self) -> bool {
+        !self.is_closed.load(Relaxed) && !self.is_lost.load(Relaxed)
+    }
 }
 
 /// The render side holds it for as long as it has a surface of the window.
@@ -61,12 +69,10 @@ impl WindowLinks {
         all.extract_if(.., is_done).count() > 0
     }
 
-    /// Unless it is closed.
+    /// Unless it is closed or lost.
     pub fn get(&self, number: NonZeroU32) -> Option<Arc<WindowLink>> {
         let all = self.all.lock();
-        all.iter()
-            .find(|it| it.state.number == number && !it.state.is_closed.load(Relaxed))
-            .cloned()
+        all.iter().find(|it| it.state.number == number && it.state.can_show()).cloned()
     }
 
     pub fn is_empty(&self) -> bool {

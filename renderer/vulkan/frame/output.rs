@@ -4,7 +4,7 @@
 //! to the window if there is one: every headless frame, a frame with a screenshot, every frame for
 //! a window that offers no sRGB format, and a frame whose window has changed size since it was begun.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ash::vk;
 
@@ -19,7 +19,8 @@ use crate::renderer::vulkan::resources::Formats;
 /// A hidden Wayland window may never give an image. Past this, the frame is not shown.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// The same while there are further windows, which must not be held up. After a miss there is no wait at all.
+/// The same while there are further windows, which must not be held up. A window that has kept a frame waiting for
+/// longer gets no wait at all, until it gives images promptly again.
 const SHARED_TIMEOUT: Duration = Duration::from_millis(50);
 
 pub(crate) struct Output {
@@ -29,7 +30,10 @@ pub(crate) struct Output {
     /// Whether there are further windows.
     pub is_shared: bool,
     is_wayland: bool,
-    has_missed: bool,
+    /// When it first failed to give an image, if it has given none since.
+    missing_since: Option<Instant>,
+    /// Whether its last image was long in coming. X11 gives a hidden window one each second.
+    is_slow: bool,
 }
 
 impl Output {
@@ -41,7 +45,15 @@ impl Output {
         // Every device can draw into this order, and it is software drivers' fastest.
         let format =
             swapchain.as_ref().map_or(vk::Format::B8G8R8A8_SRGB, |chain| chain.srgb_format);
-        Self { swapchain, format, samples, is_shared: false, is_wayland, has_missed: false }
+        Self {
+            swapchain,
+            format,
+            samples,
+            is_shared: false,
+            is_wayland,
+            missing_since: None,
+            is_slow: false,
+        }
     }
 
     pub fn formats(&self) -> Formats {
@@ -73,7 +85,7 @@ impl Output {
             true if self.cannot_wait() => PresentMode::Latest,
             true => PresentMode::Queued,
         };
-        let timeout = match (self.is_shared, self.has_missed) {
+        let timeout = match (self.is_shared, self.is_slow || self.missing_since.is_some()) {
             (false, _) => ACQUIRE_TIMEOUT,
             (true, false) => SHARED_TIMEOUT,
             (true, true) => Duration::ZERO,
@@ -86,7 +98,12 @@ impl Output {
             )?,
             None => None,
         };
-        self.has_missed = is_needed && acquired.is_none();
+        if is_needed && acquired.is_none() {
+            self.missing_since.get_or_insert_with(Instant::now);
+        } else {
+            self.is_slow =
+                self.missing_since.take().is_some_and(|it| it.elapsed() > SHARED_TIMEOUT);
+        }
         Ok((self.output(snapshot, acquired.map(|it| it.image.size)), acquired))
     }
 
