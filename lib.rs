@@ -32,7 +32,7 @@ pub use {bytemuck, glam, raw_window_handle};
 
 #[cfg(feature = "app")]
 pub use self::{
-    app::{App, Context, Game, GameResult, GameTest, State, StateStack, States, Waker},
+    app::{App, Context, Game, GameResult, GameTest, GameWindow, State, StateStack, States, Waker},
     platform::{
         Clock, ClockError, Cursor, Input, InputEvent, Key, LayoutKeys, MouseButton, Preedit,
         UnknownKey,
@@ -105,7 +105,9 @@ pub mod prelude {
         VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
-    pub use crate::{App, Context, Game, GameResult, Key, MouseButton, State, StateStack, States};
+    pub use crate::{
+        App, Context, Game, GameResult, GameWindow, Key, MouseButton, State, StateStack, States,
+    };
 }
 
 /// The manual's examples are compiled with the tests.
@@ -127,5 +129,6 @@ pub mod prelude {
     include_str!("docs/textures-and-views.md"),
     include_str!("docs/tutorial.md"),
     include_str!("docs/vertex-pool.md"),
+    include_str!("docs/windows.md"),
 )]
 struct Manual;

@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::flags::Flags;
+use super::further_windows::FurtherWindows;
+use super::game_window::GameWindow;
 use super::redraw::{Redraw, Waker};
 use super::{GameResult, console};
 use crate::platform::{Inputs, LoopWaker, Window};
@@ -22,6 +24,7 @@ pub struct Context {
     pub(super) clock: Clock,
     pub(super) flags: Flags,
     pub(super) window: Option<Window>,
+    pub(super) further_windows: FurtherWindows,
     pub(super) size: Size,
     pub(super) vsync: bool,
     pub(super) low_latency: bool,
@@ -68,6 +71,7 @@ impl Context {
             paused_clock: clock.clone(),
             clock,
             window,
+            further_windows: FurtherWindows::new(config.samples),
             size,
             vsync: config.vsync,
             low_latency: config.low_latency,
@@ -80,14 +84,24 @@ impl Context {
         })
     }
 
+    /// Those of every window.
+    pub(super) fn all_inputs(&self) -> impl Iterator<Item = &Inputs> {
+        std::iter::once(&self.inputs).chain(self.further_windows.inputs())
+    }
+
+    pub(super) fn all_inputs_mut(&mut self) -> impl Iterator<Item = &mut Inputs> {
+        std::iter::once(&mut self.inputs).chain(self.further_windows.inputs_mut())
+    }
+
     pub(super) fn begin_step(&mut self) {
-        self.inputs.begin_step();
+        self.all_inputs_mut().for_each(Inputs::begin_step);
         self.redraw.begin_step();
     }
 
     /// The steps are over, and `submit` is next.
     pub(super) fn begin_frame(&mut self) {
-        self.inputs.begin_frame();
+        self.further_windows.forget_closed();
+        self.all_inputs_mut().for_each(Inputs::begin_frame);
         self.paused_clock = self.clock.at_step_end();
     }
 
@@ -118,6 +132,24 @@ impl Context {
     /// The keyboard and the mouse. For a covered [`State`](crate::State), nothing is ever pressed.
     pub fn input(&self) -> &Input {
         if self.is(Role::Top) { self.inputs.current() } else { &self.inputs.muted }
+    }
+
+    /// Opens a further window, whose inside is `size` physical pixels unless the system decides otherwise. It can be
+    /// drawn to at once, and appears with the next frame.
+    ///
+    /// If the system then refuses it, [`Game::handle_error`](crate::Game::handle_error) is told.
+    pub fn open_window(&mut self, title: &str, size: impl Into<Size>) -> GameResult<GameWindow> {
+        let scale_factor = self.window.as_ref().map(Window::scale_factor);
+        self.redraw.is_needed = true;
+        Ok(self.further_windows.add(&self.resources, (title, size.into()), scale_factor)?)
+    }
+
+    /// The same as [`input`](Self::input), for a further window. Each key and click goes to one window only.
+    pub fn input_of(&self, window: &GameWindow) -> &Input {
+        match self.further_windows.inputs_of(window) {
+            Some(inputs) if self.is(Role::Top) => inputs.current(),
+            inputs => &inputs.unwrap_or(&self.inputs).muted,
+        }
     }
 
     /// The time. For a [`State`](crate::State) that is drawn and not updated, the step fraction is 1.

@@ -8,7 +8,7 @@ use super::overwrite_check::OutputFiles;
 use super::saved_files::{SavedFiles, TRACE_SPANS};
 use super::script::Script;
 use super::{Context, Game, GameResult, console, interrupt};
-use crate::platform::{LoopWaker, Next, Window, WindowSettings};
+use crate::platform::{Inputs, LoopWaker, Next, OpenWindow, Window, WindowSettings};
 use crate::{Config, Error, Frame, Key, Renderer, Size, printable};
 
 const DEFAULT_SIZE: Size = Size::new(800, 600);
@@ -43,7 +43,7 @@ impl Launch {
 pub(super) struct Session<G> {
     pub renderer: Renderer,
     pub ctx: Context,
-    /// Whether nobody can see the window.
+    /// Whether nobody can see any of its windows.
     pub hidden: bool,
     /// `None` until it has started.
     pub game: Option<G>,
@@ -116,6 +116,18 @@ impl<G: Game> Session<G> {
         !self.script.is_over() || self.ctx.inputs.awaits_step()
     }
 
+    /// Opens and resizes the further windows. One that fails is for the game to handle.
+    pub fn prepare_windows(&mut self, open: OpenWindow) -> GameResult {
+        let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(()) };
+        if ctx.quitting {
+            return Ok(());
+        }
+        ctx.further_windows.prepare_turn(renderer, open).or_else(|error| {
+            ctx.redraw.is_needed = true;
+            game.handle_error(ctx, error)
+        })
+    }
+
     /// Builds and submits a frame, if one is due and a snapshot comes free within `timeout`.
     pub fn run_frame(&mut self, timeout: Duration) -> GameResult<Next> {
         self.run_frame_with(timeout, |_, _| ())
@@ -160,10 +172,10 @@ impl<G: Game> Session<G> {
         simulate(game, ctx)?;
 
         ctx.begin_frame();
-        let has_input = !self.script.is_over() || ctx.inputs.awaits_step();
+        let has_input = !self.script.is_over() || ctx.all_inputs().any(Inputs::awaits_step);
         let counts_frames = ctx.is_headless() || ctx.flags.standard.frames.is_some();
-        let is_busy =
-            counts_frames || is_fast || has_input || ctx.quitting || !ctx.inputs.is_at_rest();
+        let is_at_rest = ctx.all_inputs().all(Inputs::is_at_rest);
+        let is_busy = counts_frames || is_fast || has_input || ctx.quitting || !is_at_rest;
         let may_sleep = !is_busy && ctx.redraw.may_sleep();
         if may_sleep {
             // This picture stays, so nothing in it may be on its way.
@@ -194,7 +206,10 @@ impl<G: Game> Session<G> {
             }
             submitted => submitted?,
         }
-        ctx.redraw.is_asleep = may_sleep && ctx.redraw.may_sleep() && !ctx.quitting;
+        // A closed window goes at the start of a later frame.
+        let has_window_work = ctx.further_windows.awaits_turn() || renderer.holds_closed_window();
+        ctx.redraw.is_asleep =
+            may_sleep && ctx.redraw.may_sleep() && !ctx.quitting && !has_window_work;
         Ok(if ctx.redraw.is_asleep { Next::OnEvent(ctx.redraw.at) } else { Next::Now })
     }
 

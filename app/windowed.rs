@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::session::{Launch, Session};
 use super::{Context, Game, GameResult, console, interrupt};
-use crate::platform::{self, Client, Event, LoopWaker, Next, Window};
+use crate::platform::{self, Client, Event, LoopWaker, Next, OpenWindow, Window, WindowId};
 use crate::{Renderer, Size};
 
 const SHUTDOWN_POLL: Duration = Duration::from_millis(2);
@@ -70,10 +70,14 @@ impl<G: Game, F> Windowed<G, F> {
         self.outcome = console::first_error(std::mem::replace(&mut self.outcome, Ok(())), exited);
     }
 
-    fn play(&mut self) -> Option<Next> {
+    fn play(&mut self, open: OpenWindow) -> Option<Next> {
         let session = self.session.as_mut()?;
-        session.hidden = self.minimised || self.hidden;
-        let next = console::catch_panic(|| session.run_frame(Duration::ZERO));
+        let next = console::catch_panic(|| {
+            session.prepare_windows(open)?;
+            session.hidden =
+                (self.minimised || self.hidden) && !session.ctx.further_windows.is_any_visible();
+            session.run_frame(Duration::ZERO)
+        });
         let awaits_picture = session.saved_files.awaits_picture();
         let is_overdue = self.close_by.is_some_and(|deadline| Instant::now() > deadline);
         match (self.check(next)?, self.close_by) {
@@ -127,16 +131,22 @@ impl<G: Game, F: FnOnce(&mut Context) -> GameResult<G>> Client for Windowed<G, F
         }
     }
 
+    fn further_event(&mut self, window: WindowId, event: Event) {
+        if let Some(Session { ctx, .. }) = &mut self.session {
+            ctx.redraw.is_needed |= ctx.further_windows.event(window, event);
+        }
+    }
+
     fn has_news(&self) -> bool {
         self.session.as_ref().is_some_and(Session::has_news)
     }
 
-    fn turn(&mut self) -> Next {
+    fn turn(&mut self, open: OpenWindow) -> Next {
         if interrupt::is_requested() {
             self.close();
         }
         if !self.ending
-            && let Some(next) = self.play()
+            && let Some(next) = self.play(open)
         {
             return next;
         }

@@ -6,12 +6,12 @@ use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, Ime, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
-use winit::window::WindowId;
 
 #[cfg(windows)]
 use super::alarm::Alarm;
 use super::translation::Translator;
-use super::{RawInput, Window, WindowSettings};
+use super::window::WeakWindow;
+use super::{RawInput, Window, WindowId, WindowSettings};
 
 /// Some systems send a hidden window no redraws. One that is this late is not waited for.
 const REDRAW_PATIENCE: Duration = Duration::from_millis(50);
@@ -49,16 +49,21 @@ pub(crate) enum Next {
     Now,
     At(Instant),
     WhenWoken,
-    /// When something happens to the window, or else at this time.
+    /// When something happens to a window, or else at this time.
     OnEvent(Option<Instant>),
     Exit,
 }
 
+/// Opens a further window, or says why not. It closes when its last clone is dropped.
+pub(crate) type OpenWindow<'a> = &'a mut dyn FnMut(&WindowSettings) -> Result<Window, String>;
+
 /// None of these may wait for another thread, except `exit`.
 pub(crate) trait Client {
     fn open(&mut self, window: Window, waker: LoopWaker);
+    /// Of the first window.
     fn event(&mut self, event: Event);
-    fn turn(&mut self) -> Next;
+    fn further_event(&mut self, window: WindowId, event: Event);
+    fn turn(&mut self, open: OpenWindow) -> Next;
     /// Whether a [`LoopWaker::wake`] should end a [`Next::OnEvent`].
     fn has_news(&self) -> bool;
     /// The last call. On macOS it may come with no warning, and the process ends when it returns.
@@ -89,7 +94,7 @@ impl LoopWaker {
     }
 }
 
-/// Opens the window, and runs until the client says [`Next::Exit`].
+/// Opens the first window, and runs until the client says [`Next::Exit`].
 pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(), PlatformError> {
     let event_loop = EventLoop::with_user_event().build().map_err(|error| match error {
         EventLoopError::RecreationAttempt => PlatformError::SecondLoop,
@@ -105,10 +110,9 @@ pub(crate) fn run(settings: WindowSettings, client: &mut dyn Client) -> Result<(
             Alarm::new(move || _ = proxy.send_event(Wake::IfDue))
                 .map_err(|error| PlatformError::Window(error.to_string()))?
         },
-        window: None,
+        first: None,
+        windows: Vec::new(),
         due: Due::Asked(Next::WhenWoken),
-        is_covered: false,
-        translator: Translator::default(),
         failure: None,
     };
     let ran = event_loop.run_app(&mut handler);
@@ -129,11 +133,43 @@ struct Handler<'a> {
     proxy: EventLoopProxy<Wake>,
     #[cfg(windows)]
     alarm: Alarm,
-    window: Option<Window>,
+    /// Only it is kept open from here.
+    first: Option<Window>,
+    /// From the first on.
+    windows: Vec<Tracked>,
     due: Due,
-    is_covered: bool,
-    translator: Translator,
     failure: Option<String>,
+}
+
+/// What the loop knows of a window.
+struct Tracked {
+    window: WeakWindow,
+    id: WindowId,
+    is_first: bool,
+    is_covered: bool,
+    /// As of the last turn.
+    is_hidden: bool,
+    translator: Translator,
+}
+
+impl Tracked {
+    fn new(window: &Window, is_first: bool) -> Self {
+        let (is_covered, is_hidden, translator) = Default::default();
+        Self {
+            window: window.downgrade(),
+            id: window.id(),
+            is_first,
+            is_covered,
+            is_hidden,
+            translator,
+        }
+    }
+
+    /// Passes the window's events to the client.
+    fn sender<'a>(&self, client: &'a mut dyn Client) -> impl FnMut(Event) + use<'a> {
+        let (id, is_first) = (self.id, self.is_first);
+        move |event| if is_first { client.event(event) } else { client.further_event(id, event) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,19 +190,37 @@ impl Due {
 }
 
 impl Handler<'_> {
-    /// Turns are taken in `RedrawRequested`, which still comes while a window is being dragged.
+    /// Turns are taken in `RedrawRequested`, which still comes while a window is being dragged. A hidden
+    /// window may get none, so one that can be seen is asked.
     fn request_turn(&mut self) {
-        if let Some(window) = &self.window {
+        let visible =
+            self.windows.iter().filter(|it| !it.is_hidden).find_map(|it| it.window.upgrade());
+        if let Some(window) = visible.as_ref().or(self.first.as_ref()) {
             window.request_redraw();
             self.due = Due::Redraw(Instant::now() + REDRAW_PATIENCE);
         }
     }
 
     fn take_turn(&mut self, event_loop: &ActiveEventLoop) {
-        let Some(window) = self.window.as_ref().filter(|_| !event_loop.exiting()) else { return };
-        window.prepare_turn();
-        self.client.event(Event::Hidden(self.is_covered || window.is_minimised()));
-        match self.client.turn() {
+        if self.first.is_none() || event_loop.exiting() {
+            return;
+        }
+        self.windows.retain_mut(|tracked| {
+            let Some(window) = tracked.window.upgrade() else { return false };
+            window.prepare_turn();
+            tracked.is_hidden = tracked.is_covered || window.is_minimised();
+            tracked.sender(self.client)(Event::Hidden(tracked.is_hidden));
+            true
+        });
+        let mut open = |settings: &_| {
+            let window = Window::open(event_loop, settings).map_err(|error| cause(&error))?;
+            window.prepare_turn();
+            // The system may give it the id of one that has just gone.
+            self.windows.retain(|it| it.id != window.id());
+            self.windows.push(Tracked::new(&window, false));
+            Ok(window)
+        };
+        match self.client.turn(&mut open) {
             Next::Now => self.request_turn(),
             Next::Exit => event_loop.exit(),
             later => self.due = Due::Asked(later),
@@ -190,12 +244,13 @@ impl Handler<'_> {
 
 impl ApplicationHandler<Wake> for Handler<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.window.is_some() {
+        if self.first.is_some() {
             return;
         }
         match Window::open(event_loop, &self.settings) {
             Ok(window) => {
-                self.window = Some(window.clone());
+                self.first = Some(window.clone());
+                self.windows.push(Tracked::new(&window, true));
                 self.client.open(window, LoopWaker(self.proxy.clone()));
                 self.request_turn();
             }
@@ -206,24 +261,39 @@ impl ApplicationHandler<Wake> for Handler<'_> {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(window) = self.window.clone() else { return };
+    fn window_event(
+        &mut self,
+        event_loop: &ActiveEventLoop,
+        id: winit::window::WindowId,
+        event: WindowEvent,
+    ) {
+        let Some(index) = self.windows.iter().position(|it| it.id == WindowId(id)) else { return };
+        let tracked = &mut self.windows[index];
+        let Some(window) = tracked.window.upgrade() else { return };
         match event {
             WindowEvent::RedrawRequested => return self.take_turn(event_loop),
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => {
-                let is_gone = event == WindowEvent::Destroyed;
-                self.client.event(if is_gone { Event::Destroyed } else { Event::CloseRequested });
+            WindowEvent::CloseRequested => {
+                tracked.sender(self.client)(Event::CloseRequested);
+                return self.take_turn(event_loop);
+            }
+            WindowEvent::Destroyed => {
+                tracked.sender(self.client)(Event::Destroyed);
+                if !tracked.is_first {
+                    self.windows.remove(index);
+                }
                 return self.take_turn(event_loop);
             }
             WindowEvent::Moved(_) => return,
-            WindowEvent::Resized(size) => self.client.event(Event::Resized(size.into())),
-            WindowEvent::Occluded(occluded) => self.is_covered = occluded,
+            WindowEvent::Resized(size) => tracked.sender(self.client)(Event::Resized(size.into())),
+            WindowEvent::Occluded(occluded) => tracked.is_covered = occluded,
             WindowEvent::Focused(focused) => window.focus_changed(focused),
             WindowEvent::Ime(Ime::Enabled) => window.send_caret(),
             _ => {}
         }
-        let send = |input| self.client.event(Event::Input(input));
-        self.translator.translate(event, window.scale_factor(), send);
+        let mut send = tracked.sender(self.client);
+        tracked
+            .translator
+            .translate(event, window.scale_factor(), move |it| send(Event::Input(it)));
         if self.awaits_event() {
             self.request_turn();
         }
@@ -231,12 +301,20 @@ impl ApplicationHandler<Wake> for Handler<'_> {
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         let DeviceEvent::MouseMotion { delta: (x, y) } = event else { return };
+        // It names no window, and goes to the one with the focus, or else to the first.
+        let has_focus = |it: &Tracked| it.window.upgrade().is_some_and(|it| it.has_focus());
+        let index = self.windows.iter().position(has_focus).unwrap_or(0);
+        let Some(window) = self.windows.get(index).and_then(|it| it.window.upgrade()) else {
+            return;
+        };
         // It comes wherever the cursor is, so by itself it is nothing to wake for.
-        if self.awaits_event() && self.window.as_ref().is_some_and(Window::has_grab) {
+        if self.awaits_event() && window.has_grab() {
             self.request_turn();
         }
         if !self.awaits_event() {
-            self.client.event(Event::Input(RawInput::Motion([x as f32, y as f32])));
+            self.windows[index].sender(self.client)(Event::Input(RawInput::Motion([
+                x as f32, y as f32,
+            ])));
         }
     }
 
@@ -260,6 +338,6 @@ impl ApplicationHandler<Wake> for Handler<'_> {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // Swapchain, surface, window, event loop: in that order.
         self.client.exit();
-        self.window = None;
+        self.first = None;
     }
 }

@@ -1,4 +1,4 @@
-//! The window, input and the clock. It knows nothing of the renderer: the two meet at
+//! Windows, input and the clock. It knows nothing of the renderer: the two meet at
 //! raw-window-handle.
 
 #[cfg(windows)]
@@ -23,7 +23,7 @@ pub use keys::{Key, MouseButton, UnknownKey};
 
 #[cfg(windows)]
 pub(crate) use console_events::set_console_handler;
-pub(crate) use event_loop::{Client, Event, LoopWaker, Next, run};
+pub(crate) use event_loop::{Client, Event, LoopWaker, Next, OpenWindow, run};
 pub(crate) use input_queue::{Inputs, RawInput};
 pub(crate) use keys::Buttons;
-pub(crate) use window::{Window, WindowSettings};
+pub(crate) use window::{Window, WindowId, WindowSettings};

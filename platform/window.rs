@@ -1,8 +1,8 @@
-//! The window. It lives on the main thread, and cannot leave it.
+//! A window. It lives on the main thread, and cannot leave it.
 
 use std::cell::Cell;
 use std::error::Error;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
 use raw_window_handle::{
@@ -27,6 +27,12 @@ pub(crate) struct WindowSettings {
 
 #[derive(Clone)]
 pub(crate) struct Window(Rc<Shared>);
+
+/// Does not keep the window open.
+pub(super) struct WeakWindow(Weak<Shared>);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct WindowId(pub(super) winit::window::WindowId);
 
 struct Shared {
     #[cfg(target_os = "linux")]
@@ -65,6 +71,23 @@ impl Window {
             caret: Cell::default(),
             minimised: Cell::new((Instant::now(), false)),
         })))
+    }
+
+    pub fn id(&self) -> WindowId {
+        WindowId(self.0.raw.id())
+    }
+
+    pub(super) fn downgrade(&self) -> WeakWindow {
+        WeakWindow(Rc::downgrade(&self.0))
+    }
+
+    /// Wayland cannot, so there it stays until it is dropped.
+    pub fn hide(&self) {
+        self.0.raw.set_visible(false);
+    }
+
+    pub(super) fn has_focus(&self) -> bool {
+        self.0.raw.has_focus()
     }
 
     pub fn size(&self) -> [u32; 2] {
@@ -165,6 +188,12 @@ impl Window {
 
     pub(super) fn request_redraw(&self) {
         self.0.raw.request_redraw();
+    }
+}
+
+impl WeakWindow {
+    pub fn upgrade(&self) -> Option<Window> {
+        self.0.upgrade().map(Window)
     }
 }
 

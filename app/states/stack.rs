@@ -73,7 +73,7 @@ impl<D> StateStack<D> {
         if self.states.asked.is_empty() {
             return Ok(self.entered.len());
         }
-        ctx.inputs.hand_over();
+        ctx.all_inputs_mut().for_each(|it| it.hand_over());
         ctx.redraw.is_needed = true;
         if self.states.asked.iter().any(|it| matches!(it, Request::Pop(_) | Request::Replace(_))) {
             self.exit_down_to(ctx, depth)?;
