@@ -71,6 +71,16 @@ pub fn run(name: &str) -> ExitCode {
         "restless" => restless(),
         "unresized" => unresized(),
         "editor" => app.run(crate::editor::start),
+        #[cfg(target_os = "linux")]
+        "several" => app
+            .switch("on-demand", "Sleep between changes")
+            .run(crate::several_windows_fixtures::start),
+        #[cfg(target_os = "linux")]
+        "churn" => app.run(crate::several_windows_fixtures::churn),
+        #[cfg(target_os = "linux")]
+        "raw-handles" => crate::several_windows_fixtures::raw_handles(),
+        #[cfg(target_os = "linux")]
+        "windows" => crate::windows_example::main(),
         "twice" => {
             let play = || App::new("Twice").run(|_| Ok(|_: &Context, _: &mut Frame| Ok(())));
             assert_eq!(play(), ExitCode::SUCCESS);

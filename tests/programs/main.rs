@@ -21,6 +21,10 @@ mod messages;
 mod output_files;
 mod process;
 #[cfg(target_os = "linux")]
+mod several_windows;
+#[cfg(target_os = "linux")]
+mod several_windows_fixtures;
+#[cfg(target_os = "linux")]
 mod signals;
 #[cfg(unix)]
 mod skips;
@@ -45,6 +49,9 @@ mod wayland;
 mod weston;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
+#[path = "../../examples/windows.rs"]
+mod windows_example;
 #[cfg(target_os = "linux")]
 mod wine;
 #[cfg(target_os = "linux")]
@@ -87,6 +94,7 @@ fn main() -> ExitCode {
     for more in [
         doctor::tests,
         hardship::tests,
+        several_windows::tests,
         tool_window::tests,
         wayland::tests,
         window::tests,

@@ -51,10 +51,23 @@ impl Sway {
         run(Command::new("swaymsg").arg("--socket").arg(&self.control).arg(words)).succeeded();
     }
 
+    pub fn has_window(&self, title: &str) -> bool {
+        let mut ask = Command::new("swaymsg");
+        run(ask.arg("--socket").arg(&self.control).args(["-t", "get_tree"]))
+            .succeeded()
+            .contains(title)
+    }
+
     /// What the output shows.
     pub fn picture(&self) -> Image {
+        self.picture_of("HEADLESS-1")
+    }
+
+    /// The same, where there are several.
+    pub fn picture_of(&self, output: &str) -> Image {
         let path = self.folder.path("output.png");
-        run(self.serve(Command::new("grim").args(["-l", "0"]).arg(&path))).succeeded();
+        run(self.serve(Command::new("grim").args(["-l", "0", "-o", output]).arg(&path)))
+            .succeeded();
         read_png(&path)
     }
 }

@@ -61,12 +61,27 @@ impl Display {
         let message = xproto::ClientMessageEvent::new(32, window, self.atom("WM_PROTOCOLS"), data);
         x.send_event(false, window, EventMask::NO_EVENT, message).unwrap().ignore_error();
         eventually("the answer to a ping", || {
-            let is_gone = x.get_geometry(window).unwrap().reply().is_err();
+            let is_gone = !self.has_window(window);
             let mut events = std::iter::from_fn(|| x.poll_for_event().unwrap());
             let is_answer =
                 |it| matches!(it, Event::ClientMessage(it) if it.data.as_data32() == data);
             (is_gone || events.any(is_answer)).then_some(())
         });
+    }
+
+    /// As a window manager does for its close button.
+    pub fn ask_to_close(&self, window: u32) {
+        let data = [self.atom("WM_DELETE_WINDOW"), x11rb::CURRENT_TIME, 0, 0, 0];
+        let message = xproto::ClientMessageEvent::new(32, window, self.atom("WM_PROTOCOLS"), data);
+        self.connection
+            .send_event(false, window, EventMask::NO_EVENT, message)
+            .unwrap()
+            .check()
+            .unwrap();
+    }
+
+    pub fn has_window(&self, window: u32) -> bool {
+        self.connection.get_geometry(window).unwrap().reply().is_ok()
     }
 
     fn atom(&self, name: &str) -> u32 {
@@ -92,7 +107,7 @@ impl Display {
         self.try_xdotool(words).unwrap_or_else(|| panic!("`xdotool {words}` failed"))
     }
 
-    fn try_xdotool(&self, words: &str) -> Option<String> {
+    pub fn try_xdotool(&self, words: &str) -> Option<String> {
         let mut xdotool = Command::new("xdotool");
         xdotool.env("DISPLAY", &self.name).env("LC_ALL", "C.UTF-8").args(words.split(' '));
         let ended = run(&mut xdotool);

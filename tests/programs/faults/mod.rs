@@ -10,6 +10,7 @@ mod recovery;
 mod scene;
 mod seam;
 mod selection;
+mod several_windows;
 mod sweep;
 mod tables;
 
@@ -75,12 +76,14 @@ pub fn tests() -> Vec<Trial> {
             },
         )
     });
-    sweeps.chain(isolated).chain(platforms::tests()).chain(selection::tests()).collect()
+    let others = [platforms::tests(), selection::tests(), several_windows::tests()];
+    sweeps.chain(isolated).chain(others.into_iter().flatten()).collect()
 }
 
 /// In a game's process.
 pub fn play_as_asked() {
     platforms::play_as_asked();
+    several_windows::play_as_asked();
     if let Ok(fault) = std::env::var(selection::VARIABLE) {
         seam::play(selection::script(fault));
     }
