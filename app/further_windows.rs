@@ -120,6 +120,7 @@ impl FurtherWindows {
                 shared.is_minimised = size.is_empty();
                 shared.target.resize(size)?;
             }
+            shared.target.set_hidden(shared.is_hidden || shared.is_minimised);
         }
         Ok(())
     }

@@ -74,8 +74,10 @@ impl<G: Game, F> Windowed<G, F> {
         let session = self.session.as_mut()?;
         let next = console::catch_panic(|| {
             session.prepare_windows(open)?;
-            session.hidden =
-                (self.minimised || self.hidden) && !session.ctx.further_windows.is_any_visible();
+            let is_first_hidden = self.minimised || self.hidden;
+            session.hidden = is_first_hidden && !session.ctx.further_windows.is_any_visible();
+            // Some drivers block in a hidden window's present, which would hold up the others.
+            session.renderer.skips_first_window = is_first_hidden && !session.hidden;
             session.run_frame(Duration::ZERO)
         });
         let awaits_picture = session.saved_files.awaits_picture();

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, Ime, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
@@ -270,6 +271,12 @@ impl ApplicationHandler<Wake> for Handler<'_> {
         let Some(index) = self.windows.iter().position(|it| it.id == WindowId(id)) else { return };
         let tracked = &mut self.windows[index];
         let Some(window) = tracked.window.upgrade() else { return };
+        if matches!(
+            event,
+            WindowEvent::Occluded(false) | WindowEvent::Resized(PhysicalSize { width: 1.., .. })
+        ) {
+            window.note_shown();
+        }
         match event {
             WindowEvent::RedrawRequested => return self.take_turn(event_loop),
             WindowEvent::CloseRequested => {

@@ -180,6 +180,11 @@ impl Window {
         minimised.get().1
     }
 
+    /// An event has shown that it is not minimised, whatever the system said when it was last asked.
+    pub(super) fn note_shown(&self) {
+        self.0.minimised.set((Instant::now(), false));
+    }
+
     /// Before each turn, and after the events that came before it.
     pub(super) fn prepare_turn(&self) {
         #[cfg(target_os = "linux")]

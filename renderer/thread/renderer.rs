@@ -49,6 +49,8 @@ pub struct Renderer {
     resources: Resources,
     timeline: Timeline,
     screen: Screen,
+    /// Whether the first window is to be left out, as if it were minimised.
+    pub(crate) skips_first_window: bool,
     window_size: Arc<Mutex<Size>>,
     low_latency: bool,
     started: Instant,
@@ -99,6 +101,7 @@ impl Renderer {
             timeline: thread.timeline.clone(),
             thread: Rc::new(RefCell::new(thread)),
             screen: Screen { size: Size::new(1, 1), minimised: false, vsync: config.vsync },
+            skips_first_window: false,
             window_size,
             low_latency: config.low_latency,
             started: Instant::now(),
@@ -205,6 +208,7 @@ impl Renderer {
             return Ok(None);
         };
         snapshot.screen = self.screen;
+        snapshot.screen.minimised |= self.skips_first_window;
         let (seconds, thread) = (self.started.elapsed().as_secs_f32(), Rc::downgrade(&self.thread));
         Ok(Some(Frame::new(snapshot, seconds, &self.resources, thread)))
     }

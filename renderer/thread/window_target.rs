@@ -55,6 +55,12 @@ impl WindowTarget {
         self.state.is_lost.load(Relaxed)
     }
 
+    /// A hidden window is shown nothing, as a minimised one is.
+    #[cfg(feature = "app")]
+    pub(crate) fn set_hidden(&self, hidden: bool) {
+        *self.state.size.lock() = if hidden { Size::default() } else { self.size() };
+    }
+
     /// Call it when the window's size changes. An empty size means minimised, and nothing is shown.
     pub fn resize(&mut self, size: impl Into<Size>) -> Result<()> {
         let (size, block) = (size.into(), self.texture.block());

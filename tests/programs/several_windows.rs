@@ -141,9 +141,12 @@ fn of_several_windows_one_closes_and_the_first_ends_the_game() {
 }
 
 fn of_several_windows_an_unmapped_one_holds_up_no_other() {
-    for (display, hide) in [(Display::new(), "windowunmap"), (Display::managed(), "windowminimize")]
-    {
-        let (game, [first, further]) = open(&display, &mut fixture("several", "--threads"));
+    for (display, hide, flags) in [
+        (Display::new(), "windowunmap", "--threads"),
+        (Display::managed(), "windowminimize", "--threads"),
+        (Display::managed(), "windowminimize", "--threads --on-demand"),
+    ] {
+        let (game, [first, further]) = open(&display, &mut fixture("several", flags));
         display.xdotool(&format!("{hide} --sync {first}"));
         focus(&display, "further1");
         display.xdotool("key space");
@@ -152,6 +155,8 @@ fn of_several_windows_an_unmapped_one_holds_up_no_other() {
         focus(&display, "Probe");
         display.xdotool("key space");
         assert_shows(&display, first, FIRST, 2);
+        display.xdotool(&format!("windowmap --sync {further}"));
+        assert_shows(&display, further, FURTHER, 3);
         display.xdotool("key Escape");
         game.end().succeeded();
     }
