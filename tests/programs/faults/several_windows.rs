@@ -39,9 +39,10 @@ fn is_for_further(call: &Call) -> bool {
             call.read::<vk::SwapchainCreateInfoKHR>(1).surface.as_raw() == surface as u64
         }
         "vkAcquireNextImageKHR" => call.arguments[1] == swapchain,
-        // SAFETY: a present names at least one.
         "vkQueuePresentKHR" => {
-            unsafe { *call.read::<vk::PresentInfoKHR>(1).p_swapchains }.as_raw() == swapchain as u64
+            // SAFETY: a present names at least one.
+            let presented = unsafe { *call.read::<vk::PresentInfoKHR>(1).p_swapchains };
+            presented.as_raw() == swapchain as u64
         }
         _ => false,
     }
