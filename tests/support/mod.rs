@@ -10,8 +10,7 @@ use twinframe::Vertex;
 use twinframe::prelude::*;
 
 #[allow(unused_imports, reason = "each test program uses a part")]
-pub use self::{files::*, glslc::*, passes::*};
-pub use self::{files::*, glslc::*, texture_files::*};
+pub use self::{files::*, glslc::*, passes::*, texture_files::*};
 
 pub const SIDE: u32 = 64;
 
