@@ -295,6 +295,13 @@ impl<'a> PixelHistory<'a> {
             let draw = &items.draws[index];
             (draw.line, draw.mesh, None, Some(draw.effect))
         };
+        let details = effect.and_then(|it| all.effects[it as usize].details.as_ref());
+        let hidden = match hidden {
+            Some(HiddenReason::Transparent) if details.is_some_and(|it| it.masks == [0; 8]) => {
+                Some(HiddenReason::NoColor)
+            }
+            other => other,
+        };
         let (file, line) = line.map(|it| all.lines[it as usize].clone()).unzip();
         let name =
             |label: &Option<String>, number| label.clone().unwrap_or_else(|| format!("#{number}"));

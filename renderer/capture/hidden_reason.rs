@@ -17,8 +17,10 @@ pub enum HiddenReason {
     Behind,
     /// It fails its stencil test.
     Stencil,
-    /// It is fully transparent, its shader discards all of it, or it writes no colour.
+    /// It is fully transparent, or its shader discards all of it.
     Transparent,
+    /// Its effect's [colour mask](crate::EffectData::color_mask) is empty.
+    NoColor,
     /// It is scaled to nothing, or its mesh is empty.
     ZeroSize,
     /// It is in view, but so small or thin that it covers the middle of no pixel.
@@ -37,6 +39,7 @@ impl fmt::Display for HiddenReason {
             Self::Behind => "behind another",
             Self::Stencil => "stopped by its stencil test",
             Self::Transparent => "fully transparent",
+            Self::NoColor => "it writes no colour",
             Self::ZeroSize => "of zero size",
             Self::TooSmall => "too small to cover a pixel",
             Self::OtherLayer => "in none of the view's layers",

@@ -151,7 +151,7 @@ pub enum Error {
     /// A read-back has been taken already. Or its frame was dropped or could not be drawn, or is
     /// still being built by the thread that waits for it.
     #[error(
-        "there is no picture: it was taken already, or its frame was not submitted or not drawn"
+        "there is nothing to read back: it was taken already, or its frame was not submitted or not drawn"
     )]
     NoPicture,
 

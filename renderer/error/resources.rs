@@ -116,7 +116,7 @@ pub enum TextureError {
     DepthMipmaps,
 
     /// Texels were written to a target.
-    #[error("a target is changed only by drawing or copying into it")]
+    #[error("a target is changed only by a view, a dispatch or a copy")]
     WriteToTarget,
 
     /// A region or layer is not within the texture.

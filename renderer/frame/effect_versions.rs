@@ -21,6 +21,16 @@ impl Snapshot {
         }
     }
 
+    /// Whether a use is in a view whose target the effect samples as it is now.
+    fn has_feedback(&self, (list, index): (usize, usize), effect: &Effect) -> bool {
+        let views =
+            (0..self.views.len()).filter(|&it| self.views[it].targets.is_sampled_by(effect));
+        views.flat_map(|view| self.objects_of(view)).any(|all| match list {
+            0 => self.draws.records[all.draws].iter().any(|it| it.effect as usize == index),
+            _ => self.sprites.records[all.sprites].iter().any(|it| it.material as usize == index),
+        })
+    }
+
     fn replace_effect(&mut self, (list, index): (usize, usize), effect: Effect) {
         match list {
             0 => self.draws.effects.replace(index, effect),
@@ -102,7 +112,10 @@ impl EffectVersions {
             let Some(effect) = snapshot.effect_of(used) else { continue };
             // A dispatch never sees what is set after it, which is how two buffers trade places.
             let is_compute = effect.block().kind == EffectKind::Compute;
-            let last_seen = if is_compute { usize::MAX } else { last_seen[&effect.slot()] };
+            // Nor does a draw, if that has made its effect sample its target.
+            let is_edited = journal.to_undo(effect.slot(), (seen, usize::MAX)).next().is_some();
+            let undoes_all = is_compute || is_edited && snapshot.has_feedback(used, effect);
+            let last_seen = if undoes_all { usize::MAX } else { last_seen[&effect.slot()] };
             let edits = journal.to_undo(effect.slot(), (seen, last_seen));
             let Some(first) = edits.clone().map(|it| it.number).min() else { continue };
             let next = copy_numbers.len();

@@ -48,7 +48,7 @@ const RENAMED: [(&str, &str); 17] = [
     ("PipelineData.compare", "RenderState.compare"),
     ("PipelineData.depth_bias", "RenderState.depth_bias"),
     ("PipelineData.depth_write", "RenderState.depth_write"),
-    ("PipelineData.two_sided", "RenderState.two_sided"),
+    ("PipelineData.two_sided", "RenderState.cull"),
     ("Snapshot.stamp", "Snapshot.changes"),
     ("Snapshot.twin", "Snapshot.index"),
     ("SpriteRecord.look", "SpriteRecord.material"),

@@ -114,7 +114,8 @@ impl Texture {
         } else if root.shape().samples > 1 {
             return refuse(TextureError::Impossible("a target with several samples has no parts"));
         }
-        let (shape, label) = (root.shape().part(place), self.label());
+        let label = self.label().map(|it| format!("{it}, {what} {number}").into());
+        let shape = root.shape().part(place);
         let blank = TextureData::unchecked(shape, Vec::new()).sampler(*sampler);
         let data = TextureData { label, part_of: Some(place), ..blank };
         let block = TextureBlock {

@@ -207,9 +207,15 @@ impl DebugLines {
         match camera.world_to_clip(viewport) {
             Ok(to_clip) => {
                 let to_world = Mat4::from_cols_array_2d(&to_clip).inverse_or_zero();
-                self.edges(|Vec3 { x, y, z }| {
+                let place = |Vec3 { x, y, z }| {
                     to_world.project_point3(Vec3::new(2.0 * x - 1.0, 2.0 * y - 1.0, z))
-                })
+                };
+                if !(place(Vec3::ZERO) + place(Vec3::ONE)).is_finite() {
+                    self.first_error.get_or_insert(DrawError::Call(
+                        "a frustum that has no far plane cannot be drawn",
+                    ));
+                }
+                self.edges(place)
             }
             Err(cause) => {
                 self.first_error.get_or_insert(cause);

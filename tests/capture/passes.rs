@@ -49,12 +49,14 @@ fn each_kind_of_draw_call_is_found_under_its_pixel() {
         let draws = capture.explain(cell_middle(cell), &config()).unwrap().into_iter();
         Vec::from_iter(draws.map(|it| (source[it.line.unwrap() as usize - 1], it.hidden)))
     };
-    for (cell, words) in [(0, "show"), (5, "indirect"), (6, "masked"), (7, "blue"), (8, "0..6")] {
+    for (cell, words) in [(0, "show"), (5, "indirect"), (6, "masked"), (7, "blue"), (8, "part")] {
         let found = found(cell);
         assert!(found[0].0.contains(words) && found[0].1.is_none(), "{cell}: {found:?}");
     }
     let [(line, Some(HiddenReason::Stencil))] = found(9)[..] else { panic!("{:?}", found(9)) };
     assert!(line.contains("masked"));
+    let hidden = capture.explain_hidden(&config()).unwrap();
+    assert_eq!(Vec::from_iter(hidden.iter().map(|it| it.hidden)), [Some(HiddenReason::NoColor)]);
 }
 
 #[test]
@@ -79,8 +81,8 @@ fn a_draw_into_several_targets_of_whole_numbers_is_explained() {
 fn a_diff_names_the_buffer_the_dispatch_and_the_draw_call_that_differ() {
     let mut stage = Stage::new();
     let numbers = stage.resources.buffer(BufferData::zeroed(8).label("numbers")).unwrap();
-    let declared = "TF_BUFFER(0) readonly buffer A { uint numbers[]; };";
-    let read = stage.effect(compute(declared, "numbers[0];").buffer(0, &numbers).label("read"));
+    let declared = "TF_BUFFER(0) readonly buffer A { uint numbers[]; }; shared uint first;";
+    let read = stage.effect(compute(declared, "first = numbers[0];").buffer(0, &numbers).label("read"));
     let mut capture = |groups, end| {
         let build = |frame: &mut Frame, square: &Mesh, plain: &Effect| {
             frame.set_time(0.0, 0.0);
@@ -96,7 +98,7 @@ fn a_diff_names_the_buffer_the_dispatch_and_the_draw_call_that_differ() {
         assert!(found.len() == 1 && words.iter().all(|it| found[0].contains(it)), "{found:?}");
     };
     only(2, 3, ["view 0, command 0: Dispatch.workgroups", "[1,1,1] -> [2,1,1]"]);
-    only(1, 6, ["draw", "3 -> 6"]);
+    only(1, 6, ["draw", "[0,3] -> [0,6]"]);
     numbers.write(4, &1_u32).unwrap();
     only(1, 3, ["buffer \"numbers\"", "bytes"]);
 }

@@ -167,7 +167,6 @@ fn a_frame_whose_effect_is_given_its_own_target_opens_without_those_draws() {
     let (capture, picture) = (frame.capture(), frame.screenshot());
     frame.draw_fullscreen(&shown);
     frame.begin_view(View::new().target(&target).background(Color::BLUE));
-    frame.draw(&mesh, &looping, Transform::IDENTITY);
     frame.draw_frozen(&frozen);
     looping.set_texture(0, &target).unwrap();
     let refusal = frame.submit().and_then(|()| stage.renderer.wait_idle()).unwrap_err();

@@ -77,6 +77,37 @@ fn two_buffers_trade_places_after_each_dispatch() {
 }
 
 #[test]
+fn two_textures_trade_places_after_each_dispatch_or_draw() {
+    let mut stage = Stage::new();
+    let target =
+        || stage.texture(TextureData::target([1, 1], TextureFormat::R32Float).storage(true));
+    let (mut pair, next) = ([target(), target()], "vec4(texelFetch(from, ivec2(0), 0).r + 1)");
+    let declared = "TF_TEXTURE(0) sampler2D from;";
+    let add = compute(
+        &format!("{declared} TF_IMAGE(0, r32f) image2D to;"),
+        &format!("imageStore(to, ivec2(0), {next});"),
+    );
+    let add = stage.effect(add.texture(0, &pair[0]).image(0, &pair[1]));
+    let draw = stage.effect(
+        fullscreen(&format!("{declared} void main() {{ pixel = {next}; }}")).texture(0, &pair[0]),
+    );
+    for step in 1..=6 {
+        let sum = stage.read(&pair[1].clone(), |frame, _, _| {
+            frame.begin_view(View::new().target(&pair[1]));
+            if step % 3 == 0 {
+                frame.draw_fullscreen(&draw)
+            } else {
+                frame.dispatch(&add, [1; 3])
+            }
+            pair.swap(0, 1);
+            add.set_texture(0, &pair[0]).and(add.set_image(0, &pair[1])).unwrap();
+            draw.set_texture(0, &pair[0]).unwrap();
+        });
+        assert_computed(as_numbers::<f32>(&sum), [step as f32]);
+    }
+}
+
+#[test]
 fn shared_memory_and_atomics_add_up_a_buffer_in_as_many_workgroups_as_a_dispatch_says() {
     let mut stage = Stage::new();
     let (numbers, total) = (stage.buffer(&Vec::from_iter(1..=256_u32)), stage.buffer(&[7_u32]));

@@ -237,7 +237,7 @@ fn sampling_the_target_being_drawn_is_an_error_and_the_rest_is_drawn() {
     let mut frame = stage.renderer.begin_frame().unwrap();
     frame.begin_view(View::new().target(&b));
     frame.draw(&mesh, &of_a, Transform::IDENTITY);
-    of_a.set_texture(0, &b).unwrap();
+    std::thread::scope(|it| drop(it.spawn(|| of_a.set_texture(0, &b).unwrap())));
     let late = frame.submit().and_then(|()| stage.renderer.wait_idle());
     assert_eq!(late, Err(EffectError::SamplesOwnTarget.into()));
 }

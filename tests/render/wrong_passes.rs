@@ -81,6 +81,18 @@ fn impossible_buffers_and_textures_are_refused() {
 }
 
 #[test]
+fn a_dispatch_that_samples_what_it_writes_is_skipped() {
+    let mut stage = Stage::new();
+    let stored = stage.texture(TextureData::target([2, 2], TextureFormat::Rgba8).storage(true));
+    let declared = "TF_TEXTURE(0) sampler2D a; TF_IMAGE(0, rgba8) image2D b;";
+    let both = compute(declared, "imageStore(b, ivec2(0), texelFetch(a, ivec2(1), 0));");
+    for sampled in [stored.clone(), stored.level(0).unwrap()] {
+        let effect = stage.effect(both.clone().image(0, &stored).texture(0, &sampled));
+        assert_skipped(&mut stage, "also sampled", |frame| frame.dispatch(&effect, [1; 3]));
+    }
+}
+
+#[test]
 fn a_shader_whose_bindings_do_not_match_is_refused() {
     let (stage, other) = (Stage::new(), Stage::new());
     let target = |format| TextureData::target([2, 2], format);
@@ -95,9 +107,6 @@ fn a_shader_whose_bindings_do_not_match_is_refused() {
             "imageSize(it); imageStore(it, imageSize(it), vec4(1));",
         )
     };
-    let both = "TF_TEXTURE(0) sampler2D a; TF_IMAGE(0, rgba8) image2D b;";
-    let both =
-        compute(both, "imageStore(b, ivec2(0), texelFetch(a, ivec2(1), 0));").image(0, &stored);
     let sized = |size: &str, more: &str| {
         EffectData::compute(shader("a.comp", &format!("layout({size}) in; {more}")))
     };
@@ -119,8 +128,6 @@ fn a_shader_whose_bindings_do_not_match_is_refused() {
             "declared as R32Float, but its storage image is Rgba8",
         ),
         (stores("rgba8) image3D").image(0, &stored), "has a 2D texture"),
-        (both.clone().texture(0, &stored), "also sampled"),
-        (both.texture(0, &stored.level(0).unwrap()), "also sampled"),
         (compute("layout(set = 1, binding = 3) buffer A { uint a; };", "a = 1;"), "binding 3"),
         (sized("local_size_x = 1024, local_size_y = 1024", "void main() {}"), "invocations"),
         (sized("local_size_x = 1", &shared), "shared memory"),

@@ -18,8 +18,8 @@ static EFFECTS: LazyLock<[EffectData; 4]> = LazyLock::new(|| {
             gl_Position = tf_local_to_clip(vec3(corner - 0.5, 0));
             color = tf_tint();
         }";
-    let both = "layout(location = 0) out vec4 color; layout(location = 1) out uint id;
-        void main() { color = vec4(1, 1, 0, 1); id = 7; }";
+    let both = "layout(location = 0) out vec4 color; layout(location = 1) out uvec4 id;
+        void main() { color = vec4(1, 1, 0, 1); id = uvec4(7); }";
     let show = "TF_BUFFER(0) readonly buffer B { uint frames; }; TF_TEXTURE(0) usampler2D ids;
         TF_TEXTURE(1) samplerCube cube; TF_TEXTURE(2) sampler3D volume; TF_VIEW_TEXTURE(0) sampler2D copied;
         TF_VIEW_CONSTANTS Own { vec4 own; };
@@ -129,9 +129,8 @@ impl Passes {
         frame.draw(&self.halves, masked, all.tinted(Color::RED));
         let blue = DrawCall::vertices(&self.vertices, plain).short_indices(&self.indices);
         frame.draw_call(blue.range(6..12).at(all).scissor([48, 16, 16, 16]).query(0));
-        frame.draw_call(
-            DrawCall::mesh(&self.halves, plain).range(0..6).at(cell(8).tinted(Color::GREEN)),
-        );
+        let part = DrawCall::mesh(&self.halves, plain).range(0..6);
+        frame.draw_call(part.at(cell(8).tinted(Color::GREEN)));
 
         frame.begin_view(View::new().targets([&self.face, &self.ids]));
         frame.draw_fullscreen(both);

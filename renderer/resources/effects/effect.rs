@@ -50,6 +50,7 @@ struct ViewNeeds {
     targets: [AtomicU64; FIRST_BUFFER_SLOT as usize],
     /// Whether it does not [suit any view](PipelineData::suits_any_view).
     is_particular: AtomicBool,
+    samples_its_image: AtomicBool,
     _memory: crate::renderer::resources::MemoryAccount,
 }
 
@@ -114,16 +115,18 @@ impl EffectBlock {
                 codes[slot as usize] = target_code(target.block().place, for_depth);
             }
         }
-        let is_particular = !data.pipeline.suits_any_view();
+        let samples_its_image = data.samples_its_image();
+        let is_particular = samples_its_image || !data.pipeline.suits_any_view();
         if self.needs.get().is_some() || is_particular || codes.iter().any(|&it| it != 0) {
             let needs = self.needs.get_or_init(|| {
-                let (mut memory, (targets, is_particular)) =
+                let (mut memory, (targets, is_particular, samples_its_image)) =
                     (self.owner.memory_account(), <_>::default());
                 memory.set(size_of::<ViewNeeds>());
-                Box::new(ViewNeeds { targets, is_particular, _memory: memory })
+                Box::new(ViewNeeds { targets, is_particular, samples_its_image, _memory: memory })
             });
             needs.targets.iter().zip(codes).for_each(|(it, code)| it.store(code, Relaxed));
             needs.is_particular.store(is_particular, Relaxed);
+            needs.samples_its_image.store(samples_its_image, Relaxed);
         }
     }
 }
@@ -141,7 +144,9 @@ impl Effect {
 
     /// Puts another texture in a slot, such as a target made anew after a resize.
     ///
-    /// As with [constants](Self::set_constants), each draw sees the one that was set before it.
+    /// As with [constants](Self::set_constants), each draw sees the one that was set before it, and one that a frame
+    /// sets only after the effect's draws serves them too, unless it is their own target. So to swap two
+    /// textures, set each just before its draw.
     pub fn set_texture(&self, slot: u32, texture: &Texture) -> Result<()> {
         self.bind(Numbered::Texture, slot, Bindable::Texture(texture.clone()))
     }
@@ -248,6 +253,11 @@ impl Effect {
     ) -> Result<(), DrawError> {
         if view.is_usual() && !self.is_particular() {
             return Ok(());
+        }
+        if self.block.needs.get().is_some_and(|it| it.samples_its_image.load(Relaxed)) {
+            return Err(DrawError::Call(
+                "one of its effect's storage images is also sampled; give it two that do not overlap",
+            ));
         }
         let pipeline = &self.block.data.lock().pipeline;
         if pipeline.state.stencil.is_some() && !has_stencil {

@@ -330,20 +330,28 @@ impl EffectData {
     }
 
     fn check_textures(&self, owner: &Resources) -> Result<()> {
-        let uses = self.pipeline.slot_uses();
-        let textures = uses.iter().filter_map(|it| Some((it.slot, self.texture_in(it.slot)?)));
-        let is_image = |slot| SlotKind::of(slot) == SlotKind::Image;
-        for (slot, texture) in textures.clone() {
-            if !is_image(slot) {
+        for slot in self.pipeline.slot_uses().iter().map(|it| it.slot) {
+            if let Some(texture) =
+                self.texture_in(slot).filter(|_| SlotKind::of(slot) == SlotKind::Texture)
+            {
                 let sampler = self.slots[slot as usize].sampler.unwrap_or(texture.block().sampler);
                 owner.check_filter(texture.shape().format, sampler)?;
-            } else if (textures.clone())
-                .any(|(other, it)| it.overlaps(texture) && (it != texture || !is_image(other)))
-            {
-                return Err(EffectError::SamplesWhatItWrites.into());
             }
         }
         Ok(())
+    }
+
+    /// Whether one of its storage images is another of its textures too. That is wrong only when it is used, since
+    /// two that trade places pass through it.
+    pub(super) fn samples_its_image(&self) -> bool {
+        let uses = self.pipeline.slot_uses();
+        let textures = uses.iter().filter_map(|it| Some((it.slot, self.texture_in(it.slot)?)));
+        let is_image = |slot| SlotKind::of(slot) == SlotKind::Image;
+        textures.clone().filter(|it| is_image(it.0)).any(|(_, image)| {
+            textures
+                .clone()
+                .any(|(slot, it)| it.overlaps(image) && (it != image || !is_image(slot)))
+        })
     }
 
     /// Whether the two differ in no more than what is in their slots and the values of their constants.
