@@ -44,7 +44,9 @@ pub use self::{
 #[cfg(feature = "files")]
 pub use renderer::assets::{ImageDifference, Tolerance, read_text};
 #[cfg(feature = "capture")]
-pub use renderer::capture::{Capture, CaptureInfo, ExplainedDraw, HiddenReason, Replay, ViewInfo};
+pub use renderer::capture::{
+    Capture, CaptureInfo, CullTest, ExplainedDraw, HiddenReason, Replay, ViewInfo,
+};
 #[cfg(feature = "json")]
 pub use renderer::report::SizeComparison;
 #[cfg(feature = "glsl")]
@@ -60,8 +62,8 @@ pub use renderer::{
         Attribute, Blend, BlendEquation, BlendFactor, BufferData, ColorMask, ColorVertex, Compare,
         Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport, GpuInfo, Image,
         Light, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse,
-        Remap, SpriteData, Stencil, StencilOp, TextureData, TextureFormat, TextureKind, Vertex,
-        VertexFormat, VertexLayout,
+        Remap, SceneCounts, SpriteData, Stencil, StencilOp, TextureData, TextureFormat,
+        TextureKind, Vertex, VertexFormat, VertexLayout,
     },
     error::{
         BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
@@ -80,7 +82,7 @@ pub use renderer::{
     report::{MemoryUse, SizeofReport, Stats, ThreadTime},
     resources::{
         Buffer, Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model,
-        ModelPart, Resources, Texture,
+        ModelPart, ObjectId, Resources, Scene, Texture,
     },
     shader::Shader,
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},
@@ -103,10 +105,10 @@ pub mod prelude {
     pub use crate::{
         Animation, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas, Color,
         ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue,
-        Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex, Palette, Rect,
-        Region, Remap, Renderer, Resources, Sampler, Shader, Sheet, Size, Sprite, SpriteDraw,
-        Texture, TextureData, TextureFormat, TextureKind, Topology, Transform, Vertex,
-        VertexFormat, View, Wrap,
+        Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex, ObjectId,
+        Palette, Rect, Region, Remap, Renderer, Resources, Sampler, Scene, Shader, Sheet, Size,
+        Sprite, SpriteDraw, Texture, TextureData, TextureFormat, TextureKind, Topology, Transform,
+        Vertex, VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{

@@ -113,7 +113,7 @@ fn grouped(draws: &[ExplainedDraw]) -> String {
             &draw.file,
             draw.line,
             draw.view,
-            draw.hidden,
+            (draw.hidden, draw.culled_by, draw.level_of_detail),
             [&draw.queue, &draw.mesh, &draw.texture, &draw.effect],
         );
         let place = *places.entry(key).or_insert(groups.len());
@@ -137,15 +137,15 @@ fn line(draw: &ExplainedDraw, count: usize) -> String {
         _ => format!("{place}: {state}: {count} {kind}s of view {view}"),
     };
     let ExplainedDraw { mesh, texture, effect, queue, target, .. } = draw;
-    for (what, name) in [
-        ("mesh", mesh),
-        ("texture", texture),
-        ("effect", effect),
-        ("frozen in", queue),
-        ("into", target),
-    ] {
+    for (what, name) in
+        [("mesh", mesh), ("texture", texture), ("effect", effect), ("in", queue), ("into", target)]
+    {
         text.extend(name.as_ref().map(|name| format!(", {what} {name}")));
     }
+    text.extend(
+        draw.level_of_detail.filter(|&it| it > 0).map(|it| format!(", level of detail {it}")),
+    );
+    text.extend(draw.culled_by.map(|it| format!(", left out by {it} culling")));
     format!("{}\n", printable(text))
 }
 

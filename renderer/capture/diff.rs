@@ -46,15 +46,16 @@ impl Capture {
         for (first, second) in diff.changed_queues.clone() {
             let (name, [old, new]) =
                 (diff.name(List::Queue, first as u32), [&a.queues[first], &b.queues[second]]);
-            let bare = |it: &Queue| Queue { label: it.label.clone(), items: Items::default() };
-            diff.fields(&format!("frozen queue {name}"), &bare(old), &bare(new));
+            let bare =
+                |it: &Queue| Queue { label: it.label.clone(), items: Items::default(), ..*it };
+            diff.fields(&format!("{} {name}", new.kind()), &bare(old), &bare(new));
             let lines = [&lines[0][views[0] + first], &lines[1][views[1] + second]];
-            diff.items(&format!("frozen queue {name}"), [&old.items, &new.items], lines);
+            diff.items(&format!("{} {name}", new.kind()), [&old.items, &new.items], lines);
         }
         for (number, (old, new)) in a.views.iter().zip(&b.views).enumerate() {
             let name = format!("view {number}");
             diff.fields(&name, &old.settings, &new.settings);
-            diff.fields(&format!("{name}, frozen queues"), &old.frozen, &new.frozen);
+            diff.fields(&format!("{name}, scenes and frozen queues"), &old.frozen, &new.frozen);
             diff.fields(&format!("{name}, runs"), &old.runs, &new.runs);
             diff.fields(&format!("{name}, lists"), &old.lists, &new.lists);
             for (side, when) in ["before", "after"].into_iter().enumerate() {
@@ -170,7 +171,7 @@ impl Diff {
             List::SpriteMaterial => return numbers,
             List::VertexType => "vertex type",
             List::Table => "palette or remap",
-            List::Queue => "frozen queue",
+            List::Queue => "scene or frozen queue",
             _ => &format!("{list:?}").to_lowercase(),
         };
         let mut report = Vec::new();

@@ -7,12 +7,13 @@ use serde::Serialize;
 use super::errors::error;
 use super::format::{Capture, Contents, Items};
 use super::hidden_geometry;
-use super::hidden_reason::HiddenReason;
+use super::hidden_reason::{CullTest, HiddenReason};
 use super::replay::{Replay, snapshot_of};
 use crate::renderer::data::Config;
 use crate::renderer::error::Result;
 use crate::renderer::frame::{Objects, Snapshot};
 use crate::renderer::math::{Color, Region, Size};
+use crate::renderer::plan::Outcome;
 use crate::renderer::resources::{ChangeLog, Resources};
 use crate::renderer::vulkan::{Backend, Host, Ignores, Item, ProbePass, ProbeTest, Prober};
 
@@ -42,7 +43,7 @@ pub struct ExplainedDraw {
     pub view: usize,
     /// The texture that the view draws into, or `None` for the window.
     pub target: Option<String>,
-    /// The frozen queue that holds it, if one does.
+    /// The scene or the frozen queue that holds it, if one does and it is opaque or a sprite.
     pub queue: Option<String>,
     /// Its place among the draws, or the sprites, of that queue, or else of the view that it was submitted in.
     pub index: usize,
@@ -54,6 +55,10 @@ pub struct ExplainedDraw {
     pub effect: Option<String>,
     /// Why it does not show, or `None` if it does.
     pub hidden: Option<HiddenReason>,
+    /// For an object of a scene, the test by which the GPU left it out, if it did.
+    pub culled_by: Option<CullTest>,
+    /// For one that it drew, its level of detail, from 0 for the finest.
+    pub level_of_detail: Option<usize>,
 }
 
 impl Capture {
@@ -271,14 +276,14 @@ impl<'a> PixelHistory<'a> {
 
     fn find(&self, item: Item) -> Option<Origin<'a>> {
         let view = self.stored_view(item.view)?;
-        let (kind, number) = match item.frozen {
+        let (kind, number) = match item.scene {
             Some(frozen) => (2, frozen as u32),
             None => (usize::from(item.is_sprite), item.number),
         };
         let owner = self.starts.partition_point(|it| it.0[kind] <= number) - 1;
         let (stored, index) =
             (&self.contents.views[owner], (number - self.starts[owner].0[kind]) as usize);
-        let queue = item.frozen.map(|_| stored.frozen[index].queue);
+        let queue = item.scene.map(|_| stored.frozen[index].queue);
         let (items, index) = queue.map_or((&stored.items, index), |it| {
             (&self.contents.queues[it as usize].items, item.number as usize)
         });
@@ -305,7 +310,15 @@ impl<'a> PixelHistory<'a> {
         let (file, line) = line.map(|it| all.lines[it as usize].clone()).unzip();
         let name =
             |label: &Option<String>, number| label.clone().unwrap_or_else(|| format!("#{number}"));
+        let (culled_by, level_of_detail) = match self.prober.outcome(&self.snapshot, item) {
+            Some(Outcome::OutsideFrustum) => (Some(CullTest::Frustum), None),
+            Some(Outcome::Occluded) => (Some(CullTest::Occlusion), None),
+            Some(Outcome::Drawn(level)) => (None, Some(level.into())),
+            None => (None, None),
+        };
         Some(ExplainedDraw {
+            culled_by,
+            level_of_detail,
             file,
             line,
             kind: if item.is_sprite { "sprite" } else { "draw" },
@@ -330,18 +343,18 @@ impl<'a> PixelHistory<'a> {
 fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = (Item, bool)> {
     let settings = &snapshot.views[view];
     snapshot.lists_of(settings).iter().cloned().flatten().flat_map(move |run| {
-        let Objects { draws, sprites, frozen } = snapshot.objects(run..run + 1);
+        let Objects { draws, sprites, scenes } = snapshot.objects(run..run + 1);
         let is_in_layers = snapshot.runs[run as usize].layers & settings.layers != 0;
-        let frozen = frozen.map(|number| {
-            let layout = snapshot.frozen[number].layout();
-            (Some(number), [0..layout.draws, 0..layout.sprites])
+        let frozen = scenes.map(|number| {
+            let scene = &snapshot.scenes[number];
+            (Some(number), [0..scene.objects, 0..scene.sprites().count])
         });
         [(None, [draws, sprites])].into_iter().chain(frozen).flat_map(
-            move |(frozen, [draws, sprites])| {
+            move |(scene, [draws, sprites])| {
                 let all =
                     draws.map(|it| (false, it as u32)).chain(sprites.map(|it| (true, it as u32)));
                 all.map(move |(is_sprite, number)| {
-                    (Item { view, frozen, is_sprite, number }, is_in_layers)
+                    (Item { view, scene, is_sprite, number }, is_in_layers)
                 })
             },
         )

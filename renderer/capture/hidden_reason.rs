@@ -47,3 +47,20 @@ impl fmt::Display for HiddenReason {
         })
     }
 }
+
+/// A test by which the GPU leaves out an object of a [`Scene`](crate::Scene).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum CullTest {
+    /// Its bounds are outside the camera's frustum.
+    Frustum,
+    /// They are behind other objects of the view's scenes.
+    Occlusion,
+}
+
+impl fmt::Display for CullTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Frustum { "frustum" } else { "occlusion" })
+    }
+}

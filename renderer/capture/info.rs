@@ -74,11 +74,7 @@ impl Capture {
             add("texture", it.label.as_ref(), it.texels.as_ref().map_or(0, |texels| texels.len()));
         }
         for it in &all.queues {
-            add(
-                "frozen queue",
-                it.label.as_ref(),
-                rmp_serde::to_vec_named(it).map_or(0, |it| it.len()),
-            );
+            add(it.kind(), it.label.as_ref(), rmp_serde::to_vec_named(it).map_or(0, |it| it.len()));
         }
         let transients =
             all.views.iter().flat_map(|it| &it.items.draws).flat_map(|it| &it.transient);

@@ -18,7 +18,7 @@ mod trace;
 mod unpack;
 
 pub use explain::ExplainedDraw;
-pub use hidden_reason::HiddenReason;
+pub use hidden_reason::{CullTest, HiddenReason};
 pub use info::{CaptureInfo, ViewInfo};
 pub use replay::Replay;
 

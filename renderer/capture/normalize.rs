@@ -1,9 +1,10 @@
 //! Makes a capture's contents into calls that a frame accepts, with the picture that they stand for.
 //! A live call may be stricter than the one that a file was written from, and must not lock it out.
 
-use super::format::{Contents, Effect, Items, Queue, Settings, SpriteMaterial, Texture, View};
+use super::errors::error;
+use super::format::{Contents, Draw, Effect, Items, Settings, SpriteMaterial, Texture, View};
 use crate::renderer::data::Blend;
-use crate::renderer::error::Result;
+use crate::renderer::error::{Result, limits};
 use crate::renderer::records::Phase;
 
 impl Contents {
@@ -15,16 +16,45 @@ impl Contents {
         {
             (*width, *height) = (width.max(0.0), height.max(0.0));
         }
-        // `explain` finds a frozen draw by its place in the order.
-        for Queue { items, .. } in &mut self.queues {
-            items.draws.sort_by_key(|draw| {
-                let Effect { state, blend, details, .. } = &self.effects[draw.effect as usize];
-                let mut blends =
-                    details.iter().flat_map(|it| it.blends.iter().flatten()).chain([blend]);
-                Phase::of(&(*state).into(), blends.any(|it| it.0 != Blend::Opaque))
-            });
-        }
+        self.move_ordered_draws()?;
         self.leave_out_feedback()
+    }
+
+    /// A frozen queue's draws that are not opaque join each view that it is drawn in, as they do in a frame. Format 1
+    /// has them in the queue.
+    fn move_ordered_draws(&mut self) -> Result<()> {
+        let is_ordered = |draw: &mut Draw| {
+            let Effect { state, blend, details, .. } = &self.effects[draw.effect as usize];
+            let mut blends =
+                details.iter().flat_map(|it| it.blends.iter().flatten()).chain([blend]);
+            Phase::of(&(*state).into(), blends.any(|it| it.0 != Blend::Opaque)) != Phase::Opaque
+        };
+        let ordered = Vec::from_iter(
+            self.queues
+                .iter_mut()
+                .map(|it| Vec::from_iter(it.items.draws.extract_if(.., is_ordered))),
+        );
+        let marks = self.views.iter().flat_map(|it| &it.frozen);
+        let copies =
+            marks.map(|it| ordered[it.queue as usize].len()).fold(0, usize::saturating_add);
+        if copies > limits::MAX_CAPTURE_BYTES / size_of::<Draw>() {
+            return Err(error(
+                "its frozen queues are drawn too often for their blended draws to be sorted",
+            ));
+        }
+        for View { items, frozen, runs, .. } in self.views.iter_mut().filter(|_| copies > 0) {
+            let (mut own, mut taken, mut added) =
+                (std::mem::take(&mut items.draws).into_iter(), 0, vec![0]);
+            for mark in frozen {
+                items.draws.extend(own.by_ref().take((mark.draws_before - taken) as usize));
+                taken = std::mem::replace(&mut mark.draws_before, items.draws.len() as u32);
+                items.draws.extend_from_slice(&ordered[mark.queue as usize]);
+                added.push(items.draws.len() as u32 - taken);
+            }
+            items.draws.extend(own);
+            runs.iter_mut().for_each(|it| it.starts[0] += added[it.starts[2] as usize]);
+        }
+        Ok(())
     }
 
     /// An effect can be given its view's own target after its draws. The frame then leaves those out.

@@ -16,7 +16,7 @@ use crate::renderer::error::{DrawError, Result};
 use crate::renderer::frame::{DrawList, DrawQueue, Frame, Snapshot, SpriteDraw, SpriteList, View};
 use crate::renderer::math::{Camera, Camera2d, Rect, Region, Size, Transform};
 use crate::renderer::records::Quad;
-use crate::renderer::resources::{Bindable, FrozenQueue, Resources};
+use crate::renderer::resources::{Bindable, Resources, Scene};
 use crate::renderer::shader::{FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
 use crate::renderer::util::debug_as;
 
@@ -40,7 +40,7 @@ use crate::renderer::util::debug_as;
 pub struct Replay {
     contents: Arc<Contents>,
     all: Unpacked,
-    queues: Vec<FrozenQueue>,
+    queues: Vec<Scene>,
     /// For each view, where its draws, sprites and frozen queues started in the last frame, and its part of `runs`.
     pub(super) starts: Vec<([u32; 3], usize)>,
     /// The frame's number for each run of each view, and for the end of the view.
@@ -56,7 +56,7 @@ trait Sink {
 }
 
 impl Replay {
-    /// Makes the capture's meshes, textures, buffers, effects and frozen queues.
+    /// Makes the capture's meshes, textures, buffers, effects, scenes and frozen queues.
     pub fn new(resources: &Resources, capture: &Capture) -> Result<Self> {
         Self::with_samples(resources, capture, true)
     }
@@ -70,11 +70,11 @@ impl Replay {
         let (queues, starts, runs) = Default::default();
         let mut replay = Self { contents: contents.clone(), all, queues, starts, runs };
         replay.check()?;
-        for format::Queue { label, items } in &contents.queues {
+        for format::Queue { label, items, is_scene } in &contents.queues {
             let mut queue = DrawQueue::new();
             queue.label = label.as_deref().map(Into::into);
             replay.add(&mut queue, &items.draws, &items.sprites);
-            replay.queues.push(queue.freeze(resources)?);
+            replay.queues.push(queue.make_scene(resources, !is_scene)?);
         }
         Ok(replay)
     }
@@ -119,7 +119,9 @@ impl Replay {
                     );
                     self.add(frame, &draws[done.0..until.0], &sprites[done.1..until.1]);
                     frame.set_clip(frozen.clip.map(Into::into));
-                    frame.draw_frozen(&self.queues[frozen.queue as usize]);
+                    let scene = &self.queues[frozen.queue as usize];
+                    scene.set_occlusion_culling(frozen.has_occlusion_culling);
+                    frame.draw_scene(scene);
                     done = until;
                 }
                 self.add(frame, &draws[done.0..], &sprites[done.1..]);

@@ -9,8 +9,9 @@ use super::errors::error;
 use super::format::{self, Contents, Geometry, VertexType};
 use super::references::List;
 use crate::renderer::data::{
-    Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, MeshData, OutputState, Palette,
-    Remap, TextureData, TextureFormat, TextureKind, TextureShape, VertexLayout, expect_bytes,
+    Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, LevelOfDetail, MeshData,
+    OutputState, Palette, Remap, TextureData, TextureFormat, TextureKind, TextureShape,
+    VertexLayout, expect_bytes,
 };
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::{Mask, Sprite};
@@ -177,7 +178,12 @@ impl Unpacked {
         )?;
         let (bounds, label) =
             (BoundingSphere { center: [x, y, z], radius }, mesh.label.as_deref().map(Into::into));
-        Ok(MeshData { label, ..data.within((bounds, BoxExtents::UNKNOWN)) })
+        let ends = mesh.levels.iter().skip(1).map(|it| it.0).chain([indices.len() as u32]);
+        let levels = mesh.levels.iter().zip(ends).map(|(&(start, below_pixels), end)| {
+            LevelOfDetail { indices: start..end, below_pixels }
+        });
+        MeshData { label, ..data.within((bounds, BoxExtents::UNKNOWN)) }
+            .with_levels(levels.collect())
     }
 
     fn effect(&self, effect: &format::Effect, shaders: &[Shader]) -> Result<EffectData> {

@@ -1,11 +1,23 @@
 //! Geometry in main memory, checked and ready to upload.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::{BoundingSphere, BoxExtents, IndexType, MeshIndex, Vertex, VertexLayout, widen};
 use crate::renderer::error::{Error, Label, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::util::{debug_as, measured};
+
+/// One that is coarser than the mesh itself.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LevelOfDetail {
+    pub indices: Range<u32>,
+    pub below_pixels: f32,
+}
+
+pub(crate) type LevelsOfDetail = Arc<Vec<LevelOfDetail>>;
 
 /// The vertices and indices that a [`Mesh`](crate::Mesh) is made from.
 ///
@@ -32,8 +44,9 @@ pub struct MeshData {
     pub(crate) topology: Topology,
     pub(crate) keep_source: Option<bool>,
     pub(crate) label: Label,
+    pub(crate) levels: Option<LevelsOfDetail>,
 }
-measured!(MeshData: layout, vertices, indices, bounds, extents, topology, keep_source, label);
+measured!(MeshData: layout, vertices, indices, bounds, extents, topology, keep_source, label, levels);
 
 impl MeshData {
     /// Checks and copies triangles. Indices are kept in 16 bits where they fit, and else in 32.
@@ -104,6 +117,7 @@ impl MeshData {
             topology: Topology::Triangles,
             keep_source: None,
             label: None,
+            levels: None,
         }
     }
 
@@ -151,9 +165,10 @@ impl MeshData {
         self.vertices.len() / self.layout.stride()
     }
 
-    /// The number of indices.
+    /// The number of indices, at the finest level of detail.
     pub fn index_count(&self) -> usize {
-        self.indices.len() / self.index_type().bytes()
+        let all = self.indices.len() / self.index_type().bytes();
+        self.levels.as_ref().map_or(all, |it| it[0].indices.start as usize)
     }
 
     /// The bytes of the vertices, as for a [buffer](crate::DrawCall::vertices).
@@ -161,8 +176,12 @@ impl MeshData {
         &self.vertices
     }
 
-    /// The indices.
+    /// Those indices.
     pub fn indices(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.all_indices().take(self.index_count())
+    }
+
+    pub(super) fn all_indices(&self) -> impl ExactSizeIterator<Item = u32> {
         self.indices.chunks_exact(self.index_type().bytes()).map(|bytes| match *bytes {
             [a, b] => u16::from_ne_bytes([a, b]).into(),
             _ => bytemuck::pod_read_unaligned(bytes),

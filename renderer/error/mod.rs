@@ -64,6 +64,11 @@ pub enum Error {
     #[non_exhaustive]
     Replace { cause: String, label: Label },
 
+    /// A mesh cannot take this level of detail.
+    #[error("{}a level of detail cannot be added: {cause}", prefix(label))]
+    #[non_exhaustive]
+    LevelOfDetail { cause: &'static str, label: Label },
+
     /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
     #[error("the vertex type {vertex} cannot be used: {cause}")]
     #[non_exhaustive]
@@ -367,6 +372,14 @@ pub enum DrawError {
     /// The list is from another frame.
     #[error("this list belongs to another frame; call `Frame::list` in each")]
     StaleList,
+
+    /// The [object](crate::ObjectId) is no longer in its scene.
+    #[error("this object has been removed from the scene")]
+    RemovedObject,
+
+    /// It was inserted in another scene.
+    #[error("this object belongs to another scene")]
+    ForeignObject,
 }
 
 impl Error {

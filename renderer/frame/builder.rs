@@ -9,12 +9,12 @@ use std::{fmt, mem};
 
 use bytemuck::Zeroable;
 
-use super::{Readback, Request, Snapshot, SnapshotView, View, ViewInputs, ViewSetup, labels};
+use super::{Readback, Request, Snapshot, SnapshotView, View, ViewInputs, ViewSetup};
 use crate::renderer::data::{Image, Light, PoolMap};
 use crate::renderer::error::{DrawError, Error, Label, Result, limits};
 use crate::renderer::math::{Camera, Camera2d, Color, Region, Size};
 use crate::renderer::records::FrameConstants;
-use crate::renderer::resources::{Bindable, Buffer, Effect, Resources, edit_count};
+use crate::renderer::resources::{Bindable, Buffer, Effect, Resources, edit_count, labels};
 use crate::renderer::shader::FIRST_VIEW_SLOT;
 
 /// Where a frame's snapshot came from, and goes back to.

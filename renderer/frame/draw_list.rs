@@ -1,17 +1,11 @@
-//! Draws of meshes as flat arrays, in a snapshot or a queue, and the checks on them.
+//! Draws of meshes as flat arrays, in a snapshot or a queue.
 
-use bytemuck::Pod;
-
-use super::{HandleSet, Targets};
-use crate::renderer::error::{DrawError, Label, limits};
+use super::HandleSet;
+use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::Transform;
 use crate::renderer::records::{Basis, DrawRecord, GpuInstance, InstanceRecord, Lines};
-use crate::renderer::resources::{
-    Effect, EffectKind, FrozenHandles, FrozenQueue, Mesh, MeshFormat, Resources,
-};
+use crate::renderer::resources::{Check, Effect, Mesh};
 use crate::renderer::util::{footprint, measured, push_prefetched};
-
-pub(super) type Check<T = ()> = Result<T, DrawError>;
 
 #[derive(Debug, Default)]
 pub(crate) struct DrawList {
@@ -169,61 +163,5 @@ impl DrawList {
         self.value_starts.clear();
         self.values.clear();
         self.lines.clear();
-    }
-}
-
-#[inline]
-pub(super) fn check_values<T: Pod>(effect: &Effect) -> Check {
-    check_value_bytes(effect, size_of::<T>(), std::any::type_name::<T>())
-}
-
-#[inline]
-pub(super) fn check_value_bytes(effect: &Effect, given: usize, of_type: &'static str) -> Check {
-    match effect.value_bytes() {
-        needed if needed == given => Ok(()),
-        needed => Err(DrawError::ValueSize { needed, given, of_type }),
-    }
-}
-
-/// The labels of those that have one, for an error.
-pub(super) fn labels([first, second]: [Label; 2]) -> Label {
-    match (first, second) {
-        (Some(first), Some(second)) => Some(format!("{first}, with {second}").into()),
-        (first, second) => first.or(second),
-    }
-}
-
-#[inline]
-pub(super) fn check_mesh(mesh: &Mesh, resources: &Resources) -> Check {
-    if mesh.block().owner.is(resources) { Ok(()) } else { Err(DrawError::ForeignHandle("mesh")) }
-}
-
-pub(super) fn check_frozen(queue: &FrozenQueue, targets: &Targets) -> Check {
-    let FrozenHandles { effects, textures, .. } = &queue.block().handles;
-    let samples = !targets.is_window()
-        && (textures.iter().any(|it| targets.overlap(it))
-            || effects.iter().any(|it| targets.is_sampled_by(it)));
-    if samples { Err(DrawError::SamplesOwnTarget) } else { Ok(()) }
-}
-
-/// Whether the effect can draw the mesh.
-#[inline]
-pub(super) fn check_fit(mesh: &Mesh, effect: &Effect) -> Check {
-    match (mesh.block(), effect.block()) {
-        (mesh, effect) if mesh.format == effect.format => Ok(()),
-        (_, effect) if effect.kind == EffectKind::Compute => Err(DrawError::EffectKind),
-        (mesh, effect) => check_format(*mesh.owner.mesh_format(mesh.format), *effect.mesh_format),
-    }
-}
-
-pub(super) fn check_format(mesh: MeshFormat, effect: MeshFormat) -> Check {
-    if mesh.layout != effect.layout {
-        Err(DrawError::VertexMismatch { mesh: mesh.layout.name(), effect: effect.layout.name() })
-    } else if mesh.topology != effect.topology {
-        Err(DrawError::TopologyMismatch { mesh: mesh.topology, effect: effect.topology })
-    } else if mesh.has_streams != effect.has_streams {
-        Err(DrawError::Call("its effect has streams, whose buffers a `DrawCall` names"))
-    } else {
-        Ok(())
     }
 }

@@ -2,15 +2,15 @@
 
 use bytemuck::Pod;
 
-use super::{
-    Check, DrawCall, DrawList, Frame, Geometry, Transient, check_fit, check_format, check_mesh,
-    check_value_bytes, check_values,
-};
+use super::{DrawCall, DrawList, Frame, Geometry, Transient};
 use crate::renderer::data::{ColorVertex, MeshIndex, Vertex, VertexLayout};
 use crate::renderer::error::DrawError;
 use crate::renderer::math::{Color, Transform};
 use crate::renderer::records::{Instance, InstanceRecord};
-use crate::renderer::resources::{Effect, EffectKind, Mesh, MeshFormat, Model};
+use crate::renderer::resources::{
+    Check, Effect, EffectKind, Mesh, MeshFormat, Model, check_fit, check_format, check_mesh,
+    check_value_bytes, check_values,
+};
 
 impl Frame {
     /// Draws `mesh` with `effect`. `instance` is a [`Transform`], anything that converts to one,

@@ -1,17 +1,13 @@
-//! Sorts a queue once, into the bytes that the GPU will keep.
+//! Makes a queue into a scene that cannot change. Its sprites are sorted once, into the bytes that the GPU will keep.
 
 use std::panic::Location;
 
 use glam::Vec2;
-use rustc_hash::FxHashMap;
 
-use super::{DrawList, DrawQueue, SpriteList, check_owners};
+use super::{DrawQueue, SpriteList, check_owners};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::records::{
-    FrozenGroup, FrozenLayout, FrozenPair, GpuInstance, Phase, Quad, SpriteInstance,
-    TransformBounds,
-};
-use crate::renderer::resources::{FrozenHandles, FrozenQueue, FrozenSource, Mesh, Resources};
+use crate::renderer::records::{FrozenSprites, Quad, SpriteInstance};
+use crate::renderer::resources::{FrozenQueue, Resources, Scene, SceneSource, SpriteHandles};
 
 impl DrawQueue {
     /// Makes what it holds a resource that stays on the GPU, and empties it. This can run on any thread.
@@ -33,27 +29,46 @@ impl DrawQueue {
     /// ```
     #[track_caller]
     pub fn freeze(&mut self, resources: &Resources) -> Result<FrozenQueue> {
-        self.check(resources, Location::caller())?;
-        let (mut layout, mut bytes) = (FrozenLayout::default(), Vec::new());
-        let meshes = freeze_draws(&self.draws, &mut layout, &mut bytes);
-        freeze_sprites(&self.sprites, &mut layout, &mut bytes);
-
-        let materials = self.sprites.materials.iter();
-        let of_sprites = materials.clone().filter_map(|material| material.effect.as_ref());
-        let handles = FrozenHandles {
-            meshes,
-            effects: self.draws.effects.handles.iter().chain(of_sprites).cloned().collect(),
-            textures: materials
-                .flat_map(|material| material.textures.iter().flatten())
-                .cloned()
-                .collect(),
-        };
-        let (keep_source, label) = (self.keep_source, self.label.clone());
-        let source = FrozenSource { bytes, keep_source, label, ..<_>::default() };
-        FrozenQueue::new(resources, layout, source, handles).inspect(|_| self.clear())
+        self.make_scene(resources, true).map(FrozenQueue)
     }
 
-    /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for what is frozen from it.
+    #[track_caller]
+    pub(crate) fn make_scene(&mut self, resources: &Resources, is_frozen: bool) -> Result<Scene> {
+        self.check(resources, Location::caller())?;
+        let (sprites, bytes) = freeze_sprites(&self.sprites);
+        let materials = self.sprites.materials.iter();
+        let handles = SpriteHandles {
+            effects: materials.clone().flat_map(|it| it.effect.clone()).collect(),
+            textures: materials.flat_map(|it| it.textures.iter().flatten()).cloned().collect(),
+        };
+        let (keep_source, label) = (self.keep_source, self.label.clone());
+        let source = SceneSource { is_frozen, sprites: bytes, keep_source, label, handle_bytes: 0 };
+        let scene = Scene::new(resources, source, (sprites, handles))?;
+        self.insert_draws(&scene)?;
+        self.clear();
+        Ok(scene)
+    }
+
+    #[track_caller]
+    fn insert_draws(&self, scene: &Scene) -> Result<()> {
+        let (draws, mut objects) = (&self.draws, scene.block().objects.lock());
+        objects.reserve(draws.len());
+        for draw in 0..draws.len() {
+            let (Some(mesh), effect) = draws.handles(draw) else { continue };
+            let values = draws.values_of(draw as u32, effect.value_bytes()).unwrap_or_default();
+            let inserted = objects.insert(
+                (mesh, effect),
+                (draws.instance(draw), values),
+                draws.lines.of(draw),
+            );
+            if let Err(cause) = inserted {
+                return Err(Error::skipped(cause));
+            }
+        }
+        objects.send_edits(&scene.block().owner, scene.slot())
+    }
+
+    /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for the sprites that are frozen from it.
     #[must_use]
     pub fn keep_source(self, keep: bool) -> Self {
         Self { keep_source: Some(keep), ..self }
@@ -75,76 +90,17 @@ impl DrawQueue {
     }
 }
 
-/// Returns the mesh of each pair.
-fn freeze_draws(draws: &DrawList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) -> Vec<Mesh> {
-    let FrozenLayout { pairs, groups, values, .. } = layout;
-    let (mut meshes, mut known) = (Vec::new(), FxHashMap::default());
-    let phases = Vec::from_iter(draws.effects.handles.iter().map(|it| it.phase()));
-    let stride_of = |draw: u32| draws.handles(draw as usize).1.value_bytes();
-
-    let mut order = Vec::from_iter(draws.records.iter().zip(0_u32..).map(|(record, draw)| {
-        let [mesh, effect] = [record.mesh, record.effect].map(|it| it as usize);
-        // Its pair's number, and that pair's first draw, plain and mirrored.
-        let (pair, firsts) = known.entry((record.mesh, record.effect)).or_insert_with(|| {
-            meshes.push(draws.meshes.handles[mesh].clone());
-            pairs.push(FrozenPair {
-                mesh: draws.meshes.slots[mesh],
-                effect: draws.effects.slots[effect],
-                phase: phases[effect],
-                spread: TransformBounds::EMPTY,
-            });
-            (pairs.len() as u32 - 1, [None; 2])
-        });
-        let (entry, transform) =
-            (&mut pairs[*pair as usize], draws.instance(draw as usize).transform);
-        entry.spread.add(&transform);
-        let mirrored = transform.is_mirror();
-        let first = *firsts[usize::from(mirrored)].get_or_insert(draw);
-        (
-            entry.phase,
-            if entry.phase == Phase::Opaque { first } else { draw },
-            draw,
-            *pair,
-            mirrored,
-        )
-    }));
-    order.sort_unstable_by_key(|&(phase, rank, draw, ..)| (phase, rank, draw));
-
-    let mut end = 0;
-    for run in order.chunk_by(|a, b| (a.3, a.4) == (b.3, b.4)) {
-        let ((.., draw, pair, mirrored), start) = (run[0], end);
-        end += run.len() as u32;
-        groups.push(FrozenGroup { pair, mirrored, instances: start..end });
-        values.include(stride_of(draw), end as usize);
-    }
-
-    let values_start = draws.len() * size_of::<GpuInstance>();
-    bytes.resize(values_start + values.bytes(), 0);
-    let (instances, arrays) = bytes.split_at_mut(values_start);
-    for (number, &(_, _, draw, ..)) in order.iter().enumerate() {
-        let instance = draws.gpu_instance(draw as usize);
-        let instance = bytemuck::bytes_of(&instance);
-        instances[number * instance.len()..][..instance.len()].copy_from_slice(instance);
-        let stride = stride_of(draw);
-        if let Some(own) = draws.values_of(draw, stride) {
-            arrays[values.start(stride) + number * stride..][..stride].copy_from_slice(own);
-        }
-    }
-    layout.draw_lines.copy(0, &draws.lines, order.iter().map(|it| it.2 as usize));
-    layout.draws = draws.len();
-    meshes
-}
-
-fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<u8>) {
-    (layout.sprites, layout.sprites_start) = (list.records.len(), bytes.len());
+fn freeze_sprites(list: &SpriteList) -> (FrozenSprites, Vec<u8>) {
+    let (mut layout, mut bytes) =
+        (FrozenSprites { count: list.records.len(), ..<_>::default() }, Vec::new());
     layout.tables.clone_from(&list.tables);
     let mut order = Vec::from_iter(0..list.records.len());
     order.sort_by_key(|&sprite| list.records[sprite].layer);
-    layout.sprite_lines.copy(0, &list.lines, order.iter().copied());
+    layout.lines.copy(0, &list.lines, order.iter().copied());
 
     let (mut lowest, mut highest) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
     for (record, number) in order.into_iter().map(|it| &list.records[it]).zip(0..) {
-        let (material, runs) = (&list.materials[record.material as usize], &mut layout.sprite_runs);
+        let (material, runs) = (&list.materials[record.material as usize], &mut layout.runs);
         let shading = loop {
             if let Some((_, run)) = runs.last_mut().filter(|(layer, _)| *layer == record.layer)
                 && let Some(shading) = material.join(run, 0, None)
@@ -164,5 +120,6 @@ fn freeze_sprites(list: &SpriteList, layout: &mut FrozenLayout, bytes: &mut Vec<
             }
         }
     }
-    layout.sprite_bounds = [lowest, highest];
+    layout.bounds = [lowest, highest];
+    (layout, bytes)
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::panic::Location;
 
-use super::{Frame, ListCall, Snapshot, check_frozen, check_material};
+use super::{Frame, ListCall, Snapshot, check_material, check_scene};
 use crate::renderer::error::{DrawError, Error, limits};
 
-/// Names some of a frame's draws, sprites and frozen queues, so that other views can draw them too. It
+/// Names some of a frame's draws, sprites, scenes and frozen queues, so that other views can draw them too. It
 /// comes from [`Frame::list`], and lasts for that frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ListId {
@@ -48,7 +48,7 @@ impl Frame {
         let (runs, view) = (list.first_run..list.end_run, self.snapshot.views.len() - 1);
         let all = self.snapshot.objects(runs.clone());
         let listed =
-            self.listed + runs.len().max(all.draws.len() + all.sprites.len() + all.frozen.len());
+            self.listed + runs.len().max(all.draws.len() + all.sprites.len() + all.scenes.len());
         if listed > limits::MAX_LISTED {
             return self.report(DrawError::TooManyListed);
         }
@@ -63,7 +63,7 @@ impl Frame {
         self.snapshot.add_to_view(view, runs);
     }
 
-    /// Puts the draws, sprites and frozen queues that follow in the layers whose bits are set. A view
+    /// Puts the draws, sprites, scenes and frozen queues that follow in the layers whose bits are set. A view
     /// draws those that share a bit with its own [mask](crate::View::layers). Each view starts with 1.
     ///
     /// These layers have nothing to do with [the order of sprites](crate::SpriteDraw::layer).
@@ -94,7 +94,7 @@ impl Frame {
     }
 
     fn feedback_test(&self, view: usize) -> impl Fn(&ListCall) -> bool {
-        let Snapshot { views, draws, sprites, frozen, .. } = &self.snapshot;
+        let Snapshot { views, draws, sprites, scenes, .. } = &self.snapshot;
         let view = &views[view];
         let effect = |it: usize| view.targets.is_sampled_by(&draws.effects.handles[it]);
         let material = |it: usize| {
@@ -112,9 +112,9 @@ impl Frame {
                         && sprites.records[all.sprites]
                             .iter()
                             .any(|it| material(it.material as usize))
-                    || frozen[all.frozen]
+                    || scenes[all.scenes]
                         .iter()
-                        .any(|it| check_frozen(&it.queue, &view.targets).is_err())
+                        .any(|it| check_scene(&it.scene, &view.targets).is_err())
             })
         }
     }

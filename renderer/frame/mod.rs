@@ -13,6 +13,7 @@ mod passes;
 mod queue;
 mod queued_draws;
 mod readback;
+mod scene_draws;
 mod snapshot;
 mod sprite;
 mod sprite_draw;

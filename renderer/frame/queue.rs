@@ -4,12 +4,12 @@ use std::panic::Location;
 
 use bytemuck::Pod;
 
-use super::{
-    DrawList, SpriteList, ViewSetup, check_fit, check_mesh, check_owner, check_values, labels,
-};
+use super::{DrawList, SpriteList, ViewSetup};
 use crate::renderer::error::{DrawError, Error, Label};
 use crate::renderer::records::{Instance, InstanceRecord};
-use crate::renderer::resources::{Effect, Mesh, Model, Resources};
+use crate::renderer::resources::{
+    Effect, Mesh, Model, Resources, check_fit, check_mesh, check_owner, check_values, labels,
+};
 
 /// Draws and sprites that are put aside, to be [drawn](crate::Frame::draw_queue) at a point that
 /// you choose, or [frozen](Self::freeze). It has the same [`Canvas`](crate::Canvas) calls as a frame,

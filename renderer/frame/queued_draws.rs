@@ -1,11 +1,7 @@
-//! The calls that add a whole queue to a frame.
+//! The call that adds a whole queue to a frame.
 
-use super::{
-    Check, DrawList, DrawQueue, Frame, FrozenDraw, Snapshot, SpriteList, SpriteMaterial,
-    check_frozen, check_material, check_mesh,
-};
-use crate::renderer::error::DrawError;
-use crate::renderer::resources::FrozenQueue;
+use super::{DrawList, DrawQueue, Frame, Snapshot, SpriteList, SpriteMaterial, check_material};
+use crate::renderer::resources::check_mesh;
 
 impl Frame {
     /// Draws what is in the queue, as if each call were made now, and empties it.
@@ -62,33 +58,5 @@ impl Frame {
             ours.lines.copy(ours.len(), &theirs.lines, (0..theirs.len()).filter(is_kept));
         }
         ours.append(theirs, [meshes, effects]);
-    }
-
-    /// Draws a frozen queue, at a cost for each of its batches and not for each object.
-    ///
-    /// It is culled and ordered as one unit. Its blended draws keep the order that they were queued
-    /// in, and take one place among the view's, by the centre of its bounds. Each layer of its
-    /// sprites takes one place in that layer.
-    #[track_caller]
-    pub fn draw_frozen(&mut self, queue: &FrozenQueue) {
-        if let Err(cause) = self.join_frozen(queue) {
-            self.report_about(cause, [queue.label(), None]);
-        }
-    }
-
-    fn join_frozen(&mut self, queue: &FrozenQueue) -> Check {
-        if !queue.block().owner.is(&self.resources) {
-            return Err(DrawError::ForeignHandle("frozen queue"));
-        }
-        check_frozen(queue, &self.view().targets)?;
-        let Snapshot { draws, sprites, frozen, .. } = &mut self.snapshot;
-        frozen.push(FrozenDraw {
-            first_table: sprites.add_tables(&queue.block().layout.tables)?,
-            queue: queue.clone(),
-            draws_before: draws.len() as u32,
-            sprites_before: sprites.records.len() as u32,
-            clip: sprites.clip,
-        });
-        Ok(())
     }
 }

@@ -12,8 +12,8 @@ use super::{
 };
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
 use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
-use crate::renderer::records::{FrameConstants, FrozenLayout, Instance};
-use crate::renderer::resources::{Buffer, ChangeLog, Effect, FrozenQueue, Mesh, Texture};
+use crate::renderer::records::{FrameConstants, FrozenSprites, Instance};
+use crate::renderer::resources::{Buffer, ChangeLog, Effect, Mesh, Scene, Texture};
 use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, measured};
 
@@ -22,7 +22,7 @@ use crate::renderer::util::{footprint, measured};
 pub struct Snapshot {
     /// Once [sealed](Self::seal), the transient draws' meshes are numbered on from the last, and then the calls'.
     pub(crate) draws: DrawList,
-    pub(crate) frozen: Vec<FrozenDraw>,
+    pub(crate) scenes: Vec<SceneDraw>,
     pub(crate) transients: Transients,
     pub(crate) calls: Vec<CallRecord>,
     pub(crate) sprites: SpriteList,
@@ -59,11 +59,11 @@ pub struct Snapshot {
     /// Which of the two snapshots this is.
     pub(crate) index: u8,
 }
-measured!(Snapshot: draws, frozen, transients, calls, sprites, sprite_effect, runs, lists,
+measured!(Snapshot: draws, scenes, transients, calls, sprites, sprite_effect, runs, lists,
     list_calls, views, lights, view_inputs, view_constants, passes, versions, screenshots,
     texture_reads, read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads,
     captures, screen, changes, index);
-footprint!(Snapshot: draws, frozen, transients, calls, sprites, runs, lists, list_calls, views,
+footprint!(Snapshot: draws, scenes, transients, calls, sprites, runs, lists, list_calls, views,
     lights, view_inputs, view_constants, passes, versions, screenshots, texture_reads,
     read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads, captures,
     changes);
@@ -72,7 +72,7 @@ footprint!(Snapshot: draws, frozen, transients, calls, sprites, runs, lists, lis
 /// once, however many views draw them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
-    /// Among the draws, the sprites and the frozen queues.
+    /// Among the draws, the sprites and the scenes.
     pub starts: [u32; 3],
     pub layers: u32,
 }
@@ -90,7 +90,7 @@ pub(crate) struct ListCall {
 pub(crate) struct Objects {
     pub draws: Range<usize>,
     pub sprites: Range<usize>,
-    pub frozen: Range<usize>,
+    pub scenes: Range<usize>,
 }
 
 /// Where a frame goes.
@@ -128,10 +128,13 @@ pub struct SnapshotView {
 measured!(SnapshotView: constants, background, clear_depth, clear_stencil, has_clear_values,
     targets, viewport, scissor, camera_2d, layers, lists, lights, inputs, passes_before);
 
-/// A frozen queue in a snapshot.
+/// A scene or a frozen queue in a snapshot.
 #[derive(Debug)]
-pub(crate) struct FrozenDraw {
-    pub queue: FrozenQueue,
+pub(crate) struct SceneDraw {
+    pub scene: Scene,
+    /// How many of them the GPU has.
+    pub objects: usize,
+    pub has_occlusion_culling: bool,
     /// How many draws, and how many sprites, were submitted before it.
     pub draws_before: u32,
     pub sprites_before: u32,
@@ -140,9 +143,9 @@ pub(crate) struct FrozenDraw {
     pub first_table: u16,
 }
 
-impl FrozenDraw {
-    pub fn layout(&self) -> &FrozenLayout {
-        &self.queue.block().layout
+impl SceneDraw {
+    pub fn sprites(&self) -> &FrozenSprites {
+        &self.scene.block().sprites
     }
 }
 
@@ -218,7 +221,7 @@ impl Snapshot {
     }
 
     /// The draws of meshes in the view with this index, those of its lists too, as submitted. Transient geometry, draws
-    /// from buffers and frozen queues are not among them. A view that is not there has none.
+    /// from buffers and scenes' opaque objects are not among them. A view that is not there has none.
     pub fn draws(&self, view: usize) -> impl Iterator<Item = (&Mesh, &Effect, Instance)> {
         self.objects_of(view).flat_map(|it| it.draws).filter_map(|draw| {
             let (mesh, effect) = self.draws.handles(draw);
@@ -276,15 +279,15 @@ impl Snapshot {
     pub(crate) fn objects(&self, runs: Range<u32>) -> Objects {
         let [start, end] = [runs.start, runs.end]
             .map(|run| self.runs.get(run as usize).map_or(self.lengths(), |it| it.starts));
-        let [draws, sprites, frozen] = [0, 1, 2].map(|n| start[n] as usize..end[n] as usize);
-        Objects { draws, sprites, frozen }
+        let [draws, sprites, scenes] = [0, 1, 2].map(|n| start[n] as usize..end[n] as usize);
+        Objects { draws, sprites, scenes }
     }
 
     pub(crate) fn lengths(&self) -> [u32; 3] {
-        [self.draws.len(), self.sprites.records.len(), self.frozen.len()].map(|it| it as u32)
+        [self.draws.len(), self.sprites.records.len(), self.scenes.len()].map(|it| it as u32)
     }
 
-    /// The draws and the sprites of all its views, frozen ones too.
+    /// The draws and the sprites of all its views, scenes' too.
     pub(crate) fn counts(&self) -> (usize, usize) {
         let all = self.counts_in((0..self.views.len()).flat_map(|view| self.objects_of(view)));
         all.fold((0, 0), |sum, it| (it.0.saturating_add(sum.0), it.1.saturating_add(sum.1)))
@@ -300,14 +303,16 @@ impl Snapshot {
         &self,
         all: impl Iterator<Item = Objects>,
     ) -> impl Iterator<Item = (usize, usize)> {
-        all.flat_map(|Objects { draws, sprites, frozen }| {
-            let frozen = self.frozen[frozen].iter().map(FrozenDraw::layout);
-            frozen.map(|it| (it.draws, it.sprites)).chain([(draws.len(), sprites.len())])
+        all.flat_map(|Objects { draws, sprites, scenes }| {
+            self.scenes[scenes]
+                .iter()
+                .map(|it| (it.objects, it.sprites().count))
+                .chain([(draws.len(), sprites.len())])
         })
     }
 
     pub(super) fn has_sprites(&self) -> bool {
-        !self.sprites.records.is_empty() || self.frozen.iter().any(|it| it.layout().sprites > 0)
+        !self.sprites.records.is_empty() || self.scenes.iter().any(|it| it.sprites().count > 0)
     }
 
     /// Begins a run in the same layers, and adds a view that draws it.
@@ -423,7 +428,7 @@ impl Snapshot {
     pub(crate) fn clear(&mut self) {
         self.drop_requests();
         self.draws.clear();
-        self.frozen.clear();
+        self.scenes.clear();
         self.transients.clear();
         self.sprites.clear();
         self.runs.clear();

@@ -5,14 +5,14 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Check, SpriteDraw};
+use super::SpriteDraw;
 use crate::renderer::data::{TextureFormat, TextureKind};
 use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{
     Lines, SPRITE_SLOTS, Shading, SpriteFeatures, SpriteRecord, SpriteRun,
 };
-use crate::renderer::resources::{Effect, EffectKind, Texture};
+use crate::renderer::resources::{Check, Effect, EffectKind, Texture};
 use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, push_prefetched};
 

@@ -1,9 +1,9 @@
 //! The calls that put sprites in a frame or in a queue.
 
-use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, ViewSetup, check_owner};
+use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, ViewSetup};
 use crate::renderer::error::DrawError;
 use crate::renderer::math::Rect;
-use crate::renderer::resources::Resources;
+use crate::renderer::resources::{Resources, check_owner};
 
 pub(super) fn check_owners(
     material: &SpriteMaterial,

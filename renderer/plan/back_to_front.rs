@@ -3,7 +3,7 @@
 use crate::renderer::records::Phase;
 use crate::renderer::util::{Collection, Footprint};
 
-pub(super) const ORDERED_PHASES: [Phase; 4] =
+const ORDERED_PHASES: [Phase; 4] =
     [Phase::Unblended, Phase::Stenciled, Phase::Blended, Phase::Overlay];
 
 /// Fewer draws than this are sorted by comparing them.
@@ -14,15 +14,7 @@ const DIGIT_BITS: u32 = 11;
 pub(super) struct BackToFront {
     /// For each phase. A key is a depth's key above a draw's number.
     keys: [Vec<u64>; 4],
-    /// Each frozen queue's key, with the number of the draw that it came before, and its own number.
-    frozen: Vec<(Phase, u64, u32)>,
     spare: Vec<u64>,
-}
-
-pub(super) enum Ordered<'a> {
-    /// The low half of each is a draw's number.
-    Draws(&'a [u64]),
-    Frozen(u32, Phase),
 }
 
 fn key(depth: u32, draw: u32) -> u64 {
@@ -36,37 +28,21 @@ impl BackToFront {
         self.keys[phase as usize - 1].push(key(depth, draw));
     }
 
-    pub fn add_frozen(&mut self, phase: Phase, depth: u32, (draws_before, number): (u32, u32)) {
-        let depth = if phase.keeps_order() { 0 } else { depth };
-        self.frozen.push((phase, key(depth, draws_before), number));
-    }
-
-    /// Those that it has draws in, some of them many times.
+    /// Those that it has draws in.
     pub fn phases(&self) -> impl Iterator<Item = Phase> {
-        let own = ORDERED_PHASES.into_iter().zip(&self.keys).filter(|it| !it.1.is_empty());
-        own.map(|it| it.0).chain(self.frozen.iter().map(|it| it.0))
+        ORDERED_PHASES.into_iter().zip(&self.keys).filter(|it| !it.1.is_empty()).map(|it| it.0)
     }
 
-    /// Takes them all out, in order.
-    pub fn drain(&mut self, mut visit: impl FnMut(Ordered)) {
-        self.frozen.sort_unstable();
-        for (keys, phase) in self.keys.iter_mut().zip(ORDERED_PHASES) {
-            let mut rest = sorted(keys, &mut self.spare);
-            for &(_, key, number) in self.frozen.iter().filter(|it| it.0 == phase) {
-                let (before, after) = rest.split_at(rest.partition_point(|&it| it < key));
-                visit(Ordered::Draws(before));
-                visit(Ordered::Frozen(number, phase));
-                rest = after;
-            }
-            visit(Ordered::Draws(rest));
+    /// Takes them all out, a phase at a time. The low half of each key is a draw's number.
+    pub fn drain(&mut self, mut visit: impl FnMut(&[u64])) {
+        for keys in &mut self.keys {
+            visit(sorted(keys, &mut self.spare));
             keys.clear();
         }
-        self.frozen.clear();
     }
 
     pub fn footprint(&self) -> Footprint {
-        let keys = self.keys.iter().chain([&self.spare]).map(|it| it.footprint());
-        self.frozen.footprint() + keys.sum()
+        self.keys.iter().chain([&self.spare]).map(|it| it.footprint()).sum()
     }
 }
 

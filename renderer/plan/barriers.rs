@@ -30,6 +30,8 @@ pub(crate) struct TransientImage {
     pub samples: u32,
     /// With none, it has the window's format.
     pub depth: Option<TextureFormat>,
+    /// Whether it has the depths of occluders, which a shader reads.
+    pub is_sampled: bool,
 }
 
 /// Each of an image stands for a layout, with the stages and accesses that go with it.

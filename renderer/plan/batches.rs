@@ -32,10 +32,34 @@ pub(crate) struct Plan {
     pub order: Vec<u32>,
     /// How many draws were left out for being outside their view.
     pub culled: usize,
+    /// By view.
+    pub jobs: Vec<SceneJob>,
+    /// The objects of the scenes that the GPU does not cull: those that are drawn, and those that are left out.
+    pub whole_scene_objects: usize,
+    pub culled_scene_objects: usize,
     /// In each view, these come after its batches.
     pub sprites: SpritePlan,
 }
-footprint!(Plan: views, sequence, depth_formats, batches, commands, order, sprites);
+footprint!(Plan: views, sequence, depth_formats, batches, commands, order, jobs, sprites);
+
+/// The GPU culls one of the snapshot's scenes for one view.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SceneJob {
+    pub view: usize,
+    pub scene: usize,
+    pub has_occlusion: bool,
+}
+
+/// Where a batch's instances are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Instances {
+    /// They are gathered from the snapshot's draws.
+    Frame,
+    /// In the buffer of one of the snapshot's scenes.
+    Scene(u32),
+    /// One of the plan's jobs writes them, and the batch's commands too.
+    Culled(u32),
+}
 
 /// Commands that need no change of state between them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,14 +78,23 @@ pub(crate) struct BatchState {
     pub mirrored: bool,
     /// Whether it writes only depth, ahead of the same draws' colours.
     pub is_depth_pass: bool,
-    /// Which of the snapshot's frozen queues holds its instances, if one does.
-    pub frozen: Option<u32>,
+    /// Whether it is drawn before its view, into the depths that occlusion culling tests against.
+    pub is_occluder: bool,
+    pub instances: Instances,
 }
 
 impl BatchState {
     pub(super) fn new(mesh: &MeshRecord, effect: &EffectRecord, mirrored: bool) -> Self {
         let EffectRecord { pipeline, bindings, .. } = *effect;
-        Self { pipeline, bindings, page: mesh.page, mirrored, is_depth_pass: false, frozen: None }
+        Self {
+            pipeline,
+            bindings,
+            page: mesh.page,
+            mirrored,
+            is_depth_pass: false,
+            is_occluder: false,
+            instances: Instances::Frame,
+        }
     }
 
     /// What draws are grouped by. The order shows at ties in depth, so it must not depend on where the
@@ -106,6 +139,11 @@ impl Plan {
         &self.batches[self.views[view].clone()]
     }
 
+    pub fn jobs_of(&self, view: usize) -> Range<usize> {
+        self.jobs.partition_point(|it| it.view < view)
+            ..self.jobs.partition_point(|it| it.view <= view)
+    }
+
     pub fn sprite_batches_of(&self, view: usize) -> &[SpriteBatch] {
         &self.sprites.batches[self.sprites.views[view].clone()]
     }
@@ -121,7 +159,8 @@ impl Plan {
         self.batches.clear();
         self.commands.clear();
         self.order.clear();
-        self.culled = 0;
+        self.jobs.clear();
+        (self.culled, self.whole_scene_objects, self.culled_scene_objects) = (0, 0, 0);
     }
 
     /// Adds a command to the view being planned, merged with the one before where it can be.

@@ -99,7 +99,7 @@ impl Buckets {
 
         self.spans_pages = all.iter().any(|it| it.mesh.page != all[0].mesh.page);
         self.mixes_flat_shapes = match all.iter().filter(|it| it.is_flat()).take(2).count() {
-            1 => !snapshot.frozen.is_empty() || snapshot.effects().len() > 1,
+            1 => !snapshot.scenes.is_empty() || snapshot.effects().len() > 1,
             count => count > 1,
         };
     }

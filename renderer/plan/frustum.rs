@@ -87,11 +87,7 @@ impl Frustum {
     pub fn new(constants: &FrameConstants) -> Self {
         let view = Mat4::from_cols_array_2d(&constants.world_to_camera);
         let to_clip = constants.world_to_clip();
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
-        // A far plane at infinity has no normal, and leaves nothing out.
-        let unit =
-            |plane: Vec4| Some(plane / plane.truncate().length()).filter(|it| it.is_finite());
-        let planes = [w + x, w - x, w + y, w - y, z, w - z].map(|it| unit(it).unwrap_or(Vec4::W));
+        let (planes, [x, y, w]) = (Self::planes(to_clip), [0, 1, 3].map(|row| to_clip.row(row)));
         Self {
             planes: [0, 2].map(|first| transposed([0, 1, 2, 3].map(|n| planes[first + n]))),
             plane_lanes: planes.map(lanes),
@@ -104,6 +100,14 @@ impl Frustum {
             is_orthographic: w.truncate() == Vec3::ZERO && w.w > 0.0,
             is_depth_reversed: constants.is_depth_reversed(),
         }
+    }
+
+    pub fn planes(to_clip: Mat4) -> [Vec4; 6] {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
+        // A far plane at infinity has no normal, and leaves nothing out.
+        let unit =
+            |plane: Vec4| Some(plane / plane.truncate().length()).filter(|it| it.is_finite());
+        [w + x, w - x, w + y, w - y, z, w - z].map(|it| unit(it).unwrap_or(Vec4::W))
     }
 
     /// A bit for each of four spheres that is certainly out of sight. They are given as X, Y, Z and the

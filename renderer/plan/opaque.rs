@@ -27,9 +27,9 @@ footprint!(OpaqueGroups: draws, groups, batch_numbers, cursors, sequence, page_o
 struct Group {
     /// The group in which its batch first appeared.
     batch: u32,
-    /// A bucket, or else one of the snapshot's frozen queues.
+    /// A bucket, or else one of the snapshot's scenes.
     number: u32,
-    is_frozen: bool,
+    is_scene: bool,
     /// Its part of the plan's order.
     instances: Range<u32>,
 }
@@ -40,12 +40,12 @@ impl OpaqueGroups {
     pub fn add_bucket(&mut self, number: u32, state: BatchState) {
         let batch =
             self.batch_numbers.entry(state.without_page()).or_insert(self.groups.len() as u32);
-        self.groups.push(Group { batch: *batch, number, is_frozen: false, instances: 0..0 });
+        self.groups.push(Group { batch: *batch, number, is_scene: false, instances: 0..0 });
     }
 
-    pub fn add_frozen(&mut self, number: u32) {
+    pub fn add_scene(&mut self, number: u32) {
         let batch = self.groups.len() as u32;
-        self.groups.push(Group { batch, number, is_frozen: true, instances: 0..0 });
+        self.groups.push(Group { batch, number, is_scene: true, instances: 0..0 });
     }
 
     /// Takes them all out, into the plan.
@@ -53,7 +53,7 @@ impl OpaqueGroups {
         &mut self,
         plan: &mut Plan,
         (all, frustum): (Blocks, &Frustum),
-        mut place_frozen: impl FnMut(&mut Plan, u32),
+        mut place_scene: impl FnMut(&mut Plan, u32),
     ) {
         self.sort(&mut plan.order, all);
         let Self { groups, sequence, .. } = self;
@@ -64,9 +64,9 @@ impl OpaqueGroups {
             self.gather_pages(&plan.order, all);
         }
         for &group in &self.sequence {
-            let Group { number, is_frozen, ref instances, .. } = self.groups[group as usize];
-            if is_frozen {
-                place_frozen(plan, number);
+            let Group { number, is_scene, ref instances, .. } = self.groups[group as usize];
+            if is_scene {
+                place_scene(plan, number);
             } else if !instances.is_empty() {
                 let bucket = &all.buckets.all[number as usize];
                 plan.push(bucket.state(frustum), bucket.command(instances.clone()));
@@ -83,7 +83,7 @@ impl OpaqueGroups {
         draws.for_each(&buckets.of_draws, |_, bucket| cursors[bucket as usize] += 1);
 
         let mut end = order.len() as u32;
-        for group in self.groups.iter_mut().filter(|it| !it.is_frozen) {
+        for group in self.groups.iter_mut().filter(|it| !it.is_scene) {
             group.instances =
                 end..end + std::mem::replace(&mut cursors[group.number as usize], end);
             end = group.instances.end;
@@ -95,15 +95,12 @@ impl OpaqueGroups {
             cursors[bucket as usize] = place + 1;
             order[place as usize] = draw;
         });
-        self.groups
-            .iter()
-            .filter(|it| !it.is_frozen)
-            .for_each(|it| cursors[it.number as usize] = 0);
+        self.groups.iter().filter(|it| !it.is_scene).for_each(|it| cursors[it.number as usize] = 0);
     }
 
     fn gather_pages(&mut self, order: &[u32], Blocks { draws, buckets }: Blocks) {
         let Self { groups, sequence, page_order, .. } = self;
-        // A frozen queue is a batch of its own, so these are never asked about one.
+        // A scene is a batch of its own, so these are never asked about one.
         let bucket = |group: u32| &buckets.all[groups[group as usize].number as usize];
         let describe = |group: u32| {
             let instances = &groups[group as usize].instances;

@@ -17,6 +17,12 @@ use crate::renderer::shader::SlotKind;
 pub(crate) enum Pass {
     /// Draws a run of views that share their targets.
     Render(RenderPass),
+    /// Finds the objects of a view's scenes that may hide others.
+    CullOccluders(usize),
+    /// Draws those, onto the depth that is this of the schedule's uses.
+    DrawOccluders(usize, Attachment),
+    /// Culls a view's scenes, against that depth if there is one.
+    CullScenes(usize, Option<PassResource>),
     /// One of the snapshot's dispatches and copies.
     Work(usize),
     /// Of the texture in this slot.
@@ -185,8 +191,14 @@ impl Schedule<Pass> {
 
     fn draw_to_window(&mut self, inputs: PassInputs, views: Range<usize>, window: WindowOutput) {
         let WindowOutput { size, samples, is_offscreen, swapchain_size } = window;
-        let transient =
-            |size, samples| PassResource::Transient(TransientImage { size, samples, depth: None });
+        let transient = |size, samples| {
+            PassResource::Transient(TransientImage {
+                size,
+                samples,
+                depth: None,
+                is_sampled: false,
+            })
+        };
         let mut picture = if is_offscreen { transient(size, 1) } else { PassResource::Swapchain };
         let (slots, images) = (TargetSlots::default(), [picture, transient(size, samples)]);
         self.draw(inputs, views, Framebuffer { size, samples, slots, picture: Some(images) });
@@ -228,9 +240,51 @@ impl Schedule<Pass> {
             let views = start..start + numbers.len();
             start = views.end;
             if !numbers.iter().all(is_idle) {
+                numbers.iter().for_each(|&view| self.cull_scenes(inputs, view, target));
                 let uses = numbers.iter().flat_map(|&view| inputs.uses_in(view));
                 self.add_shaded(inputs, uses, target.slots, |it| it.attach(inputs, views, target));
             }
+        }
+    }
+
+    /// The passes that come before a view that has scenes. They order their own use of buffers.
+    fn cull_scenes(
+        &mut self,
+        inputs: PassInputs,
+        view: usize,
+        Framebuffer { size, samples, .. }: Framebuffer,
+    ) {
+        let (plan, mut depths) = (inputs.plan, None);
+        let jobs = &plan.jobs[plan.jobs_of(view)];
+        if jobs.iter().any(|it| it.has_occlusion) {
+            let image = TransientImage {
+                size,
+                samples,
+                depth: Some(TextureFormat::Depth),
+                is_sampled: true,
+            };
+            let (image, far) =
+                (PassResource::Transient(image), inputs.snapshot.views[view].constants.far_depth);
+            self.add_pass(Pass::CullOccluders(view));
+            let is_occluder = |it: &StepUse| matches!(it.0, Step::Batch(number) if plan.batches[number].state.is_occluder);
+            self.add_shaded(
+                inputs,
+                inputs.uses_in(view).filter(is_occluder),
+                TargetSlots::default(),
+                |it| {
+                    let drawn = it.add_use(
+                        image,
+                        Access::DepthAttachment,
+                        LoadOp::Clear([far.to_bits(), 0, 0, 0]),
+                    );
+                    Pass::DrawOccluders(view, Attachment { drawn, resolved: None })
+                },
+            );
+            self.add_use(image, Access::Sampled, LoadOp::Load);
+            depths = Some(image);
+        }
+        if !jobs.is_empty() {
+            self.add_pass(Pass::CullScenes(view, depths));
         }
     }
 
@@ -280,7 +334,7 @@ impl Schedule<Pass> {
         if depth.is_none() && format.is_some() {
             let fresh = LoadOp::Clear(depth_value(first.constants.far_depth, 0));
             let load = clear_depth.unwrap_or(if is_continued { LoadOp::Load } else { fresh });
-            let image = TransientImage { size, samples, depth: format };
+            let image = TransientImage { size, samples, depth: format, is_sampled: false };
             self.add_use(PassResource::Transient(image), Access::DepthAttachment, load);
             depth = Some(false);
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{
     BLOCK_DRAWS, BackToFront, Blocks, Bucket, Buckets, CoplanarDraws, Culler, DepthPass, DrawSet,
-    FrozenPlans, Frustum, ORDERED_PHASES, OpaqueGroups, Ordered, Plan, Shape, ones,
+    Frustum, OpaqueGroups, Plan, Scenes, Shape, ones,
 };
 use crate::renderer::frame::{Objects, Snapshot};
 use crate::renderer::records::{DepthTraits, Phase, Records};
@@ -18,14 +18,14 @@ use crate::renderer::util::footprint;
 pub(crate) struct Planner {
     buckets: Buckets,
     views: ViewPlanner,
+    pub scenes: Scenes,
 }
-footprint!(Planner: buckets, views);
+footprint!(Planner: buckets, views, scenes);
 
 #[derive(Default)]
 struct ViewPlanner {
     plan: Plan,
     culler: Culler,
-    frozen: FrozenPlans,
 
     // These are for the view being planned.
     /// The draws that are yet to be culled.
@@ -40,7 +40,7 @@ struct ViewPlanner {
     flat: CoplanarDraws,
     ordered: BackToFront,
 }
-footprint!(ViewPlanner: plan, culler, frozen, pending, routes, appeared, opaque, depth_pass, flat,
+footprint!(ViewPlanner: plan, culler, pending, routes, appeared, opaque, depth_pass, flat,
     ordered);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +57,7 @@ struct ViewContext<'a> {
     snapshot: &'a Snapshot,
     records: Records<'a>,
     all: Blocks<'a>,
+    scenes: &'a Scenes,
     frustum: Frustum,
     has_color: bool,
 }
@@ -69,8 +70,9 @@ impl Planner {
         + OpaqueGroups::BYTES_PER_BUCKET
         + size_of::<(Option<Route>, u32)>();
 
+    /// The snapshot's scenes must have been [updated](Scenes::update).
     pub fn plan(&mut self, snapshot: &Snapshot, records: Records<'_>) -> &Plan {
-        let Self { buckets, views } = self;
+        let Self { buckets, views, scenes } = self;
         buckets.assign(snapshot, records);
         views.plan.clear();
         views.culler.begin_frame(buckets);
@@ -79,7 +81,10 @@ impl Planner {
         let all = Blocks { draws: &snapshot.draws, buckets };
         for (number, view) in snapshot.views.iter().enumerate() {
             let (frustum, has_color) = (Frustum::new(&view.constants), view.targets.has_color());
-            views.plan_view(number, &ViewContext { snapshot, records, all, frustum, has_color });
+            views.plan_view(
+                number,
+                &ViewContext { snapshot, records, all, scenes, frustum, has_color },
+            );
         }
         views.plan.sprites.plan(snapshot, records);
         views.plan.end(snapshot);
@@ -105,13 +110,13 @@ impl ViewPlanner {
         if view.snapshot.views[number].targets.colors[1].is_some() {
             self.depth_pass.traits |= DepthTraits::FORBIDS;
         }
-        for Objects { draws: Range { mut start, end }, frozen, .. } in
+        for Objects { draws: Range { mut start, end }, scenes, .. } in
             view.snapshot.objects_of(number)
         {
-            for frozen in frozen {
-                let stop = view.snapshot.frozen[frozen].draws_before as usize;
+            for scene in scenes {
+                let stop = view.snapshot.scenes[scene].draws_before as usize;
                 self.take_draws(std::mem::replace(&mut start, stop)..stop, view);
-                self.take_frozen(frozen as u32, view);
+                self.take_scene(scene, view);
             }
             self.take_draws(start..end, view);
         }
@@ -122,7 +127,11 @@ impl ViewPlanner {
             .depth_formats
             .push(phases.filter_map(Phase::depth_format).max_by_key(|&it| it as u8));
         self.place_ordered(view);
+        let keeps_nearest = self.depth_pass.traits.keeps_nearest(view.frustum.is_depth_reversed);
         self.depth_pass.finish(&mut self.plan, &view.frustum, view.all);
+        if keeps_nearest && view.has_color {
+            view.scenes.add_occluders(&mut self.plan, view.snapshot, &view.frustum);
+        }
         self.plan.end_view();
     }
 
@@ -185,38 +194,34 @@ impl ViewPlanner {
         }
     }
 
-    fn take_frozen(&mut self, number: u32, view: &ViewContext) {
-        let draw = &view.snapshot.frozen[number as usize];
+    fn take_scene(&mut self, number: usize, view: &ViewContext) {
+        let objects = view.snapshot.scenes[number].objects;
         // It covers the flat shapes that came before it.
-        if view.stacks() && draw.layout().draws > 0 {
+        if view.stacks() && objects > 0 {
             self.cull(view);
             if !self.flat.is_empty() {
                 self.place_opaque(view);
             }
         }
-        let unit = self.frozen.update(&draw.queue, view.records);
-        if unit.bounds.is_some_and(|bounds| !view.frustum.intersects(bounds)) {
-            return self.plan.culled = self.plan.culled.saturating_add(draw.layout().draws);
-        }
-        self.opaque.add_frozen(number);
-        self.depth_pass.traits |= unit.depth;
-        let depth = view.frustum.back_to_front(unit.center);
-        for phase in ORDERED_PHASES.into_iter().filter(|&it| unit.has(it)) {
-            self.ordered.add_frozen(phase, depth, (draw.draws_before, number));
-        }
+        let Some(traits) = view.scenes.in_sight(view.snapshot, number, &view.frustum) else {
+            self.plan.culled_scene_objects = self.plan.culled_scene_objects.saturating_add(objects);
+            return self.plan.culled = self.plan.culled.saturating_add(objects);
+        };
+        self.opaque.add_scene(number as u32);
+        self.depth_pass.traits |= traits;
     }
 
     /// The groups, and then the flat shapes. Those of these that are not opaque, or lie on one that is not, are
     /// left to [`Self::place_ordered`].
     fn place_opaque(&mut self, view: &ViewContext) {
         self.cull(view);
-        let &ViewContext { snapshot, all, ref frustum, .. } = view;
-        let (plan, frozen) = (&mut self.plan, &self.frozen);
+        let &ViewContext { snapshot, all, scenes, ref frustum, ref records, .. } = view;
+        let plan = &mut self.plan;
         if view.has_color {
             self.depth_pass.add(&self.opaque.draws, frustum, &mut self.culler, all);
         }
         self.opaque.place(plan, (all, frustum), |plan, number| {
-            frozen.add_to(plan, (snapshot, number), Phase::Opaque, frustum)
+            scenes.add_to(plan, (snapshot, number as usize), (frustum, records))
         });
         for Shape { draw, phase, extent, .. } in self.flat.drain() {
             match phase {
@@ -229,16 +234,10 @@ impl ViewPlanner {
     }
 
     /// Only neighbours merge.
-    fn place_ordered(&mut self, ViewContext { snapshot, all, frustum, .. }: &ViewContext) {
-        let Self { plan, frozen, ordered, .. } = self;
-        ordered.drain(|next| match next {
-            Ordered::Draws(keys) => {
-                push_draws(plan, keys.iter().map(|&it| it as u32), all.buckets, frustum)
-            }
-            Ordered::Frozen(number, phase) => {
-                frozen.add_to(plan, (snapshot, number), phase, frustum)
-            }
-        });
+    fn place_ordered(&mut self, ViewContext { all, frustum, .. }: &ViewContext) {
+        let Self { plan, ordered, .. } = self;
+        ordered
+            .drain(|keys| push_draws(plan, keys.iter().map(|&it| it as u32), all.buckets, frustum));
     }
 }
 

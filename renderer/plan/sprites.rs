@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::renderer::frame::{FrozenDraw, Objects, Snapshot, SnapshotView};
+use crate::renderer::frame::{Objects, SceneDraw, Snapshot, SnapshotView};
 use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{EffectRecord, Records, Shading, SpriteRun};
 use crate::renderer::util::footprint;
@@ -56,10 +56,10 @@ impl ViewContext<'_> {
         self.view.camera_2d.filter == Filter::Nearest
     }
 
-    fn intersects(&self, frozen: &FrozenDraw) -> bool {
+    fn intersects(&self, frozen: &SceneDraw) -> bool {
         let [left_top, right_bottom] =
             self.view.camera_2d.visible(self.view.constants.viewport()).corners();
-        let [lowest, highest] = frozen.layout().sprite_bounds;
+        let [lowest, highest] = frozen.sprites().bounds;
         !(lowest.cmpgt(right_bottom) | highest.cmplt(left_top)).any()
     }
 }
@@ -81,8 +81,8 @@ impl SpritePlan {
                 let stop = self.keys.partition_point(|&other| other < key);
                 self.place(std::mem::replace(&mut done, stop)..stop, context);
 
-                let frozen = &snapshot.frozen[queue];
-                let mut run = frozen.layout().sprite_runs[run].1.clone();
+                let frozen = &snapshot.scenes[queue];
+                let mut run = frozen.sprites().runs[run].1.clone();
                 run.features.filtering &= !context.is_nearest();
                 let clip = frozen.clip.into_iter().chain(run.clip).reduce(Rect::intersection);
                 self.batches.push(context.batch(run, clip, Some(queue)));
@@ -103,9 +103,9 @@ impl SpritePlan {
         self.keys.sort_unstable();
 
         self.frozen.clear();
-        for queue in lists.flat_map(|it| it.frozen) {
-            let frozen = &snapshot.frozen[queue];
-            let runs = &frozen.layout().sprite_runs;
+        for queue in lists.flat_map(|it| it.scenes) {
+            let frozen = &snapshot.scenes[queue];
+            let runs = &frozen.sprites().runs;
             if !runs.is_empty() && context.intersects(frozen) {
                 let key = |(run, &(layer, _))| ((layer, frozen.sprites_before), queue, run);
                 self.frozen.extend(runs.iter().enumerate().map(key));

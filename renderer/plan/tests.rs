@@ -60,7 +60,7 @@ impl Scene {
             extents: &self.extents,
             effects: &self.effect_records,
             sprite_entries: &[],
-            version: 0,
+            levels: &<_>::default(),
         };
         let snapshot = self.fixture.snapshot.borrow();
         self.planner.plan(&snapshot, records)
@@ -77,7 +77,7 @@ const HERE: Transform = Transform::IDENTITY;
 
 /// The frame's own draws, in the order that the GPU draws them.
 fn drawn(plan: &Plan) -> Vec<u32> {
-    let batches = plan.batches.iter().filter(|batch| batch.state.frozen.is_none());
+    let batches = plan.batches.iter().filter(|batch| batch.state.instances == Instances::Frame);
     let commands = batches.flat_map(|batch| plan.commands_of(batch));
     commands.flat_map(|command| &plan.order[command.instances()]).copied().collect()
 }

@@ -129,8 +129,9 @@ impl<G: PoolBackend> Pool<G> {
                         + (start / index_bytes) as u32,
                     ..old
                 };
-                self.assign(drain.slot as u32, Some((record, to)), gpu);
-                self.version += 1;
+                let slot = drain.slot as u32;
+                self.assign(slot, Some((record, to)), gpu);
+                self.changed.push(slot);
             }
         }
         Ok(())

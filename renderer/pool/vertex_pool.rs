@@ -8,7 +8,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{MIN_PAGE_BYTES, PageKind, PageRange, Pages, PoolBackend, RangeAllocator};
-use crate::renderer::data::{BoxExtents, IndexType, MeshData, PoolMap, PoolSettings, PoolUse};
+use rustc_hash::FxHashMap;
+
+use crate::renderer::data::{
+    BoxExtents, IndexType, LevelsOfDetail, MeshData, PoolMap, PoolSettings, PoolUse,
+};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::records::MeshRecord;
 use crate::renderer::util::{Collection, Footprint, reach};
@@ -26,8 +30,9 @@ pub(crate) struct Pool<G: PoolBackend> {
     pub(super) retiring_bytes: usize,
     pub(super) compactor: Compactor,
     pub(super) frames: u64,
-    /// It changes when a live mesh is replaced or moved.
-    pub version: u64,
+    pub levels: FxHashMap<u32, LevelsOfDetail>,
+    /// The slots of the meshes that have been replaced or moved, for the owner to take out.
+    pub changed: Vec<u32>,
     pub(super) totals: PoolUse,
 }
 
@@ -86,7 +91,8 @@ impl<G: PoolBackend> Pool<G> {
             retiring_bytes: 0,
             compactor,
             frames: 0,
-            version: 0,
+            levels: FxHashMap::default(),
+            changed: Vec::new(),
             totals,
         }
     }
@@ -96,12 +102,18 @@ impl<G: PoolBackend> Pool<G> {
         (&page.buffer, page.kind.index_type)
     }
 
+    #[cfg(feature = "capture")]
+    pub fn stride(&self, page: u32) -> usize {
+        self.pages[page].kind.stride
+    }
+
     /// If it fails, the mesh draws nothing.
     pub fn create(&mut self, slot: u32, data: &MeshData, gpu: &mut G) -> Result<()> {
         reach(&mut self.records, slot, MeshRecord::default);
         reach(&mut self.allocations, slot, || None);
         *reach(&mut self.extents, slot, || BoxExtents::UNKNOWN) = data.extents;
         let uploaded = self.upload(data, gpu)?;
+        self.set_levels(slot, data.levels.clone());
         self.assign(slot, uploaded, gpu);
         Ok(())
     }
@@ -116,18 +128,27 @@ impl<G: PoolBackend> Pool<G> {
             match (&outcome, uploaded) {
                 (Ok(()), uploaded) => {
                     self.extents[slot as usize] = data.extents;
+                    self.set_levels(slot, data.levels.clone());
                     self.assign(slot, uploaded, gpu);
+                    self.changed.push(slot);
                 }
                 (Err(_), Some((_, range))) => self.retire(Retired::Range(range), gpu),
                 (Err(_), None) => {}
             }
         }
-        self.version += 1;
         outcome.inspect(|()| self.totals.replacements += meshes.len() as u64)
     }
 
     pub fn remove(&mut self, slot: u32, gpu: &G) {
+        self.set_levels(slot, None);
         self.assign(slot, None, gpu);
+    }
+
+    fn set_levels(&mut self, slot: u32, levels: Option<LevelsOfDetail>) {
+        match levels {
+            Some(levels) => _ = self.levels.insert(slot, levels),
+            None => _ = self.levels.remove(&slot),
+        }
     }
 
     /// A range holds a mesh's vertices and then its indices.

@@ -62,3 +62,36 @@ measured!(GpuInstance: instance, effect_slot);
 
 const _: () = assert!(size_of::<DrawRecord>() == 4 * 7 && size_of::<Basis>() == 4 * 9);
 const _: () = assert!(size_of::<GpuInstance>() == 4 * 14);
+
+/// Where draws' own values lie. The GPU finds them at the instance's number times the effect's
+/// stride, so each stride has an array of its own.
+#[derive(Debug, Default)]
+pub(crate) struct ValueArrays {
+    /// Strides, and the instances that their arrays reach.
+    arrays: Vec<(usize, usize)>,
+}
+
+impl ValueArrays {
+    pub fn clear(&mut self) {
+        self.arrays.clear();
+    }
+
+    /// Makes the array of this stride reach this far. Do that for all before asking for a start.
+    pub fn include(&mut self, stride: usize, instances: usize) {
+        match self.arrays.iter_mut().find(|array| array.0 == stride) {
+            Some((_, reach)) => *reach = instances.max(*reach),
+            None => self.arrays.push((stride, instances)),
+        }
+    }
+
+    pub fn start(&self, stride: usize) -> usize {
+        let before = self.arrays.iter().take_while(|array| array.0 != stride);
+        before
+            .map(|(stride, instances)| stride.saturating_mul(*instances))
+            .fold(0, usize::saturating_add)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.start(usize::MAX)
+    }
+}

@@ -4,14 +4,17 @@ use std::num::NonZeroU32;
 use std::ops::BitOrAssign;
 
 use super::MeshRecord;
+use rustc_hash::FxHashMap;
+
 use crate::renderer::data::{
-    BoxExtents, ColorMask, Compare, PipelineData, RenderState, SlotUse, TextureFormat,
+    BoxExtents, ColorMask, Compare, LevelOfDetail, LevelsOfDetail, PipelineData, RenderState,
+    SlotUse, TextureFormat,
 };
 use crate::renderer::math::{Sampler, Topology};
 use crate::renderer::util::measured;
 
 /// What the render thread keeps for an effect. The default draws nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct EffectRecord {
     /// The number that effects with equal [`PipelineData`](crate::renderer::data::PipelineData) share.
     pub pipeline: u32,
@@ -27,7 +30,7 @@ pub(crate) struct EffectRecord {
 measured!(EffectRecord: pipeline, bindings, phase, frustum_culling, draws_triangles, depth);
 
 /// What decides whether opaque draws get a depth pass. Those of several effects are joined with `|=`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct DepthTraits(pub u8);
 
 impl DepthTraits {
@@ -41,6 +44,8 @@ impl DepthTraits {
 
     /// It has `LESS` or `GREATER`, as its view's depth runs.
     const FOLLOWS_VIEW: u8 = 16;
+    /// It leaves no trace where its bounds are behind what is there.
+    pub const CAN_BE_OCCLUDED: u8 = 32;
     /// What a depth pass would change the work of.
     pub const FORBIDS: Self = Self(Self::LESS | Self::GREATER);
 
@@ -67,15 +72,26 @@ impl DepthTraits {
                 && vertex.has_invariant_position
                 && !pipeline.affects_depth();
         let is_costly = fragment.instructions >= Self::COSTLY_INSTRUCTIONS;
-        Self(
-            direction
-                | (Self::OCCLUDES * u8::from(occludes))
-                | (Self::COSTLY * u8::from(is_costly)),
-        )
+        // A material may discard, but it never writes a depth of its own.
+        let can_be_occluded = !pipeline.is_wireframe
+            && pipeline.topology == Topology::Triangles
+            && pipeline.state.depth_bias == [0; 2]
+            && (pipeline.is_material || !pipeline.affects_depth());
+        let all = [
+            (Self::OCCLUDES, occludes),
+            (Self::COSTLY, is_costly),
+            (Self::CAN_BE_OCCLUDED, can_be_occluded),
+        ];
+        Self(all.into_iter().filter(|it| it.1).fold(direction, |all, it| all | it.0))
     }
 
     pub fn has(self, all: u8) -> bool {
         self.0 & all == all
+    }
+
+    /// Whether the nearest surface wins, whatever the order of the draws.
+    pub fn keeps_nearest(self, is_reversed: bool) -> bool {
+        !self.has(if is_reversed { Self::LESS } else { Self::GREATER })
     }
 
     pub fn wants_depth_pass(self, is_reversed: bool) -> bool {
@@ -172,6 +188,12 @@ pub(crate) struct Records<'a> {
     pub effects: &'a [EffectRecord],
     /// For each of the snapshot's sprite materials, its textures' entries in the texture table, if it can use that.
     pub sprite_entries: &'a [Option<[u16; 2]>],
-    /// It changes whenever the record of a live one does.
-    pub version: u64,
+    /// The coarser ones of the meshes that have any.
+    pub levels: &'a FxHashMap<u32, LevelsOfDetail>,
+}
+
+impl Records<'_> {
+    pub fn levels_of(&self, mesh: u32) -> &[LevelOfDetail] {
+        self.levels.get(&mesh).map_or(&[], |it| it)
+    }
 }

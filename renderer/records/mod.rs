@@ -3,17 +3,17 @@
 mod draw;
 mod effect;
 mod frame_constants;
-mod frozen_layout;
 mod instance;
 mod mesh;
+mod scene;
 mod source_lines;
 mod sprite;
 
 pub(crate) use draw::*;
 pub(crate) use effect::*;
 pub(crate) use frame_constants::*;
-pub(crate) use frozen_layout::*;
 pub use instance::*;
 pub(crate) use mesh::*;
+pub(crate) use scene::*;
 pub(crate) use source_lines::*;
 pub(crate) use sprite::*;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::table::Table;
-use crate::renderer::data::PoolUse;
+use crate::renderer::data::{PoolUse, SceneCounts};
 use crate::renderer::util::Footprint;
 
 /// Counts, times and memory use, from [`Renderer::stats`](crate::Renderer::stats). Print it for
@@ -27,8 +27,10 @@ pub struct Stats {
     pub dispatches: usize,
     /// Its copies, blits, fills and calls to generate mipmaps.
     pub copies: usize,
-    /// Its draws that were left out for being outside their view.
+    /// Its draws that were left out for being outside their view, before the GPU saw them.
     pub culled: usize,
+    /// What became of the opaque objects of scenes and frozen queues, in the last frame that the GPU has finished.
+    pub scene_objects: SceneCounts,
     /// The Vulkan draw commands that it took.
     pub vulkan_draw_commands: usize,
     /// The frames that the GPU had yet to finish just after it was given that one.
@@ -51,7 +53,7 @@ pub struct Stats {
     pub gpu_wait_seconds: f64,
     /// All that the renderer and its fonts hold in main memory, apart from the driver's own and the threads' stacks.
     pub cpu_memory: MemoryUse,
-    /// The part of that which is vertices, indices, texels, buffers' bytes and frozen draws, [kept](crate::Config::keep_sources)
+    /// The part of that which is vertices, indices, texels, buffers' bytes and frozen sprites, [kept](crate::Config::keep_sources)
     /// in case the device is lost.
     pub source_bytes: usize,
     /// How many times a lost device has been replaced.
@@ -117,6 +119,12 @@ impl fmt::Display for Stats {
         last.row([&"draws", &self.draws]).row([&"sprites", &self.sprites]);
         last.row([&"dispatches", &self.dispatches]).row([&"copies", &self.copies]);
         last.row([&"culled", &self.culled]);
+        let SceneCounts { drawn, outside_view, occluded } = self.scene_objects;
+        if self.scene_objects != SceneCounts::default() {
+            last.row([&"scene objects drawn", &drawn])
+                .row([&"  outside their view", &outside_view]);
+            last.row([&"  occluded", &occluded]);
+        }
         last.row([&"Vulkan draw commands", &self.vulkan_draw_commands]);
         writeln!(f, "{last}")?;
 

@@ -42,6 +42,11 @@ pub(crate) enum Change {
         offset: usize,
         bytes: Range<usize>,
     },
+    /// The bytes are [edits](crate::renderer::records::SceneEdit), in [`ChangeLog::constants`].
+    EditScene {
+        slot: u32,
+        bytes: Range<usize>,
+    },
     Drop(ResourceId),
     /// The reader drops the sender once the GPU has finished all that came before.
     Checkpoint(#[expect(dead_code, reason = "it is only dropped")] Sender<()>),
@@ -66,7 +71,9 @@ impl Change {
                     source.info().header_bytes + source.info().content_bytes
                 }
                 Self::ReplaceMeshes(all) => all.iter().map(mesh).sum(),
-                Self::SetConstants { bytes, .. } | Self::WriteBuffer { bytes, .. } => bytes.len(),
+                Self::SetConstants { bytes, .. }
+                | Self::WriteBuffer { bytes, .. }
+                | Self::EditScene { bytes, .. } => bytes.len(),
                 Self::WriteTexture { texels, .. } => texels.len(),
                 _ => 0,
             }
@@ -77,7 +84,7 @@ impl Change {
 #[derive(Default)]
 pub(crate) struct ChangeLog {
     pub changes: Vec<Change>,
-    /// Kept together, new constants and what is written to buffers need no allocation.
+    /// Kept together, new constants, what is written to buffers and scenes' edits need no allocation.
     pub constants: Vec<u8>,
 }
 footprint!(ChangeLog: changes, constants);
@@ -92,8 +99,12 @@ impl ChangeLog {
     /// Gives each change to `apply`, with the constants. Room that a burst of new resources took is given
     /// back. That for new constants is kept up to a point, since a steady frame may have thousands.
     pub fn drain(&mut self, mut apply: impl FnMut(Change, &[u8])) {
-        let is_steady =
-            |it: &&Change| matches!(it, Change::SetConstants { .. } | Change::WriteBuffer { .. });
+        let is_steady = |it: &&Change| {
+            matches!(
+                it,
+                Change::SetConstants { .. } | Change::WriteBuffer { .. } | Change::EditScene { .. }
+            )
+        };
         let (all, steady) = (self.changes.len(), self.changes.iter().filter(is_steady).count());
         self.changes.drain(..).for_each(|change| apply(change, &self.constants));
         if all > steady + LEAST_CHANGES / 2 {

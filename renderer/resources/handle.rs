@@ -7,11 +7,11 @@ macro_rules! handle {
         impl $handle {
             /// The label that it was made with.
             pub fn label(&self) -> Option<std::sync::Arc<str>> {
-                self.block.owner.lock().labels.get(self.id())
+                self.block.owner.label_of(self.id())
             }
 
-            pub(crate) fn id(&self) -> super::ResourceId {
-                (super::ResourceKind::$handle, self.block.slot)
+            pub(crate) fn id(&self) -> $crate::renderer::resources::ResourceId {
+                ($crate::renderer::resources::ResourceKind::$handle, self.block.slot)
             }
 
             #[inline]
@@ -33,7 +33,7 @@ macro_rules! handle {
 
         impl Drop for $block {
             fn drop(&mut self) {
-                self.owner.destroy((super::ResourceKind::$handle, self.slot));
+                self.owner.destroy(($crate::renderer::resources::ResourceKind::$handle, self.slot));
             }
         }
 

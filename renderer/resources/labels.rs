@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ResourceId, ResourceKind, Source};
 use crate::renderer::error::Label;
+use crate::renderer::records::GpuInstance;
 use crate::renderer::util::{ARC_BYTES, Collection, Footprint, reach};
 
 /// The live resources of one kind that have one label.
@@ -17,11 +18,11 @@ use crate::renderer::util::{ARC_BYTES, Collection, Footprint, reach};
 pub struct LabelUse {
     /// The label. It is empty for those that have none.
     pub label: String,
-    /// `"mesh"`, `"effect"`, `"texture"`, `"buffer"` or `"frozen queue"`.
+    /// `"mesh"`, `"effect"`, `"texture"`, `"buffer"`, `"scene"` or `"frozen queue"`.
     pub kind: &'static str,
     /// How many there are.
     pub count: usize,
-    /// Their vertices and indices, constants, texels without generated mipmaps, bytes, or frozen draws.
+    /// Their vertices and indices, constants, texels without generated mipmaps, bytes, or objects and sprites.
     pub bytes: usize,
     /// What they take on the GPU, with mipmaps and samples. A capture's have no such figure.
     #[cfg_attr(feature = "json", serde(skip_serializing_if = "Option::is_none"))]
@@ -59,6 +60,8 @@ pub(crate) struct Labels {
     /// Both are by slot. No resource has contents of 4 GiB.
     sizes: [Vec<u32>; ResourceKind::COUNT],
     texture_gpu_bytes: Vec<u64>,
+    /// Whether each is frozen, and the bytes of its sprites.
+    scenes: Vec<(bool, u32)>,
 }
 
 impl Labels {
@@ -73,6 +76,8 @@ impl Labels {
             *reach(&mut self.texture_gpu_bytes, slot, || 0) = own.map_or(0, |it| it.gpu_bytes());
         } else if let Source::Buffer(data) = source {
             info.content_bytes = data.size;
+        } else if let Source::Scene(it) = source {
+            *reach(&mut self.scenes, slot, <_>::default) = (it.is_frozen, it.sprites.len() as u32);
         }
         self.remove((info.kind, slot));
         self.sizes[info.kind as usize][slot as usize] = info.content_bytes as u32;
@@ -80,6 +85,13 @@ impl Labels {
             self.name_bytes += ARC_BYTES + label.len();
             self.names.insert((info.kind, slot), label.clone());
         }
+    }
+
+    /// A scene has so many on the GPU, each with the number of its bucket.
+    pub fn set_objects(&mut self, slot: u32, objects: usize) {
+        let bytes = objects * size_of::<(GpuInstance, u32)>();
+        self.sizes[ResourceKind::Scene as usize][slot as usize] =
+            self.scenes[slot as usize].1 + bytes as u32;
     }
 
     pub fn get(&self, id: ResourceId) -> Label {
@@ -101,6 +113,8 @@ impl Labels {
                     _ => bytes.into(),
                 };
                 let label = self.names.get(&(kind, slot)).map_or("", |it| &**it);
+                let is_frozen = kind == ResourceKind::Scene && self.scenes[slot as usize].0;
+                let name = if is_frozen { "frozen queue" } else { name };
                 (label, name, bytes as usize, Some(gpu_bytes))
             })
         }))
@@ -108,6 +122,9 @@ impl Labels {
 
     pub fn footprint(&self) -> Footprint {
         let names = self.names.footprint() + Footprint::exactly(self.name_bytes);
-        names + self.texture_gpu_bytes.footprint() + self.sizes.iter().map(Vec::footprint).sum()
+        names
+            + self.texture_gpu_bytes.footprint()
+            + self.scenes.footprint()
+            + self.sizes.iter().map(Vec::footprint).sum()
     }
 }

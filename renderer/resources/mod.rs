@@ -1,17 +1,18 @@
-//! Meshes, effects, textures and buffers: the handles that users hold, the store behind them, and the log
+//! Meshes, effects, textures, buffers and scenes: the handles that users hold, the store behind them, and the log
 //! that tells the render thread what has changed. Nothing here knows a device.
 
 mod account;
 mod buffer;
 mod change_log;
+mod draw_checks;
 mod effects;
-mod frozen_queue;
 mod handle;
 mod labels;
 mod material;
 mod mesh;
 mod missing_data;
 mod model;
+mod scene;
 mod shared_pipelines;
 mod slots;
 mod source;
@@ -24,14 +25,15 @@ mod texture;
 pub use account::*;
 pub use buffer::*;
 pub(crate) use change_log::*;
+pub(crate) use draw_checks::*;
 pub use effects::*;
-pub use frozen_queue::*;
 use handle::*;
 pub use labels::*;
 pub use material::*;
 pub use mesh::*;
 use missing_data::*;
 pub use model::*;
+pub use scene::*;
 use shared_pipelines::*;
 pub(crate) use slots::*;
 pub(crate) use source::*;

@@ -17,18 +17,18 @@ pub(crate) enum ResourceKind {
     Texture,
     Buffer,
     Mesh,
-    FrozenQueue,
+    Scene,
 }
 
 impl ResourceKind {
     /// A new kind goes before the last.
-    pub const COUNT: usize = Self::FrozenQueue as usize + 1;
+    pub const COUNT: usize = Self::Scene as usize + 1;
     pub const ALL: [(Self, &str); Self::COUNT] = [
         (Self::Effect, "effect"),
         (Self::Texture, "texture"),
         (Self::Buffer, "buffer"),
         (Self::Mesh, "mesh"),
-        (Self::FrozenQueue, "frozen queue"),
+        (Self::Scene, "scene"),
     ];
 }
 
@@ -42,7 +42,7 @@ pub(crate) enum Source {
     Texture(Arc<TextureData>),
     Buffer(Arc<BufferData>),
     Mesh(Arc<MeshData>),
-    FrozenQueue(Arc<FrozenSource>),
+    Scene(Arc<SceneSource>),
 }
 
 #[derive(Clone)]
@@ -56,10 +56,11 @@ pub(crate) struct EffectSource {
 }
 measured!(EffectSource: label, pipeline, handle_bytes, frustum_culling, bindings);
 
-/// What a frozen queue's buffer holds.
+/// What a scene starts with. Its objects come as edits.
 #[derive(Default)]
-pub(crate) struct FrozenSource {
-    pub bytes: Vec<u8>,
+pub(crate) struct SceneSource {
+    pub is_frozen: bool,
+    pub sprites: Vec<u8>,
     /// What its handle's block points to.
     pub handle_bytes: usize,
     pub keep_source: Option<bool>,
@@ -70,7 +71,7 @@ pub(crate) struct FrozenSource {
 pub(super) struct SourceInfo<'a> {
     pub kind: ResourceKind,
     pub label: &'a Label,
-    /// Its vertices and indices, constants, texels, bytes or frozen draws.
+    /// Its vertices and indices, constants, texels, bytes or frozen sprites.
     pub content_bytes: usize,
     /// All else that it takes, and what its handle's block points to.
     pub header_bytes: usize,
@@ -86,7 +87,7 @@ impl Source {
             Self::Texture(it) => (Texture, &it.label, it.bytes().len(), it.keep_source),
             Self::Buffer(it) => (Buffer, &it.label, it.bytes.len(), it.keep_source),
             Self::Mesh(it) => (Mesh, &it.label, it.bytes(), it.keep_source),
-            Self::FrozenQueue(it) => (FrozenQueue, &it.label, it.bytes.len(), it.keep_source),
+            Self::Scene(it) => (Scene, &it.label, it.sprites.len(), it.keep_source),
         };
         let header_bytes = match self {
             Self::Effect(it) => {
@@ -100,7 +101,7 @@ impl Source {
             Self::Buffer(_) => shared_bytes::<BufferData>() + shared_bytes::<Vec<u8>>(),
             Self::Mesh(it) if Arc::ptr_eq(it, &EMPTY_MESH) => 0,
             Self::Mesh(_) => shared_bytes::<MeshData>(),
-            Self::FrozenQueue(it) => shared_bytes::<FrozenSource>() + it.handle_bytes,
+            Self::Scene(it) => shared_bytes::<SceneSource>() + it.handle_bytes,
         };
         SourceInfo { kind, label, content_bytes, header_bytes, keep_source }
     }
@@ -114,9 +115,9 @@ impl Source {
                 Self::Buffer(Arc::new(BufferData { bytes: Arc::default(), ..(**data).clone() }))
             }
             Self::Mesh(_) => Self::Mesh(EMPTY_MESH.clone()),
-            Self::FrozenQueue(it) => {
-                let handle_bytes = it.handle_bytes;
-                Self::FrozenQueue(Arc::new(FrozenSource { handle_bytes, ..<_>::default() }))
+            Self::Scene(it) => {
+                let SceneSource { is_frozen, handle_bytes, .. } = **it;
+                Self::Scene(Arc::new(SceneSource { is_frozen, handle_bytes, ..<_>::default() }))
             }
         }
     }

@@ -15,7 +15,7 @@ pub(crate) struct SourceCache {
     /// The resources whose contents are not kept, and the buffers that passes have written.
     discarded: BTreeSet<ResourceId>,
     refused_effects: BTreeSet<u32>,
-    /// The vertices, indices, texels and frozen draws that are kept.
+    /// The vertices, indices, texels and frozen sprites that are kept.
     content_bytes: u64,
     /// All else that the sources take.
     header_bytes: usize,
@@ -78,7 +78,8 @@ impl SourceCache {
                 self.write_buffer(slot, offset, &constants[bytes.clone()])
             }
             Change::Drop(id) => self.replace(id, None),
-            Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
+            // The back end has the objects, and hands them on to the next.
+            Change::EditScene { .. } | Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use crossbeam_channel::{Receiver, Sender};
@@ -16,7 +16,7 @@ use super::{
     SharedPipelines, SlotAllocator, Source,
 };
 use crate::renderer::data::{GpuInfo, VertexLayout};
-use crate::renderer::error::{Error, Result, limits};
+use crate::renderer::error::{Error, Label, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::util::{Collection, Footprint, channel_bytes, shared_bytes};
 
@@ -45,6 +45,7 @@ pub(super) struct Store {
     state_bytes: [AtomicUsize; 2],
     /// The sum of the [accounts](super::MemoryAccount).
     pub account_bytes: AtomicUsize,
+    pub effect_version: AtomicU64,
     gpu: GpuInfo,
 }
 
@@ -100,6 +101,7 @@ impl Resources {
             allowance,
             state_bytes,
             account_bytes,
+            effect_version: AtomicU64::new(0),
             gpu,
         };
         let resources = Self(Arc::new(store));
@@ -119,6 +121,10 @@ impl Resources {
     /// The memory of all live resources, by kind and [label](crate::MeshData::label), the largest first.
     pub fn memory_by_label(&self) -> Vec<LabelUse> {
         self.lock().labels.sum()
+    }
+
+    pub(crate) fn label_of(&self, id: ResourceId) -> Label {
+        self.lock().labels.get(id)
     }
 
     /// Returns the slot for a handle whose shared block is a `B`.
@@ -151,11 +157,26 @@ impl Resources {
         bytes: &[u8],
         change: impl FnOnce(Range<usize>) -> Change,
     ) -> Result<()> {
+        self.change_written(|log| log.extend_from_slice(bytes), change)
+    }
+
+    /// The same, with bytes that `write` adds to the log's.
+    pub(super) fn change_written(
+        &self,
+        write: impl FnOnce(&mut Vec<u8>),
+        change: impl FnOnce(Range<usize>) -> Change,
+    ) -> Result<()> {
         let mut state = self.admit()?;
         let start = state.log.constants.len();
-        state.log.constants.extend_from_slice(bytes);
-        self.log(state, change(start..start + bytes.len()));
+        write(&mut state.log.constants);
+        let change = change(start..state.log.constants.len());
+        self.log(state, change);
         Ok(())
+    }
+
+    /// It changes when an effect begins or ceases to blend, or is first given a target.
+    pub(super) fn effect_version(&self) -> u64 {
+        self.0.effect_version.load(Relaxed)
     }
 
     /// Makes the render thread take a turn.

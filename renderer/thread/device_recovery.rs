@@ -94,6 +94,7 @@ impl DeviceRecovery {
     }
 
     fn recover(&mut self, loss: Error) -> Result<()> {
+        let scenes = self.backend.as_mut().map(Backend::take_scenes).unwrap_or_default();
         loop {
             // First, since a window can have only one swapchain, and a driver stays loaded while an instance uses it.
             self.backend = None;
@@ -104,7 +105,13 @@ impl DeviceRecovery {
             log::warn!("{loss}; making a new device");
             match self.rebuild() {
                 Err(Error::DeviceLost { .. }) => {}
-                outcome => return outcome.map_err(Error::fatal),
+                outcome => {
+                    self.backend
+                        .iter_mut()
+                        .zip([scenes])
+                        .for_each(|(it, scenes)| it.set_scenes(scenes));
+                    return outcome.map_err(Error::fatal);
+                }
             }
         }
     }

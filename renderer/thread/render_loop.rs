@@ -281,6 +281,7 @@ impl RenderSide {
         stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
         stats.gpu_wait_seconds += blocked.as_secs_f64();
         stats.pipelines = backend.pipeline_count();
+        stats.scene_objects = backend.scene_counts();
         stats.pool = backend.pool_use();
         stats.source_bytes = sources.content_bytes();
         stats.cpu_memory.update(cpu);

@@ -6,17 +6,17 @@ use std::time::{Duration, Instant};
 use super::debug::QueryReader;
 use super::device::{Adapter, Commands, Device, Host, ImageRef, Semaphores, Uploader, open_best};
 use super::frame::{
-    BindInputs, Binder, FurtherWindows, Output, PassRecorder, Readbacks, RecordInputs, Streams,
-    Swapchain, TransientImages,
+    BindInputs, Binder, FurtherWindows, JobInputs, Output, PassRecorder, Readbacks, RecordInputs,
+    SceneJobs, Streams, Swapchain, TransientImages, gather_shader,
 };
-use super::resources::{GatherPipeline, GpuResources, Pipelines};
-use crate::renderer::data::{GpuInfo, PoolUse, TextureFormat};
+use super::resources::{BuiltInCompute, GpuResources, Pipelines};
+use crate::renderer::data::{GpuInfo, PoolUse, SceneCounts, TextureFormat};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Snapshot, Work};
-use crate::renderer::plan::{Batch, Pass, PassInputs, PassResource, Planner, Schedule};
+use crate::renderer::plan::{Batch, Pass, PassInputs, PassResource, Planner, Scenes, Schedule};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
 use crate::renderer::records::LightBlock;
-use crate::renderer::resources::Change;
+use crate::renderer::resources::{Change, ResourceKind, Source};
 use crate::renderer::util::{Footprint, footprint, least_room};
 
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
@@ -54,14 +54,15 @@ pub(crate) struct Backend {
     pub(super) binder: Binder,
     /// Used in turn. The first is the next frame's.
     pub(super) streams: Vec<Streams>,
-    gather: GatherPipeline,
+    gather: BuiltInCompute,
+    pub(super) scene_jobs: SceneJobs,
     transients: TransientImages,
     pub(super) output: Output,
     further_windows: FurtherWindows,
     readbacks: Readbacks,
     queries: QueryReader,
 }
-footprint!(Backend: uploader, resources, planner, schedule, binder, streams, transients);
+footprint!(Backend: uploader, resources, planner, schedule, binder, streams, scene_jobs, transients);
 
 impl Backend {
     /// The main memory that it points to after an empty frame, with so many buffers and images.
@@ -103,7 +104,8 @@ impl Backend {
             planner: Planner::default(),
             schedule: Schedule::default(),
             binder: Binder::new(device),
-            gather: GatherPipeline::new(device),
+            gather: gather_shader(),
+            scene_jobs: SceneJobs::new(),
             transients: TransientImages::default(),
             output,
             readbacks: Readbacks::default(),
@@ -126,7 +128,55 @@ impl Backend {
             self.transients.trim(0, &mut self.uploader);
             return self.wait_idle().and_then(|()| self.resources.pool.trim(&mut self.uploader));
         }
-        self.resources.apply(change, constants, self.output.formats(), &mut self.uploader)
+        let applied =
+            self.resources.apply(change, constants, self.output.formats(), &mut self.uploader);
+        self.follow_meshes();
+        let (scenes, records) = (&mut self.planner.scenes, &self.resources.records());
+        match *change {
+            Change::Set { slot, source: Source::Scene(ref source) } => scenes.add(slot, source),
+            Change::Set { slot, source: Source::Effect(_) } => scenes.follow_effect(slot, records),
+            Change::Drop((ResourceKind::Scene, slot)) => *scenes.all.entry(slot) = None,
+            Change::EditScene { slot, ref bytes } => {
+                scenes.edit(slot, &constants[bytes.clone()], records);
+                return self.upload_scene(slot);
+            }
+            _ => {}
+        }
+        applied
+    }
+
+    /// Tells the scenes of the meshes that have been replaced or moved.
+    fn follow_meshes(&mut self) {
+        while let Some(slot) = self.resources.pool.changed.pop() {
+            self.planner.scenes.follow_mesh(slot, &self.resources.records());
+        }
+    }
+
+    /// Plans a scene, and writes its buffer unless patches will do.
+    fn upload_scene(&mut self, slot: u32) -> Result<()> {
+        let mut buffers = std::mem::take(&mut self.resources.scenes);
+        let records = &self.resources.records();
+        let scene = self.planner.scenes.update(slot, records);
+        let uploaded = buffers
+            .upload((slot, scene), records, &mut self.uploader)
+            .map_err(|it| it.about(scene.label.clone()));
+        self.resources.scenes = buffers;
+        uploaded
+    }
+
+    /// The objects of all scenes, for the device that replaces this one.
+    pub fn take_scenes(&mut self) -> Scenes {
+        std::mem::take(&mut self.planner.scenes)
+    }
+
+    /// Once it has all other resources.
+    pub fn set_scenes(&mut self, mut scenes: Scenes) {
+        scenes.follow_device(&self.resources.records());
+        self.planner.scenes = scenes;
+    }
+
+    pub fn scene_counts(&self) -> SceneCounts {
+        self.scene_jobs.counts
     }
 
     /// Plans, submits and presents a frame.
@@ -192,16 +242,19 @@ impl Backend {
 
         queries.iter().for_each(|it| it.reset(&commands));
         self.streams[0].instances.record(&commands, &self.gather);
+        self.scene_jobs.record_patches(&commands);
         let mut recorder = self.recorder(&commands, snapshot, acquired.map(|it| it.image));
         recorder.inputs.queries = queries.as_ref();
         let draw_commands = recorder.record();
         queries.iter().for_each(|it| it.finish(&commands));
+        self.scene_jobs.record_counts(&commands);
 
         let queue = &mut self.uploader.queue;
         let submission =
             queue.submit(commands, acquired.map(|it| Semaphores { wait, signal: it.drawn }))?;
         self.streams[0].last_use = submission;
         self.readbacks.expect(submission);
+        self.scene_jobs.expect((self.streams[0].index, submission), &mut self.planner);
         self.queries.expect(submission, queries);
         if let Some((swapchain, image)) = self.output.swapchain.as_mut().zip(acquired) {
             swapchain.present(image, queue)?;
@@ -243,8 +296,22 @@ impl Backend {
     }
 
     /// Plans a frame's batches, and writes what the GPU will read into the next streams. If it
-    /// `may_dispatch`, their instances may be left to the GPU.
+    /// `may_dispatch`, gathering their instances and culling their scenes may be left to the GPU.
     pub(super) fn prepare(&mut self, snapshot: &Snapshot, may_dispatch: bool) -> Result<()> {
+        self.follow_meshes();
+        for scene in &snapshot.scenes {
+            match self.upload_scene(scene.scene.slot()) {
+                Err(error @ Error::OutOfMemory { .. }) => {
+                    _ = self.binder.fault.get_or_insert(error)
+                }
+                uploaded => uploaded?,
+            }
+        }
+        self.uploader.flush()?;
+        let adapter = &self.uploader.device.adapter;
+        self.planner.scenes.most_culled_bytes =
+            if may_dispatch { adapter.most_culled_bytes() } else { 0 };
+
         self.streams.rotate_left(1);
         let (streams, resources) = (&mut self.streams[0], &mut self.resources);
         self.uploader.queue.wait_for(streams.last_use)?;
@@ -256,7 +323,13 @@ impl Backend {
         streams.instances.write(device, (&snapshot.draws, &plan.order), gather)?;
         let (table, window) = ((streams.index, &mut streams.texture_table), self.output.formats());
         self.binder.bind(snapshot, plan, BindInputs { resources, table, window });
-        streams.fill(snapshot, plan, &self.binder, &mut resources.effects.materials)
+        streams.fill(snapshot, plan, &self.binder, &mut resources.effects.materials)?;
+        let (planner, index, window_samples) =
+            (&self.planner, streams.index, window.samples.as_raw());
+        self.scene_jobs.prepare(
+            &JobInputs { snapshot, planner, resources, index, window_samples },
+            &mut self.uploader,
+        )
     }
 
     /// Plans passes of the prepared frame, and makes their transient images.
@@ -283,6 +356,8 @@ impl Backend {
         let inputs = RecordInputs {
             snapshot,
             plan,
+            scenes: &self.planner.scenes,
+            scene_jobs: &self.scene_jobs,
             binder,
             resources,
             streams,
@@ -344,6 +419,7 @@ impl Backend {
             )?;
         }
         self.further_windows.collect(&mut self.uploader)?;
+        self.scene_jobs.count(finished);
         self.queries.deliver(finished);
         self.readbacks.deliver(finished)
     }

@@ -9,6 +9,7 @@ mod passes;
 mod privacy;
 mod replay;
 mod scene;
+mod scenes;
 #[path = "../support/mod.rs"]
 mod support;
 mod timeline;

@@ -24,6 +24,7 @@ mod pool;
 mod queues;
 mod random_passes;
 mod render_state;
+mod scenes;
 mod shaders;
 mod spirv;
 mod stress;

@@ -112,6 +112,9 @@ stored! {
         /// Only format 1 has it.
         #[serde(default, skip_serializing)]
         pub _page: u16,
+        /// For each coarser level of detail: its first index, and the size in pixels below which it is drawn.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub levels: Vec<(u32, f32)>,
     }
 
     pub(crate) struct Effect {
@@ -216,10 +219,12 @@ stored! {
         pub keep_brightness: bool,
     }
 
-    /// A frozen queue. Its items are in the order that it draws them.
+    /// A frozen queue or a scene. Its items are in the order that it draws them. Once it is loaded its draws are all opaque.
     pub(crate) struct Queue {
         pub label: Option<String>,
         pub items: Items,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub is_scene: bool,
     }
 
     #[derive(Default)]
@@ -340,6 +345,8 @@ stored! {
         pub draws_before: u32,
         pub sprites_before: u32,
         pub clip: Option<[f32; 4]>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub has_occlusion_culling: bool,
     }
 }
 
@@ -472,5 +479,11 @@ impl Settings {
 
     pub fn is_window(&self) -> bool {
         self.targets().next().is_none()
+    }
+}
+
+impl Queue {
+    pub fn kind(&self) -> &'static str {
+        if self.is_scene { "scene" } else { "frozen queue" }
     }
 }

@@ -1,5 +1,4 @@
-//! Adds draws and sprites to a capture: a view's from the snapshot, and a frozen queue's from the
-//! bytes that the GPU has.
+//! Adds draws and sprites to a capture: a view's from the snapshot, and a scene's as the render side has them.
 
 use std::borrow::Cow;
 
@@ -12,10 +11,11 @@ use crate::renderer::capture::format::{Draw, Geometry, Items, Queue, Sprite, Spr
 use crate::renderer::error::Result;
 use crate::renderer::frame::{Objects, Snapshot, Transients};
 use crate::renderer::math::Rect;
+use crate::renderer::plan::ScenePlan;
 use crate::renderer::records::{
-    FrozenLayout, GpuInstance, InstanceRecord, Line, Quad, Shading, SpriteInstance,
+    FrozenSprites, GpuInstance, InstanceRecord, Line, Quad, Shading, SpriteInstance,
 };
-use crate::renderer::resources::{Effect, FrozenQueue, Mesh, Source};
+use crate::renderer::resources::{Effect, ResourceKind, Resources, Scene, Source};
 
 /// A material, with its resources as slots.
 struct Shared<'a> {
@@ -34,7 +34,9 @@ impl CaptureWriter<'_> {
             let (call, effect) =
                 (snapshot.call_of(record.mesh).map(|it| it.1), draws.handles(index).1);
             let mesh = call.map_or(Some(record.mesh), |it| it.mesh).map(|it| it as usize);
-            let handles = (mesh.and_then(|it| snapshot.meshes().get(it)), effect);
+            let slots =
+                (mesh.and_then(|it| snapshot.meshes().get(it)).map(|it| it.slot()), effect.slot());
+            let handles = (&effect.block().owner, slots);
             let values = draws.values_of(index as u32, effect.value_bytes());
             let mut draw =
                 self.draw(handles, draws.instance(index), values, draws.lines.of(index))?;
@@ -70,54 +72,59 @@ impl CaptureWriter<'_> {
         Ok(items)
     }
 
-    pub(super) fn queue(&mut self, queue: &FrozenQueue) -> Result<u32> {
-        let (slot, layout) = (queue.slot(), &queue.block().layout);
-        if let Some(&known) = self.numbers.get(&queue.id()) {
+    pub(super) fn scene(&mut self, scene: &Scene) -> Result<u32> {
+        let (slot, layout) = (scene.slot(), &scene.block().sprites);
+        if let Some(&known) = self.numbers.get(&scene.id()) {
             return Ok(known);
         }
-        let length = layout.sprites_start + layout.sprites * size_of::<SpriteInstance>();
-        let bytes = match self.sources.get(queue.id()) {
-            Some(Source::FrozenQueue(it)) if !it.bytes.is_empty() => Some(Cow::from(&it.bytes)),
-            _ => self.backend.fetch_frozen(slot, length)?.map(Cow::from),
+        let bytes = match self.sources.get(scene.id()) {
+            Some(Source::Scene(it)) if !it.sprites.is_empty() => Some(Cow::from(&it.sprites)),
+            _ => self
+                .backend
+                .fetch_sprites(slot, layout.count * size_of::<SpriteInstance>())?
+                .map(Cow::from),
         };
-        // One that the GPU does not have draws nothing.
-        let mut items = Items::default();
-        if let Some(bytes) = bytes {
-            items.draws = self.frozen_draws(queue, &bytes)?;
-            items.sprites = self.frozen_sprites(layout, &bytes[layout.sprites_start..])?;
-        }
-        let label = text(&queue.label());
-        Ok(number((&mut self.numbers, &mut self.contents.queues), queue.id(), || Queue {
+        // Those that the GPU does not have draw nothing.
+        let sprites =
+            bytes.map(|it| self.frozen_sprites(layout, &it)).transpose()?.unwrap_or_default();
+        let (label, items) = (text(&scene.label()), Items { draws: self.objects(scene)?, sprites });
+        let is_scene = self.backend.scene(slot).is_some_and(|it| !it.is_frozen);
+        Ok(number((&mut self.numbers, &mut self.contents.queues), scene.id(), || Queue {
             label,
             items,
+            is_scene,
         }))
     }
 
-    fn frozen_draws(&mut self, queue: &FrozenQueue, bytes: &[u8]) -> Result<Vec<Draw>> {
-        let (layout, held) = (&queue.block().layout, &queue.block().handles);
-        let effects = FxHashMap::from_iter(held.effects.iter().map(|it| (it.slot(), it)));
-        let (instances, arrays) = bytes.split_at(layout.draws * size_of::<GpuInstance>());
-        let mut draws = Vec::with_capacity(layout.draws);
-        for group in &layout.groups {
-            let effect = effects[&layout.pairs[group.pair as usize].effect];
-            let (handles, stride) =
-                ((held.meshes.get(group.pair as usize), effect), effect.value_bytes());
-            for index in group.instances.clone().map(|it| it as usize) {
-                let values = &arrays[layout.values.start(stride) + index * stride..][..stride];
-                draws.push(self.draw(
-                    handles,
-                    nth::<GpuInstance>(instances, index).instance,
-                    Some(values),
-                    layout.draw_lines.of(index),
-                )?);
-            }
-        }
-        Ok(draws)
+    /// By bucket, so that a replay draws them in the same order.
+    fn objects(&mut self, scene: &Scene) -> Result<Vec<Draw>> {
+        let Some(ScenePlan { buckets, .. }) = self.backend.scene(scene.slot()) else {
+            return Ok(Vec::new());
+        };
+        let lines = scene.block().objects.lock().lines.clone();
+        let all = buckets
+            .all
+            .iter()
+            .flat_map(|(_, bucket)| bucket.objects().map(|it| (bucket.key.mesh, it)));
+        let all = Vec::from_iter(all.map(|(mesh, position)| {
+            let line = lines[buckets.origins[position as usize].line as usize];
+            (mesh, buckets.instances[position as usize], buckets.values_at(position).to_vec(), line)
+        }));
+        let draws =
+            all.into_iter().map(|(mesh, GpuInstance { instance, effect_slot }, values, line)| {
+                self.draw(
+                    (&scene.block().owner, (Some(mesh), effect_slot)),
+                    instance,
+                    Some(&values),
+                    line,
+                )
+            });
+        draws.collect()
     }
 
-    fn frozen_sprites(&mut self, layout: &FrozenLayout, bytes: &[u8]) -> Result<Vec<Sprite>> {
-        let mut sprites = Vec::with_capacity(layout.sprites);
-        for (layer, run) in &layout.sprite_runs {
+    fn frozen_sprites(&mut self, layout: &FrozenSprites, bytes: &[u8]) -> Result<Vec<Sprite>> {
+        let mut sprites = Vec::with_capacity(layout.count);
+        for (layer, run) in &layout.runs {
             let mut materials = FxHashMap::default();
             for index in run.sprites.clone().map(|it| it as usize) {
                 let SpriteInstance { quad, shading } = nth(bytes, index);
@@ -140,7 +147,7 @@ impl CaptureWriter<'_> {
                 let material =
                     materials.get(&key).copied().map_or_else(|| self.material(shared), Ok)?;
                 materials.insert(key, material);
-                sprites.push(self.sprite(quad, material, *layer, layout.sprite_lines.of(index)));
+                sprites.push(self.sprite(quad, material, *layer, layout.lines.of(index)));
             }
         }
         Ok(sprites)
@@ -148,17 +155,21 @@ impl CaptureWriter<'_> {
 
     fn draw(
         &mut self,
-        (mesh, effect): (Option<&Mesh>, &Effect),
+        (owner, (mesh, effect)): (&Resources, (Option<u32>, u32)),
         InstanceRecord { transform, tint }: InstanceRecord,
         values: Option<&[u8]>,
         line: Option<Line>,
     ) -> Result<Draw> {
+        let Some(Source::Effect(source)) = self.sources.get((ResourceKind::Effect, effect)) else {
+            return Err(error("an effect of the frame is not on the GPU"));
+        };
+        let kind = (source.pipeline.layout, source.pipeline.topology);
         Ok(Draw {
             line: self.line(line),
-            mesh: mesh.map(|mesh| self.mesh(mesh)).transpose()?,
+            mesh: mesh.map(|mesh| self.mesh((owner, mesh), kind)).transpose()?,
             transient: None,
             call: None,
-            effect: self.effect(effect.slot())?,
+            effect: self.effect(effect)?,
             // The sign of a zero may come from a basis that it shares.
             transform: transform.to_rows().map(|[x, y, z, at]| [x + 0.0, y + 0.0, z + 0.0, at]),
             tint,

@@ -87,9 +87,10 @@ impl CaptureWriter<'_> {
             (snapshot.objects(own.clone()), &snapshot.runs[own.start as usize..own.end as usize]);
         let first = runs[0].starts;
         let mut frozen = Vec::new();
-        for it in &snapshot.frozen[objects.frozen.clone()] {
+        for it in &snapshot.scenes[objects.scenes.clone()] {
             frozen.push(FrozenDraw {
-                queue: self.queue(&it.queue)?,
+                queue: self.scene(&it.scene)?,
+                has_occlusion_culling: it.has_occlusion_culling,
                 draws_before: it.draws_before - first[0],
                 sprites_before: it.sprites_before - first[1],
                 clip: it.clip.map(numbers),
@@ -101,7 +102,7 @@ impl CaptureWriter<'_> {
             layers: it.layers,
         };
         // Only the last can be empty.
-        let end = [objects.draws.end, objects.sprites.end, objects.frozen.end].map(|it| it as u32);
+        let end = [objects.draws.end, objects.sprites.end, objects.scenes.end].map(|it| it as u32);
         let runs = Vec::from_iter(runs.iter().filter(|it| it.starts != end).map(run));
         let runs = Some(runs).filter(|it| it != &[Run::FIRST]);
 

@@ -15,10 +15,11 @@ use crate::renderer::data::{
     VertexLayout,
 };
 use crate::renderer::error::{Label, Result};
+use crate::renderer::math::Topology;
 use crate::renderer::math::{Rect, Region, Sampler, Size};
 use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, SlotBinding};
 use crate::renderer::resources::{
-    EffectSource, Mesh, ResourceId, ResourceKind, Source, SourceCache,
+    EffectSource, ResourceId, ResourceKind, Resources, Source, SourceCache,
 };
 use crate::renderer::shader::{Dimension, FIRST_VIEW_SLOT, Shader, SlotKind, built_in_shader};
 use crate::renderer::vulkan::Backend;
@@ -197,39 +198,48 @@ impl<'a> CaptureWriter<'a> {
         Ok(())
     }
 
-    pub fn mesh(&mut self, mesh: &Mesh) -> Result<u32> {
-        let (owner, slot) = (&mesh.block().owner, mesh.slot());
+    pub fn mesh(
+        &mut self,
+        (owner, slot): (&Resources, u32),
+        kind: (VertexLayout, Topology),
+    ) -> Result<u32> {
         if let Some(&known) = self.numbers.get(&(ResourceKind::Mesh, slot)) {
             return Ok(known);
         }
-        let (kind, record) =
-            (owner.mesh_format(mesh.block().format), self.backend.mesh_record(slot));
-        let [vertices, indices] = match self.sources.get(mesh.id()) {
+        let ((layout, topology), record) = (kind, self.backend.mesh_record(slot));
+        let levels = self
+            .backend
+            .levels_of_detail(slot)
+            .iter()
+            .map(|it| (it.indices.start, it.below_pixels))
+            .collect();
+        let [vertices, indices] = match self.sources.get((ResourceKind::Mesh, slot)) {
             _ if record.index_count == 0 => [Vec::new(), Vec::new()],
             Some(Source::Mesh(data)) if data.bytes() > 0 => {
                 [data.vertices.to_vec(), data.indices.to_vec()]
             }
-            _ => self.backend.fetch_mesh(slot, kind.layout.stride())?,
+            _ => self.backend.fetch_mesh(slot, layout.stride())?,
         };
-        let indices = match IndexType::for_vertices(vertices.len() / kind.layout.stride()) {
+        let indices = match IndexType::for_vertices(vertices.len() / layout.stride()) {
             IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
             IndexType::U32 => indices,
         };
         let BoundingSphere { center: [x, y, z], radius } = record.bounds;
-        let vertex_type = self.vertex_type(kind.layout);
+        let vertex_type = self.vertex_type(layout);
         Ok(number(
             (&mut self.numbers, &mut self.contents.meshes),
             (ResourceKind::Mesh, slot),
             || format::Mesh {
-                label: text(&mesh.label()),
+                label: text(&owner.label_of((ResourceKind::Mesh, slot))),
                 geometry: Geometry {
                     vertex_type,
                     vertices: vertices.into(),
                     indices: indices.into(),
                 },
-                topology: Named(kind.topology),
+                topology: Named(topology),
                 bounds: [x, y, z, radius],
                 _page: 0,
+                levels,
             },
         ))
     }

@@ -1,9 +1,9 @@
 //! How large a capture will be at the least, from counts alone, before anything is copied.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::renderer::frame::Snapshot;
-use crate::renderer::resources::{Effect, Mesh, ResourceKind, Source, SourceCache};
+use crate::renderer::resources::{ResourceKind, Source, SourceCache};
 use crate::renderer::shader::FIRST_BUFFER_SLOT;
 use crate::renderer::vulkan::Backend;
 
@@ -14,23 +14,25 @@ const SPRITE_BYTES: usize = 83;
 /// It leaves out the pictures in targets, of which only some are needed, and buffers, which are counted as they are met.
 pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &Backend) -> usize {
     let Snapshot { draws, sprites, transients, .. } = snapshot;
-    let queues = snapshot.frozen.iter().map(|it| (it.queue.slot(), it.queue.block()));
-    let queues = FxHashMap::from_iter(queues);
-    let frozen = || queues.values();
+    let scenes = FxHashSet::from_iter(snapshot.scenes.iter().map(|it| &it.scene));
+    let blocks = || scenes.iter().map(|it| it.block());
+    let buckets = || scenes.iter().filter_map(|it| backend.scene(it.slot())).map(|it| &it.buckets);
 
-    let meshes = snapshot.meshes().iter().chain(frozen().flat_map(|it| &it.handles.meshes));
-    let mesh_bytes = |mesh: &Mesh| {
-        let stride = mesh.block().owner.mesh_format(mesh.block().format).layout.stride();
-        let record = backend.mesh_record(mesh.slot());
-        backend.vertex_bytes(record, stride) + 4 * record.index_count as usize
-    };
-
+    let of_buckets = buckets().flat_map(|it| it.all.iter().map(|it| it.1.key.mesh));
+    let meshes = snapshot.meshes().iter().map(|it| it.slot()).chain(of_buckets);
+    let mesh_bytes =
+        |slot: u32| backend.vertex_bytes(slot) + 4 * backend.mesh_record(slot).index_count as usize;
     let effects = (snapshot.effects().iter())
         .chain(sprites.materials.iter().flat_map(|it| &it.effect))
-        .chain(frozen().flat_map(|it| &it.handles.effects));
-    let sampled = |effect: &Effect| {
-        let source =
-            if let Some(Source::Effect(it)) = sources.get(effect.id()) { Some(it) } else { None };
+        .chain(blocks().flat_map(|it| &it.sprite_handles.effects))
+        .map(|it| it.slot())
+        .chain(buckets().flat_map(|it| it.effect_slots()));
+    let sampled = |effect: u32| {
+        let source = if let Some(Source::Effect(it)) = sources.get((ResourceKind::Effect, effect)) {
+            Some(it)
+        } else {
+            None
+        };
         source
             .into_iter()
             .flat_map(|it| &it.bindings.slots)
@@ -38,7 +40,7 @@ pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &
             .flat_map(|it| it.resource)
     };
     let textures = (sprites.materials.iter().flat_map(|it| it.textures.iter().flatten()))
-        .chain(frozen().flat_map(|it| &it.handles.textures))
+        .chain(blocks().flat_map(|it| &it.sprite_handles.textures))
         .map(|it| it.slot())
         .chain(effects.flat_map(sampled));
     let shapes = FxHashSet::from_iter(textures).into_iter().filter_map(|slot| {
@@ -48,7 +50,7 @@ pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &
         }
     });
 
-    let items = frozen().map(|it| (it.layout.draws, it.layout.sprites));
+    let items = blocks().map(|it| (0, it.sprites.count)).chain(buckets().map(|it| (it.len, 0)));
     let items = items.chain([(draws.len(), sprites.records.len())]);
     (FxHashSet::from_iter(meshes).into_iter().map(mesh_bytes))
         .chain(

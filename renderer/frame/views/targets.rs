@@ -3,7 +3,9 @@
 use crate::renderer::data::{TextureFormat, TextureKind};
 use crate::renderer::error::{DrawError, limits::MAX_COLOR_TARGETS};
 use crate::renderer::math::Size;
-use crate::renderer::resources::{Effect, Resources, Texture};
+use crate::renderer::resources::{
+    Check, Effect, Resources, Scene, SceneBlock, SpriteHandles, Texture,
+};
 
 /// With none, a view draws to the window.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -106,4 +108,18 @@ impl TargetSlots {
     pub fn iter(self) -> impl Iterator<Item = u32> + Clone + use<> {
         self.colors.into_iter().flatten().chain(self.depth)
     }
+}
+
+/// Passes unless drawing a scene into these would sample one of them.
+pub(crate) fn check_scene(scene: &Scene, targets: &Targets) -> Check {
+    let SceneBlock { owner, objects, sprite_handles: SpriteHandles { effects, textures }, .. } =
+        scene.block();
+    let samples = !targets.is_window()
+        && (textures.iter().any(|it| targets.overlap(it))
+            || objects
+                .lock()
+                .sampling_effects(owner)
+                .chain(effects)
+                .any(|it| targets.is_sampled_by(it)));
+    if samples { Err(DrawError::SamplesOwnTarget) } else { Ok(()) }
 }

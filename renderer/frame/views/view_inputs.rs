@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Targets;
 use crate::renderer::data::{GpuInfo, TextureFormat};
 use crate::renderer::error::{DrawError, limits};
-use crate::renderer::resources::{Bindable, Effect, Resources, ViewInterface};
+use crate::renderer::resources::{Bindable, Effect, Resources, ViewInterface, check_owner};
 
 pub(crate) type ClearValues = [Option<[f64; 4]>; limits::MAX_COLOR_TARGETS];
 
@@ -48,14 +48,5 @@ impl<'a> ViewSetup<'a> {
                 self.targets.depth.iter().all(|it| it.format() != TextureFormat::Depth);
             effect.check_view(&self.interface(resources.gpu()), has_stencil)
         }
-    }
-}
-
-#[inline]
-pub(crate) fn check_owner(effect: &Effect, resources: &Resources) -> Result<(), DrawError> {
-    if effect.block().owner.is(resources) {
-        Ok(())
-    } else {
-        Err(DrawError::ForeignHandle("effect"))
     }
 }

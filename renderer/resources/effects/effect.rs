@@ -285,6 +285,10 @@ impl Effect {
         self.block.data.lock().pipeline.clone()
     }
 
+    pub(crate) fn may_sample_targets(&self) -> bool {
+        self.block.needs.get().is_some()
+    }
+
     pub(crate) fn phase(&self) -> Phase {
         self.block.data.lock().pipeline.phase()
     }
@@ -333,7 +337,11 @@ impl Effect {
         if new.constants != data.constants && matches!(values, [EffectValue::Slot(_)]) {
             self.journal(&[EffectValue::Constants], data);
         }
+        let before = (data.pipeline.phase(), self.may_sample_targets());
         self.block.publish_needs(&new);
+        if before != (new.pipeline.phase(), self.may_sample_targets()) {
+            owner.0.effect_version.fetch_add(1, Relaxed);
+        }
         *data = new;
         Ok(())
     }

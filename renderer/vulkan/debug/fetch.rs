@@ -2,8 +2,9 @@
 
 use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
 
+use crate::renderer::data::LevelOfDetail;
 use crate::renderer::error::Result;
-use crate::renderer::plan::Access;
+use crate::renderer::plan::{Access, ScenePlan};
 use crate::renderer::records::MeshRecord;
 use crate::renderer::vulkan::backend::Backend;
 use crate::renderer::vulkan::device::{Buffer, Commands};
@@ -19,15 +20,22 @@ impl Backend {
         self.resources.pool.records[slot as usize]
     }
 
+    pub fn levels_of_detail(&self, slot: u32) -> &[LevelOfDetail] {
+        self.resources.pool.levels.get(&slot).map_or(&[], |it| it)
+    }
+
+    pub fn scene(&self, slot: u32) -> Option<&ScenePlan> {
+        self.planner.scenes.all.get(slot)
+    }
+
     /// A mesh's indices follow its vertices.
-    pub fn vertex_bytes(&self, mesh: MeshRecord, stride: usize) -> usize {
-        match mesh.index_count {
-            0 => 0,
-            _ => {
-                let index_bytes = self.resources.pool.page(mesh.page).1.bytes();
-                mesh.first_index as usize * index_bytes - mesh.first_vertex as usize * stride
-            }
-        }
+    pub fn vertex_bytes(&self, slot: u32) -> usize {
+        let mesh = Some(self.mesh_record(slot)).filter(|it| it.index_count > 0);
+        mesh.map_or(0, |mesh| {
+            let (stride, index_type) =
+                (self.resources.pool.stride(mesh.page), self.resources.pool.page(mesh.page).1);
+            mesh.first_index as usize * index_type.bytes() - mesh.first_vertex as usize * stride
+        })
     }
 
     /// The vertices and then the indices of a mesh that is not empty.
@@ -35,19 +43,20 @@ impl Backend {
         let record = self.mesh_record(slot);
         let (buffer, index_type) = self.resources.pool.page(record.page);
         let (start, width) = (record.first_vertex as usize * stride, index_type.bytes());
-        let middle = self.vertex_bytes(record, stride);
-        let length = middle + record.index_count as usize * width;
+        let middle = self.vertex_bytes(slot);
+        let indices =
+            self.levels_of_detail(slot).last().map_or(record.index_count, |it| it.indices.end);
+        let length = middle + indices as usize * width;
         let mut vertices = self.fetch_buffer(buffer.raw(), start, length)?;
         let indices = vertices.split_off(middle);
         Ok([vertices, indices])
     }
 
     /// `None` if the GPU does not have it.
-    pub fn fetch_frozen(&mut self, slot: u32, bytes: usize) -> Result<Option<Vec<u8>>> {
+    pub fn fetch_sprites(&mut self, slot: u32, bytes: usize) -> Result<Option<Vec<u8>>> {
         self.resources
-            .frozen
-            .get(slot)
-            .map(Buffer::raw)
+            .scenes
+            .sprites(slot)
             .map(|buffer| self.fetch_buffer(buffer, 0, bytes))
             .transpose()
     }
@@ -78,7 +87,12 @@ impl Backend {
         Ok(Some(texels))
     }
 
-    fn fetch_buffer(&mut self, from: vk::Buffer, start: usize, bytes: usize) -> Result<Vec<u8>> {
+    pub(super) fn fetch_buffer(
+        &mut self,
+        from: vk::Buffer,
+        start: usize,
+        bytes: usize,
+    ) -> Result<Vec<u8>> {
         self.fetch(bytes, |commands, to| {
             let (written, read) = (Flags::TRANSFER_WRITE, Flags::TRANSFER_READ);
             commands.memory_barrier((Stage::TRANSFER, written), (Stage::TRANSFER, read));

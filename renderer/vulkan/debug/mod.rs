@@ -3,6 +3,8 @@
 #[cfg(feature = "capture")]
 mod fetch;
 #[cfg(feature = "capture")]
+mod outcomes;
+#[cfg(feature = "capture")]
 mod probe;
 #[cfg(feature = "capture")]
 mod probe_shader;

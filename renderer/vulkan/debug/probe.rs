@@ -18,7 +18,7 @@ use crate::renderer::data::{
 use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::frame::{Snapshot, TargetSlots};
 use crate::renderer::math::Size;
-use crate::renderer::plan::Access;
+use crate::renderer::plan::{Access, Outcome};
 use crate::renderer::vulkan::backend::Backend;
 use crate::renderer::vulkan::device::{Commands, ErrorContext};
 use crate::renderer::vulkan::frame::{Bound, Item, OneByOne};
@@ -88,6 +88,7 @@ impl Prober {
         let pixels = sizes.map(Size::area).fold(snapshot.screen.size.area(), usize::max);
         let length = snapshot.sprites.tables.len();
         snapshot.sprites.tables.resize(length + 4 * pixels, 0);
+        backend.planner.scenes.outcomes = backend.cull_outcomes(snapshot)?;
         backend.uploader.flush()?;
         backend.prepare(snapshot, false)?;
         backend.take_fault().map_or(Ok(()), Err)?;
@@ -110,6 +111,14 @@ impl Prober {
             positions,
             pipelines: FxHashMap::default(),
         })
+    }
+
+    /// What the GPU's culling makes of an object of a scene, if it culls that.
+    pub fn outcome(&self, snapshot: &Snapshot, item: Item) -> Option<Outcome> {
+        let (scenes, scene) =
+            (&self.backend.planner.scenes, item.scene.filter(|_| !item.is_sprite)?);
+        let position = scenes.of(snapshot, scene).buckets.positions.get(item.number as usize)?;
+        scenes.outcomes.get(&(item.view, scene))?.get(*position as usize).copied()
     }
 
     pub fn close(self) -> Result<()> {

@@ -172,6 +172,7 @@ impl Adapter {
         let offered = limits.framebuffer_color_sample_counts
             & limits.framebuffer_depth_sample_counts
             & limits.framebuffer_stencil_sample_counts
+            & limits.sampled_image_depth_sample_counts
             | vk::SampleCountFlags::TYPE_1;
         let wanted = vk::SampleCountFlags::from_raw(wanted);
         if offered.contains(wanted) { wanted } else { vk::SampleCountFlags::TYPE_4 }
@@ -201,5 +202,14 @@ impl Adapter {
         let supported = self.features.multi_draw_indirect == vk::TRUE
             && self.features.draw_indirect_first_instance == vk::TRUE;
         supported.then_some(self.properties.limits.max_draw_indirect_count.max(1))
+    }
+
+    /// The largest buffer of a scene that it can cull. An object takes more than 32 bytes, and a workgroup 128 of them.
+    pub fn most_culled_bytes(&self) -> usize {
+        let limits = &self.properties.limits;
+        let most = limits.max_compute_work_group_count[0]
+            .saturating_mul(32 * 128)
+            .min(limits.max_storage_buffer_range);
+        self.max_indirect_draws().map_or(0, |_| most as usize)
     }
 }

@@ -18,9 +18,11 @@ pub(crate) fn scope(access: Access) -> (Stage, Flags, Layout) {
     let shaders = Stage::VERTEX_SHADER | Stage::FRAGMENT_SHADER | Stage::COMPUTE_SHADER;
     match access {
         Access::New => (Stage::NONE, Flags::NONE, Layout::UNDEFINED),
-        Access::Recycled => {
-            (depth.0 | Stage::TRANSFER, depth.1 | Flags::TRANSFER_WRITE, Layout::UNDEFINED)
-        }
+        Access::Recycled => (
+            depth.0 | Stage::TRANSFER | Stage::COMPUTE_SHADER,
+            depth.1 | Flags::TRANSFER_WRITE,
+            Layout::UNDEFINED,
+        ),
         Access::Acquired => (acquire_stages(), Flags::NONE, Layout::UNDEFINED),
         Access::Sampled => (shaders, Flags::SHADER_SAMPLED_READ, Layout::SHADER_READ_ONLY_OPTIMAL),
         Access::ColorAttachment => (color.0, color.1, Layout::COLOR_ATTACHMENT_OPTIMAL),

@@ -157,6 +157,20 @@ impl Uploader {
 }
 
 impl Commands {
+    /// The bytes are whole words within the buffer, and are not empty.
+    pub fn zero_buffer(&self, buffer: vk::Buffer, bytes: Range<usize>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.device().cmd_fill_buffer(
+                self.raw,
+                buffer,
+                bytes.start as u64,
+                bytes.len() as u64,
+                0,
+            )
+        };
+    }
+
     /// The bytes are not empty, and lie within both buffers.
     pub fn copy_buffer(
         &self,

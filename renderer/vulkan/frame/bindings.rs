@@ -8,7 +8,7 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::SlotSets;
-use crate::renderer::data::Subresource;
+use crate::renderer::data::{Subresource, TextureFormat};
 use crate::renderer::error::{EffectError, Error, Result};
 use crate::renderer::frame::{Snapshot, Work, Workgroups};
 use crate::renderer::plan::{BatchState, PassInputs, Plan, SpriteBatch, Step};
@@ -70,6 +70,13 @@ struct ViewBindings<'a> {
     formats: Formats,
     /// Of the frame's constants, the lights, and the view's own constants.
     offsets: [u32; 3],
+}
+
+impl ViewBindings<'_> {
+    fn for_occluders(self) -> Self {
+        let (depth, samples) = (Some(TextureFormat::Depth), self.formats.samples);
+        Self { formats: Formats { depth, samples, ..Formats::COMPUTE }, ..self }
+    }
 }
 
 impl Binder {
@@ -151,13 +158,15 @@ impl Binder {
             });
 
             for batch in plan.batches_of(number) {
-                let BatchState { pipeline, bindings, is_depth_pass, page, .. } = batch.state;
+                let BatchState { pipeline, bindings, is_depth_pass, is_occluder, page, .. } =
+                    batch.state;
+                let view = if is_occluder { shared.for_occluders() } else { shared };
                 let variant = Variant {
                     is_depth_pass,
                     is_call: MeshRecord::call_of(page).is_some(),
                     ..inputs.resources.effects.variant(pipeline, bindings)
                 };
-                let bound = self.batch((pipeline, bindings), (&[], variant), &shared, &mut inputs);
+                let bound = self.batch((pipeline, bindings), (&[], variant), &view, &mut inputs);
                 self.batches.push(keep_first_error(&mut self.fault, bound));
             }
 
@@ -237,7 +246,7 @@ impl Binder {
         inputs: &mut BindInputs,
     ) -> Result<Option<Bound>> {
         let GpuResources { effects, texture_table, textures, .. } = inputs.resources;
-        // `Frame::draw` has made these checks, but not of a list or a frozen queue, and the effect may have been
+        // `Frame::draw` has made these checks, but not of a list or a scene, and the effect may have been
         // changed since.
         if !view.is_usual || effects.pipelines.is_particular(number) {
             let data = effects.pipelines.data(number);

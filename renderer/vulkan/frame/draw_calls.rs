@@ -101,7 +101,7 @@ impl RecordInputs<'_> {
         };
         match (self.one_by_one, self.queries.zip(call.query)) {
             (Some(each), _) => each(
-                Item { view, frozen: None, is_sprite: false, number: call.draw },
+                Item { view, scene: None, is_sprite: false, number: call.draw },
                 bound.pipeline,
                 &draw,
             ),

@@ -16,7 +16,7 @@ use crate::renderer::frame::DrawList;
 use crate::renderer::records::GpuInstance;
 use crate::renderer::util::{prefetch, prefetch_for_write};
 use crate::renderer::vulkan::device::{Commands, Device, MemoryUsage, Owned};
-use crate::renderer::vulkan::resources::GatherPipeline;
+use crate::renderer::vulkan::resources::BuiltInCompute;
 
 /// The fewest instances that the GPU gathers.
 const GPU_GATHER_FROM: usize = 4096;
@@ -25,8 +25,15 @@ const DRAWS_PER_INSTANCE: usize = 4;
 /// As in `gather.comp`.
 const GROUP_SIZE: usize = 128;
 
+pub(crate) fn gather_shader() -> BuiltInCompute {
+    BuiltInCompute::new(
+        &[Kind::STORAGE_BUFFER; 2],
+        &[include_bytes!(concat!(env!("OUT_DIR"), "/gather.comp.spv"))],
+    )
+}
+
 /// For one frame in flight.
-pub(crate) struct Instances {
+pub(crate) struct GatheredInstances {
     /// The instances, or else the arrays that the GPU makes them from.
     mapped: Stream,
     on_gpu: Option<GpuGather>,
@@ -42,7 +49,7 @@ struct GpuGather {
     _pool: Owned<vk::DescriptorPool>,
 }
 
-impl Instances {
+impl GatheredInstances {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let mapped = Stream::mapped(device, Usage::VERTEX_BUFFER | Usage::STORAGE_BUFFER)?;
         Ok(Self { mapped, on_gpu: None, starts: None })
@@ -57,7 +64,7 @@ impl Instances {
         &mut self,
         device: &Arc<Device>,
         (draws, order): (&DrawList, &[u32]),
-        pipeline: Option<&mut GatherPipeline>,
+        pipeline: Option<&mut BuiltInCompute>,
     ) -> Result<()> {
         let arrays: [&[u8]; 4] = [
             bytemuck::cast_slice(order),
@@ -83,7 +90,7 @@ impl Instances {
             gather(order, draws, bytemuck::cast_slice_mut(self.mapped.bytes(bytes[1])));
             return Ok(());
         };
-        let layout = pipeline.build()?;
+        let layout = pipeline.build(device, 0)?;
         let on_gpu = self.on_gpu.take().map_or_else(|| GpuGather::new(device, layout), Ok)?;
         self.on_gpu.insert(on_gpu).reserve(device, &self.mapped, bytes[1])?;
 
@@ -99,22 +106,14 @@ impl Instances {
     }
 
     /// It comes before the frame's passes.
-    pub fn record(&self, commands: &Commands, pipeline: &GatherPipeline) {
-        const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
-        let (Some(starts), Some(on_gpu), Some((pipeline, layout))) =
-            (self.starts, &self.on_gpu, pipeline.built())
-        else {
-            return;
-        };
-        let ((device, raw), constants) = (commands.parts(), bytemuck::bytes_of(&starts));
-        // SAFETY: the buffer is recording, outside any rendering. The set's buffers hold the arrays, and
-        // have room for an instance for each word before the draws.
-        unsafe {
-            device.cmd_bind_pipeline(raw, COMPUTE, pipeline);
-            device.cmd_bind_descriptor_sets(raw, COMPUTE, layout, 0, &[on_gpu.set], &[]);
-            device.cmd_push_constants(raw, layout, vk::ShaderStageFlags::COMPUTE, 0, constants);
-            device.cmd_dispatch(raw, starts[0].div_ceil(GROUP_SIZE as u32), 1, 1);
-        }
+    pub fn record(&self, commands: &Commands, pipeline: &BuiltInCompute) {
+        let (Some(starts), Some(on_gpu)) = (self.starts, &self.on_gpu) else { return };
+        pipeline.dispatch(
+            commands,
+            (0, on_gpu.set),
+            starts,
+            [starts[0].div_ceil(GROUP_SIZE as u32), 1],
+        );
         commands.memory_barrier(
             (Stage::COMPUTE_SHADER, Flags::SHADER_STORAGE_WRITE),
             (Stage::VERTEX_ATTRIBUTE_INPUT, Flags::VERTEX_ATTRIBUTE_READ),

@@ -28,10 +28,18 @@ impl PassRecorder<'_> {
     /// Returns the number of draw commands.
     pub fn record(&self) -> usize {
         let (commands, mut draw_commands) = (self.commands, 0);
+        let RecordInputs { plan, scene_jobs: jobs, .. } = self.inputs;
         for (barriers, pass) in self.schedule.passes() {
             self.barriers(barriers);
             match *pass {
                 Pass::Render(ref pass) => draw_commands += self.render(pass),
+                Pass::CullOccluders(view) => jobs.record_occluders(commands, plan, view),
+                Pass::DrawOccluders(view, depth) => {
+                    draw_commands += self.draw_occluders(view, depth)
+                }
+                Pass::CullScenes(view, depths) => {
+                    jobs.record_view(commands, (plan, view), depths.map(|it| self.image(it)))
+                }
                 Pass::Work(number) => {
                     let timed = self.inputs.snapshot.views.len() + number;
                     self.stamp(timed);
@@ -135,6 +143,20 @@ impl PassRecorder<'_> {
         // SAFETY: the pass has begun.
         unsafe { commands.device().cmd_end_rendering(commands.raw) };
         self.stamp(views[views.len() - 1]);
+        recorder.draw_commands
+    }
+
+    fn draw_occluders(&self, view: usize, depth: Attachment) -> usize {
+        let (device, raw) = self.commands.parts();
+        let (size, depth) =
+            (self.image(self.schedule.uses[depth.drawn].resource).size, self.attachment(depth));
+        let info = vk::RenderingInfo::default().render_area(vk_rect(size.into())).layer_count(1);
+        // SAFETY: a barrier has put the image in this layout.
+        unsafe { device.cmd_begin_rendering(raw, &info.depth_attachment(&depth)) };
+        let mut recorder = ViewRecorder::new(self.commands, self.inputs);
+        recorder.draw_batches(view, size, true);
+        // SAFETY: the pass has begun.
+        unsafe { device.cmd_end_rendering(raw) };
         recorder.draw_commands
     }
 

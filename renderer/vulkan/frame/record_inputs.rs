@@ -2,9 +2,9 @@
 
 use ash::vk;
 
-use super::{Binder, Bound, Streams};
+use super::{Binder, Bound, SceneJobs, Streams};
 use crate::renderer::frame::Snapshot;
-use crate::renderer::plan::Plan;
+use crate::renderer::plan::{Plan, Scenes};
 use crate::renderer::records::MeshRecord;
 use crate::renderer::vulkan::debug::FrameQueries;
 use crate::renderer::vulkan::device::Commands;
@@ -15,6 +15,8 @@ use crate::renderer::vulkan::resources::{GpuResources, Pipeline};
 pub(crate) struct RecordInputs<'a> {
     pub snapshot: &'a Snapshot,
     pub plan: &'a Plan,
+    pub scenes: &'a Scenes,
+    pub scene_jobs: &'a SceneJobs,
     pub binder: &'a Binder,
     pub resources: &'a GpuResources,
     pub streams: &'a Streams,
@@ -29,10 +31,10 @@ pub(crate) type OneByOne<'a> = &'a dyn Fn(Item, Pipeline, &dyn Fn());
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Item {
     pub view: usize,
-    /// Which of the snapshot's frozen queues holds it, if one does.
-    pub frozen: Option<usize>,
+    /// Which of the snapshot's scenes holds it, if one does.
+    pub scene: Option<usize>,
     pub is_sprite: bool,
-    /// Its place among the snapshot's, or that queue's.
+    /// Its place among the snapshot's, or that scene's.
     pub number: u32,
 }
 

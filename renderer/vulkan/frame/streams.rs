@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage};
 
-use super::{Binder, Instances, MIN_STREAM_BYTES, Stream, allocate_set, descriptor_pool};
+use super::{Binder, GatheredInstances, MIN_STREAM_BYTES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::Snapshot;
-use crate::renderer::plan::Plan;
+use crate::renderer::plan::{Instances, Plan};
 use crate::renderer::records::{SpriteInstance, ValueArrays};
 use crate::renderer::util::{prefetch, prefetch_for_write};
 use crate::renderer::vulkan::device::{Device, MemoryUsage, Owned};
@@ -21,7 +21,7 @@ pub(crate) struct Streams {
     /// Which of the frames in flight they are for.
     pub index: usize,
     constants: Stream,
-    pub instances: Instances,
+    pub instances: GatheredInstances,
     pub commands: Stream,
     /// Draws' own values.
     pub values: Stream,
@@ -60,7 +60,7 @@ impl Streams {
                 Usage::UNIFORM_BUFFER,
                 MemoryUsage::Stream,
             )?,
-            instances: Instances::new(device)?,
+            instances: GatheredInstances::new(device)?,
             commands: stream(Usage::INDIRECT_BUFFER)?,
             values: stream(Usage::VERTEX_BUFFER)?,
             value_arrays: ValueArrays::default(),
@@ -127,7 +127,7 @@ impl Streams {
         const ZEROS: [u8; limits::MAX_PER_DRAW_BYTES] = [0; limits::MAX_PER_DRAW_BYTES];
         let batches = plan.batches.iter().zip(&binder.batches).filter_map(|(batch, bound)| {
             let stride = bound.as_ref()?.pipeline.value_bytes;
-            (stride > 0 && batch.state.frozen.is_none()).then_some((batch, stride))
+            (stride > 0 && batch.state.instances == Instances::Frame).then_some((batch, stride))
         });
         let runs = batches.flat_map(|(batch, stride)| {
             plan.commands_of(batch).iter().map(move |command| (command.instances(), stride))

@@ -38,12 +38,14 @@ impl TransientImages {
                 known.2 = self.frame;
                 continue;
             }
-            let (device, TransientImage { size, samples, depth }) = (&uploader.device, wanted);
+            let (device, TransientImage { size, samples, depth, is_sampled }) =
+                (&uploader.device, wanted);
             let format = depth.map_or(format, |it| device.adapter.format(it));
             let spec = ImageSpec::attachment(size, format, device.adapter.samples(samples));
             let is_copied = depth.is_none() && samples == 1;
             // A tile-based GPU keeps the others in its tiles, and gives them no memory.
             let spec = spec.with_usage(match is_copied {
+                _ if is_sampled => Usage::SAMPLED,
                 true => Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
                 false => Usage::TRANSIENT_ATTACHMENT,
             });

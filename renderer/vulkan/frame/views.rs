@@ -4,28 +4,62 @@ use ash::vk;
 
 use super::{Bound, Item, OneByOne, RecordInputs};
 use crate::renderer::data::RenderState;
-use crate::renderer::frame::{FrozenDraw, SnapshotView};
+use crate::renderer::frame::SnapshotView;
 use crate::renderer::math::{Filter, Region, Size};
-use crate::renderer::plan::{Batch, BatchState, DrawCommand, SpriteBatch};
-use crate::renderer::records::{GpuInstance, MeshRecord};
-use crate::renderer::vulkan::device::{Buffer, Commands, vk_rect};
+use crate::renderer::plan::{
+    Batch, BatchState, DrawCommand, Instances, JobConstants, ScenePlan, SpriteBatch,
+};
+use crate::renderer::records::MeshRecord;
+use crate::renderer::vulkan::device::{Commands, vk_rect};
 use crate::renderer::vulkan::resources::{
     INSTANCE_BINDING, Pipeline, VALUES_BINDING, VERTEX_BINDING,
 };
 
 const _: () = assert!(size_of::<DrawCommand>() == size_of::<vk::DrawIndexedIndirectCommand>());
 
-impl RecordInputs<'_> {
-    fn frozen(&self, draw: &FrozenDraw) -> Option<vk::Buffer> {
-        self.resources.frozen.get(draw.queue.slot()).map(Buffer::raw)
-    }
+/// A place in a buffer.
+type Place = (vk::Buffer, usize);
 
-    /// The buffer that holds a batch's instances, unless it could not be made.
-    fn instances(&self, batch: &Batch) -> Option<vk::Buffer> {
-        match batch.state.frozen {
-            Some(number) => self.frozen(&self.snapshot.frozen[number as usize]),
-            None => Some(self.streams.instances.buffer()),
-        }
+/// Where a batch finds what it draws.
+#[derive(Clone, Copy)]
+struct BatchBuffers {
+    instances: Place,
+    values: Place,
+    commands: Place,
+}
+
+impl RecordInputs<'_> {
+    /// `None` if they could not be made.
+    fn buffers(&self, batch: &Batch, stride: usize) -> Option<BatchBuffers> {
+        let Self { snapshot, plan, scenes, scene_jobs, resources, streams, .. } = *self;
+        let commands = (streams.commands.buffer.raw(), 0);
+        Some(match batch.state.instances {
+            Instances::Frame => {
+                let values = (streams.values.buffer.raw(), streams.value_arrays.start(stride));
+                BatchBuffers { instances: (streams.instances.buffer(), 0), values, commands }
+            }
+            Instances::Scene(number) => {
+                let buffer =
+                    resources.scenes.objects(snapshot.scenes[number as usize].scene.slot())?;
+                let ScenePlan { buckets, layout, .. } = scenes.of(snapshot, number as usize);
+                let values = (buffer, 4 * layout.values(buckets.value_words_before(stride)));
+                BatchBuffers { instances: (buffer, 0), values, commands }
+            }
+            Instances::Culled(number) => {
+                let (job, buffer) =
+                    (scene_jobs.jobs[number as usize].as_ref()?, scene_jobs.work.as_ref()?.raw());
+                let JobConstants { out_instances, out_values, out_commands, out_room, .. } =
+                    job.constants;
+                let before = scenes
+                    .of(snapshot, plan.jobs[number as usize].scene)
+                    .buckets
+                    .value_words_before(stride);
+                let [instances, values, commands] =
+                    [out_instances, out_values + before as u32 * out_room, out_commands]
+                        .map(|word| (buffer, job.work + 4 * word as usize));
+                BatchBuffers { instances, values, commands }
+            }
+        })
     }
 }
 
@@ -36,7 +70,7 @@ pub(super) struct ViewRecorder<'a> {
     /// What the last batch left set.
     bound: Option<Bound>,
     page: Option<u32>,
-    instances: Option<vk::Buffer>,
+    instances: Option<Place>,
     /// With whether it is mirrored, and whether its view's depth is reversed.
     state: Option<(RenderState, [bool; 2])>,
     is_depth_reversed: bool,
@@ -60,11 +94,12 @@ impl<'a> ViewRecorder<'a> {
             draw_commands,
         };
         // Every pipeline has this binding, though sprites do not read it.
-        recorder.bind_instances(inputs.streams.instances.buffer());
+        recorder.bind_instances((inputs.streams.instances.buffer(), 0));
         recorder
     }
 
-    pub fn draw_view(&mut self, number: usize, target: Size) {
+    /// Draws a view's occluders, or all its other batches of meshes.
+    pub fn draw_batches(&mut self, number: usize, target: Size, are_occluders: bool) {
         self.view = number;
         let RecordInputs { snapshot, plan, binder, .. } = self.inputs;
         let view = &snapshot.views[self.view];
@@ -77,8 +112,9 @@ impl<'a> ViewRecorder<'a> {
         self.is_depth_reversed = view.constants.is_depth_reversed();
         for number in plan.views[self.view].clone() {
             let batch = &plan.batches[number];
-            if let Some((bound, instances)) =
-                binder.batches[number].zip(self.inputs.instances(batch))
+            let bound = binder.batches[number].filter(|_| batch.state.is_occluder == are_occluders);
+            if let Some((bound, buffers)) = bound
+                .and_then(|it| Some((it, self.inputs.buffers(batch, it.pipeline.value_bytes)?)))
             {
                 if let Some(call) =
                     MeshRecord::call_of(batch.state.page).map(|it| &snapshot.calls[it])
@@ -94,13 +130,20 @@ impl<'a> ViewRecorder<'a> {
                     }
                     continue;
                 }
-                self.bind(batch, bound, instances);
+                self.bind(batch, bound, buffers);
                 match self.inputs.one_by_one {
                     Some(each) => self.draw_one_by_one(batch, bound.pipeline, each),
-                    None => self.draw(batch),
+                    None => self.draw(batch, buffers.commands),
                 }
             }
         }
+    }
+
+    pub fn draw_view(&mut self, number: usize, target: Size) {
+        self.draw_batches(number, target, false);
+        let RecordInputs { snapshot, plan, binder, .. } = self.inputs;
+        let view = &snapshot.views[number];
+        let (viewport, area) = (view.viewport.unwrap_or(target.into()), view.area(target));
         for number in plan.sprites.views[self.view].clone() {
             let batch = &plan.sprites.batches[number];
             let Region { x, y, .. } = batch.scissor;
@@ -158,9 +201,11 @@ impl<'a> ViewRecorder<'a> {
 
     fn draw_sprites(&mut self, batch: &SpriteBatch, bound: Bound, view: &SnapshotView) {
         let (mut place, mut first_vertex) = ((self.inputs.streams.sprites.buffer.raw(), 0), 0);
-        if let Some(frozen) = batch.frozen.map(|number| &self.inputs.snapshot.frozen[number]) {
-            let Some(buffer) = self.inputs.frozen(frozen) else { return };
-            place = (buffer, frozen.layout().sprites_start);
+        if let Some(frozen) = batch.frozen.map(|number| &self.inputs.snapshot.scenes[number]) {
+            let Some(buffer) = self.inputs.resources.scenes.sprites(frozen.scene.slot()) else {
+                return;
+            };
+            place = (buffer, 0);
             // What its sprites could not know when they were frozen. See `sprite.vert`.
             let is_nearest = view.camera_2d.filter == Filter::Nearest;
             first_vertex = u32::from(frozen.first_table) << 4 | u32::from(is_nearest) << 3;
@@ -179,14 +224,18 @@ impl<'a> ViewRecorder<'a> {
         for place in sprites.clone() {
             let (order, frozen) = (&self.inputs.plan.sprites.order, batch.frozen);
             let number = frozen.map_or_else(|| order[place as usize].0, |_| place);
-            let item = Item { view: self.view, frozen, is_sprite: true, number };
+            let item = Item { view: self.view, scene: frozen, is_sprite: true, number };
             each(item, bound.pipeline, &|| draw(place, 1));
         }
     }
 
-    fn bind(&mut self, batch: &Batch, bound: Bound, instances: vk::Buffer) {
-        let (BatchState { page, mirrored, frozen, .. }, streams) =
-            (batch.state, self.inputs.streams);
+    fn bind(
+        &mut self,
+        batch: &Batch,
+        bound: Bound,
+        BatchBuffers { instances, values, .. }: BatchBuffers,
+    ) {
+        let BatchState { page, mirrored, .. } = batch.state;
         self.use_effect(bound, mirrored);
         self.bind_instances(instances);
         if self.page.replace(page) != Some(page) {
@@ -196,25 +245,14 @@ impl<'a> ViewRecorder<'a> {
             // SAFETY: the page is kept until this submission has finished.
             unsafe { device.cmd_bind_index_buffer(raw, buffer, 0, index_type) };
         }
-        let stride = bound.pipeline.value_bytes;
-        if stride > 0 {
-            let (buffer, offset) = match frozen {
-                Some(number) => {
-                    let layout = self.inputs.snapshot.frozen[number as usize].layout();
-                    (
-                        instances,
-                        layout.draws * size_of::<GpuInstance>() + layout.values.start(stride),
-                    )
-                }
-                None => (streams.values.buffer.raw(), streams.value_arrays.start(stride)),
-            };
-            self.commands.bind_vertices(VALUES_BINDING, buffer, offset);
+        if bound.pipeline.value_bytes > 0 {
+            self.commands.bind_vertices(VALUES_BINDING, values.0, values.1);
         }
     }
 
-    fn bind_instances(&mut self, buffer: vk::Buffer) {
-        if self.instances.replace(buffer) != Some(buffer) {
-            self.commands.bind_vertices(INSTANCE_BINDING, buffer, 0);
+    fn bind_instances(&mut self, place: Place) {
+        if self.instances.replace(place) != Some(place) {
+            self.commands.bind_vertices(INSTANCE_BINDING, place.0, place.1);
         }
     }
 
@@ -235,30 +273,38 @@ impl<'a> ViewRecorder<'a> {
     }
 
     fn draw_one_by_one(&self, batch: &Batch, pipeline: Pipeline, each: OneByOne) {
-        let (plan, frozen) = (self.inputs.plan, batch.state.frozen.map(|it| it as usize));
+        let RecordInputs { snapshot, plan, scenes, .. } = self.inputs;
+        let scene = if let Instances::Scene(number) = batch.state.instances {
+            Some(number as usize)
+        } else {
+            None
+        };
         for &command in plan.commands_of(batch) {
             for place in command.instances() {
-                let number = frozen.map_or_else(|| plan.order[place], |_| place as u32);
+                let number = scene.map_or_else(
+                    || plan.order[place],
+                    |it| scenes.of(snapshot, it).buckets.origins[place].index,
+                );
                 let one =
                     DrawCommand { first_instance: place as u32, instance_count: 1, ..command };
-                let item = Item { view: self.view, frozen, is_sprite: false, number };
+                let item = Item { view: self.view, scene, is_sprite: false, number };
                 each(item, pipeline, &|| self.draw_directly(one));
             }
         }
     }
 
-    fn draw(&mut self, batch: &Batch) {
+    fn draw(&mut self, batch: &Batch, (buffer, start): Place) {
         let (device, raw) = self.commands.parts();
         let Some(most) = device.adapter.max_indirect_draws() else {
             self.inputs.plan.commands_of(batch).iter().for_each(|&it| self.draw_directly(it));
             return self.draw_commands += batch.commands.len();
         };
 
-        let (buffer, stride) =
-            (self.inputs.streams.commands.buffer.raw(), size_of::<DrawCommand>());
+        let stride = size_of::<DrawCommand>();
         for first in batch.commands.clone().step_by(most as usize) {
-            let (offset, count) = (first as usize * stride, most.min(batch.commands.end - first));
-            // SAFETY: the buffer holds the plan's commands, whose ranges lie within the bound buffers.
+            let (offset, count) =
+                (start + first as usize * stride, most.min(batch.commands.end - first));
+            // SAFETY: the buffer holds the plan's commands, or a job's, whose ranges lie within the bound buffers.
             unsafe {
                 device.cmd_draw_indexed_indirect(raw, buffer, offset as u64, count, stride as u32)
             };

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ash::vk::{self, BufferUsageFlags as Usage};
+use ash::vk::BufferUsageFlags as Usage;
 
 use crate::renderer::data::BufferData;
 use crate::renderer::error::{Error, Result};
@@ -36,17 +36,7 @@ impl GpuBuffer {
         device.name(buffer.raw(), data.label.as_deref());
         let new = home.insert(Self { buffer, serial: SERIAL.fetch_add(1, Ordering::Relaxed) });
         if data.bytes.len() < size {
-            let commands = uploader.commands().map_err(Error::fatal)?;
-            // SAFETY: the buffer is new.
-            unsafe {
-                commands.device().cmd_fill_buffer(
-                    commands.raw,
-                    new.buffer.raw(),
-                    0,
-                    vk::WHOLE_SIZE,
-                    0,
-                )
-            };
+            uploader.commands().map_err(Error::fatal)?.zero_buffer(new.buffer.raw(), 0..size);
         }
         new.write(0, &data.bytes, uploader).map_err(Error::fatal)
     }

@@ -21,8 +21,6 @@ pub(crate) struct Effects {
     pub records: Vec<EffectRecord>,
     /// On their pipelines.
     leases: BySlot<Lease>,
-    /// It changes when an effect is set.
-    pub version: u64,
     pub bindings: Slab<Bindings>,
     /// Whether any has had a storage image or a buffer.
     pub has_storage: bool,
@@ -48,19 +46,9 @@ pub(crate) enum TextureAccess {
 
 impl Effects {
     pub fn new(pipelines: Pipelines) -> Self {
-        let (records, leases, version, bindings, has_storage, shared, binding_bytes, materials) =
+        let (records, leases, bindings, has_storage, shared, binding_bytes, materials) =
             Default::default();
-        Self {
-            records,
-            leases,
-            version,
-            bindings,
-            has_storage,
-            shared,
-            binding_bytes,
-            materials,
-            pipelines,
-        }
+        Self { records, leases, bindings, has_storage, shared, binding_bytes, materials, pipelines }
     }
 
     /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
@@ -75,7 +63,6 @@ impl Effects {
         reach(&mut self.records, slot, EffectRecord::default);
         let EffectSource { label, pipeline: data, frustum_culling, bindings, .. } = source;
         let (old, phase) = (self.records[slot as usize], data.phase());
-        self.version += 1;
         self.has_storage |=
             bindings.slots.iter().any(|it| SlotKind::of(it.used.slot) != SlotKind::Texture);
         let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();

@@ -1,10 +1,10 @@
 //! What the GPU holds for each live resource. All of it is a cache of the [`SourceCache`](crate::renderer::resources::SourceCache).
 
 mod buffers;
+mod built_in_compute;
 mod dynamic_state;
 mod effects;
 mod formats;
-mod gather_pipeline;
 mod interner;
 mod layouts;
 mod material_table;
@@ -12,6 +12,7 @@ mod pipeline;
 mod pipeline_cache;
 mod pipelines;
 mod samplers;
+mod scene_buffers;
 mod stale;
 mod store;
 mod texture_table;
@@ -20,10 +21,10 @@ mod vertex_input;
 mod vertex_pool;
 
 pub(crate) use buffers::*;
+pub(crate) use built_in_compute::*;
 use dynamic_state::*;
 pub(crate) use effects::*;
 pub(crate) use formats::*;
-pub(crate) use gather_pipeline::*;
 pub(crate) use interner::*;
 pub(crate) use layouts::*;
 pub(crate) use material_table::*;
@@ -31,6 +32,7 @@ pub(crate) use pipeline::*;
 pub(crate) use pipeline_cache::*;
 pub(crate) use pipelines::*;
 pub(crate) use samplers::*;
+pub(crate) use scene_buffers::*;
 use stale::*;
 pub(crate) use store::*;
 pub(crate) use texture_table::*;

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use ash::vk::BufferUsageFlags as Usage;
-
 use super::{
-    Effects, Formats, GpuBuffer, GpuPool, GpuTexture, Pipelines, Samplers, TextureAccess,
-    TextureTable,
+    Effects, Formats, GpuBuffer, GpuPool, GpuTexture, Pipelines, Samplers, SceneBuffers,
+    TextureAccess, TextureTable,
 };
 use crate::renderer::data::{MAPS, PoolSettings, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
@@ -14,17 +12,15 @@ use crate::renderer::frame::{Snapshot, SpriteMaterial};
 use crate::renderer::math::{Sampler, Size};
 use crate::renderer::plan::{PassInputs, Plan, Step};
 use crate::renderer::records::{Records, SlotBinding};
-use crate::renderer::resources::{
-    BySlot, Change, EffectSource, FrozenSource, ResourceKind, Source,
-};
+use crate::renderer::resources::{BySlot, Change, EffectSource, ResourceKind, Source};
 use crate::renderer::shader::{FIRST_IMAGE_SLOT, built_in_shader};
 use crate::renderer::util::footprint;
-use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage, Uploader};
+use crate::renderer::vulkan::device::{Device, Uploader};
 
 /// One that could not be made is missing here, or has a record that draws nothing.
 pub(crate) struct GpuResources {
     pub pool: GpuPool,
-    pub frozen: BySlot<Buffer>,
+    pub scenes: SceneBuffers,
     pub textures: BySlot<GpuTexture>,
     pub buffers: BySlot<GpuBuffer>,
     /// For the slots that a material leaves empty. Made when one first does.
@@ -35,15 +31,15 @@ pub(crate) struct GpuResources {
     sprite_entries: Vec<Option<[u16; 2]>>,
     pub effects: Effects,
 }
-footprint!(GpuResources: pool, frozen.0, textures.0, buffers.0, texture_table, sprite_entries, effects);
+footprint!(GpuResources: pool, scenes, textures.0, buffers.0, texture_table, sprite_entries, effects);
 
 impl GpuResources {
     pub fn new(pool: PoolSettings, pipelines: Pipelines) -> Self {
-        let (frozen, textures, buffers, white, samplers, texture_table, sprite_entries) =
+        let (scenes, textures, buffers, white, samplers, texture_table, sprite_entries) =
             Default::default();
         Self {
             pool: GpuPool::new(pool),
-            frozen,
+            scenes,
             textures,
             buffers,
             white,
@@ -72,7 +68,7 @@ impl GpuResources {
                     GpuBuffer::create(self.buffers.entry(slot), data, uploader)?
                 }
                 Source::Mesh(data) => self.pool.create(slot, data, uploader)?,
-                Source::FrozenQueue(source) => self.create_frozen(slot, source, uploader)?,
+                Source::Scene(source) => self.scenes.create(slot, source, uploader)?,
             },
             Change::Drop((kind, slot)) => match kind {
                 ResourceKind::Effect => self.effects.remove(slot, uploader),
@@ -83,7 +79,7 @@ impl GpuResources {
                 }
                 ResourceKind::Buffer => uploader.retire(self.buffers.entry(slot).take()),
                 ResourceKind::Mesh => self.pool.remove(slot, uploader),
-                ResourceKind::FrozenQueue => uploader.retire(self.frozen.entry(slot).take()),
+                ResourceKind::Scene => self.scenes.remove(slot, uploader),
             },
             Change::ReplaceMeshes(ref meshes) => self.pool.replace(meshes, uploader)?,
             Change::SetConstants { slot, ref bytes } => {
@@ -104,7 +100,7 @@ impl GpuResources {
                         .map_err(Error::fatal)?;
                 }
             }
-            Change::Checkpoint(_) => {}
+            Change::EditScene { .. } | Change::Checkpoint(_) => {}
         }
         Ok(())
     }
@@ -196,28 +192,6 @@ impl GpuResources {
         Ok(())
     }
 
-    fn create_frozen(
-        &mut self,
-        slot: u32,
-        FrozenSource { bytes, label, .. }: &FrozenSource,
-        uploader: &mut Uploader,
-    ) -> Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
-        let (usage, action) = (
-            Usage::VERTEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST,
-            "making room for a frozen queue",
-        );
-        let buffer =
-            Buffer::new(&uploader.device, bytes.len(), usage, MemoryUsage::GpuOnly, action)?;
-        uploader.device.name(buffer.raw(), label.as_deref());
-        let entry = self.frozen.entry(slot);
-        uploader
-            .write(entry.insert(buffer), 0, bytes)
-            .inspect_err(|_| uploader.retire(entry.take()))
-    }
-
     pub fn with_pass_inputs<T>(
         &self,
         (snapshot, plan): (&Snapshot, &Plan),
@@ -238,7 +212,7 @@ impl GpuResources {
             extents,
             effects,
             sprite_entries: &self.sprite_entries,
-            version: self.pool.version + self.effects.version,
+            levels: &self.pool.levels,
         }
     }
 }

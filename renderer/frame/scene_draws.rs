@@ -1,0 +1,59 @@
+//! The calls that add a scene, or a frozen queue, to a frame.
+
+use super::{Frame, SceneDraw, Snapshot, check_scene};
+use crate::renderer::error::DrawError;
+use crate::renderer::records::Instance;
+use crate::renderer::resources::{Check, FrozenQueue, Scene, SceneBlock};
+
+impl Frame {
+    /// Draws a scene as it is now, in the current view. Other views see it through [a list](Self::draw_list).
+    ///
+    /// Its opaque objects cost the CPU nothing unless they have changed. They see their effects' constants as those are
+    /// when the frame is submitted. The others join the view's own draws, at the cost of a [`draw`](Self::draw) each.
+    #[track_caller]
+    pub fn draw_scene(&mut self, scene: &Scene) {
+        if let Err(cause) = self.join_scene(scene, "scene") {
+            self.report_about(cause, [scene.label(), None]);
+        }
+    }
+
+    /// The same for a frozen queue. Each layer of its sprites takes one place in that layer.
+    #[track_caller]
+    pub fn draw_frozen(&mut self, queue: &FrozenQueue) {
+        if let Err(cause) = self.join_scene(&queue.0, "frozen queue") {
+            self.report_about(cause, [queue.label(), None]);
+        }
+    }
+
+    #[track_caller]
+    fn join_scene(&mut self, scene: &Scene, kind: &'static str) -> Check {
+        let SceneBlock { owner, slot, objects, sprites: frozen_sprites, .. } = scene.block();
+        if !owner.is(&self.resources) {
+            return Err(DrawError::ForeignHandle(kind));
+        }
+        check_scene(scene, &self.view().targets)?;
+        let mut objects = objects.lock();
+        if let Err(error) = objects.send_edits(owner, *slot) {
+            self.first_error.get_or_insert(error);
+        }
+        let Snapshot { draws, sprites, scenes, .. } = &mut self.snapshot;
+        scenes.push(SceneDraw {
+            first_table: sprites.add_tables(&frozen_sprites.tables)?,
+            scene: scene.clone(),
+            objects: objects.on_gpu,
+            has_occlusion_culling: objects.has_occlusion_culling,
+            draws_before: draws.len() as u32,
+            sprites_before: sprites.records.len() as u32,
+            clip: sprites.clip,
+        });
+        for object in objects.ordered() {
+            let draw = self.snapshot.draws.len();
+            self.draw(object.mesh, object.effect, Instance(object.instance));
+            object.values.into_iter().for_each(|it| self.snapshot.draws.set_values(draw, it));
+            if self.tracks_lines {
+                self.snapshot.draws.lines.set(draw, object.line);
+            }
+        }
+        Ok(())
+    }
+}
