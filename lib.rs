@@ -129,6 +129,7 @@ pub mod prelude {
     include_str!("docs/models.md"),
     include_str!("docs/queues.md"),
     include_str!("docs/robustness.md"),
+    include_str!("docs/scenes.md"),
     include_str!("docs/shaders.md"),
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),

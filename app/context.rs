@@ -12,7 +12,9 @@ use super::redraw::{Redraw, Waker};
 use super::{GameResult, console};
 use crate::platform::{Inputs, LoopWaker, Window};
 use crate::renderer::util::debug_as;
-use crate::{Clock, Config, Cursor, Input, Rect, Resources, Size, Timeline, printable};
+use crate::{
+    Clock, Config, Cursor, Input, Rect, Resources, SceneCounts, Size, Timeline, printable,
+};
 
 /// A game's input, clock, window, flags and resources.
 ///
@@ -26,6 +28,7 @@ pub struct Context {
     pub(super) window: Option<Window>,
     pub(super) further_windows: FurtherWindows,
     pub(super) size: Size,
+    pub(super) scene_counts: SceneCounts,
     pub(super) vsync: bool,
     pub(super) low_latency: bool,
     pub(super) quitting: bool,
@@ -73,6 +76,7 @@ impl Context {
             window,
             further_windows: FurtherWindows::new(config.samples),
             size,
+            scene_counts: SceneCounts::default(),
             vsync: config.vsync,
             low_latency: config.low_latency,
             quitting: standard.frames == Some(0),
@@ -127,6 +131,11 @@ impl Context {
     /// `let _span = ctx.timeline().span("physics");`.
     pub fn timeline(&self) -> &Timeline {
         &self.timeline
+    }
+
+    /// What became of the objects of [scenes](crate::Scene), in the last frame that the GPU has finished.
+    pub fn scene_counts(&self) -> SceneCounts {
+        self.scene_counts
     }
 
     /// The keyboard and the mouse. For a covered [`State`](crate::State), nothing is ever pressed.

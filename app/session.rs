@@ -158,6 +158,7 @@ impl<G: Game> Session<G> {
         let delay = ctx.clock.frame_delay(Instant::now(), self.hidden).filter(|_| !ctx.quitting);
         let stats = self.overlay.as_ref().map(|_| renderer.stats());
         let frame = if delay.is_none() { renderer.begin_frame_timeout(timeout)? } else { None };
+        ctx.scene_counts = renderer.scene_counts();
         let Some(mut frame) = frame else {
             if is_fast {
                 simulate(game, ctx)?;

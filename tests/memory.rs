@@ -27,6 +27,7 @@ fn main() {
         a_steady_frame_allocates_nothing,
         nothing_is_left_at_exit,
         one_more_mesh_or_effect_costs_what_the_report_says,
+        one_more_object_costs_what_the_report_says,
         the_budget_predicts_the_memory_of_a_frame,
         an_event_costs_what_the_report_says,
         the_statistics_agree_with_the_allocator,
@@ -81,6 +82,9 @@ fn a_steady_frame_allocates_nothing() {
         let font = Font::built_in(&stage.resources);
 
         let passes = Passes::new(&stage.resources).unwrap();
+        let scene = stage.resources.scene("").unwrap();
+        let small = Transform::IDENTITY.scaled(0.01);
+        let objects = effects.each_ref().map(|it| scene.insert(&stage.square, it, small).unwrap());
 
         let mut run = |stage: &mut Stage, frames| {
             for n in 0..frames {
@@ -88,6 +92,8 @@ fn a_steady_frame_allocates_nothing() {
                 passes.vertices.write(0, &Passes::squares()).unwrap();
                 let mut frame = stage.renderer.begin_frame().unwrap();
                 passes.draw(&mut frame);
+                objects.iter().for_each(|&it| scene.set_instance(it, small).unwrap());
+                frame.draw_scene(&scene);
                 frame.begin_view(View::new());
                 draw_many(&mut frame, &stage.square, &effects, n, 3000);
                 frame.draw_fullscreen(&post);
@@ -165,10 +171,28 @@ fn one_more_mesh_or_effect_costs_what_the_report_says() {
     check("effect", 0, |stage| stage.effect(EffectData::default()));
 }
 
+fn one_more_object_costs_what_the_report_says() {
+    let mut stage = Stage::with(config().render_thread(false));
+    let count = 1 << 17;
+    let [_, large] = [1, count].map(|count| {
+        let (before, scene) = (live_bytes(), stage.resources.scene("").unwrap());
+        (0..count).for_each(|_| {
+            _ = scene.insert(&stage.square, &stage.plain, Transform::at(9.0, 0.0, 0.0))
+        });
+        (0..3).for_each(|_| _ = stage.picture(|frame, _, _| frame.draw_scene(&scene)));
+        (live_bytes() - before, scene)
+    });
+    assert_within_5_percent(
+        "object",
+        number(&json!(sizeof_report())["per_item"]["object"]),
+        large.0 / count,
+    );
+}
+
 /// Each in a new process, since some of what is counted is made only once.
 fn the_statistics_agree_with_the_allocator() {
     let scenes = "empty meshes effects materials labels textures draws sprites frozen text model \
-        dropped buffers passes";
+        dropped buffers passes scene";
     for scene in scenes.split(' ') {
         let mut again = std::process::Command::new(std::env::current_exe().unwrap());
         assert!(again.env(SCENE, scene).status().unwrap().success(), "{scene}");
@@ -225,6 +249,16 @@ fn build_scene(scene: &str, resources: &Resources) -> Box<dyn FnMut(&mut Frame)>
         }
         "textures" => keep(50, |_| texture(64)),
         "buffers" => keep(500, |_| resources.buffer(BufferData::new(&[7_u8; 256]))),
+        "scene" => {
+            let ((mesh, effect), scene) = (pair(), resources.scene("").unwrap());
+            let objects =
+                Vec::from_iter((0..20_000).map(|n| scene.insert(&mesh, &effect, at(n)).unwrap()));
+            let moving = objects[..500].to_vec();
+            Box::new(move |frame| {
+                moving.iter().for_each(|&it| scene.set_instance(it, at(0)).unwrap());
+                frame.draw_scene(&scene);
+            })
+        }
         "passes" => {
             let all = Vec::from_iter((0..100).map(|_| Passes::new(resources).unwrap()));
             Box::new(move |frame| {

@@ -17,6 +17,7 @@ use crate::peers::macroquad::Macroquad;
 use crate::peers::wgpu::{Style, Wgpu};
 use crate::race::{self, Effort, Entry, Likeness, Times, entry, median};
 use crate::scene::Scene;
+use crate::town;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -38,6 +39,10 @@ pub enum Kind {
     Static,
     /// 100,000 lit cubes of 1,000 materials, with 4 shadow cascades
     Town,
+    /// `town` as a scene of 100,000 objects and of 1,000,000, with 5,000 moving in both
+    SceneScale,
+    /// `town` among walls, from the street, with occlusion culling and without
+    Streets,
     /// `mixed`'s cubes with 10,000 lit, textured materials
     Materials,
     /// `mixed`'s cubes with 8 blended materials
@@ -85,7 +90,8 @@ impl Kind {
                 !driver.is_software()
             }
             Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
-            Self::Overdraw => driver.draws(),
+            Self::SceneScale => !driver.is_software() && driver != Driver::Null,
+            Self::Overdraw | Self::Streets => driver.draws(),
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
             Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
         }
@@ -101,17 +107,21 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
     let device = Renderer::headless([1, 1], Config::default())?.stats().device;
     let (turns, min_frames) = match (scene, driver.is_software()) {
         // A software driver takes most of a second over one such frame.
-        (Kind::Sprites | Kind::Town, true) => (3, 1),
+        (Kind::Sprites, true) => (3, 1),
+        (Kind::Town | Kind::Streets, true) => (5, 4),
         (Kind::Sprites, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
-        (Kind::Town, false) => (9, 100),
+        (Kind::Town | Kind::SceneScale, false) => (9, 100),
         (_, true) => (5, 4),
         (_, false) => (15, 8),
     };
     let likeness = match scene {
-        Kind::Mixed | Kind::Uniform | Kind::Unique | Kind::Static | Kind::Overdraw => {
-            Some(Likeness::Colors)
-        }
+        Kind::Mixed
+        | Kind::Uniform
+        | Kind::Unique
+        | Kind::Static
+        | Kind::Overdraw
+        | Kind::Streets => Some(Likeness::Colors),
         Kind::Town => Some(Likeness::Hues),
         _ => None,
     };
@@ -161,11 +171,20 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("frozen", Ours::scenery(&scene, true)?),
         ],
         Kind::Town => vec![
-            entry("twinframe", Ours::town()?),
+            entry("twinframe", Ours::town(town::OBJECTS)?),
+            entry("twinframe_loop", Ours::town_loop()?),
             #[cfg(feature = "bevy")]
             entry("bevy", Bevy::new(Culling::Cpu, device)?),
             #[cfg(feature = "bevy")]
             entry("bevy_no_cpu_culling", Bevy::new(Culling::Gpu, device)?),
+        ],
+        Kind::SceneScale => vec![
+            entry("100000", Ours::town(town::OBJECTS)?),
+            entry("1000000", Ours::town(10 * town::OBJECTS)?),
+        ],
+        Kind::Streets => vec![
+            entry("twinframe", Ours::streets(true)?),
+            entry("no_occlusion", Ours::streets(false)?),
         ],
         Kind::Materials => {
             vec![entry("twinframe", Ours::materials(&scene)?), entry("mixed", ours(&scene)?)]

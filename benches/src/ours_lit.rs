@@ -73,35 +73,112 @@ impl Ours {
         })
     }
 
-    /// The cascades are depth-only views, which the materials do not sample.
-    pub fn town() -> Result<Self> {
+    /// With a `draw` for each object in each frame.
+    pub fn town_loop() -> Result<Self> {
         Self::new(Config::default(), |resources| {
-            let meshes = each(town::MESHES, |_| resources.mesh(MeshData::lit_cube(1.0)))?;
-            let materials = each(town::MATERIALS, |number| textured(resources, number))?;
-            let map = TextureData::target([town::CASCADE_SIDE; 2], TextureFormat::Depth);
-            let maps = each(town::CASCADE_ENDS.len(), |_| resources.texture(map.clone()))?;
-            let buildings = town::buildings();
+            let (town, buildings) = (Town::new(resources, true)?, town::buildings());
             Ok(Box::new(move |frame, number| {
-                let rotation = town::camera_rotation(number);
-                let camera = Camera::perspective(town::FIELD_OF_VIEW, town::NEAR, town::FAR);
-                frame.set_camera(camera.placed(Transform::from(rotation).translated(town::EYE)));
-                frame.add_light(Light::ambient(Color::WHITE, 0.3));
-                frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
-                for it @ Building { mesh, material, .. } in &buildings {
-                    let at = Transform::IDENTITY.translated(it.position(number));
-                    frame.draw(&meshes[*mesh], &materials[*material], at);
-                }
-                let town = frame.list();
-
-                let mut start = town::NEAR;
-                for (map, end) in maps.iter().zip(town::CASCADE_ENDS) {
-                    let camera =
-                        cascade(rotation * Vec3::NEG_Z, std::mem::replace(&mut start, end), end);
-                    frame.begin_view(View::new().depth_target(map).camera(camera));
-                    frame.draw_list(town);
-                }
+                town.draw(frame, (number, town::EYE), |frame| {
+                    for it @ Building { mesh, material, .. } in &buildings {
+                        let at = Transform::IDENTITY.translated(it.position(number));
+                        frame.draw(&town.meshes[*mesh], &town.materials[*material], at);
+                    }
+                })
             }))
         })
+    }
+
+    /// With a scene of so many objects.
+    pub fn town(objects: usize) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let town = Town::new(resources, true)?;
+            let scene = town.scene(resources, objects)?;
+            Ok(Box::new(move |frame, number| {
+                town.draw(frame, (number, town::EYE), |frame| scene.draw(frame, number))
+            }))
+        })
+    }
+
+    pub fn streets(has_occlusion_culling: bool) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let town = Town::new(resources, false)?;
+            let scene = town.scene(resources, town::OBJECTS)?;
+            for ([center, size], material) in town::walls().zip(town.materials.iter().cycle()) {
+                scene.all.insert(
+                    &town.meshes[0],
+                    material,
+                    Transform::IDENTITY.stretched(size).translated(center),
+                )?;
+            }
+            scene.all.set_occlusion_culling(has_occlusion_culling);
+            Ok(Box::new(move |frame, number| {
+                town.draw(frame, (number, town::STREET_EYE), |frame| scene.draw(frame, number))
+            }))
+        })
+    }
+}
+
+struct Town {
+    meshes: Vec<Mesh>,
+    materials: Vec<Effect>,
+    /// The cascades are depth-only views, which the materials do not sample.
+    maps: Vec<Texture>,
+}
+
+struct TownScene {
+    all: twinframe::Scene,
+    moving: Vec<(ObjectId, Building)>,
+}
+
+impl Town {
+    fn new(resources: &Resources, has_cascades: bool) -> Result<Self> {
+        let map = TextureData::target([town::CASCADE_SIDE; 2], TextureFormat::Depth);
+        let cascades = if has_cascades { town::CASCADE_ENDS.len() } else { 0 };
+        Ok(Self {
+            meshes: each(town::MESHES, |_| resources.mesh(MeshData::lit_cube(1.0)))?,
+            materials: each(town::MATERIALS, |number| textured(resources, number))?,
+            maps: each(cascades, |_| resources.texture(map.clone()))?,
+        })
+    }
+
+    fn scene(&self, resources: &Resources, objects: usize) -> Result<TownScene> {
+        let (all, mut moving) = (resources.scene("town")?, Vec::new());
+        for it in town::buildings_of(objects) {
+            let at = Transform::IDENTITY.translated(it.home);
+            let id = all.insert(&self.meshes[it.mesh], &self.materials[it.material], at)?;
+            moving.extend(it.moves.then_some((id, it)));
+        }
+        Ok(TownScene { all, moving })
+    }
+
+    fn draw(
+        &self,
+        frame: &mut Frame,
+        (number, eye): (u32, Vec3),
+        objects: impl FnOnce(&mut Frame),
+    ) {
+        let rotation = town::camera_rotation(number);
+        let camera = Camera::perspective(town::FIELD_OF_VIEW, town::NEAR, town::FAR);
+        frame.set_camera(camera.placed(Transform::from(rotation).translated(eye)));
+        frame.add_light(Light::ambient(Color::WHITE, 0.3));
+        frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
+        objects(frame);
+        let (town, mut start) = (frame.list(), town::NEAR);
+        for (map, end) in self.maps.iter().zip(town::CASCADE_ENDS) {
+            let camera = cascade(rotation * Vec3::NEG_Z, std::mem::replace(&mut start, end), end);
+            frame.begin_view(View::new().depth_target(map).camera(camera));
+            frame.draw_list(town);
+        }
+    }
+}
+
+impl TownScene {
+    fn draw(&self, frame: &mut Frame, number: u32) {
+        for (id, building) in &self.moving {
+            let at = Transform::IDENTITY.translated(building.position(number));
+            self.all.set_instance(*id, at).expect("none is removed");
+        }
+        frame.draw_scene(&self.all);
     }
 }
 

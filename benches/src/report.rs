@@ -20,11 +20,11 @@ pub struct Report {
 /// What is taken from a race. Two names are one contestant's time over another's.
 #[derive(Clone, Copy)]
 enum Measure {
+    /// Here and in `Cpu`, `bevy` stands for the faster of its two settings.
     Frame(&'static str, &'static str),
     Application(&'static str, &'static str),
     /// The two threads' work.
     Work(&'static str, &'static str),
-    /// The first name stands for the fastest of those that start with it.
     Cpu(&'static str, &'static str),
     Commands(&'static str),
 }
@@ -32,16 +32,19 @@ enum Measure {
 impl Measure {
     fn of(self, race: &[Times]) -> Option<f64> {
         let of = |name| race.iter().find(|it| it.name == name);
+        let least = |name: &str, time: fn(&Times) -> f64| {
+            let all = race
+                .iter()
+                .filter(|it| it.name == name || name == "bevy" && it.name.starts_with(name));
+            all.map(time).reduce(f64::min)
+        };
         Some(match self {
-            Self::Frame(over, under) => of(over)?.frame_ms / of(under)?.frame_ms,
+            Self::Frame(over, under) => least(over, |it| it.frame_ms)? / of(under)?.frame_ms,
             Self::Application(over, under) => {
                 of(over)?.application_ms? / of(under)?.application_ms?
             }
             Self::Work(over, under) => of(over)?.work_ms()? / of(under)?.work_ms()?,
-            Self::Cpu(over, under) => {
-                let times = race.iter().filter(|it| it.name.starts_with(over)).map(|it| it.cpu_ms);
-                times.reduce(f64::min)? / of(under)?.cpu_ms
-            }
+            Self::Cpu(over, under) => least(over, |it| it.cpu_ms)? / of(under)?.cpu_ms,
             Self::Commands(name) => of(name)?.vulkan_draw_commands? as f64,
         })
     }
@@ -60,7 +63,11 @@ impl Report {
         const OURS: &str = "twinframe";
         #[rustfmt::skip]
         let figures = [
-            ("town_loop_vs_bevy", Town, Radeon, Cpu("bevy", OURS), "at least 2"),
+            ("town_vs_bevy", Town, Radeon, Cpu("bevy", OURS), "at least 10"),
+            ("town_loop_vs_bevy", Town, Radeon, Cpu("bevy", "twinframe_loop"), "at least 2"),
+            ("town_lavapipe_vs_bevy", Town, Lavapipe25, Frame("bevy", OURS), "at least 1"),
+            ("scene_scale", SceneScale, Radeon, Cpu("1000000", "100000"), "at most 1.3"),
+            ("occlusion_gain", Streets, Lavapipe25, Frame("no_occlusion", OURS), "at least 3"),
             ("materials_vs_mixed", Materials, Radeon, Frame(OURS, "mixed"), "at most 3"),
             ("materials_commands", Materials, Radeon, Commands(OURS), "at most 16"),
             ("blended_vs_mixed", Blended, Radeon, Frame(OURS, "mixed"), "at most 4"),

@@ -42,15 +42,34 @@ impl Building {
 /// A square grid, 2 apart, of which one in twenty moves. They take the meshes and the materials in turn,
 /// which makes 8,000 distinct pairs.
 pub fn buildings() -> Vec<Building> {
-    let side = OBJECTS.isqrt() + 1;
+    buildings_of(OBJECTS)
+}
+
+/// The same with another number of them, of which as many move.
+pub fn buildings_of(objects: usize) -> Vec<Building> {
+    let side = objects.isqrt() + 1;
     let along = |steps: usize| 2.0 * steps as f32 - side as f32;
     let building = |number: usize| Building {
         mesh: number % MESHES,
         material: number % MATERIALS,
         home: Vec3::new(along(number % side), 0.0, along(number / side)),
-        moves: number.is_multiple_of(20),
+        moves: number.is_multiple_of(20 * objects / OBJECTS),
     };
-    (0..OBJECTS).map(building).collect()
+    (0..objects).map(building).collect()
+}
+
+/// In `streets`, the camera stands here, at a crossing.
+pub const STREET_EYE: Vec3 = Vec3::new(0.0, 1.7, 0.0);
+
+/// The centres and the sizes of the walls of `streets`: four round each block of 20 by 20, with streets 4 wide between.
+pub fn walls() -> impl Iterator<Item = [Vec3; 2]> {
+    let blocks = (-13..13).flat_map(|x| {
+        (-13..13).map(move |z| Vec3::new(24.0 * x as f32 + 12.0, 4.5, 24.0 * z as f32 + 12.0))
+    });
+    blocks.flat_map(|center| {
+        [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+            .map(|side| [center + 9.75 * side, Vec3::new(20.0, 10.0, 20.0) - 19.5 * side.abs()])
+    })
 }
 
 pub fn camera_rotation(frame: u32) -> Quat {

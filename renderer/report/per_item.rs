@@ -1,10 +1,13 @@
 //! What one more mesh, effect, draw or sprite costs in main memory, part by part.
 
 use crate::renderer::data::MeshData;
+use crate::renderer::plan::SceneBuckets;
 use crate::renderer::pool::POOL_BYTES_PER_MESH;
-use crate::renderer::records::{Basis, DrawRecord, EffectRecord, MeshRecord, SpriteRecord};
+use crate::renderer::records::{
+    Basis, DrawRecord, EffectRecord, GpuInstance, MeshRecord, SpriteRecord,
+};
 use crate::renderer::resources::{
-    Effect, EffectBlock, EffectSource, Labels, Mesh, MeshBlock, Source,
+    Effect, EffectBlock, EffectSource, Labels, Mesh, MeshBlock, SceneObjects, Source,
 };
 use crate::renderer::util::{Measured, shared_bytes};
 use crate::renderer::vulkan::LEASE_BYTES;
@@ -21,6 +24,8 @@ pub(super) struct PerItem<T> {
     pub draw: T,
     /// In the snapshot.
     pub sprite: T,
+    /// Of a scene, in main memory.
+    pub object: T,
 }
 
 /// One part of an item.
@@ -65,20 +70,28 @@ impl PerItem<Vec<Part>> {
             effect: effect.into(),
             draw: vec![typed::<DrawRecord>(), typed::<Basis>()],
             sprite: vec![typed::<SpriteRecord>()],
+            object: vec![
+                part("the application's copy", SceneObjects::BYTES_PER_OBJECT),
+                typed::<GpuInstance>(),
+                part(
+                    "bucket, position and source line",
+                    SceneBuckets::BYTES_PER_OBJECT - size_of::<GpuInstance>(),
+                ),
+            ],
         }
     }
 
     pub fn totals(&self) -> PerItem<usize> {
-        let [mesh, effect, draw, sprite] =
+        let [mesh, effect, draw, sprite, object] =
             self.all().map(|(_, parts)| parts.iter().map(|it| it.bytes).sum());
-        PerItem { mesh, effect, draw, sprite }
+        PerItem { mesh, effect, draw, sprite, object }
     }
 }
 
 impl<T> PerItem<T> {
-    pub fn all(&self) -> [(&'static str, &T); 4] {
-        let Self { mesh, effect, draw, sprite } = self;
-        [("mesh", mesh), ("effect", effect), ("draw", draw), ("sprite", sprite)]
+    pub fn all(&self) -> [(&'static str, &T); 5] {
+        let Self { mesh, effect, draw, sprite, object } = self;
+        [("mesh", mesh), ("effect", effect), ("draw", draw), ("sprite", sprite), ("object", object)]
     }
 }
 

@@ -27,6 +27,7 @@ impl SizeofReport {
         items.row([&"effect, besides its constants and pipeline", &per_item.effect]);
         items.row([&"draw, in a snapshot", &per_item.draw]);
         items.row([&"sprite, in a snapshot", &per_item.sprite]);
+        items.row([&"object, in a scene", &per_item.object]);
         writeln!(f, "{items}")?;
 
         writeln!(f, "Frames of N draws of P (mesh, effect) pairs take")?;

@@ -236,6 +236,12 @@ impl Renderer {
         self.thread.borrow().stats()
     }
 
+    /// One of those, which takes no allocation.
+    #[cfg(feature = "app")]
+    pub(crate) fn scene_counts(&self) -> crate::renderer::data::SceneCounts {
+        self.thread.borrow().status.lock().stats.scene_objects
+    }
+
     /// What each thread and the GPU did when.
     pub fn timeline(&self) -> &Timeline {
         &self.timeline

@@ -160,7 +160,8 @@ fn over_random_edits_and_camera_cuts_its_pixels_are_those_of_draws() {
                 _ => (0..[0, 3, 60][world.below(3)]).for_each(|_| world.edit()),
             }
             cameras[world.below(3)] = world.camera();
-            let [of_scene, of_draws] = [true, false].map(|is_scene| {
+            let [of_scene, unoccluded, of_draws] = [0, 1, 2].map(|way| {
+                world.scene.set_occlusion_culling(way == 0);
                 let mut depths = None;
                 let picture = stage.picture(|frame, _, _| {
                     let light = Light::directional([1.0, -2.0, 0.5], Color::WHITE, 1.0);
@@ -171,7 +172,7 @@ fn over_random_edits_and_camera_cuts_its_pixels_are_those_of_draws() {
                         &world.effects[5],
                         Transform::IDENTITY.scaled(4.0),
                     );
-                    if is_scene {
+                    if way < 2 {
                         frame.draw_scene(&world.scene)
                     } else {
                         world.draw_one_by_one(frame)
@@ -191,7 +192,13 @@ fn over_random_edits_and_camera_cuts_its_pixels_are_those_of_draws() {
                 occluded += counts(&mut stage)[2];
                 (picture, depths.unwrap().wait().unwrap().bytes().to_vec())
             });
-            assert!(of_scene == of_draws || is_pretended_card(), "seed {seed}, step {step}");
+            // Where two surfaces cross, a sample can have exactly the depth of both.
+            let pairs = of_scene.0.bytes().chunks(4).zip(of_draws.0.bytes().chunks(4));
+            let is_alike = pairs.filter(|it| it.0 != it.1).count() <= 1 && of_scene.1 == of_draws.1;
+            assert!(
+                is_alike && of_scene == unoccluded || is_pretended_card(),
+                "seed {seed}, step {step}"
+            );
             assert_eq!(world.scene.len(), world.objects.len());
         }
         assert!(occluded > 200 || is_pretended_card(), "{occluded}");

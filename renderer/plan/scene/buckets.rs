@@ -234,7 +234,7 @@ impl SceneBuckets {
     fn resize(&mut self, positions: u32) {
         fn resize<T: Clone>(array: &mut Vec<T>, length: usize, fill: T) {
             if length > array.capacity() {
-                array.reserve_exact(length + length / 8 - array.len());
+                array.reserve_exact(length + array.len() / 4 - array.len());
             }
             array.resize(length, fill);
         }

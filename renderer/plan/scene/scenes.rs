@@ -29,6 +29,7 @@ pub(crate) struct ScenePlan {
 
 /// What the GPU's culling made of an object.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "capture"), expect(dead_code, reason = "only `explain` reads them back"))]
 pub(crate) enum Outcome {
     /// At this level of detail.
     Drawn(u8),

@@ -93,13 +93,13 @@ pub(crate) struct OrderedObject<'a> {
     pub line: Option<Line>,
 }
 
-/// More edits than this at once are taken for a load, and not for a frame of a game.
-const STEADY_EDITS: usize = 1 << 17;
+/// More new objects than this at once are taken for a load, and not for a frame of a game.
+const STEADY_EDITS: usize = 1024;
 
 static SERIAL: AtomicU64 = AtomicU64::new(1);
 
 impl SceneObjects {
-    pub const BYTES_PER_OBJECT: usize = size_of::<(Object, u32)>();
+    pub const BYTES_PER_OBJECT: usize = size_of::<Object>();
 
     pub(super) fn new(owner: &Resources, is_frozen: bool) -> Self {
         let (all, free, edited, ordered, values, meshes, effects, unused, sampling) =
@@ -294,7 +294,7 @@ impl SceneObjects {
         if self.edited.is_empty() {
             return Ok(());
         }
-        let (before, sent) = (self.on_gpu, self.edited.len());
+        let before = self.on_gpu;
         owner.change_written(
             |log| self.write_edits(log),
             |bytes| Change::EditScene { slot, bytes },
@@ -303,7 +303,7 @@ impl SceneObjects {
             owner.lock().labels.set_objects(slot, self.on_gpu);
         }
         // The room that a load took is given back.
-        if sent > STEADY_EDITS.max(self.all.len() / 2) && self.on_gpu != before {
+        if self.on_gpu.saturating_sub(before) > STEADY_EDITS {
             self.edited = Vec::new();
         }
         for [mesh, effect] in self.unused.drain(..) {

@@ -121,9 +121,14 @@ impl SceneJobs {
         commands.buffer_barrier();
         // What was occluded will be no occluder in the next frame.
         for (job, _) in jobs.filter(|it| it.1 == OCCLUSION) {
-            let [levels, words, history] = [job.constants.levels, job.constants.mask_words, job.constants.history].map(|it| it as usize);
+            let [levels, words, history] =
+                [job.constants.levels, job.constants.mask_words, job.constants.history]
+                    .map(|it| it as usize);
             let occluded = job.work + 4 * levels * words;
-            commands.copy_buffer((work.raw(), occluded..occluded + 4 * words), (job.scene, 4 * history));
+            commands.copy_buffer(
+                (work.raw(), occluded..occluded + 4 * words),
+                (job.scene, 4 * history),
+            );
         }
     }
 }

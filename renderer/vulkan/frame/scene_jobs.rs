@@ -171,7 +171,10 @@ impl SceneJobs {
         for (number, job) in plan.jobs.iter().enumerate() {
             let (view, scene) = (&snapshot.views[job.view], &snapshot.scenes[job.scene].scene);
             let size = view.targets.size().unwrap_or(snapshot.screen.size);
-            let buffer = resources.scenes.objects(scene.slot()).filter(|_| !view.area(size).size().is_empty());
+            let buffer = resources
+                .scenes
+                .objects(scene.slot())
+                .filter(|_| !view.area(size).size().is_empty());
             self.jobs.push(buffer.map(|buffer| {
                 let earlier = plan.jobs[..if job.has_occlusion { number } else { 0 }].iter();
                 let history = earlier
@@ -198,7 +201,8 @@ impl SceneJobs {
                     constants,
                     set: <_>::default(),
                     pyramid_set: <_>::default(),
-                    work: 0, scene: buffer,
+                    work: 0,
+                    scene: buffer,
                     samples,
                 }
             }));

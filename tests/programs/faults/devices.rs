@@ -89,6 +89,17 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
     let passes = Passes::new(&stage.resources).unwrap();
     assert_eq!(Passes::colors(&stage.picture(|frame, _, _| passes.draw(frame))), Passes::WHOLE);
 
+    let scene = stage.resources.scene("").unwrap();
+    let [_, moved] = [0.0, 9.0]
+        .map(|x| scene.insert(&stage.square, &stage.plain, Transform::at(x, 0.0, 0.0)).unwrap());
+    for (x, right) in [(9.0, 48), (0.5, 64)] {
+        scene.set_instance(moved, Transform::at(x, 0.0, 0.0)).unwrap();
+        assert_picture(
+            &stage.picture(|frame, _, _| frame.draw_scene(&scene)),
+            patch([16, 16, right, 48], WHITE),
+        );
+    }
+
     let plain = EffectData::vertex_color;
     let writes = with_outputs("TF_BUFFER(0) buffer A { uint it; }; void main() { it = 1; }");
     let cubes = TextureData::target_of_kind(TextureKind::CubeArray(2), [1, 1], TextureFormat::R8);

@@ -33,6 +33,7 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::what_was_refused_before_a_loss_stays_out_after_it,
     recovery::a_map_of_data_and_a_changed_effect_come_back_as_they_were,
     recovery::buffers_and_parts_of_textures_come_back_and_what_only_the_gpu_wrote_is_named,
+    recovery::a_scene_comes_back_whole_with_the_edits_that_the_loss_interrupted,
     recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
     captures::ten_times_the_targets_take_ten_times_the_work_to_explain,
     captures::what_a_driver_does_not_copy_back_is_zeros,

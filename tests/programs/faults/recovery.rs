@@ -229,6 +229,32 @@ pub fn buffers_and_parts_of_textures_come_back_and_what_only_the_gpu_wrote_is_na
     }
 }
 
+pub fn a_scene_comes_back_whole_with_the_edits_that_the_loss_interrupted() {
+    for config in [config(), config().render_thread(false)] {
+        seam::play(Call::run);
+        let mut stage = Stage::with(config);
+        let (scene, at) = (stage.resources.scene("").unwrap(), |x| Transform::at(x, 0.0, 0.0));
+        let mesh = stage.mesh(MeshData::lit_rectangle(1.0, 2.0));
+        let [red, green] =
+            [Color::RED, Color::GREEN].map(|it| stage.effect(Material::unlit().color(it)));
+        let [left, right] = [(&red, -0.5), (&green, 0.5)]
+            .map(|(effect, x)| scene.insert(&mesh, effect, at(x)).unwrap());
+        for colors in [[RED, GREEN], [GREEN, RED], [RED, GREEN]] {
+            let picture = stage.picture(|frame, _, _| frame.draw_scene(&scene));
+            assert_picture(&picture, |x, _| colors[x as usize / 32]);
+            stage.renderer.wait_idle().unwrap();
+            if stage.renderer.stats().recoveries < 2 {
+                seam::lose_device();
+            }
+            let [a, b] = [left, right].map(|it| scene.instance(it).unwrap());
+            scene.set_instance(left, b).and(scene.set_instance(right, a)).unwrap();
+        }
+        assert_eq!(stage.renderer.take_recovery().unwrap().needing_data, 0);
+        drop(stage);
+        seam::assert_clean("at the end");
+    }
+}
+
 pub fn a_gpu_that_is_stuck_for_good_keeps_nobody_waiting() {
     let waited = std::time::Duration::from_millis(50);
     let (mut renderer, scene) = start(config().shutdown_timeout(waited));

@@ -52,6 +52,7 @@ impl Scene {
         effect: &Effect,
     ) -> Result<FrozenQueue> {
         queue.draw(mesh, effect, Transform::at(-0.5, -0.5, 0.0).tinted(Color::GREEN));
+        queue.fill_rect([0.0, 0.0, 1.0, 1.0], Color::WHITE);
         queue.freeze(resources)
     }
 

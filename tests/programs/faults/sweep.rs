@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, materials, passes, queries and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a scene, passes, queries and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -63,6 +63,11 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
             if number == 1 {
                 // Enough, in two views, for the GPU to gather them.
                 (0..2048).for_each(|_| frame.draw(&speck, &material, Transform::IDENTITY));
+                let objects = resources.scene("objects")?;
+                let id = objects.insert(&speck, &material, Transform::IDENTITY)?;
+                frame.draw_scene(&objects);
+                objects.set_instance(id, Transform::at(0.5, 0.0, 0.0))?;
+                frame.draw_scene(&objects);
                 let list = frame.list();
                 frame.begin_view(View::new());
                 frame.draw_list(list);
