@@ -141,7 +141,7 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
         }
     });
     let records =
-        Records { meshes: &[], extents: &[], effects: &[], sprite_entries: &[], version: 0 };
+        Records { meshes: &[], extents: &[], effects: &[], sprite_entries: &[], levels: &<_>::default() };
     let snapshot = &scene.fixture.snapshot.borrow();
     let plan = scene.planner.plan(snapshot, records);
     let passes = Vec::from_iter(plan.passes(snapshot).map(|it| &plan.sequence[it]));
