@@ -82,7 +82,8 @@ fn a_diff_names_the_buffer_the_dispatch_and_the_draw_call_that_differ() {
     let mut stage = Stage::new();
     let numbers = stage.resources.buffer(BufferData::zeroed(8).label("numbers")).unwrap();
     let declared = "TF_BUFFER(0) readonly buffer A { uint numbers[]; }; shared uint first;";
-    let read = stage.effect(compute(declared, "first = numbers[0];").buffer(0, &numbers).label("read"));
+    let read =
+        stage.effect(compute(declared, "first = numbers[0];").buffer(0, &numbers).label("read"));
     let mut capture = |groups, end| {
         let build = |frame: &mut Frame, square: &Mesh, plain: &Effect| {
             frame.set_time(0.0, 0.0);

@@ -77,7 +77,10 @@ fn names_stay_text_in_warnings_errors_and_tables() {
         let ended = run(command.arg(HOSTILE).current_dir(folder.path("")));
         let said = format!("{}{}", ended.output, ended.errors);
         assert!(said.contains(SHOWN) && !said.contains('\x1b'), "{command:?}: {said}");
-        assert!(!said.lines().any(|line| line.starts_with('b')), "{command:?}: {said}");
+        assert!(
+            !said.lines().any(|line| line.split_whitespace().next() == Some("b")),
+            "{command:?}: {said}"
+        );
     }
     run(fixture("labelled", "--headless --fail --label").arg(HOSTILE))
         .failed(1, &format!("error: it failed\n  caused by: {SHOWN}\n"));

@@ -84,7 +84,7 @@ fn a_shader_that_does_not_fit_is_refused_by_name() {
         MissingOutput { location: 3, .. }
     ));
     assert!(matches!(fragment("layout(location = 0) in float it;"), InputType { .. }));
-    assert_eq!(fragment("layout(location = 8) out vec4 it;"), ColorOutput);
+    assert_eq!(fragment("layout(location = 7) out vec4 far[2]; const float it = 1;"), ColorOutput);
     let unbound = fragment("layout(set = 3, binding = 1) uniform Mine { float it; };");
     assert!(matches!(unbound, UnknownBinding { name, set: 3, binding: 1, .. } if name == "Mine"));
 

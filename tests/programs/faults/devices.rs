@@ -96,7 +96,6 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
     let resources = &stage.resources;
     for (error, words) in [
         (resources.effect(plain().wireframe(true)).err(), "wireframe"),
-        (resources.effect(plain().target_blend(1, Blend::Additive)).err(), "blend"),
         (resources.effect(writes.buffer(0, &passes.frames)).err(), "fragment"),
         (resources.texture(cubes).err(), "cube"),
         (resources.texture(etc).err(), "Etc2Rgb8"),
@@ -104,6 +103,14 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
         let Some(error @ Error::Unsupported { .. }) = error else { panic!("{words}: {error:?}") };
         assert!(error.to_string().contains(words), "{error}");
     }
+
+    // Only its view shows that an effect writes one target and not the other.
+    let pair = [(); 2].map(|()| stage.texture(TextureData::target([1, 1], TextureFormat::Rgba8)));
+    let mut frame = stage.renderer.begin_frame().unwrap();
+    frame.begin_view(View::new().targets(&pair));
+    frame.draw(&stage.square, &stage.plain, Transform::IDENTITY);
+    let error = frame.submit().and_then(|()| stage.renderer.wait_idle()).unwrap_err();
+    assert!(matches!(error, Error::Unsupported { .. }) && error.to_string().contains("blending"));
 }
 
 /// The least that Vulkan allows, no 32-bit depth, and device memory that cannot be mapped.
