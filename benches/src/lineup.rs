@@ -108,7 +108,8 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
     let (turns, min_frames) = match (scene, driver.is_software()) {
         // A software driver takes most of a second over one such frame.
         (Kind::Sprites, true) => (3, 1),
-        (Kind::Town | Kind::Streets, true) => (5, 4),
+        (Kind::Streets, true) => (5, 4),
+        (Kind::Town, true) => (5, 16),
         (Kind::Sprites, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
         (Kind::Town | Kind::SceneScale, false) => (9, 100),

@@ -13,7 +13,7 @@ use crate::renderer::data::{
 use crate::renderer::error::Result;
 use crate::renderer::math::Topology;
 use crate::renderer::records::SpriteFeatures;
-use crate::renderer::shader::Shader;
+use crate::renderer::shader::{Shader, built_in_shader};
 use crate::renderer::vulkan::device::{Device, Owned};
 
 const ACTION: &str = "building an effect's pipeline";
@@ -64,6 +64,10 @@ pub(crate) fn build_pipeline(
     let device = &cache.device;
     // It may be another device than the one that the effect was checked for.
     data.check_on(&device.adapter.info)?;
+    // So any effect can draw a shadow map, at no cost for its shading.
+    let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
+    let for_depth = (data.is_material && !needs_fragments).then(|| PipelineData { vertex: built_in_shader!("model_depth.vert"), ..data.clone() });
+    let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
     let switches: [u32; 5] = [
         (data.topology == Topology::Points).into(),
@@ -99,8 +103,6 @@ pub(crate) fn build_pipeline(
         stage(vk::ShaderStageFlags::VERTEX, *vertex.0, &vertex.1),
         stage(vk::ShaderStageFlags::FRAGMENT, *fragment.0, &fragment.1),
     ];
-    // So any effect can draw a shadow map, at no cost for its shading.
-    let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
 
     let (bindings, attributes) = vertex_input(data, is_call);
     let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
