@@ -156,7 +156,13 @@ mod tests {
 
     /// The first view has 2^16 frozen queues, and so many others each draw these runs of it.
     fn contents(views: usize, runs: [u32; 2]) -> Contents {
-        let mark = FrozenDraw { has_occlusion_culling: false, queue: 0, draws_before: 0, sprites_before: 0, clip: None };
+        let mark = FrozenDraw {
+            has_occlusion_culling: false,
+            queue: 0,
+            draws_before: 0,
+            sprites_before: 0,
+            clip: None,
+        };
         let first = View { frozen: vec![mark; 1 << 16], ..View::default() };
         let other = View { lists: vec![List { view: 0, runs }], ..View::default() };
         Contents { views: [vec![first], vec![other; views]].concat(), ..Contents::default() }

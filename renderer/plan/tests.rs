@@ -140,8 +140,13 @@ fn views_of_textures_run_first_and_neighbours_share_a_pass() {
             frame.begin_view(target.map_or(View::new(), |target| View::new().target(target)));
         }
     });
-    let records =
-        Records { meshes: &[], extents: &[], effects: &[], sprite_entries: &[], levels: &<_>::default() };
+    let records = Records {
+        meshes: &[],
+        extents: &[],
+        effects: &[],
+        sprite_entries: &[],
+        levels: &<_>::default(),
+    };
     let snapshot = &scene.fixture.snapshot.borrow();
     let plan = scene.planner.plan(snapshot, records);
     let passes = Vec::from_iter(plan.passes(snapshot).map(|it| &plan.sequence[it]));

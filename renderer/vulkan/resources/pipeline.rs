@@ -66,7 +66,8 @@ pub(crate) fn build_pipeline(
     data.check_on(&device.adapter.info)?;
     // So any effect can draw a shadow map, at no cost for its shading.
     let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
-    let for_depth = (data.is_material && !needs_fragments).then(|| PipelineData { vertex: built_in_shader!("model_depth.vert"), ..data.clone() });
+    let for_depth = (data.is_material && !needs_fragments)
+        .then(|| PipelineData { vertex: built_in_shader!("model_depth.vert"), ..data.clone() });
     let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
     let switches: [u32; 5] = [
