@@ -192,7 +192,7 @@ impl Town {
 
 impl Game for Town {
     fn update(&mut self, ctx: &mut Context) -> GameResult {
-        let (input, seconds) = (ctx.input(), ctx.clock().step_seconds() as f32);
+        let (input, seconds) = (ctx.input(), ctx.clock().step_seconds());
         let axis = |less, more| f32::from(input.is_down(more)) - f32::from(input.is_down(less));
         let [right, down] =
             if input.is_mouse_down(MouseButton::Left) { input.mouse_motion() } else { [0.0; 2] };

@@ -36,7 +36,7 @@ struct SizeChange {
 }
 
 /// Entries that earlier releases had under other names: then, and now.
-const RENAMED: [(&str, &str); 17] = [
+const RENAMED: [(&str, &str); 18] = [
     ("DrawList.instances", "DrawList.records"),
     ("EffectBlock.geometry", "EffectBlock.format"),
     ("EffectBlock.purpose", "EffectBlock.kind"),
@@ -49,6 +49,7 @@ const RENAMED: [(&str, &str); 17] = [
     ("PipelineData.depth_bias", "RenderState.depth_bias"),
     ("PipelineData.depth_write", "RenderState.depth_write"),
     ("PipelineData.two_sided", "RenderState.cull"),
+    ("Snapshot.frozen", "Snapshot.scenes"),
     ("Snapshot.stamp", "Snapshot.changes"),
     ("Snapshot.twin", "Snapshot.index"),
     ("SpriteRecord.look", "SpriteRecord.material"),

@@ -14,9 +14,11 @@ const SPRITE_BYTES: usize = 83;
 /// It leaves out the pictures in targets, of which only some are needed, and buffers, which are counted as they are met.
 pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &Backend) -> usize {
     let Snapshot { draws, sprites, transients, .. } = snapshot;
-    let scenes = FxHashSet::from_iter(snapshot.scenes.iter().map(|it| &it.scene));
-    let blocks = || scenes.iter().map(|it| it.block());
-    let buckets = || scenes.iter().filter_map(|it| backend.scene(it.slot())).map(|it| &it.buckets);
+    let scenes = rustc_hash::FxHashMap::from_iter(
+        snapshot.scenes.iter().map(|it| (it.scene.slot(), it.scene.block())),
+    );
+    let blocks = || scenes.values();
+    let buckets = || scenes.keys().filter_map(|&it| backend.scene(it)).map(|it| &it.buckets);
 
     let of_buckets = buckets().flat_map(|it| it.all.iter().map(|it| it.1.key.mesh));
     let meshes = snapshot.meshes().iter().map(|it| it.slot()).chain(of_buckets);

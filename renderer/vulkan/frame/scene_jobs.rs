@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Kind};
 
-use super::{Stream, allocate_set, descriptor_pool};
+use super::{IDLE_FRAMES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::data::{SceneCounts, TextureFormat};
 use crate::renderer::error::Result;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{JobConstants, Planner};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
 use crate::renderer::util::{Collection, Footprint};
-use crate::renderer::vulkan::device::{Buffer, Device, MemoryUsage, Owned, Uploader};
+use crate::renderer::vulkan::device::{Buffer, Device, ErrorContext, MemoryUsage, Owned, Uploader};
 use crate::renderer::vulkan::resources::{BuiltInCompute, GpuResources};
 
 /// The bindings of `scene.glsl`, and then the depths that a pyramid is made from.
@@ -65,6 +65,8 @@ pub(crate) struct SceneJobs {
     pub(super) patches: Vec<(u32, vk::DescriptorSet, [u32; 2])>,
     /// A depth pyramid, and then the memory of each job of one render pass. Barriers let all passes and frames share it.
     pub(crate) work: Option<Buffer>,
+    /// Those in a row that have had no job.
+    idle_frames: u64,
     /// Whether each job keeps its memory for the whole frame, to be read back.
     pub(crate) keeps_work: bool,
     frames: [Option<FrameJobs>; FRAMES_IN_FLIGHT],
@@ -88,7 +90,8 @@ pub(crate) struct Job {
 struct FrameJobs {
     mapped: Stream,
     sets: Vec<vk::DescriptorSet>,
-    pool: Option<Owned<vk::DescriptorPool>>,
+    /// With the number of sets that it has room for.
+    pool: Option<(Owned<vk::DescriptorPool>, usize)>,
     /// Until its counts have been read: its submission, its jobs, and the counts with all that they cull as outside.
     counting: Option<(u64, usize, SceneCounts)>,
 }
@@ -105,12 +108,13 @@ pub(crate) struct JobInputs<'a> {
 
 impl SceneJobs {
     pub fn new() -> Self {
-        let (jobs, patches, work, keeps_work, frames, counts) = <_>::default();
+        let (jobs, patches, work, idle_frames, keeps_work, frames, counts) = <_>::default();
         Self {
             shaders: BuiltInCompute::new(&KINDS, SHADERS),
             jobs,
             patches,
             work,
+            idle_frames,
             keeps_work,
             frames,
             counts,
@@ -118,6 +122,10 @@ impl SceneJobs {
     }
 
     pub fn prepare(&mut self, inputs: &JobInputs, uploader: &mut Uploader) -> Result<()> {
+        self.idle_frames = if self.jobs.is_empty() { self.idle_frames + 1 } else { 0 };
+        if self.idle_frames == IDLE_FRAMES && self.work.is_some() {
+            uploader.retire(self.work.take());
+        }
         self.jobs.clear();
         self.patches.clear();
         let JobInputs { snapshot, planner, resources, index, .. } = *inputs;
@@ -158,7 +166,7 @@ impl SceneJobs {
         let frame = self.frames[index].insert(frame);
         frame.mapped.reserve(&device, mapped_bytes)?;
         if let Some(layout) = layout {
-            frame.reserve_sets(&device, layout, 2 * self.jobs.len() + self.patches.len())?;
+            frame.allocate_sets(&device, layout, 2 * self.jobs.len() + self.patches.len())?;
         }
         self.fill(inputs, &device, mapped_bytes);
         Ok(())
@@ -374,20 +382,20 @@ impl FrameJobs {
         Ok(Self { mapped, sets: Vec::new(), pool: None, counting: None })
     }
 
-    fn reserve_sets(
+    /// They are new in each frame. lavapipe 22 reads even the descriptors that a shader does not, and old ones may dangle.
+    fn allocate_sets(
         &mut self,
         device: &Arc<Device>,
         layout: vk::DescriptorSetLayout,
         count: usize,
     ) -> Result<()> {
-        if count > self.sets.len() {
-            self.sets.clear();
-            let pool = self.pool.insert(descriptor_pool(device, &KINDS, 2 * count as u32)?);
-            for _ in 0..2 * count {
-                self.sets.push(allocate_set(pool, layout)?);
-            }
-        }
-        Ok(())
+        let new = || descriptor_pool(device, &KINDS, 2 * count as u32).map(|it| (it, 2 * count));
+        let pool = self.pool.take().filter(|it| it.1 >= count).map_or_else(new, Ok)?;
+        let (pool, _) = &*self.pool.insert(pool);
+        // SAFETY: the last frame that used its sets has finished.
+        unsafe { device.reset_descriptor_pool(**pool, <_>::default()) }.context(ACTION)?;
+        self.sets.clear();
+        (0..count).try_for_each(|_| allocate_set(pool, layout).map(|it| self.sets.push(it)))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::renderer::util::{footprint, least_room};
 use crate::renderer::vulkan::device::{Image, ImageSpec, Uploader};
 
 /// An image that this many frames have not used is destroyed.
-const IDLE_FRAMES: u64 = 120;
+pub(super) const IDLE_FRAMES: u64 = 120;
 /// So is any past this many that the frame does not use, as while a window is being resized.
 const MAX_IDLE: usize = 4;
 
