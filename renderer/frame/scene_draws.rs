@@ -6,7 +6,8 @@ use crate::renderer::records::Instance;
 use crate::renderer::resources::{Check, FrozenQueue, Scene, SceneBlock};
 
 impl Frame {
-    /// Draws a scene as it is now, in the current view. Other views see it through [a list](Self::draw_list).
+    /// Draws a scene as it is now, in the current view. Other views see it through [a list](Self::draw_list). A later call in
+    /// the same frame shows its opaque objects as the first did.
     ///
     /// Its opaque objects cost the CPU nothing unless they have changed. They see their effects' constants as those are
     /// when the frame is submitted. The others join the view's own draws, at the cost of a [`draw`](Self::draw) each.
@@ -33,7 +34,10 @@ impl Frame {
         }
         check_scene(scene, &self.view().targets)?;
         let mut objects = objects.lock();
-        if let Err(error) = objects.send_edits(owner, *slot) {
+        // The GPU has one state of it for the whole frame.
+        if objects.last_frame.replace(self.serial) != Some(self.serial)
+            && let Err(error) = objects.send_edits(owner, *slot)
+        {
             self.first_error.get_or_insert(error);
         }
         let Snapshot { draws, sprites, scenes, .. } = &mut self.snapshot;

@@ -11,6 +11,7 @@ use crate::renderer::data::{
     SlotUse, TextureFormat,
 };
 use crate::renderer::math::{Sampler, Topology};
+use crate::renderer::shader::built_in_shader;
 use crate::renderer::util::measured;
 
 /// What the render thread keeps for an effect. The default draws nothing.
@@ -46,6 +47,8 @@ impl DepthTraits {
     const FOLLOWS_VIEW: u8 = 16;
     /// It leaves no trace where its bounds are behind what is there.
     pub const CAN_BE_OCCLUDED: u8 = 32;
+    /// Its vertex shader is a built-in one. Another may turn the mesh within its bounding sphere, as a billboard's does.
+    pub const STAYS_IN_BOX: u8 = 64;
     /// What a depth pass would change the work of.
     pub const FORBIDS: Self = Self(Self::LESS | Self::GREATER);
 
@@ -72,6 +75,11 @@ impl DepthTraits {
                 && vertex.has_invariant_position
                 && !pipeline.affects_depth();
         let is_costly = fragment.instructions >= Self::COSTLY_INSTRUCTIONS;
+        let stays_in_box = match pipeline.vertex.name() {
+            "vertex_color.vert" => pipeline.vertex == built_in_shader!("vertex_color.vert"),
+            "model.vert" => pipeline.vertex == built_in_shader!("model.vert"),
+            _ => pipeline.is_material,
+        };
         // A material may discard, but it never writes a depth of its own.
         let can_be_occluded = !pipeline.is_wireframe
             && pipeline.topology == Topology::Triangles
@@ -80,6 +88,7 @@ impl DepthTraits {
         let all = [
             (Self::OCCLUDES, occludes),
             (Self::COSTLY, is_costly),
+            (Self::STAYS_IN_BOX, stays_in_box),
             (Self::CAN_BE_OCCLUDED, can_be_occluded),
         ];
         Self(all.into_iter().filter(|it| it.1).fold(direction, |all, it| all | it.0))

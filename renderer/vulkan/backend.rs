@@ -16,7 +16,7 @@ use crate::renderer::frame::{Snapshot, Work};
 use crate::renderer::plan::{Batch, Pass, PassInputs, PassResource, Planner, Scenes, Schedule};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
 use crate::renderer::records::LightBlock;
-use crate::renderer::resources::{Change, ResourceKind, Source};
+use crate::renderer::resources::{Change, Source};
 use crate::renderer::util::{Footprint, footprint, least_room};
 
 /// With no frame for this long, the pool frees what it was keeping for the next ones to free.
@@ -135,7 +135,7 @@ impl Backend {
         match *change {
             Change::Set { slot, source: Source::Scene(ref source) } => scenes.add(slot, source),
             Change::Set { slot, source: Source::Effect(_) } => scenes.follow_effect(slot, records),
-            Change::Drop((ResourceKind::Scene, slot)) => *scenes.all.entry(slot) = None,
+            Change::Drop(id) => scenes.forget(id),
             Change::EditScene { slot, ref bytes } => {
                 scenes.edit(slot, &constants[bytes.clone()], records);
                 return self.upload_scene(slot);
@@ -171,7 +171,7 @@ impl Backend {
 
     /// Once it has all other resources.
     pub fn set_scenes(&mut self, mut scenes: Scenes) {
-        scenes.follow_device(&self.resources.records());
+        scenes.follow_device();
         self.planner.scenes = scenes;
     }
 

@@ -58,6 +58,10 @@ void main() {
     mat4x3 transform = transpose(mat3x4(read_vec4(instance), read_vec4(instance + 4), read_vec4(instance + 8)));
     vec3 center = transform * vec4(read_vec3(bucket + CENTER), 1.0), half_size = 1.001 * read_vec3(bucket + HALF_SIZE);
     mat3 edges = mat3(transform[0] * half_size.x, transform[1] * half_size.y, transform[2] * half_size.z);
+    vec3 stretch = vec3(dot(transform[0], transform[0]), dot(transform[1], transform[1]), dot(transform[2], transform[2]));
+    float radius = uintBitsToFloat(scene[bucket + RADIUS]) * sqrt(max(stretch.x, max(stretch.y, stretch.z)));
+    // As large as a draw's own sphere.
+    if ((flags & STAYS_IN_BOX) == 0) edges = mat3(uintBitsToFloat(scene[bucket + RADIUS]) * sqrt(stretch.x + stretch.y + stretch.z));
     if ((flags & IS_CULLED) != 0) {
         for (int side = 0; side < 6; side++) {
             vec4 plane = job.planes[side];
@@ -66,8 +70,6 @@ void main() {
         }
     }
 
-    vec3 stretch = vec3(dot(transform[0], transform[0]), dot(transform[1], transform[1]), dot(transform[2], transform[2]));
-    float radius = uintBitsToFloat(scene[bucket + RADIUS]) * sqrt(max(stretch.x, max(stretch.y, stretch.z)));
     float pixels = 2.0 * radius * job.pixels_per_unit / (job.eye.w > 0.0 ? distance(center, job.eye.xyz) : 1.0);
     if (step == OCCLUDERS && pixels < job.least_occluder_pixels) return;
 

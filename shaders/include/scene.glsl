@@ -44,7 +44,7 @@ const uint INSTANCE_WORDS = 14, HOLE = 0xffffffffu;
 // `GpuBucket` in Rust.
 const uint BUCKET_WORDS = 30, CENTER = 0, RADIUS = 3, HALF_SIZE = 4, FLAGS = 7, POSITIONS = 8, FIRST_VERTEX = 10;
 const uint VALUE_WORDS = 11, LEVELS = 13, FIRST_INDICES = 14, BELOW_PIXELS = 23;
-const uint IS_DRAWN = 1, IS_CULLED = 2, OCCLUDES = 4, CAN_BE_OCCLUDED = 8;
+const uint IS_DRAWN = 1, IS_CULLED = 2, OCCLUDES = 4, CAN_BE_OCCLUDED = 8, STAYS_IN_BOX = 16;
 
 // A cell of the pyramid has the farthest depth of 4 by 4 pixels, or of as many cells of the level before.
 // Depths are times `depth_sign`, so that farther is always greater.

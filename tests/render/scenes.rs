@@ -456,3 +456,43 @@ fn a_large_frozen_queue_is_culled_object_by_object() {
     );
     assert_computed(counts(&mut stage), [1, 1999, 0]);
 }
+
+#[test]
+fn a_shader_may_turn_its_mesh_within_the_bounding_sphere() {
+    let mut stage = Stage::new();
+    let turns = "layout(location = 0) in vec3 at; layout(location = 0) out vec4 color;
+        void main() { gl_Position = tf_local_to_clip(vec3(0, at.y, at.x)); color = vec4(1); }";
+    let effect = stage
+        .effect(with_vertex_shader::<ColorVertex>(turns).two_sided(true).frustum_culling(true));
+    let scene = stage.resources.scene("").unwrap();
+    // Its box is seen edge on, and is outside the view.
+    let at = Transform::at(1.25, 0.0, 0.0).rotated([0.0, 1.0, 0.0], std::f32::consts::FRAC_PI_2);
+    scene.insert(&stage.square, &effect, at).unwrap();
+    assert_picture(
+        &stage.picture(|frame, _, _| frame.draw_scene(&scene)),
+        patch([56, 16, 64, 48], WHITE),
+    );
+}
+
+#[test]
+fn a_frame_has_one_state_of_it_and_its_memory_goes_back() {
+    let mut stage = Stage::new();
+    stage.picture(|frame, square, plain| frame.draw(square, plain, Transform::IDENTITY));
+    let before = stage.renderer.stats().gpu_memory.used_bytes;
+    let scene = stage.resources.scene("").unwrap();
+    let ids = Vec::from_iter((0..9000).map(|n| {
+        scene.insert(&stage.square, &stage.plain, Transform::at(9.0 * n as f32, 0.0, 0.0)).unwrap()
+    }));
+    let picture = stage.picture(|frame, _, _| {
+        frame.draw_scene(&scene);
+        scene.set_visible(ids[0], false).unwrap();
+        frame.begin_view(View::new().background(Color::BLACK));
+        frame.draw_scene(&scene);
+    });
+    assert_near(middle(&picture), WHITE);
+    assert_near(middle(&stage.picture(|frame, _, _| frame.draw_scene(&scene))), BLACK);
+    drop(scene);
+    (0..125).for_each(|_| stage.renderer.begin_frame().unwrap().submit().unwrap());
+    stage.renderer.wait_idle().unwrap();
+    assert!(stage.renderer.stats().gpu_memory.used_bytes <= before);
+}

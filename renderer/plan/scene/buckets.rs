@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use crate::renderer::records::{EffectRecord, GpuInstance, Records, SceneEdit, TransformBounds};
+use crate::renderer::resources::{ResourceId, ResourceKind};
 use crate::renderer::util::{Collection, Footprint, reach};
 
 /// In place of a bucket's number or a position.
@@ -105,6 +106,10 @@ pub(crate) struct SceneBuckets {
     pub(super) stale: Stale,
     /// Whether a bucket has come or gone, or has changed its state.
     pub(super) needs_batches: bool,
+    /// Whether an effect has changed so that its objects belong in other buckets.
+    pub(super) needs_sorting: bool,
+    /// The meshes and effects that it has begun to use, for the owner to take out.
+    pub(super) new_uses: Vec<ResourceId>,
 }
 
 impl SceneBuckets {
@@ -153,9 +158,14 @@ impl SceneBuckets {
 
     fn expect(&mut self, edit: &SceneEdit, records: &Records) {
         let (key, slot) = (Self::key(edit, records), edit.instance.effect_slot);
-        self.effects.entry(slot).or_insert((records.effects[slot as usize], 0)).1 += 1;
+        let (_, users) = self.effects.entry(slot).or_insert_with(|| {
+            self.new_uses.push((ResourceKind::Effect, slot));
+            (records.effects[slot as usize], 0)
+        });
+        *users += 1;
         let number = *self.numbers.entry(key).or_insert_with(|| {
             self.needs_batches = true;
+            self.new_uses.push((ResourceKind::Mesh, key.mesh));
             let spread = TransformBounds::EMPTY;
             self.all.insert(SceneBucket { key, start: 0, len: 0, capacity: 0, arriving: 0, spread })
                 as u32
@@ -247,6 +257,9 @@ impl SceneBuckets {
 
     /// Gives each bucket a quarter more than it needs. They keep their numbers, and their objects' order.
     fn pack(&mut self) {
+        self.values.retain(|&(stride, _)| {
+            self.all.iter().any(|it| usize::from(it.1.key.value_bytes) == stride)
+        });
         let values = self.values.iter().map(|it| (it.0, Vec::new())).collect();
         let mut packed = Self { values, ..Self::default() };
         for (number, bucket) in &mut self.all {
@@ -298,7 +311,7 @@ impl SceneBuckets {
             self.stale.buckets.extend(own.map(|it| it.0 as u32));
             self.needs_batches = true;
         } else {
-            self.sort_again(records);
+            self.needs_sorting = true;
         }
     }
 
@@ -319,6 +332,7 @@ impl SceneBuckets {
         *self = Self::default();
         (self.stale.is_all, self.needs_batches) = (true, true);
         self.apply(&edits, records);
+        self.new_uses = Vec::new();
     }
 
     pub(super) fn footprint(&self) -> Footprint {

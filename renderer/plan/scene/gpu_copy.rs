@@ -37,6 +37,7 @@ const IS_DRAWN: u32 = 1;
 const IS_CULLED: u32 = 2;
 const OCCLUDES: u32 = 4;
 const CAN_BE_OCCLUDED: u32 = 8;
+const STAYS_IN_BOX: u32 = 16;
 
 /// What a buffer has room for. Its methods give where each part starts, in words.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -109,6 +110,7 @@ impl SceneBuckets {
         let flags = [
             (IS_DRAWN, mesh.index_count > 0 && effect.phase.is_some()),
             (IS_CULLED, effect.frustum_culling && radius.is_finite()),
+            (STAYS_IN_BOX, effect.depth.has(DepthTraits::STAYS_IN_BOX)),
             (OCCLUDES, effect.depth.has(DepthTraits::OCCLUDES)),
             (CAN_BE_OCCLUDED, effect.depth.has(DepthTraits::CAN_BE_OCCLUDED)),
         ];

@@ -3,6 +3,9 @@
 //! The GPU culls a scene, and writes its commands. Where that is not worthwhile or cannot be done, its buckets are drawn
 //! whole, straight from its buffer.
 
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
 use rustc_hash::FxHashMap;
 
 use super::{BatchSorter, INSTANCE_WORDS, SceneBatches, SceneBuckets, SceneLayout, Stale};
@@ -10,7 +13,7 @@ use crate::renderer::error::Label;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Frustum, Instances, Plan, SceneJob};
 use crate::renderer::records::{DepthTraits, MeshRecord, Records};
-use crate::renderer::resources::{BySlot, SceneSource};
+use crate::renderer::resources::{BySlot, ResourceId, ResourceKind, SceneSource};
 use crate::renderer::util::{Collection, Footprint};
 
 /// A frozen queue with fewer objects is culled by one box alone. There may be thousands of such queues, and a
@@ -47,6 +50,8 @@ pub(crate) struct Scenes {
     pub most_culled_bytes: usize,
     /// The levels of detail of objects that the GPU does not cull.
     pub outcomes: Outcomes,
+    /// Each mesh and effect, with the slot of each scene that has had it.
+    users: BTreeSet<(ResourceId, u32)>,
     sorter: BatchSorter,
 }
 
@@ -89,6 +94,10 @@ impl ScenePlan {
     }
 }
 
+fn uses_of(id: ResourceId) -> RangeInclusive<(ResourceId, u32)> {
+    (id, 0)..=(id, u32::MAX)
+}
+
 impl Scenes {
     pub fn add(&mut self, slot: u32, &SceneSource { is_frozen, ref label, .. }: &SceneSource) {
         *self.all.entry(slot) =
@@ -96,17 +105,37 @@ impl Scenes {
     }
 
     pub fn edit(&mut self, slot: u32, edits: &[u8], records: &Records) {
-        self.all.entry(slot).get_or_insert_default().buckets.apply(edits, records);
+        let buckets = &mut self.all.entry(slot).get_or_insert_default().buckets;
+        buckets.apply(edits, records);
+        self.users.extend(std::mem::take(&mut buckets.new_uses).into_iter().map(|it| (it, slot)));
+    }
+
+    /// A resource has been dropped.
+    pub fn forget(&mut self, id @ (kind, slot): ResourceId) {
+        while let Some(&user) = self.users.range(uses_of(id)).next() {
+            self.users.remove(&user);
+        }
+        if kind == ResourceKind::Scene {
+            *self.all.entry(slot) = None;
+        }
     }
 
     /// An effect has been set.
     pub fn follow_effect(&mut self, slot: u32, records: &Records) {
-        self.all.0.iter_mut().flatten().for_each(|it| it.buckets.follow_effect(slot, records));
+        for &(_, scene) in self.users.range(uses_of((ResourceKind::Effect, slot))) {
+            self.all
+                .get_mut(scene)
+                .into_iter()
+                .for_each(|it| it.buckets.follow_effect(slot, records));
+        }
     }
 
     /// A mesh has been replaced or moved.
     pub fn follow_mesh(&mut self, slot: u32, records: &Records) {
-        for ScenePlan { buckets, batches, .. } in self.all.0.iter_mut().flatten() {
+        for &(_, scene) in self.users.range(uses_of((ResourceKind::Mesh, slot))) {
+            let Some(ScenePlan { buckets, batches, .. }) = self.all.get_mut(scene) else {
+                continue;
+            };
             let (mut stale, mut holds) = (std::mem::take(&mut buckets.stale.buckets), true);
             for number in buckets.of_mesh(slot) {
                 holds &= batches.follow_mesh(number, &buckets.all[number as usize], records);
@@ -122,13 +151,16 @@ impl Scenes {
     }
 
     /// The device is a new one, with records of its own.
-    pub fn follow_device(&mut self, records: &Records) {
-        self.all.0.iter_mut().flatten().for_each(|it| it.buckets.sort_again(records));
+    pub fn follow_device(&mut self) {
+        self.all.0.iter_mut().flatten().for_each(|it| it.buckets.needs_sorting = true);
     }
 
     /// Brings a scene's batches and layout up to date.
     pub fn update(&mut self, slot: u32, records: &Records) -> &mut ScenePlan {
         let scene = self.all.entry(slot).get_or_insert_default();
+        if scene.buckets.needs_sorting {
+            scene.buckets.sort_again(records);
+        }
         if std::mem::take(&mut scene.buckets.needs_batches) {
             scene.batches.rebuild((&scene.buckets, !scene.is_frozen), records, &mut self.sorter);
             scene.buckets.stale.has_commands = true;
@@ -248,6 +280,7 @@ impl Scenes {
     pub fn footprint(&self) -> Footprint {
         let each =
             self.all.0.iter().flatten().map(|it| it.buckets.footprint() + it.batches.footprint());
-        self.all.0.footprint() + self.sorter.footprint() + each.sum()
+        let users = Footprint::exactly(self.users.len() * size_of::<(ResourceId, u32)>() * 3 / 2);
+        users + self.all.0.footprint() + self.sorter.footprint() + each.sum()
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::Pod;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::renderer::error::{DrawError, Result, limits};
 use crate::renderer::records::{GpuInstance, InstanceRecord, Line, Phase, SceneEdit};
@@ -70,7 +70,7 @@ pub(crate) struct SceneObjects {
     /// Each with whether its objects are ordered.
     effects: FxHashMap<u32, Held<(Effect, bool)>>,
     /// The slots of meshes and effects whose last object may have gone.
-    unused: Vec<[u32; 2]>,
+    unused: FxHashSet<[u32; 2]>,
     /// The slots of the effects that may sample a target.
     sampling: Vec<u32>,
     /// [`Resources::effect_version`] when the effects were last looked at.
@@ -78,6 +78,8 @@ pub(crate) struct SceneObjects {
     pub lines: Vec<Option<Line>>,
     line_numbers: FxHashMap<Option<Line>, u32>,
     pub on_gpu: usize,
+    /// The serial number of the last frame that drew it.
+    pub last_frame: Option<u64>,
     pub has_occlusion_culling: bool,
     serial: u32,
     memory: MemoryAccount,
@@ -118,6 +120,7 @@ impl SceneObjects {
             lines: Vec::new(),
             line_numbers: FxHashMap::default(),
             on_gpu: 0,
+            last_frame: None,
             has_occlusion_culling: !is_frozen,
             serial: SERIAL.fetch_add(1, Relaxed) as u32,
             memory: owner.memory_account(),
@@ -235,7 +238,7 @@ impl SceneObjects {
             *users == 0
         }
         if release(&mut self.meshes, mesh) | release(&mut self.effects, effect) {
-            self.unused.push([mesh, effect]);
+            self.unused.insert([mesh, effect]);
         }
         Ok(())
     }
@@ -306,7 +309,7 @@ impl SceneObjects {
         if self.on_gpu.saturating_sub(before) > STEADY_EDITS {
             self.edited = Vec::new();
         }
-        for [mesh, effect] in self.unused.drain(..) {
+        for [mesh, effect] in self.unused.drain() {
             if self.meshes.get(&mesh).is_some_and(|it| it.1 == 0) {
                 self.meshes.remove(&mesh);
             }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use ash::vk::{self, BufferUsageFlags as Usage, DescriptorType as Kind};
+use rustc_hash::FxHashMap;
 
 use super::{IDLE_FRAMES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::data::{SceneCounts, TextureFormat};
@@ -65,8 +66,10 @@ pub(crate) struct SceneJobs {
     pub(super) patches: Vec<(u32, vk::DescriptorSet, [u32; 2])>,
     /// A depth pyramid, and then the memory of each job of one render pass. Barriers let all passes and frames share it.
     pub(crate) work: Option<Buffer>,
-    /// Those in a row that have had no job.
+    /// Those in a row that have had no scene. After many, the GPU has long finished with all this memory.
     idle_frames: u64,
+    /// Working memory: a count for the slots of some scenes.
+    seen: FxHashMap<u32, usize>,
     /// Whether each job keeps its memory for the whole frame, to be read back.
     pub(crate) keeps_work: bool,
     frames: [Option<FrameJobs>; FRAMES_IN_FLIGHT],
@@ -108,13 +111,14 @@ pub(crate) struct JobInputs<'a> {
 
 impl SceneJobs {
     pub fn new() -> Self {
-        let (jobs, patches, work, idle_frames, keeps_work, frames, counts) = <_>::default();
+        let (jobs, patches, work, idle_frames, seen, keeps_work, frames, counts) = <_>::default();
         Self {
             shaders: BuiltInCompute::new(&KINDS, SHADERS),
             jobs,
             patches,
             work,
             idle_frames,
+            seen,
             keeps_work,
             frames,
             counts,
@@ -122,9 +126,9 @@ impl SceneJobs {
     }
 
     pub fn prepare(&mut self, inputs: &JobInputs, uploader: &mut Uploader) -> Result<()> {
-        self.idle_frames = if self.jobs.is_empty() { self.idle_frames + 1 } else { 0 };
-        if self.idle_frames == IDLE_FRAMES && self.work.is_some() {
-            uploader.retire(self.work.take());
+        self.idle_frames = if inputs.snapshot.scenes.is_empty() { self.idle_frames + 1 } else { 0 };
+        if self.idle_frames == IDLE_FRAMES {
+            (self.work, self.frames) = <_>::default();
         }
         self.jobs.clear();
         self.patches.clear();
@@ -136,11 +140,12 @@ impl SceneJobs {
         let (device, work_bytes) =
             (uploader.device.clone(), self.place_jobs(inputs, &uploader.device));
         let mut mapped_bytes = JOB_BYTES * self.jobs.len();
+        self.seen.clear();
         for (number, slot) in snapshot.scenes.iter().map(|it| it.scene.slot()).enumerate() {
             let parts = planner.scenes.of(snapshot, number).stale_parts(PATCH_WORDS);
             if parts > 0
                 && resources.scenes.objects(slot).is_some()
-                && self.patches.iter().all(|it| it.0 != slot)
+                && self.seen.insert(slot, 0).is_none()
             {
                 self.patches.push((slot, <_>::default(), [mapped_bytes as u32 / 4, 0]));
                 mapped_bytes += parts * size_of::<Patch>();
@@ -176,7 +181,8 @@ impl SceneJobs {
     fn place_jobs(&mut self, inputs: &JobInputs, device: &Device) -> usize {
         let JobInputs { snapshot, planner, resources, window_samples, .. } = *inputs;
         let (plan, mut pyramid_bytes) = (planner.latest(), 0);
-        for (number, job) in plan.jobs.iter().enumerate() {
+        self.seen.clear();
+        for job in &plan.jobs {
             let (view, scene) = (&snapshot.views[job.view], &snapshot.scenes[job.scene].scene);
             let size = view.targets.size().unwrap_or(snapshot.screen.size);
             let buffer = resources
@@ -184,10 +190,10 @@ impl SceneJobs {
                 .objects(scene.slot())
                 .filter(|_| !view.area(size).size().is_empty());
             self.jobs.push(buffer.map(|buffer| {
-                let earlier = plan.jobs[..if job.has_occlusion { number } else { 0 }].iter();
-                let history = earlier
-                    .filter(|it| it.has_occlusion && snapshot.scenes[it.scene].scene == *scene)
-                    .count();
+                let history = match job.has_occlusion {
+                    true => *self.seen.entry(scene.slot()).and_modify(|it| *it += 1).or_default(),
+                    false => 0,
+                };
                 let mut constants = JobConstants::new(
                     planner.scenes.of(snapshot, job.scene),
                     (view, size),
@@ -366,7 +372,7 @@ impl SceneJobs {
 
     pub fn footprint(&self) -> Footprint {
         let sets = self.frames.iter().flatten().map(|it| it.sets.footprint());
-        self.jobs.footprint() + self.patches.footprint() + sets.sum()
+        self.jobs.footprint() + self.seen.footprint() + self.patches.footprint() + sets.sum()
     }
 }
 

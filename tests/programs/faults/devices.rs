@@ -107,7 +107,7 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
     let resources = &stage.resources;
     for (error, words) in [
         (resources.effect(plain().wireframe(true)).err(), "wireframe"),
-        (resources.effect(writes.buffer(0, &passes.frames)).err(), "fragment"),
+        (resources.effect(writes.buffer(0, &passes.frames)).err(), "writes from this stage"),
         (resources.texture(cubes).err(), "cube"),
         (resources.texture(etc).err(), "Etc2Rgb8"),
     ] {

@@ -151,12 +151,12 @@ pub fn what_was_refused_before_a_loss_stays_out_after_it() {
     let _effect = resources.effect(EffectData::vertex_color().blend(Blend::Additive)).unwrap();
     assert!(matches!(renderer.wait_idle(), Err(Error::OutOfMemory { .. })));
 
-    // The fourth pipeline is that effect's, after the scene's three. A library is only a part of one.
+    // The sixth pipeline is that effect's, after the scene's five. A library is only a part of one.
     let pipelines = std::sync::atomic::AtomicUsize::new(0);
     seam::play(move |call| {
         let is_whole = || call.read::<ash::vk::GraphicsPipelineCreateInfo>(3).flags.is_empty();
-        let is_fourth = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 3;
-        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_fourth() {
+        let is_sixth = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 5;
+        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_sixth() {
             true => call.fail(seam::MEMORY),
             false => call.run(),
         }

@@ -37,6 +37,8 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
         let speck = renderer.resources().mesh(MeshData::lit_rectangle(0.001, 0.001))?;
         let material = renderer.resources().effect(Material::unlit().color_map(&scene.texture))?;
         let resources = renderer.resources().clone();
+        let objects = resources.scene("objects")?;
+        let id = objects.insert(&speck, &material, Transform::IDENTITY)?;
         for number in 0..3 {
             renderer.timeline().set_capacity(if number == 1 { 100 } else { 0 });
             if number == 1 {
@@ -48,6 +50,10 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 renderer.resize(resize(window, SIDE))?;
             }
             let mut frame = renderer.begin_frame()?;
+            if number < 2 {
+                objects.set_instance(id, Transform::at(0.5, 0.0, 0.0))?;
+                frame.draw_scene(&objects);
+            }
             if number == 0 {
                 let passes = Passes::new(&resources)?;
                 drop((frame.read_queries(), frame.read_pass_times()));
@@ -63,11 +69,6 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
             if number == 1 {
                 // Enough, in two views, for the GPU to gather them.
                 (0..2048).for_each(|_| frame.draw(&speck, &material, Transform::IDENTITY));
-                let objects = resources.scene("objects")?;
-                let id = objects.insert(&speck, &material, Transform::IDENTITY)?;
-                frame.draw_scene(&objects);
-                objects.set_instance(id, Transform::at(0.5, 0.0, 0.0))?;
-                frame.draw_scene(&objects);
                 let list = frame.list();
                 frame.begin_view(View::new());
                 frame.draw_list(list);
