@@ -5,16 +5,17 @@ use twinframe::{Error, bytemuck};
 
 use crate::support::*;
 
-/// What a compute shader finds. `read` is an expression of a `vec4` in `it`.
+/// What a shader finds. `read` is an expression of a `vec4` in `it`.
 fn sampled(stage: &mut Stage, texture: &Texture, sampler: &str, read: &str) -> [f32; 4] {
-    let out = stage.buffer(&[0_u32; 4]);
-    let declared =
-        format!("TF_TEXTURE(0) {sampler} it; TF_BUFFER(0) buffer Out {{ vec4 found; }};");
-    let effect =
-        compute(&declared, &format!("found = vec4({read});")).texture(0, texture).buffer(0, &out);
+    let out = stage.texture(TextureData::target([1, 1], TextureFormat::Rgba32Float));
+    let body = format!("TF_TEXTURE(0) {sampler} it; void main() {{ pixel = vec4({read}); }}");
+    let effect = fullscreen(&body).texture(0, texture);
     let effect = stage.effect(effect.sampler(0, Sampler::default().filter(Filter::Nearest)));
-    let words = stage.words(&out, |frame| frame.dispatch(&effect, [1, 1, 1]));
-    std::array::from_fn(|n| (f32::from_bits(words[n]) * 100.0).round() / 100.0)
+    let found = as_numbers::<f32>(&stage.read(&out, |frame, _, _| {
+        frame.begin_view(View::new().target(&out));
+        frame.draw_fullscreen(&effect);
+    }));
+    std::array::from_fn(|n| (found[n] * 100.0).round() / 100.0)
 }
 
 #[test]

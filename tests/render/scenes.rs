@@ -69,11 +69,12 @@ impl World {
         [(); 3].map(|()| reach * (2.0 * self.random.f32() - 1.0))
     }
 
-    /// A few are large, and some are mirrors.
+    /// A few are large, and some are mirrors. None is a sliver, whose samples SwiftShader gives depths that make even
+    /// plain draws depend on their order.
     fn instance(&mut self) -> Instance {
         let size = if self.below(12) == 0 { 9.0 } else { 1.5 };
         let turned = Transform::IDENTITY
-            .stretched(self.point(size))
+            .stretched(self.point(size).map(|it| it + 0.2 * it.signum()))
             .rotated(self.point(1.0), self.random.f32());
         turned.translated(self.point(10.0)).tinted(self.point(1.0).map(f32::abs))
     }
