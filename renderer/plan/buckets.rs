@@ -61,6 +61,7 @@ impl Buckets {
     pub const BYTES_PER_BUCKET: usize = size_of::<Bucket>() + size_of::<[u32; 2]>();
 
     /// This is the pass that fetches the draws from the other core.
+    #[inline(never)]
     pub fn assign(&mut self, snapshot: &Snapshot, records: Records<'_>) {
         self.prepare_keys(snapshot, records);
         let Self {
@@ -174,7 +175,7 @@ fn find_or_add(
 
 impl Snapshot {
     /// The record for a draw's mesh number. A call that can share no batch gets a page of its own.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mesh_record(&self, mesh: u32, records: &Records<'_>) -> (MeshRecord, BoxExtents) {
         match self.draws.meshes.slots.get(mesh as usize) {
             Some(&slot) => (records.meshes[slot as usize], records.extents[slot as usize]),
@@ -182,6 +183,7 @@ impl Snapshot {
         }
     }
 
+    #[cold]
     fn passing_record(&self, mesh: u32, records: &Records<'_>) -> (MeshRecord, BoxExtents) {
         let Some((number, call)) = self.call_of(mesh) else {
             let transient = &self.transients.draws[mesh as usize - self.meshes().len()];
