@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use libtest_mimic::Trial;
@@ -23,10 +24,16 @@ pub fn tests() -> Vec<Trial> {
     tests.into_iter().map(|it| it.with_ignored_flag(true)).collect()
 }
 
-/// Wine's own processes stay with the display that they started on, so each test ends them.
-struct Wine(Display);
+/// Wine's own processes stay with the display that they started on, so each test ends them. That would end another
+/// test's too, so they take turns.
+struct Wine(Display, #[expect(dead_code, reason = "it is only held")] MutexGuard<'static, ()>);
 
 impl Wine {
+    fn on(display: Display) -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        Self(display, TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     fn command(&self, name: &str, flags: &str) -> Command {
         let folder =
             std::env::var_os("TWINFRAME_TEST_WINDOWS").expect("run scripts/test-on windows");
@@ -57,7 +64,7 @@ fn assert_clean(ended: Ended) {
 }
 
 fn under_wine_headless_mygame_has_the_same_pixels() {
-    let (wine, folder) = (Wine(Display::new()), Folder::new());
+    let (wine, folder) = (Wine::on(Display::new()), Folder::new());
     for keys in ["a", "space", "shift", "shift,space"] {
         let flags = format!("--headless --hold {keys}");
         let mut game = wine.command("mygame.exe", &flags);
@@ -74,7 +81,7 @@ fn under_wine_headless_mygame_has_the_same_pixels() {
 
 fn under_wine_mygame_takes_keys_a_resize_minimising_and_closing() {
     for (mode, last_key) in [("--threads", "alt+F4"), ("--no-threads", "Escape")] {
-        let wine @ Wine(display) = &Wine(Display::managed());
+        let wine @ Wine(display, _) = &Wine::on(Display::managed());
         let game = Running::start(
             &mut wine.command("mygame.exe", &format!("--size 200x100 --fps 60 {mode}")),
         );
@@ -104,7 +111,7 @@ fn under_wine_mygame_takes_keys_a_resize_minimising_and_closing() {
 
 /// For a window that it does not hand to a window manager, Wine draws the title bar, and runs the modal loop of a drag.
 fn under_wine_a_game_with_a_frame_limit_goes_on_while_its_window_is_dragged() {
-    let wine @ Wine(display) = &Wine(Display::new());
+    let wine @ Wine(display, _) = &Wine::on(Display::new());
     let key = r"HKCU\Software\Wine\AppDefaults\fixtures.exe\X11 Driver";
     let mut set = program(Path::new("wine"), "reg add");
     run(set.arg(key).args(["/f", "/v", "Managed", "/d", "N"]).env("DISPLAY", display.name()))
@@ -123,7 +130,7 @@ fn under_wine_a_game_with_a_frame_limit_goes_on_while_its_window_is_dragged() {
 }
 
 fn under_wine_a_game_exits_when_its_console_closes() {
-    let wine = Wine(Display::new());
+    let wine = Wine::on(Display::new());
     let ended = wine.fixture("console-closes", "--fps 60").end();
     assert!(ended.code == Some(130) && ended.output.ends_with("exit 1\nsaved"), "{ended:?}");
 }
