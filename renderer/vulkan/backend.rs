@@ -299,6 +299,9 @@ impl Backend {
     /// `may_dispatch`, gathering their instances and culling their scenes may be left to the GPU.
     pub(super) fn prepare(&mut self, snapshot: &Snapshot, may_dispatch: bool) -> Result<()> {
         self.follow_meshes();
+        let adapter = &self.uploader.device.adapter;
+        self.planner.scenes.most_culled_bytes =
+            if may_dispatch { adapter.most_culled_bytes() } else { 0 };
         for scene in &snapshot.scenes {
             match self.upload_scene(scene.scene.slot()) {
                 Err(error @ Error::OutOfMemory { .. }) => {
@@ -308,9 +311,6 @@ impl Backend {
             }
         }
         self.uploader.flush()?;
-        let adapter = &self.uploader.device.adapter;
-        self.planner.scenes.most_culled_bytes =
-            if may_dispatch { adapter.most_culled_bytes() } else { 0 };
 
         self.streams.rotate_left(1);
         let (streams, resources) = (&mut self.streams[0], &mut self.resources);

@@ -4,7 +4,7 @@
 //! whole, straight from its buffer.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +12,7 @@ use super::{BatchSorter, INSTANCE_WORDS, SceneBatches, SceneBuckets, SceneLayout
 use crate::renderer::error::Label;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{Batch, BatchState, DrawCommand, Frustum, Instances, Plan, SceneJob};
-use crate::renderer::records::{DepthTraits, MeshRecord, Records};
+use crate::renderer::records::{DepthTraits, Records};
 use crate::renderer::resources::{BySlot, ResourceId, ResourceKind, SceneSource};
 use crate::renderer::util::{Collection, Footprint};
 
@@ -28,6 +28,9 @@ pub(crate) struct ScenePlan {
     pub layout: SceneLayout,
     pub is_frozen: bool,
     pub label: Label,
+    /// Whether the GPU culls it. If not, it has a command here for each of its batches', unless those are out of date.
+    is_culled: bool,
+    whole_commands: Vec<DrawCommand>,
 }
 
 /// What the GPU's culling made of an object.
@@ -69,6 +72,28 @@ impl ScenePlan {
         })
     }
 
+    /// For some of its commands, one for each object, at the level of detail that the GPU would give it.
+    fn one_by_one(
+        &self,
+        commands: Range<usize>,
+        outcomes: &[Outcome],
+        records: &Records,
+    ) -> impl Iterator<Item = DrawCommand> {
+        let finest = self.batches.commands[commands].iter().filter(|it| it.level() == 0);
+        let objects = finest.flat_map(|it| self.buckets.all[it.bucket()].objects());
+        objects.map(|position| {
+            let slot = self.buckets.bucket_at(position).key.mesh;
+            let mut command =
+                DrawCommand::new(&records.meshes[slot as usize], position..position + 1);
+            if let Outcome::Drawn(level @ 1..) = outcomes[position as usize] {
+                let indices = &records.levels_of(slot)[usize::from(level) - 1].indices;
+                command.first_index += indices.start;
+                command.index_count = indices.len() as u32;
+            }
+            command
+        })
+    }
+
     /// Whether its buffer must be written whole.
     pub fn is_all_stale(&self) -> bool {
         self.buckets.stale.is_all
@@ -105,7 +130,9 @@ impl Scenes {
     }
 
     pub fn edit(&mut self, slot: u32, edits: &[u8], records: &Records) {
-        let buckets = &mut self.all.entry(slot).get_or_insert_default().buckets;
+        let ScenePlan { buckets, whole_commands, .. } =
+            self.all.entry(slot).get_or_insert_default();
+        whole_commands.clear();
         buckets.apply(edits, records);
         self.users.extend(std::mem::take(&mut buckets.new_uses).into_iter().map(|it| (it, slot)));
     }
@@ -133,9 +160,11 @@ impl Scenes {
     /// A mesh has been replaced or moved.
     pub fn follow_mesh(&mut self, slot: u32, records: &Records) {
         for &(_, scene) in self.users.range(uses_of((ResourceKind::Mesh, slot))) {
-            let Some(ScenePlan { buckets, batches, .. }) = self.all.get_mut(scene) else {
+            let Some(ScenePlan { buckets, batches, whole_commands, .. }) = self.all.get_mut(scene)
+            else {
                 continue;
             };
+            whole_commands.clear();
             let (mut stale, mut holds) = (std::mem::take(&mut buckets.stale.buckets), true);
             for number in buckets.of_mesh(slot) {
                 holds &= batches.follow_mesh(number, &buckets.all[number as usize], records);
@@ -164,10 +193,23 @@ impl Scenes {
         if std::mem::take(&mut scene.buckets.needs_batches) {
             scene.batches.rebuild((&scene.buckets, !scene.is_frozen), records, &mut self.sorter);
             scene.buckets.stale.has_commands = true;
+            scene.whole_commands.clear();
         }
         let layout = scene.layout.for_scene(&scene.buckets, &scene.batches);
         if std::mem::replace(&mut scene.layout, layout) != layout {
             scene.set_all_stale(true);
+        }
+        let ScenePlan { buckets, batches, is_frozen, .. } = &*scene;
+        let is_worthwhile = !is_frozen || buckets.len >= GPU_CULLS_FROM || batches.levels > 1;
+        let bytes = || layout.bytes().max(scene.work_layout()[4].saturating_mul(4));
+        scene.is_culled = is_worthwhile && bytes() <= self.most_culled_bytes;
+        if !scene.is_culled && scene.whole_commands.is_empty() {
+            let (buckets, batches) = (&scene.buckets, &scene.batches);
+            scene.whole_commands.extend(batches.commands.iter().map(|command| {
+                let bucket = &buckets.all[command.bucket()];
+                let objects = if command.level() == 0 { bucket.objects() } else { 0..0 };
+                DrawCommand::new(&records.meshes[bucket.key.mesh as usize], objects)
+            }));
         }
         scene
     }
@@ -201,11 +243,7 @@ impl Scenes {
         (frustum, records): (&Frustum, &Records),
     ) {
         let (view, scene) = (plan.views.len(), self.of(snapshot, number));
-        let ScenePlan { buckets, batches, layout, is_frozen, .. } = scene;
-        let is_worthwhile = !is_frozen || buckets.len >= GPU_CULLS_FROM || batches.levels > 1;
-        let is_culled = is_worthwhile
-            && layout.bytes().max(scene.work_layout()[4].saturating_mul(4))
-                <= self.most_culled_bytes;
+        let &ScenePlan { ref buckets, ref batches, is_culled, .. } = scene;
         let instances = match is_culled {
             true => Instances::Culled(plan.jobs.len() as u32),
             false => Instances::Scene(number as u32),
@@ -222,30 +260,13 @@ impl Scenes {
             };
             let mut commands = batch.commands.clone();
             if !is_culled {
-                let (start, outcomes) =
-                    (plan.commands.len() as u32, self.outcomes.get(&(view, number)));
-                let own = batches.commands[commands.start as usize..commands.end as usize].iter();
-                for bucket in own.filter(|it| it.level() == 0).map(|it| &buckets.all[it.bucket()]) {
-                    let mesh = &records.meshes[bucket.key.mesh as usize];
-                    let Some(outcomes) = outcomes else {
-                        plan.commands.push(DrawCommand::new(mesh, bucket.objects()));
-                        continue;
-                    };
-                    plan.commands.extend(bucket.objects().map(|position| {
-                        let level = match outcomes[position as usize] {
-                            Outcome::Drawn(level @ 1..) => {
-                                records.levels_of(bucket.key.mesh).get(usize::from(level) - 1)
-                            }
-                            _ => None,
-                        };
-                        let indices = level.map_or(0..mesh.index_count, |it| it.indices.clone());
-                        let (first_index, index_count) =
-                            (mesh.first_index + indices.start, indices.len() as u32);
-                        DrawCommand::new(
-                            &MeshRecord { first_index, index_count, ..*mesh },
-                            position..position + 1,
-                        )
-                    }));
+                let (start, own) =
+                    (plan.commands.len() as u32, commands.start as usize..commands.end as usize);
+                match self.outcomes.get(&(view, number)) {
+                    None => plan.commands.extend_from_slice(&scene.whole_commands[own]),
+                    Some(outcomes) => {
+                        plan.commands.extend(scene.one_by_one(own, outcomes, records))
+                    }
                 }
                 commands = start..plan.commands.len() as u32;
             }
@@ -278,8 +299,9 @@ impl Scenes {
     }
 
     pub fn footprint(&self) -> Footprint {
-        let each =
-            self.all.0.iter().flatten().map(|it| it.buckets.footprint() + it.batches.footprint());
+        let each = self.all.0.iter().flatten().map(|it| {
+            it.buckets.footprint() + it.batches.footprint() + it.whole_commands.footprint()
+        });
         let users = Footprint::exactly(self.users.len() * size_of::<(ResourceId, u32)>() * 3 / 2);
         users + self.all.0.footprint() + self.sorter.footprint() + each.sum()
     }
