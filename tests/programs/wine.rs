@@ -81,7 +81,7 @@ fn under_wine_headless_mygame_has_the_same_pixels() {
 
 fn under_wine_mygame_takes_keys_a_resize_minimising_and_closing() {
     for (mode, last_key) in [("--threads", "alt+F4"), ("--no-threads", "Escape")] {
-        let wine @ Wine(display, _) = &Wine::on(Display::managed());
+        let wine @ Wine(display, _turn) = &Wine::on(Display::managed());
         let game = Running::start(
             &mut wine.command("mygame.exe", &format!("--size 200x100 --fps 60 {mode}")),
         );
@@ -111,7 +111,7 @@ fn under_wine_mygame_takes_keys_a_resize_minimising_and_closing() {
 
 /// For a window that it does not hand to a window manager, Wine draws the title bar, and runs the modal loop of a drag.
 fn under_wine_a_game_with_a_frame_limit_goes_on_while_its_window_is_dragged() {
-    let wine @ Wine(display, _) = &Wine::on(Display::new());
+    let wine @ Wine(display, _turn) = &Wine::on(Display::new());
     let key = r"HKCU\Software\Wine\AppDefaults\fixtures.exe\X11 Driver";
     let mut set = program(Path::new("wine"), "reg add");
     run(set.arg(key).args(["/f", "/v", "Managed", "/d", "N"]).env("DISPLAY", display.name()))
