@@ -26,7 +26,7 @@ pub fn tests() -> Vec<Trial> {
 
 /// Wine's own processes stay with the display that they started on, so each test ends them. That would end another
 /// test's too, so they take turns.
-struct Wine(Display, #[expect(dead_code, reason = "it is only held")] MutexGuard<'static, ()>);
+struct Wine(Display, MutexGuard<'static, ()>);
 
 impl Wine {
     fn on(display: Display) -> Self {
