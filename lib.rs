@@ -49,6 +49,8 @@ pub use renderer::capture::{
 };
 #[cfg(feature = "json")]
 pub use renderer::report::SizeComparison;
+#[cfg(feature = "models")]
+pub use renderer::resources::ModelLoad;
 #[cfg(feature = "glsl")]
 pub use renderer::resources::ShaderWatcher;
 #[cfg(feature = "text")]
@@ -61,9 +63,9 @@ pub use renderer::{
     data::{
         Attribute, Blend, BlendEquation, BlendFactor, BufferData, ColorMask, ColorVertex, Compare,
         Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport, GpuInfo, Image,
-        Light, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette, PoolMap, PoolUse,
-        Remap, SceneCounts, SpriteData, Stencil, StencilOp, TextureData, TextureFormat,
-        TextureKind, Vertex, VertexFormat, VertexLayout,
+        Light, MemoryBudget, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette,
+        PoolMap, PoolUse, Remap, SceneCounts, SpriteData, Stencil, StencilOp, TextureData,
+        TextureFormat, TextureKind, Vertex, VertexFormat, VertexLayout, WhenNotReady,
     },
     error::{
         BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
@@ -79,10 +81,13 @@ pub use renderer::{
     },
     pool::{Allocation, ForeignAllocation, RangeAllocator},
     records::Instance,
-    report::{MemoryUse, SizeofReport, Stats, ThreadTime},
+    report::{
+        FrameTimes, MemoryUse, SizeofReport, SlowCause, SlowFrame, Stats, StreamingStats,
+        ThreadTime,
+    },
     resources::{
         Buffer, Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model,
-        ModelPart, ObjectId, Resources, Scene, Texture,
+        ModelPart, ObjectId, Preload, Resources, Scene, Texture,
     },
     shader::Shader,
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},

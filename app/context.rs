@@ -34,6 +34,7 @@ pub struct Context {
     pub(super) quitting: bool,
     /// Whether [`Self::keep_running`] has been called in this frame.
     pub(super) wants_frame: bool,
+    pub(super) wants_trim: bool,
     pub(super) redraw: Redraw,
     pub(super) report: serde_json::Map<String, serde_json::Value>,
     /// The [`Role`] of the state being called. It changes between two `submit`s, which share the context.
@@ -81,6 +82,7 @@ impl Context {
             low_latency: config.low_latency,
             quitting: standard.frames == Some(0),
             wants_frame: false,
+            wants_trim: false,
             redraw: Redraw::new(waker),
             report: serde_json::Map::new(),
             role: AtomicU8::new(Role::Top as u8),
@@ -291,6 +293,11 @@ impl Context {
     /// Changes [`Config::vsync`](crate::Config::vsync).
     pub fn set_vsync(&mut self, vsync: bool) {
         self.vsync = vsync;
+    }
+
+    /// Calls [`Renderer::trim_memory`](crate::Renderer::trim_memory) before the next frame.
+    pub fn trim_memory(&mut self) {
+        self.wants_trim = true;
     }
 
     /// Changes [`Config::low_latency`](crate::Config::low_latency).

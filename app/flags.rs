@@ -65,6 +65,9 @@ pub(super) struct StandardFlags {
     /// Never build a frame before the last one is on its way to the screen
     #[arg(long)]
     low_latency: bool,
+    /// With vsync, begin each frame as early as possible, and not when it is due
+    #[arg(long)]
+    no_pacing: bool,
     /// Draw at most N frames a second
     #[arg(long, value_name = "N", value_parser = parse_frame_limit)]
     pub fps: Option<f64>,
@@ -134,6 +137,7 @@ impl StandardFlags {
         config.no_gpu |= self.no_gpu;
         config.low_latency |= self.low_latency;
         config.vsync &= !self.no_vsync;
+        config.frame_pacing &= !self.no_pacing;
         config.validation |= self.validate;
         config
     }

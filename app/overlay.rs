@@ -50,6 +50,7 @@ impl Overlay {
 
         let mut panel = Panel { frame, font: &self.font, y: MARGIN };
         panel.graph(&starts[starts.len().saturating_sub(GRAPH_FRAMES + 1)..]);
+        panel.lag(stats);
         panel.lanes(&events, &starts, stats.has_render_thread);
         panel.views(&events);
         let own = self.own_sprites[stats.frames.wrapping_sub(1) as usize % 4];
@@ -123,6 +124,18 @@ impl Panel<'_> {
             self.frame.fill_rect(bar, if time > 1.5 * mean { SLOW } else { WORK });
         }
         self.y += HEIGHT + 6.0;
+    }
+
+    fn lag(&mut self, Stats { frame_times: times, streaming, .. }: &Stats) {
+        let until = if times.is_age_to_display { "shown" } else { "submitted" };
+        let missed =
+            times.refresh_seconds.map(|_| format!(", {} missed refreshes", times.missed_refreshes));
+        let age = 1000.0 * times.input_age_seconds;
+        self.row("input age", &format!("{age:.1} ms when {until}{}", missed.unwrap_or_default()));
+        self.row("worst frame", &times.recent_worst.to_string());
+        let (queued, pipelines) =
+            (streaming.queued_bytes as f32 / (1 << 20) as f32, streaming.pipelines_building);
+        self.row("streaming", &format!("{queued:.1} MiB and {pipelines} pipelines to come"));
     }
 
     /// The last few frames that both threads have finished with.

@@ -142,6 +142,7 @@ impl<G: Game> Session<G> {
         let Self { renderer, ctx, game: Some(game), .. } = self else { return Ok(Next::Exit) };
         if std::mem::take(&mut ctx.redraw.is_asleep) {
             ctx.clock.resume(Instant::now());
+            renderer.note_pause();
         }
         if let Some(recovery) = renderer.take_recovery() {
             ctx.redraw.is_needed = true;
@@ -156,6 +157,12 @@ impl<G: Game> Session<G> {
         renderer.set_vsync(ctx.vsync && !is_fast);
         renderer.set_low_latency(ctx.low_latency);
         let delay = ctx.clock.frame_delay(Instant::now(), self.hidden).filter(|_| !ctx.quitting);
+        if delay.is_some() || self.hidden {
+            renderer.note_pause();
+        }
+        if std::mem::take(&mut ctx.wants_trim) {
+            renderer.trim_memory();
+        }
         let stats = self.overlay.as_ref().map(|_| renderer.stats());
         let frame = if delay.is_none() { renderer.begin_frame_timeout(timeout)? } else { None };
         ctx.scene_counts = renderer.scene_counts();
@@ -216,7 +223,9 @@ impl<G: Game> Session<G> {
 
     /// Whether a game that is asleep has something to hear of.
     pub fn has_news(&self) -> bool {
-        self.ctx.redraw.is_woken() || self.renderer.has_news(self.last_error.as_ref())
+        self.ctx.redraw.is_woken()
+            || self.renderer.is_provisional()
+            || self.renderer.has_news(self.last_error.as_ref())
     }
 
     pub fn may_close(&mut self) -> GameResult<bool> {

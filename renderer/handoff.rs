@@ -96,6 +96,11 @@ impl ApplicationEnd {
         self.idle.push(snapshot);
     }
 
+    /// The snapshots that are on this side and not being filled.
+    pub fn idle(&mut self) -> &mut [Snapshot] {
+        &mut self.idle
+    }
+
     /// Says that no more frames will come. Returns whether the render thread has drawn the ones
     /// it had, and let go of its end, by the deadline.
     pub fn close(&mut self, deadline: Instant) -> bool {
@@ -140,6 +145,10 @@ impl RenderEnd {
             recv(changed) -> _ => Ok(None),
             default(timeout) => Ok(None),
         }
+    }
+
+    pub fn has_frame(&self) -> bool {
+        !self.frame_submitted.is_empty()
     }
 
     /// Signals "snapshot free". If the application has gone, nobody needs it.

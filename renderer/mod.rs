@@ -4,6 +4,8 @@
 // Each module imports only from those above it.
 pub(crate) mod util;
 
+pub(crate) mod pacing;
+
 pub(crate) mod math;
 
 pub(crate) mod error;

@@ -63,6 +63,12 @@ pub enum Kind {
     Voxels,
     /// Frame times while meshes stream in, and the age of input
     Latency,
+    /// The longest gap between frames while 500 MiB and 200 pipelines stream in
+    Hitch,
+    /// The memory that is kept after a frame of two million draws
+    Spike,
+    /// The age of input and the missed refreshes, on a virtual display
+    Lag,
     /// Start-up, memory, sleeping and fast-forward, in a window
     Game,
     /// Memory over 1,000,000 frames of churn, and under a flood of uploads
@@ -94,6 +100,7 @@ impl Kind {
             Self::Overdraw | Self::Streets => driver.draws(),
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
             Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
+            Self::Hitch | Self::Spike | Self::Lag => false,
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod driver;
 mod glslc;
+mod hitch;
+mod lag;
 mod latency;
 mod lineup;
 mod ours;
@@ -91,7 +93,10 @@ fn main() -> Result {
     }
     for &scene in &scenes {
         let drivers = match scene {
-            Kind::Pool | Kind::Voxels => vec![first],
+            Kind::Pool | Kind::Voxels | Kind::Lag => vec![first],
+            Kind::Hitch | Kind::Spike => {
+                drivers.iter().filter(|it| matches!(it.0, Driver::Radeon | Driver::Gpu)).collect()
+            }
             Kind::Soak if first.0 == Driver::Null => vec![first],
             Kind::Latency => drivers.iter().filter(|it| it.0 != Driver::Lavapipe25).collect(),
             Kind::Game if last.0.draws() && std::env::var_os("DISPLAY").is_some() => vec![last],
@@ -122,6 +127,9 @@ fn run_here(scene: Kind, driver: Driver) -> Result {
         Kind::Pool => json!(pool::run()),
         Kind::Voxels => json!(programs::voxels()?),
         Kind::Latency => json!(latency::run(&driver.name())?),
+        Kind::Hitch => json!(hitch::run()?),
+        Kind::Spike => json!(hitch::spike()?),
+        Kind::Lag => json!(lag::run()),
         Kind::Soak => json!(soak::run()?),
         Kind::Game => json!(programs::game()?),
         _ => json!(lineup::run(scene, driver)?),
@@ -143,6 +151,10 @@ fn run_elsewhere<T: DeserializeOwned>(
     }
     command.args(["--here", &driver.name(), &scene.name()]).stderr(Stdio::inherit());
     command.envs(environment.iter().cloned());
+    if scene == Kind::Hitch {
+        // The driver's own cache would hide the cost of a pipeline.
+        command.env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
+    }
     let output = command.output()?;
     if !output.status.success() {
         return Err(format!("{} failed: {}", scene.name(), output.status).into());

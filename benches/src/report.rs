@@ -91,11 +91,23 @@ impl Report {
             ("one_core", OneCore, Null, Frame("no_threads", "threads"), "at least 0.98"),
             ("scale", Scale, Null, Work("640000", "64000"), "at most 2"),
         ];
-        figures.into_iter().filter_map(|(name, scene, driver, measure, goal)| {
+        let of_others = [
+            ("hitch_ms", "at most 2"),
+            ("lag_refreshes", "at most 2"),
+            ("lag_refreshes_low_latency", "at most 1"),
+            ("missed_refreshes", "at most 0.01"),
+            ("kept_after_spike_mib", "at most 16"),
+        ];
+        let of_others = of_others.into_iter().filter_map(|(name, goal)| {
+            let found = self.others.iter().flat_map(|it| &it.2).find(|it| it.0 == name);
+            Some((name, found?.1, goal))
+        });
+        let of_races = figures.into_iter().filter_map(|(name, scene, driver, measure, goal)| {
             let all = Vec::from_iter(self.races(scene, driver).filter_map(|race| measure.of(race)));
             let times_the_draws = if scene == Scale { 10.0 } else { 1.0 };
             (!all.is_empty()).then(|| (name, median(all.into_iter()) / times_the_draws, goal))
-        })
+        });
+        of_races.chain(of_others)
     }
 
     pub fn to_json(&self) -> Value {
@@ -135,17 +147,19 @@ impl Report {
 
 /// Three significant digits, or all of a whole number.
 fn short(figure: f64) -> String {
-    let decimals = if figure.fract() == 0.0 { 0.0 } else { 2.0 - figure.log10().floor() };
+    let decimals = if figure.fract() == 0.0 { 0.0 } else { 2.0 - figure.abs().log10().floor() };
     format!("{figure:.*}", decimals.max(0.0) as usize)
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.races.is_empty() {
+        if self.figures().next().is_some() {
             writeln!(f, "| Figure | Measured | Goal |\n|---|--:|---|")?;
-            for (name, ratio, goal) in self.figures() {
-                writeln!(f, "| `{name}` | {} | {goal} |", short(ratio))?;
-            }
+        }
+        for (name, ratio, goal) in self.figures() {
+            writeln!(f, "| `{name}` | {} | {goal} |", short(ratio))?;
+        }
+        if !self.races.is_empty() {
             writeln!(
                 f,
                 "\n| Scene | Driver | Contestant | Frame ms | CPU ms | Application ms | Render ms | Vulkan commands |"

@@ -39,5 +39,7 @@ pub use file::read_bytes;
 pub(crate) use file::write_with_folders;
 #[cfg(feature = "files")]
 pub use golden::{ImageDifference, Tolerance};
+#[cfg(feature = "models")]
+pub(crate) use model::{LoadProgress, load_model};
 #[cfg(feature = "files")]
 pub use text::read_text;

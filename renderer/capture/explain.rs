@@ -152,10 +152,10 @@ impl Capture {
         config: &Config,
         mut ask: impl FnMut(&mut PixelHistory, &[usize]) -> Result<()>,
     ) -> Result<()> {
-        let host = Host::new(None, &config.clone().samples(1))?;
+        let host = Host::new(None, &config.clone().samples(1).deterministic(true))?;
         let mut backend = Backend::new(&host)?;
         self.size().check(backend.gpu().max_texture_size)?;
-        let (resources, changes) = Resources::new(backend.gpu().clone());
+        let (resources, changes) = Resources::new(backend.gpu().clone(), &host.config);
         let mut replay = Replay::with_samples(&resources, self, false)?;
         let mut snapshot = snapshot_of(&mut replay, &resources)?;
         if snapshot.counts().0 + snapshot.counts().1 > MAX_ITEMS {
@@ -165,7 +165,10 @@ impl Capture {
         }
         let mut log = ChangeLog::default();
         changes.take_changes(&mut log, true);
-        log.changes.drain(..).try_for_each(|change| backend.apply(&change, &log.constants))?;
+        for change in log.changes.drain(..) {
+            backend.apply(&change, &log.constants)?;
+            change.contents().try_for_each(|(slot, source)| backend.fill_at_once(slot, &source))?;
+        }
 
         let (order, views) = (Vec::from_iter(snapshot.run_order()), snapshot.views.clone());
         let prober = Prober::new(backend, &mut snapshot)?;

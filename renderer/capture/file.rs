@@ -135,7 +135,7 @@ fn checked(mut contents: Contents) -> Result<Capture> {
 fn dry_run(capture: &Capture) -> Result<()> {
     capture.size().check(MAX_TEXTURE_SIZE)?;
     check_samples(capture.samples())?;
-    let (resources, _reader) = Resources::new(GpuInfo::default());
+    let (resources, _reader) = Resources::new(GpuInfo::default(), &<_>::default());
     snapshot_of(&mut Replay::new(&resources, capture)?, &resources).map(drop)
 }
 

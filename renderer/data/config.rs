@@ -7,6 +7,20 @@ use std::time::Duration;
 
 pub(crate) type OnReady = Arc<dyn Fn() + Send + Sync>;
 
+/// What a draw does if its effect's pipeline is not built yet. A dispatch, and a draw whose shaders write to a buffer or
+/// an image, always wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WhenNotReady {
+    /// Its frame waits.
+    #[default]
+    Wait,
+    /// It is left out.
+    Skip,
+    /// An opaque mesh is drawn in flat grey, times its tint. Any other draw is left out.
+    StandIn,
+}
+
 /// Settings for a new [`Renderer`](crate::Renderer). The default suits most programs.
 #[derive(Clone)]
 #[must_use]
@@ -14,12 +28,16 @@ pub struct Config {
     pub(crate) threads: bool,
     pub(crate) low_latency: bool,
     pub(crate) vsync: bool,
+    pub(crate) frame_pacing: bool,
     pub(crate) validation: bool,
     pub(crate) gpu: Option<String>,
     pub(crate) no_gpu: bool,
     pub(crate) samples: u32,
     pub(crate) pool: PoolSettings,
     pub(crate) keep_sources: bool,
+    pub(crate) when_not_ready: WhenNotReady,
+    /// `None` until the renderer knows whether it has a window.
+    pub(crate) deterministic: Option<bool>,
     pub(crate) pipeline_cache: Option<PathBuf>,
     pub(crate) shutdown_timeout: Duration,
     pub(crate) on_ready: OnReady,
@@ -31,12 +49,15 @@ impl Default for Config {
             threads: std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1),
             low_latency: false,
             vsync: true,
+            frame_pacing: true,
             validation: false,
             gpu: None,
             no_gpu: false,
             samples: 1,
             pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
             keep_sources: true,
+            when_not_ready: WhenNotReady::Wait,
+            deterministic: None,
             pipeline_cache: None,
             shutdown_timeout: Duration::from_secs(5),
             on_ready: Arc::new(|| ()),
@@ -60,6 +81,11 @@ impl Config {
     /// Whether a window shows each frame at the display's next refresh. On by default.
     pub fn vsync(self, vsync: bool) -> Self {
         Self { vsync, ..self }
+    }
+
+    /// Whether, with vsync, a frame begins only when it is due, so that its input does not age in a queue. On by default.
+    pub fn frame_pacing(self, frame_pacing: bool) -> Self {
+        Self { frame_pacing, ..self }
     }
 
     /// Whether to turn on Vulkan's validation layer, whose errors then arrive as ours do.
@@ -106,6 +132,22 @@ impl Config {
         Self { keep_sources, ..self }
     }
 
+    /// What a draw does if its pipeline is not built yet, unless its effect [says](crate::EffectData::when_not_ready).
+    /// By default it waits.
+    pub fn when_not_ready(self, when_not_ready: WhenNotReady) -> Self {
+        Self { when_not_ready, ..self }
+    }
+
+    /// Whether no picture may depend on timing. Every resource then says that it [is ready](crate::Effect::is_ready), and a
+    /// frame waits for all that it draws with. That is the default for a headless renderer, and not for a window.
+    pub fn deterministic(self, deterministic: bool) -> Self {
+        Self { deterministic: Some(deterministic), ..self }
+    }
+
+    pub(crate) fn is_deterministic(&self) -> bool {
+        self.deterministic.unwrap_or(true)
+    }
+
     /// Keeps compiled pipelines in this file, so that later runs start sooner. It is written at
     /// shutdown. One that is damaged, or is from another driver, is ignored and replaced.
     #[cfg(feature = "files")]
@@ -118,9 +160,8 @@ impl Config {
         Self { shutdown_timeout, ..self }
     }
 
-    /// Called after each frame, when a snapshot has come free, when there is an error or a recovery to collect, and
-    /// when the renderer has ended.
-    /// Use it to wake your event loop. It runs on whichever thread draws, and must neither block nor
+    /// Called after each frame, when a snapshot has come free, when a frame is due, when there is an error or a recovery
+    /// to collect, and when the renderer has ended. Use it to wake your event loop. It runs on any thread, and must neither block nor
     /// call the [`Renderer`](crate::Renderer).
     pub fn on_ready(self, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self { on_ready: Arc::new(wake), ..self }
@@ -133,12 +174,15 @@ impl fmt::Debug for Config {
             .field("threads", &self.threads)
             .field("low_latency", &self.low_latency)
             .field("vsync", &self.vsync)
+            .field("frame_pacing", &self.frame_pacing)
             .field("validation", &self.validation)
             .field("gpu", &self.gpu)
             .field("no_gpu", &self.no_gpu)
             .field("samples", &self.samples)
             .field("pool", &self.pool)
             .field("keep_sources", &self.keep_sources)
+            .field("when_not_ready", &self.when_not_ready)
+            .field("deterministic", &self.deterministic)
             .field("pipeline_cache", &self.pipeline_cache)
             .finish_non_exhaustive()
     }

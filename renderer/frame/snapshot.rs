@@ -12,6 +12,7 @@ use super::{
 };
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
 use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
+use crate::renderer::pacing::FrameTiming;
 use crate::renderer::records::{FrameConstants, FrozenSprites, Instance};
 use crate::renderer::resources::{Buffer, ChangeLog, Effect, Mesh, Scene, Texture};
 use crate::renderer::shader::Scalar;
@@ -54,6 +55,8 @@ pub struct Snapshot {
     /// Each is a `Request<Capture>`, a type that comes later in the order of imports.
     pub(crate) captures: Vec<Box<dyn Any + Send + Sync>>,
     pub(crate) screen: Screen,
+    /// Once it has been submitted.
+    pub(crate) timing: Option<FrameTiming>,
     /// What has happened to resources since the frame before.
     pub(crate) changes: ChangeLog,
     /// Which of the two snapshots this is.
@@ -62,7 +65,7 @@ pub struct Snapshot {
 measured!(Snapshot: draws, scenes, transients, calls, sprites, sprite_effect, runs, lists,
     list_calls, views, lights, view_inputs, view_constants, passes, versions, screenshots,
     texture_reads, read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads,
-    captures, screen, changes, index);
+    captures, screen, timing, changes, index);
 footprint!(Snapshot: draws, scenes, transients, calls, sprites, runs, lists, list_calls, views,
     lights, view_inputs, view_constants, passes, versions, screenshots, texture_reads,
     read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads, captures,
@@ -422,6 +425,12 @@ impl Snapshot {
         self.time_reads.clear();
         self.pool_reads.clear();
         self.captures.clear();
+    }
+
+    /// Takes all the storage of one that is clear. That holds no handle, so any thread may drop it.
+    pub(crate) fn take_storage(&mut self) -> Box<Self> {
+        self.versions = EffectVersions::default();
+        Box::new(std::mem::replace(self, Self { index: self.index, ..Self::default() }))
     }
 
     /// Lets go of the frame's handles, and keeps the storage.

@@ -19,7 +19,7 @@ pub(crate) struct Fixture {
 
 impl Fixture {
     pub fn new() -> Self {
-        let (resources, _reader) = Resources::new(<_>::default());
+        let (resources, _reader) = Resources::new(<_>::default(), &<_>::default());
         Self { resources, snapshot: Rc::default(), _reader }
     }
 

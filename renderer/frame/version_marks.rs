@@ -14,7 +14,7 @@ pub(crate) struct EffectVersions {
     /// For each effect's slot, how many edits came before its last use.
     pub(super) last_seen: FxHashMap<u32, usize>,
     /// Those of this frame, and then any more from the snapshot's frame before.
-    pub(super) copies: Vec<Effect>,
+    pub copies: Vec<Effect>,
     /// This frame's, by the first edit that each undoes.
     pub(super) copy_numbers: FxHashMap<usize, usize>,
 }

@@ -91,6 +91,11 @@ impl Planner {
         &views.plan
     }
 
+    /// Takes the storage that frames use, but not the scenes'.
+    pub fn take_storage(&mut self) -> impl Send + use<> {
+        (std::mem::take(&mut self.buckets), std::mem::take(&mut self.views))
+    }
+
     /// The last that it made.
     pub fn latest(&self) -> &Plan {
         &self.views.plan

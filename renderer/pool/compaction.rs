@@ -67,7 +67,11 @@ impl<G: PoolBackend> Pool<G> {
     pub(super) fn compact(&mut self, gpu: &mut G) -> Result<()> {
         let Compactor { budget, rests_until, .. } = self.compactor;
         if self.compactor.drain.is_none() && self.frames >= rests_until {
-            let page = self.page_to_drain();
+            // A mesh is not moved before it is filled, and a page that is draining takes no new one.
+            let is_filled = |page: &u32| {
+                self.unfilled.iter().all(|&it| self.records[it as usize].page != *page)
+            };
+            let page = self.page_to_drain().filter(is_filled);
             self.compactor.drain = page.map(|page| Drain { page, slot: 0, moving: None });
             self.compactor.is_urgent = false;
         }
@@ -117,6 +121,7 @@ impl<G: PoolBackend> Pool<G> {
             let (source, target) = (&self.pages[drain.page].buffer, &self.pages[to.page].buffer);
             gpu.copy((source, from.start + *done), (target, start + *done), bytes)?;
             *done += bytes;
+            self.pages.note_written(to.page, start + *done);
             left = left.saturating_sub(bytes.max(MIN_COPY_BYTES));
             self.totals.compacted_bytes += bytes as u64;
 

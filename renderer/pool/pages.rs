@@ -27,6 +27,8 @@ pub(super) struct Page<G: PoolBackend> {
     pub bytes: usize,
     pub kind: PageKind,
     pub ranges: RangeAllocator,
+    /// Nothing has been written from this byte on, so growing need not copy it.
+    written: usize,
     /// Whether it is being emptied, and so takes nothing new.
     pub is_draining: bool,
 }
@@ -136,7 +138,7 @@ impl<G: PoolBackend> Pages<G> {
         gpu.barrier()?;
         let buffer = self.reserve(bytes, gpu)?;
         let page = &mut self.all[number as usize];
-        let filled = page.ranges.end() as usize * page.kind.stride;
+        let filled = page.written.min(page.ranges.end() as usize * page.kind.stride);
         // These cannot fail for want of memory, since the barrier has begun the recording.
         gpu.copy((&page.buffer, 0), (&buffer, 0), filled)
             .and_then(|()| gpu.barrier())
@@ -156,7 +158,7 @@ impl<G: PoolBackend> Pages<G> {
             }
         };
         let ranges = RangeAllocator::new((bytes / kind.stride) as u32);
-        self.all.insert(Page { buffer, bytes, kind, ranges, is_draining: false });
+        self.all.insert(Page { buffer, bytes, kind, ranges, written: 0, is_draining: false });
         Ok(())
     }
 
@@ -169,6 +171,11 @@ impl<G: PoolBackend> Pages<G> {
 
     pub fn release(&mut self, bytes: usize) {
         self.reserved_bytes -= bytes;
+    }
+
+    pub fn note_written(&mut self, page: u32, end: usize) {
+        let written = &mut self.all[page as usize].written;
+        *written = end.max(*written);
     }
 
     pub fn set_draining(&mut self, page: u32, is_draining: bool) {

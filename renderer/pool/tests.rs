@@ -119,26 +119,51 @@ struct Bench {
     pool: Pool<LazyGpu>,
     gpu: LazyGpu,
     meshes: Vec<Arc<MeshData>>,
+    /// The bytes that each has been filled with, and the most that one gets in a frame. One that is not full is not drawn.
+    filled: Vec<usize>,
+    fill_bytes: usize,
 }
 
 impl Bench {
     fn new(count: u32, limit: usize, budget: usize) -> Self {
         let (mut pool, mut gpu) = (Pool::new(PoolSettings { limit, budget }), LazyGpu::default());
         (0..count).for_each(|slot| pool.create(slot, &mesh(0, 0), &mut gpu).unwrap());
-        Self { pool, gpu, meshes: vec![mesh(0, 0); count as usize] }
+        Self {
+            pool,
+            gpu,
+            meshes: vec![mesh(0, 0); count as usize],
+            filled: vec![0; count as usize],
+            fill_bytes: usize::MAX,
+        }
     }
 
     fn replace(&mut self, group: &[(u32, Arc<MeshData>)]) -> Result<()> {
         self.pool.replace(group, &mut self.gpu)?;
-        group.iter().for_each(|(slot, data)| self.meshes[*slot as usize] = data.clone());
+        for (slot, data) in group {
+            (self.meshes[*slot as usize], self.filled[*slot as usize]) = (data.clone(), 0);
+        }
+        group.iter().for_each(|it| self.fill(it.0));
         Ok(())
+    }
+
+    fn fill(&mut self, slot: u32) {
+        let (data, filled) = (&self.meshes[slot as usize], &mut self.filled[slot as usize]);
+        let bytes = *filled..filled.saturating_add(self.fill_bytes).min(data.bytes());
+        if !bytes.is_empty() {
+            *filled = bytes.end;
+            self.pool.fill((slot, data), bytes, &mut self.gpu).unwrap();
+        }
     }
 
     /// When the GPU gets to it, every mesh must be as it is now. Returns the bytes compacted.
     fn frame(&mut self) -> usize {
+        if self.fill_bytes < usize::MAX {
+            (0..self.meshes.len() as u32).for_each(|slot| self.fill(slot));
+        }
         self.gpu.jobs.push_back(None);
-        let drawn = self.pool.records.iter().zip(&self.meshes).filter(|_| !self.gpu.is_hollow);
-        for (&record, data) in drawn {
+        let drawn = self.pool.records.iter().zip(&self.meshes).zip(&self.filled);
+        let drawn = drawn.filter(|it| !self.gpu.is_hollow && *it.1 == it.0.1.bytes());
+        for ((&record, data), _) in drawn {
             assert_eq!(record.index_count as usize, data.index_count());
             if record.index_count > 0 {
                 let ((buffer, index_type), data) = (self.pool.page(record.page), data.clone());
@@ -167,11 +192,15 @@ impl Bench {
 
 #[test]
 fn every_frame_sees_its_own_meshes_through_growth_compaction_and_want_of_memory() {
-    for (seed, limit, budget) in
-        [(1, usize::MAX, 1 << 20), (2, usize::MAX, 30_000), (3, 5 << 20, 200_000)]
-    {
+    const ANY: usize = usize::MAX;
+    for (seed, limit, budget, fill_bytes) in [
+        (1, ANY, 1 << 20, ANY),
+        (2, ANY, 30_000, ANY),
+        (3, 5 << 20, 200_000, ANY),
+        (4, ANY, 1 << 20, 3000),
+    ] {
         let (mut bench, mut random) =
-            (Bench::new(40, limit, budget), fastrand::Rng::with_seed(seed));
+            (Bench { fill_bytes, ..Bench::new(40, limit, budget) }, fastrand::Rng::with_seed(seed));
         let mut refusals = 0;
         for frame in 0..600 {
             // Spells of large meshes take turns with spells of small ones.

@@ -5,10 +5,11 @@
 //! GPU's timing, so the same changes give the same layout.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{MIN_PAGE_BYTES, PageKind, PageRange, Pages, PoolBackend, RangeAllocator};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::renderer::data::{
     BoxExtents, IndexType, LevelsOfDetail, MeshData, PoolMap, PoolSettings, PoolUse,
@@ -33,6 +34,8 @@ pub(crate) struct Pool<G: PoolBackend> {
     pub levels: FxHashMap<u32, LevelsOfDetail>,
     /// The slots of the meshes that have been replaced or moved, for the owner to take out.
     pub changed: Vec<u32>,
+    /// The slots of the meshes whose ranges are yet to be [filled](Self::fill).
+    pub(super) unfilled: FxHashSet<u32>,
     pub(super) totals: PoolUse,
 }
 
@@ -93,6 +96,7 @@ impl<G: PoolBackend> Pool<G> {
             frames: 0,
             levels: FxHashMap::default(),
             changed: Vec::new(),
+            unfilled: FxHashSet::default(),
             totals,
         }
     }
@@ -107,29 +111,26 @@ impl<G: PoolBackend> Pool<G> {
         self.pages[page].kind.stride
     }
 
-    /// If it fails, the mesh draws nothing.
+    /// Gives it a range. If that fails, the mesh draws nothing.
     pub fn create(&mut self, slot: u32, data: &MeshData, gpu: &mut G) -> Result<()> {
         reach(&mut self.records, slot, MeshRecord::default);
         reach(&mut self.allocations, slot, || None);
         *reach(&mut self.extents, slot, || BoxExtents::UNKNOWN) = data.extents;
-        let uploaded = self.upload(data, gpu)?;
-        self.set_levels(slot, data.levels.clone());
-        self.assign(slot, uploaded, gpu);
+        let placed = self.place(data, gpu)?;
+        self.set(slot, Some(data), placed, gpu);
         Ok(())
     }
 
     /// If it fails, all of them stay as they were.
     pub fn replace(&mut self, meshes: &[(u32, Arc<MeshData>)], gpu: &mut G) -> Result<()> {
-        let mut uploads = Vec::with_capacity(meshes.len());
-        let outcome = meshes
-            .iter()
-            .try_for_each(|(_, data)| self.upload(data, gpu).map(|it| uploads.push(it)));
-        for (&(slot, ref data), uploaded) in meshes.iter().zip(uploads) {
-            match (&outcome, uploaded) {
-                (Ok(()), uploaded) => {
+        let mut ranges = Vec::with_capacity(meshes.len());
+        let outcome =
+            meshes.iter().try_for_each(|(_, data)| self.place(data, gpu).map(|it| ranges.push(it)));
+        for (&(slot, ref data), placed) in meshes.iter().zip(ranges) {
+            match (&outcome, placed) {
+                (Ok(()), placed) => {
                     self.extents[slot as usize] = data.extents;
-                    self.set_levels(slot, data.levels.clone());
-                    self.assign(slot, uploaded, gpu);
+                    self.set(slot, Some(data), placed, gpu);
                     self.changed.push(slot);
                 }
                 (Err(_), Some((_, range))) => self.retire(Retired::Range(range), gpu),
@@ -140,33 +141,40 @@ impl<G: PoolBackend> Pool<G> {
     }
 
     pub fn remove(&mut self, slot: u32, gpu: &G) {
-        self.set_levels(slot, None);
-        self.assign(slot, None, gpu);
+        self.set(slot, None, None, gpu);
     }
 
-    fn set_levels(&mut self, slot: u32, levels: Option<LevelsOfDetail>) {
-        match levels {
+    fn set(
+        &mut self,
+        slot: u32,
+        data: Option<&MeshData>,
+        placed: Option<(MeshRecord, PageRange)>,
+        gpu: &G,
+    ) {
+        match data.and_then(|it| it.levels.clone()) {
             Some(levels) => _ = self.levels.insert(slot, levels),
             None => _ = self.levels.remove(&slot),
         }
+        match placed {
+            Some(_) => _ = self.unfilled.insert(slot),
+            None => self.note_filled(slot),
+        }
+        self.assign(slot, placed, gpu);
+    }
+
+    fn note_filled(&mut self, slot: u32) {
+        self.unfilled.remove(&slot);
+        self.unfilled.shrink_to(4 * self.unfilled.len() + 1);
     }
 
     /// A range holds a mesh's vertices and then its indices.
-    fn upload(&mut self, data: &MeshData, gpu: &mut G) -> Result<Option<(MeshRecord, PageRange)>> {
+    fn place(&mut self, data: &MeshData, gpu: &mut G) -> Result<Option<(MeshRecord, PageRange)>> {
         if data.index_count() == 0 {
             return Ok(None);
         }
         let kind = PageKind { stride: data.layout.stride(), index_type: data.index_type() };
         let range = self.find_room(kind, data.bytes().div_ceil(kind.stride) as u32, gpu)?;
-        let (buffer, start) = (&self.pages[range.page].buffer, self.pages.bytes(&range).start);
-        let indices = start + data.vertices.len();
-        let written = gpu
-            .write((buffer, start), &data.vertices)
-            .and_then(|()| gpu.write((buffer, indices), &data.indices));
-        if let Err(error) = written {
-            self.retire(Retired::Range(range), gpu);
-            return Err(error);
-        }
+        let indices = self.pages.bytes(&range).start + data.vertices.len();
         let record = MeshRecord {
             bounds: data.bounds,
             page: range.page,
@@ -175,6 +183,27 @@ impl<G: PoolBackend> Pool<G> {
             index_count: data.index_count() as u32,
         };
         Ok(Some((record, range)))
+    }
+
+    /// Writes these bytes of the contents that a mesh was last given. Its parts come in order, and before any frame draws it.
+    pub fn fill(
+        &mut self,
+        (slot, data): (u32, &MeshData),
+        bytes: Range<usize>,
+        gpu: &mut G,
+    ) -> Result<()> {
+        let Some(range) = &self.allocations[slot as usize] else { return Ok(()) };
+        let (page, start) = (range.page, self.pages.bytes(range).start);
+        for (first, all) in [(0, &data.vertices[..]), (data.vertices.len(), &data.indices[..])] {
+            let [from, to] =
+                [bytes.start, bytes.end].map(|it| it.saturating_sub(first).min(all.len()));
+            gpu.write((&self.pages[page].buffer, start + first + from), &all[from..to])?;
+        }
+        self.pages.note_written(page, start + bytes.end);
+        if bytes.end == data.bytes() {
+            self.note_filled(slot);
+        }
+        Ok(())
     }
 
     fn find_room(&mut self, kind: PageKind, units: u32, gpu: &mut G) -> Result<PageRange> {
@@ -296,6 +325,9 @@ impl<G: PoolBackend> Pool<G> {
     pub fn footprint(&self) -> Footprint {
         let by_slot =
             [self.records.footprint(), self.extents.footprint(), self.allocations.footprint()];
-        by_slot.into_iter().sum::<Footprint>() + self.retiring.footprint() + self.pages.footprint()
+        by_slot.into_iter().sum::<Footprint>()
+            + self.unfilled.footprint()
+            + self.retiring.footprint()
+            + self.pages.footprint()
     }
 }

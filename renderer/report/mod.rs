@@ -3,6 +3,7 @@
 #[cfg(feature = "json")]
 mod baseline;
 mod budget;
+mod frame_times;
 mod per_item;
 mod sizeof;
 mod sizeof_text;
@@ -15,5 +16,6 @@ pub use sizeof::SizeofReport;
 pub(crate) use sizeof::measure;
 pub use stats::{MemoryUse, Stats, ThreadTime};
 
+pub use frame_times::*;
 #[cfg(feature = "capture")]
 pub(crate) use {stats::label_table, table::Table};

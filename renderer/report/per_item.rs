@@ -7,7 +7,7 @@ use crate::renderer::records::{
     Basis, DrawRecord, EffectRecord, GpuInstance, MeshRecord, SpriteRecord,
 };
 use crate::renderer::resources::{
-    Effect, EffectBlock, EffectSource, Labels, Mesh, MeshBlock, SceneObjects, Source,
+    Effect, EffectBlock, EffectSource, Labels, Mesh, MeshBlock, Resources, SceneObjects, Source,
 };
 use crate::renderer::util::{Measured, shared_bytes};
 use crate::renderer::vulkan::LEASE_BYTES;
@@ -42,6 +42,7 @@ impl PerItem<Vec<Part>> {
         let part = |name, bytes| Part { name, bytes };
         let source = part("entry among the sources", size_of::<Option<Source>>());
         let size = part("size, for the table by label", Labels::BYTES_PER_RESOURCE);
+        let changed = part("last change, for `is_ready`", Resources::BYTES_PER_RESOURCE);
         let [extents, range, block] = POOL_BYTES_PER_MESH;
         let mesh = [
             typed::<Mesh>(),
@@ -54,6 +55,7 @@ impl PerItem<Vec<Part>> {
             part("range in the pool", range),
             part("block in the pool's allocator", block),
             size.clone(),
+            changed.clone(),
         ];
         let effect = [
             typed::<Effect>(),
@@ -64,6 +66,7 @@ impl PerItem<Vec<Part>> {
             source,
             part("lease on its pipeline", LEASE_BYTES),
             size,
+            changed,
         ];
         Self {
             mesh: mesh.into(),

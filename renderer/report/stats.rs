@@ -4,7 +4,8 @@ use std::fmt;
 use std::time::Duration;
 
 use super::table::Table;
-use crate::renderer::data::{PoolUse, SceneCounts};
+use super::{FrameTimes, StreamingStats};
+use crate::renderer::data::{MemoryBudget, PoolUse, SceneCounts};
 use crate::renderer::util::Footprint;
 
 /// Counts, times and memory use, from [`Renderer::stats`](crate::Renderer::stats). Print it for
@@ -51,6 +52,10 @@ pub struct Stats {
     pub render_thread: ThreadTime,
     /// The part of the render thread's waiting that was for the GPU or the display.
     pub gpu_wait_seconds: f64,
+    /// The age of input, missed refreshes, and the worst frame.
+    pub frame_times: FrameTimes,
+    /// Uploads and pipelines that are on their way.
+    pub streaming: StreamingStats,
     /// All that the renderer and its fonts hold in main memory, apart from the driver's own and the threads' stacks.
     pub cpu_memory: MemoryUse,
     /// The part of that which is vertices, indices, texels, buffers' bytes and frozen sprites, [kept](crate::Config::keep_sources)
@@ -62,6 +67,8 @@ pub struct Stats {
     pub gpu_memory: MemoryUse,
     /// The part of that which holds meshes.
     pub pool: PoolUse,
+    /// How full the device is.
+    pub memory_budget: MemoryBudget,
 }
 
 /// How one thread has spent its time, over all frames.
@@ -138,11 +145,38 @@ impl fmt::Display for Stats {
         times.row([&"  for the GPU and display", &"", &ms(self.gpu_wait_seconds)]);
         writeln!(f, "{times}")?;
 
+        let FrameTimes {
+            input_age_seconds,
+            is_age_to_display,
+            refresh_seconds,
+            missed_refreshes,
+            worst,
+            ..
+        } = self.frame_times;
+        let ms = |seconds: f64| format!("{:.1} ms", 1000.0 * seconds);
+        let age =
+            if is_age_to_display { "input age when shown" } else { "input age when submitted" };
+        let known = |it: String| refresh_seconds.and(Some(it)).unwrap_or("not known".into());
+        let mut lag = Table::new(["Lag and hitches", "Value"]);
+        lag.row([&age, &ms(input_age_seconds)]);
+        lag.row([&"refresh period", &known(ms(refresh_seconds.unwrap_or(0.0)))]);
+        lag.row([&"missed refreshes", &known(missed_refreshes.to_string())]);
+        lag.row([&format!("worst frame, number {}", worst.frame), &worst]);
+        let StreamingStats {
+            queued_bytes, uploaded_bytes, forced_bytes, pipelines_building, ..
+        } = self.streaming;
+        lag.row([&"bytes uploaded", &uploaded_bytes])
+            .row([&"  with a frame waiting", &forced_bytes]);
+        lag.row([&"bytes queued", &queued_bytes]).row([&"pipelines building", &pipelines_building]);
+        writeln!(f, "{lag}")?;
+
         let mut memory = Table::new(["Memory in bytes", "In use", "Reserved", "Peak"]);
         for (name, bytes) in [("CPU", self.cpu_memory), ("GPU", self.gpu_memory)] {
             memory.row([&name, &bytes.used_bytes, &bytes.reserved_bytes, &bytes.peak_bytes]);
         }
         memory.row([&"sources, within CPU", &self.source_bytes, &"", &""]);
+        let MemoryBudget { budget_bytes, used_bytes, .. } = self.memory_budget;
+        memory.row([&"the device's budget", &used_bytes, &budget_bytes, &""]);
         writeln!(f, "{memory}")?;
 
         let PoolUse {

@@ -3,7 +3,7 @@
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
-use super::{Change, Resources, Source, handle};
+use super::{Change, Resources, SMALL_WRITE_BYTES, Source, handle};
 use crate::renderer::data::{BufferData, Constants};
 use crate::renderer::error::{BufferError, Error, Result, limits};
 use crate::renderer::util::measured;
@@ -54,6 +54,11 @@ impl Buffer {
             .map_err(|cause| Error::from(cause).about(self.label()))?;
         if bytes.is_empty() {
             return Ok(());
+        } else if bytes.len() > SMALL_WRITE_BYTES && self.block.owner.is_loader() {
+            return self
+                .block
+                .owner
+                .change(Change::LoadBuffer { slot, offset, bytes: bytes.into() }, [self.id()]);
         }
         self.block.owner.change_bytes(bytes, |bytes| Change::WriteBuffer { slot, offset, bytes })
     }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use crossbeam_channel::Sender;
 
-use super::{ResourceId, Source};
+use super::{ResourceId, ResourceKind, Source};
 use crate::renderer::data::{MeshData, TextureShape};
 use crate::renderer::error::Label;
 use crate::renderer::math::Region;
 use crate::renderer::util::{debug_as, footprint, shared_bytes};
+
+/// A write of up to this many bytes is not worth putting off.
+pub(crate) const SMALL_WRITE_BYTES: usize = 64 << 10;
 
 /// A change holds slots and never handles, so that it can be dropped under the store's lock.
 pub(crate) enum Change {
@@ -42,14 +45,25 @@ pub(crate) enum Change {
         offset: usize,
         bytes: Range<usize>,
     },
+    /// The same for a loader's large one, which can wait its turn.
+    LoadBuffer {
+        slot: u32,
+        offset: usize,
+        bytes: Box<[u8]>,
+    },
     /// The bytes are [edits](crate::renderer::records::SceneEdit), in [`ChangeLog::constants`].
     EditScene {
         slot: u32,
         bytes: Range<usize>,
     },
     Drop(ResourceId),
+    /// Gives back the memory that large frames took. It brings a snapshot's old storage, for a worker to free.
+    Trim {
+        snapshot: u8,
+        storage: Box<dyn Send + Sync>,
+    },
     /// The reader drops the sender once the GPU has finished all that came before.
-    Checkpoint(#[expect(dead_code, reason = "it is only dropped")] Sender<()>),
+    Checkpoint(Sender<()>),
 }
 
 impl Change {
@@ -59,6 +73,39 @@ impl Change {
             Self::Set { source, .. } => source.info().label.clone(),
             Self::ReplaceMeshes(all) => all.iter().find_map(|(_, data)| data.label.clone()),
             _ => None,
+        }
+    }
+
+    /// The sources that it brings for the GPU to be filled from, each with its slot.
+    pub fn contents(&self) -> impl Iterator<Item = (u32, Source)> {
+        let (one, meshes) = match self {
+            Self::Set { source: Source::Effect(_), .. } => (None, &[][..]),
+            Self::Set { slot, source } => (Some((*slot, source.clone())), &[][..]),
+            Self::ReplaceMeshes(all) => (None, &all[..]),
+            _ => (None, &[][..]),
+        };
+        one.into_iter().chain(meshes.iter().map(|(slot, data)| (*slot, Source::Mesh(data.clone()))))
+    }
+
+    /// If it is a write that holds its own bytes: what it writes to, and how many.
+    pub fn own_write(&self) -> Option<(ResourceId, usize)> {
+        match self {
+            Self::WriteTexture { slot, texels, .. } => {
+                Some(((ResourceKind::Texture, *slot), texels.len()))
+            }
+            Self::LoadBuffer { slot, bytes, .. } => {
+                Some(((ResourceKind::Buffer, *slot), bytes.len()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is of the kind that a loader makes.
+    pub(super) fn is_bulk(&self) -> bool {
+        match self {
+            Self::Set { source, .. } => source.kind() != ResourceKind::Effect,
+            Self::ReplaceMeshes(_) => true,
+            other => other.own_write().is_some_and(|it| it.1 > SMALL_WRITE_BYTES),
         }
     }
 
@@ -74,7 +121,9 @@ impl Change {
                 Self::SetConstants { bytes, .. }
                 | Self::WriteBuffer { bytes, .. }
                 | Self::EditScene { bytes, .. } => bytes.len(),
-                Self::WriteTexture { texels, .. } => texels.len(),
+                Self::WriteTexture { texels: bytes, .. } | Self::LoadBuffer { bytes, .. } => {
+                    bytes.len()
+                }
                 _ => 0,
             }
     }
@@ -86,6 +135,8 @@ pub(crate) struct ChangeLog {
     pub changes: Vec<Change>,
     /// Kept together, new constants, what is written to buffers and scenes' edits need no allocation.
     pub constants: Vec<u8>,
+    /// Counts the logs that have been taken from the store.
+    pub number: u32,
 }
 footprint!(ChangeLog: changes, constants);
 
@@ -121,6 +172,7 @@ impl ChangeLog {
         debug_assert!(self.changes.is_empty());
         self.constants.clear();
         std::mem::swap(self, other);
+        other.number = self.number.wrapping_add(1);
         for log in [self, other] {
             log.changes.reserve(LEAST_CHANGES.saturating_sub(log.changes.len()));
             log.constants.reserve(LEAST_CONSTANT_BYTES.saturating_sub(log.constants.len()));

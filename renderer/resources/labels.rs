@@ -94,6 +94,10 @@ impl Labels {
             self.scenes[slot as usize].1 + bytes as u32;
     }
 
+    pub fn bytes(&self, (kind, slot): ResourceId) -> usize {
+        self.sizes[kind as usize][slot as usize] as usize
+    }
+
     pub fn get(&self, id: ResourceId) -> Label {
         self.names.get(&id).cloned()
     }

@@ -98,8 +98,8 @@ impl Resources {
             }
             Ok((mesh, (mesh.slot(), Arc::new(MeshData { label, ..data }))))
         });
-        let (meshes, all): (Vec<_>, Vec<_>) = checked.collect::<Result<_>>()?;
-        self.change(Change::ReplaceMeshes(all[..].into()))?;
+        let (meshes, all): (Vec<&Mesh>, Vec<_>) = checked.collect::<Result<_>>()?;
+        self.change(Change::ReplaceMeshes(all[..].into()), meshes.iter().map(|it| it.id()))?;
         let mut state = self.lock();
         for (mesh, (slot, data)) in meshes.into_iter().zip(all) {
             mesh.block

@@ -12,6 +12,9 @@ mod material;
 mod mesh;
 mod missing_data;
 mod model;
+#[cfg(feature = "models")]
+mod model_load;
+mod readiness;
 mod scene;
 mod shared_pipelines;
 mod slots;
@@ -21,6 +24,7 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod upload_queue;
 
 pub use account::*;
 pub use buffer::*;
@@ -33,6 +37,9 @@ pub use material::*;
 pub use mesh::*;
 use missing_data::*;
 pub use model::*;
+#[cfg(feature = "models")]
+pub use model_load::*;
+pub use readiness::*;
 pub use scene::*;
 use shared_pipelines::*;
 pub(crate) use slots::*;
@@ -40,3 +47,4 @@ pub(crate) use source::*;
 pub(crate) use source_cache::*;
 pub use store::*;
 pub use texture::*;
+pub(crate) use upload_queue::*;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Effect, EffectData, Material, MaterialFlags, Mesh, Resources};
 use crate::renderer::data::{Blend, MaterialData, MeshData, ModelData};
-use crate::renderer::error::Result;
+use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Transform;
 
 /// Meshes with their effects and transforms, drawn together by
@@ -44,12 +44,19 @@ impl Model {
 impl Resources {
     /// Makes a model's meshes, textures and effects.
     ///
-    /// The [backlog](crate::Error::Backlog) takes a model of any size as a whole. While it waits for
-    /// upload it holds up only other models.
+    /// The [backlog](crate::Error::Backlog) takes a model of any size as a whole.
     pub fn model(&self, data: ModelData) -> Result<Model> {
-        let texels = data.textures.iter().map(|texture| texture.bytes().len());
-        self.reserve_backlog(texels.chain(data.meshes.iter().map(MeshData::bytes)).sum())?;
+        if self.has_backlog_room() { self.admitted_model(data) } else { Err(Error::Backlog) }
+    }
 
+    pub(super) fn admitted_model(&self, data: ModelData) -> Result<Model> {
+        let texels = data.textures.iter().map(|texture| texture.bytes().len());
+        let bytes =
+            texels.chain(data.meshes.iter().map(MeshData::bytes)).fold(0, usize::saturating_add);
+        self.past_backlog(bytes, || self.make_model(data))
+    }
+
+    fn make_model(&self, data: ModelData) -> Result<Model> {
         let bounds = data.bounds();
         let textures = data.textures.into_iter().map(|texture| self.texture(texture));
         let textures: Vec<_> = textures.collect::<Result<_>>()?;

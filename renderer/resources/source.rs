@@ -5,7 +5,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::renderer::data::{BufferData, ColorVertex, MeshData, PipelineData, TextureData};
+use crate::renderer::data::{
+    BufferData, ColorVertex, MeshData, PipelineData, TextureData, WhenNotReady,
+};
 use crate::renderer::error::Label;
 use crate::renderer::records::Bindings;
 use crate::renderer::util::{measured, shared_bytes};
@@ -52,9 +54,10 @@ pub(crate) struct EffectSource {
     /// What its handle's block points to.
     pub handle_bytes: u32,
     pub frustum_culling: bool,
+    pub when_not_ready: Option<WhenNotReady>,
     pub bindings: Bindings,
 }
-measured!(EffectSource: label, pipeline, handle_bytes, frustum_culling, bindings);
+measured!(EffectSource: label, pipeline, handle_bytes, frustum_culling, when_not_ready, bindings);
 
 /// What a scene starts with. Its objects come as edits.
 #[derive(Default)]
@@ -104,6 +107,28 @@ impl Source {
             Self::Scene(it) => shared_bytes::<SceneSource>() + it.handle_bytes,
         };
         SourceInfo { kind, label, content_bytes, header_bytes, keep_source }
+    }
+
+    pub fn kind(&self) -> ResourceKind {
+        self.info().kind
+    }
+
+    /// What filling it costs.
+    pub fn upload_bytes(&self) -> usize {
+        match self {
+            Self::Effect(_) => 0,
+            Self::Texture(it) => it.upload_bytes(),
+            other => other.info().content_bytes,
+        }
+    }
+
+    /// The bytes that writes can reach.
+    pub fn capacity(&self) -> usize {
+        match self {
+            Self::Texture(it) => it.shape.bytes(),
+            Self::Buffer(it) => it.size,
+            _ => 0,
+        }
     }
 
     /// What a new device gets in place of contents that were not kept.

@@ -1,4 +1,4 @@
-//! Each live resource's source, from which a new device can be filled.
+//! Each live resource's source, from which the device is filled, and a new one after it.
 //!
 //! It is kept by the reader of the log, and so is as of the last change that was applied. A frame
 //! that is drawn just after a recovery therefore sees exactly its own changes, like any other.
@@ -77,9 +77,15 @@ impl SourceCache {
             Change::WriteBuffer { slot, offset, ref bytes } => {
                 self.write_buffer(slot, offset, &constants[bytes.clone()])
             }
+            Change::LoadBuffer { slot, offset, ref bytes } => {
+                self.write_buffer(slot, offset, bytes)
+            }
             Change::Drop(id) => self.replace(id, None),
             // The back end has the objects, and hands them on to the next.
-            Change::EditScene { .. } | Change::PrepareEffect { .. } | Change::Checkpoint(_) => {}
+            Change::EditScene { .. }
+            | Change::PrepareEffect { .. }
+            | Change::Trim { .. }
+            | Change::Checkpoint(_) => {}
         }
     }
 
@@ -107,9 +113,8 @@ impl SourceCache {
     }
 
     fn set(&mut self, slot: u32, source: &Source, is_refused: bool) {
-        let SourceInfo { kind, content_bytes, keep_source, .. } = source.info();
-        let keeps = keep_source.unwrap_or(self.keeps_contents) || content_bytes == 0;
-        let kept = if keeps && !is_refused { source.clone() } else { source.without_contents() };
+        let kind = source.kind();
+        let kept = if is_refused { source.without_contents() } else { source.clone() };
         // What there was no room for must not push out what there was, on a new device. Even a
         // blank texture takes its room.
         self.replace(
@@ -121,8 +126,22 @@ impl SourceCache {
         match (is_refused, kind) {
             (true, ResourceKind::Effect) => _ = self.refused_effects.insert(slot),
             (true, _) => self.set_missing((kind, slot), 0..1),
-            (false, _) => self.discarded.extend((!keeps).then_some((kind, slot))),
+            (false, _) => {}
         }
+    }
+
+    /// The GPU has all of a source, so its contents go, unless they are to be kept. Returns what went.
+    pub fn note_uploaded(&mut self, id @ (kind, slot): ResourceId) -> Option<Source> {
+        let source = self.sources[kind as usize].get_mut(slot)?;
+        let SourceInfo { content_bytes, header_bytes, keep_source, .. } = source.info();
+        if keep_source.unwrap_or(self.keeps_contents) || content_bytes == 0 {
+            return None;
+        }
+        let old = std::mem::replace(source, source.without_contents());
+        self.content_bytes -= content_bytes as u64;
+        self.header_bytes = self.header_bytes + source.info().header_bytes - header_bytes;
+        self.discarded.insert(id);
+        Some(old)
     }
 
     fn replace(&mut self, id @ (kind, slot): ResourceId, new: Option<Source>) {

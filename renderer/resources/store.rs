@@ -7,18 +7,19 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::thread::{self, ThreadId};
 
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
-    ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, ResourceId, ResourceKind,
-    SharedPipelines, SlotAllocator, Source,
+    ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, Readiness, ResourceId,
+    ResourceKind, SharedPipelines, SlotAllocator, Source,
 };
-use crate::renderer::data::{GpuInfo, VertexLayout};
+use crate::renderer::data::{Config, GpuInfo, MemoryBudget, VertexLayout};
 use crate::renderer::error::{Error, Label, Result, limits};
 use crate::renderer::math::Topology;
-use crate::renderer::util::{Collection, Footprint, channel_bytes, shared_bytes};
+use crate::renderer::util::{Collection, Footprint, channel_bytes, reach, shared_bytes};
 
 /// Makes meshes, effects, textures and buffers for one [`Renderer`](crate::Renderer).
 ///
@@ -31,7 +32,10 @@ pub(super) struct Store {
     /// The last handle to anything takes this lock, so none may be dropped while it is held. No
     /// draw takes it, and the render thread only tries it.
     state: Mutex<State>,
+    /// Each of these is locked only to look at one entry, or to change one.
     pub missing_data: Mutex<MissingData>,
+    pub readiness: Mutex<Readiness>,
+    memory_budget: Mutex<MemoryBudget>,
     /// The built-in one's slot. It has no handle, which would keep the store alive for ever.
     pub sprite_effect: OnceLock<u32>,
     /// Any thread signals it after logging a change, and the render thread waits on it between
@@ -39,15 +43,22 @@ pub(super) struct Store {
     changed: Sender<()>,
     /// The bytes of the changes that are not yet applied.
     backlog: AtomicUsize,
-    /// How far the backlog may pass its limit, for the sake of a model. Applying changes uses it up.
-    allowance: AtomicUsize,
+    /// The bytes in the upload queue.
+    queued: AtomicUsize,
+    upload_budget: AtomicUsize,
     /// The used and the reserved bytes of `state` and the live handles, for a thread that may not lock it.
     state_bytes: [AtomicUsize; 2],
     /// The sum of the [accounts](super::MemoryAccount).
     pub account_bytes: AtomicUsize,
     pub effect_version: AtomicU64,
+    frames_submitted: AtomicU64,
     gpu: GpuInfo,
+    /// The renderer's. Any other is a loader.
+    thread: ThreadId,
+    is_deterministic: bool,
 }
+
+const DEFAULT_UPLOAD_BUDGET: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -58,12 +69,33 @@ pub(super) struct State {
     pub labels: Labels,
     pub pipelines: SharedPipelines,
     log: ChangeLog,
-    frames_submitted: u64,
+    /// The bytes of its small changes, and of the renderer's own thread's [bulk](Change::is_bulk).
+    own_bytes: [usize; 2],
+    /// The part of that bulk which is models. They hold up only other models.
+    own_model_bytes: usize,
+    making_models: Vec<ThreadId>,
+    /// For each kind and slot, the number of the last log that gave it something to wait for.
+    changed_in: [Vec<u32>; ResourceKind::COUNT],
     /// Whether the reader has gone.
-    is_closed: bool,
+    pub is_closed: bool,
 }
 
 impl State {
+    /// Whether a later log than this one has given it something to wait for. The numbers wrap round.
+    pub fn is_changed_after(&self, (kind, slot): ResourceId, log: u32) -> bool {
+        let age = |number: u32| self.log.number.wrapping_sub(number);
+        age(self.changed_in[kind as usize][slot as usize]) < age(log)
+    }
+
+    fn note_change(&mut self, (kind, slot): ResourceId) {
+        *reach(&mut self.changed_in[kind as usize], slot, || 0) = self.log.number;
+    }
+
+    fn give_log(&mut self, to: &mut ChangeLog) {
+        to.take_from(&mut self.log);
+        (self.own_bytes, self.own_model_bytes) = ([0; 2], 0);
+    }
+
     fn footprint(&self) -> Footprint {
         let handles = self.slots.iter().map(|(slots, block_bytes)| {
             slots.footprint() + Footprint::exactly(slots.live() * block_bytes)
@@ -71,7 +103,9 @@ impl State {
         let formats = self.mesh_formats.footprint()
             + Footprint::exactly(self.mesh_formats.len() * shared_bytes::<MeshFormat>());
         let shared = formats + self.labels.footprint() + self.pipelines.footprint();
-        handles.sum::<Footprint>() + shared + self.log.footprint()
+        handles.chain(self.changed_in.iter().map(Vec::footprint)).sum::<Footprint>()
+            + shared
+            + self.log.footprint()
     }
 }
 
@@ -88,21 +122,32 @@ impl Resources {
     /// Those of a store with nothing in it.
     pub(crate) const FIXED_BYTES: usize = shared_bytes::<Store>() + channel_bytes::<()>(1);
 
-    pub(crate) fn new(gpu: GpuInfo) -> (Self, ChangeReader) {
+    pub(crate) const BYTES_PER_RESOURCE: usize = size_of::<u32>();
+
+    pub(crate) fn new(gpu: GpuInfo, config: &Config) -> (Self, ChangeReader) {
         let (changed, signal) = crossbeam_channel::bounded(1);
-        let (state, missing_data, sprite_effect, backlog, allowance, state_bytes, account_bytes) =
-            <_>::default();
+        let (missing_data, readiness, memory_budget, sprite_effect) = <_>::default();
+        let (backlog, queued, state_bytes, account_bytes) = <_>::default();
         let store = Store {
-            state,
+            state: Mutex::new(State {
+                log: ChangeLog { number: 1, ..<_>::default() },
+                ..<_>::default()
+            }),
             missing_data,
+            readiness,
+            memory_budget,
             sprite_effect,
             changed,
             backlog,
-            allowance,
+            queued,
+            upload_budget: AtomicUsize::new(DEFAULT_UPLOAD_BUDGET),
             state_bytes,
             account_bytes,
             effect_version: AtomicU64::new(0),
+            frames_submitted: AtomicU64::new(0),
             gpu,
+            thread: thread::current().id(),
+            is_deterministic: config.is_deterministic(),
         };
         let resources = Self(Arc::new(store));
         (resources.clone(), ChangeReader { resources, changed: signal, frames_drawn: 0 })
@@ -123,13 +168,56 @@ impl Resources {
         self.lock().labels.sum()
     }
 
+    /// Sets the most bytes that are uploaded in a frame for resources that it does not use: 4 MiB at first. Raise it
+    /// behind a loading screen.
+    pub fn set_upload_budget(&self, bytes: usize) {
+        self.0.upload_budget.store(bytes, Relaxed);
+    }
+
+    pub(crate) fn upload_budget(&self) -> usize {
+        self.0.upload_budget.load(Relaxed)
+    }
+
+    /// How much of the device's memory the program may use, and how much it does, as of a recent frame.
+    pub fn memory_budget(&self) -> MemoryBudget {
+        *self.0.memory_budget.lock()
+    }
+
+    pub(crate) fn set_memory_budget(&self, budget: MemoryBudget) {
+        *self.0.memory_budget.lock() = budget;
+    }
+
+    /// The frames so far. A cache of your own can age its entries by it.
+    pub fn frames_submitted(&self) -> u64 {
+        self.0.frames_submitted.load(Relaxed)
+    }
+
+    /// Whether [no picture may depend on timing](Config::deterministic). If so, wait for a loader of your own.
+    pub fn is_deterministic(&self) -> bool {
+        self.0.is_deterministic
+    }
+
+    pub(crate) fn set_remaining(&self, id: ResourceId, bytes: Option<usize>) {
+        if !self.is_deterministic() {
+            self.0.readiness.lock().set(id, bytes);
+        }
+    }
+
+    pub(super) fn set_queued_bytes(&self, bytes: usize) {
+        self.0.queued.store(bytes, Relaxed);
+    }
+
+    pub(super) fn is_loader(&self) -> bool {
+        thread::current().id() != self.0.thread
+    }
+
     pub(crate) fn label_of(&self, id: ResourceId) -> Label {
         self.lock().labels.get(id)
     }
 
     /// Returns the slot for a handle whose shared block is a `B`.
     pub(super) fn create<B>(&self, source: Source) -> Result<u32> {
-        let mut state = self.admit()?;
+        let mut state = self.admit(source.kind() != ResourceKind::Effect)?;
         state.slots[source.info().kind as usize].1 = shared_bytes::<B>();
         Ok(self.insert(state, source))
     }
@@ -142,13 +230,26 @@ impl Resources {
     fn insert(&self, mut state: MutexGuard<State>, source: Source) -> u32 {
         let slot = state.slots[source.info().kind as usize].0.allocate();
         state.labels.set(slot, &source);
+        state.note_change((source.kind(), slot));
         self.log(state, Change::Set { slot, source });
         slot
     }
 
-    /// Logs a change to a live resource.
-    pub(super) fn change(&self, change: Change) -> Result<()> {
-        self.admit().map(|state| self.log(state, change))
+    /// Logs a change to live resources, after which these are not ready until it has been seen to.
+    pub(super) fn change(
+        &self,
+        change: Change,
+        awaited: impl IntoIterator<Item = ResourceId>,
+    ) -> Result<()> {
+        let mut state = self.admit(change.is_bulk())?;
+        awaited.into_iter().for_each(|id| state.note_change(id));
+        self.log(state, change);
+        Ok(())
+    }
+
+    /// Asks the render side to give back what large frames took, and to free the old storage of this snapshot.
+    pub(crate) fn trim(&self, snapshot: u8, storage: Box<dyn Send + Sync>) {
+        self.log(self.lock(), Change::Trim { snapshot, storage });
     }
 
     /// The same for one whose bytes are kept in the log. `change` is told where.
@@ -166,7 +267,7 @@ impl Resources {
         write: impl FnOnce(&mut Vec<u8>),
         change: impl FnOnce(Range<usize>) -> Change,
     ) -> Result<()> {
-        let mut state = self.admit()?;
+        let mut state = self.admit(false)?;
         let start = state.log.constants.len();
         write(&mut state.log.constants);
         let change = change(start..state.log.constants.len());
@@ -193,33 +294,56 @@ impl Resources {
         self.log(state, Change::Drop(id));
     }
 
-    /// Makes room in the backlog for changes of so many bytes, unless it is full already.
-    pub(super) fn reserve_backlog(&self, bytes: usize) -> Result<()> {
-        let _state = self.admit()?;
-        if self.0.backlog.load(Relaxed) > limits::MAX_BACKLOG_BYTES {
-            return Err(Error::Backlog);
+    /// Whether this thread may start on a model.
+    pub(super) fn has_backlog_room(&self) -> bool {
+        let state = self.lock();
+        state.is_closed || self.backlog(&state, true) <= limits::MAX_BACKLOG_BYTES
+    }
+
+    /// Refuses none of the changes that `make` logs, which have so many bytes. Half a model would be of no use.
+    pub(super) fn past_backlog<T>(&self, bytes: usize, make: impl FnOnce() -> T) -> T {
+        let thread = thread::current().id();
+        self.lock().making_models.push(thread);
+        let made = make();
+        let mut state = self.lock();
+        state.making_models.retain(|&it| it != thread);
+        if !self.is_loader() {
+            state.own_model_bytes = state.own_model_bytes.saturating_add(bytes);
         }
-        self.0.allowance.fetch_add(bytes, Relaxed);
-        Ok(())
+        made
+    }
+
+    /// What counts against a change. Only a loader's contents are held to all that is waiting, so that its backlog
+    /// never fails the game's own changes. Those are held to others of their kind, since the last frame.
+    fn backlog(&self, state: &State, is_bulk: bool) -> usize {
+        match is_bulk && self.is_loader() {
+            true => self.0.backlog.load(Relaxed).saturating_add(self.0.queued.load(Relaxed)),
+            false => state.own_bytes[usize::from(is_bulk)],
+        }
     }
 
     /// The lock, if the log can take another change.
-    fn admit(&self) -> Result<MutexGuard<'_, State>> {
-        let (state, Store { backlog, allowance, .. }) = (self.lock(), &*self.0);
-        if state.is_closed {
-            Err(Error::ShutDown)
-        } else if backlog.load(Relaxed).saturating_sub(allowance.load(Relaxed))
+    fn admit(&self, is_bulk: bool) -> Result<MutexGuard<'_, State>> {
+        let state = self.lock();
+        let models = if is_bulk && !self.is_loader() { state.own_model_bytes } else { 0 };
+        let is_full = self.backlog(&state, is_bulk).saturating_sub(models)
             > limits::MAX_BACKLOG_BYTES
-        {
-            Err(Error::Backlog)
-        } else {
-            Ok(state)
+            && !state.making_models.contains(&thread::current().id());
+        match state.is_closed {
+            true => Err(Error::ShutDown),
+            false if is_full => Err(Error::Backlog),
+            false => Ok(state),
         }
     }
 
     fn log(&self, mut state: MutexGuard<State>, change: Change) {
         if !state.is_closed {
-            self.0.backlog.fetch_add(change.bytes(), Relaxed);
+            let (bytes, is_bulk) = (change.bytes(), change.is_bulk());
+            self.0.backlog.fetch_add(bytes, Relaxed);
+            if !(is_bulk && self.is_loader()) {
+                let own = &mut state.own_bytes[usize::from(is_bulk)];
+                *own = own.saturating_add(bytes);
+            }
             state.log.changes.push(change);
             self.count(&state);
             drop(state);
@@ -239,8 +363,8 @@ impl Resources {
     /// Gives the changes so far to a frame that is being submitted.
     pub(crate) fn submit_changes(&self, frame: &mut ChangeLog) {
         let mut state = self.lock();
-        state.frames_submitted += 1;
-        frame.take_from(&mut state.log);
+        self.0.frames_submitted.fetch_add(1, Relaxed);
+        state.give_log(frame);
         self.count(&state);
     }
 
@@ -289,31 +413,36 @@ impl fmt::Debug for Resources {
 
 /// The render thread's end of the change log. Dropping it closes the log.
 pub(crate) struct ChangeReader {
-    resources: Resources,
+    pub resources: Resources,
     pub changed: Receiver<()>,
     pub frames_drawn: u64,
 }
 
 impl ChangeReader {
-    /// Takes the log, unless a frame with earlier changes is on its way. If another thread has the
+    /// Takes the log, unless a frame with earlier changes is on its way, and returns whether it did. If another thread has the
     /// lock and this one may not wait, it signals itself to try again.
-    pub fn take_changes(&self, into: &mut ChangeLog, may_wait: bool) {
+    pub fn take_changes(&self, into: &mut ChangeLog, may_wait: bool) -> bool {
         let Store { state, changed, .. } = &*self.resources.0;
         match if may_wait { Some(state.lock()) } else { state.try_lock() } {
-            Some(mut state) if state.frames_submitted == self.frames_drawn => {
-                into.take_from(&mut state.log);
+            Some(mut state) if self.resources.frames_submitted() == self.frames_drawn => {
+                state.give_log(into);
                 self.resources.count(&state);
+                return true;
             }
             Some(_) => {}
             None => _ = changed.try_send(()),
         }
+        false
+    }
+
+    /// Says that all of a log has been applied, or is in the upload queue.
+    pub fn acknowledge_log(&self, log: &ChangeLog) {
+        self.resources.0.readiness.lock().applied = log.number;
     }
 
     /// Takes a change off the backlog.
     pub fn acknowledge(&self, change: &Change) {
-        let (Store { backlog, allowance, .. }, bytes) = (&*self.resources.0, change.bytes());
-        backlog.fetch_sub(bytes, Relaxed);
-        allowance.fetch_update(Relaxed, Relaxed, |it| Some(it.saturating_sub(bytes))).ok();
+        self.resources.0.backlog.fetch_sub(change.bytes(), Relaxed);
     }
 
     /// The store's, with what the changes that are yet to be applied point to.
@@ -321,7 +450,8 @@ impl ChangeReader {
         let Store { backlog, state_bytes, account_bytes, .. } = &*self.resources.0;
         let [used, reserved] = state_bytes.each_ref().map(|it| it.load(Relaxed));
         let others = [Resources::FIXED_BYTES, backlog.load(Relaxed), account_bytes.load(Relaxed)];
-        Footprint { used, reserved } + others.into_iter().map(Footprint::exactly).sum()
+        let readiness = self.resources.0.readiness.lock().footprint();
+        Footprint { used, reserved } + readiness + others.into_iter().map(Footprint::exactly).sum()
     }
 }
 

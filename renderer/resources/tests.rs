@@ -27,7 +27,7 @@ fn read_all(reader: &ChangeReader) -> Vec<String> {
 
 #[test]
 fn only_the_last_handle_frees_the_slot() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let first = resources.mesh(cube()).unwrap();
     let second = first.clone();
     drop(first);
@@ -40,7 +40,7 @@ fn only_the_last_handle_frees_the_slot() {
 #[test]
 fn a_frame_sees_exactly_the_changes_made_before_it_was_submitted() {
     let ((resources, mut reader), mut frames) =
-        (Resources::new(<_>::default()), <[ChangeLog; 2]>::default());
+        (Resources::new(<_>::default(), &<_>::default()), <[ChangeLog; 2]>::default());
     let _mesh = resources.mesh(cube()).unwrap();
     resources.submit_changes(&mut frames[0]);
     let effect = resources.effect(EffectData::default()).unwrap();
@@ -57,7 +57,7 @@ fn a_frame_sees_exactly_the_changes_made_before_it_was_submitted() {
 
 #[test]
 fn the_reader_does_not_wait_for_a_loader_and_is_signalled_to_try_again() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let _mesh = resources.mesh(cube()).unwrap();
     reader.changed.recv().unwrap();
     let loader = resources.lock();
@@ -68,7 +68,7 @@ fn the_reader_does_not_wait_for_a_loader_and_is_signalled_to_try_again() {
 
 #[test]
 fn a_full_backlog_refuses_until_it_is_read_and_a_model_holds_up_only_models() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let map = TextureData::new([4096; 2], TextureFormat::Srgba8, vec![0; 64 << 20]).unwrap();
     let data = ModelData { textures: vec![map.clone(); 33], ..ModelData::default() };
     resources.model(data.clone()).unwrap();
@@ -85,7 +85,7 @@ fn a_full_backlog_refuses_until_it_is_read_and_a_model_holds_up_only_models() {
 
 #[test]
 fn an_effect_keeps_its_texture_until_it_has_another_or_goes() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let texture = || resources.texture(TextureData::target([1, 1], TextureFormat::R8)).unwrap();
     let data = EffectData::default().texture(3, &texture());
     let effect = resources.effect(data).unwrap();
@@ -97,7 +97,7 @@ fn an_effect_keeps_its_texture_until_it_has_another_or_goes() {
 
 #[test]
 fn each_change_of_constants_carries_its_own_bytes() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let effect = resources.effect(EffectData::default().constants(&[0_u8; 2])).unwrap();
     read_all(&reader);
     [[1_u8, 2], [3, 4]].iter().for_each(|new| effect.set_constants(new).unwrap());
@@ -107,7 +107,7 @@ fn each_change_of_constants_carries_its_own_bytes() {
 
 #[test]
 fn handles_outlive_the_reader() {
-    let (resources, reader) = Resources::new(<_>::default());
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
     let mesh = resources.mesh(cube()).unwrap();
     drop(reader);
     assert_eq!(resources.mesh(cube()), Err(Error::ShutDown));
@@ -139,4 +139,32 @@ fn no_draw_takes_a_lock() {
     drop(locks);
     frame.submit().unwrap();
     assert_eq!(fixture.snapshot.borrow().counts(), (3, 1));
+}
+
+#[test]
+fn a_loaders_backlog_holds_up_loaders_and_none_of_the_games_own_changes() {
+    let (resources, reader) = Resources::new(<_>::default(), &<_>::default());
+    let map = TextureData::new([4096; 2], TextureFormat::Srgba8, vec![0; 64 << 20]).unwrap();
+    let effect = resources.effect(EffectData::default().constants(&0_u32)).unwrap();
+    let (mesh, page) = (resources.mesh(cube()).unwrap(), resources.texture(map.clone()).unwrap());
+    let elsewhere = |work: &(dyn Fn() -> Result<()> + Sync)| {
+        std::thread::scope(|it| it.spawn(work).join().unwrap())
+    };
+    let load = || resources.texture(map.clone()).map(drop);
+    assert_eq!(std::iter::from_fn(|| elsewhere(&load).ok()).count(), 15);
+    assert_eq!(elsewhere(&|| mesh.replace(cube())), Err(Error::Backlog));
+
+    let small = || effect.set_constants(&1_u32).and(page.write(Size::new(1, 1), &[0; 4]));
+    assert_eq!(
+        [small(), elsewhere(&small), mesh.replace(cube()), load()],
+        [Ok(()), Ok(()), Ok(()), Ok(())]
+    );
+
+    // What the render side has queued still counts.
+    read_all(&reader);
+    let mut queue = UploadQueue::new(&resources);
+    queue.set_contents(page.id(), limits::MAX_BACKLOG_BYTES + 1);
+    assert_eq!([elsewhere(&load), small(), load()], [Err(Error::Backlog), Ok(()), Ok(())]);
+    queue.cancel(page.id());
+    assert_eq!(elsewhere(&load), Ok(()));
 }

@@ -151,7 +151,9 @@ impl Texture {
         }
         let (image, texels) =
             ([level, first + layer], format.convert(stored, region.size(), texels).into());
-        self.block.owner.change(Change::WriteTexture { slot: root.slot(), image, region, texels })
+        let write = Change::WriteTexture { slot: root.slot(), image, region, texels };
+        let awaited = write.is_bulk().then(|| root.id());
+        self.block.owner.change(write, awaited)
     }
 
     /// Whether its texels went with a [lost device](crate::Recovery), which leaves it transparent.
@@ -161,7 +163,7 @@ impl Texture {
         self.block.owner.0.missing_data.lock().has(self.root().id())
     }
 
-    fn root(&self) -> &Self {
+    pub(super) fn root(&self) -> &Self {
         self.block.root.as_ref().unwrap_or(self)
     }
 

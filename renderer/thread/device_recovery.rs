@@ -4,9 +4,10 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+use super::Streaming;
 use crate::renderer::error::{Error, Result, limits};
 use crate::renderer::frame::Snapshot;
-use crate::renderer::resources::{Change, Resources, SourceCache};
+use crate::renderer::resources::{Change, Resources};
 use crate::renderer::vulkan::{Backend, FrameStats, Host};
 
 /// A GPU that is being reset cannot be opened for a moment.
@@ -29,7 +30,7 @@ pub(super) struct DeviceRecovery {
     /// `None` if none was wanted, or it could not be replaced.
     pub backend: Option<Backend>,
     pub host: Host,
-    pub sources: SourceCache,
+    pub streaming: Streaming,
     /// When the device was lost, within the last minute, or during the work in hand.
     losses: VecDeque<Instant>,
     pub recoveries: u32,
@@ -41,20 +42,15 @@ pub(super) struct DeviceRecovery {
 }
 
 impl DeviceRecovery {
-    pub fn new(
-        host: Host,
-        backend: Option<Backend>,
-        resources: &Resources,
-        keeps_sources: bool,
-    ) -> Self {
-        let (sources, max_texture_size) =
-            (SourceCache::new(resources, keeps_sources), resources.max_texture_size());
+    pub fn new(host: Host, backend: Option<Backend>, resources: &Resources) -> Self {
+        let (streaming, max_texture_size) =
+            (Streaming::new(resources, host.config.keep_sources), resources.max_texture_size());
         let (losses, device_name) =
             (VecDeque::new(), backend.iter().map(Backend::device_name).collect());
         Self {
             backend,
             host,
-            sources,
+            streaming,
             losses,
             recoveries: 0,
             recovery: None,
@@ -69,11 +65,11 @@ impl DeviceRecovery {
 
     pub fn attempt_with<T>(
         &mut self,
-        mut work: impl FnMut(&mut Backend, &SourceCache) -> Result<T>,
+        mut work: impl FnMut(&mut Backend, &mut Streaming) -> Result<T>,
     ) -> Result<T> {
         self.losses.retain(|time| time.elapsed() < Duration::from_secs(60));
         loop {
-            match work(self.backend.as_mut().ok_or(Error::ShutDown)?, &self.sources) {
+            match work(self.backend.as_mut().ok_or(Error::ShutDown)?, &mut self.streaming) {
                 Err(loss @ Error::DeviceLost { .. }) => self.recover(loss)?,
                 outcome => return outcome,
             }
@@ -81,16 +77,38 @@ impl DeviceRecovery {
     }
 
     pub fn draw(&mut self, snapshot: &Snapshot) -> Result<FrameStats> {
-        let drawn = self.attempt(|backend| backend.draw(snapshot));
+        let drawn = self.attempt_with(|backend, streaming| {
+            streaming.prepare_frame(backend, snapshot)?;
+            backend.draw(snapshot)
+        });
         let written = self.backend.iter().flat_map(Backend::written_buffers);
-        written.for_each(|slot| self.sources.note_written(slot));
+        written.for_each(|slot| self.streaming.sources.note_written(slot));
+        self.streaming.end_frame();
         drawn
     }
 
-    pub fn apply(&mut self, change: &Change, constants: &[u8]) -> Result<()> {
-        let applied = self.attempt(|backend| backend.apply(change, constants));
-        self.sources.update(change, constants, applied.is_err());
-        applied.map_err(|error| error.about(change.label()))
+    pub fn apply(&mut self, change: Change, constants: &[u8]) -> Result<()> {
+        if let Some(id) = self.streaming.defers(&change) {
+            self.streaming.sources.update(&change, constants, false);
+            self.streaming.queue.add_write(id, change);
+            return self.attempt_with(|backend, streaming| streaming.bound_writes(backend, id));
+        }
+        let applied =
+            self.attempt_with(|backend, streaming| streaming.apply(backend, &change, constants));
+        let dropped = if let Change::Drop(id) = change {
+            self.streaming.sources.get(id).cloned()
+        } else {
+            None
+        };
+        self.streaming.sources.update(&change, constants, applied.is_err());
+        self.backend.iter_mut().zip(dropped).for_each(|(backend, source)| backend.discard(source));
+        applied.map_err(|error| error.about(change.label()))?;
+        self.streaming.note_effect(self.backend.as_ref(), &change);
+        change.contents().try_for_each(|(slot, source)| {
+            self.attempt_with(|backend, streaming| {
+                streaming.add_contents(backend, (source.kind(), slot))
+            })
+        })
     }
 
     fn recover(&mut self, loss: Error) -> Result<()> {
@@ -135,21 +153,25 @@ impl DeviceRecovery {
         }
 
         let mut refused = Vec::new();
-        for change in self.sources.replay() {
+        let Streaming { sources, queue, .. } = &mut self.streaming;
+        for change in sources.replay() {
             match backend.apply(&change, &[]) {
-                Ok(()) => {}
-                Err(error) if error.is_fatal() || self.sources.is_required(&change) => {
+                Ok(()) => change.contents().for_each(|(slot, it)| {
+                    queue.set_contents((it.kind(), slot), it.upload_bytes())
+                }),
+                Err(error) if error.is_fatal() || sources.is_required(&change) => {
                     return Err(error);
                 }
                 Err(_) => refused.push(change),
             }
         }
-        let needing_data = self.sources.count_losses(&refused);
+        let needing_data = sources.count_losses(&refused);
         if needing_data > 0 {
             log::warn!(
                 "{needing_data} resources went with the old device, and must be supplied again"
             );
         }
+        backend.has_new_pipelines = true;
         self.device_name = backend.device_name().into();
         self.backend = Some(backend);
         self.recoveries += 1;

@@ -7,13 +7,15 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
-use super::{DeviceRecovery, Recovery};
+use super::{DeviceRecovery, Recovery, RenderTiming, SlowFrames};
 use crate::renderer::data::OnReady;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{FramePass, Kind, Snapshot, Work};
 use crate::renderer::handoff::{Closed, HANDOFF_BYTES, RenderEnd, SNAPSHOTS};
+use crate::renderer::pacing::Pacing;
 use crate::renderer::report::Stats;
 use crate::renderer::resources::{Change, ChangeLog, ChangeReader};
 use crate::renderer::shader::Shader;
@@ -22,6 +24,9 @@ use crate::renderer::vulkan::Backend;
 
 /// parking_lot's table of the threads that wait for a lock: 16 cache lines.
 const PARKING_BYTES: usize = 16 * 64;
+
+/// The device is asked for its memory budget this often, and whenever the renderer has taken or freed a block.
+const BUDGET_INTERVAL: Duration = Duration::from_millis(250);
 
 /// What the render side tells the application, apart from the snapshots.
 #[derive(Default)]
@@ -58,11 +63,13 @@ struct RenderSide {
     snapshot_footprints: [Footprint; SNAPSHOTS],
     /// When the statistics last took the time, and how long the back end had waited by then.
     clocked: (Instant, Duration),
+    slow_frames: SlowFrames,
+    budget_read: Instant,
 }
 
 impl RenderLoop {
     pub const FIXED_BYTES: usize =
-        size_of::<Self>() + shared_bytes::<Mutex<Status>>() + PARKING_BYTES;
+        size_of::<Self>() + shared_bytes::<Mutex<Status>>() + Pacing::BYTES + PARKING_BYTES;
 
     pub fn new(
         device: DeviceRecovery,
@@ -71,9 +78,22 @@ impl RenderLoop {
         status: Arc<Mutex<Status>>,
         on_ready: OnReady,
     ) -> Self {
-        let (log, snapshot_footprints) = Default::default();
-        let clocked = (Instant::now(), Duration::ZERO);
-        let side = RenderSide { device, changes, log, status, snapshot_footprints, clocked };
+        let (log, snapshot_footprints, slow_frames) = Default::default();
+        let (clocked, budget_read) = ((Instant::now(), Duration::ZERO), Instant::now());
+        device
+            .backend
+            .iter()
+            .for_each(|it| changes.resources.set_memory_budget(it.memory_budget()));
+        let side = RenderSide {
+            device,
+            changes,
+            log,
+            status,
+            snapshot_footprints,
+            clocked,
+            slow_frames,
+            budget_read,
+        };
         Self { side, handoff, on_ready }
     }
 
@@ -90,8 +110,12 @@ impl RenderLoop {
     /// waits for one or the other. Returns whether there may be more to do later.
     pub fn turn(&mut self, may_sleep: bool) -> bool {
         let backend = self.side.device.backend.as_ref();
-        let idle_timeout =
-            backend.filter(|_| may_sleep).map_or(Duration::ZERO, Backend::idle_timeout);
+        let idle_timeout = if may_sleep {
+            backend.map_or(Duration::MAX, Backend::idle_timeout)
+        } else {
+            Duration::ZERO
+        };
+        let idle_timeout = idle_timeout.min(self.side.device.streaming.timeout());
         let next = self.handoff.next(&self.side.changes.changed, idle_timeout);
         let began = self.side.start_clock(may_sleep);
         let work = if matches!(next, Ok(Some(_))) { "draw a frame" } else { "upload and tidy" };
@@ -99,8 +123,10 @@ impl RenderLoop {
         let mut checkpoints = Vec::new();
         match next {
             Ok(Some(mut snapshot)) => {
+                self.side.device.backend.iter_mut().for_each(Backend::start_frame_clock);
+                let recoveries = self.side.device.recoveries;
                 checkpoints = self.side.apply(&mut snapshot.changes);
-                self.side.draw(&snapshot);
+                self.side.draw(&snapshot, recoveries);
                 snapshot.drop_requests();
                 self.handoff.give_back(snapshot);
                 (self.on_ready)();
@@ -109,9 +135,14 @@ impl RenderLoop {
             Err(Closed) => return false,
         }
         let mut log = std::mem::take(&mut self.side.log);
-        self.side.changes.take_changes(&mut log, !may_sleep);
-        checkpoints.append(&mut self.side.apply(&mut log));
+        if self.side.changes.take_changes(&mut log, !may_sleep) {
+            checkpoints.append(&mut self.side.apply(&mut log));
+        }
         self.side.log = log;
+        self.side.unless_stopped(|device| {
+            device
+                .attempt_with(|backend, it| it.spend_budget(backend, &|| self.handoff.has_frame()))
+        });
         // Without a thread there is nobody to deliver a screenshot later.
         self.side.attempt(|backend| match !may_sleep && backend.has_readbacks() {
             true => backend.wait_idle(),
@@ -158,7 +189,9 @@ impl RenderSide {
         }
     }
 
-    fn draw(&mut self, snapshot: &Snapshot) {
+    /// `recoveries` is their number from before its changes.
+    fn draw(&mut self, snapshot: &Snapshot, recoveries: u32) {
+        let (applied, forced) = (Instant::now(), self.device.streaming.forced);
         #[cfg(feature = "capture")]
         self.capture(snapshot);
         let drawn = self.unless_stopped(|device| device.draw(snapshot)).unwrap_or_default();
@@ -173,14 +206,25 @@ impl RenderSide {
         stats.dispatches = snapshot.passes.iter().filter(is_dispatch).count();
         stats.copies = snapshot.passes.len() - stats.dispatches;
         stats.frames_in_flight = drawn.frames_in_flight;
+        stats.streaming.batches_not_ready = drawn.not_ready;
+        stats.streaming.has_partial_textures = self.device.streaming.partial_textures > 0;
+
+        let ([pipelines, blocked], uploads) = (drawn.waits, self.device.streaming.forced - forced);
+        let (ended, has_recovered) = (Instant::now(), self.device.recoveries != recoveries);
+        let render = RenderTiming { applied, ended, uploads, pipelines, blocked, has_recovered };
+        snapshot
+            .timing
+            .iter()
+            .for_each(|it| self.slow_frames.add(it, render, &mut stats.frame_times));
     }
 
     /// It comes before the drawing, while targets still hold what earlier frames left.
     #[cfg(feature = "capture")]
     fn capture(&mut self, snapshot: &Snapshot) {
         for request in crate::renderer::capture::requests(snapshot) {
-            let take = |backend: &mut _, sources: &_| {
-                crate::renderer::capture::take(snapshot, sources, backend)
+            let take = |backend: &mut _, streaming: &mut super::Streaming| {
+                streaming.prepare_frame(backend, snapshot)?;
+                crate::renderer::capture::take(snapshot, &streaming.sources, backend)
             };
             if let Some(capture) = self.unless_stopped(|device| device.attempt_with(take)) {
                 request.try_send(capture).ok();
@@ -189,7 +233,7 @@ impl RenderSide {
     }
 
     /// Returns the checkpoints. Whoever waits for one reads the status as soon as it is dropped.
-    fn apply(&mut self, log: &mut ChangeLog) -> Vec<Change> {
+    fn apply(&mut self, log: &mut ChangeLog) -> Vec<Sender<()>> {
         if !log.changes.is_empty() {
             // What they hold may all be gone by the next count.
             let now = self.footprint();
@@ -198,16 +242,30 @@ impl RenderSide {
         let mut checkpoints = Vec::new();
         log.drain(|change, constants| {
             self.changes.acknowledge(&change);
-            self.unless_stopped(|device| device.apply(&change, constants));
-            checkpoints.extend(matches!(change, Change::Checkpoint(_)).then_some(change));
+            match change {
+                Change::Trim { snapshot, storage } => {
+                    self.snapshot_footprints[usize::from(snapshot)] = Footprint::default();
+                    self.device
+                        .backend
+                        .iter_mut()
+                        .zip([storage])
+                        .for_each(|(it, storage)| it.trim(storage));
+                }
+                Change::Checkpoint(ref sender) => {
+                    checkpoints.push(sender.clone());
+                    self.unless_stopped(|device| device.apply(change, constants));
+                }
+                _ => _ = self.unless_stopped(|device| device.apply(change, constants)),
+            }
         });
+        self.changes.acknowledge_log(log);
         checkpoints
     }
 
     fn footprint(&self) -> Footprint {
-        let DeviceRecovery { backend, sources, host, .. } = &self.device;
+        let DeviceRecovery { backend, streaming, host, .. } = &self.device;
         let fixed = Footprint::exactly(HANDOFF_BYTES + RenderLoop::FIXED_BYTES);
-        let parts = [self.changes.footprint(), self.log.footprint(), sources.footprint()];
+        let parts = [self.changes.footprint(), self.log.footprint(), streaming.footprint()];
         let shared = [host.timeline.footprint(), Footprint::exactly(Shader::live_bytes())];
         let backend = backend.iter().map(Backend::footprint);
         fixed + backend.chain(parts).chain(shared).chain(self.snapshot_footprints).sum()
@@ -262,12 +320,18 @@ impl RenderSide {
             .chain(self.device.host.take_validation_error())
             .for_each(|it| self.report(it));
         let cpu = self.footprint();
-        let DeviceRecovery { backend: Some(backend), sources, recoveries, recovery, .. } =
+        let DeviceRecovery { backend: Some(backend), streaming, recoveries, recovery, .. } =
             &mut self.device
         else {
             return self.status.lock().fatal.is_none();
         };
+        streaming.follow_pipelines(backend);
         let (gpu, gpu_peak) = backend.gpu_footprint();
+        let has_changed = gpu.reserved != self.status.lock().stats.gpu_memory.reserved_bytes;
+        if has_changed || self.budget_read.elapsed() > BUDGET_INTERVAL {
+            self.budget_read = Instant::now();
+            self.changes.resources.set_memory_budget(backend.memory_budget());
+        }
         let now = (Instant::now(), backend.waited());
         // A new device counts its waiting from 0.
         let (elapsed, blocked) = (now.0 - self.clocked.0, now.1.saturating_sub(self.clocked.1));
@@ -280,10 +344,12 @@ impl RenderSide {
         }
         stats.render_thread.add(elapsed.saturating_sub(blocked), blocked);
         stats.gpu_wait_seconds += blocked.as_secs_f64();
-        stats.pipelines = backend.pipeline_count();
+        [stats.pipelines, stats.streaming.pipelines_building] = backend.pipeline_counts();
+        [stats.streaming.uploaded_bytes, stats.streaming.forced_bytes] = streaming.uploaded_bytes;
+        stats.streaming.queued_bytes = streaming.queue.bytes();
         stats.scene_objects = backend.scene_counts();
         stats.pool = backend.pool_use();
-        stats.source_bytes = sources.content_bytes();
+        stats.source_bytes = streaming.sources.content_bytes();
         stats.cpu_memory.update(cpu);
         stats.gpu_memory.update(gpu);
         stats.gpu_memory.peak_bytes = stats.gpu_memory.peak_bytes.max(gpu_peak);

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{DeviceRecovery, Recovery, RenderLoop, Status};
+use super::{DeviceRecovery, FrameStart, Recovery, RenderLoop, Spikes, Status};
 use crate::renderer::data::Config;
 use crate::renderer::error::{Error, Result};
-use crate::renderer::frame::{FrameSink, Kind, Snapshot, Timeline};
-use crate::renderer::handoff::{ApplicationEnd, Closed, handoff};
-use crate::renderer::report::{Stats, ThreadTime};
+use crate::renderer::frame::{FrameSink, Kind, Screen, Snapshot, Timeline};
+use crate::renderer::handoff::{ApplicationEnd, Closed, SNAPSHOTS, handoff};
+use crate::renderer::pacing::DisplayTimes;
+use crate::renderer::report::{FrameTimes, Stats, ThreadTime};
 use crate::renderer::resources::Resources;
 use crate::renderer::util::shared_bytes;
 use crate::renderer::vulkan::{Backend, Host};
@@ -27,10 +28,12 @@ pub(super) struct RenderThread {
     closing: bool,
     time: ThreadTime,
     pub timeline: Timeline,
-    /// When the application first asked for the snapshot that it is waiting for, if it is.
-    asked: Option<Instant>,
-    /// When it got the snapshot that it is filling.
-    began: Instant,
+    pub frame_start: FrameStart,
+    spikes: Spikes,
+    /// Whether the last frame needed copies of effects as they were before a change.
+    copies_effects: bool,
+    /// For each snapshot, whether it is to give its storage back.
+    is_oversized: [bool; SNAPSHOTS],
 }
 
 impl RenderThread {
@@ -39,7 +42,7 @@ impl RenderThread {
     pub fn start(host: Host, config: &Config) -> Result<Self> {
         let backend = (!config.no_gpu).then(|| Backend::new(&host)).transpose()?;
         let gpu = backend.as_ref().map(|it| it.gpu().clone()).unwrap_or_default();
-        let (resources, changes) = Resources::new(gpu);
+        let (resources, changes) = Resources::new(gpu, &host.config);
         let (handoff, render_end) = handoff();
         let stats = Stats {
             device: resources.gpu().name.clone(),
@@ -47,8 +50,9 @@ impl RenderThread {
             ..<_>::default()
         };
         let status = Arc::new(Mutex::new(Status { stats, ..Status::default() }));
-        let timeline = host.timeline.clone();
-        let device = DeviceRecovery::new(host, backend, &resources, config.keep_sources);
+        let (timeline, frame_start) =
+            (host.timeline.clone(), FrameStart::new(&host.pacing, config));
+        let device = DeviceRecovery::new(host, backend, &resources);
         let render_loop = Box::new(RenderLoop::new(
             device,
             changes,
@@ -75,25 +79,52 @@ impl RenderThread {
             closing: false,
             time: ThreadTime::default(),
             timeline,
-            asked: None,
-            began: Instant::now(),
+            frame_start,
+            spikes: Spikes::default(),
+            copies_effects: false,
+            is_oversized: [false; SNAPSHOTS],
         })
     }
 
+    /// A snapshot to fill, if one is free and its frame is due by the deadline.
     pub fn take(
         &mut self,
+        screen: Screen,
         low_latency: bool,
         deadline: Option<Instant>,
     ) -> Result<Option<Snapshot>> {
         self.check_running()?;
-        let asked = *self.asked.get_or_insert_with(Instant::now);
+        self.frame_start.ask();
         let snapshot = self.handoff.take(low_latency, deadline).map_err(|Closed| self.cause())?;
-        if snapshot.is_some() {
-            (self.asked, self.began) = (None, Instant::now());
-            self.time.add(Duration::ZERO, self.began - asked);
-            self.timeline.add(Kind::ApplicationWait, "wait for a snapshot", [asked, self.began]);
+        let Some(snapshot) = snapshot else { return Ok(None) };
+        self.handoff.discard(snapshot);
+        self.trim_idle();
+        let has_vsync = screen.vsync && !screen.minimised;
+        let Some([asked, began]) =
+            self.frame_start.wait(self.resources.frames_submitted(), has_vsync, deadline)
+        else {
+            return Ok(None);
+        };
+        self.time.add(Duration::ZERO, began - asked);
+        self.timeline.add(Kind::ApplicationWait, "wait for a snapshot", [asked, began]);
+        self.handoff.take(low_latency, deadline).map_err(|Closed| self.cause())
+    }
+
+    pub fn trim(&mut self) {
+        self.is_oversized = [true; SNAPSHOTS];
+        self.trim_idle();
+    }
+
+    fn trim_idle(&mut self) {
+        for snapshot in self.handoff.idle() {
+            // While the render thread keeps up, one snapshot is never used.
+            if !self.copies_effects {
+                snapshot.versions.copies.clear();
+            }
+            if std::mem::take(&mut self.is_oversized[usize::from(snapshot.index)]) {
+                self.resources.trim(snapshot.index, snapshot.take_storage());
+            }
         }
-        Ok(snapshot)
     }
 
     pub fn wait_idle(&mut self) -> Result<()> {
@@ -102,6 +133,8 @@ impl RenderThread {
         if let Ok(Some(snapshot)) = self.handoff.take(true, None) {
             self.handoff.discard(snapshot);
         }
+        self.trim_idle();
+        self.frame_start.note_pause();
         let checkpoint = self.resources.checkpoint();
         self.turn_in_place();
         checkpoint.recv().ok();
@@ -141,13 +174,25 @@ impl RenderThread {
 
     pub fn stats(&self) -> Stats {
         let [meshes, effects, textures, buffers] = self.resources.counts();
+        let DisplayTimes { input_age, is_exact, refresh, missed_refreshes } =
+            self.frame_start.pacing.times();
+        let stats = self.status.lock().stats.clone();
+        let frame_times = FrameTimes {
+            input_age_seconds: input_age.as_secs_f64(),
+            is_age_to_display: is_exact,
+            refresh_seconds: refresh.map(|it| it.as_secs_f64()),
+            missed_refreshes,
+            ..stats.frame_times
+        };
         Stats {
+            frame_times,
+            memory_budget: self.resources.memory_budget(),
             meshes,
             effects,
             textures,
             buffers,
             application_thread: self.time,
-            ..self.status.lock().stats.clone()
+            ..stats
         }
     }
 
@@ -169,11 +214,17 @@ impl RenderThread {
 
 impl FrameSink for RenderThread {
     fn submit(&mut self, mut snapshot: Snapshot) -> Result<()> {
+        if self.spikes.add(&snapshot) {
+            self.is_oversized = [true; SNAPSHOTS];
+        }
+        self.copies_effects = !snapshot.versions.copies.is_empty();
+        let timing = self.frame_start.end(self.resources.frames_submitted());
+        snapshot.timing = Some(timing);
         self.resources.submit_changes(&mut snapshot.changes);
         let submitted = self.handoff.submit(snapshot);
         let now = Instant::now();
-        self.time.add(now - self.began, Duration::ZERO);
-        self.timeline.add(Kind::ApplicationWork, "build a frame", [self.began, now]);
+        self.time.add(now - timing.began, Duration::ZERO);
+        self.timeline.add(Kind::ApplicationWork, "build a frame", [timing.began, now]);
         submitted.map_err(|Closed| self.cause())?;
         self.turn_in_place();
         self.take_error().inspect_err(|error| {

@@ -180,19 +180,19 @@ impl Renderer {
         self.low_latency = low_latency;
     }
 
-    /// Begins a frame, waiting until a snapshot is free.
+    /// Begins a frame, waiting until a snapshot is free and [the frame is due](Config::frame_pacing).
     pub fn begin_frame(&mut self) -> Result<Frame> {
         self.begin_frame_by(None)?.ok_or(Error::ShutDown)
     }
 
-    /// Begins a frame if a snapshot is free. If not, [`Config::on_ready`] is called when one is.
+    /// Begins a frame if that needs no wait. If it does, [`Config::on_ready`] is called when the wait is over.
     ///
     /// Read your input after this has given a frame, so that it is as fresh as it can be.
     pub fn try_begin_frame(&mut self) -> Result<Option<Frame>> {
         self.begin_frame_timeout(Duration::ZERO)
     }
 
-    /// Begins a frame if a snapshot comes free in time. For loops that poll, such as SDL's.
+    /// Begins a frame unless that needs a longer wait. For loops that poll, such as SDL's.
     pub fn begin_frame_timeout(&mut self, timeout: Duration) -> Result<Option<Frame>> {
         self.begin_frame_by(Instant::now().checked_add(timeout))
     }
@@ -204,18 +204,33 @@ impl Renderer {
         if let Some(links) = &self.links {
             self.further_windows.retain(|it| !links.release(it.0.number));
         }
-        let Some(mut snapshot) = self.thread.borrow_mut().take(self.low_latency, deadline)? else {
+        let screen =
+            Screen { minimised: self.screen.minimised || self.skips_first_window, ..self.screen };
+        let Some(mut snapshot) =
+            self.thread.borrow_mut().take(screen, self.low_latency, deadline)?
+        else {
             return Ok(None);
         };
-        snapshot.screen = self.screen;
-        snapshot.screen.minimised |= self.skips_first_window;
+        snapshot.screen = screen;
         let (seconds, thread) = (self.started.elapsed().as_secs_f32(), Rc::downgrade(&self.thread));
         Ok(Some(Frame::new(snapshot, seconds, &self.resources, thread)))
     }
 
-    /// Waits until the GPU has finished every frame and upload so far, and reports any failure.
+    /// Waits until the GPU has finished every frame and upload so far and every pipeline is built, and reports any failure.
     pub fn wait_idle(&mut self) -> Result<()> {
         self.thread.borrow_mut().wait_idle()
+    }
+
+    /// Gives back the memory that large frames took, as the renderer does by itself after a few hundred small ones. It
+    /// does not wait. The next frame takes what it needs.
+    pub fn trim_memory(&mut self) {
+        self.thread.borrow_mut().trim();
+    }
+
+    /// Says that the gap before the next frame is on purpose, so that the [statistics](crate::FrameTimes) count no
+    /// missed refresh and no slow frame for it.
+    pub fn note_pause(&mut self) {
+        self.thread.borrow_mut().frame_start.note_pause();
     }
 
     /// Says, once, that a lost device has been replaced since the last call. Ask before each frame
@@ -234,6 +249,12 @@ impl Renderer {
     /// After a shutdown they are as they stood just before it.
     pub fn stats(&self) -> Stats {
         self.thread.borrow().stats()
+    }
+
+    /// Whether the last frame would look better if it were drawn again.
+    #[cfg(feature = "app")]
+    pub(crate) fn is_provisional(&self) -> bool {
+        self.thread.borrow().status.lock().stats.streaming.is_provisional()
     }
 
     /// One of those, which takes no allocation.

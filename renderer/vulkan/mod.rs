@@ -6,7 +6,7 @@
 //! | `resources/` | meshes, textures, buffers and pipelines on the GPU |
 //! | `frame/`     | one frame's bindings, streams and commands |
 //! | `debug/`     | queries, and what captures ask of the GPU |
-//! | `backend`    | all of those for one device, and the steps of a frame |
+//! | `backend/`   | all of those for one device, and the steps of a frame |
 //!
 //! Each Vulkan object is owned by a value that destroys it. Nothing is dropped while the GPU may
 //! use it: it is handed to `Uploader::retire`, or the whole queue is waited for.
@@ -22,7 +22,7 @@ mod resources;
 pub use self::device::intercept_vulkan;
 pub(crate) use self::{
     backend::{Backend, FrameStats},
-    device::{Host, STAGING_BYTES, WindowLinks, WindowState, list_gpus},
+    device::{Allowance, Host, Progress, STAGING_BYTES, WindowLinks, WindowState, list_gpus},
     frame::{CONSTANTS_TAIL, MIN_STREAM_BYTES, STREAM_SLACK},
     resources::LEASE_BYTES,
 };

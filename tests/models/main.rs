@@ -1,5 +1,6 @@
 //! Model and image files: public ones, and small ones that the tests write.
 
+mod background;
 mod gltf;
 mod images;
 mod mtl;

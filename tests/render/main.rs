@@ -27,6 +27,7 @@ mod render_state;
 mod scenes;
 mod shaders;
 mod spirv;
+mod streaming;
 mod stress;
 #[path = "../support/mod.rs"]
 mod support;

@@ -123,6 +123,23 @@ fn any_text_is_sprites_in_one_batch_and_the_glyph_pages_are_bounded() {
 }
 
 #[test]
+fn the_glyph_cache_grows_to_what_frames_draw_and_shrinks_after() {
+    let mut stage = Stage::new();
+    let font = Font::built_in(&stage.resources);
+    let mut draw = |sizes: std::ops::Range<u32>| {
+        stage.smooth(|frame| {
+            sizes.for_each(|it| frame.draw_text(font.text("MW@█%", it as f32).at([99.0, 0.0])))
+        });
+        let stats = stage.renderer.stats();
+        (stats.textures, stats.streaming.uploaded_bytes)
+    };
+    // A page that is nearly empty may be filled again elsewhere, once.
+    let settled = (0..20).map(|_| draw(130..256)).last().unwrap();
+    assert!(settled.0 > 12 && (0..30).all(|_| draw(130..256) == settled));
+    assert!((0..20).map(|_| draw(130..131)).last().unwrap().0 <= 2);
+}
+
+#[test]
 fn a_file_that_is_not_a_whole_font_is_refused_by_name() {
     let (stage, folder) = (Stage::new(), Folder::new());
     let whole = dejavu::serif::regular();

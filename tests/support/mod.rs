@@ -48,6 +48,8 @@ impl Stage {
     pub fn with(config: Config) -> Self {
         let renderer = Renderer::headless([SIDE, SIDE], config).unwrap();
         let resources = renderer.resources().clone();
+        // Nothing is uploaded unless it is forced, so every test checks that its frames force all that they use.
+        resources.set_upload_budget(0);
         let square = resources.mesh(MeshData::rectangle(1.0, 1.0, Color::WHITE)).unwrap();
         let plain = resources.effect(EffectData::vertex_color()).unwrap();
         Self { renderer, resources, square, plain }

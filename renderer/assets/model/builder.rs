@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use glam::{BVec3, DVec3, Mat4, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::meshes;
+use super::{LoadProgress, meshes};
 use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
 use crate::renderer::data::{
     MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData,
@@ -37,10 +37,15 @@ pub(super) struct Builder<'a> {
     boxes: Vec<Aabb>,
     bounds: Aabb,
     reserved: u64,
+    /// The part of that which has been made.
+    made: u64,
+    /// The share of the progress that parsing took.
+    parsed: f32,
+    pub progress: &'a LoadProgress,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(path: &'a Path, resolver: Resolver) -> Self {
+    pub fn new(path: &'a Path, resolver: Resolver, progress: &'a LoadProgress) -> Self {
         Self {
             path,
             resolver,
@@ -50,6 +55,9 @@ impl<'a> Builder<'a> {
             boxes: Vec::new(),
             bounds: NOWHERE,
             reserved: 0,
+            made: 0,
+            parsed: 0.0,
+            progress,
         }
     }
 
@@ -59,6 +67,9 @@ impl<'a> Builder<'a> {
 
     /// Each warning is given once.
     pub fn warn(&mut self, cause: impl Display) {
+        if self.progress.is_cancelled() {
+            return;
+        }
         let warning = format!("{}: {cause}", self.path.display());
         if self.warnings.insert(warning.clone()) {
             log::warn!("{warning}");
@@ -113,9 +124,24 @@ impl<'a> Builder<'a> {
             }
             self.boxes.push(positions().map(DVec3::from).fold(NOWHERE, grow));
             let mesh = MeshData::with_topology(topology, vertices, indices)?;
+            self.note_made(mesh.bytes());
+            self.progress.check()?;
             self.model.meshes.push(MeshData { label: self.label(""), ..mesh });
         }
         Ok(first..self.model.meshes.len())
+    }
+
+    /// For a format whose text takes half the time, once this share of that has been read.
+    pub fn note_parsed(&mut self, share: f32) -> Read<()> {
+        self.parsed = share / 2.0;
+        self.progress.advance_to(self.parsed);
+        Ok(self.progress.check()?)
+    }
+
+    fn note_made(&mut self, bytes: usize) {
+        self.made += bytes as u64;
+        let share = self.made as f32 / self.reserved.max(1) as f32;
+        self.progress.advance_to(self.parsed + (1.0 - self.parsed) * share);
     }
 
     /// The model's file name, and then the name of something in it.
@@ -138,6 +164,7 @@ impl<'a> Builder<'a> {
 
     /// Returns its index.
     pub fn texture(&mut self, texture: TextureData, name: impl Display) -> usize {
+        self.note_made(texture.bytes().len());
         self.model.textures.push(TextureData { label: self.label(name), ..texture });
         self.model.textures.len() - 1
     }

@@ -8,12 +8,14 @@ mod gltf;
 mod meshes;
 mod obj;
 mod polygon;
+mod progress;
 mod texels;
 mod textures;
 
 use std::path::Path;
 
 use self::builder::Builder;
+pub(crate) use self::progress::LoadProgress;
 use super::file;
 use super::resolver::Resolver;
 use crate::renderer::data::ModelData;
@@ -28,19 +30,24 @@ impl ModelData {
     /// Buffers must be in the file's folder or below. Pictures and MTL files may also be in its
     /// parent folder or below. For more, use [`load_within`](Self::load_within).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        load(path.as_ref(), None)
+        load_model(path.as_ref(), None, &LoadProgress::default())
     }
 
     /// The same, for a model that may also name any file in the folder `root` or below.
     pub fn load_within(path: impl AsRef<Path>, root: impl AsRef<Path>) -> Result<Self> {
-        load(path.as_ref(), Some(root.as_ref()))
+        load_model(path.as_ref(), Some(root.as_ref()), &LoadProgress::default())
     }
 }
 
-fn load(path: &Path, root: Option<&Path>) -> Result<ModelData> {
+pub(crate) fn load_model(
+    path: &Path,
+    root: Option<&Path>,
+    progress: &LoadProgress,
+) -> Result<ModelData> {
+    progress.check().map_err(|cause| Error::file(path, cause))?;
     let bytes = file::read_bytes(path)?;
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut builder = Builder::new(path, Resolver::new(path, root)?);
+    let mut builder = Builder::new(path, Resolver::new(path, root)?, progress);
     let read = match &extension[..] {
         _ if bytes.is_empty() => Err("the file is empty".into()),
         _ if bytes.starts_with(b"glTF") => gltf::read(&bytes, &mut builder),

@@ -144,6 +144,7 @@ impl<'a> Textures<'a> {
         if let Some(&known) = self.made.get(&request.key()) {
             return Ok(known);
         }
+        builder.progress.check()?;
         let picture = self.decode(request.picture)?;
         let texture = match request.usage {
             Usage::Color => picture,

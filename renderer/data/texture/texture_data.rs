@@ -25,6 +25,7 @@ pub struct TextureData {
     pub(crate) sampler: Sampler,
     pub(crate) keep_source: Option<bool>,
     pub(crate) is_shared_page: bool,
+    pub(crate) is_progressive: bool,
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
     pub(crate) texels: Arc<Vec<u8>>,
@@ -33,7 +34,7 @@ pub struct TextureData {
     /// The number of the further window that shows it.
     pub(crate) window: Option<NonZeroU32>,
 }
-measured!(TextureData: shape, sampler, keep_source, is_shared_page, label, texels, part_of, window);
+measured!(TextureData: shape, sampler, keep_source, is_shared_page, is_progressive, label, texels, part_of, window);
 
 impl TextureData {
     /// A texture of these texels, in rows from the top left.
@@ -118,6 +119,7 @@ impl TextureData {
             sampler: Sampler::default(),
             keep_source: None,
             is_shared_page: false,
+            is_progressive: false,
             label: None,
             texels: Arc::new(texels),
             part_of: None,
@@ -183,6 +185,12 @@ impl TextureData {
         Self { is_shared_page, ..self }
     }
 
+    /// Whether effects may sample its small mip levels while the large ones are on their way, so that no frame waits
+    /// for it. To a shader it is a smaller texture until then. Sprites, copies and captures get all of it.
+    pub fn progressive(self, is_progressive: bool) -> Self {
+        Self { is_progressive, ..self }
+    }
+
     /// Overrides [`Config::keep_sources`](crate::Config::keep_sources) for this texture.
     pub fn keep_source(self, keep: bool) -> Self {
         Self { keep_source: Some(keep), ..self }
@@ -216,6 +224,15 @@ impl TextureData {
     /// The texels, by level, then by layer and then by row. The description of a target has none.
     pub fn bytes(&self) -> &[u8] {
         &self.texels
+    }
+
+    /// What filling it costs: its texels, and as much again to generate mipmaps. One that is cleared costs nothing.
+    pub(crate) fn upload_bytes(&self) -> usize {
+        let is_cleared = self.texels.is_empty() && !self.shape.format.is_compressed();
+        match is_cleared || self.part_of.is_some() {
+            true => 0,
+            false => self.shape.bytes() * (1 + usize::from(self.shape.generates_mipmaps())),
+        }
     }
 
     pub(crate) fn without_texels(&self) -> Self {

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BatchSorter, INSTANCE_WORDS, SceneBatches, SceneBuckets, SceneLayout, Stale};
 use crate::renderer::error::Label;
@@ -145,6 +145,13 @@ impl Scenes {
         if kind == ResourceKind::Scene {
             *self.all.entry(slot) = None;
         }
+    }
+
+    /// The meshes and the effects that a snapshot's scenes have, or have had.
+    pub fn uses(&self, snapshot: &Snapshot) -> impl Iterator<Item = ResourceId> {
+        let drawn = FxHashSet::from_iter(snapshot.scenes.iter().map(|it| it.scene.slot()));
+        let all = (!drawn.is_empty()).then_some(&self.users).into_iter().flatten();
+        all.filter(move |it| drawn.contains(&it.1)).map(|it| it.0)
     }
 
     /// An effect has been set.

@@ -216,8 +216,8 @@ impl Effect {
         self.set_shaders(shader.clone(), shader)
     }
 
-    /// Builds the pipeline for drawing into targets like this one, in format and samples, so that
-    /// the first such frame does not wait for it. The window's is built when the effect is made.
+    /// Starts to build the pipeline for targets like this one, in format and samples. Those for the window, and for
+    /// the targets that such effects have been drawn into, are started when the effect is made.
     pub fn prepare_for(&self, target: &Texture) -> Result<()> {
         if !target.shape().is_target {
             return Err(Error::from(TextureError::NotTarget).about(target.label()));
@@ -227,7 +227,8 @@ impl Effect {
         pipeline.check_targets(&colors, self.block.owner.gpu()).map_err(|cause| {
             Error::Interface { shader: pipeline.fragment.name().into(), cause, label: self.label() }
         })?;
-        self.block.owner.change(Change::PrepareEffect { slot: self.slot(), target: target.shape() })
+        let prepare = Change::PrepareEffect { slot: self.slot(), target: target.shape() };
+        self.block.owner.change(prepare, [self.id()])
     }
 
     #[cfg(feature = "glsl")]
@@ -331,7 +332,8 @@ impl Effect {
         let checked = change(&mut new).and_then(|()| new.check(owner));
         checked.map_err(|error| error.about(data.label.clone()))?;
         new.share_pipeline(owner);
-        owner.change(Change::Set { slot: self.slot(), source: new.source() })?;
+        let set = Change::Set { slot: self.slot(), source: new.source() };
+        owner.change(set, (!Arc::ptr_eq(&new.pipeline, &data.pipeline)).then(|| self.id()))?;
         self.journal(values, data);
         // A material's constants say which maps it has.
         if new.constants != data.constants && matches!(values, [EffectValue::Slot(_)]) {

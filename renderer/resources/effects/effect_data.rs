@@ -10,7 +10,7 @@ use super::{
 };
 use crate::renderer::data::{
     Blend, ColorVertex, Constants, MAPS, Map, ModelVertex, PipelineData, SlotUse, TextureFormat,
-    TextureShape, Vertex, VertexLayout, VertexStream,
+    TextureShape, Vertex, VertexLayout, VertexStream, WhenNotReady,
 };
 use crate::renderer::error::{EffectError, Label, Result, limits};
 use crate::renderer::math::{Sampler, Size};
@@ -35,6 +35,7 @@ pub struct EffectData {
     pub(crate) slots: Box<[EffectSlot]>,
     pub(super) depth_write: Option<bool>,
     pub(super) frustum_culling: bool,
+    pub(super) when_not_ready: Option<WhenNotReady>,
     /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
     pub(crate) material: Option<MaterialFlags>,
     /// If not, a material's alpha decides.
@@ -45,7 +46,7 @@ pub struct EffectData {
     pub(super) bad_slot: Option<(Numbered, u32)>,
     pub(crate) label: Label,
 }
-measured!(EffectData: pipeline, constants, slots, depth_write, frustum_culling, material,
+measured!(EffectData: pipeline, constants, slots, depth_write, frustum_culling, when_not_ready, material,
     names_blend, has_bad_color, bad_slot, label);
 
 /// What an effect can draw.
@@ -117,6 +118,7 @@ impl EffectData {
             slots: Box::default(),
             depth_write: None,
             frustum_culling: false,
+            when_not_ready: None,
             material: None,
             names_blend: false,
             has_bad_color: false,
@@ -186,6 +188,11 @@ impl EffectData {
     /// and off for your own vertex shader, which may move vertices out of the mesh's bounds.
     pub fn frustum_culling(self, frustum_culling: bool) -> Self {
         Self { frustum_culling, ..self }
+    }
+
+    /// Overrides [`Config::when_not_ready`](crate::Config::when_not_ready) for this effect.
+    pub fn when_not_ready(self, when_not_ready: WhenNotReady) -> Self {
+        Self { when_not_ready: Some(when_not_ready), ..self }
     }
 
     /// Its [label](crate::MeshData::label), which Vulkan debuggers show too.
@@ -360,8 +367,8 @@ impl EffectData {
             (it.depth_write, it.frustum_culling, it.material, it.names_blend, it.constants.len())
         };
         let slot = |it: &EffectSlot| (it.sampler, it.is_data);
-        (&self.pipeline, &self.label, settings(self))
-            == (&other.pipeline, &other.label, settings(other))
+        (&self.pipeline, &self.label, self.when_not_ready, settings(self))
+            == (&other.pipeline, &other.label, other.when_not_ready, settings(other))
             && self.slots.iter().map(slot).eq(other.slots.iter().map(slot))
     }
 
@@ -388,6 +395,7 @@ impl EffectData {
             pipeline: self.pipeline.clone(),
             handle_bytes: (self.constants.len() + size_of_val(&*self.slots)) as u32,
             frustum_culling: self.frustum_culling,
+            when_not_ready: self.when_not_ready,
             bindings: Bindings { constants: self.constants.clone(), slots },
         }))
     }

@@ -30,6 +30,10 @@ pub(crate) struct Adapter {
     /// How many entries the texture table may have. Without descriptor indexing it is 0.
     pub table_capacity: u32,
     pub queue_family: u32,
+    /// Another that can copy, with the multiple of rows that it copies to images in.
+    pub transfer_family: Option<(u32, u32)>,
+    pub has_memory_budget: bool,
+    pub has_present_wait: bool,
     /// How many bits its timestamps have. With 0 it has none.
     pub timestamp_bits: u32,
     /// Why it cannot be used.
@@ -98,6 +102,13 @@ impl Adapter {
         self.is_portability_subset = offers(&extensions, ash::khr::portability_subset::NAME);
         self.has_pipeline_libraries =
             offers(&extensions, ash::ext::graphics_pipeline_library::NAME);
+        self.has_memory_budget = offers(&extensions, ash::ext::memory_budget::NAME);
+        self.has_present_wait = surface.is_some()
+            && [ash::khr::present_id::NAME, ash::khr::present_wait::NAME]
+                .iter()
+                .all(|it| offers(&extensions, it))
+            && self.has_present_wait_features(instance);
+        self.transfer_family = transfer_family(&families);
         for (family, properties) in (0..).zip(&families) {
             let presents = |it: &Surface| Ok(has_swapchain && it.is_served_by(self.raw, family)?);
             if properties.queue_flags.contains(vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE)
@@ -112,6 +123,16 @@ impl Adapter {
             Some(_) => Error::UnusableWindow { cause: format!("{} cannot reach it", self.name) },
             None => Error::NoDriver { cause: format!("{} has no graphics queue", self.name) },
         })
+    }
+
+    fn has_present_wait_features(&self, instance: &Instance) -> bool {
+        let mut id = vk::PhysicalDevicePresentIdFeaturesKHR::default();
+        let mut wait = vk::PhysicalDevicePresentWaitFeaturesKHR::default();
+        let mut all =
+            vk::PhysicalDeviceFeatures2::default().push_next(&mut id).push_next(&mut wait);
+        // SAFETY: the device is this instance's, and has both extensions.
+        unsafe { instance.get_physical_device_features2(self.raw, &mut all) };
+        id.present_id == vk::TRUE && wait.present_wait == vk::TRUE
     }
 
     pub fn summary(&self) -> String {
@@ -212,4 +233,20 @@ impl Adapter {
             .min(limits.max_storage_buffer_range);
         self.max_indirect_draws().map_or(0, |_| most as usize)
     }
+}
+
+/// One that only copies is a DMA engine. Failing that, a compute queue can copy too.
+fn transfer_family(families: &[vk::QueueFamilyProperties]) -> Option<(u32, u32)> {
+    use vk::QueueFlags as Can;
+    let suits = |it: &(u32, &vk::QueueFamilyProperties)| {
+        let is_busy =
+            it.1.queue_flags
+                .intersects(Can::GRAPHICS | Can::VIDEO_DECODE_KHR | Can::VIDEO_ENCODE_KHR);
+        // With a granularity of 0, it copies only whole levels.
+        let copies = it.1.queue_flags.intersects(Can::TRANSFER | Can::COMPUTE);
+        copies && !is_busy && it.1.min_image_transfer_granularity.height > 0
+    };
+    let best =
+        (0..).zip(families).filter(suits).min_by_key(|it| it.1.queue_flags.contains(Can::COMPUTE));
+    best.map(|(family, it)| (family, it.min_image_transfer_granularity.height))
 }

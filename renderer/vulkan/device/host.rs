@@ -10,6 +10,7 @@ use crate::renderer::data::{Config, check_samples};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::Timeline;
 use crate::renderer::math::Size;
+use crate::renderer::pacing::Pacing;
 
 pub(crate) struct Host {
     window: Option<NativeWindow>,
@@ -20,6 +21,7 @@ pub(crate) struct Host {
     pub(crate) validation_errors: Arc<ValidationErrors>,
     pub(crate) config: Config,
     pub timeline: Timeline,
+    pub pacing: Pacing,
 }
 
 impl Host {
@@ -28,12 +30,13 @@ impl Host {
         check_samples(config.samples)?;
         let window = window.map(NativeWindow::new).transpose()?;
         Ok(Self {
+            config: config.clone().deterministic(config.deterministic.unwrap_or(window.is_none())),
             further_windows: window.as_ref().map(WindowLinks::new),
             window,
             window_size: Arc::new(Mutex::new(Size::new(1, 1))),
             validation_errors: Arc::default(),
-            config: config.clone(),
             timeline: Timeline::default(),
+            pacing: Pacing::default(),
         })
     }
 

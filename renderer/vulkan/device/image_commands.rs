@@ -1,4 +1,4 @@
-//! Commands that fill an image: clearing it, copying it, and making its mipmaps.
+//! Commands that fill an image: clearing it, and copying to it.
 
 use ash::vk;
 
@@ -78,18 +78,5 @@ impl Commands {
         self.transition(from, Access::CopySource, Access::Sampled);
         self.generate_mipmaps(to);
         self.transition(to, Access::CopyDestination, Access::Sampled);
-    }
-
-    /// Makes the smaller levels. The image is ready to be copied to, before and after.
-    pub fn generate_mipmaps(&self, image: ImageRef) {
-        let last = image.range.level_count - 1;
-        for level in 0..last {
-            let (from, to) = (image.levels(level, 1), image.levels(level + 1, 1));
-            self.transition(from, Access::CopyDestination, Access::CopySource);
-            self.blit(from.all(), to.all(), Filter::Linear);
-        }
-        if last > 0 {
-            self.transition(image.levels(0, last), Access::CopySource, Access::CopyDestination);
-        }
     }
 }

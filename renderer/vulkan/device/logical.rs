@@ -56,6 +56,11 @@ impl Device {
             let names = [khr::pipeline_library::NAME, ext::graphics_pipeline_library::NAME];
             extensions.extend(names.map(|name| name.as_ptr()));
         }
+        extensions.extend(adapter.has_memory_budget.then_some(ext::memory_budget::NAME.as_ptr()));
+        if adapter.has_present_wait {
+            extensions
+                .extend([khr::present_id::NAME, khr::present_wait::NAME].map(|name| name.as_ptr()));
+        }
         let indirect = adapter.max_indirect_draws().is_some();
         let indexing = adapter.table_capacity > 0;
         let has = adapter.features;
@@ -92,10 +97,12 @@ impl Device {
             .descriptor_binding_sampled_image_update_after_bind(indexing)
             .descriptor_binding_partially_bound(indexing)
             .descriptor_binding_variable_descriptor_count(indexing)
-            .runtime_descriptor_array(indexing);
-        let queues = [vk::DeviceQueueCreateInfo::default()
-            .queue_family_index(adapter.queue_family)
-            .queue_priorities(&[1.0])];
+            .runtime_descriptor_array(indexing)
+            .timeline_semaphore(adapter.has_present_wait);
+        let families =
+            [adapter.queue_family].into_iter().chain(adapter.transfer_family.map(|it| it.0));
+        let queue = vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0]);
+        let queues = Vec::from_iter(families.map(|it| queue.queue_family_index(it)));
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
@@ -106,6 +113,12 @@ impl Device {
             .graphics_pipeline_library(true);
         if adapter.links_pipelines() {
             info = info.push_next(&mut libraries);
+        }
+        let mut present_id = vk::PhysicalDevicePresentIdFeaturesKHR::default().present_id(true);
+        let mut present_wait =
+            vk::PhysicalDevicePresentWaitFeaturesKHR::default().present_wait(true);
+        if adapter.has_present_wait {
+            info = info.push_next(&mut present_id).push_next(&mut present_wait);
         }
         // Shadow samplers are an optional part of the portability subset, which MoltenVK has.
         let mut subset = vk::PhysicalDevicePortabilitySubsetFeaturesKHR::default();

@@ -7,6 +7,7 @@ use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{Allocation, AllocationCreateDesc, AllocationScheme};
 
 use super::{Device, ErrorContext, MemoryUsage, Owned};
+use crate::renderer::data::MemoryBudget;
 use crate::renderer::error::{Error, Result};
 
 pub(crate) struct Memory {
@@ -40,6 +41,34 @@ impl Drop for Memory {
     }
 }
 
+impl Device {
+    /// That of its largest heap of video memory. It is a call into the kernel.
+    pub fn memory_budget(&self) -> MemoryBudget {
+        let heaps = self.adapter.memory.memory_heaps_as_slice().iter().enumerate();
+        let is_video = |it: &vk::MemoryHeap| it.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL);
+        let (heap, size) = heaps
+            .max_by_key(|it| (is_video(it.1), it.1.size))
+            .map_or((0, 0), |it| (it.0, it.1.size));
+        let mut told = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+        if self.adapter.has_memory_budget {
+            let mut all = vk::PhysicalDeviceMemoryProperties2::default().push_next(&mut told);
+            // SAFETY: the device has the extension.
+            unsafe {
+                self.instance.get_physical_device_memory_properties2(self.adapter.raw, &mut all)
+            };
+        }
+        match (told.heap_budget[heap], told.heap_usage[heap]) {
+            (0, _) => {
+                let used_bytes = self.gpu_footprint().0.reserved as u64;
+                MemoryBudget { budget_bytes: size - size / 5, used_bytes, is_estimate: true }
+            }
+            (budget_bytes, used_bytes) => {
+                MemoryBudget { budget_bytes, used_bytes, is_estimate: false }
+            }
+        }
+    }
+}
+
 pub(crate) struct Buffer {
     raw: Owned<vk::Buffer>,
     memory: Memory,
@@ -66,18 +95,19 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// In GPU memory of its own, which goes back to the system with it.
+    /// In memory of its own, which goes back to the system with it.
     pub fn dedicated(
         device: &Arc<Device>,
         size: usize,
         usage: vk::BufferUsageFlags,
+        memory: MemoryUsage,
         action: &'static str,
     ) -> Result<Self> {
         Self::make(
             device,
             size,
             usage,
-            |raw| (MemoryUsage::GpuOnly, AllocationScheme::DedicatedBuffer(raw)),
+            |raw| (memory, AllocationScheme::DedicatedBuffer(raw)),
             action,
         )
     }

@@ -1,4 +1,4 @@
-//! The one queue. Submissions are numbered from 1 and finish in order, so "has number N
+//! A queue. Submissions are numbered from 1 and finish in order, so "has number N
 //! finished?" is all that anything needs to ask before it reuses memory.
 
 use std::collections::VecDeque;
@@ -38,10 +38,13 @@ pub(crate) struct Commands {
 pub(crate) struct Semaphores {
     pub wait: vk::Semaphore,
     pub signal: vk::Semaphore,
+    /// A timeline semaphore to signal too, with its value.
+    pub finished: Option<(vk::Semaphore, u64)>,
 }
 
 pub(crate) struct Queue {
     pub raw: vk::Queue,
+    pub family: u32,
     /// Those with numbers from `finished + 1`, in order.
     running: VecDeque<Commands>,
     idle: Vec<Commands>,
@@ -53,11 +56,11 @@ pub(crate) struct Queue {
 }
 
 impl Commands {
-    fn new(device: &Arc<Device>) -> Result<Self> {
+    fn new(device: &Arc<Device>, family: u32) -> Result<Self> {
         let action = "making a command buffer";
         let pool_info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
-            .queue_family_index(device.adapter.queue_family);
+            .queue_family_index(family);
         // SAFETY: the descriptions are valid, and the buffer is freed with its pool.
         unsafe {
             let pool = device.own(device.create_command_pool(&pool_info, None), action)?;
@@ -81,10 +84,11 @@ impl Commands {
 footprint!(Queue: running, idle);
 
 impl Queue {
-    pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Self {
+    pub fn new(device: &Arc<Device>, family: u32, timeline: &Timeline) -> Self {
         Self {
             // SAFETY: the device was made with one queue of this family.
-            raw: unsafe { device.get_device_queue(device.adapter.queue_family, 0) },
+            raw: unsafe { device.get_device_queue(family, 0) },
+            family,
             running: VecDeque::with_capacity(MAX_RUNNING + 1),
             idle: Vec::with_capacity(MAX_RUNNING + 1),
             finished: 0,
@@ -99,6 +103,11 @@ impl Queue {
         self.finished + self.running.len() as u64
     }
 
+    /// Whether [`Self::begin`] would not wait, after so many more submissions.
+    pub fn has_room(&self, submissions: usize) -> bool {
+        self.running.len() + submissions < MAX_RUNNING
+    }
+
     /// A command buffer that is ready to record.
     pub fn begin(&mut self) -> Result<Commands> {
         if self.running.len() >= MAX_RUNNING {
@@ -107,10 +116,11 @@ impl Queue {
         if self.submitted() == 0 && self.idle.is_empty() {
             // Enough for every steady frame, however the GPU's timing falls.
             for _ in 0..FRAMES_IN_FLIGHT {
-                self.idle.push(Commands::new(&self.device)?);
+                self.idle.push(Commands::new(&self.device, self.family)?);
             }
         }
-        let commands = self.idle.pop().map_or_else(|| Commands::new(&self.device), Ok)?;
+        let commands =
+            self.idle.pop().map_or_else(|| Commands::new(&self.device, self.family), Ok)?;
         let info = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: an idle buffer's fence has signalled, so the GPU has finished with it.
@@ -131,12 +141,15 @@ impl Queue {
     pub fn submit(&mut self, commands: Commands, semaphores: Option<Semaphores>) -> Result<u64> {
         let at = |stage, raw| vk::SemaphoreSubmitInfo::default().semaphore(raw).stage_mask(stage);
         let wait = semaphores.map(|s| at(acquire_stages(), s.wait));
-        let signal = semaphores.map(|s| at(vk::PipelineStageFlags2::ALL_COMMANDS, s.signal));
+        let signals = [semaphores.map(|it| (it.signal, 0)), semaphores.and_then(|it| it.finished)];
+        let count = signals.iter().flatten().count();
+        let signals = signals.map(Option::unwrap_or_default);
+        let signals = signals.map(|it| at(vk::PipelineStageFlags2::ALL_COMMANDS, it.0).value(it.1));
         let buffers = [vk::CommandBufferSubmitInfo::default().command_buffer(commands.raw)];
         let info = vk::SubmitInfo2::default()
             .wait_semaphore_infos(wait.as_slice())
             .command_buffer_infos(&buffers)
-            .signal_semaphore_infos(signal.as_slice());
+            .signal_semaphore_infos(&signals[..count]);
         // SAFETY: the buffer is recording, its fence is not in use, and only this thread
         // touches the queue.
         unsafe {

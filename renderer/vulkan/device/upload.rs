@@ -14,11 +14,34 @@ use crate::renderer::math::Region;
 use crate::renderer::util::footprint;
 
 const SEGMENTS: usize = 4;
-const SEGMENT_BYTES: usize = 1 << 20;
+pub(super) const SEGMENT_BYTES: usize = 1 << 20;
 pub(crate) const STAGING_BYTES: usize = SEGMENTS * SEGMENT_BYTES;
 
 const _: () =
     assert!(16 * limits::MAX_TEXTURE_SIZE as usize <= SEGMENT_BYTES, "a row fits a segment");
+
+/// How far one step of an upload may go.
+#[derive(Clone, Copy)]
+pub(crate) enum Allowance {
+    /// So many bytes, or one row, unless that means waiting for the GPU.
+    UpTo(usize),
+    /// A little, whatever that takes.
+    Least,
+    /// Any distance.
+    Forced,
+}
+
+/// What one step of an upload has done.
+#[derive(Clone, Copy)]
+pub(crate) struct Progress {
+    pub bytes: usize,
+    pub is_finished: bool,
+}
+
+impl Progress {
+    pub const BLOCKED: Self = Self { bytes: 0, is_finished: false };
+    pub const NOTHING_LEFT: Self = Self { bytes: 0, is_finished: true };
+}
 
 pub(crate) struct Uploader {
     // First, because dropping it waits for the GPU, which makes the rest safe to drop.
@@ -31,17 +54,33 @@ pub(crate) struct Uploader {
     /// How much of that segment is taken.
     filled: usize,
     recording: Option<Commands>,
+    /// Its queue copies to images in multiples of so many rows of blocks.
+    pub row_granularity: u32,
     pub device: Arc<Device>,
 }
 footprint!(Uploader: queue, retired.0, device);
 
 impl Uploader {
-    pub fn new(device: &Arc<Device>, timeline: &Timeline) -> Result<Self> {
+    pub fn new(
+        device: &Arc<Device>,
+        (family, row_granularity): (u32, u32),
+        timeline: &Timeline,
+    ) -> Result<Self> {
         let (usage, memory) = (vk::BufferUsageFlags::TRANSFER_SRC, MemoryUsage::Staging);
         let staging = Buffer::new(device, STAGING_BYTES, usage, memory, "making the staging ring")?;
-        let (queue, device) = (Queue::new(device, timeline), device.clone());
+        let (queue, device) = (Queue::new(device, family, timeline), device.clone());
         let (retired, last_use, segment, filled, recording) = Default::default();
-        Ok(Self { queue, retired, staging, last_use, segment, filled, recording, device })
+        Ok(Self {
+            queue,
+            retired,
+            staging,
+            last_use,
+            segment,
+            filled,
+            recording,
+            row_granularity,
+            device,
+        })
     }
 
     /// The submission that holds the latest work, which may be recorded and not yet submitted.
@@ -54,9 +93,27 @@ impl Uploader {
         self.retired.push(self.latest(), Box::new(object));
     }
 
-    /// Returns whether there was any to drop.
-    pub fn drop_retired(&mut self, finished: u64) -> bool {
-        self.retired.drain_finished(finished).count() > 0
+    pub fn take_retired(&mut self, finished: u64) -> impl Iterator<Item = Box<dyn Send>> {
+        self.retired.drain_finished(finished)
+    }
+
+    /// The bytes that a step may take, in whole units.
+    pub fn allowed(&mut self, allowance: Allowance, unit: usize) -> Result<usize> {
+        let wanted = match allowance {
+            Allowance::UpTo(bytes) => bytes.min(SEGMENT_BYTES),
+            Allowance::Least => return Ok((16 << 10_usize).max(unit) / unit * unit),
+            Allowance::Forced => return Ok(usize::MAX),
+        };
+        // One segment is left for what the next frame forces.
+        let (finished, room) = (self.queue.poll()?, SEGMENT_BYTES - self.filled);
+        let is_free = |ahead: usize| self.last_use[(self.segment + ahead) % SEGMENTS] <= finished;
+        let room = match room >= unit {
+            _ if !self.queue.has_room(4) => 0,
+            true => room,
+            false if is_free(1) && is_free(2) => SEGMENT_BYTES,
+            false => 0,
+        };
+        Ok(wanted.max(unit).min(room) / unit * unit)
     }
 
     pub fn has_retired(&self) -> bool {
@@ -82,20 +139,24 @@ impl Uploader {
     ) -> Result<()> {
         let (rows, block) = (format.blocks(region.size()).height, format.block_size().height);
         let (row, z) = (texels.len() / rows as usize, target.depth.map_or(0, |_| layer as i32));
-        self.stage(texels, row, |commands, (staging, source), part| {
-            let above = (part.start / row) as u32 * block;
-            let height = ((part.len() / row) as u32 * block).min(region.height - above);
-            let copy = vk::BufferImageCopy::default()
-                .buffer_offset(source)
-                .image_subresource(target.layer(layer).top())
-                .image_offset(vk::Offset3D { x: region.x, y: region.y + above as i32, z })
-                .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
-            let (device, raw) = commands.parts();
-            // SAFETY: the buffer is recording, and the region was checked to lie within the image.
-            unsafe {
-                device.cmd_copy_buffer_to_image(raw, staging, target.image, DST_LAYOUT, &[copy])
-            };
-        })
+        self.stage(
+            texels,
+            (row * self.row_granularity as usize).min(texels.len()),
+            |commands, (staging, source), part| {
+                let above = (part.start / row) as u32 * block;
+                let height = ((part.len() / row) as u32 * block).min(region.height - above);
+                let copy = vk::BufferImageCopy::default()
+                    .buffer_offset(source)
+                    .image_subresource(target.layer(layer).top())
+                    .image_offset(vk::Offset3D { x: region.x, y: region.y + above as i32, z })
+                    .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
+                let (device, raw) = commands.parts();
+                // SAFETY: the buffer is recording, and the region was checked to lie within the image.
+                unsafe {
+                    device.cmd_copy_buffer_to_image(raw, staging, target.image, DST_LAYOUT, &[copy])
+                };
+            },
+        )
     }
 
     /// Passes `bytes` through the ring in parts of whole `unit`s. `copy` is told where in the ring
@@ -114,7 +175,8 @@ impl Uploader {
                 self.queue.wait_for(self.last_use[next])?;
                 (self.segment, self.filled) = (next, 0);
             }
-            let length = (bytes.len() - done).min((SEGMENT_BYTES - self.filled) / unit * unit);
+            let (left, room) = (bytes.len() - done, SEGMENT_BYTES - self.filled);
+            let length = if left <= room { left } else { room / unit * unit };
             let (part, source) = (done..done + length, self.segment * SEGMENT_BYTES + self.filled);
             self.staging.mapped()[source..][..length].copy_from_slice(&bytes[part.clone()]);
             let place = (self.staging.raw(), source as u64);
@@ -133,23 +195,31 @@ impl Uploader {
                 let commands = self.queue.begin()?;
                 // A range is reused only after its fence, but earlier frames may still be reading
                 // the same buffer, which validation cannot tell from reading the same range.
-                commands.memory_barrier(
-                    (Stage::VERTEX_INPUT | Stage::TRANSFER, Flags::TRANSFER_WRITE),
-                    (Stage::TRANSFER, Flags::TRANSFER_WRITE),
-                );
+                if self.is_for_graphics() {
+                    commands.memory_barrier(
+                        (Stage::VERTEX_INPUT | Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                        (Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                    );
+                }
                 commands
             }
         };
         Ok(self.recording.insert(commands))
     }
 
+    fn is_for_graphics(&self) -> bool {
+        self.queue.family == self.device.adapter.queue_family
+    }
+
     /// Submits the copies so far. Every later submission sees their results.
     pub fn flush(&mut self) -> Result<()> {
         if let Some(commands) = self.recording.take() {
-            commands.memory_barrier(
-                (Stage::TRANSFER, Flags::TRANSFER_WRITE),
-                (Stage::VERTEX_INPUT, Flags::VERTEX_ATTRIBUTE_READ | Flags::INDEX_READ),
-            );
+            if self.is_for_graphics() {
+                commands.memory_barrier(
+                    (Stage::TRANSFER, Flags::TRANSFER_WRITE),
+                    (Stage::VERTEX_INPUT, Flags::VERTEX_ATTRIBUTE_READ | Flags::INDEX_READ),
+                );
+            }
             self.last_use[self.segment] = self.queue.submit(commands, None)?;
         }
         Ok(())

@@ -38,6 +38,8 @@ pub(crate) struct Binder {
     sets: SlotSets,
     /// This frame's copy of the texture table, once a batch has needed it.
     table: Option<vk::DescriptorSet>,
+    /// The batches of this frame whose pipelines were not built yet.
+    pub not_ready: usize,
     /// The first reason that a batch was left out.
     pub fault: Option<Error>,
     device: Arc<Device>,
@@ -68,14 +70,22 @@ struct ViewBindings<'a> {
     is_usual: bool,
     attachments: &'a [Option<Subresource>],
     formats: Formats,
+    /// Those of the view's colour pass, if these batches only draw its depth beforehand.
+    color_pass: Option<Formats>,
     /// Of the frame's constants, the lights, and the view's own constants.
     offsets: [u32; 3],
 }
 
 impl ViewBindings<'_> {
-    fn for_occluders(self) -> Self {
+    fn for_batch(self, state: &BatchState) -> Self {
         let (depth, samples) = (Some(TextureFormat::Depth), self.formats.samples);
-        Self { formats: Formats { depth, samples, ..Formats::COMPUTE }, ..self }
+        let formats = if state.is_occluder {
+            Formats { depth, samples, ..Formats::COMPUTE }
+        } else {
+            self.formats
+        };
+        let color_pass = (state.is_occluder || state.is_depth_pass).then_some(self.formats);
+        Self { formats, color_pass, ..self }
     }
 }
 
@@ -93,9 +103,16 @@ impl Binder {
             stored,
             sets,
             table,
+            not_ready: 0,
             fault,
             device,
         }
+    }
+
+    /// Takes the storage and the descriptor sets, which frames in flight may be using.
+    pub fn take_storage(&mut self) -> Self {
+        let new = Self { fault: self.fault.take(), ..Self::new(&self.device) };
+        std::mem::replace(self, new)
     }
 
     pub fn is_bound(&self, step: Step) -> bool {
@@ -113,7 +130,7 @@ impl Binder {
         self.constants.clear();
         self.placed.clear();
         self.sets.begin_frame();
-        self.table = None;
+        (self.table, self.not_ready) = (None, 0);
         let (device, mut passes) = (self.device.clone(), snapshot.passes.iter().peekable());
         for (number, view) in snapshot.views.iter().enumerate() {
             let setup = view.setup(&snapshot.view_inputs);
@@ -142,6 +159,7 @@ impl Binder {
                 is_usual: interface.is_usual(),
                 attachments,
                 formats,
+                color_pass: None,
                 offsets,
             };
 
@@ -158,9 +176,8 @@ impl Binder {
             });
 
             for batch in plan.batches_of(number) {
-                let BatchState { pipeline, bindings, is_depth_pass, is_occluder, page, .. } =
-                    batch.state;
-                let view = if is_occluder { shared.for_occluders() } else { shared };
+                let BatchState { pipeline, bindings, is_depth_pass, page, .. } = batch.state;
+                let view = shared.for_batch(&batch.state);
                 let variant = Variant {
                     is_depth_pass,
                     is_call: MeshRecord::call_of(page).is_some(),
@@ -237,7 +254,7 @@ impl Binder {
     }
 
     /// `sprites` are the textures of a batch of sprites. The result is `None` if a texture or a buffer could
-    /// not be made, which was reported then.
+    /// not be made, which was reported then, or if the batch is not to wait for its pipeline.
     fn batch(
         &mut self,
         (number, bindings): (u32, Option<NonZeroU32>),
@@ -256,10 +273,27 @@ impl Binder {
                 label: None,
             })?;
         }
-        let pipeline = effects.pipelines.get(number, view.formats, variant)?;
         let [frame_at, lights_at, view_at] = view.offsets;
-        let bound =
-            |(at, slots)| Bound { pipeline, offsets: [frame_at, lights_at, at, view_at], slots };
+        let with = |pipeline, (at, slots)| Bound {
+            pipeline,
+            offsets: [frame_at, lights_at, at, view_at],
+            slots,
+        };
+        let pipeline = match view.color_pass {
+            Some(color) => {
+                effects.pipelines.get_for_depth(number, [color, view.formats], variant)?
+            }
+            None => effects.pipelines.get(number, view.formats, variant)?,
+        };
+        let Some(pipeline) = pipeline else {
+            if view.color_pass.is_some() {
+                return Ok(None);
+            }
+            self.not_ready += 1;
+            let stand_in = effects.pipelines.stand_in(number, view.formats, variant.is_call)?;
+            return Ok(stand_in.map(|it| with(it, (0, None))));
+        };
+        let bound = |placed| with(pipeline, placed);
         if variant.is_indexed && self.table.is_none() {
             let (copy, layout) =
                 ((inputs.table.0, &mut *inputs.table.1), effects.pipelines.layouts.table());

@@ -15,8 +15,8 @@ use crate::renderer::math::Filter;
 use crate::renderer::plan::Access;
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
 use crate::renderer::vulkan::device::{
-    Host, Image, ImageRef, ImageSpec, Owned, Semaphores, Surface, Uploader, ValidationErrors,
-    WindowLink, WindowLinks,
+    Host, Image, ImageRef, ImageSpec, Owned, Surface, Uploader, ValidationErrors, WindowLink,
+    WindowLinks,
 };
 use crate::renderer::vulkan::resources::GpuResources;
 
@@ -195,7 +195,7 @@ impl FurtherWindow {
         }
         commands.transition(image, Access::CopyDestination, Access::Present);
         commands.transition(picture, Access::CopySource, Access::Sampled);
-        let semaphores = Semaphores { wait: **wait, signal: acquired.drawn };
+        let semaphores = acquired.semaphores(**wait);
         *last_use = uploader.queue.submit(commands, Some(semaphores))?;
         chain.present(acquired, &mut uploader.queue).map(|()| true)
     }

@@ -14,9 +14,9 @@ use super::{MIN_STREAM_BYTES, Stream, allocate_set, descriptor_pool};
 use crate::renderer::error::Result;
 use crate::renderer::frame::DrawList;
 use crate::renderer::records::GpuInstance;
-use crate::renderer::util::{prefetch, prefetch_for_write};
+use crate::renderer::util::{Workers, prefetch, prefetch_for_write};
 use crate::renderer::vulkan::device::{Commands, Device, MemoryUsage, Owned};
-use crate::renderer::vulkan::resources::BuiltInCompute;
+use crate::renderer::vulkan::resources::{BuiltInCompute, PipelineCache};
 
 /// The fewest instances that the GPU gathers.
 const GPU_GATHER_FROM: usize = 4096;
@@ -25,8 +25,9 @@ const DRAWS_PER_INSTANCE: usize = 4;
 /// As in `gather.comp`.
 const GROUP_SIZE: usize = 128;
 
-pub(crate) fn gather_shader() -> BuiltInCompute {
+pub(crate) fn gather_shader(cache: &PipelineCache) -> BuiltInCompute {
     BuiltInCompute::new(
+        cache,
         &[Kind::STORAGE_BUFFER; 2],
         &[include_bytes!(concat!(env!("OUT_DIR"), "/gather.comp.spv"))],
     )
@@ -59,12 +60,17 @@ impl GatheredInstances {
         self.starts.and(self.on_gpu.as_ref()).map_or(&self.mapped, |it| &it.instances).buffer.raw()
     }
 
-    /// With no `pipeline`, it is done here whatever the size.
+    pub fn trim(&mut self, device: &Arc<Device>) {
+        self.mapped.shrink(device, MIN_STREAM_BYTES);
+        (self.on_gpu, self.starts) = (None, None);
+    }
+
+    /// With no `pipeline`, it is done here whatever the size. With workers, it is also done here until they have built that.
     pub fn write(
         &mut self,
         device: &Arc<Device>,
         (draws, order): (&DrawList, &[u32]),
-        pipeline: Option<&mut BuiltInCompute>,
+        (pipeline, workers): (Option<&mut BuiltInCompute>, Option<&mut Workers>),
     ) -> Result<()> {
         let arrays: [&[u8]; 4] = [
             bytemuck::cast_slice(order),
@@ -80,7 +86,8 @@ impl GatheredInstances {
         let suits_gpu = order.len() >= GPU_GATHER_FROM.max(draws.len() / DRAWS_PER_INSTANCE)
             && order.len().div_ceil(GROUP_SIZE) <= limits.max_compute_work_group_count[0] as usize
             && bytes[0].max(bytes[1]) <= limits.max_storage_buffer_range as usize;
-        let pipeline = pipeline.filter(|_| suits_gpu);
+        let mut pipeline = pipeline.filter(|_| suits_gpu);
+        pipeline.take_if(|it| workers.is_some_and(|workers| !it.start(0, workers)));
 
         self.starts = None;
         if self.mapped.reserve(device, bytes[usize::from(pipeline.is_none())])? {
@@ -90,7 +97,7 @@ impl GatheredInstances {
             gather(order, draws, bytemuck::cast_slice_mut(self.mapped.bytes(bytes[1])));
             return Ok(());
         };
-        let layout = pipeline.build(device, 0)?;
+        let layout = pipeline.build(0)?;
         let on_gpu = self.on_gpu.take().map_or_else(|| GpuGather::new(device, layout), Ok)?;
         self.on_gpu.insert(on_gpu).reserve(device, &self.mapped, bytes[1])?;
 

@@ -12,9 +12,9 @@ use crate::renderer::error::Result;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{JobConstants, Planner};
 use crate::renderer::pool::FRAMES_IN_FLIGHT;
-use crate::renderer::util::{Collection, Footprint};
+use crate::renderer::util::{Collection, Footprint, Workers};
 use crate::renderer::vulkan::device::{Buffer, Device, ErrorContext, MemoryUsage, Owned, Uploader};
-use crate::renderer::vulkan::resources::{BuiltInCompute, GpuResources};
+use crate::renderer::vulkan::resources::{BuiltInCompute, GpuResources, PipelineCache};
 
 /// The bindings of `scene.glsl`, and then the depths that a pyramid is made from.
 const KINDS: [Kind; 6] = [
@@ -110,10 +110,10 @@ pub(crate) struct JobInputs<'a> {
 }
 
 impl SceneJobs {
-    pub fn new() -> Self {
+    pub fn new(cache: &PipelineCache) -> Self {
         let (jobs, patches, work, idle_frames, seen, keeps_work, frames, counts) = <_>::default();
         Self {
-            shaders: BuiltInCompute::new(&KINDS, SHADERS),
+            shaders: BuiltInCompute::new(cache, &KINDS, SHADERS),
             jobs,
             patches,
             work,
@@ -122,6 +122,16 @@ impl SceneJobs {
             keeps_work,
             frames,
             counts,
+        }
+    }
+
+    /// Starts to build what a scene in a window of so many samples needs.
+    pub fn start_shaders(&mut self, samples: u32, workers: &mut Workers) {
+        use SceneShader::*;
+        for shader in
+            [Cull, Scan, Write, Patch, if samples > 1 { PyramidOfSamples } else { Pyramid }]
+        {
+            self.shaders.start(shader as usize, workers);
         }
     }
 
@@ -151,7 +161,7 @@ impl SceneJobs {
                 mapped_bytes += parts * size_of::<Patch>();
             }
         }
-        let layout = self.build_shaders(planner, &device)?;
+        let layout = self.build_shaders(planner)?;
         if work_bytes > self.work.as_ref().map_or(0, Buffer::size) {
             let usage = Usage::STORAGE_BUFFER
                 | Usage::VERTEX_BUFFER
@@ -239,11 +249,7 @@ impl SceneJobs {
     }
 
     /// Returns the layout of their set, unless none is needed.
-    fn build_shaders(
-        &mut self,
-        planner: &Planner,
-        device: &Arc<Device>,
-    ) -> Result<Option<vk::DescriptorSetLayout>> {
+    fn build_shaders(&mut self, planner: &Planner) -> Result<Option<vk::DescriptorSetLayout>> {
         use SceneShader::*;
         let jobs = self
             .jobs
@@ -256,7 +262,7 @@ impl SceneJobs {
                 .chain(planned.has_occlusion.then(|| job.pyramid_shader()))
         });
         let mut all = self.patches.first().map(|_| Patch).into_iter().chain(of_jobs);
-        all.try_fold(None, |_, shader| self.shaders.build(device, shader as usize).map(Some))
+        all.try_fold(None, |_, shader| self.shaders.build(shader as usize).map(Some))
     }
 
     /// Writes the mapped memory and the sets.

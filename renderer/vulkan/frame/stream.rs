@@ -40,15 +40,19 @@ impl Stream {
     pub fn reserve(&mut self, device: &Arc<Device>, bytes: usize) -> Result<bool> {
         let grows = bytes > self.buffer.size();
         if grows {
-            self.buffer = Buffer::new(
-                device,
-                bytes.saturating_add(bytes / STREAM_SLACK),
-                self.usage,
-                self.memory,
-                ACTION,
-            )?;
+            // A large one that shared a block would keep the block after it had gone.
+            let new = if bytes > 1 << 20 { Buffer::dedicated } else { Buffer::new };
+            let bytes = bytes.saturating_add(bytes / STREAM_SLACK);
+            self.buffer = new(device, bytes, self.usage, self.memory, ACTION)?;
         }
         Ok(grows)
+    }
+
+    /// Goes back to so many bytes, with none of its contents, unless there is no room even for those.
+    pub fn shrink(&mut self, device: &Arc<Device>, bytes: usize) {
+        let new =
+            (self.buffer.size() > bytes).then(|| Self::new(device, bytes, self.usage, self.memory));
+        new.into_iter().flatten().for_each(|new| *self = new);
     }
 
     /// The first bytes of a mapped one.

@@ -42,6 +42,8 @@ pub(crate) struct Streams {
     pub image_acquired: Owned<vk::Semaphore>,
     /// Everything here may be written or signalled again once this submission has finished.
     pub last_use: u64,
+    /// Whether they are to [shrink](Self::trim) then.
+    pub is_oversized: bool,
 }
 
 impl Streams {
@@ -73,6 +75,7 @@ impl Streams {
             texture_table: None,
             image_acquired: device.semaphore()?,
             last_use: 0,
+            is_oversized: false,
         };
         streams.point_at_blocks();
         Ok(streams)
@@ -121,6 +124,19 @@ impl Streams {
         room[indices.len()..].copy_from_slice(vertices);
 
         self.gather_values(snapshot, plan, binder)
+    }
+
+    /// Gives back what large frames took, if that is wanted and they are not in use.
+    pub fn trim(&mut self, finished: u64) {
+        if self.last_use <= finished && std::mem::take(&mut self.is_oversized) {
+            let Self { constants, commands, values, transients, sprites, tables, pool, .. } = self;
+            constants.shrink(&pool.device, MIN_STREAM_BYTES + CONSTANTS_TAIL);
+            for stream in [commands, values, transients, sprites, tables] {
+                stream.shrink(&pool.device, MIN_STREAM_BYTES);
+            }
+            self.instances.trim(&pool.device);
+            self.point_at_blocks();
+        }
     }
 
     fn gather_values(&mut self, snapshot: &Snapshot, plan: &Plan, binder: &Binder) -> Result<()> {

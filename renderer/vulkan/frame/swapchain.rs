@@ -7,12 +7,14 @@ use ash::khr;
 use ash::vk::{self, Format, PresentModeKHR as Mode};
 use parking_lot::Mutex;
 
+use super::{PresentTimer, Watched};
 use crate::renderer::data::TextureKind;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Size;
+use crate::renderer::pacing::{Pacing, Presented};
 use crate::renderer::vulkan::device::{
-    Device, ErrorContext, ImageRef, ImageSpec, Owned, Queue, Surface, ValidationErrors, image_view,
-    vk_extent,
+    Device, ErrorContext, ImageRef, ImageSpec, Owned, Queue, Semaphores, Surface, ValidationErrors,
+    image_view, vk_extent,
 };
 
 /// Where "suboptimal" does not go away, the swapchain is remade for it no more often than this.
@@ -40,12 +42,16 @@ pub(crate) struct Swapchain {
     /// For each [`PresentMode`].
     modes: [Mode; 3],
     last_remade_for_suboptimal: Option<Instant>,
+    /// Only the first window has it.
+    pub pacing: Option<Pacing>,
     functions: khr::swapchain::Device,
     validation_errors: Arc<ValidationErrors>,
     device: Arc<Device>,
 }
 
 struct Chain {
+    /// First, since it uses `raw`.
+    timer: Option<PresentTimer>,
     images: Vec<ChainImage>,
     raw: Owned<vk::SwapchainKHR>,
     size: Size,
@@ -58,6 +64,7 @@ struct Chain {
 struct Request {
     size: Size,
     mode: Mode,
+    is_timed: bool,
 }
 
 /// A window that lacks one gets the nearest that it has.
@@ -92,9 +99,18 @@ struct ChainImage {
 #[derive(Clone, Copy)]
 pub(crate) struct Acquired {
     pub image: ImageRef,
-    pub drawn: vk::Semaphore,
+    drawn: vk::Semaphore,
+    /// The timer's semaphore, with the present ID.
+    finished: Option<(vk::Semaphore, u64)>,
     index: u32,
     suboptimal: bool,
+}
+
+impl Acquired {
+    /// For the submission that draws it. `wait` is the one that acquiring it signals.
+    pub fn semaphores(self, wait: vk::Semaphore) -> Semaphores {
+        Semaphores { wait, signal: self.drawn, finished: self.finished }
+    }
 }
 
 impl Swapchain {
@@ -133,6 +149,7 @@ impl Swapchain {
                 best([Mode::IMMEDIATE, Mode::MAILBOX]),
             ],
             last_remade_for_suboptimal: None,
+            pacing: None,
             functions: khr::swapchain::Device::new(&device.instance, device),
             validation_errors: validation_errors.clone(),
             device: device.clone(),
@@ -159,8 +176,13 @@ impl Swapchain {
     ) -> Result<Option<Acquired>> {
         // While a window is being resized, a new swapchain can be out of date at once.
         for _ in 0..3 {
-            let request =
-                Request { size: *self.window_size.lock(), mode: self.modes[wanted.mode as usize] };
+            let is_paced = self.pacing.is_some() && matches!(wanted.mode, PresentMode::Queued);
+            let is_timed = is_paced && self.device.adapter.has_present_wait;
+            let request = Request {
+                size: *self.window_size.lock(),
+                mode: self.modes[wanted.mode as usize],
+                is_timed,
+            };
             if self.chain.as_ref().is_none_or(|chain| chain.stale || chain.made_for != request) {
                 self.remake(request, queue)?;
             }
@@ -187,7 +209,11 @@ impl Swapchain {
                 size: chain.size,
                 depth: None,
             };
-            return Ok(Some(Acquired { image, drawn: **drawn, index, suboptimal }));
+            let finished = chain.timer.as_mut().map(|timer| {
+                timer.last_id += 1;
+                (*timer.finished, timer.last_id)
+            });
+            return Ok(Some(Acquired { image, drawn: **drawn, finished, index, suboptimal }));
         }
         Ok(None)
     }
@@ -195,10 +221,15 @@ impl Swapchain {
     pub fn present(&mut self, image: Acquired, queue: &mut Queue) -> Result<()> {
         let chain = self.chain.as_mut().expect("the image came from a chain");
         let (waits, chains, indices) = ([image.drawn], [*chain.raw], [image.index]);
-        let info = vk::PresentInfoKHR::default()
+        let mut info = vk::PresentInfoKHR::default()
             .wait_semaphores(&waits)
             .swapchains(&chains)
             .image_indices(&indices);
+        let id = image.finished.map(|it| it.1);
+        let mut ids = vk::PresentIdKHR::default().present_ids(id.as_slice());
+        if id.is_some() {
+            info = info.push_next(&mut ids);
+        }
         // SAFETY: the image is acquired, and the submission that signals `drawn` has been made.
         match queue.blocked(|queue| unsafe { self.functions.queue_present(queue.raw, &info) }) {
             Ok(suboptimal) if suboptimal || image.suboptimal => {
@@ -213,10 +244,18 @@ impl Swapchain {
         Ok(())
     }
 
+    /// Has the timer tell the pacer of the frame that was just presented, and returns whether there is a timer.
+    pub fn time(&self, frame: Presented, [began, submitted]: [Instant; 2]) -> bool {
+        let timer = self.chain.as_ref().and_then(|it| it.timer.as_ref());
+        timer.inspect(|it| it.watch(Watched { id: it.last_id, began, submitted, frame })).is_some()
+    }
+
     /// Leaves no chain if the window has no area, or if making one fails.
     fn remake(&mut self, request: Request, queue: &mut Queue) -> Result<()> {
         queue.drain()?;
-        let old = self.chain.take();
+        let mut old = self.chain.take();
+        old.iter_mut().for_each(|it| it.timer = None);
+        self.pacing.iter().for_each(Pacing::reset);
         let offered = capabilities(&self.device, &self.surface)?;
         let size = image_size(&offered, request.size);
         if size.is_empty() {
@@ -265,7 +304,10 @@ impl Swapchain {
             Ok(ChainImage { raw, view, drawn: device.semaphore()? })
         });
         let images = images.collect::<Result<_>>()?;
-        self.chain = Some(Chain { images, raw, size, made_for: request, stale });
+        let timer =
+            self.pacing.as_ref().filter(|_| request.is_timed).map(|it| PresentTimer::new(&raw, it));
+        let timer = timer.transpose()?.flatten();
+        self.chain = Some(Chain { timer, images, raw, size, made_for: request, stale });
         Ok(())
     }
 }

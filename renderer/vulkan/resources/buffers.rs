@@ -16,7 +16,7 @@ pub(crate) struct GpuBuffer {
 }
 
 impl GpuBuffer {
-    /// It stays in `home` even if filling it fails, since the GPU may have begun that.
+    /// It stays in `home` even if clearing it fails, since the GPU may have begun that.
     pub fn create(
         home: &mut Option<Self>,
         data: &BufferData,
@@ -38,7 +38,7 @@ impl GpuBuffer {
         if data.bytes.len() < size {
             uploader.commands().map_err(Error::fatal)?.zero_buffer(new.buffer.raw(), 0..size);
         }
-        new.write(0, &data.bytes, uploader).map_err(Error::fatal)
+        Ok(())
     }
 
     /// The copy waits for the frames that still use the old bytes, and for earlier writes.

@@ -1,13 +1,13 @@
-//! The renderer's own compute shaders. Each pipeline is built when a frame first needs it.
+//! The renderer's own compute shaders. Each pipeline is built on a worker, or else when a frame first needs it.
 
 use std::io::Cursor;
 use std::sync::Arc;
 
 use ash::vk::{self, DescriptorType as Kind, ShaderStageFlags as Stage};
 
-use super::set_layout;
-use crate::renderer::error::Result;
-use crate::renderer::util::reach;
+use super::{PipelineCache, set_layout};
+use crate::renderer::error::{Error, Result};
+use crate::renderer::util::{Priority, Task, Workers, reach};
 use crate::renderer::vulkan::device::{Commands, Device, Owned};
 
 const ACTION: &str = "building a built-in compute pipeline";
@@ -16,41 +16,56 @@ const ACTION: &str = "building a built-in compute pipeline";
 pub(crate) struct BuiltInCompute {
     kinds: &'static [Kind],
     shaders: &'static [&'static [u8]],
-    pipelines: Vec<Option<Owned<vk::Pipeline>>>,
-    layouts: Option<(Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    pipelines: Vec<Option<Task<Result<Owned<vk::Pipeline>>>>>,
+    layouts: Option<Arc<Layouts>>,
+    cache: Arc<Owned<vk::PipelineCache>>,
 }
+
+type Layouts = (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>);
 
 impl BuiltInCompute {
     /// `kinds` are those of the set's bindings.
-    pub fn new(kinds: &'static [Kind], shaders: &'static [&'static [u8]]) -> Self {
-        Self { kinds, shaders, pipelines: Vec::new(), layouts: None }
+    pub fn new(
+        cache: &PipelineCache,
+        kinds: &'static [Kind],
+        shaders: &'static [&'static [u8]],
+    ) -> Self {
+        Self { kinds, shaders, pipelines: Vec::new(), layouts: None, cache: cache.raw.clone() }
+    }
+
+    /// Returns whether [`Self::build`] would not wait.
+    pub fn start(&mut self, shader: usize, workers: &mut Workers) -> bool {
+        let is_new = self.pipelines.get(shader).is_none_or(Option::is_none);
+        let Ok((task, _)) = self.task(shader) else { return true };
+        if is_new {
+            workers.queue(task, Priority::High);
+        }
+        task.result().is_some()
     }
 
     /// Returns the layout of the set.
-    pub fn build(
+    pub fn build(&mut self, shader: usize) -> Result<vk::DescriptorSetLayout> {
+        let (task, set) = self.task(shader)?;
+        task.wait()
+            .as_ref()
+            .map(|_| set)
+            .map_err(Error::clone)
+            .inspect_err(|_| self.pipelines[shader] = None)
+    }
+
+    fn task(
         &mut self,
-        device: &Arc<Device>,
         shader: usize,
-    ) -> Result<vk::DescriptorSetLayout> {
-        let layouts = self.layouts.take().map_or_else(|| layouts(device, self.kinds), Ok)?;
-        let (layout, set) = &*self.layouts.insert(layouts);
-        let home = reach(&mut self.pipelines, shader as u32, || None);
-        if home.is_none() {
-            let words = ash::util::read_spv(&mut Cursor::new(self.shaders[shader]))
-                .expect("built-in shaders are valid");
-            let module = vk::ShaderModuleCreateInfo::default().code(&words);
-            // SAFETY: the shader is our own, and the layout is the one that it declares.
-            *home = Some(unsafe {
-                let module = device.own(device.create_shader_module(&module, None), ACTION)?;
-                let stage = vk::PipelineShaderStageCreateInfo::default();
-                let stage = stage.stage(Stage::COMPUTE).module(*module).name(c"main");
-                let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(**layout);
-                let built =
-                    device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-                device.own(built.map(|all| all[0]).map_err(|(_, code)| code), ACTION)?
-            });
-        }
-        Ok(**set)
+    ) -> Result<(&Task<Result<Owned<vk::Pipeline>>>, vk::DescriptorSetLayout)> {
+        let new = || layouts(&self.cache.device, self.kinds).map(Arc::new);
+        let layouts = self.layouts.take().map_or_else(new, Ok)?;
+        let layouts = &*self.layouts.insert(layouts);
+        let task = reach(&mut self.pipelines, shader as u32, || None).get_or_insert_with(|| {
+            let (code, layouts, cache) =
+                (self.shaders[shader], layouts.clone(), self.cache.clone());
+            Task::new(move || pipeline(code, *layouts.0, &cache))
+        });
+        Ok((task, *layouts.1))
     }
 
     /// Of a shader that has been built, whose set holds all that it reads and writes.
@@ -62,7 +77,8 @@ impl BuiltInCompute {
         [x, y]: [u32; 2],
     ) {
         const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
-        let built = self.pipelines[shader].as_ref().zip(self.layouts.as_ref());
+        let built = self.pipelines[shader].as_ref().and_then(|it| it.result()?.as_ref().ok());
+        let built = built.zip(self.layouts.as_deref());
         let ((pipeline, (layout, _)), (device, raw)) =
             (built.expect("it has been built"), commands.parts());
         // SAFETY: the buffer is recording, outside any rendering, and the rest is the caller's promise.
@@ -81,10 +97,25 @@ impl BuiltInCompute {
     }
 }
 
-fn layouts(
-    device: &Arc<Device>,
-    kinds: &[Kind],
-) -> Result<(Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)> {
+fn pipeline(
+    code: &[u8],
+    layout: vk::PipelineLayout,
+    cache: &Owned<vk::PipelineCache>,
+) -> Result<Owned<vk::Pipeline>> {
+    let words = ash::util::read_spv(&mut Cursor::new(code)).expect("built-in shaders are valid");
+    let (module, device) = (vk::ShaderModuleCreateInfo::default().code(&words), &cache.device);
+    // SAFETY: the shader is our own, and the layout is the one that it declares.
+    unsafe {
+        let module = device.own(device.create_shader_module(&module, None), ACTION)?;
+        let stage = vk::PipelineShaderStageCreateInfo::default();
+        let stage = stage.stage(Stage::COMPUTE).module(*module).name(c"main");
+        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+        let built = device.create_compute_pipelines(**cache, &[info], None);
+        device.own(built.map(|all| all[0]).map_err(|(_, code)| code), ACTION)
+    }
+}
+
+fn layouts(device: &Arc<Device>, kinds: &[Kind]) -> Result<Layouts> {
     let set = set_layout(device, (0..).zip(kinds.iter().copied()), Stage::COMPUTE)?;
     let (sets, ranges) =
         ([*set], [vk::PushConstantRange::default().stage_flags(Stage::COMPUTE).size(12)]);

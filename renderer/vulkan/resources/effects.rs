@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::{Formats, Lease, MaterialRow, MaterialTable, Pipelines, Variant};
-use crate::renderer::data::MAPS;
+use crate::renderer::data::{MAPS, WhenNotReady};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, SlotBinding};
@@ -31,6 +31,8 @@ pub(crate) struct Effects {
     binding_bytes: Footprint,
     pub materials: MaterialTable,
     pub pipelines: Pipelines,
+    /// For those that do not say.
+    when_not_ready: WhenNotReady,
 }
 footprint!(Effects: records, leases.0, bindings, shared, binding_bytes, materials, pipelines);
 
@@ -45,15 +47,25 @@ pub(crate) enum TextureAccess {
 }
 
 impl Effects {
-    pub fn new(pipelines: Pipelines) -> Self {
+    pub fn new(pipelines: Pipelines, when_not_ready: WhenNotReady) -> Self {
         let (records, leases, bindings, has_storage, shared, binding_bytes, materials) =
             Default::default();
-        Self { records, leases, bindings, has_storage, shared, binding_bytes, materials, pipelines }
+        Self {
+            records,
+            leases,
+            bindings,
+            has_storage,
+            shared,
+            binding_bytes,
+            materials,
+            pipelines,
+            when_not_ready,
+        }
     }
 
-    /// Creates or replaces an effect, and builds its pipeline for `formats`, ahead of its first
-    /// draw. A replacement gets the old one's kinds of target too, and if it cannot be built the old
-    /// one stays.
+    /// Creates or replaces an effect, and starts to build its pipeline for `formats`. A replacement gets the old
+    /// one's kinds of target too. If its next draw would wait for those anyway, they are waited for here, so that the
+    /// old one can stay if they cannot be built.
     pub fn set(
         &mut self,
         (slot, source): (u32, &EffectSource),
@@ -65,20 +77,32 @@ impl Effects {
         let (old, phase) = (self.records[slot as usize], data.phase());
         self.has_storage |=
             bindings.slots.iter().any(|it| SlotKind::of(it.used.slot) != SlotKind::Texture);
-        let earlier = old.phase.map(|_| self.pipelines.built_for(old.pipeline)).unwrap_or_default();
-        let earlier = earlier
-            .into_iter()
-            .filter(|it| it.is_usual && (it.depth.is_some() || phase == Phase::Overlay));
+        let earlier = old.phase.iter().flat_map(|_| self.pipelines.family(old.pipeline).targets());
+        let earlier =
+            earlier.filter(|it| it.0.is_usual && (it.0.depth.is_some() || phase == Phase::Overlay));
         // The targets of one with other outputs cannot be guessed.
-        let all = earlier.chain(formats.passes(phase)).filter(|_| data.has_plain_output());
+        let all = earlier
+            .chain(formats.passes(phase).map(|it| (it, false)))
+            .filter(|_| data.has_plain_output());
+        let (all, are_drawn): (Vec<_>, Vec<_>) = all.unzip();
         let is_call = data.needs_draw_call() && !data.is_compute;
-        let targets = (all, Variant { is_call, ..Variant::new(access != TextureAccess::Slots) });
+        let variant = Variant { is_call, ..Variant::new(access != TextureAccess::Slots) };
+        let when_not_ready = source.when_not_ready.unwrap_or(self.when_not_ready);
         let table_bytes = uploader.device.adapter.properties.limits.max_storage_buffer_range;
         let acquired =
             match data.is_material && slot >= table_bytes / size_of::<MaterialRow>() as u32 {
                 true => Err(Error::out_of_memory("making room in the material table")),
-                false => self.pipelines.acquire(data, label, targets),
+                false => self.pipelines.acquire((data, when_not_ready), label, (&all, variant)),
             };
+        let acquired = acquired.and_then(|(number, lease)| {
+            let mut drawn = all.iter().zip(are_drawn).filter(|it| it.1 && number != old.pipeline);
+            let built =
+                drawn.try_for_each(|it| self.pipelines.get(number, *it.0, variant).map(drop));
+            built.map(|()| (number, lease))
+        });
+        if acquired.is_err() {
+            self.pipelines.collect();
+        }
         if acquired.is_ok() || !self.can_stay(slot, source, access) {
             self.remove(slot, uploader);
         }
@@ -167,8 +191,13 @@ impl Effects {
                 return Ok(());
             }
             let variant = Variant { is_call: data.needs_draw_call(), ..variant };
-            self.pipelines.get(pipeline, formats, variant).map(drop)
+            self.pipelines.prepare(pipeline, formats, variant)
         })
+    }
+
+    pub fn awaits_pipeline(&self, slot: u32) -> bool {
+        let record = self.records.get(slot as usize).filter(|it| it.phase.is_some());
+        record.is_some_and(|it| self.pipelines.family(it.pipeline).is_building())
     }
 
     pub fn remove(&mut self, slot: u32, uploader: &mut Uploader) {

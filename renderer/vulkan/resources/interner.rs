@@ -6,7 +6,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use crate::renderer::error::Result;
 use crate::renderer::util::footprint;
 
 pub(crate) type Lease = Arc<()>;
@@ -22,12 +21,11 @@ impl<K: Hash + Eq + Clone, V> Interner<K, V> {
         Self { values: Slab::new(), numbers: FxHashMap::default() }
     }
 
-    pub fn acquire(&mut self, key: &K, make: impl FnOnce() -> Result<V>) -> Result<(u32, Lease)> {
+    pub fn acquire(&mut self, key: &K, make: impl FnOnce() -> V) -> (u32, Lease) {
         if !self.numbers.contains_key(key) {
-            self.numbers
-                .insert(key.clone(), (self.values.insert(make()?) as u32, Lease::default()));
+            self.numbers.insert(key.clone(), (self.values.insert(make()) as u32, Lease::default()));
         }
-        Ok(self.numbers[key].clone())
+        self.numbers[key].clone()
     }
 
     /// Drops the values that nobody has a lease on.

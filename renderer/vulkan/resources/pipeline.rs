@@ -62,8 +62,6 @@ pub(crate) fn build_pipeline(
     (formats, Variant { is_depth_pass, is_call, sprites, .. }): (Formats, Variant),
 ) -> Result<BuiltPipeline> {
     let device = &cache.device;
-    // It may be another device than the one that the effect was checked for.
-    data.check_on(&device.adapter.info)?;
     // So any effect can draw a shadow map, at no cost for its shading.
     let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
     let for_depth = (data.is_material && !needs_fragments)

@@ -18,7 +18,7 @@ const MAGIC: &[u8] = b"Twinframe pipeline cache 1\n";
 const MAX_BYTES: usize = 256 << 20;
 
 pub(crate) struct PipelineCache {
-    pub raw: Owned<vk::PipelineCache>,
+    pub raw: Arc<Owned<vk::PipelineCache>>,
     path: Option<PathBuf>,
     /// The file as it was read, by its checksum, so that an unchanged one is not written.
     loaded: u32,
@@ -32,14 +32,14 @@ impl PipelineCache {
         let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
         // SAFETY: the data is empty, or is what this driver gave for this device.
         let raw = unsafe { device.create_pipeline_cache(&info, None) };
-        let raw = device.own(raw, "opening the pipeline cache")?;
+        let raw = Arc::new(device.own(raw, "opening the pipeline cache")?);
         Ok(Self { raw, path: path.map(Into::into), loaded: crc32fast::hash(&file) })
     }
 
     pub fn save(&self) -> Result<()> {
         let (Some(path), device) = (&self.path, &self.raw.device) else { return Ok(()) };
         // SAFETY: the cache is this device's.
-        let data = unsafe { device.get_pipeline_cache_data(*self.raw) };
+        let data = unsafe { device.get_pipeline_cache_data(**self.raw) };
         let file = wrap(&device.adapter.properties, &data.context("saving the pipeline cache")?);
         if crc32fast::hash(&file) != self.loaded {
             #[cfg(feature = "files")]

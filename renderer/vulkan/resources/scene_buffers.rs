@@ -42,10 +42,18 @@ impl SceneBuffers {
         let buffer =
             Buffer::new(&uploader.device, sprites.len(), usage, MemoryUsage::GpuOnly, ACTION)?;
         uploader.device.name(buffer.raw(), label.as_deref());
-        let entry = self.sprites.entry(slot);
-        uploader
-            .write(entry.insert(buffer), 0, sprites)
-            .inspect_err(|_| uploader.retire(entry.take()))
+        *self.sprites.entry(slot) = Some(buffer);
+        Ok(())
+    }
+
+    pub fn write_sprites(
+        &self,
+        slot: u32,
+        offset: usize,
+        bytes: &[u8],
+        uploader: &mut Uploader,
+    ) -> Result<()> {
+        self.sprites.get(slot).map_or(Ok(()), |it| uploader.write(it, offset, bytes))
     }
 
     pub fn remove(&mut self, slot: u32, uploader: &mut Uploader) {

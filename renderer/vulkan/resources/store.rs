@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    Effects, Formats, GpuBuffer, GpuPool, GpuTexture, Pipelines, Samplers, SceneBuffers,
-    TextureAccess, TextureTable,
+    Effects, Formats, GpuBuffer, GpuPool, GpuTexture, LevelOwner, Pipelines, Samplers,
+    SceneBuffers, TextureAccess, TextureTable,
 };
-use crate::renderer::data::{MAPS, PoolSettings, TextureData, TextureFormat, TextureShape};
+use crate::renderer::data::{Config, MAPS, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Snapshot, SpriteMaterial};
 use crate::renderer::math::{Sampler, Size};
@@ -15,7 +15,7 @@ use crate::renderer::records::{Records, SlotBinding};
 use crate::renderer::resources::{BySlot, Change, EffectSource, ResourceKind, Source};
 use crate::renderer::shader::{FIRST_IMAGE_SLOT, built_in_shader};
 use crate::renderer::util::footprint;
-use crate::renderer::vulkan::device::{Device, Uploader};
+use crate::renderer::vulkan::device::{Allowance, Device, Progress, Uploader, Uploaders};
 
 /// One that could not be made is missing here, or has a record that draws nothing.
 pub(crate) struct GpuResources {
@@ -34,11 +34,11 @@ pub(crate) struct GpuResources {
 footprint!(GpuResources: pool, scenes, textures.0, buffers.0, texture_table, sprite_entries, effects);
 
 impl GpuResources {
-    pub fn new(pool: PoolSettings, pipelines: Pipelines) -> Self {
+    pub fn new(config: &Config, pipelines: Pipelines) -> Self {
         let (scenes, textures, buffers, white, samplers, texture_table, sprite_entries) =
             Default::default();
         Self {
-            pool: GpuPool::new(pool),
+            pool: GpuPool::new(config.pool),
             scenes,
             textures,
             buffers,
@@ -46,7 +46,7 @@ impl GpuResources {
             samplers,
             texture_table,
             sprite_entries,
-            effects: Effects::new(pipelines),
+            effects: Effects::new(pipelines, config.when_not_ready),
         }
     }
 
@@ -56,7 +56,7 @@ impl GpuResources {
         change: &Change,
         constants: &[u8],
         window: Formats,
-        uploader: &mut Uploader,
+        Uploaders { graphics: uploader, transfer }: Uploaders,
     ) -> Result<()> {
         match *change {
             Change::Set { slot, ref source } => match source {
@@ -75,7 +75,13 @@ impl GpuResources {
                 ResourceKind::Texture => {
                     let texture = self.textures.entry(slot).take();
                     texture.iter().for_each(|it| self.texture_table.remove(it));
-                    uploader.retire(texture);
+                    let is_on_transfer =
+                        texture.as_ref().is_some_and(|it| it.owner != LevelOwner::Graphics);
+                    transfer
+                        .as_mut()
+                        .filter(|_| is_on_transfer)
+                        .unwrap_or(uploader)
+                        .retire(texture);
                 }
                 ResourceKind::Buffer => uploader.retire(self.buffers.entry(slot).take()),
                 ResourceKind::Mesh => self.pool.remove(slot, uploader),
@@ -88,10 +94,8 @@ impl GpuResources {
             Change::PrepareEffect { slot, target } => {
                 self.effects.prepare(slot, Formats::of(&uploader.device.adapter, target))?
             }
-            Change::WriteTexture { slot, image, region, ref texels } => {
-                if let Some(texture) = self.textures.get(slot) {
-                    texture.write((image, region), texels, uploader).map_err(Error::fatal)?;
-                }
+            Change::WriteTexture { .. } | Change::LoadBuffer { .. } => {
+                self.write(change, (0, Allowance::Forced), uploader).map_err(Error::fatal)?;
             }
             Change::WriteBuffer { slot, offset, ref bytes } => {
                 if let Some(buffer) = self.buffers.get(slot) {
@@ -100,9 +104,68 @@ impl GpuResources {
                         .map_err(Error::fatal)?;
                 }
             }
-            Change::EditScene { .. } | Change::Checkpoint(_) => {}
+            Change::EditScene { .. } | Change::Trim { .. } | Change::Checkpoint(_) => {}
         }
         Ok(())
+    }
+
+    /// Goes on filling a resource from its source, of whose [bytes](Source::upload_bytes) so many are done.
+    pub fn fill(
+        &mut self,
+        (slot, source): (u32, &Source),
+        step @ (done, allowance): (usize, Allowance),
+        mut uploaders: Uploaders,
+    ) -> Result<Progress> {
+        if let Source::Texture(data) = source {
+            let Some(texture) = self.textures.get_mut(slot) else {
+                return Ok(Progress::NOTHING_LEFT);
+            };
+            let (serial, progress) = (texture.serial, texture.fill(data, step, &mut uploaders)?);
+            if texture.serial != serial {
+                self.texture_table.follow(texture);
+            }
+            return Ok(progress);
+        }
+        let (uploader, left) = (uploaders.graphics, source.upload_bytes() - done);
+        let bytes = uploader.allowed(allowance, 16)?.min(left);
+        let part = done..done + bytes;
+        match source {
+            _ if bytes == 0 => {}
+            Source::Mesh(data) => self.pool.fill((slot, data), part, uploader)?,
+            Source::Buffer(data) => self
+                .buffers
+                .get(slot)
+                .map_or(Ok(()), |it| it.write(done, &data.bytes[part], uploader))?,
+            Source::Scene(data) => {
+                self.scenes.write_sprites(slot, done, &data.sprites[part], uploader)?
+            }
+            Source::Effect(_) | Source::Texture(_) => {}
+        }
+        Ok(Progress { bytes, is_finished: bytes == left })
+    }
+
+    /// The same for a change that [holds its own bytes](Change::own_write).
+    pub fn write(
+        &mut self,
+        change: &Change,
+        step @ (done, allowance): (usize, Allowance),
+        uploader: &mut Uploader,
+    ) -> Result<Progress> {
+        let left = change.own_write().map_or(0, |it| it.1) - done;
+        let bytes = match *change {
+            Change::WriteTexture { slot, image, region, ref texels } => self
+                .textures
+                .get(slot)
+                .map_or(Ok(left), |it| it.write((image, region, texels), step, uploader))?,
+            Change::LoadBuffer { slot, offset, ref bytes } => {
+                let part = &bytes[done..][..uploader.allowed(allowance, 16)?.min(left)];
+                let buffer = self.buffers.get(slot).filter(|_| !part.is_empty());
+                buffer.map_or(Ok(()), |it| it.write(offset + done, part, uploader))?;
+                part.len()
+            }
+            _ => 0,
+        };
+        Ok(Progress { bytes, is_finished: bytes == left })
     }
 
     fn set_effect(
@@ -161,6 +224,10 @@ impl GpuResources {
         self.texture_table.entry(texture, read, (device, &mut self.samplers))
     }
 
+    pub fn trim(&mut self) {
+        self.sprite_entries = Vec::new();
+    }
+
     /// Puts the textures of a frame's sprites in the table, as far as they can go there.
     pub fn enter_sprites(&mut self, materials: &[SpriteMaterial], device: &Arc<Device>) {
         self.sprite_entries.clear();
@@ -181,7 +248,11 @@ impl GpuResources {
                 None if self.white.is_none() && binding.used.slot < FIRST_IMAGE_SLOT => {
                     let white = TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?;
                     let new = GpuTexture::new(&uploader.device, &white, u32::MAX)?;
-                    self.white.insert(new).fill(&white, uploader).map_err(Error::fatal)?;
+                    let uploaders = &mut Uploaders { graphics: uploader, transfer: &mut None };
+                    self.white
+                        .insert(new)
+                        .fill(&white, (0, Allowance::Forced), uploaders)
+                        .map_err(Error::fatal)?;
                 }
                 Some(slot) if binding.as_data => {
                     self.textures.get_mut(slot).map_or(Ok(()), |it| it.add_data_copy(uploader))?;

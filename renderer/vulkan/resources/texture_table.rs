@@ -55,6 +55,14 @@ impl TextureTable {
         Some(number)
     }
 
+    /// The view that shaders sample has changed.
+    pub fn follow(&mut self, texture: &GpuTexture) {
+        for &TableEntry { as_data, number, .. } in &texture.table_entries {
+            self.entries[number.into()].0 = texture.view(as_data);
+            self.stale.add(number.into());
+        }
+    }
+
     /// Its descriptors stay in the copies, where no shader reads them.
     pub fn remove(&mut self, texture: &GpuTexture) {
         texture.table_entries.iter().for_each(|it| _ = self.entries.remove(it.number.into()));

@@ -1,4 +1,4 @@
-//! A texture or a target on the GPU. Between frames and between uploads, it is ready to be sampled.
+//! A texture or a target on the GPU. Once it is filled, it is ready to be sampled between frames and between uploads.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -7,14 +7,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
+use super::LevelOwner;
 use crate::renderer::data::{Subresource, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
-use crate::renderer::math::{Region, Sampler};
+use crate::renderer::math::Sampler;
 use crate::renderer::plan::Access;
 use crate::renderer::resources::BySlot;
 use crate::renderer::vulkan::device::{Device, Image, ImageRef, ImageSpec, Uploader};
 
 pub(crate) struct GpuTexture {
+    /// What shaders sample of a progressive one, until it is filled. It may be a part of `image`, so it goes first.
+    pub(super) partial: Option<Image>,
     /// What shaders sample.
     pub image: Image,
     /// An sRGB image's bytes in a linear format, once a material has it as a map of data. Another view
@@ -28,7 +31,9 @@ pub(crate) struct GpuTexture {
     pub window: Option<NonZeroU32>,
     /// Whether it is an sRGB target that has been blended into, which multiplies colours by their alpha.
     pub is_premultiplied: bool,
-    /// Unlike a slot or a Vulkan handle, it is never used again.
+    pub(super) is_filled: bool,
+    pub(super) owner: LevelOwner,
+    /// It changes with the view that shaders sample. Unlike a slot or a Vulkan handle, it is never used again.
     pub serial: u64,
     pub(super) table_entries: Vec<TableEntry>,
 }
@@ -42,7 +47,7 @@ pub(super) struct TableEntry {
 }
 
 impl GpuTexture {
-    /// It stays in its slot even if filling it fails, since the GPU may have begun that.
+    /// It stays in its slot even if clearing it fails, since the GPU may have begun that.
     pub fn create(
         (all, slot): (&mut BySlot<Self>, u32),
         data: &TextureData,
@@ -50,7 +55,7 @@ impl GpuTexture {
     ) -> Result<()> {
         let Some(place) = data.part_of else {
             let new = Self::new(&uploader.device, data, slot)?;
-            return all.entry(slot).insert(new).fill(data, uploader).map_err(Error::fatal);
+            return all.entry(slot).insert(new).clear(data, uploader).map_err(Error::fatal);
         };
         let whole =
             &all.get(place.root).ok_or(Error::out_of_memory("making a texture's whole"))?.image;
@@ -65,7 +70,9 @@ impl GpuTexture {
         if self.data_copy.is_none() {
             let format = uploader.device.adapter.format(TextureFormat::Rgba8);
             let copy = Image::new(&uploader.device, ImageSpec { format, ..self.image.spec })?;
-            uploader.commands()?.copy_to_new(self.image.as_ref(), copy.as_ref());
+            if self.is_filled {
+                uploader.commands()?.copy_to_new(self.image.as_ref(), copy.as_ref());
+            }
             self.data_copy = Some(copy);
         }
         Ok(())
@@ -100,7 +107,6 @@ impl GpuTexture {
     }
 
     fn of(image: Image, data: &TextureData, place: Subresource) -> Self {
-        static SERIAL: AtomicU64 = AtomicU64::new(0);
         image.view.device.name(*image.view, data.label.as_deref());
         Self {
             image,
@@ -110,77 +116,52 @@ impl GpuTexture {
             place,
             window: data.window,
             is_premultiplied: false,
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
+            serial: next_serial(),
+            partial: None,
+            is_filled: false,
+            owner: LevelOwner::Graphics,
             table_entries: Vec::new(),
         }
     }
 
     pub fn view(&self, as_data: bool) -> vk::ImageView {
-        *self.data_copy.as_ref().filter(|_| as_data).unwrap_or(&self.image).view
+        *self
+            .data_copy
+            .as_ref()
+            .filter(|_| as_data)
+            .or(self.partial.as_ref())
+            .unwrap_or(&self.image)
+            .view
     }
 
-    /// After a failure here or in [`Self::write`], the image's layout is unknown.
-    pub fn fill(&self, data: &TextureData, uploader: &mut Uploader) -> Result<()> {
-        let (commands, image, shape) = (uploader.commands()?, self.image.as_ref(), self.shape);
+    /// Whether frames can sample some of it, though not all is there.
+    pub fn has_small_levels(&self) -> bool {
+        self.partial.is_some()
+    }
+
+    pub(super) fn set_partial(&mut self, partial: Option<Image>, uploader: &mut Uploader) {
+        if partial.is_some() || self.partial.is_some() {
+            uploader.retire(std::mem::replace(&mut self.partial, partial));
+            self.serial = next_serial();
+        }
+    }
+
+    /// Clears what no upload fills. After a failure, the image's layout is unknown.
+    fn clear(&self, data: &TextureData, uploader: &mut Uploader) -> Result<()> {
+        let (commands, image) = (uploader.commands()?, self.image.as_ref());
         let access =
             if image.is_color() { Access::ColorAttachment } else { Access::DepthAttachment };
         self.multisampled.iter().for_each(|it| commands.clear_new(it.as_ref(), access));
-        if data.bytes().is_empty() && !shape.format.is_compressed() {
+        if data.upload_bytes() == 0 {
             commands.clear_new(image, Access::Sampled);
-            return Ok(());
-        }
-        commands.transition(image, Access::New, Access::CopyDestination);
-        for level in 0..shape.stored_levels {
-            let (start, own) = (shape.level_start(level), shape.level(level));
-            // Blocks cannot be cleared.
-            let zeros = || vec![0; own.top_bytes()].into();
-            let texels =
-                data.bytes().get(start..start + own.top_bytes()).map_or_else(zeros, Cow::from);
-            let mut rest = &texels[..];
-            for (plane, format) in planes(image.levels(level, 1), shape.format) {
-                for layer in 0..own.layers() {
-                    let texels = rest.split_off(..format.bytes_for(own.size)).unwrap_or_default();
-                    let texels = depths_as_stored(self.image.spec.format, format, texels);
-                    uploader.write_texels((plane, layer), (own.size.into(), format), &texels)?;
-                }
-            }
-        }
-        self.finish_upload(image, image, uploader)
-    }
-
-    /// The barrier makes the copy wait for frames that are still sampling the old texels.
-    pub fn write(
-        &self,
-        ([level, layer], region): ([u32; 2], Region),
-        texels: &[u8],
-        uploader: &mut Uploader,
-    ) -> Result<()> {
-        for image in [&self.image].into_iter().chain(&self.data_copy).map(Image::as_ref) {
-            uploader.commands()?.transition(image, Access::Sampled, Access::CopyDestination);
-            uploader.write_texels(
-                (image.levels(level, 1), layer),
-                (region, self.shape.format),
-                texels,
-            )?;
-            self.finish_upload(image, image.layer(layer), uploader)?;
         }
         Ok(())
     }
+}
 
-    /// Leaves the whole image ready to be sampled.
-    fn finish_upload(
-        &self,
-        whole: ImageRef,
-        written: ImageRef,
-        uploader: &mut Uploader,
-    ) -> Result<()> {
-        let commands = uploader.commands()?;
-        if self.shape.generates_mipmaps() {
-            commands.generate_mipmaps(written);
-        }
-        commands.transition(whole, Access::CopyDestination, Access::Sampled);
-        Ok(())
-    }
+fn next_serial() -> u64 {
+    static SERIAL: AtomicU64 = AtomicU64::new(0);
+    SERIAL.fetch_add(1, Ordering::Relaxed)
 }
 
 /// The aspects that are copied one at a time, each with a format of its texels' size.
@@ -218,7 +199,11 @@ pub(crate) fn depths_as_floats(format: vk::Format, texels: &mut [u8]) {
 }
 
 /// The other way. Vulkan takes only depths from 0 to 1.
-fn depths_as_stored(stored: vk::Format, plane: TextureFormat, texels: &[u8]) -> Cow<'_, [u8]> {
+pub(super) fn depths_as_stored(
+    stored: vk::Format,
+    plane: TextureFormat,
+    texels: &[u8],
+) -> Cow<'_, [u8]> {
     if plane != TextureFormat::Depth {
         return texels.into();
     }

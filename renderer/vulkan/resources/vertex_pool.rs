@@ -7,7 +7,7 @@ use ash::vk::{
 use crate::renderer::data::IndexType;
 use crate::renderer::error::Result;
 use crate::renderer::pool::{Pool, PoolBackend};
-use crate::renderer::vulkan::device::{Buffer, Uploader};
+use crate::renderer::vulkan::device::{Buffer, MemoryUsage, Uploader};
 
 pub(crate) type GpuPool = Pool<Uploader>;
 
@@ -27,8 +27,14 @@ impl PoolBackend for Uploader {
     fn buffer(&mut self, bytes: usize) -> Result<Buffer> {
         let usage =
             Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        Buffer::dedicated(&self.device, bytes, usage, "making room for a mesh")
-            .inspect(|buffer| self.device.name(buffer.raw(), Some("vertex pool")))
+        Buffer::dedicated(
+            &self.device,
+            bytes,
+            usage,
+            MemoryUsage::GpuOnly,
+            "making room for a mesh",
+        )
+        .inspect(|buffer| self.device.name(buffer.raw(), Some("vertex pool")))
     }
 
     fn write(&mut self, (to, offset): (&Buffer, usize), bytes: &[u8]) -> Result<()> {

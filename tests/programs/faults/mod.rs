@@ -12,6 +12,7 @@ mod scene;
 mod seam;
 mod selection;
 mod several_windows;
+mod streaming;
 mod sweep;
 mod tables;
 
@@ -50,6 +51,13 @@ const ISOLATED: &[(&str, fn())] = named![
     memory::on_a_tile_based_gpu_depth_and_the_windows_samples_take_no_memory,
     recovery::a_new_device_gets_a_new_instance_once_the_old_one_has_gone,
     selection::the_list_of_gpus_says_why_one_cannot_be_used,
+    streaming::a_draw_that_is_not_ready_waits_is_skipped_or_has_a_stand_in_as_it_says,
+    streaming::a_skipped_wall_hides_nothing_through_a_depth_pass_or_occlusion_culling,
+    streaming::once_ready_an_effect_builds_nothing_for_the_targets_that_others_have_met,
+    streaming::a_pipeline_that_fails_on_the_worker_is_reported_by_name_and_tried_again,
+    streaming::a_device_that_is_lost_in_the_middle_of_a_stream_loses_none_of_it,
+    streaming::large_textures_go_through_a_transfer_queue_and_are_handed_over,
+    streaming::a_program_learns_that_the_device_is_nearly_full_and_that_it_no_longer_is,
     tables::without_descriptor_indexing_a_batch_ends_where_its_textures_change,
 ];
 

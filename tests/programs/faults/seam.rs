@@ -18,7 +18,7 @@ pub const STALE: Code = Code::ERROR_OUT_OF_DATE_KHR;
 pub const SUBOPTIMAL: Code = Code::SUBOPTIMAL_KHR;
 
 /// The calls that are watched, each with the failures that the sweep gives it.
-pub const CALLS: [(&str, &[Code]); 66] = [
+pub const CALLS: [(&str, &[Code]); 71] = [
     ("vkEnumerateInstanceVersion", &[HOST_MEMORY]),
     ("vkEnumerateInstanceExtensionProperties", &[HOST_MEMORY]),
     ("vkEnumerateInstanceLayerProperties", &[HOST_MEMORY]),
@@ -83,6 +83,11 @@ pub const CALLS: [(&str, &[Code]); 66] = [
     ("vkCmdCopyBuffer", &[]),
     ("vkCmdCopyImageToBuffer", &[]),
     ("vkCmdDrawIndexedIndirect", &[]),
+    ("vkCmdCopyBufferToImage", &[]),
+    ("vkCmdPipelineBarrier2", &[]),
+    ("vkGetDeviceQueue", &[]),
+    ("vkGetPhysicalDeviceQueueFamilyProperties", &[]),
+    ("vkGetPhysicalDeviceMemoryProperties2", &[]),
     ("vkFreeMemory", &[]),
     ("vkSetDebugUtilsObjectNameEXT", &[]),
 ];
@@ -289,7 +294,7 @@ fn wrapped(name: &CStr, real: unsafe extern "system" fn()) -> vk::PFN_vkVoidFunc
     } else if let Some(number) = CALLS.iter().position(|call| call.0.as_bytes() == name.to_bytes())
     {
         REAL[number].store(real as usize, SeqCst);
-        hooks!(0 1 2 3 4 5 6).as_flattened()[number] as *const ()
+        hooks!(0 1 2 3 4 5 6 7).as_flattened()[number] as *const ()
     } else {
         return Some(real);
     };

@@ -63,7 +63,9 @@ struct Parser {
 
 pub(super) fn parse(text: &str, builder: &mut Builder) -> Read<Obj> {
     let (mut parser, mut all) = (Parser::default(), statements(text).peekable());
+    let lines = text.bytes().filter(|&it| it == b'\n').count() + 1;
     while let Some(statement) = all.next() {
+        builder.note_parsed((statement.line as f32 / lines as f32).min(1.0))?;
         let may_be_cut = all.peek().is_none() && !text.ends_with(['\n', '\r']);
         let read = parser.statement(&statement, may_be_cut);
         read.map_err(|cause| format!("line {}: {cause}", statement.line))?;
