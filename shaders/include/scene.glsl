@@ -1,7 +1,7 @@
-// What the shaders that cull a scene for a view share. `renderer/vulkan/scene/` runs them.
+// What the shaders that cull a scene for a view share. `renderer/vulkan/frame/scene_culling.rs` runs them.
 
 // `JobConstants` in Rust. A `uint` that names an array is the word at which that starts.
-layout(set = 0, binding = 0, std140) uniform Job {
+struct Job {
     mat4 world_to_clip;
     vec4 planes[6];
     vec4 eye; // a position if W is 1, and the way to the camera if it is 0
@@ -29,12 +29,16 @@ layout(set = 0, binding = 0, std140) uniform Job {
     uint out_commands;
     uint out_instances;
     uint out_values;
-} job;
+};
+layout(set = 0, binding = 0, std140) uniform Jobs { Job jobs[1]; };
 
 layout(set = 0, binding = 1, std430) readonly buffer Scene { uint scene[]; };
 layout(set = 0, binding = 2, std430) buffer Work { uint work[]; };
 
-layout(push_constant) uniform Step { uint step, count; };
+layout(push_constant) uniform Step { uint step, count, zero; };
+
+// Lavapipe before Mesa 23.1 compiles a shader again for each dispatch, and leaks it, if it can tell which uniforms it reads.
+#define job jobs[zero]
 
 // The values of `step` for a cull.
 const uint FRUSTUM = 0, OCCLUDERS = 1, OCCLUSION = 2;
