@@ -71,9 +71,11 @@ impl<G: PoolBackend> Pool<G> {
             let is_filled = |page: &u32| {
                 self.unfilled.iter().all(|&it| self.records[it as usize].page != *page)
             };
-            let page = self.page_to_drain().filter(is_filled);
-            self.compactor.drain = page.map(|page| Drain { page, slot: 0, moving: None });
-            self.compactor.is_urgent = false;
+            let page = self.page_to_drain();
+            if page.as_ref().is_none_or(is_filled) {
+                self.compactor.drain = page.map(|page| Drain { page, slot: 0, moving: None });
+                self.compactor.is_urgent = false;
+            }
         }
         let Some(mut drain) = self.compactor.drain.take() else { return Ok(()) };
         if self.pages[drain.page].used_bytes() == 0 {

@@ -1,11 +1,14 @@
-//! Loads a model on a thread of its own.
+//! Loads models on other threads.
 
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
-use std::thread::{self, JoinHandle};
+use std::sync::Arc;
 use std::time::Duration;
+use std::{io, thread};
 
-use parking_lot::{Condvar, Mutex};
+use crossbeam_channel::{Receiver, bounded};
+use parking_lot::Mutex;
 
 use super::{Model, Preload, Resources};
 use crate::renderer::assets::{LoadProgress, load_model};
@@ -40,7 +43,7 @@ pub struct ModelLoad {
 }
 
 enum Stage {
-    Reading(JoinHandle<Result<Stage>>),
+    Reading(Receiver<Result<Stage>>),
     /// Where timing must not show, resources are made in the order of the calls to `poll`.
     Read(Box<ModelData>),
     Uploading(Model, Preload),
@@ -64,7 +67,7 @@ impl Resources {
         let (progress, resources) = (Arc::<LoadProgress>::default(), self.clone());
         let (own, own_path) = (progress.clone(), path.to_owned());
         let load = move || {
-            let _turn = Turn::wait();
+            own.check().map_err(|cause| Error::file(&own_path, cause))?;
             let data = load_model(&own_path, root.as_deref(), &own)?;
             if resources.is_deterministic() {
                 return Ok(Stage::Read(Box::new(data)));
@@ -75,8 +78,16 @@ impl Resources {
             own.check().map_err(|cause| Error::file(&own_path, cause))?;
             Ok(Stage::uploading(resources.admitted_model(data)))
         };
-        let thread = thread::Builder::new().name("loader".into()).spawn(load);
-        let stage = thread.map_or_else(|it| Stage::Failed(Error::file(path, it)), Stage::Reading);
+        let (sender, answer) = bounded(1);
+        let own_path = path.to_owned();
+        let queued = Loaders::queue(Box::new(move || {
+            let panicked = |_| Err(Error::file(&own_path, "its loader panicked"));
+            sender.send(catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(panicked)).ok();
+        }));
+        let stage = match queued {
+            Ok(()) => Stage::Reading(answer),
+            Err(cause) => Stage::Failed(Error::file(path, cause)),
+        };
         ModelLoad { stage, progress, resources: self.clone(), path: path.into() }
     }
 }
@@ -95,12 +106,9 @@ impl ModelLoad {
         loop {
             let (stage, is_stuck) =
                 match std::mem::replace(&mut self.stage, Stage::Failed(Error::ShutDown)) {
-                    Stage::Reading(thread) if waits || thread.is_finished() => {
-                        let panicked = |_| Err(Error::file(&self.path, "its loader panicked"));
-                        (
-                            thread.join().unwrap_or_else(panicked).unwrap_or_else(Stage::Failed),
-                            false,
-                        )
+                    Stage::Reading(answer) if waits || !answer.is_empty() => {
+                        let read = answer.recv().unwrap_or(Err(Error::ShutDown));
+                        (read.unwrap_or_else(Stage::Failed), false)
                     }
                     Stage::Read(data) => {
                         (Stage::uploading(self.resources.admitted_model(*data)), false)
@@ -140,26 +148,32 @@ impl Drop for ModelLoad {
 
 debug_as!(ModelLoad, |it| "ModelLoad({})", it.path.display());
 
-/// The right to read a model. There are only so many, so that loads leave the game its cores and its memory.
-struct Turn;
-
-static FREE_TURNS: LazyLock<(Mutex<usize>, Condvar)> = LazyLock::new(|| {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    (Mutex::new(cores.div_ceil(2)), Condvar::new())
-});
-
-impl Turn {
-    fn wait() -> Self {
-        let mut free = FREE_TURNS.0.lock();
-        FREE_TURNS.1.wait_while(&mut free, |it| *it == 0);
-        *free -= 1;
-        Self
-    }
+/// The loads that wait, and the threads that take them. Those are few, so that the game keeps its cores and its memory,
+/// and each ends when no load is left.
+struct Loaders {
+    waiting: VecDeque<Box<dyn FnOnce() + Send>>,
+    threads: usize,
 }
 
-impl Drop for Turn {
-    fn drop(&mut self) {
-        *FREE_TURNS.0.lock() += 1;
-        FREE_TURNS.1.notify_one();
+static LOADERS: Mutex<Loaders> = Mutex::new(Loaders { waiting: VecDeque::new(), threads: 0 });
+
+impl Loaders {
+    fn queue(load: Box<dyn FnOnce() + Send>) -> io::Result<()> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut loaders = LOADERS.lock();
+        if loaders.threads < cores.div_ceil(2) {
+            let work = || std::iter::from_fn(Self::next).for_each(|load| load());
+            thread::Builder::new().name("loader".into()).spawn(work)?;
+            loaders.threads += 1;
+        }
+        loaders.waiting.push_back(load);
+        Ok(())
+    }
+
+    fn next() -> Option<Box<dyn FnOnce() + Send>> {
+        let mut loaders = LOADERS.lock();
+        let load = loaders.waiting.pop_front();
+        loaders.threads -= usize::from(load.is_none());
+        load
     }
 }

@@ -172,6 +172,7 @@ impl Resources {
     /// behind a loading screen.
     pub fn set_upload_budget(&self, bytes: usize) {
         self.0.upload_budget.store(bytes, Relaxed);
+        self.wake();
     }
 
     pub(crate) fn upload_budget(&self) -> usize {

@@ -51,6 +51,7 @@ impl UploadQueue {
     /// All of its source must go again, before any of its writes.
     pub fn set_contents(&mut self, id: ResourceId, bytes: usize) {
         self.edit(id, |it| (it.contents, it.done) = (Some(bytes), 0));
+        self.send_to_back(id);
     }
 
     pub fn add_write(&mut self, id: ResourceId, write: Change) {
@@ -62,12 +63,25 @@ impl UploadQueue {
 
     /// Takes note that so many more bytes of a resource's first upload have gone.
     pub fn advance(&mut self, id: ResourceId, bytes: usize, is_finished: bool) {
+        let was_write = self.get(id).is_some_and(|it| it.contents.is_none());
         self.edit(id, |it| {
             it.done = if is_finished { 0 } else { it.done + bytes };
             if is_finished && it.contents.take().is_none() {
                 it.write_bytes -= it.writes.pop_front().as_ref().map_or(0, Change::bytes);
             }
         });
+        if is_finished && was_write {
+            self.send_to_back(id);
+        }
+    }
+
+    /// Or else one that keeps changing would keep the head of the queue.
+    fn send_to_back(&mut self, id: ResourceId) {
+        if let Some(uploads) = self.all.get_mut(&id).filter(|it| it.ticket != self.tickets) {
+            self.tickets += 1;
+            self.order.remove(&std::mem::replace(&mut uploads.ticket, self.tickets));
+            self.order.insert(self.tickets, id);
+        }
     }
 
     pub fn cancel(&mut self, id: ResourceId) {

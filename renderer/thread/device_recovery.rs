@@ -162,7 +162,10 @@ impl DeviceRecovery {
                 Err(error) if error.is_fatal() || sources.is_required(&change) => {
                     return Err(error);
                 }
-                Err(_) => refused.push(change),
+                Err(_) => {
+                    change.contents().for_each(|(slot, it)| queue.cancel((it.kind(), slot)));
+                    refused.push(change);
+                }
             }
         }
         let needing_data = sources.count_losses(&refused);

@@ -59,7 +59,14 @@ impl Streaming {
     /// Whether a change is a write that can wait its turn.
     pub fn defers(&self, change: &Change) -> Option<ResourceId> {
         let (id, bytes) = change.own_write()?;
-        (bytes > SMALL_WRITE_BYTES || self.queue.get(id).is_some()).then_some(id)
+        (bytes > SMALL_WRITE_BYTES && !self.is_eager() || self.queue.get(id).is_some())
+            .then_some(id)
+    }
+
+    /// How an upload is cut up depends on timing, and shows in the pool's layout and in the last bit of a mipmap. So a
+    /// deterministic renderer uploads each thing whole: at once, or with no budget when it is first used.
+    fn is_eager(&self) -> bool {
+        self.resources.is_deterministic() && self.resources.upload_budget() > 0
     }
 
     /// Gives the GPU a change. New contents only get their room.
@@ -79,7 +86,12 @@ impl Streaming {
                 }
             }
             Change::Drop(id) => self.queue.cancel(id),
-            _ => {}
+            // It has something queued only if the device was lost at the first try.
+            _ => {
+                if let Some((id, _)) = change.own_write() {
+                    self.force(backend, id, Use::Whole)?;
+                }
+            }
         }
         backend.apply(change, constants)
     }
@@ -113,7 +125,7 @@ impl Streaming {
     pub fn add_contents(&mut self, backend: &mut Backend, id: ResourceId) -> Result<()> {
         let Some(source) = self.sources.get(id) else { return Ok(()) };
         let bytes = source.upload_bytes();
-        if bytes > SMALL_WRITE_BYTES.min(self.credit) {
+        if bytes > SMALL_WRITE_BYTES.min(self.credit) && !self.is_eager() {
             self.queue.set_contents(id, bytes);
             return Ok(());
         }
@@ -147,6 +159,8 @@ impl Streaming {
         snapshot.for_each_use(&mut want);
         backend.scene_uses(snapshot).for_each(|id| want(id, Use::Whole));
         wanted.iter().try_for_each(|&(id, used)| self.force(backend, id, used))?;
+        // Frames that force a lot must not starve the rest.
+        self.credit = self.credit.max(self.resources.upload_budget() / 4);
         self.partial_textures = wanted.iter().filter(|it| self.queue.get(it.0).is_some()).count();
         Ok(())
     }

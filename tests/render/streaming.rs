@@ -98,6 +98,31 @@ fn a_frame_forces_what_it_draws_and_nothing_else_and_a_dropped_handle_cancels() 
 }
 
 #[test]
+fn neither_what_frames_force_nor_what_keeps_changing_starves_other_uploads() {
+    let mut stage = stage(400_000);
+    let [drawn, replaced] = [(); 2].map(|()| stage.mesh(heavy_square(Color::RED)));
+    let (video, plain) = (stage.texture(flat(256, RED)), stage.plain.clone());
+    let (waiting, square) = (stage.texture(flat(512, GREEN)), heavy_square(Color::BLUE));
+    for _ in 0..30 {
+        [&drawn, &replaced].into_iter().for_each(|it| it.replace(square.clone()).unwrap());
+        video.write(video.size(), &filled(256, BLUE)).unwrap();
+        shoot(&mut stage, |frame| frame.draw(&drawn, &plain, Transform::IDENTITY));
+    }
+    assert!(waiting.is_ready());
+}
+
+#[test]
+fn a_deterministic_renderer_uploads_each_thing_whole() {
+    let mut stage = Stage::with(config().render_thread(false));
+    stage.resources.set_upload_budget(1000);
+    let texture = stage.texture(flat(700, GREEN).mipmaps(true));
+    texture.write(texture.size(), &filled(700, BLUE)).unwrap();
+    let _mesh = stage.mesh(heavy_square(Color::RED));
+    shoot(&mut stage, |_| ());
+    assert_eq!(stage.renderer.stats().streaming.queued_bytes, 0);
+}
+
+#[test]
 fn a_progressive_texture_shows_its_levels_from_the_smallest_up_and_no_frame_waits_for_it() {
     let shade = |level: u32| [255 - 20 * level as u8, 0, 0];
     let add = |data: TextureData, level: u32| {
@@ -230,8 +255,11 @@ fn a_loaders_writes_keep_their_order_with_the_games_and_do_not_pile_up() {
 #[test]
 fn uploads_and_pipelines_go_on_with_no_frames() {
     let stage = Stage::with(config().deterministic(false));
-    stage.resources.set_upload_budget(100_000);
     let effect = stage.effect(showing(&stage.texture(flat(1024, RED).mipmaps(true))));
+    // Long enough, as a rule, for the render thread to fall asleep with no budget.
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert!(!effect.is_ready());
+    stage.resources.set_upload_budget(100_000);
     let began = std::time::Instant::now();
     while !effect.is_ready() {
         assert!(began.elapsed().as_secs() < 120, "{:?}", stage.renderer.stats().streaming);

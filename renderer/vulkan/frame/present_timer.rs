@@ -71,7 +71,9 @@ impl PresentTimer {
     }
 
     pub fn watch(&self, frame: Watched) {
-        self.frames.as_ref().map(|it| it.try_send(frame));
+        if let Some(frames) = &self.frames {
+            frames.try_send(frame).ok();
+        }
     }
 }
 

@@ -36,7 +36,9 @@ impl GpuBuffer {
         device.name(buffer.raw(), data.label.as_deref());
         let new = home.insert(Self { buffer, serial: SERIAL.fetch_add(1, Ordering::Relaxed) });
         if data.bytes.len() < size {
-            uploader.commands().map_err(Error::fatal)?.zero_buffer(new.buffer.raw(), 0..size);
+            let commands = uploader.commands().map_err(Error::fatal)?;
+            commands.zero_buffer(new.buffer.raw(), 0..size);
+            commands.buffer_barrier();
         }
         Ok(())
     }

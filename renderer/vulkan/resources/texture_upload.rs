@@ -41,7 +41,7 @@ impl GpuTexture {
                 return Ok(Progress::BLOCKED);
             }
             self.owner = LevelOwner::Graphics;
-            self.show_from(level, data, &mut uploaders.graphics)?;
+            self.show_from(level, data, uploaders.graphics)?;
         }
         if done == 0
             && all > 0
@@ -49,17 +49,17 @@ impl GpuTexture {
             && shape.generates_mipmaps()
             && self.partial.is_none()
         {
-            self.make_preview(data, &mut uploaders.graphics)?;
+            self.make_preview(data, uploaders.graphics)?;
         }
         let bytes = match done.checked_sub(shape.bytes()) {
             _ if done == all => 0,
             None => self.copy_rows(data, (done, allowance), uploaders)?,
-            Some(done) => self.generate_rows(done, allowance, &mut uploaders.graphics)?,
+            Some(done) => self.generate_rows(done, allowance, uploaders.graphics)?,
         };
         let is_finished = done + bytes == all && self.owner == LevelOwner::Graphics;
         if is_finished {
             self.is_filled = true;
-            self.set_partial(None, &mut uploaders.graphics);
+            self.set_partial(None, uploaders.graphics);
             if let Some(copy) = &self.data_copy {
                 uploaders.graphics.commands()?.copy_to_new(self.image.as_ref(), copy.as_ref());
             }

@@ -56,6 +56,7 @@ const ISOLATED: &[(&str, fn())] = named![
     streaming::once_ready_an_effect_builds_nothing_for_the_targets_that_others_have_met,
     streaming::a_pipeline_that_fails_on_the_worker_is_reported_by_name_and_tried_again,
     streaming::a_device_that_is_lost_in_the_middle_of_a_stream_loses_none_of_it,
+    streaming::what_a_new_device_has_no_room_for_leaves_the_queue_and_a_write_is_tried_again,
     streaming::large_textures_go_through_a_transfer_queue_and_are_handed_over,
     streaming::a_program_learns_that_the_device_is_nearly_full_and_that_it_no_longer_is,
     tables::without_descriptor_indexing_a_batch_ends_where_its_textures_change,

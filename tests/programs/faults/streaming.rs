@@ -249,6 +249,29 @@ pub fn a_device_that_is_lost_in_the_middle_of_a_stream_loses_none_of_it() {
     }
 }
 
+pub fn what_a_new_device_has_no_room_for_leaves_the_queue_and_a_write_is_tried_again() {
+    seam::play(Call::run);
+    let mut stage = Stage::with(config().deterministic(false).render_thread(false));
+    let texture = stage.texture(noise(0, 8));
+    stage.renderer.wait_idle().unwrap();
+    stage.resources.set_upload_budget(300_000);
+    let vertices = vec![ColorVertex::new([0.0; 3], Color::RED); 5_000_000];
+    let half_there = stage.mesh(MeshData::new(vertices, [0_u16, 1, 2]).unwrap());
+    shoot(&mut stage, |_, _| ());
+
+    seam::play(|call| match call.name {
+        "vkCreateBuffer" if call.read::<vk::BufferCreateInfo>(1).size > 70_000_000 => MEMORY,
+        _ => call.run(),
+    });
+    seam::lose_device();
+    texture.write(Size::new(8, 8), &[7; 256]).unwrap();
+    stage.renderer.wait_idle().unwrap();
+    assert!(half_there.needs_data() && stage.renderer.stats().streaming.queued_bytes == 0);
+    assert_computed(stage.read(&texture, |_, _, _| ()).bytes() == [7; 256], true);
+    drop((half_there, texture));
+    end(stage);
+}
+
 /// Lavapipe has one queue. Here it seems to have a second, which copies 16 rows at a time, as AMD's does.
 pub fn large_textures_go_through_a_transfer_queue_and_are_handed_over() {
     #[derive(Default)]
