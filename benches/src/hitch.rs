@@ -130,12 +130,7 @@ fn longest_gap(scene: &Scene, shaders: &[Shader]) -> Result<(f64, u32)> {
     let longest =
         |times: &[Instant]| times.windows(2).map(|it| it[1] - it[0]).max().unwrap_or_default();
     let gap = longest(&starts).max(longest(&Vec::from_iter(ends.try_iter())));
-    log_worst(&ours);
     Ok((1e3 * gap.as_secs_f64(), done.ok_or("not all had arrived within 600 frames")?))
-}
-
-fn log_worst(ours: &Ours) {
-    eprintln!("{:?}", ours.renderer.stats().frame_times.worst);
 }
 
 fn build_all(shaders: &[Shader], config: Config) -> Result<f64> {
@@ -160,8 +155,9 @@ pub fn spike() -> Result<Figures> {
     let mut play = |frames, draws| {
         for _ in 0..frames {
             let mut frame = renderer.begin_frame()?;
-            (0..draws)
-                .for_each(|n| frame.draw(&cube, &effect, Transform::IDENTITY.rotated_z(n as f32)));
+            (0..draws).for_each(|n| {
+                frame.draw(&cube, &effect, Transform::IDENTITY.rotated([0.0, 0.0, 1.0], n as f32))
+            });
             frame.submit()?;
         }
         renderer.wait_idle()?;

@@ -65,10 +65,14 @@ pub enum Kind {
     Latency,
     /// The longest gap between frames while 500 MiB and 200 pipelines stream in
     Hitch,
+    /// What a new effect, a loader thread, one texel and much text cost a frame
+    Changes,
     /// The memory that is kept after a frame of two million draws
     Spike,
     /// The age of input and the missed refreshes, on a virtual display
     Lag,
+    /// The same for MyGame on Weston
+    Weston,
     /// Start-up, memory, sleeping and fast-forward, in a window
     Game,
     /// Memory over 1,000,000 frames of churn, and under a flood of uploads
@@ -100,7 +104,7 @@ impl Kind {
             Self::Overdraw | Self::Streets => driver.draws(),
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
             Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
-            Self::Hitch | Self::Spike | Self::Lag => false,
+            Self::Hitch | Self::Changes | Self::Spike | Self::Lag | Self::Weston => false,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Races Twinframe against its peers. `scripts/bench` finds the drivers and runs this.
 
+mod changes;
 mod driver;
 mod glslc;
 mod hitch;
@@ -97,6 +98,10 @@ fn main() -> Result {
             Kind::Hitch | Kind::Spike => {
                 drivers.iter().filter(|it| matches!(it.0, Driver::Radeon | Driver::Gpu)).collect()
             }
+            Kind::Changes => drivers.iter().filter(|it| it.0.draws()).collect(),
+            Kind::Weston if Command::new("weston").arg("--version").output().is_ok() => {
+                drivers.iter().filter(|it| it.0.draws()).collect()
+            }
             Kind::Soak if first.0 == Driver::Null => vec![first],
             Kind::Latency => drivers.iter().filter(|it| it.0 != Driver::Lavapipe25).collect(),
             Kind::Game if last.0.draws() && std::env::var_os("DISPLAY").is_some() => vec![last],
@@ -128,6 +133,8 @@ fn run_here(scene: Kind, driver: Driver) -> Result {
         Kind::Voxels => json!(programs::voxels()?),
         Kind::Latency => json!(latency::run(&driver.name())?),
         Kind::Hitch => json!(hitch::run()?),
+        Kind::Changes => json!(changes::run()?),
+        Kind::Weston => json!(programs::weston()?),
         Kind::Spike => json!(hitch::spike()?),
         Kind::Lag => json!(lag::run()),
         Kind::Soak => json!(soak::run()?),
@@ -151,7 +158,7 @@ fn run_elsewhere<T: DeserializeOwned>(
     }
     command.args(["--here", &driver.name(), &scene.name()]).stderr(Stdio::inherit());
     command.envs(environment.iter().cloned());
-    if scene == Kind::Hitch {
+    if matches!(scene, Kind::Hitch | Kind::Changes) {
         // The driver's own cache would hide the cost of a pipeline.
         command.env("MESA_SHADER_CACHE_DISABLE", "true").env("__GL_SHADER_DISK_CACHE", "0");
     }

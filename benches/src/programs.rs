@@ -24,7 +24,10 @@ fn build(kind: &str, name: &str) -> Result<PathBuf> {
 }
 
 fn stats(program: &Path, flags: &str) -> Result<Value> {
-    let mut command = Command::new(program);
+    stats_of(Command::new(program), flags)
+}
+
+fn stats_of(mut command: Command, flags: &str) -> Result<Value> {
     command.args(["--stats", "--json"]).args(flags.split(' ')).stderr(Stdio::inherit());
     Ok(serde_json::from_slice(&command.output()?.stdout)?)
 }
@@ -85,6 +88,25 @@ pub fn game() -> Result<Figures> {
     }
     let [threads, no_threads] = rates.map(|rates| median(rates.into_iter()));
     figures.push(("fast_forward_gain".into(), threads / no_threads));
+    Ok(figures)
+}
+
+/// MyGame with vsync on a headless Weston, whose refreshes come from a timer.
+pub fn weston() -> Result<Figures> {
+    let (mygame, mut figures) = (build("--bin", "mygame")?, Figures::new());
+    let flags = "--backend=headless-backend.so --use-pixman --no-config --idle-time=0 --socket=bench --log=/dev/null";
+    let _weston = Running::start(Path::new("weston"), flags)?;
+    for (suffix, flag) in
+        [("", ""), ("_low_latency", " --low-latency"), ("_unpaced", " --no-pacing")]
+    {
+        let mut command = Command::new(&mygame);
+        command.env_remove("DISPLAY").env("WAYLAND_DISPLAY", "bench");
+        let stats = stats_of(command, &format!("--size 160x120 --frames 400{flag}"))?;
+        let times = &stats["frame_times"];
+        figures.push((format!("input_age_ms{suffix}"), 1e3 * number(&times["input_age_seconds"])));
+        figures.push((format!("missed_of_400{suffix}"), number(&times["missed_refreshes"])));
+        figures.push((format!("ms_a_frame{suffix}"), 1e3 * number(&stats["seconds"]) / 400.0));
+    }
     Ok(figures)
 }
 

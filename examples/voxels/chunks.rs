@@ -1,4 +1,5 @@
-//! Keeps a mesh for each chunk near the camera. A worker thread fills them.
+//! Keeps a mesh for each chunk near the camera. A worker thread fills them, and each shows once
+//! it has been uploaded.
 
 use std::sync::Arc;
 use std::thread;
@@ -6,6 +7,7 @@ use std::thread;
 use crossbeam_channel::{Receiver, Sender, select_biased, unbounded};
 use parking_lot::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
+use twinframe::Error;
 use twinframe::glam::IVec2;
 use twinframe::prelude::*;
 
@@ -19,6 +21,9 @@ pub struct Chunks {
     /// Nearest first.
     pub resident: Vec<(IVec2, Mesh)>,
     numbers: FxHashMap<IVec2, usize>,
+    /// Those that have come into range and are not on the GPU yet. A frame that drew one would wait.
+    hidden: FxHashSet<IVec2>,
+    uploading: Vec<(IVec2, Mesh)>,
     resources: Resources,
     /// The worker takes edits before chunks that have come into range, and ends when these close.
     edits: Sender<Job>,
@@ -26,8 +31,10 @@ pub struct Chunks {
     /// The other end, to take back those that the worker has not begun.
     not_begun: Receiver<Job>,
     /// It answers each job.
-    answers: Receiver<twinframe::Result<()>>,
+    answers: Receiver<(Job, twinframe::Result<()>)>,
     unanswered: usize,
+    /// Jobs that found too much waiting for upload, to try again after a frame.
+    postponed: Vec<Job>,
 }
 
 impl Chunks {
@@ -43,19 +50,23 @@ impl Chunks {
                 let meshes =
                     job.iter().map(|(chunk, mesh)| Ok((mesh, mesher::mesh(&world, *chunk)?)));
                 let meshes = meshes.collect::<twinframe::Result<Vec<_>>>();
-                answer.send(meshes.and_then(|meshes| workers.replace_meshes(meshes))).ok();
+                let result = meshes.and_then(|meshes| workers.replace_meshes(meshes));
+                answer.send((job, result)).ok();
             }
         });
-        let (resident, numbers) = Default::default();
+        let (resident, numbers, hidden, uploading, postponed) = Default::default();
         Self {
             resident,
             numbers,
+            hidden,
+            uploading,
             resources: resources.clone(),
             edits,
             arrivals,
             not_begun,
             answers,
             unanswered: 0,
+            postponed,
         }
     }
 
@@ -76,20 +87,26 @@ impl Chunks {
         for &chunk in &nearest[..count] {
             let known = self.numbers.get(&chunk).map(|&number| self.resident[number].1.clone());
             let needs_filling = known.is_none() || unfilled.contains(&chunk);
-            // A new one can be drawn at once, and shows nothing until the worker gets to it.
             let mesh = known.map_or_else(
                 || self.resources.mesh(MeshData::empty::<Corner>()?.label("chunk")),
                 Ok,
             )?;
             if needs_filling {
                 self.arrivals.send(vec![(chunk, mesh.clone())])?;
+                self.hidden.insert(chunk);
                 self.unanswered += 1;
             }
             resident.push((chunk, mesh));
         }
         self.numbers = resident.iter().enumerate().map(|(number, it)| (it.0, number)).collect();
+        self.hidden.retain(|chunk| self.numbers.contains_key(chunk));
         self.resident = resident;
         Ok(())
+    }
+
+    /// Those to draw. An edit hides none, since a hole is worse than waiting for a few small meshes.
+    pub fn shown(&self) -> impl Iterator<Item = &(IVec2, Mesh)> {
+        self.resident.iter().filter(|(chunk, _)| !self.hidden.contains(chunk))
     }
 
     /// Meshes these again, to show together.
@@ -100,12 +117,25 @@ impl Chunks {
         Ok(())
     }
 
-    /// Takes the worker's answers so far, or with `wait` all that it owes. Returns the jobs left.
+    /// Takes the worker's answers so far, or with `wait` all that it owes. Returns how much is
+    /// left to mesh or to upload.
     pub fn collect(&mut self, wait: bool) -> GameResult<usize> {
+        for job in std::mem::take(&mut self.postponed) {
+            self.refresh(&Vec::from_iter(job.iter().map(|it| it.0)))?;
+        }
         while self.unanswered > 0 && (wait || !self.answers.is_empty()) {
-            self.answers.recv()??;
+            match self.answers.recv()? {
+                (job, Ok(())) => self.uploading.extend(job),
+                // The worker must not wait for room itself: this thread may be waiting for it, and with
+                // `--no-threads` only a frame makes room.
+                (job, Err(Error::Backlog)) => self.postponed.push(job),
+                (_, Err(error)) => return Err(error.into()),
+            }
             self.unanswered -= 1;
         }
-        Ok(self.unanswered)
+        for (chunk, _) in self.uploading.extract_if(.., |(_, mesh)| mesh.is_ready()) {
+            self.hidden.remove(&chunk);
+        }
+        Ok(self.unanswered + self.postponed.len() + self.uploading.len())
     }
 }

@@ -12,9 +12,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use twinframe::Error;
 use twinframe::glam::{IVec2, IVec3, Vec3, Vec3Swizzles};
 use twinframe::prelude::*;
+use twinframe::{Error, WhenNotReady};
 
 use self::chunks::Chunks;
 use self::flyer::Flyer;
@@ -164,7 +164,7 @@ impl Game for Voxels {
             self.chunks.refresh(&[chunk])?;
         }
         // Waiting makes a headless run repeat exactly, and keeps churn from outrunning the worker.
-        let jobs = self.chunks.collect(ctx.is_headless() || churn > 0)?;
+        let jobs = self.chunks.collect(ctx.resources().is_deterministic() || churn > 0)?;
 
         // The haze closes in just short of the last chunks.
         let radius = SIDE as f32 * ((self.count as f32 / std::f32::consts::PI).sqrt() - 1.0);
@@ -172,7 +172,7 @@ impl Game for Voxels {
         self.ground.set_constants(&[r, g, b, reach])?;
         frame.set_background(SKY);
         frame.set_camera(self.flyer.camera(ctx, reach));
-        for (chunk, mesh) in &self.chunks.resident {
+        for (chunk, mesh) in self.chunks.shown() {
             let corner = (chunk * SIDE).as_vec2();
             frame.draw(mesh, &self.ground, Transform::at(corner.x, 0.0, corner.y));
         }
@@ -203,6 +203,8 @@ pub(crate) fn main() -> ExitCode {
 /// The tests start it too.
 pub(crate) fn app() -> App {
     App::new("Voxels - Esc frees the mouse, and then quits")
+        // No frame waits for a pipeline. A stand-in could not unpack the chunks' vertices.
+        .config(Config::default().when_not_ready(WhenNotReady::Skip))
         .option::<usize>("chunks", "N", "How many chunks are resident [default: 4096]")
         .option::<usize>("churn", "N", "Edit this many chunks in each frame")
         .option::<u64>(

@@ -14,7 +14,7 @@ use super::{Model, Preload, Resources};
 use crate::renderer::assets::{LoadProgress, load_model};
 use crate::renderer::data::ModelData;
 use crate::renderer::error::{Error, Result};
-use crate::renderer::util::debug_as;
+use crate::renderer::util::{debug_as, yield_to_frames};
 
 /// The share of the progress that is reading and decoding. The rest is uploads and pipelines.
 const READING: f32 = 0.7;
@@ -162,7 +162,10 @@ impl Loaders {
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let mut loaders = LOADERS.lock();
         if loaders.threads < cores.div_ceil(2) {
-            let work = || std::iter::from_fn(Self::next).for_each(|load| load());
+            let work = || {
+                yield_to_frames();
+                std::iter::from_fn(Self::next).for_each(|load| load());
+            };
             thread::Builder::new().name("loader".into()).spawn(work)?;
             loaders.threads += 1;
         }

@@ -18,8 +18,8 @@ use crate::renderer::vulkan::{Allowance, Backend, Progress};
 
 /// What a step is charged at least, which bounds the number of them in a frame.
 const LEAST_STEP_BYTES: usize = 4096;
-/// With no frame for this long, there is none to hold up, and each turn has the budget.
-const IDLE: Duration = Duration::from_millis(50);
+/// With no frame for this long, there is none to hold up, and each turn has the budget. A slow frame must not pass for that.
+const IDLE: Duration = Duration::from_millis(250);
 /// So many uploads that are waiting for the GPU are passed over.
 const MOST_BLOCKED: usize = 16;
 
@@ -30,6 +30,8 @@ pub(super) struct Streaming {
     unbuilt: FxHashSet<u32>,
     /// What is left of the budget, until the next frame.
     credit: usize,
+    /// How much of that goes even if the next frame is waiting, so that a game that always has one still streams.
+    owed: usize,
     last_frame: Instant,
     /// In all, and those that were forced past the budget.
     pub uploaded_bytes: [u64; 2],
@@ -48,6 +50,7 @@ impl Streaming {
             queue: UploadQueue::new(resources),
             unbuilt: FxHashSet::default(),
             credit: resources.upload_budget(),
+            owed: 0,
             last_frame: Instant::now(),
             uploaded_bytes: [0; 2],
             forced: Duration::ZERO,
@@ -220,7 +223,7 @@ impl Streaming {
     }
 
     pub fn end_frame(&mut self) {
-        self.last_frame = Instant::now();
+        (self.last_frame, self.owed) = (Instant::now(), self.resources.upload_budget() / 4);
     }
 
     /// Whether [`Self::spend_budget`] may have something to do soon.
@@ -243,12 +246,11 @@ impl Streaming {
             self.credit = self.resources.upload_budget();
         }
         let (mut ticket, mut blocked, before) = (0, 0, self.uploaded_bytes[0]);
+        let owed = std::mem::take(&mut self.owed) as u64;
         while let Some((next, id)) =
             self.queue.after(ticket).filter(|_| self.credit > 0 && blocked < MOST_BLOCKED)
         {
-            // A game that always has a frame waiting still gets a quarter of the budget.
-            let spent = (self.uploaded_bytes[0] - before) as usize;
-            if spent >= SMALL_WRITE_BYTES.max(self.credit / 3) && is_interrupted() {
+            if self.uploaded_bytes[0] - before >= owed && is_interrupted() {
                 break;
             }
             if !self.step(backend, id, Allowance::UpTo(self.credit))? {

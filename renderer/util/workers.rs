@@ -86,7 +86,18 @@ impl Workers {
     }
 }
 
+/// Lowers this thread's priority. Linux otherwise lets it keep its core for up to 4 ms after a frame's thread has woken.
+pub(crate) fn yield_to_frames() {
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "a safe wrapper would add two crates to the bare library")]
+    // SAFETY: it takes no pointer, and changes this thread alone.
+    unsafe {
+        libc::nice(10);
+    }
+}
+
 fn work([high, low]: [Receiver<Job>; 2]) {
+    yield_to_frames();
     while let Ok(job) = select_biased! { recv(high) -> job => job, recv(low) -> job => job } {
         job();
     }

@@ -7,6 +7,7 @@ mod compression;
 mod devices;
 mod memory;
 mod platforms;
+mod present_wait;
 mod recovery;
 mod scene;
 mod seam;
@@ -91,13 +92,15 @@ pub fn tests() -> Vec<Trial> {
             },
         )
     });
-    let others = [platforms::tests(), selection::tests(), several_windows::tests()];
+    let others =
+        [platforms::tests(), present_wait::tests(), selection::tests(), several_windows::tests()];
     sweeps.chain(isolated).chain(others.into_iter().flatten()).collect()
 }
 
 /// In a game's process.
 pub fn play_as_asked() {
     platforms::play_as_asked();
+    present_wait::play_as_asked();
     several_windows::play_as_asked();
     if let Ok(fault) = std::env::var(selection::VARIABLE) {
         seam::play(selection::script(fault));

@@ -18,7 +18,7 @@ pub const STALE: Code = Code::ERROR_OUT_OF_DATE_KHR;
 pub const SUBOPTIMAL: Code = Code::SUBOPTIMAL_KHR;
 
 /// The calls that are watched, each with the failures that the sweep gives it.
-pub const CALLS: [(&str, &[Code]); 71] = [
+pub const CALLS: [(&str, &[Code]); 72] = [
     ("vkEnumerateInstanceVersion", &[HOST_MEMORY]),
     ("vkEnumerateInstanceExtensionProperties", &[HOST_MEMORY]),
     ("vkEnumerateInstanceLayerProperties", &[HOST_MEMORY]),
@@ -89,6 +89,7 @@ pub const CALLS: [(&str, &[Code]); 71] = [
     ("vkGetPhysicalDeviceQueueFamilyProperties", &[]),
     ("vkGetPhysicalDeviceMemoryProperties2", &[]),
     ("vkFreeMemory", &[]),
+    ("vkWaitForPresentKHR", &[]),
     ("vkSetDebugUtilsObjectNameEXT", &[]),
 ];
 
@@ -279,8 +280,13 @@ unsafe extern "system" fn device_lookup(
     unsafe {
         let loader =
             std::mem::transmute::<usize, vk::PFN_vkGetDeviceProcAddr>(DEVICE_LOADER.load(SeqCst));
-        wrapped(CStr::from_ptr(name), loader(device, name)?)
+        let (real, name) = (loader(device, name), CStr::from_ptr(name));
+        wrapped(name, real.or((name == c"vkWaitForPresentKHR").then_some(lacking as _))?)
     }
+}
+
+extern "system" fn lacking() {
+    unreachable!("only a script can answer a call that the driver lacks");
 }
 
 fn wrapped(name: &CStr, real: unsafe extern "system" fn()) -> vk::PFN_vkVoidFunction {
