@@ -133,6 +133,11 @@ fn no_file_imports_one_that_imports_it_however_indirectly() {
     {
         imports.remove(leaf);
     }
+    // And then those that nothing imports.
+    while let Some(&root) = imports.keys().find(|it| imports.values().all(|all| !all.contains(*it)))
+    {
+        imports.remove(root);
+    }
     assert!(imports.is_empty(), "a cycle is among {:#?}", imports.keys());
 }
 

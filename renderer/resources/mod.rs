@@ -14,6 +14,7 @@ mod missing_data;
 mod model;
 #[cfg(feature = "models")]
 mod model_load;
+mod preload;
 mod readiness;
 mod scene;
 mod shared_pipelines;
@@ -39,7 +40,8 @@ use missing_data::*;
 pub use model::*;
 #[cfg(feature = "models")]
 pub use model_load::*;
-pub use readiness::*;
+pub use preload::*;
+use readiness::*;
 pub use scene::*;
 use shared_pipelines::*;
 pub(crate) use slots::*;

@@ -76,6 +76,11 @@ impl Commands {
         self.memory_barrier((stages, Flags::MEMORY_WRITE), (stages, accesses));
     }
 
+    pub fn full_barrier(&self) {
+        let all = (Stage::ALL_COMMANDS, Flags::MEMORY_READ | Flags::MEMORY_WRITE);
+        self.memory_barrier(all, all);
+    }
+
     /// Orders all use of buffers.
     pub fn memory_barrier(&self, from: (Stage, Flags), to: (Stage, Flags)) {
         let barriers = [vk::MemoryBarrier2::default()

@@ -150,11 +150,19 @@ impl Uploader {
                     .image_subresource(target.layer(layer).top())
                     .image_offset(vk::Offset3D { x: region.x, y: region.y + above as i32, z })
                     .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
+                // Synchronization validation takes blocks that overhang their level for a write to the next one.
+                let appease_layer = || {
+                    if !height.is_multiple_of(block) {
+                        commands.full_barrier();
+                    }
+                };
                 let (device, raw) = commands.parts();
+                appease_layer();
                 // SAFETY: the buffer is recording, and the region was checked to lie within the image.
                 unsafe {
                     device.cmd_copy_buffer_to_image(raw, staging, target.image, DST_LAYOUT, &[copy])
                 };
+                appease_layer();
             },
         )
     }

@@ -4,14 +4,23 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use super::{
-    BuiltPipeline, Formats, Layout, Layouts, Pipeline, PipelineCache, Variant, build_pipeline,
-};
+use super::{BuiltPipeline, Formats, Layout, Layouts, PipelineCache, Variant, build_pipeline};
 use crate::renderer::data::{PipelineData, RenderState};
 use crate::renderer::error::{Error, Label, Result};
 use crate::renderer::records::Phase;
 use crate::renderer::shader::{Scalar, built_in_shader};
 use crate::renderer::util::{Priority, Task, Workers};
+
+/// A pipeline, and what it takes to feed it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Pipeline {
+    pub raw: vk::Pipeline,
+    pub state: RenderState,
+    pub layout: Layout,
+    pub variant: Variant,
+    /// Of each draw's own values.
+    pub value_bytes: usize,
+}
 
 pub(crate) struct Family {
     builds: Vec<Build>,

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use ash::vk;
 
-use super::{Family, Formats, Interner, Layout, Layouts, Lease, PipelineCache, Variant};
+use super::{Family, Formats, Interner, Layouts, Lease, Pipeline, PipelineCache, Variant};
 use crate::renderer::data::{PipelineData, RenderState, WhenNotReady};
 use crate::renderer::error::{Error, Label, Result};
 use crate::renderer::records::{DepthTraits, Phase, SpriteFeatures};
@@ -51,17 +51,6 @@ struct State {
     /// A number, as this one has.
     stand_in: Option<(u32, Lease)>,
     _family: Lease,
-}
-
-/// A pipeline, and what it takes to feed it.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Pipeline {
-    pub raw: vk::Pipeline,
-    pub state: RenderState,
-    pub layout: Layout,
-    pub variant: Variant,
-    /// Of each draw's own values.
-    pub value_bytes: usize,
 }
 
 impl Pipelines {

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::{GpuTexture, depths_as_stored, planes};
+use super::{GpuTexture, LevelOwner, depths_as_stored, planes};
 use crate::renderer::data::{TextureData, TextureFormat, TextureKind, TextureShape};
 use crate::renderer::error::Result;
 use crate::renderer::math::{Region, Size};
@@ -16,16 +16,6 @@ use crate::renderer::vulkan::device::{Allowance, Image, ImageSpec, Progress, Upl
 const TRANSFER_FROM_BYTES: usize = 256 << 10;
 /// The longest side of what shows of a progressive texture whose mipmaps are yet to be generated.
 const PREVIEW_SIDE: u32 = 64;
-
-/// Where the level that is being filled is.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum LevelOwner {
-    #[default]
-    Graphics,
-    Transfer,
-    /// By this submission of the transfer queue.
-    Released(u32, u64),
-}
 
 impl GpuTexture {
     /// Goes on from `done`, of its [upload bytes](TextureData::upload_bytes). After a failure the image's layout is unknown.

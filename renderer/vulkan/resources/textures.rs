@@ -7,7 +7,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageUsageFlags as Usage};
 
-use super::LevelOwner;
 use crate::renderer::data::{Subresource, TextureData, TextureFormat, TextureShape};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Sampler;
@@ -36,6 +35,16 @@ pub(crate) struct GpuTexture {
     /// It changes with the view that shaders sample. Unlike a slot or a Vulkan handle, it is never used again.
     pub serial: u64,
     pub(super) table_entries: Vec<TableEntry>,
+}
+
+/// Where the level that is being filled is.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum LevelOwner {
+    #[default]
+    Graphics,
+    Transfer,
+    /// By this submission of the transfer queue.
+    Released(u32, u64),
 }
 
 /// One of a texture's entries in the texture table.

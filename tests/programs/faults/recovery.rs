@@ -1,5 +1,6 @@
 //! The device is lost.
 
+use ash::vk;
 use twinframe::prelude::*;
 use twinframe::{Error, limits};
 
@@ -151,18 +152,29 @@ pub fn what_was_refused_before_a_loss_stays_out_after_it() {
     let _effect = resources.effect(EffectData::vertex_color().blend(Blend::Additive)).unwrap();
     assert!(matches!(renderer.wait_idle(), Err(Error::OutOfMemory { .. })));
 
-    // The sixth pipeline is that effect's, after the scene's five. A library is only a part of one.
-    let pipelines = std::sync::atomic::AtomicUsize::new(0);
-    seam::play(move |call| {
-        let is_whole = || call.read::<ash::vk::GraphicsPipelineCreateInfo>(3).flags.is_empty();
-        let is_sixth = || pipelines.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 5;
-        match call.name == "vkCreateGraphicsPipelines" && is_whole() && is_sixth() {
+    // That effect's pipeline alone is additive.
+    seam::play(|call| {
+        let is_additive = || {
+            let info = call.read::<vk::GraphicsPipelineCreateInfo>(3);
+            // SAFETY: a blend state has so many attachments.
+            let blend = unsafe {
+                info.p_color_blend_state
+                    .as_ref()
+                    .filter(|it| it.attachment_count > 0)
+                    .map(|it| *it.p_attachments)
+            };
+            blend.is_some_and(|it| it.dst_color_blend_factor == vk::BlendFactor::ONE)
+        };
+        match call.name == "vkCreateGraphicsPipelines" && is_additive() {
             true => call.fail(seam::MEMORY),
             false => call.run(),
         }
     });
     seam::lose_device();
     texture.write(texture.size(), &[1]).unwrap();
+    // It is tried again, and its failure stops nothing.
+    let failure = scene.shoot(&mut renderer).err().or(renderer.wait_idle().err());
+    assert!(matches!(failure, Some(Error::OutOfMemory { .. })));
     assert_eq!(look(&mut renderer, &scene), Scene::WHOLE);
     assert!(mesh.needs_data() && texture.needs_data());
     assert_eq!(renderer.take_recovery().unwrap().needing_data, 2);

@@ -105,9 +105,13 @@ pub fn run(part: usize, parts: usize) {
             .flat_map(move |number| codes.iter().map(move |&code| (name, number, code)))
     });
 
+    let mut exhausted = "";
     for (turn, (name, number, code)) in
         Vec::from_iter(points).into_iter().skip(part).step_by(parts).enumerate()
     {
+        if name == exhausted {
+            continue;
+        }
         seam::play(move |call| match (call.name, call.number) == (name, number) {
             true => call.fail(code),
             false => call.run(),
@@ -143,6 +147,9 @@ pub fn run(part: usize, parts: usize) {
         }
         if seam::count(name) > number {
             println!("{point}");
+        } else if seam::count(name) + 4 < number {
+            // How often a fence is polled depends on timing, and the first run was the slowest.
+            exhausted = name;
         }
     }
     println!("done");
