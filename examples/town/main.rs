@@ -56,11 +56,14 @@ impl Town {
 
     fn draw_status(&self, ctx: &Context, frame: &mut Frame) {
         let SceneCounts { drawn, outside_view, occluded, .. } = ctx.scene_counts();
-        let status = format!(
-            "{} objects: {drawn} drawn, {outside_view} outside the view, {occluded} occluded\n{}",
-            self.scene.len(),
-            self.streamer.status()
-        );
+        // They are as old as the GPU is behind, which would show in a picture that must repeat.
+        let counts = match ctx.resources().is_deterministic() {
+            true => String::new(),
+            false => {
+                format!(": {drawn} drawn, {outside_view} outside the view, {occluded} occluded")
+            }
+        };
+        let status = format!("{} objects{counts}\n{}", self.scene.len(), self.streamer.status());
         frame.fill_rect([0.0, 0.0, frame.size().width as f32, 68.0], Color::BLACK.with_alpha(0.8));
         frame.draw_text(self.font.text(&status, 16.0).at([10.0, 6.0]));
         frame.draw_text(self.font.text(HELP, 12.0).at([10.0, 48.0]));

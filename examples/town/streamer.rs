@@ -22,6 +22,8 @@ const BLOCKS_PER_FRAME: usize = 4;
 /// The most that are generating or uploading. With so few, they are still the nearest when they arrive, and the loader
 /// is never far enough ahead for `Error::Backlog`.
 const MAX_UNDER_WAY: usize = 16;
+/// So many of the nearest are loaded even when video memory is short.
+const LEAST_BLOCKS: usize = 16;
 
 pub struct Streamer {
     resources: Resources,
@@ -116,11 +118,9 @@ impl Streamer {
     }
 
     fn request_nearest(&mut self) -> GameResult<usize> {
-        if self.is_short_of_memory() {
-            return Ok(0);
-        }
+        let wanted = if self.is_short_of_memory() { LEAST_BLOCKS } else { self.offsets.len() };
         let room = MAX_UNDER_WAY - self.generating - self.uploading.len();
-        let in_range = self.offsets.iter().map(|offset| self.corner + offset);
+        let in_range = self.offsets.iter().take(wanted).map(|offset| self.corner + offset);
         let missing = Vec::from_iter(in_range.filter(|it| !self.requested.contains(it)).take(room));
         for &coordinates in &missing {
             self.requests.send(coordinates)?;

@@ -84,6 +84,7 @@ impl Chunks {
         self.unanswered -= unfilled.len();
 
         let mut resident = Vec::new();
+        let mut arrivals = Vec::new();
         for &chunk in &nearest[..count] {
             let known = self.numbers.get(&chunk).map(|&number| self.resident[number].1.clone());
             let needs_filling = known.is_none() || unfilled.contains(&chunk);
@@ -92,7 +93,7 @@ impl Chunks {
                 Ok,
             )?;
             if needs_filling {
-                self.arrivals.send(vec![(chunk, mesh.clone())])?;
+                arrivals.push(vec![(chunk, mesh.clone())]);
                 self.hidden.insert(chunk);
                 self.unanswered += 1;
             }
@@ -100,8 +101,9 @@ impl Chunks {
         }
         self.numbers = resident.iter().enumerate().map(|(number, it)| (it.0, number)).collect();
         self.hidden.retain(|chunk| self.numbers.contains_key(chunk));
+        // Those that have left free their room first.
         self.resident = resident;
-        Ok(())
+        Ok(arrivals.into_iter().try_for_each(|job| self.arrivals.send(job))?)
     }
 
     /// Those to draw. An edit hides none, since a hole is worse than waiting for a few small meshes.

@@ -157,14 +157,18 @@ impl Game for Voxels {
         if shrink_at == Some(ctx.clock().frames()) {
             self.count = self.count.div_ceil(10);
         }
+        // Waiting for the worker after each step gives every headless run the same world.
+        let must_repeat = ctx.resources().is_deterministic();
+        self.chunks.collect(must_repeat)?;
         self.chunks.gather(chunk_of(self.flyer.place.xz().floor().as_ivec2()), self.count)?;
+        self.chunks.collect(must_repeat)?;
         let has_shrunk = shrink_at.is_some_and(|frame| frame <= ctx.clock().frames());
         let churn = ctx.option::<usize>("churn").filter(|_| !has_shrunk).unwrap_or(0);
         for chunk in Vec::from_iter((0..churn).map(|_| self.churn())) {
             self.chunks.refresh(&[chunk])?;
         }
-        // Waiting makes a headless run repeat exactly, and keeps churn from outrunning the worker.
-        let jobs = self.chunks.collect(ctx.resources().is_deterministic() || churn > 0)?;
+        // Churn would outrun it.
+        let jobs = self.chunks.collect(must_repeat || churn > 0)?;
 
         // The haze closes in just short of the last chunks.
         let radius = SIDE as f32 * ((self.count as f32 / std::f32::consts::PI).sqrt() - 1.0);

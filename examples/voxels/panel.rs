@@ -30,7 +30,7 @@ impl Panel {
         chunks: usize,
         jobs: usize,
     ) -> GameResult {
-        // A window never waits. A headless run does, so that it repeats exactly.
+        // A window never waits. A headless run does, so that its map is always that of the frame before.
         if let Some(next) = self.next.take_if(|_| ctx.is_headless()) {
             self.map = next.wait()?;
         } else if let Some(map) = self.next.as_mut().map(Readback::try_take).transpose()?.flatten()

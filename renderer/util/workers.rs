@@ -23,11 +23,12 @@ pub(crate) enum Priority {
 }
 
 /// It has no thread until it has work. Dropping it waits for the jobs that are queued.
-#[derive(Default)]
 pub(crate) struct Workers {
     /// For each priority. The threads end when they close.
     queues: Option<[(Sender<Job>, Receiver<Job>); 2]>,
     threads: Vec<JoinHandle<()>>,
+    /// Whether frames wait for all their work, so that a low priority would only slow those.
+    is_awaited: bool,
 }
 
 impl<T: Send + Sync + 'static> Task<T> {
@@ -49,6 +50,10 @@ impl<T: Send + Sync + 'static> Task<T> {
 }
 
 impl Workers {
+    pub fn new(is_awaited: bool) -> Self {
+        Self { queues: None, threads: Vec::new(), is_awaited }
+    }
+
     /// A task may be queued again, with a higher priority.
     pub fn queue<T: Send + Sync + 'static>(&mut self, task: &Task<T>, priority: Priority) {
         let task = Arc::downgrade(&task.0);
@@ -75,9 +80,9 @@ impl Workers {
         let has_core =
             || thread::available_parallelism().is_ok_and(|it| it.get() / 4 > self.threads.len());
         if self.threads.is_empty() || sender.len() == 2 + self.threads.len() && has_core() {
-            let queues = queues.each_ref().map(|it| it.1.clone());
-            self.threads
-                .extend(thread::Builder::new().name("worker".into()).spawn(|| work(queues)));
+            let (queues, is_awaited) = (queues.each_ref().map(|it| it.1.clone()), self.is_awaited);
+            let thread = thread::Builder::new().name("worker".into());
+            self.threads.extend(thread.spawn(move || work(queues, is_awaited)));
         }
         match self.threads.is_empty() {
             true => job(),
@@ -96,8 +101,10 @@ pub(crate) fn yield_to_frames() {
     }
 }
 
-fn work([high, low]: [Receiver<Job>; 2]) {
-    yield_to_frames();
+fn work([high, low]: [Receiver<Job>; 2], is_awaited: bool) {
+    if !is_awaited {
+        yield_to_frames();
+    }
     while let Ok(job) = select_biased! { recv(high) -> job => job, recv(low) -> job => job } {
         job();
     }
@@ -117,7 +124,7 @@ mod tests {
     #[test]
     fn a_task_runs_once_on_whichever_thread_comes_first_and_never_once_it_is_dropped() {
         let (mut workers, (open, gate), (ran, runs)) =
-            (Workers::default(), unbounded::<()>(), unbounded());
+            (Workers::new(false), unbounded::<()>(), unbounded());
         let blocker = Task::new(move || gate.recv());
         workers.queue(&blocker, Priority::High);
         let [waited, dropped, left] = ["waited", "dropped", "left"].map(|name| {

@@ -26,6 +26,10 @@ pub(crate) struct Instance {
 }
 
 impl Instance {
+    pub fn is_validating(&self) -> bool {
+        self.messenger != vk::DebugUtilsMessengerEXT::null()
+    }
+
     /// With `validation_errors`, the validation layer is on and reports there.
     pub fn new(
         window: Option<&NativeWindow>,

@@ -152,7 +152,7 @@ impl Uploader {
                     .image_extent(vk::Extent3D { width: region.width, height, depth: 1 });
                 // Synchronization validation takes blocks that overhang their level for a write to the next one.
                 let appease_layer = || {
-                    if !height.is_multiple_of(block) {
+                    if !height.is_multiple_of(block) && commands.device().instance.is_validating() {
                         commands.full_barrier();
                     }
                 };

@@ -56,7 +56,7 @@ struct State {
 impl Pipelines {
     pub fn new(device: &Arc<Device>, cache: Option<&Path>, always_waits: bool) -> Result<Self> {
         let (layouts, cache) = (Layouts::new(device)?, PipelineCache::open(device, cache)?);
-        let (workers, building, kinds, waited) = Default::default();
+        let (workers, (building, kinds, waited)) = (Workers::new(always_waits), Default::default());
         let (states, families) = (Interner::new(), Interner::new());
         Ok(Self {
             states,
