@@ -16,6 +16,9 @@
 //! | `app` | on | the window, input, the game loop and flags |
 //! | `files` | on | image files, and the pipeline cache |
 //! | `models` | on | glTF and OBJ files |
+//! | `draco` | on | glTF files with Draco compression |
+//! | `meshopt` | on | glTF files with meshopt compression, and generated levels of detail |
+//! | `basis` | on | KTX2 files with Basis Universal, alone or in a model |
 //! | `atlases` | on | sprite atlases in JSON and XML |
 //! | `textures` | on | KTX2, DDS and Radiance HDR files |
 //! | `exr` | on | OpenEXR files |
@@ -61,11 +64,13 @@ pub use renderer::vulkan::intercept_vulkan;
 pub use renderer::{
     assets::read_bytes,
     data::{
-        Attribute, Blend, BlendEquation, BlendFactor, BufferData, ColorMask, ColorVertex, Compare,
-        Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport, GpuInfo, Image,
-        Light, MemoryBudget, MeshData, MeshIndex, ModelData, ModelVertex, PageMap, Palette,
-        PoolMap, PoolUse, Remap, SceneCounts, SpriteData, Stencil, StencilOp, TextureData,
-        TextureFormat, TextureKind, Vertex, VertexFormat, VertexLayout, WhenNotReady,
+        Attribute, Blend, BlendEquation, BlendFactor, BufferData, Clip, ColorMask, ColorVertex,
+        Compare, Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport,
+        GpuInfo, Image, Light, LightKind, MemoryBudget, MeshData, MeshIndex, ModelCamera,
+        ModelData, ModelLight, ModelMaterial, ModelMesh, ModelNode, ModelVertex, NodePose,
+        NodeTree, PageMap, Palette, PoolMap, PoolUse, Pose, PoseMask, Remap, SceneCounts, Skin,
+        SpriteData, Stencil, StencilOp, TextureData, TextureFormat, TextureKind, TriangleMesh,
+        Vertex, VertexFormat, VertexLayout, WhenNotReady,
     },
     error::{
         BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
@@ -76,8 +81,8 @@ pub use renderer::{
         SnapshotView, Span, Sprite, SpriteDraw, Timeline, View,
     },
     math::{
-        Camera, Camera2d, Color, Filter, Matrix, Rect, Region, Sampler, Size, Topology, Transform,
-        Wrap,
+        Camera, Camera2d, Color, Filter, Matrix, Ray, Rect, Region, Sampler, Size, Topology,
+        Transform, Wrap,
     },
     pool::{Allocation, ForeignAllocation, RangeAllocator},
     records::Instance,
@@ -87,11 +92,11 @@ pub use renderer::{
     },
     resources::{
         Buffer, Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model,
-        ModelPart, ObjectId, Preload, Resources, Scene, Texture,
+        ModelPart, ObjectId, PosedPart, Preload, Resources, Scene, Texture,
     },
     shader::Shader,
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},
-    three_d::DebugLines,
+    three_d::{AnimationPlayer, DebugLines, Hit, Pickable, PosedModel, SceneModel},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
     util::TypeLayout,
 };
@@ -108,12 +113,12 @@ pub mod prelude {
     #[cfg(feature = "text")]
     pub use crate::{Align, Font};
     pub use crate::{
-        Animation, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas, Color,
-        ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame, FrozenQueue,
-        Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex, ObjectId,
-        Palette, Rect, Region, Remap, Renderer, Resources, Sampler, Scene, Shader, Sheet, Size,
-        Sprite, SpriteDraw, Texture, TextureData, TextureFormat, TextureKind, Topology, Transform,
-        Vertex, VertexFormat, View, Wrap,
+        Animation, AnimationPlayer, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas,
+        Color, ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame,
+        FrozenQueue, Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex,
+        ObjectId, Palette, Pickable, Pose, PosedModel, Rect, Region, Remap, Renderer, Resources,
+        Sampler, Scene, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData,
+        TextureFormat, TextureKind, Topology, Transform, Vertex, VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{
@@ -126,6 +131,7 @@ pub mod prelude {
 #[doc = concat!(
     include_str!("README.md"),
     include_str!("docs/2d.md"),
+    include_str!("docs/animation.md"),
     include_str!("docs/compute.md"),
     include_str!("docs/debugging.md"),
     include_str!("docs/embedding.md"),

@@ -32,7 +32,19 @@ layout(set = 0, binding = 0, std140) uniform FrameConstants {
     float simulation_seconds;
     vec2 viewport_size;
     float far_depth; // 1, or 0 where depth is reversed
+    uint data_start_;
 } tf_frame;
+
+// What `Frame::add_data` was given, from the index that it returned on: as floats, or as whole numbers.
+layout(set = 0, binding = 3, std430) readonly buffer FrameData { uvec4 tf_data_[]; };
+
+uvec4 tf_data_bits(uint index) {
+    return tf_data_[tf_frame.data_start_ + index - 1];
+}
+
+vec4 tf_data(uint index) {
+    return uintBitsToFloat(tf_data_bits(index));
+}
 
 // The commands of indirect draws, with no indices and with them.
 struct TfDrawIndirect { uint vertex_count, instance_count, first_vertex, first_instance; };
@@ -64,15 +76,69 @@ layout(location = 13) in vec4 tf_row_y_;
 layout(location = 14) in vec4 tf_row_z_;
 layout(location = 15) in vec4 tf_tint_;
 
+// A vertex shader that defines TF_POSED first is skinned and morphed: the functions below then follow the pose.
+#ifdef TF_POSED
+
+// The vertex's record, which `Deformation` in Rust describes.
+layout(location = 6) in uint tf_record_;
+TF_BUFFER(7) readonly buffer Deformations { uint tf_deformations_[]; };
+// The index of two `vec4`s in the frame's data, or 0 for a draw with no pose. The draw's transform is that of a box round
+// the posed mesh. They have its centre and the inverse of its half size, and how far on the joints and the weights are.
+TF_PER_DRAW(3) uint tf_pose_;
+
+mat3x4 tf_posed_rows_() {
+    mat3x4 draw = mat3x4(tf_row_x_, tf_row_y_, tf_row_z_);
+    if (tf_pose_ == 0) return draw;
+    vec4 center = tf_data(tf_pose_), scale = tf_data(tf_pose_ + 1);
+    mat3x4 skin = mat3x4(0.0);
+    float sum = 0.0;
+    for (uint n = tf_deformations_[tf_record_] & 0xffff; n > 0; n--) {
+        uint influence = tf_deformations_[tf_record_ + n];
+        uint joint = tf_pose_ + uint(center.w) + 3 * (influence & 0xffff);
+        skin += float(influence >> 16) * mat3x4(tf_data(joint), tf_data(joint + 1), tf_data(joint + 2));
+        sum += float(influence >> 16);
+    }
+    skin = sum > 0.0 ? skin / sum : mat3x4(1.0);
+    for (int row = 0; row < 3; row++) skin[row] = (skin[row] - vec4(0.0, 0.0, 0.0, center[row])) * scale[row];
+    return mat4(skin[0], skin[1], skin[2], vec4(0.0, 0.0, 0.0, 1.0)) * draw;
+}
+
+// What the morph targets add to the position, the normal and the tangent.
+mat3 tf_morphs_() {
+    mat3 sum = mat3(0.0);
+    if (tf_pose_ == 0) return sum;
+    uint counts = tf_deformations_[tf_record_], weights = tf_pose_ + uint(tf_data(tf_pose_ + 1).w);
+    for (uint n = 0; n < counts >> 16; n++) {
+        uint at = tf_record_ + 1 + (counts & 0xffff) + 10 * n, target = tf_deformations_[at];
+        float weight = tf_data(weights + target / 4)[target % 4];
+        if (weight == 0.0) continue;
+        for (int part = 0; part < 3; part++, at += 3) {
+            uvec3 change = uvec3(tf_deformations_[at + 1], tf_deformations_[at + 2], tf_deformations_[at + 3]);
+            sum[part] += weight * uintBitsToFloat(change);
+        }
+    }
+    return sum;
+}
+
+mat3x4 tf_rows_ = tf_posed_rows_();
+mat3 tf_morph_ = tf_morphs_();
+#define TF_MORPHED_(value, part) (value + tf_morph_[part])
+
+#else
+#define tf_rows_ mat3x4(tf_row_x_, tf_row_y_, tf_row_z_)
+#define TF_MORPHED_(value, part) value
+#endif
+
 // The draw's transform. Its columns are where the mesh's X, Y and Z axes and its origin go.
 mat4x3 tf_transform() {
-    return transpose(mat3x4(tf_row_x_, tf_row_y_, tf_row_z_));
+    return transpose(tf_rows_);
 }
 
 // A point of the mesh, moved by the draw's transform.
 vec3 tf_local_to_world(vec3 local) {
-    vec4 point = vec4(local, 1.0);
-    return vec3(dot(tf_row_x_, point), dot(tf_row_y_, point), dot(tf_row_z_, point));
+    vec4 point = vec4(TF_MORPHED_(local, 0), 1.0);
+    mat3x4 rows = tf_rows_;
+    return vec3(dot(rows[0], point), dot(rows[1], point), dot(rows[2], point));
 }
 
 // A normal of the mesh, with length 1. It stays square to a stretched or mirrored surface.
@@ -81,7 +147,13 @@ vec3 tf_normal_to_world(vec3 normal) {
     // Normals do not depend on the overall scale, which could overflow the products below.
     axes /= length(axes[0]) + length(axes[1]) + length(axes[2]);
     mat3 faces = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
-    return tf_unit_(faces * normal) * (dot(axes[0], faces[0]) < 0.0 ? -1.0 : 1.0);
+    return tf_unit_(faces * TF_MORPHED_(normal, 1)) * (dot(axes[0], faces[0]) < 0.0 ? -1.0 : 1.0);
+}
+
+// A `ModelVertex`'s tangent. Its W turns round where the mesh is mirrored.
+vec4 tf_tangent_to_world(vec4 tangent) {
+    mat3 axes = mat3(tf_transform());
+    return vec4(axes * TF_MORPHED_(tangent.xyz, 2), determinant(axes) < 0.0 ? -tangent.w : tangent.w);
 }
 
 // The value for `gl_Position`.

@@ -32,6 +32,8 @@ fn main() {
     let tests = trials![
         obj_and_mtl,
         gltf,
+        rigs_and_meshopt,
+        draco_and_basis,
         png,
         textures,
         palettes,
@@ -178,6 +180,70 @@ fn gltf() {
     let glb =
         [&b"glTF\x02\0\0\0"[..], &total, &first, b"JSON", &text, &second, b"BIN\0", &data].concat();
     fuzz(&folder, "a.glb", glb, load);
+}
+
+/// Whether it loads. If so, it is posed and simplified too.
+fn load_and_pose(path: &Path) -> bool {
+    let Ok(data) = ModelData::load(path) else { return false };
+    let (mut pose, mut transforms) = (Pose::new(data.tree()), Vec::new());
+    for clip in data.tree().clips() {
+        pose.sample(clip, 0.3)
+            .and_then(|()| pose.node_transforms(data.tree(), &mut transforms))
+            .unwrap();
+    }
+    _ = data.centered().generate_levels_of_detail();
+    true
+}
+
+fn rigs_and_meshopt() {
+    let (folder, mut file) = (Folder::new(), Gltf::rigged());
+    folder.write("skin.png", picture(2));
+    let (places, texture) = (file.floats(&[[1.0; 3]; 2]), json!({"index": 0}));
+    let glossy = json!({"diffuseTexture": texture, "specularGlossinessTexture": texture, "specularFactor": [1, 0, 1]});
+    let instanced = json!({"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": places}}, "KHR_lights_punctual": {"light": 0}});
+    file.attribute("TEXCOORD_0", &[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
+        .clip((1, "translation", "CUBICSPLINE"), &[0.0, 1.0], &[[1.0; 3]; 6])
+        .clip((2, "rotation", "LINEAR"), &[0.0, 1.0], &[[0.5; 4]; 2])
+        .clip((0, "weights", "STEP"), &[0.0, 1.0], &[[1.0]; 2])
+        .set("nodes/3", json!({"mesh": 0, "camera": 0, "matrix": twinframe::glam::Mat4::IDENTITY.to_cols_array(), "extensions": instanced}))
+        .set("cameras/0", json!({"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}))
+        .set("extensions/KHR_lights_punctual/lights/0/type", "point")
+        .set("materials/1", json!({"normalTexture": texture, "extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}}))
+        .set("meshes/0/primitives/0/extensions/KHR_materials_variants/mappings/0", json!({"material": 1, "variants": [0]}))
+        .set("textures/0/source", 0)
+        .set("images/0/uri", "skin.png");
+    for file in [
+        file.with_meshopt(
+            "KHR_meshopt_compression",
+            meshoptimizer_rs::codec::VertexEncoding::DEFAULT,
+        ),
+        file,
+    ] {
+        folder.write("data.bin", &file.buffer);
+        fuzz(&folder, "a.gltf", file.text(), load_and_pose);
+        fuzz(&folder, "data.bin", &file.buffer, |_| load_and_pose(&folder.path("a.gltf")));
+    }
+}
+
+fn draco_and_basis() {
+    let (Some(samples), folder) = (test_data("gltf-packed"), Folder::new()) else { return };
+    let read = |path: &str| std::fs::read(samples.join(path)).unwrap();
+    for (model, buffer) in [("Box", "Box.bin"), ("RiggedSimple", "RiggedSimple0.bin")] {
+        let path = folder.write("a.gltf", read(&format!("{model}/glTF-Draco/{model}.gltf")));
+        fuzz(&folder, buffer, read(&format!("{model}/glTF-Draco/{buffer}")), |_| {
+            load_and_pose(&path)
+        });
+    }
+    // Its six smallest levels, as a texture of their own.
+    let mut small = read("AnisotropyBarnLamp/glTF-KTX2-Basisu/AnisotropyBarnLamp_normalbump.ktx2");
+    let levels = usize::from(small[40]);
+    small.copy_within(80 + 24 * (levels - 6)..80 + 24 * levels, 80);
+    let end = bytemuck::pod_read_unaligned::<[u64; 2]>(&small[80..96]).iter().sum::<u64>();
+    small.truncate(end as usize);
+    let small = [(20, 32), (24, 32), (40, 6)]
+        .into_iter()
+        .fold(small, |file, (at, word)| with_word(&file, at, word));
+    fuzz(&folder, "a.ktx2", small, |path| TextureData::load(path).is_ok());
 }
 
 fn png() {

@@ -85,6 +85,11 @@ fn a_steady_frame_allocates_nothing() {
         let scene = stage.resources.scene("").unwrap();
         let small = Transform::IDENTITY.scaled(0.01);
         let objects = effects.each_ref().map(|it| scene.insert(&stage.square, it, small).unwrap());
+        #[cfg(feature = "models")]
+        let mut crowd = {
+            let model = stage.resources.model(walker()).unwrap();
+            vec![(AnimationPlayer::new(model.tree()), PosedModel::new(&model)); 20]
+        };
 
         let mut run = |stage: &mut Stage, frames| {
             for n in 0..frames {
@@ -96,6 +101,13 @@ fn a_steady_frame_allocates_nothing() {
                 frame.draw_scene(&scene);
                 frame.begin_view(View::new());
                 draw_many(&mut frame, &stage.square, &effects, n, 3000);
+                #[cfg(feature = "models")]
+                for (player, body) in &mut crowd {
+                    player.play(&body.model().tree().clips()[n % 3], 0.1);
+                    player.advance(0.04);
+                    body.set_pose(player.pose(0.5).unwrap()).unwrap();
+                    body.draw(&mut frame, small);
+                }
                 frame.draw_fullscreen(&post);
                 post.set_constants(&0.5_f32).unwrap();
                 frame.draw_fullscreen(&post);

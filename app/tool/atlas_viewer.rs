@@ -2,13 +2,12 @@
 
 use std::path::Path;
 use std::process::ExitCode;
-use std::str::FromStr;
 
 use twinframe::prelude::*;
 use twinframe::{AtlasData, AtlasFrame, limits};
 
 use crate::background::background;
-use crate::common::{title, warn, wrong_usage};
+use crate::common::{Seconds, title, warn, wrong_usage};
 use crate::company_colors::Company;
 use crate::image_viewer::canvas;
 
@@ -16,18 +15,6 @@ use crate::image_viewer::canvas;
 pub const FRAME_SECONDS: f32 = 0.1;
 /// The pixels around each sprite, when all are shown.
 const GAP: u32 = 4;
-
-#[derive(Clone, Copy)]
-pub struct Seconds(f64);
-
-impl FromStr for Seconds {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let seconds = text.trim().parse().ok().filter(|it| (0.0..f64::INFINITY).contains(it));
-        seconds.map(Self).ok_or("give a number of seconds from 0, such as 0.25")
-    }
-}
 
 enum Subject {
     Sprite(Sprite),

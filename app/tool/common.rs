@@ -68,3 +68,15 @@ pub fn parse_pair<T: FromStr>(text: &str, separators: &[char]) -> Option<[T; 2]>
 pub fn title(path: &Path, controls: &str) -> String {
     format!("{} - {controls}", path.file_name().unwrap_or_default().display())
 }
+
+#[derive(Clone, Copy)]
+pub struct Seconds(pub f64);
+
+impl FromStr for Seconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let seconds = text.trim().parse().ok().filter(|it| (0.0..f64::INFINITY).contains(it));
+        seconds.map(Self).ok_or("give a number of seconds from 0, such as 0.25")
+    }
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use twinframe::prelude::*;
-use twinframe::{Capture, SpriteData};
+use twinframe::{Capture, SpriteData, printable};
 
 use crate::atlas_info;
 use crate::common::{has_extension, is_atlas, is_model, load_atlas, load_model, warn};
@@ -17,9 +17,20 @@ struct ModelInfo<'a> {
     points: usize,
     parts: usize,
     textures: usize,
+    nodes: usize,
+    lights: usize,
+    cameras: usize,
+    animations: Vec<AnimationInfo<'a>>,
+    variants: &'a [String],
     /// The lowest and the highest corner.
     bounds: [[f32; 3]; 2],
     warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct AnimationInfo<'a> {
+    name: &'a str,
+    seconds: f32,
 }
 
 pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<String> {
@@ -99,7 +110,15 @@ fn texture(file: &Path, json: bool) -> GameResult<String> {
 
 fn model(model: &ModelData, json: bool) -> GameResult<String> {
     model.warnings().iter().for_each(warn);
+    let tree = model.tree();
+    let animations =
+        tree.clips().iter().map(|it| AnimationInfo { name: it.name(), seconds: it.seconds() });
     let info = ModelInfo {
+        nodes: tree.nodes().len(),
+        lights: tree.lights().len(),
+        cameras: tree.cameras().len(),
+        animations: animations.collect(),
+        variants: tree.variants(),
         kind: "model",
         triangles: model.count(Topology::Triangles),
         lines: model.count(Topology::Lines),
@@ -112,8 +131,25 @@ fn model(model: &ModelData, json: bool) -> GameResult<String> {
     if json {
         return Ok(serde_json::to_string_pretty(&info)? + "\n");
     }
-    let ModelInfo { kind, triangles, lines, points, parts, textures, bounds: [min, max], .. } =
-        info;
+    let ModelInfo {
+        kind,
+        triangles,
+        lines,
+        points,
+        parts,
+        textures,
+        nodes,
+        lights,
+        cameras,
+        bounds: [min, max],
+        ..
+    } = info;
+    let animations =
+        info.animations.iter().enumerate().map(|(number, AnimationInfo { name, seconds })| {
+            format!("animation  {number}: \"{}\", {seconds} s\n", printable(name))
+        });
+    let variants = info.variants.iter().map(|it| format!("variant    {}\n", printable(it)));
+    let lists = String::from_iter(animations.chain(variants));
     Ok(format!(
         "kind       {kind}\n\
          triangles  {triangles}\n\
@@ -121,6 +157,10 @@ fn model(model: &ModelData, json: bool) -> GameResult<String> {
          points     {points}\n\
          parts      {parts}\n\
          textures   {textures}\n\
-         bounds     {min:?} to {max:?}\n"
+         nodes      {nodes}\n\
+         lights     {lights}\n\
+         cameras    {cameras}\n\
+         bounds     {min:?} to {max:?}\n\
+         {lists}"
     ))
 }

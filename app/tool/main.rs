@@ -4,6 +4,7 @@ mod atlas_info;
 mod atlas_viewer;
 mod background;
 mod captures;
+mod clip_panel;
 mod common;
 mod company_colors;
 mod compare;

@@ -7,12 +7,12 @@ use std::process::ExitCode;
 use twinframe::Capture;
 use twinframe::prelude::*;
 
-use crate::atlas_viewer::{self, Seconds};
 use crate::background::Hex;
-use crate::common::{ROOT_HELP, is_atlas, is_model, load_atlas, load_model, wrong_usage};
+use crate::common::{ROOT_HELP, Seconds, is_atlas, is_model, load_atlas, load_model, wrong_usage};
 use crate::company_colors::Company;
 use crate::image_viewer::{self, TileSize};
-use crate::{model_viewer, texture_viewer};
+use crate::model_viewer::{self, FieldOfView, Point};
+use crate::{atlas_viewer, texture_viewer};
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     let app = App::new("Shows a model with an orbit camera, or a sprite, a texture or an atlas at 1:1")
@@ -25,6 +25,9 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
             "Model: how far to the right the camera starts [default: 20]",
         )
         .option::<f32>("pitch", "DEGREES", "Model: how far above it starts [default: 20]")
+        .option::<Point>("eye", "X,Y,Z", "Model: where the camera starts, in the model's units")
+        .option::<Point>("look-at", "X,Y,Z", "Model: the point that it looks at [default: the model's middle]")
+        .option::<FieldOfView>("fov", "DEGREES", "Model: the angle from the bottom of the view to its top")
         .option::<Hex>("background", "RRGGBB", "The colour behind it")
         .option::<Company>("company", "NAME", "Image: colour its mask for a company, such as red")
         .switch("keep-brightness", "Image: recolour at the brightness of its own pixels")
@@ -35,15 +38,22 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         .option::<u32>("level", "N", "Texture: the mip level to show, from 0")
         .option::<u32>("layer", "N", "Texture: the layer, face or slice to show, from 0")
         .option::<String>("sprite", "NAME", "Atlas: show this sprite, with its pivot in the middle")
-        .option::<String>("animation", "NAME", "Atlas: play this animation there")
+        .option::<String>("animation", "NAME", "Atlas or model: play this animation. A model's may be given by its number, from 0")
         .option::<Seconds>("time", "SECONDS", "With --animation: hold it at this time");
 
     let root = app.peek::<PathBuf>("root");
-    let is_for_atlas = ["sprite", "animation"].iter().any(|it| app.peek::<String>(it).is_some());
-    if app.peek::<Seconds>("time").is_some() && app.peek::<String>("animation").is_none() {
+    let [is_for_atlas, is_animated] =
+        ["sprite", "animation"].map(|it| app.peek::<String>(it).is_some());
+    if app.peek::<Seconds>("time").is_some() && !is_animated {
         return Err(wrong_usage("--time needs --animation NAME"));
     }
-    let is_for_model = ["yaw", "pitch"].iter().any(|it| app.peek::<f32>(it).is_some());
+    let has_angles = ["yaw", "pitch"].iter().any(|it| app.peek::<f32>(it).is_some());
+    let [has_eye, has_target] = ["eye", "look-at"].map(|it| app.peek::<Point>(it).is_some());
+    if has_eye && has_angles {
+        return Err(wrong_usage("give --eye, or --yaw and --pitch, not both"));
+    }
+    let is_for_model =
+        has_angles || has_eye || has_target || app.peek::<FieldOfView>("fov").is_some();
     let is_for_image =
         app.peek::<Company>("company").is_some() || app.peek::<TileSize>("tile").is_some();
     let is_for_texture = ["level", "layer"].iter().any(|it| app.peek::<u32>(it).is_some());
@@ -57,17 +67,23 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
             ));
         }
         Some(path) if is_for_model && !is_model(&path) => {
-            return Err(wrong_usage("--yaw and --pitch are for a model (.gltf, .glb or .obj)"));
+            return Err(wrong_usage(
+                "--eye, --look-at, --fov, --yaw and --pitch are for a model (.gltf, .glb or .obj)",
+            ));
         }
         Some(path) if is_for_image && (is_texture || is_model(&path) || is_atlas(&path)) => {
             return Err(wrong_usage("--company and --tile are for an image"));
         }
-        Some(path) if is_texture && !is_for_atlas => texture_viewer::run(app, &path)?,
+        Some(path) if is_texture && !is_for_atlas && !is_animated => {
+            texture_viewer::run(app, &path)?
+        }
         Some(path) if is_atlas(&path) => {
             atlas_viewer::run(app, &path, load_atlas(&path, root.as_deref())?)?
         }
-        Some(_) if is_for_atlas => {
-            return Err(wrong_usage("--sprite and --animation are for an atlas (.json or .xml)"));
+        Some(path) if is_for_atlas || is_animated && !is_model(&path) => {
+            return Err(wrong_usage(
+                "--sprite and --animation are for an atlas (.json or .xml), and --animation for a model too",
+            ));
         }
         Some(path) if is_model(&path) => {
             let app = app.config(Config::default().samples(4));

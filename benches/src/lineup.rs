@@ -17,7 +17,7 @@ use crate::peers::macroquad::Macroquad;
 use crate::peers::wgpu::{Style, Wgpu};
 use crate::race::{self, Effort, Entry, Likeness, Times, entry, median};
 use crate::scene::Scene;
-use crate::town;
+use crate::{crowd, town};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +43,8 @@ pub enum Kind {
     SceneScale,
     /// `town` among walls, from the street, with occlusion culling and without
     Streets,
+    /// 1,000 skinned foxes, each at its own time in a clip. It needs TWINFRAME_TEST_DATA
+    Crowd,
     /// `mixed`'s cubes with 10,000 lit, textured materials
     Materials,
     /// `mixed`'s cubes with 8 blended materials
@@ -100,6 +102,7 @@ impl Kind {
                 !driver.is_software()
             }
             Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
+            Self::Crowd => Self::Town.races_on(driver) && crowd::model().is_some(),
             Self::SceneScale => !driver.is_software() && driver != Driver::Null,
             Self::Overdraw | Self::Streets => driver.draws(),
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
@@ -120,10 +123,10 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
         // A software driver takes most of a second over one such frame.
         (Kind::Sprites, true) => (3, 1),
         (Kind::Streets, true) => (5, 4),
-        (Kind::Town, true) => (5, 16),
+        (Kind::Town | Kind::Crowd, true) => (5, 16),
         (Kind::Sprites, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
-        (Kind::Town | Kind::SceneScale, false) => (9, 100),
+        (Kind::Town | Kind::Crowd | Kind::SceneScale, false) => (9, 100),
         (_, true) => (5, 4),
         (_, false) => (15, 8),
     };
@@ -135,6 +138,7 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
         | Kind::Overdraw
         | Kind::Streets => Some(Likeness::Colors),
         Kind::Town => Some(Likeness::Hues),
+        Kind::Crowd => Some(Likeness::Outline),
         _ => None,
     };
     let effort = Effort { turns, min_frames, likeness: likeness.filter(|_| driver.draws()) };
@@ -186,10 +190,20 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("twinframe", Ours::town(town::OBJECTS)?),
             entry("twinframe_loop", Ours::town_loop()?),
             #[cfg(feature = "bevy")]
-            entry("bevy", Bevy::new(Culling::Cpu, device)?),
+            entry("bevy", Bevy::town(Culling::Cpu, device)?),
             #[cfg(feature = "bevy")]
-            entry("bevy_no_cpu_culling", Bevy::new(Culling::Gpu, device)?),
+            entry("bevy_no_cpu_culling", Bevy::town(Culling::Gpu, device)?),
         ],
+        Kind::Crowd => {
+            let path = crowd::model().ok_or("`crowd` needs looks/Fox.glb in TWINFRAME_TEST_DATA")?;
+            vec![
+                entry("twinframe", Ours::crowd(&path)?),
+                #[cfg(feature = "bevy")]
+                entry("bevy", Bevy::crowd(&path, Culling::Cpu, device)?),
+                #[cfg(feature = "bevy")]
+                entry("bevy_no_cpu_culling", Bevy::crowd(&path, Culling::Gpu, device)?),
+            ]
+        }
         Kind::SceneScale => vec![
             entry("100000", Ours::town(town::OBJECTS)?),
             entry("1000000", Ours::town(10 * town::OBJECTS)?),

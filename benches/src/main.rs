@@ -1,6 +1,7 @@
 //! Races Twinframe against its peers. `scripts/bench` finds the drivers and runs this.
 
 mod changes;
+mod crowd;
 mod driver;
 mod glslc;
 mod hitch;
@@ -44,7 +45,7 @@ struct Flags {
     /// Use only this driver
     #[arg(long)]
     driver: Option<Driver>,
-    /// Race Bevy too, in `town`. It takes a quarter of an hour to build
+    /// Race Bevy too, in `town` and `crowd`. It takes a quarter of an hour to build
     #[arg(long)]
     bevy: bool,
     /// Write a chart of `mixed` on the null driver, as SVG

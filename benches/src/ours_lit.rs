@@ -3,7 +3,7 @@
 use twinframe::glam::Vec3;
 use twinframe::prelude::*;
 
-use crate::Result;
+use crate::{Result, crowd};
 use crate::ours::{Ours, camera};
 use crate::scene::Scene;
 use crate::town::{self, Building};
@@ -95,6 +95,30 @@ impl Ours {
             let scene = town.scene(resources, objects)?;
             Ok(Box::new(move |frame, number| {
                 town.draw(frame, (number, town::EYE), |frame| scene.draw(frame, number))
+            }))
+        })
+    }
+
+    /// Each fox has a player and a pose of its own.
+    pub fn crowd(path: &std::path::Path) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let model = resources.model(ModelData::load(path)?)?;
+            let mut foxes = Vec::from_iter(crowd::foxes().map(|(place, ahead)| {
+                let mut player = AnimationPlayer::new(model.tree());
+                player.play(&model.tree().clips()[crowd::CLIP], 0.0);
+                player.seek(ahead);
+                (player, PosedModel::new(&model), Transform::IDENTITY.scaled(crowd::SCALE).translated(place))
+            }));
+            Ok(Box::new(move |frame, _| {
+                let camera = Camera::perspective(crowd::FIELD_OF_VIEW, crowd::NEAR, crowd::FAR);
+                frame.set_camera(camera.look_at(crowd::EYE, Vec3::ZERO));
+                frame.add_light(Light::ambient(Color::WHITE, 0.3));
+                frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
+                for (player, fox, place) in &mut foxes {
+                    player.advance(crowd::STEP_SECONDS);
+                    player.pose(1.0).and_then(|it| fox.set_pose(it)).expect("the clip is the fox's own");
+                    fox.draw(frame, *place);
+                }
             }))
         })
     }

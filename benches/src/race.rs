@@ -56,6 +56,8 @@ pub enum Likeness {
     Colors,
     /// For a peer with lighting of its own: the same pixels are black, and in the others the same channel is brightest.
     Hues,
+    /// For one whose textures are too near to grey for that: the same pixels are black.
+    Outline,
 }
 
 impl Likeness {
@@ -64,6 +66,7 @@ impl Likeness {
         match self {
             Self::Colors => (0..3).any(|n| a[n].abs_diff(b[n]) > 1),
             Self::Hues => hue(a) != hue(b),
+            Self::Outline => hue(a).is_some() != hue(b).is_some(),
         }
     }
 }

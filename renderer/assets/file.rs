@@ -28,6 +28,20 @@ pub(crate) fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     if bytes.len() > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// The most that so many bytes of a file may unpack to.
+#[cfg(any(feature = "basis", feature = "models"))]
+pub(super) fn most_unpacked(packed: u64) -> u64 {
+    limits::MAX_UNPACKED_BYTES.max(packed.saturating_mul(limits::MAX_UNPACK_RATIO))
+}
+
+#[cfg(any(feature = "basis", feature = "models"))]
+pub(super) fn unpacks_too_far(what: impl std::fmt::Display, unpacked: u64, packed: u64) -> String {
+    let (claimed, most) = (unpacked.div_ceil(1 << 20), most_unpacked(packed) >> 20);
+    format!(
+        "with {what}, its {packed} bytes would unpack to {claimed} MiB, past the limit of {most} MiB"
+    )
+}
+
 /// Says where a file that is not there was looked for and, if asked, the nearest name that is.
 pub(super) fn not_found(path: &Path, suggest: bool) -> String {
     let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());

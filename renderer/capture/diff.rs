@@ -24,6 +24,9 @@ impl Capture {
         let mut diff = Diff::default();
         let lines = [&mut a, &mut b].map(Contents::take_lines);
         diff.fields("the frame", &a.screen, &b.screen);
+        if fingerprint(&a.data) != fingerprint(&b.data) {
+            diff.found.push("the frame: its data or its poses".into());
+        }
 
         macro_rules! lists {
             ($($list:ident $field:ident $name:expr;)+) => {$(

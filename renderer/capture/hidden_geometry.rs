@@ -7,6 +7,7 @@ use super::format::{Contents, Draw, Sprite};
 use super::hidden_reason::HiddenReason;
 use super::replay_passes::region;
 use super::unpack;
+use crate::renderer::data::{PosedVertex, VertexLayout};
 use crate::renderer::frame::SnapshotView;
 use crate::renderer::math::{Rect, Region, Topology, Transform};
 
@@ -65,9 +66,13 @@ pub(super) fn draw(all: &Contents, draw: &Draw, view: &SnapshotView, area: Regio
         return HiddenReason::ZeroSize;
     };
     let layout = unpack::layout(&all.vertex_types[geometry.vertex_type as usize]).ok();
+    // A posed mesh fills the box of its transform, whatever its vertices say.
+    let is_posed = draw.values.is_some() && layout == Some(VertexLayout::of::<PosedVertex>());
+    let corner = |n: u32| Vec3::from([0, 1, 2].map(|axis| (n >> axis & 1) as f32 * 2.0 - 1.0));
     let position = |index: u32| {
         let layout = layout?;
-        layout.position(&geometry.vertices[index as usize * layout.stride()..])
+        let own = layout.position(&geometry.vertices[index as usize * layout.stride()..]);
+        if is_posed { Some(corner(index)) } else { own }
     };
     let axes = Mat3::from_mat4(to_world);
     if position(0).is_none() {

@@ -93,6 +93,7 @@ impl Replay {
         self.starts.clear();
         self.runs.clear();
         frame.places_passes = false;
+        contents.data.iter().for_each(|it| _ = frame.add_data(&it[..]));
         self.all.restore_by_copies(frame);
         let restoring_passes = frame.snapshot.passes.len() as u32;
         for (number, view) in contents.views.iter().enumerate() {

@@ -199,6 +199,9 @@ impl Unpacked {
             (None, _, Some(fragment), None) => EffectData::sprite(fragment),
             _ => return Err(error("an effect is neither a material nor a pair of shaders")),
         };
+        if effect.parameters.as_ref().is_some_and(|it| it.posed) {
+            data = data.posed();
+        }
         let pipeline = data.pipeline_mut();
         (pipeline.layout, pipeline.state) =
             (layout.unwrap_or(pipeline.layout), effect.state.into());

@@ -88,6 +88,9 @@ pub const MAX_CONSTANT_BYTES: usize = 16 << 10;
 /// The most bytes of a draw's own values.
 pub const MAX_PER_DRAW_BYTES: usize = 64;
 
+/// The most bytes of [data](crate::Frame::add_data) in one frame, poses too.
+pub const MAX_FRAME_DATA_BYTES: usize = 64 << 20;
+
 /// The most lights in one view.
 pub const MAX_LIGHTS: usize = 64;
 
@@ -96,6 +99,16 @@ pub const MAX_ASSET_BYTES: usize = 2 << 30;
 
 /// The most bytes in all the buffers, meshes and textures of one model, without mipmaps. It is less with 32 bits.
 pub const MAX_MODEL_BYTES: u64 = if usize::BITS < 64 { 1 << 30 } else { 8 << 30 };
+
+/// The most bytes that a file's compressed meshes, instances, morph targets and keys, or its Basis Universal texels, unpack to.
+/// A large file may unpack to [`MAX_UNPACK_RATIO`] times its size.
+pub const MAX_UNPACKED_BYTES: u64 = 512 << 20;
+
+/// See [`MAX_UNPACKED_BYTES`].
+pub const MAX_UNPACK_RATIO: u64 = 128;
+
+/// The most joints in a skin, and the most morph targets of a mesh.
+pub const MAX_JOINTS: usize = u16::MAX as usize;
 
 /// The most bytes in a text file, such as an input script.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;

@@ -69,6 +69,20 @@ pub enum Error {
     #[non_exhaustive]
     LevelOfDetail { cause: &'static str, label: Label },
 
+    /// A model has nothing of this kind and name.
+    #[error("the model has no {kind} \"{}\"; it has {known}", printable(name))]
+    #[non_exhaustive]
+    NotInModel { kind: &'static str, name: String, known: String },
+
+    /// A clip, a pose or a mask was used with a model whose nodes are not its own.
+    #[error("this is for a model with other nodes; `Clip::retargeted` fits a clip to another")]
+    OtherNodes,
+
+    /// A mesh's triangles cannot be read in main memory.
+    #[error("{}its triangles cannot be read: {cause}", prefix(label))]
+    #[non_exhaustive]
+    NoTriangles { cause: &'static str, label: Label },
+
     /// A [`Vertex`](crate::Vertex) type's attributes are impossible.
     #[error("the vertex type {vertex} cannot be used: {cause}")]
     #[non_exhaustive]
@@ -266,6 +280,14 @@ pub enum DrawError {
     )]
     #[non_exhaustive]
     ValueSize { needed: usize, given: usize, of_type: &'static str },
+
+    /// The frame's data is past its limit.
+    #[error("a frame can have at most {} MiB of data and poses", limits::MAX_FRAME_DATA_BYTES >> 20)]
+    TooMuchData,
+
+    /// A pose was to be drawn with a model that was not made from its own.
+    #[error("this model is not the posed one, nor one that was made from that")]
+    OtherModel,
 
     /// `draw_fullscreen` was given another kind of effect.
     #[error("this needs an effect from `EffectData::fullscreen`")]

@@ -8,6 +8,12 @@ use crate::renderer::math::{Region, Size};
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum EffectError {
+    /// A model with skins or morph targets was given a vertex shader that cannot pose them.
+    #[error(
+        "the model has skins or morph targets, so its vertex shader must define TF_POSED before it includes twinframe.glsl"
+    )]
+    NotPosed,
+
     /// Its constants are past [`limits::MAX_CONSTANT_BYTES`].
     #[error("{0} bytes of constants are past the limit of {most}", most = limits::MAX_CONSTANT_BYTES)]
     ConstantsTooLarge(usize),

@@ -2,9 +2,9 @@
 
 use bytemuck::Pod;
 
-use super::{DrawCall, DrawList, Frame, Geometry, Transient};
-use crate::renderer::data::{ColorVertex, MeshIndex, Vertex, VertexLayout};
-use crate::renderer::error::DrawError;
+use super::{DATA_UNIT, DrawCall, DrawList, Frame, Geometry, Transient};
+use crate::renderer::data::{ColorVertex, Constants, MeshIndex, Vertex, VertexLayout};
+use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::{Color, Transform};
 use crate::renderer::records::{Instance, InstanceRecord};
 use crate::renderer::resources::{
@@ -95,7 +95,24 @@ impl Frame {
         self.snapshot.draws.set_values(draw, bytemuck::bytes_of(&values));
     }
 
-    /// Draws each part of a model.
+    /// Copies a slice or a value into the frame, for any of its shaders to read as `vec4`s with `tf_data`. Returns the index
+    /// of the first, which is never 0. Give that to a draw as one of its [values](Self::draw_with).
+    ///
+    /// It suits what differs between draws and is too large for their values, such as the joints of a skin.
+    #[track_caller]
+    pub fn add_data(&mut self, data: &(impl Constants + ?Sized)) -> u32 {
+        let (all, bytes) = (&mut self.snapshot.data, data.constant_bytes());
+        let start = all.len();
+        if bytes.len() > limits::MAX_FRAME_DATA_BYTES - start {
+            self.report(DrawError::TooMuchData);
+            return 0;
+        }
+        all.extend_from_slice(bytes);
+        all.resize(all.len().next_multiple_of(DATA_UNIT), 0);
+        (start / DATA_UNIT) as u32 + 1
+    }
+
+    /// Draws each part of a model, at rest. A [`PosedModel`](crate::PosedModel) draws it in another pose.
     #[track_caller]
     pub fn draw_model(&mut self, model: &Model, instance: impl Into<Instance>) {
         let whole = instance.into();

@@ -18,6 +18,9 @@ use crate::renderer::resources::{Buffer, ChangeLog, Effect, Mesh, Scene, Texture
 use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, measured};
 
+/// The bytes of a `vec4`, in which a frame's data is counted.
+pub(super) const DATA_UNIT: usize = 16;
+
 /// A frame as plain data. [`Frame::snapshot`](crate::Frame::snapshot) shows the one being built.
 #[derive(Debug, Default)]
 pub struct Snapshot {
@@ -39,6 +42,8 @@ pub struct Snapshot {
     pub(crate) lights: Vec<Light>,
     pub(crate) view_inputs: Vec<ViewInputs>,
     pub(crate) view_constants: Vec<u8>,
+    /// What shaders read with `tf_data`. On the GPU it follows the sprites' tables.
+    pub(crate) data: Vec<u8>,
     /// The dispatches and the copies, in order.
     pub(crate) passes: Vec<FramePass>,
     pub(crate) versions: EffectVersions,
@@ -63,11 +68,11 @@ pub struct Snapshot {
     pub(crate) index: u8,
 }
 measured!(Snapshot: draws, scenes, transients, calls, sprites, sprite_effect, runs, lists,
-    list_calls, views, lights, view_inputs, view_constants, passes, versions, screenshots,
+    list_calls, views, lights, view_inputs, view_constants, data, passes, versions, screenshots,
     texture_reads, read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads,
     captures, screen, timing, changes, index);
 footprint!(Snapshot: draws, scenes, transients, calls, sprites, runs, lists, list_calls, views,
-    lights, view_inputs, view_constants, passes, versions, screenshots, texture_reads,
+    lights, view_inputs, view_constants, data, passes, versions, screenshots, texture_reads,
     read_textures, buffer_reads, read_buffers, query_reads, time_reads, pool_reads, captures,
     changes);
 
@@ -405,6 +410,8 @@ impl Snapshot {
 
     /// Numbers the transient draws' meshes and the calls, now that there will be no more others.
     pub(super) fn seal(&mut self) {
+        let data_start = (self.sprites.tables.len() / DATA_UNIT) as u32;
+        self.views.iter_mut().for_each(|it| it.constants.data_start = data_start);
         for (transient, number) in self.transients.draws.iter().zip(self.meshes().len() as u32..) {
             self.draws.records[transient.draw as usize].mesh = number;
         }
@@ -450,6 +457,7 @@ impl Snapshot {
         self.calls.clear();
         self.view_inputs.clear();
         self.view_constants.clear();
+        self.data.clear();
         self.passes.clear();
     }
 }

@@ -3,9 +3,9 @@
 use std::f32::consts::PI;
 
 use glam::camera::rh::{proj::vulkan, view};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec2, Vec3};
 
-use super::{Size, Transform};
+use super::{Ray, Size, Transform};
 
 /// A 4x4 matrix as an argument: glam's `Mat4`, or an array of four columns.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +124,21 @@ impl Camera {
     pub fn placed(self, transform: impl Into<Transform>) -> Self {
         let camera_to_world = Mat4::from(transform.into());
         Self { world_to_camera: camera_to_world.try_inverse().unwrap_or(Mat4::NAN), ..self }
+    }
+
+    /// The ray that leaves its near plane through a point of a view of this size. The point is in pixels from the top
+    /// left, as the mouse is. A camera that no view would take gives a ray that hits nothing.
+    pub fn ray(&self, point: impl Into<[f32; 2]>, view: impl Into<Size>) -> Ray {
+        let size = view.into();
+        let (view, projection) = self.matrices(size).unwrap_or((Mat4::NAN, Mat4::NAN));
+        let to_world = (projection.as_dmat4() * view.as_dmat4()).inverse_or_zero();
+        let point = (2.0 * Vec2::from(point.into()) / size.to_vec2() - 1.0).as_dvec2();
+        // The far plane may be at infinity.
+        let [near, farther] = [f64::from(u8::from(self.is_reversed())), 0.5].map(|depth| {
+            let it = to_world * point.extend(depth).extend(1.0);
+            it.truncate() / it.w
+        });
+        Ray::new(near.as_vec3(), (farther - near).as_vec3())
     }
 
     /// The view and projection matrices, or the rule that the camera breaks.

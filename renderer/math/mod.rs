@@ -3,6 +3,7 @@
 mod camera;
 mod camera_2d;
 mod color;
+mod ray;
 mod rect;
 mod region;
 mod sampler;
@@ -13,6 +14,7 @@ mod transform;
 pub use camera::*;
 pub use camera_2d::*;
 pub use color::*;
+pub use ray::*;
 pub use rect::*;
 pub use region::*;
 pub use sampler::*;

@@ -21,10 +21,12 @@ pub(crate) struct FrameConstants {
     pub viewport_size: [f32; 2],
     /// 1, or 0 where depth is reversed.
     pub far_depth: f32,
+    /// Where the frame's data starts in its buffer, in units of 16 bytes.
+    pub data_start: u32,
 }
 measured!(FrameConstants: world_to_camera, camera_to_projected, system_seconds,
-    simulation_seconds, viewport_size, far_depth);
-const _: () = assert!(size_of::<FrameConstants>() == 148);
+    simulation_seconds, viewport_size, far_depth, data_start);
+const _: () = assert!(size_of::<FrameConstants>() == 152);
 
 impl FrameConstants {
     pub fn viewport(&self) -> Size {

@@ -52,7 +52,8 @@ impl Instance {
 
     /// The instance of a child that has this transform within it.
     #[inline]
-    pub(crate) fn child(self, local: Transform) -> Self {
+    #[must_use]
+    pub fn child(self, local: Transform) -> Self {
         (self.0.transform * local).tinted_bytes(self.0.tint)
     }
 }

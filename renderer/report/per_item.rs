@@ -45,6 +45,7 @@ impl PerItem<Vec<Part>> {
         let changed = part("last change, for `is_ready`", Resources::BYTES_PER_RESOURCE);
         let [extents, range, block] = POOL_BYTES_PER_MESH;
         let mesh = [
+            part("pointer to its contents, for `Mesh::data`", size_of::<usize>()),
             typed::<Mesh>(),
             typed::<MeshBlock>(),
             typed::<MeshData>(),

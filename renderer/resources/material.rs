@@ -43,6 +43,20 @@ impl Material {
         Self { flags: MaterialFlags { unlit: true, has_emissive: false }, ..Self::lit() }
     }
 
+    /// One that shows a single colour: its own, times the draw's tint. Its colour map and the vertices give only alpha.
+    /// It suits outlines and ID buffers.
+    pub fn flat() -> Self {
+        Self::unlit().flattened()
+    }
+
+    /// A flat one with the same alpha.
+    pub(super) fn flattened(mut self) -> Self {
+        self.textures[1..].fill(None);
+        self.surface.maps[1..].fill(bytemuck::Zeroable::zeroed());
+        (self.surface.flat, self.flags.unlit) = (1.0, true);
+        self
+    }
+
     /// Its own colour. With an alpha below 1 it blends, unless it has an
     /// [alpha mask](Self::alpha_mask) or its effect names another [`Blend`].
     pub fn color(mut self, color: impl Into<Color>) -> Self {

@@ -39,6 +39,13 @@ impl Mesh {
         self.block.counts.each_ref().map(|it| it.load(Relaxed))
     }
 
+    /// Its latest contents, as for picking or physics. That is an error if its [source](MeshData::keep_source) is not kept.
+    pub fn data(&self) -> Result<Arc<MeshData>> {
+        let kept = self.block.owner.lock().kept_mesh(self.slot());
+        let cause = "its source is not kept; see `MeshData::keep_source`";
+        kept.ok_or_else(|| Error::NoTriangles { cause, label: self.label() })
+    }
+
     /// Whether the GPU lacks the last contents that reached it: there was
     /// [no room](crate::Error::OutOfMemory), or they went with a [lost device](crate::Recovery).
     /// Then [replace](Self::replace) them.
@@ -107,7 +114,7 @@ impl Resources {
                 .iter()
                 .zip(counts(&data))
                 .for_each(|(it, new)| it.store(new, Relaxed));
-            state.labels.set(slot, &Source::Mesh(data));
+            state.describe(slot, &Source::Mesh(data));
         }
         Ok(())
     }

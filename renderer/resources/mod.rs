@@ -12,8 +12,6 @@ mod material;
 mod mesh;
 mod missing_data;
 mod model;
-#[cfg(feature = "models")]
-mod model_load;
 mod preload;
 mod readiness;
 mod scene;
@@ -38,8 +36,6 @@ pub use material::*;
 pub use mesh::*;
 use missing_data::*;
 pub use model::*;
-#[cfg(feature = "models")]
-pub use model_load::*;
 pub use preload::*;
 use readiness::*;
 pub use scene::*;

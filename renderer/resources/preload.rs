@@ -59,7 +59,7 @@ impl Effect {
 impl Model {
     /// Whether all its meshes and effects are ready.
     pub fn is_ready(&self) -> bool {
-        self.parts().iter().all(|it| it.mesh.is_ready() && it.effect.is_ready())
+        self.draws().all(|(mesh, effect)| mesh.is_ready() && effect.is_ready())
     }
 }
 
@@ -124,7 +124,7 @@ impl Preload {
 
     /// Adds a model's meshes and effects.
     pub fn model(self, model: &Model) -> Self {
-        model.parts().iter().fold(self, |all, part| all.mesh(&part.mesh).effect(&part.effect))
+        model.draws().fold(self, |all, (mesh, effect)| all.mesh(mesh).effect(effect))
     }
 
     fn with(mut self, address: usize, item: Item) -> Self {

@@ -16,7 +16,7 @@ use super::{
     ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, Readiness, ResourceId,
     ResourceKind, SharedPipelines, SlotAllocator, Source,
 };
-use crate::renderer::data::{Config, GpuInfo, MemoryBudget, VertexLayout};
+use crate::renderer::data::{Config, GpuInfo, MemoryBudget, MeshData, VertexLayout};
 use crate::renderer::error::{Error, Label, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::util::{Collection, Footprint, channel_bytes, reach, shared_bytes};
@@ -67,6 +67,9 @@ pub(super) struct State {
     /// There are only as many as the program has vertex types.
     mesh_formats: Vec<Arc<MeshFormat>>,
     pub labels: Labels,
+    /// By slot, the contents of the meshes whose sources are kept. The source cache shares them, and counts them.
+    kept_meshes: Vec<Option<Arc<MeshData>>>,
+    keeps_sources: bool,
     pub pipelines: SharedPipelines,
     log: ChangeLog,
     /// The bytes of its small changes, and of the renderer's own thread's [bulk](Change::is_bulk).
@@ -87,6 +90,19 @@ impl State {
         age(self.changed_in[kind as usize][slot as usize]) < age(log)
     }
 
+    /// Takes note of a resource's label and contents.
+    pub fn describe(&mut self, slot: u32, source: &Source) {
+        self.labels.set(slot, source);
+        if let Source::Mesh(data) = source {
+            let is_kept = data.keep_source.unwrap_or(self.keeps_sources);
+            *reach(&mut self.kept_meshes, slot, || None) = is_kept.then(|| data.clone());
+        }
+    }
+
+    pub fn kept_mesh(&self, slot: u32) -> Option<Arc<MeshData>> {
+        self.kept_meshes[slot as usize].clone()
+    }
+
     fn note_change(&mut self, (kind, slot): ResourceId) {
         *reach(&mut self.changed_in[kind as usize], slot, || 0) = self.log.number;
     }
@@ -105,6 +121,7 @@ impl State {
         let shared = formats + self.labels.footprint() + self.pipelines.footprint();
         handles.chain(self.changed_in.iter().map(Vec::footprint)).sum::<Footprint>()
             + shared
+            + self.kept_meshes.footprint()
             + self.log.footprint()
     }
 }
@@ -131,6 +148,7 @@ impl Resources {
         let store = Store {
             state: Mutex::new(State {
                 log: ChangeLog { number: 1, ..<_>::default() },
+                keeps_sources: config.keep_sources,
                 ..<_>::default()
             }),
             missing_data,
@@ -230,7 +248,7 @@ impl Resources {
 
     fn insert(&self, mut state: MutexGuard<State>, source: Source) -> u32 {
         let slot = state.slots[source.info().kind as usize].0.allocate();
-        state.labels.set(slot, &source);
+        state.describe(slot, &source);
         state.note_change((source.kind(), slot));
         self.log(state, Change::Set { slot, source });
         slot
@@ -292,6 +310,9 @@ impl Resources {
         let mut state = self.lock();
         state.slots[kind as usize].0.free(slot);
         state.labels.remove(id);
+        if kind == ResourceKind::Mesh {
+            state.kept_meshes[slot as usize] = None;
+        }
         self.log(state, Change::Drop(id));
     }
 

@@ -14,7 +14,8 @@ pub(crate) const INSTANCE_LOCATIONS: RangeInclusive<u32> = 12..=15;
 pub(crate) const FRAME_BLOCK: u32 = 0;
 pub(crate) const LIGHT_BLOCK: u32 = 1;
 pub(crate) const EFFECT_BLOCK: u32 = 2;
-pub(crate) const SPRITE_TABLES: u32 = 3;
+/// The sprites' palettes and remaps are there too.
+pub(crate) const FRAME_DATA: u32 = 3;
 pub(crate) const MATERIAL_TABLE: u32 = 4;
 pub(crate) const VIEW_BLOCK: u32 = 5;
 /// In this set, a binding's number is a *slot*:
@@ -33,6 +34,9 @@ pub(crate) const SLOTS: u32 = FIRST_VIEW_BUFFER_SLOT + limits::MAX_VIEW_SLOTS;
 pub(crate) const TEXTURE_TABLE: u32 = 0;
 /// Where a material's vertex shader gets its row of the material table.
 pub(crate) const MATERIAL_ROW_LOCATION: u32 = 7;
+/// Where a shader with `TF_POSED` is told which record its vertex has, and the number of the buffer that holds those.
+pub(crate) const RECORD_LOCATION: u32 = 6;
+pub(crate) const DEFORMATION_BUFFER: u32 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Stage {
@@ -173,6 +177,14 @@ pub(crate) struct Interface {
 impl Interface {
     pub fn writes_memory(&self) -> bool {
         self.bindings.iter().any(|it| it.kind.writes())
+    }
+
+    /// Whether it was compiled with `TF_POSED`.
+    pub fn is_posed(&self) -> bool {
+        let has = |place| self.bindings.iter().any(|it| (it.set, it.binding) == place);
+        has((0, FRAME_DATA))
+            && has((SLOT_SET, FIRST_BUFFER_SLOT + DEFORMATION_BUFFER))
+            && self.inputs.iter().any(|it| it.location == RECORD_LOCATION)
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -1,12 +1,2 @@
 #version 450
-// The vertex shader of a material that has been given another fragment shader.
-#include "model_vertex.glsl"
-
-layout(location = 3) out vec2 uv;
-layout(location = 4) out vec2 other_uv;
-
-void main() {
-    place_vertex();
-    uv = first_uv;
-    other_uv = second_uv;
-}
+#include "model_stage.glsl"

@@ -17,11 +17,10 @@ layout(location = 5) out vec4 world_tangent;
 invariant gl_Position;
 
 void place_vertex() {
-    mat3 axes = mat3(tf_transform());
     color = tf_srgb_to_linear(vertex_color) * tf_tint();
     world_position = tf_local_to_world(position);
     world_normal = tf_normal_to_world(normal);
-    world_tangent = vec4(axes * tangent.xyz, determinant(axes) < 0.0 ? -tangent.w : tangent.w);
+    world_tangent = tf_tangent_to_world(tangent);
     gl_Position = tf_world_to_clip(world_position);
     if (TF_DRAWS_POINTS) gl_PointSize = 1.0;
 }

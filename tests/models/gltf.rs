@@ -178,8 +178,8 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
     for (path, value, cause) in [
         (
             "extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
-            "requires KHR_draco_mesh_compression",
+            json!(["KHR_draco_mesh_compression", "KHR_gaussian_splatting"]),
+            "requires KHR_gaussian_splatting,",
         ),
         ("asset/version", json!("1.0"), "glTF 1.0"),
         ("buffers/0/uri", json!("gone.bin"), "gone.bin"),

@@ -1,12 +1,19 @@
 //! Model and image files: public ones, and small ones that the tests write.
 
+mod animation;
 mod background;
+mod extensions;
 mod gltf;
 mod images;
 mod mtl;
 mod named_files;
 mod obj;
+mod open;
+mod packed;
+mod picking;
+mod posing;
 mod public;
+mod public_poses;
 mod scale;
 #[path = "../support/mod.rs"]
 mod support;

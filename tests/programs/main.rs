@@ -3,6 +3,9 @@
 mod command_line;
 #[cfg(windows)]
 mod console_closer;
+mod crowd;
+#[path = "../../examples/crowd/main.rs"]
+mod crowd_example;
 mod debugging;
 #[cfg(target_os = "linux")]
 mod doctor;
@@ -36,6 +39,7 @@ mod support;
 #[cfg(target_os = "linux")]
 mod sway;
 mod tool;
+mod tool_animation;
 mod tool_atlases;
 mod tool_images;
 mod tool_textures;
@@ -76,6 +80,7 @@ fn main() -> ExitCode {
     #[cfg(all(feature = "fault-seam", target_os = "linux", target_pointer_width = "64"))]
     tests.extend(faults::tests());
     tests.extend(command_line::tests());
+    tests.extend(crowd::tests());
     tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
     tests.extend(interface::tests());
@@ -88,6 +93,7 @@ fn main() -> ExitCode {
     tests.extend(skips::tests());
     tests.extend(sokobomber::tests());
     tests.extend(tool::tests());
+    tests.extend(tool_animation::tests());
     tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
     tests.extend(tool_textures::tests());

@@ -3,6 +3,8 @@
 
 mod files;
 mod glslc;
+#[cfg(feature = "models")]
+mod gltf_files;
 mod passes;
 mod texture_files;
 
@@ -11,6 +13,9 @@ use twinframe::prelude::*;
 
 #[allow(unused_imports, reason = "each test program uses a part")]
 pub use self::{files::*, glslc::*, passes::*, texture_files::*};
+#[cfg(feature = "models")]
+#[allow(unused_imports, reason = "each test program uses a part")]
+pub use gltf_files::*;
 
 pub const SIDE: u32 = 64;
 

@@ -125,12 +125,17 @@ fn a_swizzle_is_applied_or_refused() {
 }
 
 #[test]
-fn basis_universal_is_named() {
+fn damaged_basis_universal_is_named() {
     let basis = |color_model| Ktx2 { color_model, ..Ktx2::plain(0, [4, 4]) };
-    assert_refused(&basis(166).compressed(2, zstandard, &[&[0; 16]]), "Basis Universal (UASTC)");
+    let huge = Ktx2 { color_model: 166, ..Ktx2::plain(0, [16_384; 2]) }.compressed(
+        2,
+        zstandard,
+        &[&[0; 16]],
+    );
+    assert_refused(&with_word(&huge, 32, 7), "would unpack to 1792 MiB");
     assert_refused(
         &basis(163).compressed(1, <[u8]>::to_vec, &[&[0; 8]]),
-        "Basis Universal (ETC1S)",
+        "its Basis Universal data",
     );
 }
 

@@ -1,9 +1,10 @@
-//! Bevy's `town`, with the settings that its own stress tests use. The objects are entities, so a frame touches
+//! Bevy, and its `town`, with the settings that its own stress tests use. The objects are entities, so a frame touches
 //! only those that move.
 
 use std::sync::mpsc;
+use std::time::Duration;
 
-use bevy::asset::RenderAssetUsages;
+use bevy::asset::{RenderAssetUsages, UnapprovedPathMode};
 use bevy::camera::RenderTarget;
 use bevy::camera::visibility::NoCpuCulling;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
@@ -14,19 +15,20 @@ use bevy::render::RenderPlugin;
 use bevy::render::render_resource::{Extent3d, PollType, TextureDimension, TextureFormat};
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 
-use crate::Result;
+use crate::{Result, crowd};
 use crate::race::{Contestant, Pixels};
 use crate::scene::SIDE;
 use crate::town::{self, Building};
 
 /// Assets, shaders and pipelines take a few frames to reach the GPU.
-const SETTLING_FRAMES: usize = 8;
+pub(super) const SETTLING_FRAMES: usize = 8;
 
 pub struct Bevy {
-    app: App,
-    target: Handle<Image>,
+    pub(super) app: App,
+    pub(super) target: Handle<Image>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,19 +46,20 @@ struct FrameNumber(u32);
 struct Moving(Building);
 
 impl Bevy {
-    pub fn new(culling: Culling, device: &str) -> Result<Self> {
+    /// With nothing in its world. `prepare` adds systems and resources.
+    pub(super) fn new(device: &str, prepare: impl FnOnce(&mut App)) -> Result<Self> {
         let windows = WindowPlugin {
             primary_window: None,
             exit_condition: ExitCondition::DontExit,
             ..default()
         };
         let render = RenderPlugin { synchronous_pipeline_compilation: true, ..default() };
+        let assets = AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() };
         let mut app = App::new();
-        app.add_plugins(DefaultPlugins.set(windows).set(render).disable::<LogPlugin>());
+        app.add_plugins(DefaultPlugins.set(assets).set(windows).set(render).disable::<LogPlugin>());
         app.insert_resource(ClearColor(Color::BLACK));
         app.insert_resource(GlobalAmbientLight { brightness: 300.0, ..default() });
-        app.insert_resource(DirectionalLightShadowMap { size: town::CASCADE_SIDE as usize });
-        app.insert_resource(FrameNumber(0)).add_systems(Update, animate);
+        prepare(app.insert_resource(FrameNumber(0)));
         app.finish();
         app.cleanup();
 
@@ -66,7 +69,15 @@ impl Bevy {
             return Err(format!("Bevy chose {chosen}, and not {device}").into());
         }
         let target = Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None);
-        let target = world.add_asset(target);
+        Ok(Self { target: world.add_asset(target), app })
+    }
+
+    pub fn town(culling: Culling, device: &str) -> Result<Self> {
+        let Self { mut app, target } = Self::new(device, |app| {
+            app.insert_resource(DirectionalLightShadowMap { size: town::CASCADE_SIDE as usize });
+            app.add_systems(Update, animate);
+        })?;
+        let world = app.world_mut();
         spawn_camera(world, &target, culling);
         spawn_sun(world);
         spawn_buildings(world, culling);
@@ -151,6 +162,10 @@ fn animate(
 
 impl Contestant for Bevy {
     fn draw(&mut self, frame: u32) -> Result {
+        // The frames that a picture waits for must all show one moment.
+        let is_new = self.app.world().resource::<FrameNumber>().0 != frame;
+        let step = Duration::from_secs_f32(if is_new { crowd::STEP_SECONDS } else { 0.0 });
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(step));
         self.app.insert_resource(FrameNumber(frame)).update();
         Ok(())
     }

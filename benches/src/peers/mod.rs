@@ -4,6 +4,8 @@ pub mod ash;
 mod ash_setup;
 #[cfg(feature = "bevy")]
 pub mod bevy;
+#[cfg(feature = "bevy")]
+mod bevy_crowd;
 pub mod bgfx;
 pub mod macroquad;
 pub mod wgpu;

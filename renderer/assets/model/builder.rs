@@ -1,26 +1,28 @@
 //! What the readers share: a model that grows within its limit, and the files that it names.
 
 use std::fmt::Display;
-use std::hash::Hash;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{BVec3, DVec3, Mat4, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{LoadProgress, meshes};
-use crate::renderer::assets::resolver::{Content, NotResolved, Resolver};
+use super::LoadProgress;
+use super::files::Files;
+use crate::renderer::assets::file;
+use crate::renderer::assets::resolver::{Content, NotResolved};
 use crate::renderer::data::{
-    MAPS, MaterialData, MeshData, ModelData, ModelVertex, PartData, TextureData,
+    MAPS, MaterialData, MeshData, ModelData, ModelMaterial, ModelNode, ModelVertex, PartData,
+    PosedMeshData, TextureData, TreeData,
 };
 use crate::renderer::error::{Label, limits};
-use crate::renderer::math::{Sampler, Topology, Transform};
+use crate::renderer::math::{Color, Sampler, Topology, Transform};
 
 /// A reader's result. The cause is given the file's name on its way out.
 pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// All of a [`MaterialData`], in a form that can be hashed.
-type MaterialKey = (Box<[u8]>, [Option<(usize, Sampler)>; MAPS], Topology, [bool; 3]);
+/// A name and all of a [`MaterialData`], in a form that can be hashed.
+type MaterialKey = (String, Box<[u8]>, [Option<(usize, Sampler)>; MAPS], Topology, [bool; 3]);
 
 /// The lowest and the highest corner of a box.
 pub(super) type Aabb = [DVec3; 2];
@@ -29,15 +31,21 @@ pub(super) const NOWHERE: Aabb = [DVec3::INFINITY, DVec3::NEG_INFINITY];
 
 pub(super) struct Builder<'a> {
     path: &'a Path,
-    resolver: Resolver,
+    pub files: Files<'a>,
     model: ModelData,
+    pub tree: TreeData,
+    /// The records of its posed vertices.
+    pub deformations: Vec<u8>,
     materials: FxHashMap<MaterialKey, usize>,
     warnings: FxHashSet<String>,
     /// The box of each mesh, and of all the parts so far.
     boxes: Vec<Aabb>,
     bounds: Aabb,
     reserved: u64,
-    /// The part of that which has been made.
+    /// The part of that which is unpacked from less, and the bytes of the files that it comes from.
+    unpacked: u64,
+    pub packed: u64,
+    /// The part of what is reserved that has been made.
     made: u64,
     /// The share of the progress that parsing took.
     parsed: f32,
@@ -45,10 +53,14 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(path: &'a Path, resolver: Resolver, progress: &'a LoadProgress) -> Self {
+    pub fn new(path: &'a Path, files: Files<'a>, progress: &'a LoadProgress) -> Self {
         Self {
             path,
-            resolver,
+            files,
+            tree: TreeData::default(),
+            deformations: Vec::new(),
+            unpacked: 0,
+            packed: 0,
             model: ModelData::default(),
             materials: FxHashMap::default(),
             warnings: FxHashSet::default(),
@@ -84,7 +96,7 @@ impl<'a> Builder<'a> {
         name: &str,
         content: Content,
     ) -> Result<PathBuf, NotResolved> {
-        let found = self.resolver.find(from, name, content)?;
+        let found = self.files.find(from, name, content)?;
         if let Some(guess) = found.guess {
             self.warn(guess);
         }
@@ -103,32 +115,48 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    /// The same for `count` draws that are called `name`.
-    pub fn claim_parts(&mut self, name: &str, count: usize) -> Read<()> {
-        let bytes = ((size_of::<PartData>() + name.len()) as u64).saturating_mul(count as u64);
-        self.reserve(format_args!("the part \"{name:.80}\""), bytes)
+    /// How much more may be unpacked.
+    pub fn room_to_unpack(&self) -> u64 {
+        file::most_unpacked(self.packed).saturating_sub(self.unpacked)
     }
 
-    /// Adds a list of shapes, and returns the meshes that it became. Equal corners share a vertex.
-    pub fn mesh<C: Copy + Eq + Hash>(
+    /// [Reserves](Self::reserve) memory for what a few bytes of the file can claim any amount of.
+    pub fn reserve_unpacked(&mut self, what: impl Display, bytes: u64) -> Read<()> {
+        if bytes > self.room_to_unpack() {
+            return Err(file::unpacks_too_far(
+                what,
+                self.unpacked.saturating_add(bytes),
+                self.packed,
+            )
+            .into());
+        }
+        self.unpacked += bytes;
+        self.reserve(what, bytes)
+    }
+
+    /// Returns its index.
+    pub fn mesh(
         &mut self,
         topology: Topology,
-        corners: &[C],
-        vertex: impl Fn(C) -> ModelVertex,
-    ) -> Read<Range<usize>> {
-        let first = self.model.meshes.len();
-        for (vertices, indices) in meshes::split(topology, corners, vertex) {
-            let positions = || vertices.iter().map(|vertex| Vec3::from(vertex.position));
-            if !positions().all(Vec3::is_finite) {
-                return Err("a vertex's position is not a finite number".into());
-            }
-            self.boxes.push(positions().map(DVec3::from).fold(NOWHERE, grow));
-            let mesh = MeshData::with_topology(topology, vertices, indices)?;
-            self.note_made(mesh.bytes());
-            self.progress.check()?;
-            self.model.meshes.push(MeshData { label: self.label(""), ..mesh });
+        vertices: Vec<ModelVertex>,
+        indices: Vec<u32>,
+    ) -> Read<usize> {
+        let positions = || vertices.iter().map(|vertex| Vec3::from(vertex.position));
+        if !positions().all(Vec3::is_finite) {
+            return Err("a vertex's position is not a finite number".into());
         }
-        Ok(first..self.model.meshes.len())
+        self.boxes.push(positions().map(DVec3::from).fold(NOWHERE, grow));
+        let mesh = MeshData::with_topology(topology, vertices, indices)?;
+        self.note_made(mesh.bytes());
+        self.progress.check()?;
+        self.model.meshes.push(MeshData { label: self.label(""), ..mesh });
+        Ok(self.model.meshes.len() - 1)
+    }
+
+    pub fn posed_mesh(&mut self, mut posed: PosedMeshData) {
+        self.note_made(posed.mesh.bytes());
+        posed.mesh.label = self.label("");
+        self.model.posed_meshes.push(posed);
     }
 
     /// For a format whose text takes half the time, once this share of that has been read.
@@ -150,14 +178,31 @@ impl<'a> Builder<'a> {
         Some(format!("{file}: {name:.200}").trim_end_matches(": ").into())
     }
 
-    /// Returns its index. Equal ones are kept once, under the name of the first.
-    pub fn material(&mut self, material: MaterialData, name: &str) -> usize {
+    /// Returns its index. Equal ones of one name are kept once. `alias` labels one with no name.
+    pub fn material(
+        &mut self,
+        material: MaterialData,
+        [name, alias]: [&str; 2],
+        extras: &Option<String>,
+    ) -> usize {
         let MaterialData { surface, textures, topology, unlit, blended, two_sided } = material;
-        let key =
-            (bytemuck::bytes_of(&surface).into(), textures, topology, [unlit, blended, two_sided]);
-        let label = self.label(name);
+        let key = (
+            name.into(),
+            bytemuck::bytes_of(&surface).into(),
+            textures,
+            topology,
+            [unlit, blended, two_sided],
+        );
+        let label = self.label(if name.is_empty() { alias } else { name });
         *self.materials.entry(key).or_insert_with(|| {
             self.model.materials.push((material, label));
+            self.tree.materials.push(ModelMaterial {
+                name: name.into(),
+                color: Color::from_linear(surface.color),
+                metallic: surface.metallic,
+                roughness: surface.roughness,
+                extras: extras.clone(),
+            });
             self.model.materials.len() - 1
         })
     }
@@ -173,33 +218,34 @@ impl<'a> Builder<'a> {
         &self.model.textures
     }
 
-    /// Draws meshes at a place.
-    pub fn add_instance(
-        &mut self,
-        name: &str,
-        meshes: Range<usize>,
-        material: usize,
-        transform: Transform,
-    ) -> Read<()> {
-        let matrix = Mat4::from(transform).as_dmat4();
+    /// Those of one node come one after another.
+    pub fn add_part(&mut self, part: PartData) -> Read<()> {
+        let (matrix, [min, max]) = (Mat4::from(part.transform).as_dmat4(), self.boxes[part.mesh]);
         if !matrix.is_finite() {
-            return Err(format!("the transform of \"{name}\" is not finite").into());
+            return Err(format!("the transform of \"{}\" is not finite", part.name).into());
         }
-        for mesh in meshes {
-            let [min, max] = self.boxes[mesh];
-            let corners = (0..8).map(|n| BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0));
-            let corners =
-                corners.map(|high| matrix.transform_point3(DVec3::select(high, max, min)));
-            self.bounds = corners.filter(|it| it.as_vec3().is_finite()).fold(self.bounds, grow);
-            self.model.parts.push(PartData { name: name.into(), mesh, material, transform });
-        }
+        let corners = (0..8).map(|n| BVec3::new(n & 1 > 0, n & 2 > 0, n & 4 > 0));
+        let corners = corners.map(|high| matrix.transform_point3(DVec3::select(high, max, min)));
+        self.bounds = corners.filter(|it| it.as_vec3().is_finite()).fold(self.bounds, grow);
+        let (ModelNode { parts, .. }, end) =
+            (&mut self.tree.nodes[part.node], self.model.parts.len() + 1);
+        *parts = end - 1 - parts.len()..end;
+        self.model.parts.push(part);
         Ok(())
     }
 
-    pub fn finish(self) -> ModelData {
+    pub fn finish(mut self) -> ModelData {
         let bounds = if self.bounds == NOWHERE { [DVec3::ZERO; 2] } else { self.bounds };
-        ModelData { bounds, ..self.model }
+        self.deformations.shrink_to_fit();
+        let (tree, deformations) = (self.tree.finish(), Arc::new(self.deformations));
+        ModelData { bounds, tree, deformations, ..self.model }
     }
+}
+
+/// What so many draws that are called `name` take.
+pub(super) fn part_bytes(name: &str, count: usize) -> u64 {
+    ((size_of::<PartData>() + size_of::<Transform>() + name.len()) as u64)
+        .saturating_mul(count as u64)
 }
 
 pub(super) fn grow([min, max]: Aabb, point: DVec3) -> Aabb {

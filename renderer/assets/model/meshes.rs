@@ -22,25 +22,39 @@ pub(super) fn bytes(vertices: u64, indices: u64) -> u64 {
         .saturating_add(size_of::<MeshData>() as u64)
 }
 
-/// Each mesh has only the vertices that it uses. Triangles with no normals get flat ones.
+/// The vertices and indices of one mesh.
+pub(super) struct Chunk<C> {
+    pub vertices: Vec<ModelVertex>,
+    /// The corner that each vertex was made from.
+    pub sources: Vec<C>,
+    pub indices: Vec<u32>,
+}
+
+/// Each mesh has only the vertices that it uses. Triangles with no normals get flat ones, and then share no vertex.
 pub(super) fn split<C: Copy + Eq + Hash>(
     topology: Topology,
     corners: &[C],
     vertex: impl Fn(C) -> ModelVertex,
-) -> impl Iterator<Item = (Vec<ModelVertex>, Vec<u32>)> {
+) -> impl Iterator<Item = Chunk<C>> {
     corners.chunks(SHAPES_PER_MESH * topology.corners()).map(move |corners| {
+        let unshared = |vertices| Chunk {
+            vertices,
+            sources: corners.into(),
+            indices: (0..corners.len() as u32).collect(),
+        };
         if topology == Topology::Points {
             return unshared(corners.iter().map(|&corner| vertex(corner)).collect());
         }
-        let (mut vertices, mut numbers) = (Vec::new(), FxHashMap::default());
+        let (mut sources, mut numbers) = (Vec::new(), FxHashMap::default());
         let indices = Vec::from_iter(corners.iter().map(|&corner| {
             *numbers.entry(corner).or_insert_with(|| {
-                vertices.push(vertex(corner));
-                vertices.len() as u32 - 1
+                sources.push(corner);
+                sources.len() as u32 - 1
             })
         }));
+        let vertices = Vec::from_iter(sources.iter().map(|&corner| vertex(corner)));
         if topology == Topology::Lines || vertices.iter().all(has_normal) {
-            return (vertices, indices);
+            return Chunk { vertices, sources, indices };
         }
         let triangles = indices.as_chunks::<3>().0.iter();
         let triangles = triangles.map(|triangle| flat(triangle.map(|n| vertices[n as usize])));
@@ -48,18 +62,18 @@ pub(super) fn split<C: Copy + Eq + Hash>(
     })
 }
 
-fn unshared(vertices: Vec<ModelVertex>) -> (Vec<ModelVertex>, Vec<u32>) {
-    let indices = Vec::from_iter(0..vertices.len() as u32);
-    (vertices, indices)
-}
-
 fn has_normal(vertex: &ModelVertex) -> bool {
     Vec3::from(vertex.normal).try_normalize().is_some()
 }
 
+/// Of a triangle's front.
+pub(super) fn face_normal(corners: [Vec3; 3]) -> Vec3 {
+    let [a, b, c] = corners.map(|it| it.as_dvec3());
+    (b - a).cross(c - a).try_normalize().map_or(Vec3::Z, |it| it.as_vec3())
+}
+
 fn flat(corners: [ModelVertex; 3]) -> [ModelVertex; 3] {
-    let [a, b, c] = corners.map(|corner| Vec3::from(corner.position).as_dvec3());
-    let normal = (b - a).cross(c - a).try_normalize().map_or(Vec3::Z, |it| it.as_vec3()).into();
+    let normal = face_normal(corners.map(|it| it.position.into())).into();
     corners
         .map(|it| if has_normal(&it) { it } else { ModelVertex { normal, tangent: [0; 4], ..it } })
 }

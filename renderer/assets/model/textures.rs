@@ -11,9 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::{Builder, Read};
 use super::texels;
-use crate::renderer::data::{Image, TextureData};
+use crate::renderer::assets::read_bytes;
+use crate::renderer::assets::texture_signature::Container;
+use crate::renderer::data::{Image, TextureData, TextureFormat, TextureKind};
 use crate::renderer::error::limits;
 use crate::renderer::math::{Sampler, Size};
+use crate::renderer::shader::Scalar;
+
+/// Where a KTX2 file has its width and its height.
+const KTX2_SIZE: Range<usize> = 20..28;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct PictureId(usize);
@@ -43,6 +49,14 @@ pub(super) enum Usage {
     /// The alpha of another picture, or of plain white.
     Opacity {
         of: Option<PictureId>,
+    },
+    /// The colour map, or else the metallic-roughness map, that is nearest to a specular-glossiness material.
+    Converted {
+        /// Its diffuse and its specular-glossiness picture.
+        from: [Option<PictureId>; 2],
+        /// The bits of those two's factors.
+        factors: [[u32; 4]; 2],
+        is_color: bool,
     },
 }
 
@@ -75,9 +89,10 @@ pub(super) struct Textures<'a> {
 
 impl<'a> Textures<'a> {
     /// The picture in a file that the resolver has allowed.
-    pub fn file(&mut self, path: PathBuf) -> PictureId {
-        let real = path.canonicalize().unwrap_or_else(|_| path.clone());
-        self.add(Identity::File(real), path, None)
+    pub fn file(&mut self, path: PathBuf, builder: &Builder) -> PictureId {
+        let identity = Identity::File(builder.files.identity(&path));
+        let given = builder.files.in_memory(&path).filter(|_| !self.ids.contains_key(&identity));
+        self.add(identity, path, given.map(|it| it.to_vec().into()))
     }
 
     /// The picture in a part of a buffer.
@@ -118,25 +133,50 @@ impl<'a> Textures<'a> {
         let Some(mut size) = size.filter(|_| self.reserved.insert(request.key())) else {
             return Ok(());
         };
-        if let Usage::Opacity { of: Some(color) } = request.usage {
-            size = texels::covering(size, self.pictures[color.0].size.unwrap_or(size));
+        let others = match request.usage {
+            Usage::Opacity { of } => [of, None],
+            Usage::Converted { from, .. } => from,
+            _ => [None; 2],
+        };
+        for other in others.into_iter().flatten() {
+            size = texels::covering(size, self.pictures[other.0].size.unwrap_or(size));
         }
         builder
             .reserve(format_args!("the {size} picture {}", name.display()), 4 * size.area() as u64)
     }
 
-    /// The picture as an sRGB texture. Clones share its texels.
-    pub fn decode(&mut self, id: PictureId) -> Read<TextureData> {
+    /// The picture as a texture. Clones share its texels.
+    fn decode(&mut self, id: PictureId) -> Read<TextureData> {
         let Picture { name, embedded, decoded, .. } = &mut self.pictures[id.0];
         let decoded = decoded.get_or_insert_with(|| {
-            let image = match embedded.take() {
-                Some(bytes) => Image::decode_as_stored(name, &bytes),
-                None => crate::renderer::assets::read_bytes(&name)
-                    .and_then(|bytes| Image::decode_as_stored(name, &bytes)),
-            };
-            image.map(TextureData::from).map_err(|error| error.to_string())
+            let bytes = embedded.take().map_or_else(|| read_bytes(&name).map(Cow::from), Ok);
+            let texture = bytes.and_then(|bytes| match Container::of(&bytes) {
+                Some(Container::Ktx2) => TextureData::decode(&name, &bytes),
+                _ => Image::decode_as_stored(name, &bytes).map(TextureData::from),
+            });
+            match texture.map_err(|error| error.to_string())? {
+                it if it.kind() == TextureKind::D2 && it.format().scalar() == Scalar::Float => {
+                    Ok(it)
+                }
+                _ => Err(format!("{}: it is not a plain 2D picture", name.display())),
+            }
         });
         Ok(decoded.clone()?)
+    }
+
+    /// The same with four bytes for each texel, to be worked on.
+    pub fn texels(&mut self, id: PictureId) -> Read<TextureData> {
+        let picture = self.decode(id)?;
+        let (format, size) = (picture.format(), picture.size());
+        match picture.converted(format.stored_as(false)).srgb(true) {
+            it if it.format() != TextureFormat::Srgba8 => Err(format!(
+                "{}: its {format:?} cannot be converted",
+                self.pictures[id.0].name.display()
+            )
+            .into()),
+            it if it.shape.stored_levels == 1 => Ok(it),
+            it => Ok(TextureData::new(size, it.format(), it.bytes()[..4 * size.area()].to_vec())?),
+        }
     }
 
     /// The texture's index in the model. An error is a reason to go on without it.
@@ -145,28 +185,41 @@ impl<'a> Textures<'a> {
             return Ok(known);
         }
         builder.progress.check()?;
-        let picture = self.decode(request.picture)?;
+        let is_as_stored = matches!(request.usage, Usage::Color | Usage::Data);
+        let picture =
+            if is_as_stored { self.decode(request.picture) } else { self.texels(request.picture) }?;
         let texture = match request.usage {
-            Usage::Color => picture,
+            Usage::Color => picture.srgb(true),
             Usage::Data => picture.srgb(false),
             Usage::Bump if texels::is_grey(&picture) => texels::normals_of_heights(&picture)?,
             Usage::Bump => picture.srgb(false),
             Usage::Opacity { of } => {
-                let color = of.map(|color| self.decode(color)).transpose()?;
+                let color = of.map(|color| self.texels(color)).transpose()?;
                 texels::with_opacity(color.as_ref(), &picture)?
+            }
+            Usage::Converted { from, factors, is_color } => {
+                let [diffuse, specular] = from.map(|it| it.map(|it| self.texels(it)).transpose());
+                let factors = factors.map(|it| it.map(f32::from_bits).into());
+                texels::converted([diffuse?.as_ref(), specular?.as_ref()], factors, is_color)?
             }
         };
         let Picture { name, label, .. } = &self.pictures[request.picture.0];
         let name = label.map_or(name.file_name().unwrap_or_default().to_string_lossy(), Cow::from);
-        let index =
-            builder.texture(texture.mipmaps(request.mipmaps).sampler(request.sampler), name);
+        let can_generate = !texture.format().is_compressed() && texture.shape.stored_levels == 1;
+        let texture = texture.mipmaps(request.mipmaps && can_generate).sampler(request.sampler);
+        let index = builder.texture(texture, name);
         self.made.insert(request.key(), index);
         Ok(index)
     }
 }
 
 /// `None` for what will not decode.
-fn size_in_header(name: &Path, file: impl BufRead + Seek) -> Option<Size> {
+fn size_in_header(name: &Path, mut file: impl BufRead + Seek) -> Option<Size> {
+    let start = file.fill_buf().ok()?;
+    if Container::of(start) == Some(Container::Ktx2) {
+        let sides: [u32; 2] = bytemuck::pod_read_unaligned(start.get(KTX2_SIZE)?);
+        return Size::from(sides).check(limits::MAX_TEXTURE_SIZE).ok();
+    }
     let mut reader = ImageReader::new(file);
     // TGA has no signature.
     if let Ok(format) = ImageFormat::from_path(name) {

@@ -27,7 +27,12 @@ pub fn read(file: &[u8]) -> Read<TextureData> {
         value.split(|&byte| byte == 0).next()
     };
 
-    let format = vulkan_format(&header, descriptor)?;
+    if is_basis(&header, descriptor) {
+        let shape = shape(&header, TextureFormat::Bc7)?;
+        flips(value("KTXorientation").unwrap_or_default(), &shape)?;
+        return read_basis(file, shape, descriptor);
+    }
+    let format = header.format.ok_or("its header names no Vulkan format")?;
     let packing = Packing::of(format)
         .ok_or_else(|| format!("Twinframe has no texture format for its {format:?}"))?;
     let packing = value("KTXswizzle").map_or(Ok(packing), |it| swizzled(format, packing, it))?;
@@ -74,18 +79,27 @@ fn part<'a, N: Into<u64>>(file: &'a [u8], what: &str, start: N, length: N) -> Re
     }
 }
 
-fn vulkan_format(header: &Header, descriptor: &[u8]) -> Read<Vk> {
+fn is_basis(header: &Header, descriptor: &[u8]) -> bool {
     const COLOR_MODEL: usize = 12;
-    let model = descriptor.get(COLOR_MODEL).and_then(|&it| ColorModel::new(it));
-    let is_basis_lz = header.supercompression_scheme == Some(SupercompressionScheme::BasisLZ);
-    let codec = match (header.format, model) {
-        (Some(format), _) if !is_basis_lz => return Ok(format),
-        (_, Some(ColorModel::UASTC)) => "UASTC",
-        (_, model) if is_basis_lz || model == Some(ColorModel::ETC1S) => "ETC1S",
-        _ => return Err("its header names no Vulkan format".into()),
-    };
-    let fix = "transcode it first, as with `ktx transcode --target bc7`";
-    Err(format!("it is Basis Universal ({codec}), which Twinframe does not read; {fix}").into())
+    // UASTC HDR 6x6 and XUASTC, which the crate has no names for.
+    const NEWER: [u8; 2] = [168, 169];
+    let model = descriptor.get(COLOR_MODEL).copied().unwrap_or(0);
+    header.supercompression_scheme == Some(SupercompressionScheme::BasisLZ)
+        || header.format.is_none()
+            && (NEWER.contains(&model)
+                || matches!(ColorModel::new(model), Some(ColorModel::UASTC | ColorModel::ETC1S)))
+}
+
+#[cfg(feature = "basis")]
+fn read_basis(file: &[u8], shape: TextureShape, descriptor: &[u8]) -> Read<TextureData> {
+    const TRANSFER_FUNCTION: usize = 14;
+    let is_srgb = descriptor.get(TRANSFER_FUNCTION) == Some(&ktx2::TransferFunction::SRGB.value());
+    Ok(super::basis::transcode(file, shape)?.srgb(is_srgb))
+}
+
+#[cfg(not(feature = "basis"))]
+fn read_basis(_: &[u8], _: TextureShape, _: &[u8]) -> Read<TextureData> {
+    Err("it is Basis Universal, which needs Twinframe's feature `basis`".into())
 }
 
 fn shape(header: &Header, format: TextureFormat) -> Read<TextureShape> {

@@ -1,5 +1,7 @@
 //! Texture files: which kind a file is, and which reader it gets.
 
+#[cfg(feature = "basis")]
+mod basis;
 #[cfg(feature = "textures")]
 mod dds;
 #[cfg(feature = "textures")]
@@ -19,8 +21,8 @@ use crate::renderer::error::{Error, Result};
 
 impl TextureData {
     /// Reads a KTX2, DDS, Radiance HDR or OpenEXR file with all its levels and layers, or any file that
-    /// [`Image::load`] reads. Its contents say which it is. The first three need the feature `textures`, and
-    /// OpenEXR needs `exr`. The texture is labelled with the path.
+    /// [`Image::load`] reads. Its contents say which it is. The first three need the feature `textures`,
+    /// Basis Universal in KTX2 needs `basis`, and OpenEXR needs `exr`. The texture is labelled with the path.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::decode(path, &file::read_bytes(path)?)

@@ -55,6 +55,9 @@ stored! {
         pub views: Vec<View>,
         #[serde(default, deserialize_with = "since_format_2")]
         pub buffers: Vec<Buffer>,
+        /// What shaders read with `tf_data`.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub data: Option<Blob>,
     }
 
     #[derive(Default)]
@@ -152,6 +155,11 @@ stored! {
         pub occlusion_strength: f32,
         /// For each map that it has, in the order of their slots.
         pub maps: [Option<MapTransform>; MAPS],
+        #[serde(default)]
+        pub flat: bool,
+        /// If so it reads its buffer and the frame's data as `TF_POSED` in `twinframe.glsl` does, which must keep reading them.
+        #[serde(default)]
+        pub posed: bool,
     }
 
     #[derive(Copy)]
@@ -355,7 +363,7 @@ impl Run {
 }
 
 impl MaterialParameters {
-    pub fn new(unlit: bool, constants: MaterialConstants) -> Self {
+    pub fn new([unlit, posed]: [bool; 2], constants: MaterialConstants) -> Self {
         let MaterialConstants {
             color,
             emissive,
@@ -365,6 +373,8 @@ impl MaterialParameters {
             normal_scale,
             occlusion_strength,
             maps,
+            flat,
+            ..
         } = constants;
         let maps = maps.map(|UvTransform { matrix, offset, second_uv, present }| {
             (present > 0.0).then_some(MapTransform { matrix, offset, second_uv: second_uv > 0.0 })
@@ -379,6 +389,8 @@ impl MaterialParameters {
             normal_scale,
             occlusion_strength,
             maps,
+            flat: flat > 0.0,
+            posed,
         }
     }
 
@@ -408,6 +420,8 @@ impl MaterialParameters {
             normal_scale,
             occlusion_strength,
             maps,
+            flat: self.flat.into(),
+            padding: [0.0; 3],
         }
     }
 }

@@ -48,7 +48,8 @@ pub(crate) fn take(
     sources: &SourceCache,
     backend: &mut Backend,
 ) -> Result<Capture> {
-    let least_bytes = size::least_bytes(snapshot, sources, backend);
+    let least_bytes =
+        size::least_bytes(snapshot, sources, backend).saturating_add(snapshot.data.len());
     check_size(least_bytes)?;
     let constants = snapshot.views[0].constants;
     let screen = Screen {
@@ -57,7 +58,9 @@ pub(crate) fn take(
         system_seconds: constants.system_seconds,
         simulation_seconds: constants.simulation_seconds,
     };
-    let contents = Contents { device: backend.device_name().into(), screen, ..<_>::default() };
+    let data = (!snapshot.data.is_empty()).then(|| snapshot.data[..].into());
+    let contents =
+        Contents { device: backend.device_name().into(), screen, data, ..<_>::default() };
     let mut writer = CaptureWriter::new(contents, sources, backend);
     writer.least_bytes = least_bytes;
     // Where each view's own runs start, and where the last one's end.

@@ -288,7 +288,8 @@ impl<'a> CaptureWriter<'a> {
             || pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
         let parameters = pipeline.is_material.then(|| {
             let unlit = pipeline.fragment.name().starts_with("unlit");
-            MaterialParameters::new(unlit, bytemuck::pod_read_unaligned(constants))
+            let posed = pipeline.vertex.interface().is_posed();
+            MaterialParameters::new([unlit, posed], bytemuck::pod_read_unaligned(constants))
         });
         let effect = format::Effect {
             slots: slots.collect::<Result<_>>()?,

@@ -176,9 +176,29 @@ impl MeshData {
         &self.vertices
     }
 
+    /// The lowest and the highest corner of a box that holds it. They are not finite if its [bounds](Self::bounds) are unknown.
+    pub fn corners(&self) -> [[f32; 3]; 2] {
+        let (center, half_size) =
+            (Vec3::from(self.bounds.center), self.extents.half_size(self.bounds.radius));
+        [center - half_size, center + half_size].map(Into::into)
+    }
+
     /// Those indices.
     pub fn indices(&self) -> impl ExactSizeIterator<Item = u32> {
         self.all_indices().take(self.index_count())
+    }
+
+    /// Its vertices, which are of this type.
+    pub(crate) fn typed<V: Vertex>(&self) -> impl Iterator<Item = V> {
+        self.vertices.chunks_exact(size_of::<V>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// An error if only a shader can read them.
+    pub(super) fn positions(&self) -> Result<Vec<[f32; 3]>> {
+        let all = self.vertices.chunks_exact(self.layout.stride());
+        let all = Option::from_iter(all.map(|it| Some(self.layout.position(it)?.to_array())));
+        let cause = "its positions are not 32-bit floats";
+        all.ok_or_else(|| Error::NoTriangles { cause, label: self.label.clone() })
     }
 
     pub(super) fn all_indices(&self) -> impl ExactSizeIterator<Item = u32> {

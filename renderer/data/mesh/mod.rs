@@ -5,6 +5,9 @@ mod indices;
 mod levels_of_detail;
 mod mesh_data;
 mod shapes;
+#[cfg(feature = "meshopt")]
+mod simplify;
+mod triangle_mesh;
 mod vertex;
 mod vertex_format;
 mod vertex_layout;
@@ -12,6 +15,7 @@ mod vertex_layout;
 pub(crate) use bounds::*;
 pub use indices::*;
 pub use mesh_data::*;
+pub use triangle_mesh::*;
 pub use vertex::*;
 pub use vertex_format::*;
 pub use vertex_layout::*;

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::VertexFormat;
 use crate::renderer::math::{BYTE_SCALED, Color};
+use crate::renderer::shader::RECORD_LOCATION;
 use crate::renderer::util::measured;
 
 /// A type that a mesh's vertices can have. Location 0 is its position. Its size must be a
@@ -112,6 +113,25 @@ impl ModelVertex {
         let (position, normal, uv) = (position.into(), normal.into(), uv.into());
         Self { position, color: [255; 4], normal, tangent: [0; 4], uv, second_uv: uv }
     }
+}
+
+/// The vertex of a mesh that is skinned or morphed.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PosedVertex {
+    /// As it was bound to the skin, with no morph.
+    pub vertex: ModelVertex,
+    /// Where its record starts among the model's [deformations](crate::renderer::data::Deformation).
+    pub record: u32,
+}
+
+impl Vertex for PosedVertex {
+    const ATTRIBUTES: &[Attribute] = &{
+        let record =
+            Attribute::new(RECORD_LOCATION, VertexFormat::Uint32, offset_of!(Self, record));
+        let own = ModelVertex::ATTRIBUTES;
+        [own[0], own[1], own[2], own[3], own[4], own[5], record]
+    };
 }
 
 impl Vertex for ModelVertex {

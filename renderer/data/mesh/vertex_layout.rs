@@ -101,7 +101,6 @@ impl VertexLayout {
     }
 
     /// That of the first of these vertices.
-    #[cfg(feature = "capture")]
     pub(crate) fn position(&self, vertices: &[u8]) -> Option<Vec3> {
         self.position_bytes().map(|bytes| point(&vertices[bytes]))
     }

@@ -5,8 +5,8 @@ use crate::renderer::data::VertexLayout;
 use crate::renderer::error::limits::MAX_STREAMS;
 use crate::renderer::math::Topology;
 use crate::renderer::shader::{
-    Binding, BindingKind, FIRST_IMAGE_SLOT, PER_DRAW_LOCATIONS, SLOT_SET, Scalar, Shader, Stage,
-    VIEW_BLOCK, Varying,
+    Binding, BindingKind, FIRST_IMAGE_SLOT, PER_DRAW_LOCATIONS, RECORD_LOCATION, SLOT_SET, Scalar,
+    Shader, Stage, VIEW_BLOCK, Varying,
 };
 use crate::renderer::util::measured;
 
@@ -66,6 +66,14 @@ impl PipelineData {
 
     pub fn streams(&self) -> impl Iterator<Item = VertexStream> + Clone {
         self.streams.into_iter().flatten()
+    }
+
+    /// Whether it draws still meshes with a shader that could pose them. That then ignores the record that it is given.
+    pub fn lacks_records(&self) -> bool {
+        let mut layouts = [self.layout].into_iter().chain(self.streams().map(|it| it.layout));
+        self.layout.stride() > 0
+            && self.vertex.interface().is_posed()
+            && layouts.all(|it| it.attribute(RECORD_LOCATION).is_none())
     }
 
     /// Whether only a [`DrawCall`](crate::DrawCall) can feed it.

@@ -7,9 +7,9 @@ use crate::renderer::error::{Error, InterfaceError, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{FrameConstants, LightBlock};
 use crate::renderer::shader::{
-    Binding, BindingKind, EFFECT_BLOCK, FIRST_VIEW_SLOT, FRAME_BLOCK, INSTANCE_LOCATIONS,
-    LIGHT_BLOCK, MATERIAL_ROW_LOCATION, MATERIAL_TABLE, PER_DRAW_LOCATIONS, SLOT_SET,
-    SPRITE_TABLES, Scalar, Shader, SlotKind, Stage, VIEW_BLOCK, Varying,
+    Binding, BindingKind, EFFECT_BLOCK, FIRST_VIEW_SLOT, FRAME_BLOCK, FRAME_DATA,
+    INSTANCE_LOCATIONS, LIGHT_BLOCK, MATERIAL_ROW_LOCATION, MATERIAL_TABLE, PER_DRAW_LOCATIONS,
+    RECORD_LOCATION, SLOT_SET, Scalar, Shader, SlotKind, Stage, VIEW_BLOCK, Varying,
 };
 
 type Check = std::result::Result<(), InterfaceError>;
@@ -123,6 +123,9 @@ fn attributes(pipeline: &PipelineData) -> Check {
             None if INSTANCE_LOCATIONS.contains(&location) => (Scalar::Float, "vec4".into()),
             None if PER_DRAW_LOCATIONS.contains(&location) => continue,
             None if is_material && location == MATERIAL_ROW_LOCATION => continue,
+            None if location == RECORD_LOCATION && pipeline.lacks_records() => {
+                (Scalar::Uint, "uint".into())
+            }
             None => {
                 return Err(InterfaceError::MissingAttribute {
                     name,
@@ -200,11 +203,7 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &EffectInputs) -> Che
                 false => Err(InterfaceError::ConstantSize { name, needed, given }),
             }
         }
-        (0, SPRITE_TABLES, BindingKind::Storage { writes: false, .. })
-            if pipeline.draws_sprites =>
-        {
-            Ok(())
-        }
+        (0, FRAME_DATA, BindingKind::Storage { writes: false, .. }) => Ok(()),
         (0, MATERIAL_TABLE, BindingKind::Storage { writes: false, .. }) if pipeline.is_material => {
             match (size_of::<MaterialConstants>(), given.constant_bytes) {
                 (needed, given) if needed == given => Ok(()),

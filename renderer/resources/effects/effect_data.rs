@@ -9,8 +9,8 @@ use super::{
     MaterialFlags, Numbered, Resources, Source, Texture,
 };
 use crate::renderer::data::{
-    Blend, ColorVertex, Constants, MAPS, Map, ModelVertex, PipelineData, SlotUse, TextureFormat,
-    TextureShape, Vertex, VertexLayout, VertexStream, WhenNotReady,
+    Blend, ColorVertex, Constants, MAPS, Map, ModelVertex, PipelineData, PosedVertex, SlotUse,
+    TextureFormat, TextureShape, Vertex, VertexLayout, VertexStream, WhenNotReady,
 };
 use crate::renderer::error::{EffectError, Label, Result, limits};
 use crate::renderer::math::{Sampler, Size};
@@ -134,7 +134,11 @@ impl EffectData {
         if fragment != self.pipeline.fragment {
             if self.material.take().is_some() {
                 let pipeline = self.pipeline_mut();
-                (pipeline.vertex, pipeline.is_material) = (built_in_shader!("model.vert"), false);
+                let vertex = match pipeline.vertex.interface().is_posed() {
+                    true => built_in_shader!("model_posed.vert"),
+                    false => built_in_shader!("model.vert"),
+                };
+                (pipeline.vertex, pipeline.is_material) = (vertex, false);
             }
             self.slots.iter_mut().for_each(|slot| slot.is_optional = false);
         }
@@ -198,6 +202,18 @@ impl EffectData {
     /// Its [label](crate::MeshData::label), which Vulkan debuggers show too.
     pub fn label(self, label: &str) -> Self {
         Self { label: Some(label.into()), ..self }
+    }
+
+    /// The same for meshes of [`PosedVertex`]. A vertex shader of the user's own stays.
+    pub(crate) fn posed(mut self) -> Self {
+        let pipeline = self.pipeline_mut();
+        pipeline.layout = VertexLayout::of::<PosedVertex>();
+        if pipeline.is_material {
+            pipeline.vertex = built_in_shader!("material_posed.vert");
+        } else if pipeline.vertex == built_in_shader!("model.vert") {
+            pipeline.vertex = built_in_shader!("model_posed.vert");
+        }
+        self
     }
 
     pub(crate) fn kind(&self) -> EffectKind {

@@ -153,6 +153,12 @@ impl Scene {
         self.block.objects.lock().instance(object).map(Instance)
     }
 
+    /// A list of the objects that are not hidden.
+    pub fn visible_objects(&self) -> Vec<(ObjectId, Mesh, Instance)> {
+        let all = self.block.objects.lock();
+        all.visible().map(|(id, mesh, instance)| (id, mesh.clone(), Instance(instance))).collect()
+    }
+
     /// The objects in it, hidden ones too.
     pub fn len(&self) -> usize {
         self.block.objects.lock().len()

@@ -354,6 +354,13 @@ impl SceneObjects {
         }
     }
 
+    pub(super) fn visible(&self) -> impl Iterator<Item = (ObjectId, &Mesh, InstanceRecord)> {
+        (0..).zip(&self.all).filter(|it| it.1.marks.is_visible).map(|(index, it)| {
+            let id = ObjectId { serial: it.serial, scene: self.serial, index };
+            (id, &self.meshes[&it.mesh].0, it.instance)
+        })
+    }
+
     /// In the order that they were inserted.
     pub fn ordered(&self) -> impl Iterator<Item = OrderedObject<'_>> {
         self.ordered.values().map(|index| {

@@ -20,7 +20,7 @@ use rspirv::spirv::{
 
 use crate::renderer::data::Blend;
 use crate::renderer::error::limits::MAX_COLOR_TARGETS;
-use crate::renderer::shader::{SPRITE_TABLES, Scalar, Shader, Varying};
+use crate::renderer::shader::{FRAME_DATA, Scalar, Shader, Varying};
 
 /// What a fragment must do to count. Each asks for more than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -124,7 +124,7 @@ fn wrap(code: &mut Builder, blend: Option<Blend>, has_color: bool) -> Result<(),
     code.decorate(words, Decoration::ArrayStride, [4_u32.into()]);
     let tables = block(code, StorageClass::StorageBuffer, &[(words, 0)]);
     code.decorate(tables, Decoration::DescriptorSet, [0_u32.into()]);
-    code.decorate(tables, Decoration::Binding, [SPRITE_TABLES.into()]);
+    code.decorate(tables, Decoration::Binding, [FRAME_DATA.into()]);
     code.decorate(tables, Decoration::NonWritable, []);
 
     let of_nothing = code.type_function(void, []);

@@ -30,7 +30,7 @@ pub(crate) struct Streams {
     /// an index buffer's offset in an indirect draw.
     pub transients: Stream,
     pub sprites: Stream,
-    /// Their palettes and remaps.
+    /// Their palettes and remaps, and then the frame's data.
     pub tables: Stream,
     /// This frame's copy of the material table.
     materials: Stream,
@@ -96,10 +96,13 @@ impl Streams {
             self.point_at_blocks();
         }
         self.constants.bytes(constants.len()).copy_from_slice(constants);
-        if self.tables.reserve(device, tables.len())? {
+        let bytes = tables.len() + snapshot.data.len();
+        if self.tables.reserve(device, bytes)? {
             self.point_at_blocks();
         }
-        self.tables.bytes(tables.len()).copy_from_slice(tables);
+        let room = self.tables.bytes(bytes);
+        room[..tables.len()].copy_from_slice(tables);
+        room[tables.len()..].copy_from_slice(&snapshot.data);
         let is_new = self.materials.reserve(device, materials.bytes())?;
         if is_new {
             self.point_at_blocks();

@@ -3,7 +3,7 @@
 //! | Set | Holds                                                                           |
 //! |-----|---------------------------------------------------------------------------------|
 //! | 0   | the camera, the lights, the effect's and the view's constants, by offsets       |
-//! |     | the sprites' palettes and remaps, and the material table                        |
+//! |     | the sprites' palettes and remaps with the frame's data, and the material table  |
 //! | 1   | textures, images and buffers, each at the binding of its slot; or the table     |
 
 use std::collections::hash_map::Entry;

@@ -7,7 +7,7 @@ use super::StaleRows;
 use crate::renderer::data::{MAPS, MaterialConstants};
 use crate::renderer::util::{footprint, reach};
 
-/// `Material` in `material.vert`.
+/// `Material` in `material_stage.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MaterialRow {

@@ -64,8 +64,13 @@ pub(crate) fn build_pipeline(
     let device = &cache.device;
     // So any effect can draw a shadow map, at no cost for its shading.
     let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
-    let for_depth = (data.is_material && !needs_fragments)
-        .then(|| PipelineData { vertex: built_in_shader!("model_depth.vert"), ..data.clone() });
+    let for_depth = (data.is_material && !needs_fragments).then(|| {
+        let vertex = match data.vertex.interface().is_posed() {
+            true => built_in_shader!("model_depth_posed.vert"),
+            false => built_in_shader!("model_depth.vert"),
+        };
+        PipelineData { vertex, ..data.clone() }
+    });
     let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
     let switches: [u32; 5] = [

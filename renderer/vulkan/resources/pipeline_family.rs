@@ -162,10 +162,12 @@ impl PipelineData {
         !self.is_compute && self.stages().all(|it| !it.0.interface().writes_memory())
     }
 
-    /// Only an opaque mesh with positions has one. Anything else would cover what it should not.
+    /// Only an opaque mesh with positions and no pose has one. Anything else would cover what it should not.
     pub(super) fn stand_in(&self) -> Option<Self> {
         let position = self.layout.attribute(0)?;
-        let is_mesh = !self.needs_draw_call() && self.vertex != built_in_shader!("fullscreen.vert");
+        let is_mesh = !self.needs_draw_call()
+            && !self.vertex.interface().is_posed()
+            && self.vertex != built_in_shader!("fullscreen.vert");
         let fits =
             is_mesh && self.phase() == Phase::Opaque && position.format.shape().0 == Scalar::Float;
         fits.then(|| Self {

@@ -209,7 +209,9 @@ impl GpuResources {
         }
         let mut entries = [0; MAPS];
         for &SlotBinding { used, resource, sampler, as_data } in &source.bindings.slots {
-            entries[used.slot as usize] = self.table_entry(resource, (sampler, as_data), device)?;
+            // A posed one has a buffer too, which only slots can hold.
+            *entries.get_mut(used.slot as usize)? =
+                self.table_entry(resource, (sampler, as_data), device)?;
         }
         Some(TextureAccess::Table(entries))
     }

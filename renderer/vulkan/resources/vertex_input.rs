@@ -6,7 +6,7 @@ use ash::vk::{self, Format};
 
 use crate::renderer::data::{PipelineData, VertexFormat};
 use crate::renderer::records::GpuInstance;
-use crate::renderer::shader::{MATERIAL_ROW_LOCATION, Scalar};
+use crate::renderer::shader::{MATERIAL_ROW_LOCATION, RECORD_LOCATION, Scalar};
 
 pub(crate) const VERTEX_BINDING: u32 = 0;
 pub(crate) const INSTANCE_BINDING: u32 = 1;
@@ -60,9 +60,11 @@ pub(super) fn vertex_input(
         Some((input.location, value_format(input.scalar, input.components), offset))
     });
     let row = (MATERIAL_ROW_LOCATION, VertexFormat::Uint32, offset_of!(GpuInstance, effect_slot));
+    let any_record = (RECORD_LOCATION, VertexFormat::Uint32, 0);
     let attributes = of_vertices
         .chain(INSTANCE_ATTRIBUTES.map(|attribute| (INSTANCE_BINDING, attribute)))
         .chain(data.is_material.then_some((INSTANCE_BINDING, row)))
+        .chain(data.lacks_records().then_some((VERTEX_BINDING, any_record)))
         .chain(of_values.map(|attribute| (VALUES_BINDING, attribute)))
         .filter(|&(_, (location, ..))| data.reads(location))
         .map(|(binding, (location, format, offset))| vk::VertexInputAttributeDescription {

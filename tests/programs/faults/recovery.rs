@@ -31,10 +31,16 @@ pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
     for threads in [true, false] {
         let (mut renderer, scene) = start(config().render_thread(threads));
         let font = Font::built_in(renderer.resources());
+        let model = renderer.resources().model(walker()).unwrap();
+        let (mut runner, mut pose) = (PosedModel::new(&model), Pose::new(model.tree()));
+        pose.sample(model.tree().clip("Run").unwrap(), 0.2)
+            .and_then(|()| runner.set_pose(&pose))
+            .unwrap();
         let picture = |renderer: &mut Renderer| {
             let mut frame = renderer.begin_frame()?;
             frame.draw_text(font.text("Still here", 12.0));
             scene.draw(&mut frame);
+            runner.draw(&mut frame, Transform::at(-0.5, -1.0, 5.0));
             let screenshot = frame.screenshot();
             frame.submit().and_then(|()| renderer.wait_idle()).and_then(|()| screenshot.wait())
         };

@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a scene, passes, queries and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a pose, a scene, passes, queries and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -55,6 +55,8 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 frame.draw_scene(&objects);
             }
             if number == 0 {
+                let posed = PosedModel::new(&resources.model(Gltf::rigged().load())?);
+                posed.draw(&mut frame, Transform::IDENTITY.scaled(0.001));
                 let passes = Passes::new(&resources)?;
                 drop((frame.read_queries(), frame.read_pass_times()));
                 drop(frame.read_buffer::<u32>(&passes.frames, ..));

@@ -103,6 +103,16 @@ impl Accessor<'_> {
         self.numbers(element).map(|it| full.map_or(it, |full| (it / full).max(-1.0)) as f32)
     }
 
+    /// The elements that may be other than zero, in any order.
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
+        let dense = 0..if self.dense.is_some() { self.count } else { 0 };
+        dense.chain(self.sparse.keys().copied().filter(|_| self.dense.is_none()))
+    }
+
+    pub fn filled_count(&self) -> usize {
+        if self.dense.is_some() { self.count } else { self.sparse.len() }
+    }
+
     pub fn index(&self, element: usize) -> u32 {
         self.numbers::<1>(element)[0] as u32
     }

@@ -1,13 +1,15 @@
 //! glTF's materials and textures.
 
+use glam::Vec4;
 use gltf::json::material::AlphaMode;
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{self, Index, Value, serialize::to_value};
+use gltf::json::{self, Index, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::document::{Document, Source, locate};
+use super::document::{Document, Source, index, locate, number};
 use crate::renderer::assets::model::builder::{Builder, Read};
+use crate::renderer::assets::model::texels::{DIELECTRIC, metallic_color};
 use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
 use crate::renderer::assets::resolver::Content;
 use crate::renderer::data::{Map, MaterialConstants, MaterialData, UvTransform};
@@ -15,6 +17,15 @@ use crate::renderer::math::{Filter, Sampler, Wrap};
 
 /// A material, and which of a primitive's texture coordinates become `uv` and `second_uv`.
 type Material = (MaterialData, [u32; 2]);
+
+/// A map, the JSON that places it, and its texture.
+type Wanted<'a> = (Map, &'a Value, Read<Request>);
+
+struct Factors {
+    color: [f32; 4],
+    metallic: f32,
+    roughness: f32,
+}
 
 /// Makes each material, texture and image when it is first used.
 pub(super) struct Materials<'a> {
@@ -32,21 +43,33 @@ impl<'a> Materials<'a> {
     }
 
     /// Counts a material's textures against the model's limit. What is missing counts for nothing.
-    pub fn reserve(
-        &mut self,
-        index: Option<Index<json::Material>>,
-        builder: &mut Builder,
-    ) -> Read<()> {
-        let index = index.filter(|index| self.reserved.insert(index.value()));
-        let Some(source) = index.and_then(|index| self.document.root.get(index)) else {
-            return Ok(());
-        };
-        for (map, texture, _) in maps(source)? {
-            if let Ok(request) = self.request(map, texture, builder) {
-                self.textures.reserve(request, builder)?;
-            }
+    pub fn reserve(&mut self, index: Index<json::Material>, builder: &mut Builder) -> Read<()> {
+        if self.reserved.insert(index.value()) {
+            let (maps, _) = self.maps(&self.document.json["materials"][index.value()], builder);
+            maps.into_iter()
+                .filter_map(|it| it.2.ok())
+                .try_for_each(|it| self.textures.reserve(it, builder))?;
         }
         Ok(())
+    }
+
+    /// A material for a primitive that has kept these two sets of texture coordinates.
+    pub fn get_for(
+        &mut self,
+        index: Index<json::Material>,
+        kept: [u32; 2],
+        builder: &mut Builder,
+    ) -> Read<MaterialData> {
+        let (mut material, sets) = self.get(Some(index), builder)?;
+        for map in material.surface.maps.iter_mut().filter(|it| it.present > 0.0) {
+            match kept.iter().position(|&it| it == sets[usize::from(map.second_uv > 0.0)]) {
+                Some(place) => map.second_uv = place as f32,
+                None => {
+                    builder.warn("a primitive's variants may use two sets of texture coordinates")
+                }
+            }
+        }
+        Ok(material)
     }
 
     pub fn get(
@@ -60,15 +83,20 @@ impl<'a> Materials<'a> {
         }
         let source =
             index.and_then(|it| document.get(it, "material").map_err(|e| builder.warn(e)).ok());
-        let material = self.make(source.unwrap_or(&Default::default()), builder)?;
+        let written = key.map_or(&Value::Null, |it| &document.json["materials"][it]);
+        let material = self.make(source.unwrap_or(&Default::default()), written, builder);
         self.materials.insert(key, material);
         Ok(material)
     }
 
-    fn make(&mut self, source: &json::Material, builder: &mut Builder) -> Read<Material> {
-        // As JSON, the extensions read the same whichever of gltf's features a program turns on.
-        let (pbr, extensions) = (&source.pbr_metallic_roughness, to_value(&source.extensions)?);
-        let unlit = is_unlit(&extensions);
+    fn make(
+        &mut self,
+        source: &json::Material,
+        written: &'a Value,
+        builder: &mut Builder,
+    ) -> Material {
+        let (pbr, extensions) = (&source.pbr_metallic_roughness, &written["extensions"]);
+        let unlit = is_unlit(written);
         let strength = &extensions["KHR_materials_emissive_strength"]["emissiveStrength"];
         let strength = if unlit { 0.0 } else { number(strength, 1.0) };
         let cutoff = source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0);
@@ -96,8 +124,11 @@ impl<'a> Materials<'a> {
             ..MaterialData::default()
         };
 
-        let mut sets = Vec::new();
-        for (map, texture, info) in maps(source)? {
+        let ((maps, converted), mut sets) = (self.maps(written, builder), Vec::new());
+        if let Some(Factors { color, metallic, roughness }) = converted {
+            material.surface = MaterialConstants { color, metallic, roughness, ..material.surface };
+        }
+        for (map, info, request) in maps {
             let transform = &info["extensions"]["KHR_texture_transform"];
             let set =
                 transform["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0) as u32;
@@ -105,9 +136,7 @@ impl<'a> Materials<'a> {
                 sets.push(set);
             }
             let texture = match sets.iter().take(2).any(|&kept| kept == set) {
-                true => self
-                    .request(map, texture, builder)
-                    .and_then(|it| Ok((self.textures.make(it, builder)?, it.sampler))),
+                true => request.and_then(|it| Ok((self.textures.make(it, builder)?, it.sampler))),
                 false => Err("a material may use two sets of texture coordinates".into()),
             };
             match texture {
@@ -118,7 +147,37 @@ impl<'a> Materials<'a> {
                 Err(cause) => builder.warn(format!("a texture is left out: {cause}")),
             }
         }
-        Ok((material, [0, 1].map(|n| sets.get(n).copied().unwrap_or(n as u32))))
+        let first = sets.first().copied().unwrap_or(0);
+        (material, [first, sets.get(1).copied().unwrap_or((first != 1).into())])
+    }
+
+    /// The maps that a material draws with, and the factors that go with them if it is converted from specular-glossiness.
+    fn maps(
+        &mut self,
+        written: &'a Value,
+        builder: &mut Builder,
+    ) -> (Vec<Wanted<'a>>, Option<Factors>) {
+        let (pbr, old) = (
+            &written["pbrMetallicRoughness"],
+            written["extensions"].get("KHR_materials_pbrSpecularGlossiness"),
+        );
+        let all = [
+            (Map::Color, old.map_or(&pbr["baseColorTexture"], |it| &it["diffuseTexture"])),
+            (
+                Map::MetallicRoughness,
+                old.map_or(&pbr["metallicRoughnessTexture"], |it| &it["specularGlossinessTexture"]),
+            ),
+            (Map::Normal, &written["normalTexture"]),
+            (Map::Occlusion, &written["occlusionTexture"]),
+            (Map::Emissive, &written["emissiveTexture"]),
+        ];
+        let used = all.into_iter().take(if is_unlit(written) { 1 } else { all.len() });
+        let used = used.filter_map(|(map, info)| {
+            Some((map, info, self.request(map, index(&info["index"])?, builder)))
+        });
+        let mut maps = Vec::from_iter(used);
+        let factors = old.map(|it| convert(it, is_unlit(written), &mut maps, builder));
+        (maps, factors)
     }
 
     /// An error is a reason to go on without the texture.
@@ -130,8 +189,13 @@ impl<'a> Materials<'a> {
     ) -> Read<Request> {
         let document = self.document;
         let texture = document.get(index, "texture")?;
-        let picture = self.images.entry(texture.source.value()).or_insert_with(|| {
-            let found = picture(document, texture.source, &mut self.textures, builder);
+        let extensions = &document.json["textures"][index.value()]["extensions"];
+        let basis = Some(&extensions["KHR_texture_basisu"]).filter(|_| cfg!(feature = "basis"));
+        let mut better = basis.into_iter().chain([&extensions["EXT_texture_webp"]]);
+        let source =
+            better.find_map(|it| super::document::index(&it["source"])).unwrap_or(texture.source);
+        let picture = self.images.entry(source.value()).or_insert_with(|| {
+            let found = picture(document, source, &mut self.textures, builder);
             found.map_err(|cause| cause.to_string())
         });
         let sampler = texture.sampler.and_then(|index| document.root.get(index));
@@ -143,23 +207,45 @@ impl<'a> Materials<'a> {
     }
 }
 
-fn is_unlit(extensions: &Value) -> bool {
-    !extensions["KHR_materials_unlit"].is_null()
+fn is_unlit(material: &Value) -> bool {
+    !material["extensions"]["KHR_materials_unlit"].is_null()
 }
 
-/// The maps that a material draws with: each one's texture, and the JSON that places it.
-fn maps(source: &json::Material) -> Read<impl Iterator<Item = (Map, Index<json::Texture>, Value)>> {
-    let pbr = &source.pbr_metallic_roughness;
-    let maps = [
-        (Map::Color, to_value(&pbr.base_color_texture)?),
-        (Map::MetallicRoughness, to_value(&pbr.metallic_roughness_texture)?),
-        (Map::Normal, to_value(&source.normal_texture)?),
-        (Map::Occlusion, to_value(&source.occlusion_texture)?),
-        (Map::Emissive, to_value(&source.emissive_texture)?),
-    ];
-    let used = if is_unlit(&to_value(&source.extensions)?) { 1 } else { maps.len() };
-    let maps = maps.into_iter().take(used);
-    Ok(maps.filter_map(|(map, info)| Some((map, Index::new(info["index"].as_u64()? as u32), info))))
+/// Turns a specular-glossiness material's first two maps into the nearest of metallic-roughness.
+fn convert(old: &Value, is_unlit: bool, maps: &mut Vec<Wanted>, builder: &mut Builder) -> Factors {
+    let [diffuse, mut specular] = ["diffuseFactor", "specularFactor"]
+        .map(|key| Vec4::from([0, 1, 2, 3].map(|it| number(&old[key][it], 1.0))));
+    specular =
+        if is_unlit { Vec4::ZERO } else { specular.with_w(number(&old["glossinessFactor"], 1.0)) };
+    let found = [Map::Color, Map::MetallicRoughness].map(|map| {
+        maps.iter().find(|it| it.0 == map).and_then(|it| Some((it.1, *it.2.as_ref().ok()?)))
+    });
+    let is_metal = specular.truncate().max_element() > DIELECTRIC;
+    let Some((info, request)) = found[0].filter(|_| is_metal || found[1].is_some()).or(found[1])
+    else {
+        let (color, metallic) = metallic_color(diffuse.truncate(), specular.truncate());
+        return Factors {
+            color: color.extend(diffuse.w).into(),
+            metallic,
+            roughness: 1.0 - specular.w,
+        };
+    };
+    let placement =
+        |info: &Value| (info["texCoord"].as_u64().unwrap_or(0), info["extensions"].clone());
+    if found[1].is_some_and(|it| placement(it.0) != placement(info)) {
+        builder
+            .warn("a specular-glossiness map is placed as its diffuse map is, and not as it says");
+    }
+    maps.retain(|it| it.0 as usize > Map::MetallicRoughness as usize || it.2.is_err());
+    let (from, factors) = (
+        found.map(|it| Some(it?.1.picture)),
+        [diffuse, specular].map(|it| it.to_array().map(f32::to_bits)),
+    );
+    for map in [Map::MetallicRoughness, Map::Color] {
+        let usage = Usage::Converted { from, factors, is_color: map == Map::Color };
+        maps.insert(0, (map, info, Ok(Request { usage, ..request })));
+    }
+    Factors { color: Vec4::ONE.with_w(diffuse.w).into(), metallic: 1.0, roughness: 1.0 }
 }
 
 fn picture<'a>(
@@ -168,11 +254,11 @@ fn picture<'a>(
     textures: &mut Textures<'a>,
     builder: &mut Builder,
 ) -> Read<PictureId> {
-    let source = document.root.get(index).ok_or("it has no PNG or JPEG image")?;
+    let source = document.root.get(index).ok_or("it has no image of a kind that is read")?;
     let name = format!("image {index}");
     let picture = match (&source.uri, source.buffer_view) {
         (Some(uri), _) => match locate(uri, Content::Parsed, builder)? {
-            Source::File(path) => textures.file(path),
+            Source::File(path) => textures.file(path, builder),
             Source::Embedded(bytes) => textures.url(name, uri, bytes),
         },
         (None, Some(view)) => textures.slice(name, document.view(view)?.0),
@@ -213,8 +299,4 @@ fn uv_transform(transform: &Value, second_uv: bool) -> UvTransform {
         second_uv: second_uv.into(),
         ..UvTransform::IDENTITY
     }
-}
-
-fn number(value: &Value, default: f32) -> f32 {
-    value.as_f64().map_or(default, |number| number as f32)
 }

@@ -1,6 +1,6 @@
-//! One primitive's geometry, in its rest pose.
+//! One primitive's geometry, as it was bound and with no morph.
 
-use glam::{Mat3, Mat4, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 use gltf::json::mesh::{self, Mode, Semantic};
 use gltf::json::validation::Checked;
 
@@ -16,14 +16,6 @@ pub(super) struct Primitive<'a> {
     /// A list of shapes, by the numbers of their vertices.
     pub corners: Vec<u32>,
     attributes: Attributes<'a>,
-    pose: &'a Pose<'a>,
-}
-
-/// How a mesh stands when nothing animates it.
-pub(super) struct Pose<'a> {
-    /// Of its morph targets.
-    pub weights: &'a [f32],
-    pub joints: Option<Vec<Mat4>>,
 }
 
 struct Attributes<'a> {
@@ -32,11 +24,6 @@ struct Attributes<'a> {
     tangents: Option<Accessor<'a>>,
     colors: Option<Accessor<'a>>,
     uvs: [Option<Accessor<'a>>; 2],
-    /// For each morph target in use: its weight, and its changes to positions, normals and
-    /// tangents.
-    morphs: Vec<(f32, [Option<Accessor<'a>>; 3])>,
-    /// Joints and their weights, four at a time.
-    influences: Vec<(Accessor<'a>, Accessor<'a>)>,
 }
 
 /// The most memory that a primitive's meshes take, from its counts.
@@ -64,9 +51,8 @@ impl<'a> Primitive<'a> {
         document: &'a Document,
         source: &mesh::Primitive,
         uv_sets: [u32; 2],
-        pose: &'a Pose,
     ) -> Read<Option<Self>> {
-        let Some(attributes) = Attributes::find(document, source, uv_sets, pose)? else {
+        let Some(attributes) = Attributes::find(document, source, uv_sets)? else {
             return Ok(None);
         };
         let count = attributes.positions.count;
@@ -75,22 +61,9 @@ impl<'a> Primitive<'a> {
             None => Vec::from_iter(0..u32::try_from(count)?),
         };
         let Checked::Valid(mode) = source.mode else { return Err("its mode is unknown".into()) };
-        let (topology, mut corners) = as_list(mode, corners);
+        let (topology, corners) = as_list(mode, corners);
         topology.check(count, &corners)?;
-
-        // A skin that mirrors a triangle would also turn its front to the back.
-        let is_mirror = |matrix: &Mat4| matrix.determinant() < 0.0;
-        if topology == Topology::Triangles
-            && let Some(joints) = pose.joints.as_ref().filter(|it| it.iter().any(is_mirror))
-        {
-            for triangle in corners.as_chunks_mut::<3>().0 {
-                let skins = triangle.iter().filter_map(|&n| attributes.skin(n as usize, joints));
-                if skins.filter(is_mirror).count() >= 2 {
-                    triangle.swap(1, 2);
-                }
-            }
-        }
-        Ok(Some(Self { topology, corners, attributes, pose }))
+        Ok(Some(Self { topology, corners, attributes }))
     }
 
     pub fn has_normals(&self) -> bool {
@@ -98,7 +71,7 @@ impl<'a> Primitive<'a> {
     }
 
     pub fn vertex(&self, number: u32) -> ModelVertex {
-        self.attributes.vertex(number as usize, self.pose)
+        self.attributes.vertex(number as usize)
     }
 }
 
@@ -133,7 +106,6 @@ impl<'a> Attributes<'a> {
         document: &'a Document,
         source: &mesh::Primitive,
         [first_uv, second_uv]: [u32; 2],
-        pose: &Pose,
     ) -> Read<Option<Self>> {
         let index = |semantic| source.attributes.get(&Checked::Valid(semantic)).copied();
         let Some(positions) = index(Semantic::Positions) else { return Ok(None) };
@@ -142,45 +114,20 @@ impl<'a> Attributes<'a> {
             |index: Option<_>| index.map(|it| document.accessor(it, positions.count)).transpose();
         let get = |semantic| open(index(semantic));
 
-        let targets = pose.weights.iter().zip(source.targets.iter().flatten());
-        let morphs = targets.filter(|&(&weight, _)| weight != 0.0).map(|(&weight, target)| {
-            Ok((weight, [open(target.positions)?, open(target.normals)?, open(target.tangents)?]))
-        });
-        let mut influences = Vec::new();
-        while let set = influences.len() as u32
-            && let Some(both) = get(Semantic::Joints(set))?.zip(get(Semantic::Weights(set))?)
-        {
-            influences.push(both);
-        }
         Ok(Some(Self {
             normals: get(Semantic::Normals)?,
             tangents: get(Semantic::Tangents)?,
             colors: get(Semantic::Colors(0))?,
             uvs: [get(Semantic::TexCoords(first_uv))?, get(Semantic::TexCoords(second_uv))?],
-            morphs: morphs.collect::<Read<_>>()?,
-            influences,
             positions,
         }))
     }
 
-    fn vertex(&self, n: usize, pose: &Pose) -> ModelVertex {
+    fn vertex(&self, n: usize) -> ModelVertex {
         let vector =
             |it: &Option<Accessor>| it.as_ref().map_or(Vec3::ZERO, |it| it.floats(n).into());
-        let (mut position, mut normal) =
-            (Vec3::from(self.positions.floats(n)), vector(&self.normals));
-        let mut tangent = self.tangents.as_ref().map_or(Vec4::ZERO, |it| it.floats(n).into());
-        for (weight, [positions, normals, tangents]) in &self.morphs {
-            position += *weight * vector(positions);
-            normal += *weight * vector(normals);
-            tangent += *weight * vector(tangents).extend(0.0);
-        }
-        if let Some(skin) = pose.joints.as_ref().and_then(|joints| self.skin(n, joints)) {
-            let axes = Mat3::from_mat4(skin);
-            position = axes * position + skin.w_axis.truncate();
-            normal = axes.inverse_or_zero().transpose() * normal;
-            tangent = (axes * tangent.truncate()).extend(tangent.w * axes.determinant().signum());
-        }
-
+        let (position, normal) = (Vec3::from(self.positions.floats(n)), vector(&self.normals));
+        let tangent: Vec4 = self.tangents.as_ref().map_or(Vec4::ZERO, |it| it.floats(n).into());
         let tangent = tangent.truncate().try_normalize().map(|it| it.extend(tangent.w.signum()));
         let color = self.colors.as_ref().map_or([255; 4], |colors| {
             let [r, g, b, a] = colors.floats(n);
@@ -195,16 +142,6 @@ impl<'a> Attributes<'a> {
             uv,
             second_uv,
         }
-    }
-
-    /// The blend of a vertex's joints, if it has any.
-    fn skin(&self, n: usize, joints: &[Mat4]) -> Option<Mat4> {
-        let influences = self.influences.iter().flat_map(|(numbers, weights)| {
-            numbers.floats::<4>(n).into_iter().zip(weights.floats::<4>(n))
-        });
-        let sum: Mat4 =
-            influences.filter_map(|(it, weight)| Some(*joints.get(it as usize)? * weight)).sum();
-        (sum.w_axis.w > 0.0).then(|| sum / sum.w_axis.w)
     }
 }
 

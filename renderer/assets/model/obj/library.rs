@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::statements::{Statement, numbers, statements, without_comment};
 use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::resolver::{Content, NotResolved, fold};
-use crate::renderer::assets::{file, text};
+use crate::renderer::assets::text;
 use crate::renderer::error::limits;
 
 /// No colour that runs from 0 to 1 overshoots this far, so a higher channel is a byte.
@@ -47,7 +47,11 @@ impl Library {
         for (line, names) in statements.iter().filter(|(_, names)| seen.insert(names)) {
             for found in find(names, builder) {
                 let loaded = found.map_err(Into::into).and_then(|path| {
-                    if read.insert(path.canonicalize()?) { library.read(&path) } else { Ok(()) }
+                    if read.insert(builder.files.identity(&path)) {
+                        library.read(&path, builder)
+                    } else {
+                        Ok(())
+                    }
                 });
                 if let Err(cause) = loaded {
                     builder.warn(format_args!("line {line}: its materials are left out: {cause}"));
@@ -58,8 +62,8 @@ impl Library {
         library
     }
 
-    fn read(&mut self, path: &Path) -> Read<()> {
-        let bytes = file::read(path, limits::MAX_TEXT_BYTES)?;
+    fn read(&mut self, path: &Path, builder: &Builder) -> Read<()> {
+        let bytes = builder.files.read(path, limits::MAX_TEXT_BYTES)?;
         let (text, file) = (text::decode(&bytes), Rc::<Path>::from(path));
         let mut definitions = Vec::new();
         for Statement { line, keyword, rest } in statements(&text) {

@@ -108,7 +108,10 @@ impl MaterialBuilder {
             let warn = |cause| {
                 builder.warn(format_args!("{file}: line {line}: a texture is left out: {cause}"))
             };
-            found.map_err(warn).ok().map(|(path, options)| (self.textures.file(path), options))
+            found
+                .map_err(warn)
+                .ok()
+                .map(|(path, options)| (self.textures.file(path, builder), options))
         })
     }
 
@@ -120,7 +123,7 @@ impl MaterialBuilder {
     ) -> Read<MaterialData> {
         let maps = maps.map(|map| {
             let warn = |cause| builder.warn(format_args!("a texture is left out: {cause}"));
-            self.textures.decode(map?.0).map_err(warn).ok().and(map)
+            self.textures.texels(map?.0).map_err(warn).ok().and(map)
         });
         let mut material = plain();
         for (map, request, options) in requests(&maps) {

@@ -10,18 +10,22 @@ mod smoothing;
 mod statements;
 mod texture_options;
 
+use std::borrow::Cow;
+
 use glam::{DVec3, Vec3};
 
 use self::library::{BRIGHTEST_FRACTION, Library};
 use self::parser::{Corner, Group, Obj};
 use self::smoothing::SmoothNormals;
-use super::builder::{Builder, NOWHERE, Read, grow};
+use super::builder::{Builder, NOWHERE, Read, grow, part_bytes};
 use super::{meshes, polygon};
 use crate::renderer::assets::text;
-use crate::renderer::data::{MaterialData, ModelVertex};
+use crate::renderer::data::{
+    Map, MaterialData, ModelMesh, ModelNode, ModelVertex, NodePose, PartData,
+};
 use crate::renderer::math::{Color, Topology, Transform};
 
-pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
+pub(super) fn read(bytes: Cow<[u8]>, builder: &mut Builder) -> Read<()> {
     let mut obj = parser::parse(&text::decode(&bytes), builder)?;
     drop(bytes);
     obj.groups.iter().try_for_each(|group| reserve(&obj, group, builder))?;
@@ -43,19 +47,54 @@ pub(super) fn read(bytes: Vec<u8>, builder: &mut Builder) -> Read<()> {
             ModelVertex { color, ..ModelVertex::new(position, normal, [uv.x, 1.0 - uv.y]) }
         };
         let (topology, unlit) = (state.topology, state.topology != Topology::Triangles);
-        let material = builder.material(
-            MaterialData { topology, unlit, ..material },
-            state.material.as_deref().unwrap_or(""),
-        );
-        let meshes = builder.mesh(topology, corners, vertex)?;
-        builder.add_instance(
-            &state.name,
-            meshes,
-            material,
-            Transform::IDENTITY.translated(origin),
-        )?;
+        let normal_map = Some(material.surface.maps[Map::Normal as usize])
+            .filter(|it| it.present > 0.0 && !unlit);
+        let name = state.material.as_deref().unwrap_or("");
+        let material =
+            builder.material(MaterialData { topology, unlit, ..material }, [name, ""], &None);
+        let node = node_for(&state.name, origin, builder);
+        for mut chunk in meshes::split(topology, corners, vertex) {
+            normal_map.into_iter().for_each(|it| chunk.generate_tangents(it));
+            let mesh = builder.mesh(topology, chunk.vertices, chunk.indices)?;
+            let (name, transform) =
+                (state.name.to_string(), Transform::IDENTITY.translated(origin));
+            builder.add_part(PartData {
+                name,
+                mesh,
+                material,
+                transform,
+                node,
+                instance: None,
+                variants: None,
+            })?;
+        }
     }
     Ok(())
+}
+
+/// Each object is a node with a mesh, whatever its materials.
+fn node_for(name: &str, origin: Vec3, builder: &mut Builder) -> usize {
+    let (nodes, number) = (&mut builder.tree.nodes, builder.tree.meshes.len());
+    if nodes.last().is_none_or(|it| it.name != name) {
+        let rest = NodePose { translation: origin, ..NodePose::default() };
+        let (name, transform) = (String::from(name), Transform::IDENTITY.translated(origin));
+        builder.tree.meshes.push(ModelMesh {
+            name: name.clone(),
+            nodes: vec![number],
+            ..<_>::default()
+        });
+        let (subtree, mesh) = (number..number + 1, Some(number));
+        nodes.push(ModelNode {
+            name,
+            subtree,
+            rest,
+            transform,
+            local: transform,
+            mesh,
+            ..<_>::default()
+        });
+    }
+    nodes.len() - 1
 }
 
 /// Counts a group against the model's limit.
@@ -70,9 +109,10 @@ fn reserve(obj: &Obj, group: &Group, builder: &mut Builder) -> Read<()> {
     let vertices = if is_flat { indices } else { indices.min(listed) };
     builder.reserve(
         format_args!("the object \"{:.80}\"", state.name),
-        meshes::bytes(vertices, indices),
-    )?;
-    builder.claim_parts(&state.name, 1)
+        meshes::bytes(vertices, indices)
+            + part_bytes(&state.name, 1)
+            + size_of::<ModelNode>() as u64,
+    )
 }
 
 /// Replaces the corners of faces with those of triangles.

@@ -10,10 +10,11 @@ use std::{io, thread};
 use crossbeam_channel::{Receiver, bounded};
 use parking_lot::Mutex;
 
-use super::{Model, Preload, Resources};
+use super::Model;
 use crate::renderer::assets::{LoadProgress, load_model};
 use crate::renderer::data::ModelData;
 use crate::renderer::error::{Error, Result};
+use crate::renderer::resources::{Preload, Resources};
 use crate::renderer::util::{debug_as, yield_to_frames};
 
 /// The share of the progress that is reading and decoding. The rest is uploads and pipelines.

@@ -19,7 +19,7 @@ impl Map {
 
 pub(crate) const MAPS: usize = 5;
 
-/// The start of `Material` in `material.vert`. Colours are linear.
+/// The start of `Material` in `material_stage.glsl`. Colours are linear.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MaterialConstants {
@@ -32,6 +32,9 @@ pub(crate) struct MaterialConstants {
     pub normal_scale: f32,
     pub occlusion_strength: f32,
     pub maps: [UvTransform; MAPS],
+    /// 1 if only its own colour and the draw's tint show.
+    pub flat: f32,
+    pub padding: [f32; 3],
 }
 
 /// How one of the textures is mapped onto a mesh.

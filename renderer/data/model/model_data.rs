@@ -1,17 +1,26 @@
 //! A model in main memory.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
-use super::{MAPS, MaterialConstants, MeshData, TextureData};
-use crate::renderer::error::Label;
+use super::{Deformation, MAPS, MaterialConstants, NodeTree, shifted};
+use crate::renderer::data::{MeshData, TextureData, TriangleMesh};
+use crate::renderer::error::{Label, Result};
 use crate::renderer::math::{Sampler, Topology, Transform};
 use crate::renderer::util::debug_as;
 
-/// What a [`Model`](crate::Model) is made from: meshes, materials, textures, and each mesh's
-/// transform. `ModelData::load` reads one, with no GPU.
+/// What a [`Model`](crate::Model) is made from: meshes, materials, textures, nodes and
+/// animations. `ModelData::load` reads one, with no GPU.
 #[derive(Clone, Default)]
 pub struct ModelData {
+    /// At rest.
     pub(crate) meshes: Vec<MeshData>,
+    /// Those of them that are skinned or morphed, in order.
+    pub(crate) posed_meshes: Vec<PosedMeshData>,
+    /// The records of all their vertices.
+    pub(crate) deformations: Arc<Vec<u8>>,
+    pub(crate) tree: NodeTree,
     pub(crate) textures: Vec<TextureData>,
     pub(crate) materials: Vec<(MaterialData, Label)>,
     pub(crate) parts: Vec<PartData>,
@@ -38,6 +47,20 @@ pub(crate) struct PartData {
     pub mesh: usize,
     pub material: usize,
     pub transform: Transform,
+    pub node: usize,
+    /// Its transform within that node, if it is one of many instances.
+    pub instance: Option<Box<Transform>>,
+    /// Variants, each with the material that it has in them.
+    pub variants: Option<Arc<[(usize, usize)]>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct PosedMeshData {
+    /// The number of the mesh that is this one at rest.
+    pub at_rest: usize,
+    pub mesh: MeshData,
+    pub skin: Option<usize>,
+    pub deformation: Arc<Deformation>,
 }
 
 impl ModelData {
@@ -53,12 +76,37 @@ impl ModelData {
         self.parts.len()
     }
 
+    /// Its nodes, animations, lights and cameras.
+    pub fn tree(&self) -> &NodeTree {
+        &self.tree
+    }
+
+    /// The mesh of each of a node's parts, with its transform within the model, at rest. It panics at a number that is no node's.
+    pub fn meshes_of(&self, node: usize) -> impl Iterator<Item = (&MeshData, Transform)> {
+        let parts = &self.parts[self.tree.nodes()[node].parts.clone()];
+        parts.iter().map(|it| (&self.meshes[it.mesh], it.transform))
+    }
+
+    /// All its triangles at rest, as for a physics crate.
+    pub fn triangles(&self) -> Result<TriangleMesh> {
+        let mut all = TriangleMesh::default();
+        self.parts.iter().try_for_each(|it| all.add(&self.meshes[it.mesh], it.transform))?;
+        Ok(all)
+    }
+
+    /// [Generates levels of detail](MeshData::generate_levels_of_detail) for its meshes, which a [`Scene`](crate::Scene) draws.
+    #[cfg(feature = "meshopt")]
+    pub fn generate_levels_of_detail(self) -> Result<Self> {
+        let meshes = self.meshes.into_iter().map(MeshData::generate_levels_of_detail);
+        Ok(Self { meshes: meshes.collect::<Result<_>>()?, ..self })
+    }
+
     /// The textures that it uses.
     pub fn textures(&self) -> &[TextureData] {
         &self.textures
     }
 
-    /// The lowest and the highest corner of a box that holds it.
+    /// The lowest and the highest corner of a box that holds it at rest.
     pub fn bounds(&self) -> [[f32; 3]; 2] {
         self.bounds.map(|corner| corner.as_vec3().into())
     }
@@ -70,13 +118,8 @@ impl ModelData {
     #[must_use]
     pub fn centered(mut self) -> Self {
         let center = self.bounds[0].midpoint(self.bounds[1]);
-        for part in &mut self.parts {
-            let mut rows = part.transform.to_rows();
-            for (row, center) in rows.iter_mut().zip(center.to_array()) {
-                row[3] = (f64::from(row[3]) - center) as f32;
-            }
-            part.transform = Transform::from_rows(rows);
-        }
+        self.parts.iter_mut().for_each(|it| it.transform = shifted(it.transform, -center));
+        self.tree.shift(-center);
         Self { bounds: self.bounds.map(|corner| corner - center), ..self }
     }
 

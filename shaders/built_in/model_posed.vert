@@ -1,0 +1,3 @@
+#version 450
+#define TF_POSED
+#include "model_stage.glsl"
