@@ -33,7 +33,7 @@ fn main() {
         obj_and_mtl,
         gltf,
         rigs_and_meshopt,
-        draco_and_basis,
+        draco,
         png,
         textures,
         palettes,
@@ -225,7 +225,7 @@ fn rigs_and_meshopt() {
     }
 }
 
-fn draco_and_basis() {
+fn draco() {
     let (Some(samples), folder) = (test_data("gltf-packed"), Folder::new()) else { return };
     let read = |path: &str| std::fs::read(samples.join(path)).unwrap();
     for (model, buffer) in [("Box", "Box.bin"), ("RiggedSimple", "RiggedSimple0.bin")] {
@@ -234,16 +234,6 @@ fn draco_and_basis() {
             load_and_pose(&path)
         });
     }
-    // Its six smallest levels, as a texture of their own.
-    let mut small = read("AnisotropyBarnLamp/glTF-KTX2-Basisu/AnisotropyBarnLamp_normalbump.ktx2");
-    let levels = usize::from(small[40]);
-    small.copy_within(80 + 24 * (levels - 6)..80 + 24 * levels, 80);
-    let end = bytemuck::pod_read_unaligned::<[u64; 2]>(&small[80..96]).iter().sum::<u64>();
-    small.truncate(end as usize);
-    let small = [(20, 32), (24, 32), (40, 6)]
-        .into_iter()
-        .fold(small, |file, (at, word)| with_word(&file, at, word));
-    fuzz(&folder, "a.ktx2", small, |path| TextureData::load(path).is_ok());
 }
 
 fn png() {
@@ -264,6 +254,9 @@ fn png() {
 }
 
 fn textures() {
+    for basis in BASIS_FILES {
+        fuzz(&Folder::new(), "a.ktx2", basis, |path| TextureData::load(path).is_ok());
+    }
     let (folder, load) = (Folder::new(), |path: &Path| TextureData::load(path).is_ok());
     let metadata = &[("KTXorientation", "ru"), ("KTXswizzle", "bgr1")];
     let array = Ktx2 { layers: 2, metadata, ..Ktx2::plain(37, [4, 4]) };

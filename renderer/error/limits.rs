@@ -100,12 +100,12 @@ pub const MAX_ASSET_BYTES: usize = 2 << 30;
 /// The most bytes in all the buffers, meshes and textures of one model, without mipmaps. It is less with 32 bits.
 pub const MAX_MODEL_BYTES: u64 = if usize::BITS < 64 { 1 << 30 } else { 8 << 30 };
 
-/// The most bytes that a file's compressed meshes, instances, morph targets and keys, or its Basis Universal texels, unpack to.
+/// The most bytes that a glTF file's meshes, instances and keys, or a texture's Basis Universal texels, unpack to.
 /// A large file may unpack to [`MAX_UNPACK_RATIO`] times its size.
 pub const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 
 /// See [`MAX_UNPACKED_BYTES`].
-pub const MAX_UNPACK_RATIO: u64 = 128;
+pub const MAX_UNPACK_RATIO: u64 = 256;
 
 /// The most joints in a skin, and the most morph targets of a mesh.
 pub const MAX_JOINTS: usize = u16::MAX as usize;

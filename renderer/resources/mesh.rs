@@ -46,6 +46,11 @@ impl Mesh {
         kept.ok_or_else(|| Error::NoTriangles { cause, label: self.label() })
     }
 
+    /// The [corners](MeshData::corners) of a box round those, kept or not.
+    pub fn corners(&self) -> [[f32; 3]; 2] {
+        self.block.owner.lock().mesh_corners(self.slot())
+    }
+
     /// Whether the GPU lacks the last contents that reached it: there was
     /// [no room](crate::Error::OutOfMemory), or they went with a [lost device](crate::Recovery).
     /// Then [replace](Self::replace) them.

@@ -11,6 +11,7 @@ use std::thread::{self, ThreadId};
 
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::{Mutex, MutexGuard};
+use rustc_hash::FxHashMap;
 
 use super::{
     ALL_LAYERS, Change, ChangeLog, LabelUse, Labels, MissingData, Readiness, ResourceId,
@@ -69,6 +70,8 @@ pub(super) struct State {
     pub labels: Labels,
     /// By slot, the contents of the meshes whose sources are kept. The source cache shares them, and counts them.
     kept_meshes: Vec<Option<Arc<MeshData>>>,
+    /// The boxes round the others.
+    unkept_meshes: FxHashMap<u32, [[f32; 3]; 2]>,
     keeps_sources: bool,
     pub pipelines: SharedPipelines,
     log: ChangeLog,
@@ -96,11 +99,20 @@ impl State {
         if let Source::Mesh(data) = source {
             let is_kept = data.keep_source.unwrap_or(self.keeps_sources);
             *reach(&mut self.kept_meshes, slot, || None) = is_kept.then(|| data.clone());
+            match is_kept {
+                true => _ = self.unkept_meshes.remove(&slot),
+                false => _ = self.unkept_meshes.insert(slot, data.corners()),
+            }
         }
     }
 
     pub fn kept_mesh(&self, slot: u32) -> Option<Arc<MeshData>> {
         self.kept_meshes[slot as usize].clone()
+    }
+
+    pub fn mesh_corners(&self, slot: u32) -> [[f32; 3]; 2] {
+        let kept = self.kept_meshes[slot as usize].as_ref();
+        kept.map_or_else(|| self.unkept_meshes[&slot], |it| it.corners())
     }
 
     fn note_change(&mut self, (kind, slot): ResourceId) {
@@ -122,6 +134,7 @@ impl State {
         handles.chain(self.changed_in.iter().map(Vec::footprint)).sum::<Footprint>()
             + shared
             + self.kept_meshes.footprint()
+            + self.unkept_meshes.footprint()
             + self.log.footprint()
     }
 }
@@ -312,6 +325,7 @@ impl Resources {
         state.labels.remove(id);
         if kind == ResourceKind::Mesh {
             state.kept_meshes[slot as usize] = None;
+            state.unkept_meshes.remove(&slot);
         }
         self.log(state, Change::Drop(id));
     }

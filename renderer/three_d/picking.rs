@@ -1,7 +1,6 @@
 //! Finds where a ray first meets triangles. Boxes are tried from near to far, and only those before the best hit are opened.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use glam::{DVec3, Mat4, Vec3};
 
@@ -82,7 +81,8 @@ impl Pickable for TriangleMesh {
 
 impl Pickable for Mesh {
     fn pick_at(&self, ray: Ray, transform: Transform) -> Result<Option<Hit>> {
-        self.data()?.pick_at(ray, transform)
+        let is_near = entry(ray, transform * box_of(self.corners())).is_some();
+        if is_near { self.data()?.pick_at(ray, transform) } else { Ok(None) }
     }
 }
 
@@ -114,15 +114,13 @@ impl Pickable for Scene {
     fn pick_at(&self, ray: Ray, transform: Transform) -> Result<Option<Hit>> {
         #[expect(clippy::mutable_key_type, reason = "a mesh is hashed by its address")]
         let mut local = HashMap::new();
-        let (objects, mut boxes) = (self.visible_objects(), Vec::new());
-        for (_, mesh, instance) in &objects {
-            let own = match local.entry(mesh) {
-                Entry::Occupied(known) => *known.get(),
-                Entry::Vacant(vacant) => *vacant.insert(box_of(mesh.data()?.corners())),
-            };
-            boxes.push(transform * instance.transform() * own);
-        }
-        nearest(ray, boxes.into_iter().enumerate(), |number| {
+        let objects = self.visible_objects();
+        let boxes = objects.iter().map(|(_, mesh, instance)| {
+            transform
+                * instance.transform()
+                * *local.entry(mesh).or_insert_with(|| box_of(mesh.corners()))
+        });
+        nearest(ray, boxes.enumerate(), |number| {
             let (id, mesh, instance) = &objects[number];
             Ok(mesh
                 .pick_at(ray, transform * instance.transform())?

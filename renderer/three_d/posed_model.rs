@@ -96,11 +96,13 @@ impl PosedModel {
             );
             data.as_flattened_mut()[own.weights.clone()].copy_from_slice(weights);
 
-            let [min, max] =
-                posed.bounds(cast_slice(&data[joints.clone()]), weights).map(Vec3::from);
+            let matrices = cast_slice(&data[joints.clone()]);
+            let [min, max] = posed.bounds(matrices, weights).map(Vec3::from);
             let (center, half_size) = (min.midpoint(max), (max - min) / 2.0);
             // A flat box has no inverse.
-            let half_size = half_size.max(Vec3::splat(1e-6 + 1e-3 * half_size.max_element()));
+            let mut half_size = half_size.max(Vec3::splat(1e-6 + 1e-3 * half_size.max_element()));
+            // The shader undoes this with the rest, but the draw's transform is what says which side is the front.
+            half_size.x *= if posed.is_mirrored(matrices) { -1.0 } else { 1.0 };
             own.transform =
                 own.transform * Transform::IDENTITY.stretched(half_size).translated(center);
             data[own.header] = center.extend((joints.start - own.header) as f32).into();

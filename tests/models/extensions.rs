@@ -78,6 +78,58 @@ fn specular_glossiness_looks_as_its_metallic_roughness_twin_does() {
 }
 
 #[test]
+fn a_diffuse_map_is_shared_by_tints_and_outlives_a_damaged_specular_map() {
+    let mut file = textured(&[[0, 255, 0, 255], [0; 4]]);
+    for (number, red) in [0.2, 0.4].into_iter().enumerate() {
+        let old = json!({"diffuseTexture": {"index": 0}, "diffuseFactor": [red, 1, 1, 1], "specularFactor": [0.2, 0.2, 0.2]});
+        file.set(
+            &format!("materials/{number}"),
+            json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": old}}),
+        );
+    }
+    file.set("meshes/0/primitives/1", file.json["meshes"][0]["primitives"][0].clone())
+        .set("meshes/0/primitives/0/material", 1);
+    assert_eq!(file.load().textures().len(), 1);
+
+    file.files.insert("1.png".into(), b"no picture".into());
+    file.set("materials/0/extensions/KHR_materials_pbrSpecularGlossiness/specularGlossinessTexture/index", 1);
+    let data = file.try_load().unwrap();
+    assert_warning(&data, "1.png");
+    assert_eq!((data.textures().len(), data.tree().materials()[1].metallic), (1, 0.0));
+}
+
+#[test]
+fn another_material_is_placed_as_the_files_own_was() {
+    let (mut stage, mut file) = (Stage::new(), textured(&[[0; 4]]));
+    let placed = json!({"index": 0, "extensions": {"KHR_texture_transform": {"scale": [0, 0], "offset": [0.75, 0.5]}}});
+    let model = stage
+        .resources
+        .model(file.set("materials/0/pbrMetallicRoughness/baseColorTexture", placed).load())
+        .unwrap();
+    let halves =
+        stage.texture(Image::new([2, 1], vec![255, 0, 0, 255, 0, 0, 255, 255]).unwrap().into());
+    let copy = model.with_material("white", Material::unlit().color_map(&halves)).unwrap();
+    assert_picture(
+        &stage.picture(|frame, _, _| frame.draw_model(&copy, Transform::IDENTITY)),
+        patch(SQUARE, BLUE),
+    );
+}
+
+#[test]
+fn a_huge_fan_with_a_normal_map_loads_on_a_small_stack() {
+    let mut file = textured(&[[128, 128, 255, 255]]);
+    let rim = (0..20_000).map(|it| (it as f32 * 3e-4).sin_cos()).map(|(y, x)| [x, y, 0.0]);
+    let points = Vec::from_iter([[0.0; 3]].into_iter().chain(rim));
+    file.attribute("POSITION", &points)
+        .attribute("TEXCOORD_0", &points)
+        .attribute("NORMAL", &vec![[0.0, 0.0, 1.0]; points.len()]);
+    file.set("meshes/0/primitives/0/mode", 6)
+        .set("materials/0", json!({"normalTexture": {"index": 0}}));
+    let load = std::thread::Builder::new().stack_size(1 << 19).spawn(move || file.load());
+    assert_eq!(load.unwrap().join().unwrap().count(Topology::Triangles), 19_999);
+}
+
+#[test]
 fn each_variant_has_its_materials_and_the_files_own_elsewhere() {
     let (mut stage, mut file) = (Stage::new(), Gltf::rigged());
     let names = ["red", "plain"].map(|it| json!({"name": it}));
@@ -100,6 +152,11 @@ fn each_variant_has_its_materials_and_the_files_own_elsewhere() {
             patch(SQUARE, color),
         );
     }
+    let flat = model.flat(Color::BLUE).unwrap().variant("red").unwrap();
+    assert_picture(
+        &stage.picture(|frame, _, _| frame.draw_model(&flat, Transform::IDENTITY)),
+        patch(SQUARE, BLUE),
+    );
     assert!(model.variant("blue").unwrap_err().to_string().ends_with(r#"it has "red", "plain""#));
 }
 

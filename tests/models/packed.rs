@@ -20,6 +20,10 @@ fn meshopt_unpacks_to_the_plain_file_under_both_its_names() {
     for (name, version) in [("EXT_meshopt_compression", 0), ("KHR_meshopt_compression", 1)] {
         let mut packed = plain.with_meshopt(name, VertexEncoding::new(version, 2).unwrap());
         assert_eq!(posed(&packed.load()), posed(&plain.load()));
+        assert_eq!(
+            posed(&packed.set("buffers/1/extensions", json!({})).load()),
+            posed(&plain.load())
+        );
         packed.buffer[0] = 0;
         packed.assert_refused("buffer view 0: its meshopt data is damaged");
     }
@@ -31,13 +35,16 @@ fn a_small_file_that_would_unpack_to_gigabytes_is_refused() {
         Gltf::square().with_meshopt("EXT_meshopt_compression", VertexEncoding::DEFAULT);
     packed
         .set("bufferViews/0/extensions/EXT_meshopt_compression/count", 200_000_000)
-        .assert_refused("would unpack to 2289 MiB");
+        .assert_refused("buffer view 0");
 
     let (mut file, zeros) =
         (Gltf::square(), json!({"componentType": 5126, "count": 65_536, "type": "VEC3"}));
     let zeros = file.push("accessors", zeros);
     let node = json!({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"SCALE": zeros}}}});
-    file.clone().set("nodes", vec![node; 400]).assert_refused("would unpack to");
+    file.clone().set("nodes", vec![node; 400]).assert_refused("the parts of node");
+
+    let again = vec![json!({"attributes": {"POSITION": zeros}}); 1000];
+    file.clone().set("meshes/0/primitives", again).assert_refused("mesh 0");
 
     let dense = file.floats(&[[1.0; 3]; 3000]);
     let targets = vec![json!({"POSITION": dense}); 9000];
@@ -46,6 +53,33 @@ fn a_small_file_that_would_unpack_to_gigabytes_is_refused() {
         json!({"attributes": {"POSITION": dense}, "targets": targets}),
     );
     file.assert_refused("the morph targets of mesh 0");
+}
+
+#[test]
+fn both_codecs_of_basis_universal_show_their_picture() {
+    let (mut stage, mut file) = (Stage::new(), Gltf::square());
+    file.attribute("TEXCOORD_0", &[[0.0, 1.0], [1.0, 1.0], [0.0, 0.0], [1.0, 0.0]])
+        .set("materials/0/pbrMetallicRoughness/baseColorTexture/index", 0)
+        .set("materials/0/alphaMode", "BLEND")
+        .set("textures/0/extensions/KHR_texture_basisu/source", 0)
+        .set("images/0/uri", "a.ktx2")
+        .set("extensionsRequired", json!(["KHR_texture_basisu"]));
+    for bytes in BASIS_FILES {
+        file.files.insert("a.ktx2".into(), bytes.into());
+        let data = file.load();
+        assert_eq!(
+            (data.textures()[0].format(), data.textures()[0].levels()),
+            (TextureFormat::Bc7Srgb, 6)
+        );
+        let picture = picture(&mut stage, data);
+        for ((x, y), expected) in
+            [((35, 19), RED), ((45, 19), GREEN), ((35, 29), BLUE), ((45, 29), srgb([0.5; 3]))]
+        {
+            let seen = rgb(&picture, x, y);
+            // Both codecs are lossy.
+            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 8), "{seen:?}");
+        }
+    }
 }
 
 fn framed(stage: &mut Stage, path: &Path, seconds: Option<f32>) -> Image {
@@ -101,7 +135,7 @@ fn the_samples_with_basis_universal_and_with_instances_draw() {
     );
     assert_eq!(
         formats,
-        [(TextureFormat::Bc7Srgb, true), (TextureFormat::Bc7, true), (TextureFormat::Bc7, true)]
+        [(TextureFormat::Srgba8, true), (TextureFormat::Rgba8, true), (TextureFormat::Rgba8, true)]
     );
     // It is copper, where it would be white with no textures.
     let picture = framed(&mut stage, &lamp, None);

@@ -105,4 +105,7 @@ fn a_mesh_is_picked_by_its_latest_contents_if_those_are_kept() {
     assert!(stage.square.pick(down_z(0.9, 0.0)).unwrap().is_some());
     stage.square.replace(MeshData::rectangle(2.0, 2.0, Color::RED).keep_source(false)).unwrap();
     assert!(matches!(stage.square.pick(down_z(0.9, 0.0)), Err(Error::NoTriangles { .. })));
+    let scene = stage.resources.scene("").unwrap();
+    scene.insert(&stage.square, &stage.plain, Transform::IDENTITY).unwrap();
+    assert_eq!(scene.pick(down_z(1.1, 0.0)), Ok(None));
 }

@@ -71,6 +71,22 @@ fn a_vertex_may_follow_more_than_four_joints() {
 }
 
 #[test]
+fn a_pose_that_mirrors_a_skin_leaves_its_front_in_front() {
+    let mut stage = Stage::new();
+    for at_rest in [1.0, -1.0] {
+        let model = model(&stage, Gltf::rigged().set("nodes/2/scale", json!([at_rest, 1, 1])));
+        for (scale, edges) in [(1.0, [32, 16, 48, 32]), (-1.0, [16, 16, 32, 32])] {
+            let moved = posed(&model, |it| {
+                it.nodes_mut()[model.tree().node("root").unwrap()].scale.x = scale
+            });
+            assert_picture(&drawn(&mut stage, &moved), patch(edges, WHITE));
+            let hit = moved.pick(twinframe::Ray::new([0.2 * scale, 0.1, 1.0], Vec3::NEG_Z));
+            assert!(hit.unwrap().unwrap().is_front);
+        }
+    }
+}
+
+#[test]
 fn culling_follows_the_pose() {
     let mut stage = Stage::new();
     let model = model(&stage, &Gltf::rigged());
@@ -156,7 +172,8 @@ fn a_thousand_poses_are_one_command_in_each_view() {
         frame.begin_view(View::new().depth_target(&depth));
         frame.draw_list(crowd);
     });
-    assert_eq!(stage.renderer.stats().vulkan_draw_commands, 2);
+    // They overlap so much that the window's view has a depth pass too.
+    assert_eq!(stage.renderer.stats().vulkan_draw_commands, 3);
     let row = &as_numbers::<f32>(&seen)[24 * SIDE as usize..];
     assert_computed(&[8, 24, 40].map(|it| row[it]), &[0.5, 1.0, 0.5]);
 }

@@ -28,6 +28,7 @@ pub fn run(name: &str) -> ExitCode {
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
         "sokobomber" => crate::sokobomber_example::main(),
+        "crowd" => crate::crowd_example::main(),
         "egui" => crate::egui_example::main(),
         "voxels" => crate::voxels_example::main(),
         "cramped" => app

@@ -31,7 +31,7 @@ fn the_sizeof_report_needs_no_driver_and_adds_up() {
     let size = |name| number(&types.iter().find(|layout| layout["name"] == name).unwrap()["size"]);
 
     let pointer = number(&report["pointer_width"]) / 8;
-    assert_eq!([size("Mesh"), size("Effect"), size("FrameConstants")], [pointer, pointer, 148]);
+    assert_eq!([size("Mesh"), size("Effect"), size("FrameConstants")], [pointer, pointer, 152]);
     assert_eq!(size("Snapshot"), size_of::<twinframe::Snapshot>() as u64);
     assert!(size("MeshRecord") <= 32 && size("EffectRecord") <= 32);
     assert!(number(&report["per_item"]["draw"]) <= 64);

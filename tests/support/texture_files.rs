@@ -1,5 +1,12 @@
 //! Texture files, written word by word as their specifications lay them out.
 
+/// ETC1S and UASTC, from Basis Universal 2.50's own encoder. Each is 32x32 in sRGB with mipmaps. Its quarters are red and green
+/// above blue and a white of half alpha.
+pub const BASIS_FILES: [&[u8]; 2] = [
+    include_bytes!("../texture_files/basis/etc1s.ktx2"),
+    include_bytes!("../texture_files/basis/uastc.ktx2"),
+];
+
 fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }

@@ -122,6 +122,7 @@ impl<'a> Builder<'a> {
 
     /// [Reserves](Self::reserve) memory for what a few bytes of the file can claim any amount of.
     pub fn reserve_unpacked(&mut self, what: impl Display, bytes: u64) -> Read<()> {
+        self.reserve(&what, bytes)?;
         if bytes > self.room_to_unpack() {
             return Err(file::unpacks_too_far(
                 what,
@@ -131,7 +132,7 @@ impl<'a> Builder<'a> {
             .into());
         }
         self.unpacked += bytes;
-        self.reserve(what, bytes)
+        Ok(())
     }
 
     /// Returns its index.

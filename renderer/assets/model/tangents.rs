@@ -9,7 +9,9 @@ use crate::renderer::data::{ModelVertex, UvTransform};
 
 struct Corners<'a> {
     vertices: &'a [ModelVertex],
-    indices: &'a [u32],
+    triangles: &'a [[u32; 3]],
+    /// The numbers of those that the crate is given.
+    faces: Vec<usize>,
     map: UvTransform,
     tangents: Vec<[i8; 4]>,
 }
@@ -23,7 +25,9 @@ impl<C: Copy> Chunk<C> {
         let (vertices, sources) =
             (std::mem::take(&mut self.vertices), std::mem::take(&mut self.sources));
         let tangents = vec![[0; 4]; self.indices.len()];
-        let mut corners = Corners { vertices: &vertices, indices: &self.indices, map, tangents };
+        let triangles = self.indices.as_chunks().0;
+        let faces = ordinary_triangles(&vertices, triangles);
+        let mut corners = Corners { vertices: &vertices, triangles, faces, map, tangents };
         // It has no way to fail.
         generate_tangents(&mut corners).ok();
 
@@ -39,9 +43,24 @@ impl<C: Copy> Chunk<C> {
     }
 }
 
+/// The crate searches the whole mesh for each triangle that has two corners at one place, and recurses once for each
+/// triangle round a vertex. So those, and the triangles of a large fan, are left to get their tangents for each pixel.
+fn ordinary_triangles(vertices: &[ModelVertex], triangles: &[[u32; 3]]) -> Vec<usize> {
+    const LARGEST_FAN: u32 = 256;
+    let places = |corners: &[u32; 3]| {
+        corners.map(|it| finite(vertices[it as usize].position).map(|it| (it + 0.0).to_bits()))
+    };
+    let mut fans = FxHashMap::<_, u32>::default();
+    triangles.iter().flat_map(places).for_each(|it| *fans.entry(it).or_default() += 1);
+    let is_ordinary = |all @ [a, b, c]: [_; 3]| {
+        a != b && b != c && c != a && all.iter().all(|it| fans[it] <= LARGEST_FAN)
+    };
+    (0..triangles.len()).filter(|&it| is_ordinary(places(&triangles[it]))).collect()
+}
+
 impl Corners<'_> {
     fn vertex(&self, face: usize, corner: usize) -> &ModelVertex {
-        &self.vertices[self.indices[3 * face + corner] as usize]
+        &self.vertices[self.triangles[self.faces[face]][corner] as usize]
     }
 }
 
@@ -52,7 +71,7 @@ fn finite<const N: usize>(numbers: [f32; N]) -> [f32; N] {
 
 impl Geometry for Corners<'_> {
     fn num_faces(&self) -> usize {
-        self.indices.len() / 3
+        self.faces.len()
     }
 
     fn num_vertices_of_face(&self, _: usize) -> usize {
@@ -77,6 +96,6 @@ impl Geometry for Corners<'_> {
 
     fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
         let tangent = space.map_or([0.0; 4], |it| it.tangent_encoded());
-        self.tangents[3 * face + corner] = tangent.map(|it| (it * 127.0).round() as i8);
+        self.tangents[3 * self.faces[face] + corner] = tangent.map(|it| (it * 127.0).round() as i8);
     }
 }

@@ -68,7 +68,7 @@ pub(super) fn with_opacity(color: Option<&TextureData>, mask: &TextureData) -> R
 }
 
 /// What every surface that is not metal reflects, face on.
-pub(super) const DIELECTRIC: f32 = 0.04;
+const DIELECTRIC: f32 = 0.04;
 
 /// The colour and the metallic value that reflect most nearly these diffuse and specular colours. All are linear.
 pub(super) fn metallic_color(diffuse: Vec3, specular: Vec3) -> (Vec3, f32) {

@@ -164,7 +164,12 @@ impl<'a> Textures<'a> {
         Ok(decoded.clone()?)
     }
 
-    /// The same with four bytes for each texel, to be worked on.
+    /// Passes if its header can be read.
+    pub fn check(&mut self, id: PictureId) -> Read<()> {
+        if self.pictures[id.0].size.is_some() { Ok(()) } else { self.decode(id).map(drop) }
+    }
+
+    /// The picture with four bytes for each texel, to be worked on.
     pub fn texels(&mut self, id: PictureId) -> Read<TextureData> {
         let picture = self.decode(id)?;
         let (format, size) = (picture.format(), picture.size());
@@ -185,7 +190,12 @@ impl<'a> Textures<'a> {
             return Ok(known);
         }
         builder.progress.check()?;
-        let is_as_stored = matches!(request.usage, Usage::Color | Usage::Data);
+        // Mipmaps that a file lacks cannot be generated from blocks.
+        let stored = self.decode(request.picture)?.shape;
+        let lacks_mipmaps = request.mipmaps
+            && stored.stored_levels == 1
+            && stored.format.stored_as(false) != stored.format;
+        let is_as_stored = matches!(request.usage, Usage::Color | Usage::Data) && !lacks_mipmaps;
         let picture =
             if is_as_stored { self.decode(request.picture) } else { self.texels(request.picture) }?;
         let texture = match request.usage {

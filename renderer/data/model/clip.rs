@@ -128,12 +128,11 @@ impl Channel {
         }
     }
 
-    /// Adds to each of its translations.
-    pub(super) fn shift(&mut self, by: impl Fn([f32; 3]) -> [f32; 3]) {
-        let is_spline = self.interpolation == Interpolation::CubicSpline;
-        let values = Arc::make_mut(&mut self.values).as_chunks_mut().0.iter_mut();
-        let values = values.skip(is_spline.into()).step_by(if is_spline { 3 } else { 1 });
-        values.for_each(|it| *it = by(*it));
+    /// Its values, which are translations, moved.
+    pub(super) fn shifted(&self, by: impl Fn([f32; 3]) -> [f32; 3]) -> Arc<[f32]> {
+        let is_tangent = |n: usize| self.interpolation == Interpolation::CubicSpline && n % 3 != 1;
+        let all = self.values.as_chunks().0.iter().enumerate();
+        all.flat_map(|(n, &it)| if is_tangent(n) { it } else { by(it) }).collect()
     }
 }
 

@@ -15,7 +15,7 @@ use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4};
 
 use crate::renderer::data::{MeshData, ModelVertex, PosedVertex};
 use crate::renderer::error::Result;
-use crate::renderer::math::Transform;
+use crate::renderer::math::{Topology, Transform};
 
 /// What a target adds to a vertex's position, normal and tangent.
 pub(crate) type Morph = (u32, [Vec3; 3]);
@@ -34,19 +34,22 @@ pub(crate) struct Deformation {
     /// joints leaves a vertex between where each would put it, so these boxes, moved, hold the mesh.
     boxes: Vec<(Option<u32>, [Vec3; 2])>,
     /// For each morph target, a box round all its changes of position.
-    reaches: Vec<Corners>,
+    reaches: Vec<(u32, Corners)>,
+    /// The joint that most vertices follow, and whether that mirrors at rest, which its triangles are wound for.
+    main_joint: Option<(u32, bool)>,
 }
 
 /// Makes the records of one mesh.
 pub(crate) struct DeformationWriter<'a> {
     records: &'a mut Vec<u8>,
-    boxes: BTreeMap<Option<u32>, Corners>,
-    reaches: Vec<Corners>,
+    /// Each with the number of its vertices.
+    boxes: BTreeMap<Option<u32>, (Corners, usize)>,
+    reaches: BTreeMap<u32, Corners>,
 }
 
 impl<'a> DeformationWriter<'a> {
-    pub fn new(records: &'a mut Vec<u8>, targets: usize) -> Self {
-        Self { records, boxes: BTreeMap::new(), reaches: vec![[Vec3::ZERO; 2]; targets] }
+    pub fn new(records: &'a mut Vec<u8>) -> Self {
+        Self { records, boxes: BTreeMap::new(), reaches: BTreeMap::new() }
     }
 
     /// The influences are joints with weights above 0. There are fewer than 65,536 of those, and of the morphs.
@@ -66,11 +69,13 @@ impl<'a> DeformationWriter<'a> {
         for (target, changes) in morphs {
             write(&[*target]);
             write(bytemuck::cast_slice(changes));
-            grow(&mut self.reaches[*target as usize], changes[0]);
+            grow(self.reaches.entry(*target).or_default(), changes[0]);
         }
         let joints = influences.iter().map(|it| Some(it.0));
         for joint in joints.chain(influences.is_empty().then_some(None)) {
-            grow(self.boxes.entry(joint).or_insert(NOWHERE), vertex.position.into());
+            let (corners, count) = self.boxes.entry(joint).or_insert((NOWHERE, 0));
+            grow(corners, vertex.position.into());
+            *count += 1;
         }
         PosedVertex { vertex, record }
     }
@@ -80,12 +85,18 @@ impl<'a> DeformationWriter<'a> {
         self.records.len()
     }
 
-    pub fn finish(self) -> Deformation {
+    pub fn finish(self, joints_at_rest: &[Transform]) -> Deformation {
+        let main_joint = self.boxes.iter().max_by_key(|it| it.1.1).and_then(|it| *it.0);
+        let main_joint = main_joint.map(|it| (it, joints_at_rest[it as usize].is_mirror()));
         let boxes = self
             .boxes
             .into_iter()
-            .map(|(it, [min, max])| (it, [min.midpoint(max), (max - min) / 2.0]));
-        Deformation { boxes: boxes.collect(), reaches: self.reaches }
+            .map(|(it, ([min, max], _))| (it, [min.midpoint(max), (max - min) / 2.0]));
+        Deformation {
+            boxes: boxes.collect(),
+            reaches: self.reaches.into_iter().collect(),
+            main_joint,
+        }
     }
 }
 
@@ -98,7 +109,8 @@ impl Deformation {
     #[inline]
     pub fn bounds(&self, joints: &[Transform], weights: &[f32]) -> Corners {
         let (mut shift, mut growth) = (Vec3::ZERO, Vec3::ZERO);
-        for ([min, max], weight) in self.reaches.iter().zip(weights) {
+        for (target, [min, max]) in &self.reaches {
+            let weight = weights.get(*target as usize).unwrap_or(&0.0);
             shift += weight * min.midpoint(*max);
             growth += weight.abs() * (max - min) / 2.0;
         }
@@ -114,6 +126,13 @@ impl Deformation {
             (min, max) = (min.min(low), max.max(high));
         }
         [min.into(), max.into()]
+    }
+
+    /// Whether these joints turn its triangles round.
+    #[inline]
+    pub fn is_mirrored(&self, joints: &[Transform]) -> bool {
+        let differs = |(joint, at_rest)| Some(joints.get(joint as usize)?.is_mirror() != at_rest);
+        self.main_joint.and_then(differs) == Some(true)
     }
 
     pub fn bytes(&self) -> usize {
@@ -132,9 +151,13 @@ pub(crate) struct Deformer<'a> {
 
 impl Deformer<'_> {
     /// A mesh of [`PosedVertex`], as one of [`ModelVertex`].
-    pub fn mesh(&self, bound: &MeshData) -> Result<MeshData> {
+    pub fn mesh(&self, bound: &MeshData, is_mirrored: bool) -> Result<MeshData> {
+        let mut indices = Vec::from_iter(bound.indices());
+        if is_mirrored && bound.topology == Topology::Triangles {
+            indices.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it.swap(1, 2));
+        }
         let vertices = Vec::from_iter(bound.typed().map(|it| self.vertex(it)));
-        MeshData::with_topology(bound.topology, vertices, Vec::from_iter(bound.indices()))
+        MeshData::with_topology(bound.topology, vertices, indices)
     }
 
     pub fn vertex(&self, PosedVertex { vertex, record }: PosedVertex) -> ModelVertex {

@@ -7,8 +7,8 @@ use glam::DVec3;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{
-    Channel, Clip, ClipData, ModelCamera, ModelLight, ModelMaterial, ModelMesh, ModelNode,
-    Property, Skin,
+    Channel, Clip, ClipData, Interpolation, ModelCamera, ModelLight, ModelMaterial, ModelMesh,
+    ModelNode, Property, Skin,
 };
 use crate::renderer::error::{Error, Result, printable};
 use crate::renderer::math::Transform;
@@ -136,7 +136,15 @@ impl NodeTree {
             it.property == Property::Translation && nodes[it.node].parent.is_none()
         };
         let channels = clips.iter_mut().flat_map(|it| &mut Arc::make_mut(&mut it.0).channels);
-        channels.filter(moves_root).for_each(|it| it.shift(moved));
+        // Channels that shared their keys still do. The old ones are held, so that no address comes twice.
+        let mut done = FxHashMap::default();
+        for channel in channels.filter(moves_root) {
+            let key =
+                (channel.values.as_ptr(), channel.interpolation == Interpolation::CubicSpline);
+            let (_, new) =
+                done.entry(key).or_insert_with(|| (channel.values.clone(), channel.shifted(moved)));
+            channel.values = new.clone();
+        }
         cameras.iter_mut().for_each(|it| it.place(nodes[it.node].transform));
     }
 

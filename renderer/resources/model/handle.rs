@@ -15,6 +15,8 @@ use crate::renderer::util::debug_as;
 #[derive(Clone)]
 pub struct Model {
     pub(super) parts: Arc<[ModelPart]>,
+    /// Each part that has variants, by its number: as the file has it, and then in each of those.
+    pub(super) variants: Arc<[(usize, Option<usize>, ModelPart)]>,
     pub(super) shared: Arc<SharedByStyles>,
 }
 
@@ -23,8 +25,6 @@ pub(super) struct SharedByStyles {
     pub tree: NodeTree,
     pub bounds: [[f32; 3]; 2],
     pub deformations: Option<Buffer>,
-    /// Each part that has variants, as the file has it and then in each of those.
-    pub variants: Vec<(usize, Option<usize>, ModelPart)>,
     pub owner: Resources,
     pub _memory: MemoryAccount,
 }
@@ -121,8 +121,15 @@ impl PosedPart {
         self.deformation.bounds(joints, weights).map(Into::into)
     }
 
+    /// Whether those joints turn its triangles round, so that its draw must mirror too.
+    #[inline]
+    pub fn is_mirrored(&self, joints: &[Transform]) -> bool {
+        self.deformation.is_mirrored(joints)
+    }
+
     /// Its mesh in such a pose, worked out on this thread.
     pub fn baked(&self, joints: &[Transform], weights: &[f32]) -> Result<MeshData> {
-        Deformer { records: &self.records, joints, weights }.mesh(&*self.mesh.data()?)
+        Deformer { records: &self.records, joints, weights }
+            .mesh(&*self.mesh.data()?, self.is_mirrored(joints))
     }
 }

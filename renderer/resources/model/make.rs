@@ -94,8 +94,8 @@ impl Resources {
 
         let (owner, mut _memory) = (self.clone(), self.memory_account());
         _memory.set(own_bytes + size_of_val(&*variants));
-        let shared = SharedByStyles { tree, bounds, deformations, variants, owner, _memory };
-        Ok(Model { parts, shared: Arc::new(shared) })
+        let shared = SharedByStyles { tree, bounds, deformations, owner, _memory };
+        Ok(Model { parts, variants: variants.into(), shared: Arc::new(shared) })
     }
 
     /// An effect like `data`, for a model's skinned and morphed meshes.

@@ -24,7 +24,8 @@ impl Model {
         mut change: impl FnMut(&ModelMaterial, EffectData) -> Option<EffectData>,
     ) -> Result<Self> {
         let (mut made, mut parts) = (FxHashMap::default(), self.parts.to_vec());
-        for part in &mut parts {
+        let mut variants = self.variants.to_vec();
+        for part in parts.iter_mut().chain(variants.iter_mut().map(|it| &mut it.2)) {
             let new = match made.entry(part.material) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(vacant) => {
@@ -51,7 +52,7 @@ impl Model {
                 *posed = Arc::new(PosedPart { effect, ..PosedPart::clone(posed) });
             }
         }
-        Ok(Self { parts: parts.into(), shared: self.shared.clone() })
+        Ok(Self { parts: parts.into(), variants: variants.into(), shared: self.shared.clone() })
     }
 
     /// A shader with `TF_POSED` must have a buffer, even where it reads none.
@@ -66,12 +67,25 @@ impl Model {
         owner.effect(data)
     }
 
-    /// A copy in which the material of this name is another.
+    /// A copy in which the material of this name is another. A [`Material`]'s maps are placed as the old one's were.
     #[track_caller]
     pub fn with_material(&self, name: &str, material: impl Into<EffectData>) -> Result<Self> {
         let material = material.into();
         self.tree().material(name)?;
-        self.map_effects(|it, _| (it.name == name).then(|| material.clone()))
+        self.map_effects(|it, old| {
+            let mut new = (it.name == name).then(|| material.clone())?;
+            if let Some((mut own, old)) = new.material().zip(old.material()) {
+                // A file may have the scale of its texture coordinates nowhere else.
+                let all = old.surface.maps;
+                for (map, old) in
+                    own.surface.maps.iter_mut().zip(all).filter(|it| it.0.present > 0.0)
+                {
+                    *map = [old].into_iter().chain(all).find(|it| it.present > 0.0).unwrap_or(*map);
+                }
+                new.set_material(own);
+            }
+            Some(new)
+        })
     }
 
     /// A copy that is all [one colour](Material::flat), times each draw's tint. Cut-outs keep their shape, and the rest is as
@@ -113,12 +127,12 @@ impl Model {
     pub fn variant(&self, name: &str) -> Result<Self> {
         let wanted = find("variant", name, self.tree().variants().iter().map(|it| &**it))?;
         let mut parts = self.parts.to_vec();
-        for (number, variant, part) in &self.shared.variants {
+        for (number, variant, part) in self.variants.iter() {
             if variant.is_none_or(|it| it == wanted) {
                 parts[*number] = part.clone();
             }
         }
-        Ok(Self { parts: parts.into(), shared: self.shared.clone() })
+        Ok(Self { parts: parts.into(), ..self.clone() })
     }
 
     /// [Changes](Effect::update_material) the material of this name, at rest and posed, in every clone and copy that has it.
@@ -126,7 +140,11 @@ impl Model {
     pub fn update_material(&self, name: &str, update: impl Fn(Material) -> Material) -> Result<()> {
         self.tree().material(name)?;
         let (materials, mut done) = (self.tree().materials(), FxHashSet::default());
-        let parts = self.parts.iter().filter(|it| materials[it.material].name == name);
+        let parts = self
+            .parts
+            .iter()
+            .chain(self.variants.iter().map(|it| &it.2))
+            .filter(|it| materials[it.material].name == name);
         for (_, effect) in parts.flat_map(|it| it.draws()).filter(|it| done.insert(it.1.address()))
         {
             effect.update_material(&update)?;

@@ -72,7 +72,7 @@ pub(crate) struct Prober {
     backend: Backend,
     /// What the batches of meshes, and of sprites, bind when they are drawn as usual.
     usual: [Vec<Option<Bound>>; 2],
-    /// Where in the tables, in words, there is room for [`ProbePass::last_opaque`].
+    /// Where in the tables, after the frame's data and in words, there is room for [`ProbePass::last_opaque`].
     table_start: u32,
     /// The first texture slot that the frame does not use.
     scratch_slot: u32,
@@ -86,8 +86,8 @@ impl Prober {
     pub fn new(mut backend: Backend, snapshot: &mut Snapshot) -> Result<Self> {
         let sizes = snapshot.views.iter().filter_map(|view| view.targets.size());
         let pixels = sizes.map(Size::area).fold(snapshot.screen.size.area(), usize::max);
-        let length = snapshot.sprites.tables.len();
-        snapshot.sprites.tables.resize(length + 4 * pixels, 0);
+        let length = snapshot.sprites.tables.len() + snapshot.data.len();
+        snapshot.data.resize(snapshot.data.len() + 4 * pixels, 0);
         backend.planner.scenes.outcomes = backend.cull_outcomes(snapshot)?;
         backend.uploader.flush()?;
         backend.prepare(snapshot, false)?;

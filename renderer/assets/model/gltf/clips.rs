@@ -13,8 +13,8 @@ use crate::renderer::data::{Channel, Clip, ClipData, Interpolation, Property};
 struct ClipReader<'a> {
     document: &'a Document<'a>,
     nodes: &'a Nodes,
-    /// By accessor, and by whether they are times. Many channels have the same ones.
-    keys: FxHashMap<(usize, bool), Arc<[f32]>>,
+    /// By accessor, numbers in an element, and whether they are times. Many channels have the same ones.
+    keys: FxHashMap<(usize, usize, bool), Arc<[f32]>>,
 }
 
 pub(super) fn read(document: &Document, nodes: &Nodes, builder: &mut Builder) -> Read<()> {
@@ -92,6 +92,10 @@ impl ClipReader<'_> {
         components: usize,
         builder: &mut Builder,
     ) -> Read<Arc<[f32]>> {
+        let key = (index.value(), components, are_times);
+        if let Some(known) = self.keys.get(&key) {
+            return Ok(known.clone());
+        }
         let accessor = self.document.accessor(index, 0)?;
         if accessor.components != components {
             return Err(format!(
@@ -99,8 +103,6 @@ impl ClipReader<'_> {
                 accessor.components
             )
             .into());
-        } else if let Some(known) = self.keys.get(&(index.value(), are_times)) {
-            return Ok(known.clone());
         }
         builder.progress.check()?;
         builder.reserve_unpacked(
@@ -122,7 +124,7 @@ impl ClipReader<'_> {
             )
             .into());
         }
-        self.keys.insert((index.value(), are_times), all.clone());
+        self.keys.insert(key, all.clone());
         Ok(all)
     }
 }

@@ -135,7 +135,7 @@ impl<'a> Deformations<'a> {
         let (RestPose { skin, joints, weights }, topology) = (self.rest, primitive.topology);
         let is_flat = topology == Topology::Triangles && !primitive.has_normals();
         let room = most_unpacked(builder.packed).min(MAX_BUFFER_BYTES as u64);
-        let mut writer = DeformationWriter::new(&mut builder.deformations, weights.len());
+        let mut writer = DeformationWriter::new(&mut builder.deformations);
         let (mut influences, mut bound) = (Vec::new(), Vec::with_capacity(chunk.vertices.len()));
         for (number, (&vertex, &source)) in chunk.vertices.iter().zip(&chunk.sources).enumerate() {
             self.read_influences(source as usize, &mut influences)?;
@@ -155,7 +155,7 @@ impl<'a> Deformations<'a> {
                 .into());
             }
         }
-        let deformation = Arc::new(writer.finish());
+        let deformation = Arc::new(writer.finish(joints));
 
         let deformer = Deformer { records: &builder.deformations, joints, weights };
         let mut indices = chunk.indices;

@@ -56,7 +56,7 @@ impl<'a> Document<'a> {
             serde_path_to_error::deserialize(&json).map_err(|error| error.to_string())?;
 
         builder.packed = bytes.len() as u64;
-        let buffers = read_buffers((&root.buffers, &json["buffers"]), binary, builder)?;
+        let buffers = read_buffers((&root.buffers, &json), binary, builder)?;
         // Those two may have megabytes of data.
         json["buffers"].take();
         json["images"].take();
@@ -130,9 +130,12 @@ fn read_buffers<'a>(
     mut binary: Option<&'a [u8]>,
     builder: &mut Builder,
 ) -> Read<Vec<Cow<'a, [u8]>>> {
+    let has_meshopt = list(&written["bufferViews"]).iter().any(|it| !meshopt_of(it).is_null());
     // Such a buffer has, or only stands for, what compressed views unpack to.
     let is_fallback = |number: usize| {
-        cfg!(feature = "meshopt") && meshopt_of(&written[number])["fallback"] == true
+        let is_empty = number > 0 && buffers[number].uri.is_none() && has_meshopt;
+        cfg!(feature = "meshopt")
+            && (is_empty || meshopt_of(&written["buffers"][number])["fallback"] == true)
     };
     let mut sources = Vec::new();
     for (number, buffer) in buffers.iter().enumerate() {

@@ -38,6 +38,8 @@ fn unpack_one(
     let view = index(&packed["bufferView"]).ok_or("its Draco data has no buffer view")?;
     let mesh = decode(document.view(view)?.0, builder.room_to_unpack())?;
     let points = mesh.num_points();
+    builder
+        .reserve_unpacked("its Draco data", size_of_val(mesh.faces()) as u64 + 4 * points as u64)?;
     for (semantic, accessor) in &mut primitive.attributes {
         let name = json::serialize::to_value(semantic).unwrap_or_default();
         let Some(id) = name.as_str().and_then(|it| packed["attributes"][it].as_u64()) else {
@@ -60,7 +62,6 @@ fn unpack_one(
             add_accessor(document, plain, points, values(attribute, points, size).ok_or(DAMAGED)?)?;
     }
     if matches!(primitive.mode, Valid(Mode::Triangles | Mode::TriangleStrip)) {
-        builder.reserve_unpacked("its Draco data", size_of_val(mesh.faces()) as u64)?;
         let indices =
             Vec::from_iter(mesh.faces().iter().flatten().flat_map(|it| it.0.to_le_bytes()));
         let plain = json::deserialize::from_str(

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, Source, index, locate, number};
 use crate::renderer::assets::model::builder::{Builder, Read};
-use crate::renderer::assets::model::texels::{DIELECTRIC, metallic_color};
+use crate::renderer::assets::model::texels::metallic_color;
 use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
 use crate::renderer::assets::resolver::Content;
 use crate::renderer::data::{Map, MaterialConstants, MaterialData, UvTransform};
@@ -176,6 +176,16 @@ impl<'a> Materials<'a> {
             Some((map, info, self.request(map, index(&info["index"])?, builder)))
         });
         let mut maps = Vec::from_iter(used);
+        if old.is_some() {
+            // So that one which is unreadable does not take the other with it.
+            for (_, _, request) in &mut maps {
+                if let Some(Err(cause)) =
+                    request.as_ref().ok().map(|it| self.textures.check(it.picture))
+                {
+                    *request = Err(cause);
+                }
+            }
+        }
         let factors = old.map(|it| convert(it, is_unlit(written), &mut maps, builder));
         (maps, factors)
     }
@@ -217,10 +227,15 @@ fn convert(old: &Value, is_unlit: bool, maps: &mut Vec<Wanted>, builder: &mut Bu
         .map(|key| Vec4::from([0, 1, 2, 3].map(|it| number(&old[key][it], 1.0))));
     specular =
         if is_unlit { Vec4::ZERO } else { specular.with_w(number(&old["glossinessFactor"], 1.0)) };
+    if maps.iter().any(|it| it.0 == Map::MetallicRoughness && it.2.is_err()) {
+        // Its factors were meant to multiply that map, and alone would make a mirror.
+        specular = Vec4::ZERO;
+    }
     let found = [Map::Color, Map::MetallicRoughness].map(|map| {
         maps.iter().find(|it| it.0 == map).and_then(|it| Some((it.1, *it.2.as_ref().ok()?)))
     });
-    let is_metal = specular.truncate().max_element() > DIELECTRIC;
+    // Otherwise the colour is mostly the diffuse map's, which materials can then share.
+    let is_metal = specular.truncate().max_element() > 0.5;
     let Some((info, request)) = found[0].filter(|_| is_metal || found[1].is_some()).or(found[1])
     else {
         let (color, metallic) = metallic_color(diffuse.truncate(), specular.truncate());

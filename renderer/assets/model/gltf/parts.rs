@@ -115,15 +115,11 @@ impl PartReader<'_> {
                 (part_name(node, mesh), &document.json["meshes"][index.value()]["primitives"]);
             let variants = list(written).iter().map(|it| mappings(it).count()).sum::<usize>();
             let parts = part_bytes(name, mesh.primitives.len() + variants);
-            match instances(document, old)?.map_or(1, |it| it.len() as u64) {
-                1 if variants == 0 => {
-                    builder.reserve(format_args!("the part \"{name:.80}\""), parts)?
-                }
-                count => builder.reserve_unpacked(
-                    format_args!("the instances of node {old}"),
-                    parts.saturating_mul(count),
-                )?,
-            }
+            let count = instances(document, old)?.map_or(1, |it| it.len() as u64);
+            builder.reserve_unpacked(
+                format_args!("the parts of node {old}"),
+                parts.saturating_mul(count),
+            )?;
             if !is_posed(node) && !shared.insert(index.value()) {
                 continue;
             }
@@ -139,7 +135,7 @@ impl PartReader<'_> {
                         .map_err(about)?,
                 );
             }
-            builder.reserve(format_args!("mesh {index} \"{name:.80}\""), bytes)?;
+            builder.reserve_unpacked(format_args!("mesh {index} \"{name:.80}\""), bytes)?;
             builder.reserve_unpacked(
                 format_args!("the skin and the morph targets of mesh {index}"),
                 posed_bytes,
@@ -166,6 +162,8 @@ impl PartReader<'_> {
     ) -> Read<Vec<Draw>> {
         let (document, mut draws) = (self.document, Vec::new());
         let skin = written.skin.map(|it| self.skin(it, builder)).transpose()?;
+        let joints = skin.map_or(0, |it| builder.tree.skins[it].joints.len() as u64);
+        builder.reserve_unpacked("its joints", joints * size_of::<Transform>() as u64)?;
         let rest = RestPose::new(&builder.tree, node, skin);
         let all = document.get(index, "mesh")?.primitives.iter();
         for (source, written) in
