@@ -92,7 +92,7 @@ mat3x4 tf_posed_rows_() {
     vec4 center = tf_data(tf_pose_), scale = tf_data(tf_pose_ + 1);
     mat3x4 skin = mat3x4(0.0);
     float sum = 0.0;
-    for (uint n = tf_deformations_[tf_record_] & 0xffff; n > 0; n--) {
+    for (uint n = tf_deformations_[tf_record_] & 0x7fff; n > 0; n--) {
         uint influence = tf_deformations_[tf_record_ + n];
         uint joint = tf_pose_ + uint(center.w) + 3 * (influence & 0xffff);
         skin += float(influence >> 16) * mat3x4(tf_data(joint), tf_data(joint + 1), tf_data(joint + 2));
@@ -109,7 +109,7 @@ mat3 tf_morphs_() {
     if (tf_pose_ == 0) return sum;
     uint counts = tf_deformations_[tf_record_], weights = tf_pose_ + uint(tf_data(tf_pose_ + 1).w);
     for (uint n = 0; n < counts >> 16; n++) {
-        uint at = tf_record_ + 1 + (counts & 0xffff) + 10 * n, target = tf_deformations_[at];
+        uint at = tf_record_ + 1 + (counts & 0x7fff) + 10 * n, target = tf_deformations_[at];
         float weight = tf_data(weights + target / 4)[target % 4];
         if (weight == 0.0) continue;
         for (int part = 0; part < 3; part++, at += 3) {
@@ -118,6 +118,11 @@ mat3 tf_morphs_() {
         }
     }
     return sum;
+}
+
+// Whether the mesh was given no normals, so that each triangle should have its own.
+bool tf_is_faceted_() {
+    return tf_pose_ != 0 && (tf_deformations_[tf_record_] & 0x8000) != 0;
 }
 
 mat3x4 tf_rows_ = tf_posed_rows_();

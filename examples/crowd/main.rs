@@ -122,7 +122,7 @@ impl Game for Crowd {
 
         for (number, it) in self.characters.iter_mut().enumerate() {
             it.body.set_pose(it.player.pose(ctx.clock().step_fraction())?)?;
-            let tint = [0.37, 0.59, 0.83].map(|step| 0.6 + 0.4 * (step * number as f32).fract());
+            let tint = [0.37, 0.59, 0.83].map(|step| 0.82 + 0.18 * (step * number as f32).fract());
             it.body.draw(frame, it.place.tinted(tint));
         }
 

@@ -19,10 +19,13 @@ layout(location = 5) in vec4 world_tangent;
 layout(location = 7) flat in vec4 emissive_and_cutoff;
 // Metallic, roughness, the normal map's scale and the occlusion's strength.
 layout(location = 8) flat in vec4 factors;
-// Each map's entry in the texture table, in 16 bits. The last word has a bit for each map that there is.
+// Each map's entry in the texture table, in 16 bits. The last word has a bit for each map that there is, and
+// then one for a posed mesh with no normals.
 layout(location = 9) flat in uvec4 entries;
 
 layout(location = 0) out vec4 pixel;
+
+layout(constant_id = 1006) const bool IS_POSED = false;
 
 #ifdef INDEXED
 layout(set = 1, binding = 0) uniform sampler2D texture_table[];
@@ -110,6 +113,10 @@ void main() {
     vec3 light = emissive_and_cutoff.rgb * LOOK_UP(emissive_map, 4, uv_4).rgb;
 #ifdef LIT
     vec3 normal = tf_unit_(world_normal);
+    if (IS_POSED && has_map(5)) {
+        vec3 facet = tf_unit_(cross(tf_unit_(dFdx(world_position)), tf_unit_(dFdy(world_position))));
+        normal = (dot(facet, tf_to_camera(world_position)) > 0.0) == gl_FrontFacing ? facet : -facet;
+    }
     if (has_map(2)) normal = bumped(normal);
     vec2 finish = factors.xy * LOOK_UP(metallic_roughness_map, 1, uv_0_and_1.zw).bg;
     float open = mix(1.0, LOOK_UP(occlusion_map, 3, uv_2_and_3.zw).r, factors.w);

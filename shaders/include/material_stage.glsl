@@ -47,6 +47,9 @@ void main() {
     factors = materials[row].factors;
     entries = materials[row].entries;
     uint maps = entries.w;
+#ifdef TF_POSED
+    if (tf_is_faceted_()) entries.w |= 1 << 5;
+#endif
     uv_0_and_1 = vec4(map_uv(0, maps), map_uv(1, maps));
     uv_2_and_3 = vec4(map_uv(2, maps), map_uv(3, maps));
     uv_4 = map_uv(4, maps);

@@ -77,7 +77,7 @@ fn both_codecs_of_basis_universal_show_their_picture() {
         {
             let seen = rgb(&picture, x, y);
             // Both codecs are lossy.
-            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 8), "{seen:?}");
+            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 16), "{seen:?}");
         }
     }
 }

@@ -138,22 +138,35 @@ fn any_pose_is_drawn_as_its_baked_mesh_is_and_within_its_bounds() {
 }
 
 #[test]
-fn a_morph_turns_the_normal_of_a_mesh_that_has_none() {
-    let (mut stage, mut file) = (Stage::new(), Gltf::square());
-    let lean = file.floats(&[[0.0; 3], [0.0; 3], [0.0, 0.0, -0.5], [0.0, 0.0, -0.5]]);
-    file.set("meshes/0/primitives/0/targets", json!([{"POSITION": lean}]));
-    file.set("materials/0", json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
-    let moved = posed(&model(&stage, &file), |it| it.weights_mut(0)[0] = 1.0);
-    let picture = stage.picture(|frame, _, _| {
-        frame.add_light(Light::directional([0.0, -1.0, 0.0], Color::WHITE, 1.0));
-        moved.draw(frame, Transform::IDENTITY);
-    });
-    // It leans back by 45 degrees, under a light that would not touch it upright.
-    assert!(
-        rgb(&picture, 40, 24)[0].abs_diff(srgb([0.7; 3])[0]) < 6,
-        "{:?}",
-        rgb(&picture, 40, 24)
-    );
+fn a_mesh_with_no_normals_has_those_of_its_posed_triangles() {
+    let (mut stage, mut file) = (Stage::new(), Gltf::rigged());
+    let lean = file.floats(&[[0.0; 3], [0.0; 3], [0.0, 0.0, -0.25], [0.0, 0.0, -0.25]]);
+    file.set("meshes/0/primitives/0/targets", json!([{"POSITION": lean}]))
+        .set("meshes/0/weights", json!([1]))
+        .set("nodes/1/translation/2", -0.25)
+        .set(
+            "materials/0",
+            json!({"doubleSided": true, "pbrMetallicRoughness": {"metallicFactor": 0}}),
+        );
+    let model = model(&stage, &file);
+    // The morph and the joint lean it back by 45 degrees, with no turn of a joint. Upright, this light would not touch it.
+    for (side, light) in [(1.0, -1.0), (-1.0, 1.0)] {
+        for is_posed in [true, false] {
+            let picture = stage.picture(|frame, _, _| {
+                frame.set_camera(Camera::default().look_at([0.0; 3], [0.0, 0.0, -side]));
+                frame.add_light(Light::directional([0.0, light, 0.0], Color::WHITE, 1.0));
+                match is_posed {
+                    true => PosedModel::new(&model).draw(frame, Transform::at(-0.25, 0.0, 0.0)),
+                    false => frame.draw_model(&model, Transform::at(-0.25, 0.0, 0.0)),
+                }
+            });
+            assert!(
+                rgb(&picture, 32, 24)[0].abs_diff(srgb([0.7; 3])[0]) < 6,
+                "{:?}",
+                rgb(&picture, 32, 24)
+            );
+        }
+    }
 }
 
 #[test]

@@ -67,9 +67,9 @@ fn each_node_test_moves_what_it_says_when_it_says() {
     assert!(
         node("NodeMisc_06", 0).rotation.abs_diff_eq(Quat::from_xyzw(0.0, 0.5, 0.0, 0.866), 1e-3)
     );
-    // The README of 04 has its two axes the other way round than its file does.
+    // The README has the two axes of these the other way round than their files do.
     for (name, number, axis) in
-        [("NodeMisc_04", 0, Vec3::Y), ("NodeMisc_04", 1, Vec3::X), ("NodeMisc_08", 0, Vec3::Y)]
+        [("NodeMisc_04", 0, Vec3::Y), ("NodeMisc_04", 1, Vec3::X), ("NodeMisc_08", 0, Vec3::X)]
     {
         assert!(
             node(name, number).rotation.xyz().normalize().abs().abs_diff_eq(axis, 1e-4),

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use glam::Vec3;
 use rustc_hash::FxHashMap;
 
-use crate::renderer::data::{MeshData, ModelVertex};
+use crate::renderer::data::{MeshData, ModelVertex, face_normal};
 use crate::renderer::error::limits;
 use crate::renderer::math::Topology;
 
@@ -66,14 +66,8 @@ fn has_normal(vertex: &ModelVertex) -> bool {
     Vec3::from(vertex.normal).try_normalize().is_some()
 }
 
-/// Of a triangle's front.
-pub(super) fn face_normal(corners: [Vec3; 3]) -> Vec3 {
-    let [a, b, c] = corners.map(|it| it.as_dvec3());
-    (b - a).cross(c - a).try_normalize().map_or(Vec3::Z, |it| it.as_vec3())
-}
-
 fn flat(corners: [ModelVertex; 3]) -> [ModelVertex; 3] {
-    let normal = face_normal(corners.map(|it| it.position.into())).into();
+    let normal = face_normal(corners);
     corners
         .map(|it| if has_normal(&it) { it } else { ModelVertex { normal, tangent: [0; 4], ..it } })
 }

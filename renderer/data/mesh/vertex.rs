@@ -115,6 +115,12 @@ impl ModelVertex {
     }
 }
 
+/// That of a triangle's front.
+pub(crate) fn face_normal(corners: [ModelVertex; 3]) -> [f32; 3] {
+    let [a, b, c] = corners.map(|it| glam::Vec3::from(it.position).as_dvec3());
+    (b - a).cross(c - a).try_normalize().map_or([0.0, 0.0, 1.0], |it| it.as_vec3().into())
+}
+
 /// The vertex of a mesh that is skinned or morphed.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]

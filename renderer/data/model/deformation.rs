@@ -3,7 +3,7 @@
 //! A model has one buffer of *records*, and each posed vertex says where its own starts. In 32-bit words:
 //!
 //! ```text
-//! record     = | morphs << 16, influences | influence... | morph... |
+//! record     = | morphs << 16, is_flat << 15, influences | influence... | morph... |
 //! influence  = | weight << 16, joint |                     weights are divided by their sum
 //! morph      = | target | position x 3 | normal x 3 | tangent x 3 |     only targets that change the vertex
 //! ```
@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use glam::{Mat3, Mat4, Vec3, Vec3A, Vec4};
 
-use crate::renderer::data::{MeshData, ModelVertex, PosedVertex};
+use crate::renderer::data::{MeshData, ModelVertex, PosedVertex, face_normal};
 use crate::renderer::error::Result;
 use crate::renderer::math::{Topology, Transform};
 
@@ -21,6 +21,9 @@ use crate::renderer::math::{Topology, Transform};
 pub(crate) type Morph = (u32, [Vec3; 3]);
 
 pub(crate) const MORPH_WORDS: usize = 10;
+pub(crate) const MAX_INFLUENCES: u32 = IS_FLAT - 1;
+/// The vertex belongs to one triangle, which was given no normals. So it has that triangle's, in any pose.
+const IS_FLAT: u32 = 1 << 15;
 
 /// The lowest and the highest corner.
 type Corners = [Vec3; 2];
@@ -42,17 +45,18 @@ pub(crate) struct Deformation {
 /// Makes the records of one mesh.
 pub(crate) struct DeformationWriter<'a> {
     records: &'a mut Vec<u8>,
+    is_flat: bool,
     /// Each with the number of its vertices.
     boxes: BTreeMap<Option<u32>, (Corners, usize)>,
     reaches: BTreeMap<u32, Corners>,
 }
 
 impl<'a> DeformationWriter<'a> {
-    pub fn new(records: &'a mut Vec<u8>) -> Self {
-        Self { records, boxes: BTreeMap::new(), reaches: BTreeMap::new() }
+    pub fn new(records: &'a mut Vec<u8>, is_flat: bool) -> Self {
+        Self { records, is_flat, boxes: BTreeMap::new(), reaches: BTreeMap::new() }
     }
 
-    /// The influences are joints with weights above 0. There are fewer than 65,536 of those, and of the morphs.
+    /// The influences are joints with weights above 0. There are fewer than 65,536 morphs.
     pub fn add(
         &mut self,
         vertex: ModelVertex,
@@ -61,7 +65,9 @@ impl<'a> DeformationWriter<'a> {
     ) -> PosedVertex {
         let record = (self.records.len() / 4) as u32;
         let mut write = |words: &[u32]| self.records.extend_from_slice(bytemuck::cast_slice(words));
-        write(&[(morphs.len() << 16 | influences.len()) as u32]);
+        write(&[
+            (morphs.len() << 16 | influences.len()) as u32 | if self.is_flat { IS_FLAT } else { 0 }
+        ]);
         let most = influences.iter().map(|it| it.1).fold(0.0, f32::max);
         for (joint, weight) in influences {
             write(&[((weight / most * 65_535.0).round() as u32) << 16 | joint]);
@@ -156,11 +162,22 @@ impl Deformer<'_> {
         if is_mirrored && bound.topology == Topology::Triangles {
             indices.as_chunks_mut::<3>().0.iter_mut().for_each(|it| it.swap(1, 2));
         }
-        let vertices = Vec::from_iter(bound.typed().map(|it| self.vertex(it)));
+        let vertices = self.vertices(&Vec::from_iter(bound.typed()), &indices);
         MeshData::with_topology(bound.topology, vertices, indices)
     }
 
-    pub fn vertex(&self, PosedVertex { vertex, record }: PosedVertex) -> ModelVertex {
+    pub fn vertices(&self, bound: &[PosedVertex], indices: &[u32]) -> Vec<ModelVertex> {
+        let mut all = Vec::from_iter(bound.iter().map(|&it| self.vertex(it)));
+        if bound.first().is_some_and(|it| self.counts(it.record) & IS_FLAT != 0) {
+            for triangle in indices.as_chunks::<3>().0 {
+                let normal = face_normal(triangle.map(|it| all[it as usize]));
+                triangle.iter().for_each(|&it| all[it as usize].normal = normal);
+            }
+        }
+        all
+    }
+
+    fn vertex(&self, PosedVertex { vertex, record }: PosedVertex) -> ModelVertex {
         let tangent = Vec4::from(vertex.tangent.map(f32::from)) / 127.0;
         let mut vectors = [vertex.position.into(), vertex.normal.into(), tangent.truncate()];
         for morph in self.record(record)[1].chunks_exact(4 * MORPH_WORDS) {
@@ -193,11 +210,14 @@ impl Deformer<'_> {
         if total > 0.0 { each.sum() } else { Mat4::IDENTITY }
     }
 
+    fn counts(&self, record: u32) -> u32 {
+        bytemuck::pod_read_unaligned(&self.records[4 * record as usize..][..4])
+    }
+
     /// Its influences and its morphs.
     fn record(&self, record: u32) -> [&[u8]; 2] {
-        let (counts, rest) = self.records[4 * record as usize..].split_at(4);
-        let counts = bytemuck::pod_read_unaligned::<u32>(counts) as usize;
-        let (influences, rest) = rest.split_at(4 * (counts & 0xffff));
-        [influences, &rest[..4 * MORPH_WORDS * (counts >> 16)]]
+        let (counts, rest) = (self.counts(record), &self.records[4 * (record as usize + 1)..]);
+        let (influences, rest) = rest.split_at(4 * (counts & MAX_INFLUENCES) as usize);
+        [influences, &rest[..4 * MORPH_WORDS * (counts >> 16) as usize]]
     }
 }

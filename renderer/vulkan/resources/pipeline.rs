@@ -18,7 +18,7 @@ use crate::renderer::vulkan::device::{Device, Owned};
 
 const ACTION: &str = "building an effect's pipeline";
 
-/// The constants of `twinframe.glsl` that a pipeline sets are numbered on from here.
+/// The constants of `twinframe.glsl` and `material.glsl` that a pipeline sets are numbered on from here.
 const FIRST_SWITCH: u32 = 1001;
 
 /// The ways in which the pipelines of one effect differ, apart from their targets.
@@ -73,14 +73,15 @@ pub(crate) fn build_pipeline(
     });
     let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
-    let switches: [u32; 5] = [
+    let switches: [u32; 6] = [
         (data.topology == Topology::Points).into(),
         blends.into(),
         sprites.slots.into(),
         sprites.masks.into(),
         sprites.filtering.into(),
+        data.vertex.interface().is_posed().into(),
     ];
-    let entries = [0, 1, 2, 3, 4].map(|n| vk::SpecializationMapEntry {
+    let entries = [0, 1, 2, 3, 4, 5].map(|n| vk::SpecializationMapEntry {
         constant_id: FIRST_SWITCH + n,
         offset: 4 * n,
         size: 4,

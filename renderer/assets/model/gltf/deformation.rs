@@ -12,9 +12,10 @@ use super::document::Document;
 use super::primitive::Primitive;
 use crate::renderer::assets::file::most_unpacked;
 use crate::renderer::assets::model::builder::{Builder, Read};
-use crate::renderer::assets::model::meshes::{Chunk, face_normal};
+use crate::renderer::assets::model::meshes::Chunk;
 use crate::renderer::data::{
-    DeformationWriter, Deformer, MORPH_WORDS, MeshData, Morph, PosedMeshData, TreeData,
+    DeformationWriter, Deformer, MAX_INFLUENCES, MORPH_WORDS, MeshData, Morph, PosedMeshData,
+    TreeData,
 };
 use crate::renderer::error::limits::{MAX_BUFFER_BYTES, MAX_JOINTS};
 use crate::renderer::math::{Topology, Transform};
@@ -50,7 +51,7 @@ fn influence_sets(source: &mesh::Primitive) -> impl Iterator<Item = [Index<json:
     let set = |n| {
         Some([attribute(source, Semantic::Joints(n))?, attribute(source, Semantic::Weights(n))?])
     };
-    (0..MAX_JOINTS as u32 / 4).map_while(set)
+    (0..MAX_INFLUENCES / 4).map_while(set)
 }
 
 fn targets(source: &mesh::Primitive) -> impl Iterator<Item = [Option<Index<json::Accessor>>; 3]> {
@@ -135,17 +136,12 @@ impl<'a> Deformations<'a> {
         let (RestPose { skin, joints, weights }, topology) = (self.rest, primitive.topology);
         let is_flat = topology == Topology::Triangles && !primitive.has_normals();
         let room = most_unpacked(builder.packed).min(MAX_BUFFER_BYTES as u64);
-        let mut writer = DeformationWriter::new(&mut builder.deformations);
+        let mut writer = DeformationWriter::new(&mut builder.deformations, is_flat);
         let (mut influences, mut bound) = (Vec::new(), Vec::with_capacity(chunk.vertices.len()));
-        for (number, (&vertex, &source)) in chunk.vertices.iter().zip(&chunk.sources).enumerate() {
+        for (&vertex, &source) in chunk.vertices.iter().zip(&chunk.sources) {
             self.read_influences(source as usize, &mut influences)?;
-            let own =
-                (is_flat && !self.morphs.is_empty()).then(|| self.with_flat_normal(&chunk, number));
-            bound.push(writer.add(
-                vertex,
-                &influences,
-                own.as_deref().unwrap_or(self.morphs_of(source)),
-            ));
+            let morphs = self.morphs.get(source as usize).map_or(&[][..], |it| it);
+            bound.push(writer.add(vertex, &influences, morphs));
             // Vertices that are split take more than was reserved.
             if writer.bytes() as u64 > room {
                 return Err(format!(
@@ -168,7 +164,7 @@ impl<'a> Deformations<'a> {
                 }
             }
         }
-        let at_rest = bound.iter().map(|&it| deformer.vertex(it)).collect();
+        let at_rest = deformer.vertices(&bound, &indices);
         let mesh = MeshData::with_topology(topology, bound, &indices)?.bounds([-1.0; 3], [1.0; 3]);
         let (at_rest, skin) =
             (builder.mesh(topology, at_rest, indices)?, skin.filter(|_| self.is_skinned()));
@@ -193,33 +189,6 @@ impl<'a> Deformations<'a> {
             }
         }
         Ok(())
-    }
-
-    fn morphs_of(&self, vertex: u32) -> &[Morph] {
-        self.morphs.get(vertex as usize).map_or(&[], |it| it)
-    }
-
-    /// The morphs of a vertex that is its triangle's alone, with what each target does to that triangle's normal.
-    fn with_flat_normal(&self, chunk: &Chunk<u32>, vertex: usize) -> Vec<Morph> {
-        let corners = [0, 1, 2].map(|it| vertex / 3 * 3 + it);
-        let mut targets = Vec::from_iter(
-            corners.iter().flat_map(|&it| self.morphs_of(chunk.sources[it])).map(|it| it.0),
-        );
-        targets.sort_unstable();
-        targets.dedup();
-        let each = targets.into_iter().map(|target| {
-            let change = |n: usize| {
-                let own = self.morphs_of(chunk.sources[n]);
-                own.binary_search_by_key(&target, |it| it.0).map_or(Vec3::ZERO, |it| own[it].1[0])
-            };
-            let normal =
-                face_normal(corners.map(|it| Vec3::from(chunk.vertices[it].position) + change(it)));
-            (
-                target,
-                [change(vertex), normal - Vec3::from(chunk.vertices[vertex].normal), Vec3::ZERO],
-            )
-        });
-        each.collect()
     }
 }
 
