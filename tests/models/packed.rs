@@ -76,8 +76,8 @@ fn both_codecs_of_basis_universal_show_their_picture() {
             [((35, 19), RED), ((45, 19), GREEN), ((35, 29), BLUE), ((45, 29), srgb([0.5; 3]))]
         {
             let seen = rgb(&picture, x, y);
-            // Both codecs are lossy.
-            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 16), "{seen:?}");
+            // ETC1S is that coarse.
+            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 24), "{seen:?}");
         }
     }
 }

@@ -45,7 +45,7 @@ fn info_lists_nodes_lights_cameras_and_animations() {
     assert!(
         run(tool("info").arg(slider(&folder)))
             .succeeded()
-            .ends_with("animation  1: \"translation\", 2 s\n")
+            .ends_with("animation  1: \"translation\", 2 s")
     );
 }
 

@@ -1,12 +1,12 @@
-//! Basis Universal, transcoded to BC7, or to BC6H if it is HDR. A device without those decodes them as it does any.
+//! Basis Universal's ETC1S and UASTC, transcoded to BC7. A device without that decodes it as it does any.
 
-use basisu::{DecodeFlags, TargetFormat, Transcoder};
+use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 
 use super::packing::{Read, finish};
 use crate::renderer::assets::file::{most_unpacked, unpacks_too_far};
-use crate::renderer::data::{TextureData, TextureFormat, TextureKind, TextureShape};
+use crate::renderer::data::{TextureData, TextureKind, TextureShape};
 
-/// `shape` is what the header of this KTX2 file says.
+/// `shape` is what the header of this KTX2 file says, in BC7.
 pub fn transcode(file: &[u8], shape: TextureShape) -> Read<TextureData> {
     let (packed, unpacked) = (file.len() as u64, shape.bytes() as u64);
     if unpacked > most_unpacked(packed) {
@@ -15,10 +15,9 @@ pub fn transcode(file: &[u8], shape: TextureShape) -> Read<TextureData> {
         return Err("Basis Universal has no 3D textures".into());
     }
     let transcoder = Transcoder::new(file).map_err(describe)?;
-    let (target, format) = match transcoder.supports(TargetFormat::Bc7Rgba) {
-        true => (TargetFormat::Bc7Rgba, TextureFormat::Bc7),
-        false => (TargetFormat::Bc6h, TextureFormat::Bc6h),
-    };
+    if !matches!(transcoder.source_format(), SourceFormat::Etc1s | SourceFormat::UastcLdr) {
+        return Err("its Basis Universal data is neither ETC1S nor UASTC".into());
+    }
     let (faces, mut texels) = (transcoder.face_count().max(1), Vec::new());
     for (level, image) in
         (0..shape.stored_levels).flat_map(|it| (0..shape.layers()).map(move |n| (it, n)))
@@ -27,7 +26,7 @@ pub fn transcode(file: &[u8], shape: TextureShape) -> Read<TextureData> {
             level,
             image / faces,
             image % faces,
-            target,
+            TargetFormat::Bc7Rgba,
             DecodeFlags::NONE,
         );
         texels.extend(blocks.map_err(describe)?);
@@ -35,7 +34,7 @@ pub fn transcode(file: &[u8], shape: TextureShape) -> Read<TextureData> {
     if texels.len() != shape.bytes() {
         return Err(describe(basisu::Error::InvalidData).into());
     }
-    Ok(finish(TextureShape { format, mipmaps: false, ..shape }, texels))
+    Ok(finish(TextureShape { mipmaps: false, ..shape }, texels))
 }
 
 fn describe(error: basisu::Error) -> String {

@@ -40,10 +40,9 @@ pub fn read(file: &[u8]) -> Read<TextureData> {
     let flips = flips(value("KTXorientation").unwrap_or_default(), &shape)?;
 
     let index_bytes = shape.stored_levels * LevelIndex::LENGTH as u32;
-    let index = part(file, "the index of levels", Header::LENGTH as u32, index_bytes)?;
     // It grows as levels turn out to be there, whatever the header claims.
     let mut texels = Vec::new();
-    for (number, entry) in (0..).zip(index.as_chunks().0.iter().map(LevelIndex::from_bytes)) {
+    for (number, entry) in (0..).zip(level_index(file, &shape)?) {
         let (name, level, start) = (format!("level {number}"), shape.level(number), texels.len());
         let needed = packing.bytes_for(level.size) * level.layers() as usize;
         let stored = part(file, &name, entry.byte_offset, entry.byte_length)?;
@@ -71,6 +70,12 @@ pub fn read(file: &[u8]) -> Read<TextureData> {
     }
 }
 
+fn level_index(file: &[u8], shape: &TextureShape) -> Read<Vec<LevelIndex>> {
+    let bytes = shape.stored_levels * LevelIndex::LENGTH as u32;
+    let index = part(file, "the index of levels", Header::LENGTH as u32, bytes)?;
+    Ok(index.as_chunks().0.iter().map(LevelIndex::from_bytes).collect())
+}
+
 fn part<'a, N: Into<u64>>(file: &'a [u8], what: &str, start: N, length: N) -> Read<&'a [u8]> {
     let start = start.into();
     match start.saturating_add(length.into()) {
@@ -81,18 +86,24 @@ fn part<'a, N: Into<u64>>(file: &'a [u8], what: &str, start: N, length: N) -> Re
 
 fn is_basis(header: &Header, descriptor: &[u8]) -> bool {
     const COLOR_MODEL: usize = 12;
-    // UASTC HDR 6x6 and XUASTC, which the crate has no names for.
-    const NEWER: [u8; 2] = [168, 169];
-    let model = descriptor.get(COLOR_MODEL).copied().unwrap_or(0);
+    let model = descriptor.get(COLOR_MODEL).and_then(|&it| ColorModel::new(it));
     header.supercompression_scheme == Some(SupercompressionScheme::BasisLZ)
-        || header.format.is_none()
-            && (NEWER.contains(&model)
-                || matches!(ColorModel::new(model), Some(ColorModel::UASTC | ColorModel::ETC1S)))
+        || header.format.is_none() && matches!(model, Some(ColorModel::UASTC | ColorModel::ETC1S))
 }
 
 #[cfg(feature = "basis")]
 fn read_basis(file: &[u8], shape: TextureShape, descriptor: &[u8]) -> Read<TextureData> {
     const TRANSFER_FUNCTION: usize = 14;
+    // The transcoder takes as much memory as the index claims.
+    for (level, entry) in (0..).zip(level_index(file, &shape)?) {
+        part(file, &format!("level {level}"), entry.byte_offset, entry.byte_length)?;
+        if entry.uncompressed_byte_length > shape.level(level).bytes() as u64 {
+            return Err(format!(
+                "its header is wrong: level {level} would be larger than its blocks"
+            )
+            .into());
+        }
+    }
     let is_srgb = descriptor.get(TRANSFER_FUNCTION) == Some(&ktx2::TransferFunction::SRGB.value());
     Ok(super::basis::transcode(file, shape)?.srgb(is_srgb))
 }

@@ -9,6 +9,7 @@ mod holes;
 mod tests;
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -49,7 +50,7 @@ pub struct RangeAllocator {
     end: u32,
     limit: u32,
     used: u32,
-    identity: u32,
+    identity: NonZeroU32,
 }
 footprint!(RangeAllocator: blocks, spare, holes);
 
@@ -60,7 +61,8 @@ pub struct Allocation {
     start: u32,
     length: u32,
     block: u32,
-    allocator: u32,
+    /// Never 0, so that an `Option` of this is no larger.
+    allocator: NonZeroU32,
 }
 
 /// An [`Allocation`] was given to an allocator that did not make it. Here it is back.
@@ -82,7 +84,7 @@ impl RangeAllocator {
     pub fn new(limit: u32) -> Self {
         static NEXT: AtomicU32 = AtomicU32::new(0);
         let (blocks, spare, holes) = Default::default();
-        let identity = NEXT.fetch_add(1, Ordering::Relaxed);
+        let identity = NonZeroU32::MIN.saturating_add(NEXT.fetch_add(1, Ordering::Relaxed));
         Self { blocks, spare, last: NONE, holes, end: 0, limit, used: 0, identity }
     }
 
