@@ -9,6 +9,9 @@ use twinframe::{Capture, SpriteData, printable};
 use crate::atlas_info;
 use crate::common::{has_extension, is_atlas, is_model, load_atlas, load_model, warn};
 
+/// Of one kind, in the text.
+const MOST_NAMES: usize = 100;
+
 #[derive(Serialize)]
 struct ModelInfo<'a> {
     kind: &'static str,
@@ -22,6 +25,9 @@ struct ModelInfo<'a> {
     cameras: usize,
     animations: Vec<AnimationInfo<'a>>,
     variants: &'a [String],
+    /// Those that are not empty.
+    node_names: Vec<&'a str>,
+    material_names: Vec<&'a str>,
     /// The lowest and the highest corner.
     bounds: [[f32; 3]; 2],
     warnings: &'a [String],
@@ -119,6 +125,13 @@ fn model(model: &ModelData, json: bool) -> GameResult<String> {
         cameras: tree.cameras().len(),
         animations: animations.collect(),
         variants: tree.variants(),
+        node_names: tree.nodes().iter().map(|it| &*it.name).filter(|it| !it.is_empty()).collect(),
+        material_names: tree
+            .materials()
+            .iter()
+            .map(|it| &*it.name)
+            .filter(|it| !it.is_empty())
+            .collect(),
         kind: "model",
         triangles: model.count(Topology::Triangles),
         lines: model.count(Topology::Lines),
@@ -149,7 +162,19 @@ fn model(model: &ModelData, json: bool) -> GameResult<String> {
             format!("animation  {number}: \"{}\", {seconds} s\n", printable(name))
         });
     let variants = info.variants.iter().map(|it| format!("variant    {}\n", printable(it)));
-    let lists = String::from_iter(animations.chain(variants));
+    let names =
+        [("node", &info.node_names), ("material", &info.material_names)].map(|(kind, all)| {
+            let shown = Vec::from_iter(
+                all.iter().take(MOST_NAMES).map(|it| format!("\"{}\"", printable(it))),
+            );
+            let more = if all.len() > MOST_NAMES { ", ... (--json has all)" } else { "" };
+            if all.is_empty() {
+                String::new()
+            } else {
+                format!("{kind:11}{}{more}\n", shown.join(", "))
+            }
+        });
+    let lists = String::from_iter(names.into_iter().chain(animations).chain(variants));
     Ok(format!(
         "kind       {kind}\n\
          triangles  {triangles}\n\

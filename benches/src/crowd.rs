@@ -26,5 +26,7 @@ pub fn model() -> Option<PathBuf> {
 pub fn foxes() -> impl Iterator<Item = (Vec3, f32)> {
     let side = FOXES.isqrt() + 1;
     let along = move |steps: usize| 2.0 * steps as f32 - side as f32;
-    (0..FOXES).map(move |it| (Vec3::new(along(it % side), 0.0, along(it / side)), (0.618 * it as f32).fract()))
+    (0..FOXES).map(move |it| {
+        (Vec3::new(along(it % side), 0.0, along(it / side)), (0.618 * it as f32).fract())
+    })
 }

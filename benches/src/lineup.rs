@@ -195,7 +195,8 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("bevy_no_cpu_culling", Bevy::town(Culling::Gpu, device)?),
         ],
         Kind::Crowd => {
-            let path = crowd::model().ok_or("`crowd` needs looks/Fox.glb in TWINFRAME_TEST_DATA")?;
+            let path =
+                crowd::model().ok_or("`crowd` needs looks/Fox.glb in TWINFRAME_TEST_DATA")?;
             vec![
                 entry("twinframe", Ours::crowd(&path)?),
                 #[cfg(feature = "bevy")]

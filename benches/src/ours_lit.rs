@@ -3,10 +3,10 @@
 use twinframe::glam::Vec3;
 use twinframe::prelude::*;
 
-use crate::{Result, crowd};
 use crate::ours::{Ours, camera};
 use crate::scene::Scene;
 use crate::town::{self, Building};
+use crate::{Result, crowd};
 
 fn textured(resources: &Resources, number: usize) -> twinframe::Result<Effect> {
     let texture = resources.texture(Image::new([town::TEXTURE_SIDE; 2], town::texels(number))?)?;
@@ -107,7 +107,11 @@ impl Ours {
                 let mut player = AnimationPlayer::new(model.tree());
                 player.play(&model.tree().clips()[crowd::CLIP], 0.0);
                 player.seek(ahead);
-                (player, PosedModel::new(&model), Transform::IDENTITY.scaled(crowd::SCALE).translated(place))
+                (
+                    player,
+                    PosedModel::new(&model),
+                    Transform::IDENTITY.scaled(crowd::SCALE).translated(place),
+                )
             }));
             Ok(Box::new(move |frame, _| {
                 let camera = Camera::perspective(crowd::FIELD_OF_VIEW, crowd::NEAR, crowd::FAR);
@@ -116,7 +120,10 @@ impl Ours {
                 frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
                 for (player, fox, place) in &mut foxes {
                     player.advance(crowd::STEP_SECONDS);
-                    player.pose(1.0).and_then(|it| fox.set_pose(it)).expect("the clip is the fox's own");
+                    player
+                        .pose(1.0)
+                        .and_then(|it| fox.set_pose(it))
+                        .expect("the clip is the fox's own");
                     fox.draw(frame, *place);
                 }
             }))

@@ -75,7 +75,9 @@ pub enum Error {
     NotInModel { kind: &'static str, name: String, known: String },
 
     /// A clip, a pose or a mask was used with a model whose nodes are not its own.
-    #[error("this is for a model with other nodes; `Clip::retargeted` fits a clip to another")]
+    #[error(
+        "a clip, a pose or a mask was made for a model with other nodes. For a clip, see `Clip::retargeted`"
+    )]
     OtherNodes,
 
     /// A mesh's triangles cannot be read in main memory.

@@ -8,6 +8,10 @@ use crate::renderer::math::{Region, Size};
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]
 pub enum EffectError {
+    /// A model was to be made see-through by a number that is no opacity.
+    #[error("an opacity runs from 0 to 1")]
+    Opacity,
+
     /// A model with skins or morph targets was given a vertex shader that cannot pose them.
     #[error(
         "the model has skins or morph targets, so its vertex shader must define TF_POSED before it includes twinframe.glsl"

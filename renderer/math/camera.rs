@@ -126,13 +126,14 @@ impl Camera {
         Self { world_to_camera: camera_to_world.try_inverse().unwrap_or(Mat4::NAN), ..self }
     }
 
-    /// The ray that leaves its near plane through a point of a view of this size. The point is in pixels from the top
-    /// left, as the mouse is. A camera that no view would take gives a ray that hits nothing.
-    pub fn ray(&self, point: impl Into<[f32; 2]>, view: impl Into<Size>) -> Ray {
+    /// The ray that leaves its near plane through the middle of a pixel, in a view of this size. Pixels count from the top
+    /// left, as the mouse does. A camera that no view would take gives a ray that hits nothing.
+    pub fn ray(&self, pixel: impl Into<[f32; 2]>, view: impl Into<Size>) -> Ray {
         let size = view.into();
         let (view, projection) = self.matrices(size).unwrap_or((Mat4::NAN, Mat4::NAN));
         let to_world = (projection.as_dmat4() * view.as_dmat4()).inverse_or_zero();
-        let point = (2.0 * Vec2::from(point.into()) / size.to_vec2() - 1.0).as_dvec2();
+        let point =
+            (2.0 * (Vec2::from(pixel.into()).floor() + 0.5) / size.to_vec2() - 1.0).as_dvec2();
         // The far plane may be at infinity.
         let [near, farther] = [f64::from(u8::from(self.is_reversed())), 0.5].map(|depth| {
             let it = to_world * point.extend(depth).extend(1.0);

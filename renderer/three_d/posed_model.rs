@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice;
+use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::Vec3;
 
 use crate::{
@@ -37,6 +37,11 @@ struct PartPose {
     header: usize,
     weights: Range<usize>,
 }
+
+/// What a shader with `TF_POSED` takes for each draw.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct ValuesAndPose<T>(T, u32);
 
 /// In `vec4`s.
 const HEADER: usize = 2;
@@ -115,11 +120,13 @@ impl PosedModel {
     /// Where a node is within the model. To hang a sword on a hand, draw it at `hero * posed.node_transform(hand)`.
     ///
     /// Like a slice, this and the next two panic at a number that is no node's.
+    #[track_caller]
     pub fn node_transform(&self, node: usize) -> Transform {
         self.transforms[node]
     }
 
     /// Hides the meshes of a node and of all below it, or shows them again. What is hidden is not picked either.
+    #[track_caller]
     pub fn set_visible(&mut self, node: usize, is_visible: bool) {
         self.is_hidden[node] = !is_visible;
         let nodes = self.model.tree().nodes();
@@ -130,6 +137,7 @@ impl PosedModel {
     }
 
     /// Whether neither a node nor one above it is hidden.
+    #[track_caller]
     pub fn is_visible(&self, node: usize) -> bool {
         self.is_shown[node]
     }
@@ -143,21 +151,38 @@ impl PosedModel {
     /// The same with the effects of a copy of its model, such as a [flat](Model::flat) one.
     #[track_caller]
     pub fn draw_as(&self, frame: &mut Frame, copy: &Model, instance: impl Into<Instance>) {
+        self.draw_with(frame, copy, instance, ());
+    }
+
+    /// The same with [values](Frame::draw_with) for the `TF_PER_DRAW` inputs of your own vertex shader, numbered 0 to 2. A part whose
+    /// effect has no such inputs ignores them.
+    #[track_caller]
+    pub fn draw_with<T: Pod>(
+        &self,
+        frame: &mut Frame,
+        copy: &Model,
+        instance: impl Into<Instance>,
+        values: T,
+    ) {
         if !copy.is_copy_of(&self.model) {
             return frame.report(DrawError::OtherModel);
         }
         let (whole, start) = (instance.into(), frame.add_data(&self.data[..]));
         for (part, own) in self.shown(copy) {
-            match &part.posed {
-                None => frame.draw(&part.mesh, &part.effect, whole.child(own.transform)),
+            let (mesh, effect, pose) = match &part.posed {
+                None => (&part.mesh, &part.effect, 0),
                 // The frame had no room for the pose, and has said so.
-                Some(_) if start == 0 => {}
-                Some(it) => frame.draw_with(
-                    &it.mesh,
-                    &it.effect,
-                    whole.child(own.transform),
-                    start + own.header as u32,
-                ),
+                Some(_) if start == 0 => continue,
+                Some(it) => (&it.mesh, &it.effect, start + own.header as u32),
+            };
+            let instance = whole.child(own.transform);
+            match (part.posed.is_some() || part.takes_pose, effect.value_bytes()) {
+                (true, 4) => frame.draw_with(mesh, effect, instance, pose),
+                (true, _) => frame.draw_with(mesh, effect, instance, ValuesAndPose(values, pose)),
+                (false, bytes) if bytes == 0 || size_of::<T>() == 0 => {
+                    frame.draw(mesh, effect, instance)
+                }
+                (false, _) => frame.draw_with(mesh, effect, instance, values),
             }
         }
     }

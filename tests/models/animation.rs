@@ -219,6 +219,13 @@ fn a_centred_model_moves_as_it_did_but_for_its_place() {
 }
 
 #[test]
+fn a_channel_of_an_unknown_property_is_a_warning() {
+    let data =
+        Gltf::square().clip((0, "Rotation", "STEP"), &[0.0], &[[0.0; 4]]).try_load().unwrap();
+    assert_warning(&data, "an animation of \"Rotation\" is left out");
+}
+
+#[test]
 fn damaged_rigs_and_keys_are_refused_with_their_cause() {
     let clip = |times: &[f32], values: &[f32]| {
         Gltf::rigged().clip((1, "translation", "LINEAR"), times, &along_x(values)).clone()

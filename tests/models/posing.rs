@@ -273,6 +273,11 @@ fn a_flat_copy_keeps_the_shape_of_a_cut_out() {
     }
 }
 
+fn passing_color() -> Shader {
+    let body = "layout(location = 0) in vec4 color; layout(location = 0) out vec4 pixel; void main() { pixel = color; }";
+    shader("a.frag", body)
+}
+
 const OWN_SHADER: &str = "layout(location = 0) in vec3 at; layout(location = 0) out vec4 color;
     void main() { gl_Position = tf_local_to_clip(at); color = vec4(1, 0, 0, 1); }";
 
@@ -281,10 +286,7 @@ fn one_define_poses_a_shader_of_your_own_which_draws_still_parts_too() {
     let (mut stage, mut file) = (Stage::new(), Gltf::rigged());
     let still = json!({"primitives": [{"mode": 5, "material": 0, "attributes": {"POSITION": 0}}]});
     file.set("meshes/1", still).set("nodes/3", json!({"mesh": 1, "translation": [0.5, -1, 0]}));
-    let fragment = shader(
-        "a.frag",
-        "layout(location = 0) in vec4 color; layout(location = 0) out vec4 pixel; void main() { pixel = color; }",
-    );
+    let fragment = passing_color();
     let own = |flags| {
         let vertex = Shader::from_spirv("a.vert", &spirv("a.vert", OWN_SHADER, flags)).unwrap();
         EffectData::new::<ModelVertex>(vertex, fragment.clone())
@@ -304,6 +306,31 @@ fn one_define_poses_a_shader_of_your_own_which_draws_still_parts_too() {
     }
     let plain = plain.with_material("white", own(&["-DTF_POSED"])).unwrap();
     assert_picture(&drawn(&mut stage, &PosedModel::new(&plain)), patch([32, 16, 48, 32], RED));
+}
+
+#[test]
+fn a_posed_shader_takes_values_of_its_own_and_can_be_made_see_through() {
+    let (mut stage, mut file) = (Stage::new(), Gltf::rigged());
+    let still = json!({"primitives": [{"mode": 5, "material": 0, "attributes": {"POSITION": 0}}]});
+    file.set("meshes/1", still).set("nodes/3", json!({"mesh": 1, "translation": [0.5, -1, 0]}));
+    let body = format!("TF_PER_DRAW(0) vec3 own; {}", OWN_SHADER.replace("1, 0, 0", "own"));
+    let vertex = Shader::from_spirv("a.vert", &spirv("a.vert", &body, &["-DTF_POSED"])).unwrap();
+    let own = model(&stage, &file)
+        .with_material("white", EffectData::new::<ModelVertex>(vertex, passing_color()))
+        .unwrap();
+    for (copy, color) in
+        [(own.see_through(0.25).unwrap(), srgb([0.0, 0.25, 0.0])), (own.clone(), GREEN)]
+    {
+        let picture = stage.picture(|frame, _, _| {
+            stretched(&own).draw_with(frame, &copy, Transform::IDENTITY, [0.0_f32, 1.0, 0.0])
+        });
+        let is_lit = |x, y| inside(STRETCHED, x, y) || inside([48, 48, 64, 64], x, y);
+        assert_picture(&picture, |x, y| if is_lit(x, y) { color } else { BLACK });
+    }
+    assert!(matches!(
+        own.see_through(50.0),
+        Err(Error::Effect { cause: EffectError::Opacity, .. })
+    ));
 }
 
 #[test]

@@ -18,10 +18,10 @@ use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::ExitCondition;
 
-use crate::{Result, crowd};
 use crate::race::{Contestant, Pixels};
 use crate::scene::SIDE;
 use crate::town::{self, Building};
+use crate::{Result, crowd};
 
 /// Assets, shaders and pipelines take a few frames to reach the GPU.
 pub(super) const SETTLING_FRAMES: usize = 8;

@@ -27,15 +27,22 @@ impl Bevy {
         let (graph, node) = AnimationGraph::from_clip(clip);
         let graph = AnimationGraphHandle(world.add_asset(graph));
         for (place, ahead) in crowd::foxes() {
-            let place = Transform::from_translation(place.to_array().into()).with_scale(Vec3::splat(crowd::SCALE));
+            let place = Transform::from_translation(place.to_array().into())
+                .with_scale(Vec3::splat(crowd::SCALE));
             world.spawn((WorldAssetRoot(scene.clone()), place, Ahead(ahead)));
         }
-        let projection = PerspectiveProjection { fov: crowd::FIELD_OF_VIEW, near: crowd::NEAR, far: crowd::FAR, ..default() };
+        let projection = PerspectiveProjection {
+            fov: crowd::FIELD_OF_VIEW,
+            near: crowd::NEAR,
+            far: crowd::FAR,
+            ..default()
+        };
         world.spawn((
             Camera3d::default(),
             RenderTarget::from(target.clone()),
             Projection::from(projection),
-            Transform::from_translation(crowd::EYE.to_array().into()).looking_at(Vec3::ZERO, Vec3::Y),
+            Transform::from_translation(crowd::EYE.to_array().into())
+                .looking_at(Vec3::ZERO, Vec3::Y),
             (Msaa::Off, Tonemapping::None, DebandDither::Disabled),
         ));
         let sun = Transform::IDENTITY.looking_to(Vec3::from(town::SUN.to_array()), Vec3::Y);
@@ -50,7 +57,8 @@ impl Bevy {
         }
         for entity in all_with::<AnimationPlayer>(&mut app) {
             let world = app.world_mut();
-            let mut above = std::iter::successors(Some(entity), |&it| Some(world.get::<ChildOf>(it)?.parent()));
+            let mut above =
+                std::iter::successors(Some(entity), |&it| Some(world.get::<ChildOf>(it)?.parent()));
             let ahead = above.find_map(|it| world.get::<Ahead>(it)).ok_or("a player has no fox")?.0;
             let mut player = AnimationPlayer::default();
             player.play(node).repeat().seek_to(ahead);

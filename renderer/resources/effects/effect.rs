@@ -294,8 +294,9 @@ impl Effect {
         self.block.data.lock().pipeline.phase()
     }
 
+    /// The bytes of its vertex shader's `TF_PER_DRAW` inputs.
     #[inline]
-    pub(crate) fn value_bytes(&self) -> usize {
+    pub fn value_bytes(&self) -> usize {
         self.block.value_bytes.into()
     }
 

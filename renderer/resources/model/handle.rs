@@ -47,6 +47,8 @@ pub struct ModelPart {
     pub node: usize,
     /// Its material's number among the [tree's](NodeTree::materials).
     pub material: usize,
+    /// Whether its own effect has a shader with `TF_POSED`, whose per-draw values end with a pose. At rest, that is 0.
+    pub takes_pose: bool,
     /// What draws it in another pose, if it is skinned or morphed.
     pub posed: Option<Arc<PosedPart>>,
     pub(super) instance: Option<Box<Transform>>,

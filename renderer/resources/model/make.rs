@@ -78,6 +78,7 @@ impl Resources {
                 bounds: boxes[part.mesh],
                 node: part.node,
                 material,
+                takes_pose: false,
                 posed: posed.transpose()?,
                 instance: part.instance.clone(),
             })

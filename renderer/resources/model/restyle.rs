@@ -6,8 +6,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Model, PosedPart};
-use crate::renderer::data::{Blend, BufferData, ModelMaterial, find};
-use crate::renderer::error::Result;
+use crate::renderer::data::{Blend, BlendEquation, BlendFactor, BufferData, ModelMaterial, find};
+use crate::renderer::error::{EffectError, Result};
 use crate::renderer::math::Color;
 use crate::renderer::resources::{Effect, EffectData, Material};
 use crate::renderer::shader::DEFORMATION_BUFFER;
@@ -40,7 +40,8 @@ impl Model {
                 }
             };
             let Some((still, data, posed_effect)) = new else { continue };
-            part.effect = still.clone();
+            (part.effect, part.takes_pose) =
+                (still.clone(), data.pipeline.vertex.interface().is_posed());
             if let Some(posed) = &mut part.posed {
                 let effect = match posed_effect.take() {
                     Some(known) => known,
@@ -107,18 +108,29 @@ impl Model {
         })
     }
 
-    /// A copy that is blended, with each material's alpha multiplied by `opacity`. An effect of your own is only made to blend.
+    /// A copy that is blended, with each material's alpha multiplied by `opacity`, from 0 to 1. With shaders of your own, their alpha is ignored.
     #[track_caller]
     pub fn see_through(&self, opacity: f32) -> Result<Self> {
+        if !(0.0..=1.0).contains(&opacity) {
+            return Err(EffectError::Opacity.into());
+        }
         self.map_effects(|_, mut data| {
-            if let Some(mut material) = data.material() {
-                // An opaque material's alpha means nothing.
-                let counts = data.pipeline.blends() || material.surface.alpha_cutoff > 0.0;
-                material.surface.color[3] =
-                    opacity * if counts { material.surface.color[3] } else { 1.0 };
-                material.surface.alpha_cutoff *= opacity;
-                data.set_material(material);
-            }
+            let Some(mut material) = data.material() else {
+                let color = BlendEquation::Add(
+                    BlendFactor::ConstantAlpha,
+                    BlendFactor::OneMinusConstantAlpha,
+                );
+                return Some(
+                    data.blend(Blend::Custom { color, alpha: color })
+                        .blend_constant(Color::WHITE.with_alpha(opacity)),
+                );
+            };
+            // An opaque material's alpha means nothing.
+            let counts = data.pipeline.blends() || material.surface.alpha_cutoff > 0.0;
+            material.surface.color[3] =
+                opacity * if counts { material.surface.color[3] } else { 1.0 };
+            material.surface.alpha_cutoff *= opacity;
+            data.set_material(material);
             Some(data.blend(Blend::Alpha))
         })
     }

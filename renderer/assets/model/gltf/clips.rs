@@ -53,7 +53,13 @@ impl ClipReader<'_> {
             Some("rotation") => (Property::Rotation, 4),
             Some("scale") => (Property::Scale, 3),
             Some("weights") => (Property::Weights, builder.tree.nodes[node].weights.len()),
-            _ => return Ok(None),
+            _ => {
+                builder.warn(format_args!(
+                    "an animation of {:.80} is left out",
+                    channel["target"]["path"].to_string()
+                ));
+                return Ok(None);
+            }
         };
         let sampler =
             index::<()>(&channel["sampler"]).and_then(|it| animation["samplers"].get(it.value()));

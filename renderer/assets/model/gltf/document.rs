@@ -52,6 +52,12 @@ impl<'a> Document<'a> {
         for scene in object.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten() {
             scene.as_object_mut().map(|scene| scene.entry("nodes").or_insert(Value::Array(vec![])));
         }
+        // So is a texture whose picture only an extension names. The crate's feature for that would break its other users.
+        for texture in
+            object.get_mut("textures").and_then(Value::as_array_mut).into_iter().flatten()
+        {
+            texture.as_object_mut().map(|it| it.entry("source").or_insert(u32::MAX.into()));
+        }
         let root: json::Root =
             serde_path_to_error::deserialize(&json).map_err(|error| error.to_string())?;
 
