@@ -10,7 +10,14 @@ use std::{env, fs};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const SOURCES: [&str; 4] = ["shaders", "shaders/include", "shaders/built_in", "shaders/examples"];
+const SOURCES: [&str; 6] = [
+    "shaders",
+    "shaders/shading",
+    "shaders/include",
+    "shaders/built_in",
+    "shaders/lighting",
+    "shaders/examples",
+];
 const COMMITTED: &str = "shaders/spirv";
 /// A line for each source: its checksum when the committed SPIR-V was made, and its name.
 const CHECKSUMS: &str = "shaders/spirv/checksums.txt";

@@ -16,6 +16,7 @@
 //! | `app` | on | the window, input, the game loop and flags |
 //! | `files` | on | image files, and the pipeline cache |
 //! | `models` | on | glTF and OBJ files |
+//! | `lighting` | on | skies, shadows, lamps and post effects |
 //! | `draco` | on | glTF files with Draco compression |
 //! | `meshopt` | on | glTF files with meshopt compression, and generated levels of detail |
 //! | `basis` | on | KTX2 files with Basis Universal, alone or in a model |
@@ -56,6 +57,10 @@ pub use renderer::report::SizeComparison;
 pub use renderer::resources::ModelLoad;
 #[cfg(feature = "glsl")]
 pub use renderer::resources::ShaderWatcher;
+#[cfg(feature = "lighting")]
+pub use renderer::three_d::{
+    AmbientOcclusion, Fog, Lamp, PassStage, Quality, Renderer3d, Shadows, Sky, ToneMap,
+};
 #[cfg(feature = "text")]
 pub use renderer::two_d::{Align, Font, Text};
 #[cfg(feature = "fault-seam")]
@@ -66,7 +71,7 @@ pub use renderer::{
     data::{
         Attribute, Blend, BlendEquation, BlendFactor, BufferData, Clip, ColorMask, ColorVertex,
         Compare, Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport,
-        GpuInfo, Image, Light, LightKind, MemoryBudget, MeshData, MeshIndex, ModelCamera,
+        GpuInfo, Image, LayerMap, Light, LightKind, MemoryBudget, MeshData, MeshIndex, ModelCamera,
         ModelData, ModelLight, ModelMaterial, ModelMesh, ModelNode, ModelVertex, NodePose,
         NodeTree, PageMap, Palette, PoolMap, PoolUse, Pose, PoseMask, Remap, SceneCounts, Skin,
         SpriteData, Stencil, StencilOp, TextureData, TextureFormat, TextureKind, TriangleMesh,
@@ -78,14 +83,14 @@ pub use renderer::{
     },
     frame::{
         DrawCall, DrawQueue, Frame, ListId, PassTime, Readback, Snapshot, SnapshotSprite,
-        SnapshotView, Span, Sprite, SpriteDraw, Timeline, View,
+        SnapshotView, Span, Sprite, SpriteDraw, TakenView, Timeline, View,
     },
     math::{
         Camera, Camera2d, Color, Filter, Matrix, Ray, Rect, Region, Sampler, Size, Topology,
         Transform, Wrap,
     },
     pool::{Allocation, ForeignAllocation, RangeAllocator},
-    records::Instance,
+    records::{Instance, Phases},
     report::{
         FrameTimes, MemoryUse, SizeofReport, SlowCause, SlowFrame, Stats, StreamingStats,
         ThreadTime,
@@ -94,7 +99,7 @@ pub use renderer::{
         Buffer, Effect, EffectData, FrozenQueue, LabelUse, Material, MemoryAccount, Mesh, Model,
         ModelPart, ObjectId, PosedPart, Preload, Resources, Scene, Texture,
     },
-    shader::Shader,
+    shader::{Shader, SurfaceShader},
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},
     three_d::{AnimationPlayer, DebugLines, Hit, Pickable, PosedModel, SceneModel},
     two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
@@ -112,6 +117,8 @@ pub mod prelude {
     pub use crate::Atlas;
     #[cfg(feature = "text")]
     pub use crate::{Align, Font};
+    #[cfg(feature = "lighting")]
+    pub use crate::{AmbientOcclusion, Fog, Lamp, Renderer3d, Shadows, Sky, ToneMap};
     pub use crate::{
         Animation, AnimationPlayer, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas,
         Color, ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame,
@@ -127,7 +134,14 @@ pub mod prelude {
 }
 
 /// The manual's examples are compiled with the tests.
-#[cfg(all(doctest, feature = "app", feature = "atlases", feature = "models", feature = "text"))]
+#[cfg(all(
+    doctest,
+    feature = "app",
+    feature = "atlases",
+    feature = "lighting",
+    feature = "models",
+    feature = "text"
+))]
 #[doc = concat!(
     include_str!("README.md"),
     include_str!("docs/2d.md"),
@@ -136,6 +150,7 @@ pub mod prelude {
     include_str!("docs/debugging.md"),
     include_str!("docs/embedding.md"),
     include_str!("docs/games.md"),
+    include_str!("docs/lighting.md"),
     include_str!("docs/memory.md"),
     include_str!("docs/models.md"),
     include_str!("docs/pacing.md"),
@@ -146,6 +161,7 @@ pub mod prelude {
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),
     include_str!("docs/streaming.md"),
+    include_str!("docs/surface-shaders.md"),
     include_str!("docs/testing.md"),
     include_str!("docs/texture-files.md"),
     include_str!("docs/textures-and-views.md"),

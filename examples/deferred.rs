@@ -81,7 +81,8 @@ impl Deferred {
             .cull(Cull::Front)
             .depth_test(false)
             .blend(Blend::Additive);
-        let post = EffectData::fullscreen(shader!("scene_post.frag")).texture(0, &targets.picture);
+        let post =
+            EffectData::fullscreen(shader!("deferred_post.frag")).texture(0, &targets.picture);
         Ok(Self {
             cube: resources.mesh(MeshData::lit_cube(1.0))?,
             ball: resources.mesh(MeshData::lit_sphere(1.0))?,

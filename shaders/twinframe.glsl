@@ -209,6 +209,21 @@ uint tf_light_count() {
     return tf_lights_.count;
 }
 
+// GGX facets with Smith's shadowing, times pi. It takes the cosines of the light, the camera and halfway between them.
+float tf_mirror_(float roughness, float lit, float seen, float aligned) {
+    float spread = pow(clamp(roughness, 0.05, 1.0), 4.0);
+    float peak = aligned * aligned * (spread - 1.0) + 1.0;
+    float facets = spread / (peak * peak);
+    float visible = 0.5 / (lit * sqrt(mix(seen * seen, 1.0, spread))
+        + seen * sqrt(mix(lit * lit, 1.0, spread)));
+    return facets * visible;
+}
+
+// Schlick's Fresnel term: from 0 head on, to 1.
+float tf_grazing_(float cosine) {
+    return pow(1.0 - clamp(cosine, 0.0, 1.0), 5.0);
+}
+
 // What the surface sends to the camera of one of those lights. Multiply it by a shadow.
 vec3 tf_direct_light(TfSurface surface, uint number) {
     TfLight_ light = tf_lights_.direct[number];
@@ -220,15 +235,8 @@ vec3 tf_direct_light(TfSurface surface, uint number) {
     float lit = max(dot(surface.normal, to_light), 0.0);
     float seen = max(dot(surface.normal, to_camera), 1e-4);
     float aligned = clamp(dot(surface.normal, halfway), 0.0, 1.0);
-
-    // GGX facets, Smith's shadowing and Schlick's Fresnel term, all times pi.
-    float spread = pow(clamp(surface.roughness, 0.05, 1.0), 4.0);
-    float peak = aligned * aligned * (spread - 1.0) + 1.0;
-    float facets = spread / (peak * peak);
-    float visible = 0.5 / (lit * sqrt(mix(seen * seen, 1.0, spread))
-        + seen * sqrt(mix(lit * lit, 1.0, spread)));
-    float grazing = pow(1.0 - clamp(dot(to_camera, halfway), 0.0, 1.0), 5.0);
-    float mirror = facets * visible;
+    float grazing = tf_grazing_(dot(to_camera, halfway));
+    float mirror = tf_mirror_(surface.roughness, lit, seen, aligned);
 
     vec3 plastic = mix(surface.color, vec3(mirror), mix(0.04, 1.0, grazing));
     vec3 metal = mix(surface.color, vec3(1.0), grazing) * mirror;

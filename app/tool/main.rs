@@ -12,6 +12,7 @@ mod doctor;
 mod doctor_scenes;
 mod image_viewer;
 mod info;
+mod model_lighting;
 mod model_viewer;
 mod offsets;
 mod texture_viewer;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 
 use crate::common::{ROOT_HELP, print, report};
 use clap::Parser;
-use twinframe::{GameResult, Shader};
+use twinframe::{GameResult, Shader, SurfaceShader, printable};
 
 /// Describes and shows the files that Twinframe reads
 #[derive(Parser)]
@@ -66,8 +67,18 @@ enum Command {
     Compare(compare::Flags),
     /// List the GPUs, and check that the chosen one draws correctly. Paste its output into a bug report
     Doctor(doctor::Flags),
-    /// Print twinframe.glsl, the file that shaders include
-    Include,
+    /// Print a file that shaders include, or the shader of materials
+    Include {
+        #[arg(default_value = "twinframe.glsl", value_parser = ["twinframe.glsl", "twinframe_shading.glsl", "material.frag"])]
+        name: String,
+    },
+    /// Compile a surface shader with all its variants, for a game that ships with no compiler. Needs glslc
+    Compile {
+        file: PathBuf,
+        /// The compiled file [default: FILE, ending in .tfsurface]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -92,7 +103,12 @@ fn run(command: Command) -> GameResult<ExitCode> {
         }
         Command::Compare(flags) => return Ok(like_diff(compare::run(flags))),
         Command::Doctor(flags) => return doctor::run(&flags),
-        Command::Include => Shader::INCLUDE_SOURCE.into(),
+        Command::Include { name } => Shader::library_source(&name).unwrap_or_default(),
+        Command::Compile { file, output } => {
+            let output = output.unwrap_or_else(|| file.with_extension("tfsurface"));
+            SurfaceShader::compile(&file, &output)?;
+            format!("Wrote {}\n", printable(output.display()))
+        }
     };
     print(&text).map(|()| ExitCode::SUCCESS)
 }

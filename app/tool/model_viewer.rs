@@ -10,6 +10,7 @@ use twinframe::prelude::*;
 use crate::background::background;
 use crate::clip_panel::ClipPanel;
 use crate::common::title;
+use crate::model_lighting::ModelLighting;
 
 const CONTROLS: &str = "drag or arrows turn, right-drag moves, wheel zooms, R resets, Esc quits";
 /// The angle across the window's shorter side, unless `--fov` gives that from its bottom to its top.
@@ -51,6 +52,7 @@ pub struct Viewer {
     model: PosedModel,
     pose: Pose,
     panel: ClipPanel,
+    lighting: ModelLighting,
     /// Puts the model at rest in a ball of radius 1 at the origin, whatever its own units.
     framing: Transform,
     start: Orbit,
@@ -107,7 +109,8 @@ impl Viewer {
             start.zoom = offset.length() / framing_distance(ctx);
         }
         let (pose, framing) = (Pose::new(at_rest.tree()), Transform::IDENTITY.scaled(scale));
-        Ok(Self { model, pose, panel, framing, start, orbit: start, mouse: Vec2::ZERO })
+        let lighting = ModelLighting::new(ctx, &at_rest)?;
+        Ok(Self { model, pose, panel, lighting, framing, start, orbit: start, mouse: Vec2::ZERO })
     }
 }
 
@@ -189,22 +192,11 @@ impl Game for Viewer {
 
         frame.set_background(background(ctx));
         frame.set_camera(Camera::perspective(fov_y, near, far).placed(transform));
-        // The lights turn with the camera, so that no side is dark.
-        frame.add_light(Light::ambient(Color::WHITE, 0.3));
-        frame.add_light(Light::directional(
-            rotation * Vec3::new(0.5, -0.6, -0.7),
-            Color::WHITE,
-            0.7,
-        ));
-        frame.add_light(Light::directional(
-            rotation * Vec3::new(-0.8, 0.2, -0.3),
-            Color::WHITE,
-            0.15,
-        ));
         match self.panel.clip() {
             Some(_) => self.model.draw(frame, self.framing),
             None => frame.draw_model(self.model.model(), self.framing),
         }
+        self.lighting.render(frame, (self.model.model(), self.framing), rotation)?;
         self.panel.draw(ctx, frame);
         Ok(())
     }

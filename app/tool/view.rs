@@ -11,6 +11,7 @@ use crate::background::Hex;
 use crate::common::{ROOT_HELP, Seconds, is_atlas, is_model, load_atlas, load_model, wrong_usage};
 use crate::company_colors::Company;
 use crate::image_viewer::{self, TileSize};
+use crate::model_lighting::{Stops, ToneMapName};
 use crate::model_viewer::{self, FieldOfView, Point};
 use crate::{atlas_viewer, texture_viewer};
 
@@ -28,6 +29,10 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         .option::<Point>("eye", "X,Y,Z", "Model: where the camera starts, in the model's units")
         .option::<Point>("look-at", "X,Y,Z", "Model: the point that it looks at [default: the model's middle]")
         .option::<FieldOfView>("fov", "DEGREES", "Model: the angle from the bottom of the view to its top")
+        .option::<PathBuf>("environment", "SKY", "Model: light it with this panorama or cube map alone, with shadows and occlusion")
+        .switch("lights", "Model: light it with its own lights")
+        .option::<ToneMapName>("tone-map", "NAME", "Model: none, neutral, aces or agx [default: neutral, with the other flags of light]")
+        .option::<Stops>("exposure", "STOPS", "Model: each doubles the light")
         .option::<Hex>("background", "RRGGBB", "The colour behind it")
         .option::<Company>("company", "NAME", "Image: colour its mask for a company, such as red")
         .switch("keep-brightness", "Image: recolour at the brightness of its own pixels")
@@ -54,6 +59,10 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
     }
     let is_for_model =
         has_angles || has_eye || has_target || app.peek::<FieldOfView>("fov").is_some();
+    let is_lit = app.peek::<PathBuf>("environment").is_some()
+        || app.peek::<bool>("lights") == Some(true)
+        || app.peek::<ToneMapName>("tone-map").is_some()
+        || app.peek::<Stops>("exposure").is_some();
     let is_for_image =
         app.peek::<Company>("company").is_some() || app.peek::<TileSize>("tile").is_some();
     let is_for_texture = ["level", "layer"].iter().any(|it| app.peek::<u32>(it).is_some());
@@ -69,6 +78,11 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         Some(path) if is_for_model && !is_model(&path) => {
             return Err(wrong_usage(
                 "--eye, --look-at, --fov, --yaw and --pitch are for a model (.gltf, .glb or .obj)",
+            ));
+        }
+        Some(path) if is_lit && !is_model(&path) => {
+            return Err(wrong_usage(
+                "--environment, --lights, --tone-map and --exposure are for a model (.gltf, .glb or .obj)",
             ));
         }
         Some(path) if is_for_image && (is_texture || is_model(&path) || is_atlas(&path)) => {

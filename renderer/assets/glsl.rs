@@ -9,18 +9,19 @@ use shaderc::{CompileOptions, Compiler, ResolvedInclude, ShaderKind};
 use super::resolver::{Content, Resolver};
 use super::{file, text};
 use crate::renderer::error::{Error, Result, ShaderError, limits, printable};
-use crate::renderer::shader::Shader;
+use crate::renderer::shader::{Shader, Stage, header};
 
-const INCLUDE_NAME: &str = "twinframe.glsl";
 const MAX_INCLUDE_DEPTH: usize = 32;
 
 impl Shader {
     /// Compiles GLSL. `name` ends in `.vert`, `.frag` or `.comp`, and errors give it with their line.
     ///
-    /// `#include "twinframe.glsl"` always works. Other files are found beside `name`, in any
+    /// `twinframe.glsl` and `twinframe_shading.glsl` can always be included. Other files are found beside `name`, in any
     /// letter case and with either kind of slash.
     pub fn from_glsl(name: &str, source: &str) -> Result<Self> {
-        Self::from_spirv(name, &compile(name, Path::new(name), source, &mut Vec::new())?)
+        let unknown = || Error::Shader { name: name.into(), cause: ShaderError::UnknownStage };
+        let stage = stage(name).ok_or_else(unknown)?;
+        Self::from_spirv(name, &compile((name, Path::new(name)), stage, source, &mut Vec::new())?)
     }
 }
 
@@ -31,35 +32,42 @@ pub(super) fn compile_unless_spirv(
     files: &mut Vec<PathBuf>,
 ) -> Result<Vec<u8>> {
     let magic = bytes.first_chunk().map(|&word| u32::from_ne_bytes(word));
-    if stage(name).is_none() || magic == Some(rspirv::spirv::MAGIC_NUMBER) {
-        return Ok(bytes);
+    match stage(name).filter(|_| magic != Some(rspirv::spirv::MAGIC_NUMBER)) {
+        Some(stage) => compile((name, path), stage, &text::decode(&bytes), files),
+        None => Ok(bytes),
     }
-    compile(name, path, &text::decode(&bytes), files)
 }
 
 /// From `.vert`, `.frag` or `.comp`, which may be followed by `.glsl`.
-fn stage(name: &str) -> Option<ShaderKind> {
+fn stage(name: &str) -> Option<Stage> {
     match name.to_lowercase().trim_end_matches(".glsl").rsplit_once('.')?.1 {
-        "vert" => Some(ShaderKind::Vertex),
-        "frag" => Some(ShaderKind::Fragment),
-        "comp" => Some(ShaderKind::Compute),
+        "vert" => Some(Stage::Vertex),
+        "frag" => Some(Stage::Fragment),
+        "comp" => Some(Stage::Compute),
         _ => None,
     }
 }
 
-fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> Result<Vec<u8>> {
-    let unknown = || Error::Shader { name: name.into(), cause: ShaderError::UnknownStage };
-    let stage = stage(name).ok_or_else(unknown)?;
+pub(super) fn compile(
+    (name, path): (&str, &Path),
+    stage: Stage,
+    source: &str,
+    files: &mut Vec<PathBuf>,
+) -> Result<Vec<u8>> {
+    let stage = match stage {
+        Stage::Vertex => ShaderKind::Vertex,
+        Stage::Fragment => ShaderKind::Fragment,
+        Stage::Compute => ShaderKind::Compute,
+    };
     // The compiler's message has a line for each mistake, so a name must not start another.
     let name = printable(name).to_string();
     // The path behind each name that the compiler has been given.
     let paths = RefCell::new(FxHashMap::from_iter([(name.clone(), path.to_owned())]));
     let files = RefCell::new(files);
     let include = |wanted: &str, _, from: &str, depth| {
-        if wanted.rsplit(['/', '\\']).next().is_some_and(|it| it.eq_ignore_ascii_case(INCLUDE_NAME))
-        {
-            let content = Shader::INCLUDE_SOURCE.into();
-            return Ok(ResolvedInclude { resolved_name: INCLUDE_NAME.into(), content });
+        let last = wanted.rsplit(['/', '\\']).next().unwrap_or(wanted);
+        if let Some(content) = header(last) {
+            return Ok(ResolvedInclude { resolved_name: last.to_lowercase(), content });
         }
         if depth > MAX_INCLUDE_DEPTH {
             return Err("the files include each other without end".into());
@@ -69,12 +77,12 @@ fn compile(name: &str, path: &Path, source: &str, files: &mut Vec<PathBuf>) -> R
             .map_err(|error| printable(error).to_string())?;
         let resolved_name = printable(found.display()).to_string();
         paths.borrow_mut().insert(resolved_name.clone(), found);
-        Ok(ResolvedInclude { resolved_name, content: tidy(&text::decode(&bytes)) })
+        Ok(ResolvedInclude { resolved_name, content: text::tidy_glsl(&text::decode(&bytes)) })
     };
     let compiled = Compiler::new().and_then(|compiler| {
         let mut options = CompileOptions::new()?;
         options.set_include_callback(include);
-        compiler.compile_into_spirv(&tidy(source), stage, &name, "main", Some(&options))
+        compiler.compile_into_spirv(&text::tidy_glsl(source), stage, &name, "main", Some(&options))
     });
     match compiled {
         Ok(spirv) => Ok(spirv.as_binary_u8().into()),
@@ -105,9 +113,4 @@ fn read_include(
     files.extend(found.path.canonicalize());
     let bytes = file::read(&found.path, limits::MAX_TEXT_BYTES)?;
     Ok((found.path, bytes))
-}
-
-/// shaderc takes C strings, and counts only `\n` as a line's end.
-fn tidy(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\0', " ")
 }

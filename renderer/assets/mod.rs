@@ -26,6 +26,7 @@ mod resolver;
 mod shader;
 #[cfg(feature = "files")]
 mod sprite;
+mod surface_shader;
 #[cfg(any(feature = "files", feature = "glsl"))]
 pub(crate) mod text;
 #[cfg(feature = "files")]

@@ -39,3 +39,8 @@ pub fn read_text(path: impl AsRef<Path>) -> Result<String> {
     }
     Ok(text)
 }
+
+/// shaderc takes C strings, and counts only `\n` as a line's end.
+pub(super) fn tidy_glsl(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace('\0', " ")
+}

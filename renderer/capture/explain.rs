@@ -14,6 +14,7 @@ use crate::renderer::error::Result;
 use crate::renderer::frame::{Objects, Snapshot};
 use crate::renderer::math::{Color, Region, Size};
 use crate::renderer::plan::Outcome;
+use crate::renderer::records::Phases;
 use crate::renderer::resources::{ChangeLog, Resources};
 use crate::renderer::vulkan::{Backend, Host, Ignores, Item, ProbePass, ProbeTest, Prober};
 
@@ -342,7 +343,17 @@ impl<'a> PixelHistory<'a> {
     }
 }
 
-/// All that a view was given, culled or not, each with whether it is in the view's layers.
+fn phase_of(snapshot: &Snapshot, item: Item) -> Phases {
+    match item {
+        Item { is_sprite: true, .. } => Phases::OVERLAY,
+        Item { scene: Some(_), .. } => Phases::OPAQUE,
+        _ => snapshot.effects()[snapshot.draws.records[item.number as usize].effect as usize]
+            .phase()
+            .group(),
+    }
+}
+
+/// All that a view was given in its phases, culled or not, each with whether it is in the view's layers.
 fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = (Item, bool)> {
     let settings = &snapshot.views[view];
     snapshot.lists_of(settings).iter().cloned().flatten().flat_map(move |run| {
@@ -359,6 +370,7 @@ fn items_of(snapshot: &Snapshot, view: usize) -> impl Iterator<Item = (Item, boo
                 all.map(move |(is_sprite, number)| {
                     (Item { view, scene, is_sprite, number }, is_in_layers)
                 })
+                .filter(move |it| settings.phases.meets(phase_of(snapshot, it.0)))
             },
         )
     })

@@ -15,9 +15,10 @@ use crate::renderer::data::Light;
 use crate::renderer::error::{DrawError, Result};
 use crate::renderer::frame::{DrawList, DrawQueue, Frame, Snapshot, SpriteDraw, SpriteList, View};
 use crate::renderer::math::{Camera, Camera2d, Rect, Region, Size, Transform};
+use crate::renderer::records::Phases;
 use crate::renderer::records::Quad;
 use crate::renderer::resources::{Bindable, Resources, Scene};
-use crate::renderer::shader::{FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
+use crate::renderer::shader::{FIRST_LIGHTING_SLOT, FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
 use crate::renderer::util::debug_as;
 
 /// A [`Capture`] that is ready to be drawn, as often as you like.
@@ -175,7 +176,16 @@ impl Replay {
         let camera = Camera::from_matrices(settings.world_to_camera, settings.camera_to_projected);
         frame.set_camera(camera.taken_as(settings.is_depth_reversed));
         settings.constants.iter().for_each(|it| frame.set_view_constants(&it[..]));
-        for slot in &settings.slots {
+        let view = &mut frame.parts_mut()[0];
+        (view.phases, view.is_two_sided) =
+            (settings.phases.map_or(Phases::ALL, Phases), settings.is_two_sided);
+        if let Some(constants) = &settings.lighting {
+            let texture =
+                |n| settings.slots.iter().find(|it| it.number == FIRST_LIGHTING_SLOT + n)?.texture;
+            let textures = [0, 1, 2, 3].map(|n| Some(&self.all.textures[texture(n)? as usize]));
+            frame.set_view_lighting(settings.lighting_parts, &constants[..], textures);
+        }
+        for slot in settings.slots.iter().filter(|it| it.number < FIRST_LIGHTING_SLOT) {
             match self.all.bindable(slot) {
                 Some(Bindable::Texture(it)) => {
                     frame.set_view_texture(slot.number.wrapping_sub(FIRST_VIEW_SLOT), &it)

@@ -9,8 +9,8 @@ use super::errors::error;
 use super::format::{self, Contents, Geometry, VertexType};
 use super::references::List;
 use crate::renderer::data::{
-    Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, LevelOfDetail, MeshData,
-    OutputState, Palette, Remap, TextureData, TextureFormat, TextureKind, TextureShape,
+    Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, LevelOfDetail, MaterialShading,
+    MeshData, OutputState, Palette, Remap, TextureData, TextureFormat, TextureKind, TextureShape,
     VertexLayout, expect_bytes,
 };
 use crate::renderer::error::{Result, limits};
@@ -191,8 +191,17 @@ impl Unpacked {
             .map(|it| Some(shaders[it? as usize].clone()));
         let layout = effect.vertex_type.map(|it| self.layouts[it as usize]);
         let mut data = match (layout, &vertex, fragment, &effect.parameters) {
-            (Some(_), None, None, Some(it)) if it.unlit => Material::unlit().into(),
-            (Some(_), None, None, Some(_)) => Material::lit().into(),
+            (Some(_), _, fragment, Some(it)) => {
+                let material = if it.unlit { Material::unlit() } else { Material::lit() };
+                let mut data = EffectData::from(material.with_numbers(it.numbers()));
+                if let Some(fragment) = fragment {
+                    data = data.constants(&effect.constants[..]);
+                    (data.pipeline_mut().material, data.pipeline_mut().fragment) =
+                        (Some(MaterialShading::Own), fragment);
+                    data.follow_material();
+                }
+                data
+            }
             (Some(layout), Some(vertex), Some(fragment), None) => {
                 EffectData::with_layout(layout, vertex.clone(), fragment)
             }
@@ -234,10 +243,11 @@ impl Unpacked {
             own.sampler = slot.sampler.map(Into::into);
             own.is_optional = SlotKind::of(slot.number) == SlotKind::Texture;
         }
-        data = match &effect.parameters {
-            Some(parameters) => data.constants(&parameters.constants()),
-            None => data.constants(&effect.constants[..]),
-        };
+        match data.material().zip(effect.parameters.as_ref()) {
+            // Giving it its maps has changed its numbers.
+            Some((material, it)) => data.set_material(material.with_numbers(it.numbers())),
+            None => data = data.constants(&effect.constants[..]),
+        }
         Ok(data
             .topology(effect.topology.0)
             .blend(effect.blend.0)

@@ -94,6 +94,15 @@ pub const MAX_FRAME_DATA_BYTES: usize = 64 << 20;
 /// The most lights in one view.
 pub const MAX_LIGHTS: usize = 64;
 
+/// The most bytes of constants in a view's [lighting](crate::Frame::set_view_lighting).
+pub const MAX_LIGHTING_BYTES: usize = 480;
+
+/// The most lamps of a `Renderer3d`, in one view.
+pub const MAX_LAMPS: usize = 1 << 16;
+
+/// The most shadow maps of those of them that are in sight. A point lamp has six.
+pub const MAX_SHADOW_MAPS: usize = 384;
+
 /// The most bytes in an image, font or model file.
 pub const MAX_ASSET_BYTES: usize = 2 << 30;
 

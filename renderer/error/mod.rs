@@ -364,6 +364,21 @@ pub enum DrawError {
     #[error("a view holds at most {} lights", limits::MAX_LIGHTS)]
     TooManyLights,
 
+    /// A setting of a `Renderer3d`, or a lamp, makes no picture. That part is left out.
+    #[error("the lighting cannot be used: {0}")]
+    Lighting(&'static str),
+
+    /// The view is past [`limits::MAX_LAMPS`].
+    #[error("a view holds at most {} lamps", limits::MAX_LAMPS)]
+    TooManyLamps,
+
+    /// The view is past [`limits::MAX_SHADOW_MAPS`].
+    #[error(
+        "the lamps in sight may have {} shadow maps, and a point lamp has six",
+        limits::MAX_SHADOW_MAPS
+    )]
+    TooManyShadowMaps,
+
     /// `draw_pairs` needs an effect for each mesh.
     #[error("{meshes} meshes cannot be paired with {effects} effects")]
     #[non_exhaustive]

@@ -20,6 +20,17 @@ pub enum ShaderError {
     #[error("the name of a GLSL shader must end in .vert, .frag or .comp")]
     UnknownStage,
 
+    /// They are not a compiled [`SurfaceShader`](crate::SurfaceShader).
+    #[error(
+        "this is not a compiled surface shader. If it is GLSL, turn on the feature `glsl`, or compile \
+         it: `twinframe compile FILE`"
+    )]
+    NotSurfaceShader,
+
+    /// A surface shader's own file has neither of its functions.
+    #[error("a surface shader needs a function `void surface` or `void vertex` in its own file")]
+    NoSurfaceFunction,
+
     /// They start as SPIR-V but are cut off or altered.
     #[error("the SPIR-V is damaged: {0}")]
     Damaged(String),

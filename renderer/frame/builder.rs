@@ -14,7 +14,9 @@ use crate::renderer::data::{Image, Light, PoolMap};
 use crate::renderer::error::{DrawError, Error, Label, Result, limits};
 use crate::renderer::math::{Camera, Camera2d, Color, Region, Size};
 use crate::renderer::records::FrameConstants;
-use crate::renderer::resources::{Bindable, Buffer, Effect, Resources, edit_count, labels};
+use crate::renderer::resources::{
+    Bindable, Buffer, Effect, Resources, Texture, edit_count, labels,
+};
 use crate::renderer::shader::FIRST_VIEW_SLOT;
 
 /// Where a frame's snapshot came from, and goes back to.
@@ -159,6 +161,8 @@ impl Frame {
             viewport,
             scissor,
             layers,
+            phases,
+            is_two_sided,
             ..
         } = view;
         if self.snapshot.views.last().is_some_and(|it| it.targets != targets || it.inputs.is_some())
@@ -197,6 +201,8 @@ impl Frame {
             scissor,
             camera_2d: Camera2d::new(),
             layers,
+            phases,
+            is_two_sided,
             lists: 0..0,
             lights,
             inputs,
@@ -259,6 +265,7 @@ impl Frame {
         }
         self.skip_feedback();
         self.snapshot.seal();
+        self.snapshot.views.iter().flat_map(|it| it.targets.iter()).for_each(Texture::note_drawn);
         if self.snapshot.has_sprites() {
             self.snapshot.sprite_effect = self.resources.sprite_effect();
         }

@@ -13,7 +13,7 @@ use super::{
 use crate::renderer::data::{Image, Light, PoolMap, TextureData, TextureFormat};
 use crate::renderer::math::{Camera2d, Color, Rect, Region, Size};
 use crate::renderer::pacing::FrameTiming;
-use crate::renderer::records::{FrameConstants, FrozenSprites, Instance};
+use crate::renderer::records::{FrameConstants, FrozenSprites, Instance, Phases};
 use crate::renderer::resources::{Buffer, ChangeLog, Effect, Mesh, Scene, Texture};
 use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, measured};
@@ -124,6 +124,8 @@ pub struct SnapshotView {
     pub(crate) scissor: Option<Region>,
     pub(crate) camera_2d: Camera2d,
     pub(crate) layers: u32,
+    pub(crate) phases: Phases,
+    pub(crate) is_two_sided: bool,
     /// Its part of the snapshot's lists. The last of them ends with its own objects.
     pub(crate) lists: Range<u32>,
     /// Its part of the snapshot's lights.
@@ -134,7 +136,7 @@ pub struct SnapshotView {
     pub(crate) passes_before: u32,
 }
 measured!(SnapshotView: constants, background, clear_depth, clear_stencil, has_clear_values,
-    targets, viewport, scissor, camera_2d, layers, lists, lights, inputs, passes_before);
+    targets, viewport, scissor, camera_2d, layers, phases, is_two_sided, lists, lights, inputs, passes_before);
 
 /// A scene or a frozen queue in a snapshot.
 #[derive(Debug)]
@@ -297,7 +299,12 @@ impl Snapshot {
 
     /// The draws and the sprites of all its views, scenes' too.
     pub(crate) fn counts(&self) -> (usize, usize) {
-        let all = self.counts_in((0..self.views.len()).flat_map(|view| self.objects_of(view)));
+        let all = self.views.iter().enumerate().flat_map(|(number, view)| {
+            // Views that share a list by its phases count it once between them.
+            let [draws, sprites] =
+                [Phases::OPAQUE, Phases::OVERLAY].map(|it| usize::from(view.phases.meets(it)));
+            self.counts_in(self.objects_of(number)).map(move |it| (draws * it.0, sprites * it.1))
+        });
         all.fold((0, 0), |sum, it| (it.0.saturating_add(sum.0), it.1.saturating_add(sum.1)))
     }
 
@@ -372,6 +379,12 @@ impl Snapshot {
 
     pub(crate) fn lights_of(&self, view: &SnapshotView) -> &[Light] {
         &self.lights[view.lights.start as usize..view.lights.end as usize]
+    }
+
+    /// The parts of a view's lighting, and its constants.
+    pub(crate) fn lighting_of(&self, view: &SnapshotView) -> (u8, &[u8]) {
+        let inputs = view.setup(&self.view_inputs).inputs;
+        inputs.map_or((0, &[]), |it| (it.lighting_parts, &self.view_constants[it.lighting.clone()]))
     }
 
     /// The bits that a view clears one of its colour targets to. An sRGB target gets the background multiplied by its

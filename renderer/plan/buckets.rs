@@ -14,7 +14,9 @@ use super::{BLOCK_DRAWS, BatchState, DrawCommand, Extent, Frustum};
 use crate::renderer::data::{BoundingSphere, BoxExtents};
 use crate::renderer::frame::{DrawList, Snapshot};
 use crate::renderer::math::Transform;
-use crate::renderer::records::{DepthTraits, DrawRecord, EffectRecord, MeshRecord, Phase, Records};
+use crate::renderer::records::{
+    DepthTraits, DrawRecord, EffectRecord, MeshRecord, Phase, Phases, Records,
+};
 use crate::renderer::util::{footprint, prefetch};
 
 pub(super) const INFINITE_BOX: [Vec3; 2] = [Vec3::NEG_INFINITY, Vec3::INFINITY];
@@ -44,6 +46,8 @@ pub(super) struct Buckets {
     /// Whether flat shapes may be drawn in another order than they came in, unless they are stacked.
     pub mixes_flat_shapes: bool,
     pub spans_pages: bool,
+    /// Those that any draw is in.
+    pub phases: Phases,
 
     effect_numbers: FxHashMap<EffectRecord, u32>,
     /// For each of the snapshot's effects, its part of a key.
@@ -98,6 +102,8 @@ impl Buckets {
 
         of_draws.as_flattened_mut()[draws.len()..].fill(0);
 
+        self.phases =
+            all.iter().filter_map(Bucket::phase).fold(Phases::NONE, |all, it| all | it.group());
         self.spans_pages = all.iter().any(|it| it.mesh.page != all[0].mesh.page);
         self.mixes_flat_shapes = match all.iter().filter(|it| it.is_flat()).take(2).count() {
             1 => !snapshot.scenes.is_empty() || snapshot.effects().len() > 1,

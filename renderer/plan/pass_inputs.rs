@@ -8,7 +8,7 @@ use super::Plan;
 use crate::renderer::data::{SlotUse, Subresource, TextureShape};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::records::{Bindings, EffectRecord, MeshRecord};
-use crate::renderer::shader::{FIRST_BUFFER_SLOT, FIRST_VIEW_SLOT};
+use crate::renderer::shader::{FIRST_BUFFER_SLOT, FIRST_LIGHTING_SLOT, FIRST_VIEW_SLOT};
 
 /// Something that binds an effect: one of the plan's batches, or one of the snapshot's passes.
 #[derive(Clone, Copy)]
@@ -16,6 +16,8 @@ pub(crate) enum Step {
     Batch(usize),
     Sprites(usize),
     Pass(usize),
+    /// Any batch of a view, by its lighting.
+    Lighting,
 }
 
 /// A texture or a buffer that a step uses, by its slot in the store.
@@ -58,11 +60,23 @@ impl<'a> PassInputs<'a> {
             self.uses_of(step, state.bindings, view)
                 .chain(fed.map(move |it| (step, READ, it.slot())))
         });
-        meshes.chain(plan.sprites.views[view].clone().flat_map(move |number| {
-            let (batch, step) = (&plan.sprites.batches[number], Step::Sprites(number));
-            let own = batch.run.textures.iter().flatten().map(move |&it| (step, SAMPLED, it));
-            self.uses_of(step, batch.effect.bindings, view).chain(own)
-        }))
+        meshes.chain(self.lighting_uses(view)).chain(plan.sprites.views[view].clone().flat_map(
+            move |number| {
+                let (batch, step) = (&plan.sprites.batches[number], Step::Sprites(number));
+                let own = batch.run.textures.iter().flatten().map(move |&it| (step, SAMPLED, it));
+                self.uses_of(step, batch.effect.bindings, view).chain(own)
+            },
+        ))
+    }
+
+    pub(super) fn lighting_uses(
+        self,
+        view: usize,
+    ) -> impl Iterator<Item = StepUse> + Clone + use<'a> {
+        let inputs = self.snapshot.views[view].setup(&self.snapshot.view_inputs).inputs;
+        let slots = inputs
+            .map_or(&[][..], |it| &it.slots[(FIRST_LIGHTING_SLOT - FIRST_VIEW_SLOT) as usize..]);
+        slots.iter().flatten().map(|it| (Step::Lighting, SAMPLED, it.slot()))
     }
 
     pub(super) fn uses_of(

@@ -154,7 +154,12 @@ impl Schedule<Pass> {
                         Workgroups::Indirect(buffer, _) => Some((step, READ, buffer.slot())),
                         Workgroups::Direct(_) => None,
                     };
-                    self.add_shaded(inputs, uses.chain(counts), TargetSlots::default(), |_| pass);
+                    self.add_shaded(
+                        inputs,
+                        uses.chain(counts).chain(inputs.lighting_uses(*view as usize)),
+                        TargetSlots::default(),
+                        |_| pass,
+                    );
                 }
                 Work::CopyTexture { from, to, .. } => {
                     let (from, to) = (from.0.slot(), to.0.slot());
@@ -266,7 +271,10 @@ impl Schedule<Pass> {
             let (image, far) =
                 (PassResource::Transient(image), inputs.snapshot.views[view].constants.far_depth);
             self.add_pass(Pass::CullOccluders(view));
-            let is_occluder = |it: &StepUse| matches!(it.0, Step::Batch(number) if plan.batches[number].state.is_occluder);
+            let is_occluder = |it: &StepUse| match it.0 {
+                Step::Batch(number) => plan.batches[number].state.is_occluder,
+                step => matches!(step, Step::Lighting),
+            };
             self.add_shaded(
                 inputs,
                 inputs.uses_in(view).filter(is_occluder),

@@ -10,7 +10,7 @@ use super::{
     Frustum, OpaqueGroups, Plan, Scenes, Shape, ones,
 };
 use crate::renderer::frame::{Objects, Snapshot};
-use crate::renderer::records::{DepthTraits, Phase, Records};
+use crate::renderer::records::{DepthTraits, Phase, Phases, Records};
 use crate::renderer::util::footprint;
 
 /// Makes plans. Every array is kept from frame to frame, so a steady frame allocates nothing.
@@ -60,6 +60,7 @@ struct ViewContext<'a> {
     scenes: &'a Scenes,
     frustum: Frustum,
     has_color: bool,
+    phases: Phases,
 }
 
 impl Planner {
@@ -83,7 +84,15 @@ impl Planner {
             let (frustum, has_color) = (Frustum::new(&view.constants), view.targets.has_color());
             views.plan_view(
                 number,
-                &ViewContext { snapshot, records, all, scenes, frustum, has_color },
+                &ViewContext {
+                    snapshot,
+                    records,
+                    all,
+                    scenes,
+                    frustum,
+                    has_color,
+                    phases: view.phases,
+                },
             );
         }
         views.plan.sprites.plan(snapshot, records);
@@ -118,7 +127,7 @@ impl ViewPlanner {
         for Objects { draws: Range { mut start, end }, scenes, .. } in
             view.snapshot.objects_of(number)
         {
-            for scene in scenes {
+            for scene in scenes.filter(|_| view.phases.meets(Phases::OPAQUE)) {
                 let stop = view.snapshot.scenes[scene].draws_before as usize;
                 self.take_draws(std::mem::replace(&mut start, stop)..stop, view);
                 self.take_scene(scene, view);
@@ -143,6 +152,9 @@ impl ViewPlanner {
     /// A culled draw counts as an appearance, so culling never changes the order.
     fn take_draws(&mut self, draws: Range<usize>, view: &ViewContext) {
         let buckets = view.all.buckets;
+        if !view.phases.meets(buckets.phases) {
+            return;
+        }
         let mut rest = &buckets.of_draws.as_flattened()[draws.clone()];
         while self.appeared.len() < buckets.all.len()
             && let Some(at) = rest.iter().position(|&it| self.routes[it as usize].is_none())
@@ -157,7 +169,9 @@ impl ViewPlanner {
     }
 
     fn route(&mut self, number: u32, bucket: &Bucket, view: &ViewContext) -> Route {
-        let Some(phase) = bucket.phase() else { return Route::Nowhere };
+        let Some(phase) = bucket.phase().filter(|it| view.phases.meets(it.group())) else {
+            return Route::Nowhere;
+        };
         let state = bucket.state(&view.frustum);
         self.depth_pass.traits |= bucket.effect.depth;
         match phase {

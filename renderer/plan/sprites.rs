@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::renderer::frame::{Objects, SceneDraw, Snapshot, SnapshotView};
 use crate::renderer::math::{Filter, Rect, Region};
-use crate::renderer::records::{EffectRecord, Records, Shading, SpriteRun};
+use crate::renderer::records::{EffectRecord, Phases, Records, Shading, SpriteRun};
 use crate::renderer::util::footprint;
 
 #[derive(Debug, Default)]
@@ -95,6 +95,7 @@ impl SpritePlan {
     /// No two keys are equal, so the sorts are stable. They are one pass when all is in order.
     fn sort(&mut self, view: usize, context: ViewContext) {
         let (snapshot, lists) = (context.snapshot, context.snapshot.objects_of(view));
+        let lists = lists.filter(|_| context.view.phases.meets(Phases::OVERLAY));
         self.keys.clear();
         for Objects { sprites, .. } in lists.clone() {
             let layers = snapshot.sprites.records[sprites.clone()].iter().map(|it| it.layer);

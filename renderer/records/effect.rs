@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::ops::BitOrAssign;
 
-use super::MeshRecord;
+use super::{MeshRecord, Phases};
 use rustc_hash::FxHashMap;
 
 use crate::renderer::data::{
@@ -78,13 +78,14 @@ impl DepthTraits {
         let stays_in_box = match pipeline.vertex.name() {
             "vertex_color.vert" => pipeline.vertex == built_in_shader!("vertex_color.vert"),
             "model.vert" => pipeline.vertex == built_in_shader!("model.vert"),
-            _ => pipeline.is_material,
+            _ => pipeline.has_material_vertices(),
         };
-        // A material may discard, but it never writes a depth of its own.
+        // A built-in material may discard, but it never writes a depth of its own.
         let can_be_occluded = !pipeline.is_wireframe
             && pipeline.topology == Topology::Triangles
             && pipeline.state.depth_bias == [0; 2]
-            && (pipeline.is_material || !pipeline.affects_depth());
+            && (pipeline.is_material() && pipeline.fragment.is_built_in()
+                || !pipeline.affects_depth());
         let all = [
             (Self::OCCLUDES, occludes),
             (Self::COSTLY, is_costly),
@@ -148,6 +149,16 @@ impl Phase {
             Self::Stenciled => Some(TextureFormat::DepthStencil),
             Self::Overlay => None,
             _ => Some(TextureFormat::Depth),
+        }
+    }
+
+    /// The one that it belongs to.
+    #[inline]
+    pub fn group(self) -> Phases {
+        match self {
+            Self::Opaque | Self::Unblended | Self::Stenciled => Phases::OPAQUE,
+            Self::Blended => Phases::BLENDED,
+            Self::Overlay => Phases::OVERLAY,
         }
     }
 

@@ -6,6 +6,7 @@ use glam::{Affine2, Mat4, Vec2, Vec3, Vec4};
 use crate::renderer::data::Light;
 use crate::renderer::error::limits;
 use crate::renderer::math::{Camera2d, Color, Size};
+use crate::renderer::shader::LIGHTING_OFFSET;
 use crate::renderer::util::measured;
 
 /// `tf_frame` in `twinframe.glsl`. Matrices are four columns.
@@ -71,16 +72,24 @@ pub(crate) struct LightBlock {
 }
 
 impl LightBlock {
-    pub const MAX_BYTES: usize =
-        size_of::<Self>() + limits::MAX_LIGHTS * size_of::<[[f32; 4]; 2]>();
+    pub const MAX_BYTES: usize = LIGHTING_OFFSET + limits::MAX_LIGHTING_BYTES;
 
-    /// Appends the block of a view. One with no lights gets some from over the camera's shoulder.
-    pub fn write(constants: &FrameConstants, lights: &[Light], out: &mut Vec<u8>) {
+    /// Appends the block of a view, with the parts and the constants of its lighting. One that nothing lights gets lights
+    /// from over the camera's shoulder.
+    pub fn write(
+        constants: &FrameConstants,
+        lights: &[Light],
+        (parts, lighting): (u8, &[u8]),
+        out: &mut Vec<u8>,
+    ) {
+        /// `TF_SKY_` and `TF_LAMPS_` in `view_lighting.glsl`.
+        const GIVE_LIGHT: u8 = 2 | 4;
+        let start = out.len();
         let camera = Mat4::from_cols_array_2d(&constants.world_to_camera).inverse_or_zero();
         let shoulder = camera.transform_vector3(Vec3::new(0.35, -0.55, -0.75));
         let defaults =
             [Light::ambient(Color::WHITE, 0.3), Light::directional(shoulder, Color::WHITE, 0.7)];
-        let lights = if lights.is_empty() { &defaults } else { lights };
+        let lights = if lights.is_empty() && parts & GIVE_LIGHT == 0 { &defaults } else { lights };
 
         let is_orthographic = constants.camera_to_projected[2][3] == 0.0;
         let eye = if is_orthographic { camera.z_axis } else { camera.w_axis };
@@ -91,6 +100,11 @@ impl LightBlock {
         out.extend(bytemuck::bytes_of(&Self { eye: eye.into(), ambient: ambient.into(), count }));
         for &Light { position, color: [r, g, b] } in direct {
             out.extend(bytemuck::bytes_of(&[position, [r, g, b, 0.0]]));
+        }
+        if parts != 0 {
+            out.resize(start + LIGHTING_OFFSET, 0);
+            out.extend(lighting);
+            out.resize(start + Self::MAX_BYTES, 0);
         }
     }
 }

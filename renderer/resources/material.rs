@@ -1,10 +1,11 @@
 //! The built-in effects for textured meshes: lit, and unlit.
 
 use super::Texture;
-use crate::renderer::data::{Blend, MAPS, Map, MaterialConstants, UvTransform};
+use crate::renderer::data::{
+    ALL_MAPS, LayerMap, Layers, Map, MaterialConstants, UvTransform, placement,
+};
 use crate::renderer::error::Label;
 use crate::renderer::math::Color;
-use crate::renderer::shader::{Shader, built_in_shader};
 
 /// A built-in effect for meshes of [`ModelVertex`](crate::ModelVertex), after glTF's metallic-roughness model. Its colour
 /// is its own, times its colour map's, the vertices' and the draw's tint.
@@ -24,7 +25,8 @@ use crate::renderer::shader::{Shader, built_in_shader};
 #[must_use]
 pub struct Material {
     pub(super) surface: MaterialConstants,
-    pub(super) textures: [Option<Texture>; MAPS],
+    pub(super) layers: Layers,
+    pub(super) textures: [Option<Texture>; ALL_MAPS],
     pub(super) flags: MaterialFlags,
     pub(super) label: Label,
     pub(super) has_bad_color: bool,
@@ -34,13 +36,13 @@ impl Material {
     /// One that is shaded by the view's [lights](crate::Frame::add_light). It starts white, not
     /// metal, and with a roughness of 0.6.
     pub fn lit() -> Self {
-        let (surface, textures, flags, label, has_bad_color) = Default::default();
-        Self { surface, textures, flags, label, has_bad_color }
+        let (surface, layers, textures, flags, label, has_bad_color) = Default::default();
+        Self { surface, layers, textures, flags, label, has_bad_color }
     }
 
     /// One that shows its colour as it is.
     pub fn unlit() -> Self {
-        Self { flags: MaterialFlags { unlit: true, has_emissive: false }, ..Self::lit() }
+        Self { flags: MaterialFlags { unlit: true, ..<_>::default() }, ..Self::lit() }
     }
 
     /// One that shows a single colour: its own, times the draw's tint. Its colour map and the vertices give only alpha.
@@ -52,6 +54,7 @@ impl Material {
     /// A flat one with the same alpha.
     pub(super) fn flattened(mut self) -> Self {
         self.textures[1..].fill(None);
+        self.layers = Layers::default();
         self.surface.maps[1..].fill(bytemuck::Zeroable::zeroed());
         (self.surface.flat, self.flags.unlit) = (1.0, true);
         self
@@ -90,6 +93,52 @@ impl Material {
         self
     }
 
+    /// A layer of varnish over it, of a strength and a roughness from 0 to 1.
+    pub fn clearcoat(mut self, strength: f32, roughness: f32) -> Self {
+        (self.layers.clearcoat, self.layers.clearcoat_roughness) = (strength, roughness);
+        self
+    }
+
+    /// The glow of cloth's fibres at a glance. The rougher they are, from 0 to 1, the wider it spreads.
+    pub fn sheen(mut self, color: impl Into<Color>, roughness: f32) -> Self {
+        let [r, g, b, _] = self.checked(color.into());
+        (self.layers.sheen_color, self.layers.sheen_roughness) = ([r, g, b], roughness);
+        self
+    }
+
+    /// The strength, from 0 to 1, and the colour of what it mirrors where it is not metal. They start as 1 and white.
+    pub fn specular(mut self, strength: f32, color: impl Into<Color>) -> Self {
+        let [r, g, b, _] = self.checked(color.into());
+        (self.layers.specular, self.layers.specular_color) = (strength, [r, g, b]);
+        self
+    }
+
+    /// Its index of refraction, which says how much it mirrors, and how far it bends light. It starts as 1.5, for glass and plastic.
+    pub fn ior(mut self, ior: f32) -> Self {
+        self.layers.ior = ior;
+        self
+    }
+
+    /// The share of light, from 0 to 1, that goes through it as through glass of its colour. It then blends. To tint,
+    /// bend and blur what is behind it, it needs a `Renderer3d` with refraction.
+    pub fn transmission(mut self, transmission: f32) -> Self {
+        self.layers.transmission = transmission;
+        self
+    }
+
+    /// Makes glass solid, and so thick in the mesh's units. White light turns to `color` over `distance` in it, in the world's.
+    pub fn volume(mut self, thickness: f32, color: impl Into<Color>, distance: f32) -> Self {
+        let [r, g, b, _] = self.checked(color.into());
+        self.layers.thickness = thickness;
+        self.layers.set_attenuation([r, g, b], distance);
+        self
+    }
+
+    /// A texture for one of those layers.
+    pub fn layer_map(self, map: LayerMap, texture: &Texture) -> Self {
+        self.map(Map::Layer(map), texture)
+    }
+
     /// An sRGB texture that multiplies its colour and alpha.
     pub fn color_map(self, texture: &Texture) -> Self {
         self.map(Map::Color, texture)
@@ -121,6 +170,11 @@ impl Material {
         Self { label: Some(label.into()), ..self }
     }
 
+    #[cfg(feature = "capture")]
+    pub(crate) fn with_numbers(self, (surface, layers): (MaterialConstants, Layers)) -> Self {
+        Self { surface, layers, ..self }
+    }
+
     /// In linear light.
     fn checked(&mut self, color: Color) -> [f32; 4] {
         self.has_bad_color |= color.is_byte_scaled();
@@ -128,8 +182,8 @@ impl Material {
     }
 
     pub(super) fn map(mut self, map: Map, texture: &Texture) -> Self {
-        if self.textures[map as usize].replace(texture.clone()).is_none() {
-            self.surface.maps[map as usize] = UvTransform::IDENTITY;
+        if self.textures[map.slot()].replace(texture.clone()).is_none() {
+            *placement(&mut self.surface, &mut self.layers, map) = UvTransform::IDENTITY;
         }
         if map == Map::Emissive && !self.flags.has_emissive {
             self.surface.emissive = [1.0; 3];
@@ -144,18 +198,6 @@ pub(crate) struct MaterialFlags {
     pub unlit: bool,
     /// Whether its emissive light has been given, even as none.
     pub has_emissive: bool,
-}
-
-impl MaterialFlags {
-    /// The fragment shader for these constants, and the blending unless the effect names its own.
-    pub fn pipeline(self, surface: &MaterialConstants) -> (Shader, Blend) {
-        let is_masked = surface.alpha_cutoff > 0.0;
-        let fragment = match (self.unlit, is_masked) {
-            (false, false) => built_in_shader!("lit.frag"),
-            (false, true) => built_in_shader!("lit_masked.frag"),
-            (true, false) => built_in_shader!("unlit.frag"),
-            (true, true) => built_in_shader!("unlit_masked.frag"),
-        };
-        (fragment, if surface.color[3] < 1.0 && !is_masked { Blend::Alpha } else { Blend::Opaque })
-    }
+    /// Whether its effect's own constants are its layers.
+    pub is_layered: bool,
 }

@@ -24,6 +24,11 @@ impl SharedPipelines {
             it == own
                 && it.vertex.is(&own.vertex)
                 && it.fragment.is(&own.fragment)
+                && it
+                    .surface
+                    .iter()
+                    .zip(&own.surface)
+                    .all(|(a, b)| a.fragment(false).is(b.fragment(false)))
                 && it.layout.name() == own.layout.name()
         };
         match entry.upgrade().filter(is_alike) {

@@ -182,7 +182,7 @@ impl SourceCache {
     pub fn replay(&self) -> impl Iterator<Item = Change> {
         let all = || self.sources.iter().flat_map(|kind| (0..).zip(&kind.0));
         // Effects come first, being vital. Materials are set again once their textures are there.
-        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.slots.iter().any(|used| used.as_data || it.pipeline.is_material && used.resource.is_some())));
+        let again = all().filter(|it| matches!(it.1, Some(Source::Effect(it)) if it.bindings.slots.iter().any(|used| used.as_data || it.pipeline.is_material() && used.resource.is_some())));
         let is_part = |it: &(u32, &Option<Source>)| matches!(it.1, Some(Source::Texture(it)) if it.part_of.is_some());
         (all().filter(move |it| !is_part(it)).chain(all().filter(is_part)))
             .chain(again)

@@ -5,7 +5,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, ThreadId};
 
@@ -53,6 +53,10 @@ pub(super) struct Store {
     pub account_bytes: AtomicUsize,
     pub effect_version: AtomicU64,
     frames_submitted: AtomicU64,
+    /// From 1, and one more after each recovery.
+    pub device_number: AtomicU32,
+    /// The window's.
+    samples: u32,
     gpu: GpuInfo,
     /// The renderer's. Any other is a loader.
     thread: ThreadId,
@@ -176,6 +180,8 @@ impl Resources {
             account_bytes,
             effect_version: AtomicU64::new(0),
             frames_submitted: AtomicU64::new(0),
+            device_number: AtomicU32::new(1),
+            samples: config.samples,
             gpu,
             thread: thread::current().id(),
             is_deterministic: config.is_deterministic(),
@@ -222,6 +228,14 @@ impl Resources {
     /// The frames so far. A cache of your own can age its entries by it.
     pub fn frames_submitted(&self) -> u64 {
         self.0.frames_submitted.load(Relaxed)
+    }
+
+    pub(crate) fn note_recovery(&self) {
+        self.0.device_number.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn window_samples(&self) -> u32 {
+        self.0.samples
     }
 
     /// Whether [no picture may depend on timing](Config::deterministic). If so, wait for a loader of your own.

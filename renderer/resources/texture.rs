@@ -1,6 +1,7 @@
 //! Textures: making one, taking a level or a layer of it, and writing to it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::{Change, Resources, Source, handle};
 use crate::renderer::data::{Subresource, TextureData, TextureFormat, TextureKind, TextureShape};
@@ -31,8 +32,10 @@ pub(crate) struct TextureBlock {
     pub place: Subresource,
     /// The whole, if it is a level or a layer.
     root: Option<Texture>,
+    /// The number of the device on which a view last drew into it, or 0.
+    drawn_on: AtomicU32,
 }
-measured!(TextureBlock: owner, slot, shape, given_format, sampler, place, root);
+measured!(TextureBlock: owner, slot, shape, given_format, sampler, place, root, drawn_on);
 
 impl Resources {
     /// Makes a texture from [`TextureData`] or an [`Image`](crate::Image).
@@ -47,7 +50,16 @@ impl Resources {
         let slot =
             self.create::<TextureBlock>(Source::Texture(Arc::new(data.converted(format))))?;
         let (owner, place) = (self.clone(), Subresource::whole(slot));
-        let block = TextureBlock { owner, slot, shape, given_format, sampler, place, root: None };
+        let block = TextureBlock {
+            owner,
+            slot,
+            shape,
+            given_format,
+            sampler,
+            place,
+            root: None,
+            drawn_on: 0.into(),
+        };
         Ok(Texture { block: Arc::new(block) })
     }
 }
@@ -126,6 +138,7 @@ impl Texture {
             sampler: *sampler,
             place,
             root: Some(root.clone()),
+            drawn_on: 0.into(),
         };
         Ok(Self { block: Arc::new(block) })
     }
@@ -161,6 +174,16 @@ impl Texture {
     /// for, which must be made anew.
     pub fn needs_data(&self) -> bool {
         self.block.owner.0.missing_data.lock().has(self.root().id())
+    }
+
+    /// Whether a frame that was submitted has had it, or a part of it, as a view's target. A [lost device](crate::Recovery) makes
+    /// it false again. So it tells when a picture that is drawn once, such as a baked one, must be drawn.
+    pub fn has_been_drawn(&self) -> bool {
+        self.root().block.drawn_on.load(Relaxed) == self.block.owner.0.device_number.load(Relaxed)
+    }
+
+    pub(crate) fn note_drawn(&self) {
+        self.root().block.drawn_on.store(self.block.owner.0.device_number.load(Relaxed), Relaxed);
     }
 
     pub(super) fn root(&self) -> &Self {

@@ -29,6 +29,13 @@ pub(crate) const FIRST_BUFFER_SLOT: u32 = FIRST_IMAGE_SLOT + limits::MAX_IMAGE_S
 pub(crate) const FIRST_VIEW_SLOT: u32 = FIRST_BUFFER_SLOT + limits::MAX_BUFFER_SLOTS;
 pub(crate) const FIRST_VIEW_BUFFER_SLOT: u32 = FIRST_VIEW_SLOT + limits::MAX_VIEW_SLOTS;
 pub(crate) const SLOTS: u32 = FIRST_VIEW_BUFFER_SLOT + limits::MAX_VIEW_SLOTS;
+/// This set has the textures of a view's lighting, which are these kinds. Among a view's slots, they follow the others.
+pub(crate) const LIGHTING_SET: u32 = 2;
+pub(crate) const LIGHTING_TEXTURES: [Dimension; 4] =
+    [Dimension::Cube, Dimension::D2Array, Dimension::D2, Dimension::D2];
+pub(crate) const FIRST_LIGHTING_SLOT: u32 = SLOTS;
+/// Where the constants of that lighting start in the block of lights.
+pub(crate) const LIGHTING_OFFSET: usize = 32 + 32 * limits::MAX_LIGHTS;
 /// For a built-in shader that indexes the texture table, the set has only this binding. RADV 25.0
 /// overlooks the flags of a binding whose number is not its index.
 pub(crate) const TEXTURE_TABLE: u32 = 0;
@@ -177,6 +184,23 @@ pub(crate) struct Interface {
 impl Interface {
     pub fn writes_memory(&self) -> bool {
         self.bindings.iter().any(|it| it.kind.writes())
+    }
+
+    pub fn samples_lighting(&self) -> bool {
+        self.bindings.iter().any(|it| it.set == LIGHTING_SET)
+    }
+
+    /// Whether it uses any part of a view's lighting.
+    pub fn uses_lighting(&self) -> bool {
+        self.samples_lighting() || self.block_bytes(LIGHT_BLOCK) > LIGHTING_OFFSET
+    }
+
+    /// What it declares of a uniform block of set 0.
+    pub fn block_bytes(&self, block: u32) -> usize {
+        let each = self.bindings.iter().filter(|it| (it.set, it.binding) == (0, block));
+        let bytes =
+            |it: &Binding| if let BindingKind::Uniform { bytes } = it.kind { bytes } else { 0 };
+        each.map(bytes).max().unwrap_or(0) as usize
     }
 
     /// Whether it was compiled with `TF_POSED`.

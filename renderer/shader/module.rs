@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use rspirv::spirv::{Decoration, Op};
+
 use super::{Interface, Validation, reflect, spirv_words};
 use crate::renderer::error::{Error, Result, ShaderError, limits};
 use crate::renderer::util::{debug_as, shared_bytes};
@@ -23,7 +25,10 @@ struct Compiled {
     interface: Interface,
     /// The file that it was loaded from, if any, and then those that it included.
     files: Vec<PathBuf>,
+    is_built_in: bool,
 }
+
+const HEADER_WORDS: usize = 5;
 
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
 
@@ -42,9 +47,6 @@ impl Drop for Compiled {
 }
 
 impl Shader {
-    /// The text of `twinframe.glsl`, the file that shaders include.
-    pub const INCLUDE_SOURCE: &str = include_str!("../../shaders/twinframe.glsl");
-
     /// Reads the bytes of a `.spv` file. Errors call the shader by `name`.
     pub fn from_spirv(name: &str, bytes: &[u8]) -> Result<Self> {
         Self::from_files(name, bytes, Vec::new())
@@ -65,8 +67,9 @@ impl Shader {
                 return Err(ShaderError::TooLarge);
             }
             let words = spirv_words(bytes)?;
+            let is_built_in = matches!(validation, Validation::Done);
             let interface = reflect(&words, validation)?;
-            Ok(Self::new(name.into(), words, interface, files))
+            Ok(Self::new(name.into(), words, interface, files, is_built_in))
         };
         read().map_err(|cause| Error::Shader { name: name.into(), cause })
     }
@@ -74,7 +77,37 @@ impl Shader {
     /// Code of our own making, which may use what [`Self::from_spirv`] would refuse.
     #[cfg(feature = "capture")]
     pub(crate) fn rewritten(&self, words: Box<[u32]>, interface: Interface) -> Self {
-        Self::new(self.0.name.clone(), words, interface, Vec::new())
+        Self::new(self.0.name.clone(), words, interface, Vec::new(), false)
+    }
+
+    /// A copy of a built-in one, in which a specialization constant has this default, and the textures in some slots are
+    /// that of slot 0.
+    pub(crate) fn specialized(
+        &self,
+        (id, value): (u32, u32),
+        is_kept: impl Fn(u32) -> bool,
+    ) -> Self {
+        let (mut words, mut constant, mut at) = (self.0.words.clone(), None, HEADER_WORDS);
+        while let Some(&first) = words.get(at) {
+            let end = at + (first >> 16) as usize;
+            match (Op::from_u32(first & 0xffff), &mut words[at + 1..end]) {
+                (Some(Op::Decorate), [target, kind, number]) => match Decoration::from_u32(*kind) {
+                    Some(Decoration::SpecId) if *number == id => constant = Some(*target),
+                    Some(Decoration::Binding) if !is_kept(*number) => *number = 0,
+                    _ => {}
+                },
+                (Some(Op::SpecConstant), [_, own, default]) if constant == Some(*own) => {
+                    *default = value
+                }
+                _ => {}
+            }
+            at = end;
+        }
+        Self::built_in(self.name(), bytemuck::cast_slice(&words))
+    }
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.0.is_built_in
     }
 
     /// Unlike `==`, it tells apart two that were loaded with the same code.
@@ -87,9 +120,15 @@ impl Shader {
         LIVE_BYTES.load(Relaxed)
     }
 
-    fn new(name: String, words: Box<[u32]>, interface: Interface, files: Vec<PathBuf>) -> Self {
+    fn new(
+        name: String,
+        words: Box<[u32]>,
+        interface: Interface,
+        files: Vec<PathBuf>,
+        is_built_in: bool,
+    ) -> Self {
         let hash = rustc_hash::FxBuildHasher.hash_one(&words);
-        let compiled = Compiled { name, words, hash, interface, files };
+        let compiled = Compiled { name, words, hash, interface, files, is_built_in };
         LIVE_BYTES.fetch_add(compiled.bytes(), Relaxed);
         Self(Arc::new(compiled))
     }

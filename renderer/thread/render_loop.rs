@@ -339,6 +339,7 @@ impl RenderSide {
 
         let Status { stats, fatal, recovery: untold, .. } = &mut *self.status.lock();
         if let Some(recovery) = recovery.take() {
+            self.changes.resources.note_recovery();
             *untold = Some(recovery);
             (stats.device, stats.recoveries) = (backend.device_name().into(), *recoveries);
         }

@@ -4,12 +4,16 @@
 
 mod animation_player;
 mod debug_lines;
+#[cfg(feature = "lighting")]
+mod lighting;
 mod picking;
 mod posed_model;
 mod scene_model;
 
 pub use animation_player::AnimationPlayer;
 pub use debug_lines::DebugLines;
+#[cfg(feature = "lighting")]
+pub use lighting::*;
 pub use picking::{Hit, Pickable};
 pub use posed_model::PosedModel;
 pub use scene_model::SceneModel;

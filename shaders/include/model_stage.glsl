@@ -6,6 +6,6 @@ layout(location = 4) out vec2 other_uv;
 
 void main() {
     place_vertex();
-    uv = first_uv;
-    other_uv = second_uv;
+    uv = mesh_uv;
+    other_uv = mesh_second_uv;
 }

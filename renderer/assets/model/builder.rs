@@ -12,7 +12,7 @@ use super::files::Files;
 use crate::renderer::assets::file;
 use crate::renderer::assets::resolver::{Content, NotResolved};
 use crate::renderer::data::{
-    MAPS, MaterialData, MeshData, ModelData, ModelMaterial, ModelNode, ModelVertex, PartData,
+    ALL_MAPS, MaterialData, MeshData, ModelData, ModelMaterial, ModelNode, ModelVertex, PartData,
     PosedMeshData, TextureData, TreeData,
 };
 use crate::renderer::error::{Label, limits};
@@ -22,7 +22,7 @@ use crate::renderer::math::{Color, Sampler, Topology, Transform};
 pub(super) type Read<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// A name and all of a [`MaterialData`], in a form that can be hashed.
-type MaterialKey = (String, Box<[u8]>, [Option<(usize, Sampler)>; MAPS], Topology, [bool; 3]);
+type MaterialKey = (String, Box<[u8]>, [Option<(usize, Sampler)>; ALL_MAPS], Topology, [bool; 3]);
 
 /// The lowest and the highest corner of a box.
 pub(super) type Aabb = [DVec3; 2];
@@ -186,10 +186,11 @@ impl<'a> Builder<'a> {
         [name, alias]: [&str; 2],
         extras: &Option<String>,
     ) -> usize {
-        let MaterialData { surface, textures, topology, unlit, blended, two_sided } = material;
+        let MaterialData { surface, layers, textures, topology, unlit, blended, two_sided } =
+            material;
         let key = (
             name.into(),
-            bytemuck::bytes_of(&surface).into(),
+            [bytemuck::bytes_of(&surface), bytemuck::bytes_of(&layers)].concat().into(),
             textures,
             topology,
             [unlit, blended, two_sided],

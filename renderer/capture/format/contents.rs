@@ -7,17 +7,14 @@
 
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Blob, Buffer, Call, EffectDetails, Named, Pass, StoredStencil, TextureDetails, TexturePart,
-    as_words, as_words_if_any, optional_since_format_2, since_format_2, stored,
+    Blob, Buffer, Call, EffectDetails, MaterialParameters, Named, Pass, StoredStencil,
+    TextureDetails, TexturePart, as_words, as_words_if_any, optional_since_format_2,
+    since_format_2, stored,
 };
-use crate::renderer::data::{
-    Blend, Compare, Cull, MAPS, MaterialConstants, RenderState, TextureFormat, UvTransform,
-    VertexFormat,
-};
+use crate::renderer::data::{Blend, Compare, Cull, RenderState, TextureFormat, VertexFormat};
 use crate::renderer::math::{Filter, Sampler, Topology, Wrap};
 use crate::renderer::util::debug_as;
 
@@ -126,7 +123,7 @@ stored! {
         pub vertex_type: Option<u32>,
         /// `None` is the library's own, for sprites or for a material.
         pub vertex_shader: Option<u32>,
-        /// A material has none.
+        /// A material has none, unless it has a shader of the user's own.
         #[serde(deserialize_with = "optional_since_format_2")]
         pub fragment_shader: Option<u32>,
         pub topology: Named<Topology>,
@@ -136,38 +133,11 @@ stored! {
         #[serde(serialize_with = "as_words")]
         pub constants: Blob,
         pub slots: Vec<Slot>,
-        /// A built-in material has these in place of shaders and constants. Format 1 stores one as any other effect.
+        /// A built-in material has these in place of built-in shaders and their constants. Format 1 stores one as any other effect.
         #[serde(default, deserialize_with = "since_format_2")]
         pub parameters: Option<MaterialParameters>,
         #[serde(default, deserialize_with = "since_format_2")]
         pub details: Option<EffectDetails>,
-    }
-
-    /// Colours are linear.
-    pub(crate) struct MaterialParameters {
-        pub unlit: bool,
-        pub color: [f32; 4],
-        pub emissive: [f32; 3],
-        pub alpha_cutoff: f32,
-        pub metallic: f32,
-        pub roughness: f32,
-        pub normal_scale: f32,
-        pub occlusion_strength: f32,
-        /// For each map that it has, in the order of their slots.
-        pub maps: [Option<MapTransform>; MAPS],
-        #[serde(default)]
-        pub flat: bool,
-        /// If so it reads its buffer and the frame's data as `TF_POSED` in `twinframe.glsl` does, which must keep reading them.
-        #[serde(default)]
-        pub posed: bool,
-    }
-
-    #[derive(Copy)]
-    pub(crate) struct MapTransform {
-        /// Two columns.
-        pub matrix: [f32; 4],
-        pub offset: [f32; 2],
-        pub second_uv: bool,
     }
 
     #[derive(Default)]
@@ -327,6 +297,16 @@ stored! {
         pub constants: Option<Blob>,
         #[serde(default, deserialize_with = "since_format_2")]
         pub slots: Vec<Slot>,
+        /// The bits of its phases, unless it draws all.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub phases: Option<u8>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub is_two_sided: bool,
+        /// The parts and the constants of its lighting, whose textures are among its slots.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub lighting_parts: u8,
+        #[serde(default, deserialize_with = "since_format_2", serialize_with = "as_words_if_any")]
+        pub lighting: Option<Blob>,
     }
 
     #[derive(Default)]
@@ -360,70 +340,6 @@ stored! {
 
 impl Run {
     pub const FIRST: Self = Self { starts: [0; 3], layers: 1 };
-}
-
-impl MaterialParameters {
-    pub fn new([unlit, posed]: [bool; 2], constants: MaterialConstants) -> Self {
-        let MaterialConstants {
-            color,
-            emissive,
-            alpha_cutoff,
-            metallic,
-            roughness,
-            normal_scale,
-            occlusion_strength,
-            maps,
-            flat,
-            ..
-        } = constants;
-        let maps = maps.map(|UvTransform { matrix, offset, second_uv, present }| {
-            (present > 0.0).then_some(MapTransform { matrix, offset, second_uv: second_uv > 0.0 })
-        });
-        Self {
-            unlit,
-            color,
-            emissive,
-            alpha_cutoff,
-            metallic,
-            roughness,
-            normal_scale,
-            occlusion_strength,
-            maps,
-            flat: flat > 0.0,
-            posed,
-        }
-    }
-
-    pub fn constants(&self) -> MaterialConstants {
-        let Self {
-            color,
-            emissive,
-            alpha_cutoff,
-            metallic,
-            roughness,
-            normal_scale,
-            occlusion_strength,
-            maps,
-            ..
-        } = *self;
-        let maps = maps.map(|map| {
-            map.map_or_else(Zeroable::zeroed, |MapTransform { matrix, offset, second_uv }| {
-                UvTransform { matrix, offset, second_uv: second_uv.into(), present: 1.0 }
-            })
-        });
-        MaterialConstants {
-            color,
-            emissive,
-            alpha_cutoff,
-            metallic,
-            roughness,
-            normal_scale,
-            occlusion_strength,
-            maps,
-            flat: self.flat.into(),
-            padding: [0.0; 3],
-        }
-    }
 }
 
 impl From<Sampler> for StoredSampler {

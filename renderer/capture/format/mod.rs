@@ -3,7 +3,9 @@
 mod contents;
 mod encoding;
 mod gpu_work;
+mod material;
 
 pub use contents::*;
 pub(crate) use encoding::*;
 pub(crate) use gpu_work::*;
+pub(crate) use material::*;

@@ -22,6 +22,7 @@ use crate::renderer::data::TextureFormat;
 use crate::renderer::error::Result;
 use crate::renderer::frame::{self, Frame, Readback, Request, Snapshot, SnapshotView};
 use crate::renderer::math::{Camera2d, Color};
+use crate::renderer::records::Phases;
 use crate::renderer::resources::{Bindable, SourceCache};
 use crate::renderer::shader::FIRST_VIEW_SLOT;
 use crate::renderer::vulkan::Backend;
@@ -152,6 +153,7 @@ impl CaptureWriter<'_> {
         let slots = slots.collect::<Result<_>>()?;
         let Camera2d { center, zoom, rotation, logical_size, made_for, filter } = view.camera_2d;
         let lights = snapshot.lights_of(view).iter();
+        let (lighting_parts, lighting) = snapshot.lighting_of(view);
         Ok(Settings {
             target: colors.first().copied(),
             depth_target: view.depth_target().map(|it| self.texture(it.slot())).transpose()?,
@@ -183,6 +185,10 @@ impl CaptureWriter<'_> {
                 .filter(|it| !it.constants.is_empty())
                 .map(|it| snapshot.view_constants[it.constants.clone()].into()),
             slots,
+            phases: Some(view.phases).filter(|&it| it != Phases::ALL).map(|it| it.0),
+            is_two_sided: view.is_two_sided,
+            lighting_parts,
+            lighting: (lighting_parts != 0).then(|| lighting.into()),
         })
     }
 

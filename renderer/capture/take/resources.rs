@@ -11,15 +11,15 @@ use crate::renderer::capture::format::{
     Stream, TextureDetails, TexturePart, VertexType,
 };
 use crate::renderer::data::{
-    BoundingSphere, IndexType, OutputState, PipelineData, Subresource, TextureFormat, TextureKind,
-    VertexLayout,
+    BoundingSphere, IndexType, MaterialShading, OutputState, PipelineData, Subresource,
+    TextureFormat, TextureKind, VertexLayout,
 };
 use crate::renderer::error::{Label, Result};
 use crate::renderer::math::Topology;
 use crate::renderer::math::{Rect, Region, Sampler, Size};
 use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, SlotBinding};
 use crate::renderer::resources::{
-    EffectSource, ResourceId, ResourceKind, Resources, Source, SourceCache,
+    EffectSource, MATERIAL_BYTES, ResourceId, ResourceKind, Resources, Source, SourceCache,
 };
 use crate::renderer::shader::{Dimension, FIRST_VIEW_SLOT, Shader, SlotKind, built_in_shader};
 use crate::renderer::vulkan::Backend;
@@ -284,24 +284,26 @@ impl<'a> CaptureWriter<'a> {
                 ((!is_own).then(|| sampler.into()), !pipeline.samples_for_depth(used.slot));
             Ok(Slot { texture, sampler, only_for_color, ..blank })
         });
-        let is_ours = pipeline.is_material
+        let is_ours = pipeline.has_material_vertices()
             || pipeline.draws_sprites && pipeline.vertex == built_in_shader!("sprite.vert");
-        let parameters = pipeline.is_material.then(|| {
-            let unlit = pipeline.fragment.name().starts_with("unlit");
-            let posed = pipeline.vertex.interface().is_posed();
-            MaterialParameters::new([unlit, posed], bytemuck::pod_read_unaligned(constants))
+        let (numbers, own) =
+            constants.split_at(if pipeline.is_material() { MATERIAL_BYTES } else { 0 });
+        let layers = (pipeline.material == Some(MaterialShading::Layered)).then_some(own);
+        let parameters = pipeline.is_material().then(|| {
+            MaterialParameters::new(numbers, layers, pipeline.vertex.interface().is_posed())
         });
+        let has_own_shader = pipeline.material.is_none_or(|it| it == MaterialShading::Own);
         let effect = format::Effect {
             slots: slots.collect::<Result<_>>()?,
             label: text(label),
             vertex_type: (!pipeline.draws_sprites).then(|| self.vertex_type(pipeline.layout)),
             vertex_shader: (!is_ours).then(|| self.shader(&pipeline.vertex)),
-            fragment_shader: parameters.is_none().then(|| self.shader(&pipeline.fragment)),
+            fragment_shader: has_own_shader.then(|| self.shader(&pipeline.fragment)),
             topology: Named(pipeline.topology),
             blend: Named(pipeline.blend),
             state: pipeline.state.into(),
             frustum_culling: *frustum_culling,
-            constants: if parameters.is_some() { [].into() } else { constants[..].into() },
+            constants: if has_own_shader { own.into() } else { [].into() },
             parameters,
             details: self.effect_details(pipeline),
         };

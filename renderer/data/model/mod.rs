@@ -12,7 +12,7 @@ mod tree;
 pub use clip::*;
 pub(crate) use deformation::*;
 pub use items::*;
-pub(crate) use material_data::*;
+pub use material_data::*;
 pub use model_data::*;
 pub use node::*;
 pub use pose::*;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::{Deformation, MAPS, MaterialConstants, NodeTree, shifted};
+use super::{ALL_MAPS, Deformation, Layers, MaterialConstants, NodeTree, shifted};
 use crate::renderer::data::{MeshData, TextureData, TriangleMesh};
 use crate::renderer::error::{Label, Result};
 use crate::renderer::math::{Sampler, Topology, Transform};
@@ -32,8 +32,9 @@ pub struct ModelData {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct MaterialData {
     pub surface: MaterialConstants,
+    pub layers: Layers,
     /// For each map, its index among the model's textures, and its sampler.
-    pub textures: [Option<(usize, Sampler)>; MAPS],
+    pub textures: [Option<(usize, Sampler)>; ALL_MAPS],
     pub topology: Topology,
     pub unlit: bool,
     pub blended: bool,

@@ -6,7 +6,7 @@ use crate::renderer::error::limits::MAX_STREAMS;
 use crate::renderer::math::Topology;
 use crate::renderer::shader::{
     Binding, BindingKind, FIRST_IMAGE_SLOT, PER_DRAW_LOCATIONS, RECORD_LOCATION, SLOT_SET, Scalar,
-    Shader, Stage, VIEW_BLOCK, Varying,
+    Shader, Stage, SurfaceShader, VIEW_BLOCK, Varying,
 };
 use crate::renderer::util::measured;
 
@@ -26,11 +26,23 @@ pub(crate) struct PipelineData {
     pub is_compute: bool,
     /// If so, its "vertices" come one for each sprite.
     pub draws_sprites: bool,
-    /// If so, its shaders are a built-in material's, and read the material table.
-    pub is_material: bool,
+    /// If it is a material's, its vertex shader reads the material table.
+    pub material: Option<MaterialShading>,
+    /// What a material's shaders are taken from, if they are a surface shader's.
+    pub surface: Option<SurfaceShader>,
 }
 measured!(PipelineData: vertex, fragment, layout, streams, topology, blend, output, state,
-    is_wireframe, is_compute, draws_sprites, is_material);
+    is_wireframe, is_compute, draws_sprites, material, surface);
+
+/// Which kind of fragment shader a material has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MaterialShading {
+    /// A built-in one, which has twins for the texture table and for a view's lighting.
+    Basic,
+    Layered,
+    /// The user's.
+    Own,
+}
 
 /// Further attributes, from a buffer that each draw names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,6 +61,30 @@ pub(crate) struct SlotUse {
 }
 
 impl PipelineData {
+    pub fn is_material(&self) -> bool {
+        self.material.is_some()
+    }
+
+    /// Whether its vertex shader is a built-in material's, and so puts vertices where the mesh has them.
+    pub fn has_material_vertices(&self) -> bool {
+        self.is_material() && self.vertex.is_built_in()
+    }
+
+    pub fn is_basic_lit_material(&self) -> bool {
+        self.material == Some(MaterialShading::Basic) && self.fragment.name().starts_with("lit")
+    }
+
+    /// Whether a view's lighting changes it.
+    pub fn uses_lighting(&self) -> bool {
+        self.is_basic_lit_material() || self.stages().any(|it| it.0.interface().uses_lighting())
+    }
+
+    /// Whether it samples the textures of that, in a view with these parts of it.
+    pub fn samples_lighting(&self, parts: u8) -> bool {
+        parts != 0 && self.is_basic_lit_material()
+            || self.stages().any(|it| it.0.interface().samples_lighting())
+    }
+
     /// Whether the vertex shader has an input at `location`.
     pub fn reads(&self, location: u32) -> bool {
         self.vertex.interface().inputs.iter().any(|input| input.location == location)
@@ -128,9 +164,12 @@ impl PipelineData {
             || self.output.blends.iter().flatten().any(|&it| it != Blend::Opaque)
     }
 
-    /// What its shaders get as `TF_BLENDS`.
-    pub fn uses_alpha(&self) -> bool {
-        self.blends() || self.output.alpha_to_coverage
+    /// What its shaders are told: whether their alpha counts, and whether they should multiply by it.
+    pub fn alpha_switches(&self) -> [bool; 2] {
+        [
+            self.blends() || self.output.alpha_to_coverage,
+            self.target_state(0).0 == Blend::Premultiplied,
+        ]
     }
 
     /// Whether the fragment shader has to run even where no colour is drawn.
@@ -148,7 +187,7 @@ impl PipelineData {
     pub fn suits_any_view(&self) -> bool {
         let is_usual = |it: &Binding| match it.set {
             SLOT_SET => it.binding < FIRST_IMAGE_SLOT,
-            _ => it.binding != VIEW_BLOCK,
+            set => (set, it.binding) != (0, VIEW_BLOCK),
         };
         self.has_plain_output() && self.state.stencil.is_none() && self.bindings().all(is_usual)
     }

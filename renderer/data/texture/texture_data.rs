@@ -226,6 +226,13 @@ impl TextureData {
         &self.texels
     }
 
+    /// The same with BC blocks decoded, if it has those: to 8 bits for each channel, or BC6H to half floats.
+    #[cfg(feature = "bc")]
+    pub fn decompressed(self) -> Self {
+        let format = self.format();
+        self.converted(format.decoded().unwrap_or(format))
+    }
+
     /// What filling it costs: its texels, and as much again to generate mipmaps. One that is cleared costs nothing.
     pub(crate) fn upload_bytes(&self) -> usize {
         let is_cleared = self.texels.is_empty() && !self.shape.format.is_compressed();

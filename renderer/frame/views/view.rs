@@ -3,6 +3,7 @@
 use super::{ClearValues, Targets};
 use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::{Camera, Camera2d, Color, Region};
+use crate::renderer::records::Phases;
 use crate::renderer::resources::{Resources, Texture};
 use crate::renderer::shader::Scalar;
 
@@ -33,6 +34,8 @@ pub struct View {
     pub(crate) viewport: Option<Region>,
     pub(crate) scissor: Option<Region>,
     pub(crate) layers: u32,
+    pub(crate) phases: Phases,
+    pub(crate) is_two_sided: bool,
     /// Whether it was given a colour target past the last.
     is_past_limit: bool,
 }
@@ -61,6 +64,8 @@ impl View {
             viewport: None,
             scissor: None,
             layers: u32::MAX,
+            phases: Phases::ALL,
+            is_two_sided: false,
         }
     }
 
@@ -138,6 +143,17 @@ impl View {
     /// Draws only what is in one of the [layers](crate::Frame::set_layers) whose bits are set. At first all are.
     pub fn layers(self, mask: u32) -> Self {
         Self { layers: mask, ..self }
+    }
+
+    /// Draws only these kinds of object. So one list can be drawn in parts, with passes between them.
+    pub fn phases(self, phases: Phases) -> Self {
+        Self { phases, ..self }
+    }
+
+    /// Whether it draws both sides of every triangle, whatever the effects say. In a shadow map, a wall with one side
+    /// then stops light from both.
+    pub fn two_sided(self, is_two_sided: bool) -> Self {
+        Self { is_two_sided, ..self }
     }
 
     pub(crate) fn check(&self, resources: &Resources) -> Result<(), DrawError> {

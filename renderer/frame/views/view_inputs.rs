@@ -6,6 +6,7 @@ use super::Targets;
 use crate::renderer::data::{GpuInfo, TextureFormat};
 use crate::renderer::error::{DrawError, limits};
 use crate::renderer::resources::{Bindable, Effect, Resources, ViewInterface, check_owner};
+use crate::renderer::shader::LIGHTING_TEXTURES;
 
 pub(crate) type ClearValues = [Option<[f64; 4]>; limits::MAX_COLOR_TARGETS];
 
@@ -13,8 +14,11 @@ pub(crate) type ClearValues = [Option<[f64; 4]>; limits::MAX_COLOR_TARGETS];
 pub(crate) struct ViewInputs {
     /// A part of the snapshot's.
     pub constants: Range<usize>,
-    /// Its textures, and then its buffers.
-    pub slots: [Option<Bindable>; 2 * limits::MAX_VIEW_SLOTS as usize],
+    /// So are the constants of its lighting. With none, that has no parts.
+    pub lighting: Range<usize>,
+    pub lighting_parts: u8,
+    /// Its textures, its buffers, and then its lighting's textures.
+    pub slots: [Option<Bindable>; 2 * limits::MAX_VIEW_SLOTS as usize + LIGHTING_TEXTURES.len()],
     pub clear_values: ClearValues,
 }
 

@@ -6,13 +6,17 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::{
-    Bindable, Buffer, Change, Edit, EffectData, EffectKind, EffectValue, Journal, Material,
-    MeshFormat, Numbered, Resources, Texture, ViewInterface, handle,
+    Bindable, Buffer, Change, Edit, EffectData, EffectKind, EffectValue, Journal, MATERIAL_BYTES,
+    Material, MeshFormat, Numbered, Resources, Texture, ViewInterface, handle,
 };
-use crate::renderer::data::{Constants, MAPS, PipelineData, Subresource};
+use crate::renderer::data::{
+    ALL_MAPS, Constants, Layers, MAPS, MaterialConstants, PipelineData, Subresource,
+};
 use crate::renderer::error::{DrawError, EffectError, Error, Result, TextureError};
 use crate::renderer::records::Phase;
-use crate::renderer::shader::{FIRST_BUFFER_SLOT, FIRST_VIEW_SLOT, Shader, built_in_shader};
+use crate::renderer::shader::{
+    FIRST_BUFFER_SLOT, FIRST_VIEW_SLOT, Shader, SurfaceShader, built_in_shader,
+};
 use crate::renderer::util::measured;
 
 /// How a mesh looks, or what a dispatch does: shaders, render state, constants, textures and buffers. Make one
@@ -139,7 +143,17 @@ impl Effect {
     /// own, so for many that differ between draws, use [`Frame::draw_with`](crate::Frame::draw_with).
     /// A dispatch never sees what its own thread sets after it.
     pub fn set_constants(&self, constants: &(impl Constants + ?Sized)) -> Result<()> {
-        self.write_constants(constants.constant_bytes(), &[EffectValue::Constants])
+        let (data, new) = (&mut *self.block.data.lock(), constants.constant_bytes());
+        let is_layered = data.material.is_some_and(|it| it.is_layered);
+        let (had, given) =
+            (if is_layered { 0 } else { data.constants.len() - data.block_start() }, new.len());
+        if had != given {
+            return Err(
+                Error::from(EffectError::ConstantSize { had, given }).about(data.label.clone())
+            );
+        }
+        let start = data.block_start();
+        self.write_constants(data, (start, new), &[EffectValue::Constants])
     }
 
     /// Puts another texture in a slot, such as a target made anew after a resize.
@@ -186,14 +200,27 @@ impl Effect {
         if new.has_bad_color {
             return Err(Error::skipped(DrawError::Color).about(self.label()));
         }
-        let values: [_; MAPS + 1] = std::array::from_fn(|n| match n {
-            MAPS => EffectValue::Constants,
-            slot => EffectValue::Slot(slot as u32),
+        let values: [_; ALL_MAPS + 1] = std::array::from_fn(|n| match n {
+            0 => EffectValue::Constants,
+            n => EffectValue::Slot(n as u32 - 1),
         });
-        if (&new.textures, new.flags) == (&old.textures, old.flags) {
-            return self.write_constants(bytemuck::bytes_of(&new.surface), &values);
+        let data = &mut *self.block.data.lock();
+        let is_layered = data.takes_layers(&new);
+        // The other slots are the user's own.
+        let count = if is_layered || old.flags.is_layered { ALL_MAPS } else { MAPS };
+        let values = &values[..=count];
+        if (&new.textures, new.flags, is_layered)
+            == (&old.textures, old.flags, old.flags.is_layered)
+            && data.material == Some(old.flags)
+        {
+            #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+            #[repr(C)]
+            struct Both(MaterialConstants, Layers);
+            let both = Both(new.surface, new.layers);
+            let bytes = if is_layered { size_of::<Both>() } else { MATERIAL_BYTES };
+            return self.write_constants(data, (0, &bytemuck::bytes_of(&both)[..bytes]), values);
         }
-        self.edit(&mut self.block.data.lock(), &values, |data| {
+        self.edit(data, values, |data| {
             data.set_material(new);
             Ok(())
         })
@@ -201,9 +228,27 @@ impl Effect {
 
     /// Replaces the shaders. If they do not fit, the effect stays as it was.
     pub fn set_shaders(&self, vertex: Shader, fragment: Shader) -> Result<()> {
+        self.replace_shaders(|data| {
+            let mut data = data.fragment_shader(fragment);
+            // A material's own is chosen for its fragment shader.
+            if !(vertex.is_built_in() && data.pipeline.is_material()) {
+                data.pipeline_mut().vertex = vertex;
+            }
+            data
+        })
+    }
+
+    /// The same for a material's [surface shader](EffectData::surface_shader).
+    pub fn set_surface_shader(&self, shader: &SurfaceShader) -> Result<()> {
+        match self.pipeline().is_material() {
+            true => self.replace_shaders(|data| data.surface_shader(shader)),
+            false => Err(Error::from(EffectError::NotMaterial).about(self.label())),
+        }
+    }
+
+    fn replace_shaders(&self, replace: impl FnOnce(EffectData) -> EffectData) -> Result<()> {
         self.edit(&mut self.block.data.lock(), &[], |data| {
-            *data = data.clone().fragment_shader(fragment);
-            data.pipeline_mut().vertex = vertex;
+            *data = replace(data.clone());
             match (self.value_bytes(), data.pipeline.per_draw_bytes()) {
                 (had, new) if had != new => Err(EffectError::ValueSize { had, new }.into()),
                 _ => Ok(()),
@@ -300,25 +345,27 @@ impl Effect {
         self.block.value_bytes.into()
     }
 
-    /// `values` go in the open frame's journal.
-    fn write_constants(&self, new: &[u8], values: &[EffectValue]) -> Result<()> {
-        let data = &mut *self.block.data.lock();
-        let (had, given) = (data.constants.len(), new.len());
-        if had != given {
-            return Err(
-                Error::from(EffectError::ConstantSize { had, given }).about(data.label.clone())
-            );
-        }
-        if data.changes_pipeline(new) {
+    /// Replaces its constants from `start` on, as far as the new ones go. `values` go in the open frame's journal.
+    fn write_constants(
+        &self,
+        data: &mut EffectData,
+        (start, new): (usize, &[u8]),
+        values: &[EffectValue],
+    ) -> Result<()> {
+        let range = start..start + new.len();
+        if start == 0 && data.material_key(new) != data.material_key(&data.constants) {
             return self.edit(data, values, |data| {
-                *data = data.clone().constants(new);
+                data.constants[range].copy_from_slice(new);
+                data.follow_material();
                 Ok(())
             });
         }
-        let slot = self.slot();
-        self.block.owner.change_bytes(new, |bytes| Change::SetConstants { slot, bytes })?;
+        let (slot, parts) =
+            (self.slot(), [&data.constants[..start], new, &data.constants[range.end..]]);
+        let write = |log: &mut Vec<u8>| parts.into_iter().for_each(|it| log.extend_from_slice(it));
+        self.block.owner.change_written(write, |bytes| Change::SetConstants { slot, bytes })?;
         self.journal(values, data);
-        data.constants.copy_from_slice(new);
+        data.constants[range].copy_from_slice(new);
         Ok(())
     }
 
@@ -369,21 +416,22 @@ impl Effect {
         };
         let old_flags = undone(EffectValue::Constants).and_then(|it| it.old_flags);
         let flags = now.material.map(|it| old_flags.unwrap_or(it));
+        let constants =
+            undone(EffectValue::Constants).map_or(&*now.constants, |it| journal.constants(it));
         let spare = spare.filter(|spare| {
             let spare = spare.block.data.lock();
-            flags == now.material
+            (flags, constants.len()) == (now.material, now.constants.len())
                 && spare.has_settings_of(now)
                 && (0..FIRST_VIEW_SLOT).all(|n| spare.resource_in(n) == resource(n))
         });
         let copy = spare.cloned().map(Ok).unwrap_or_else(|| {
             let mut data = now.clone();
             (0..).zip(&mut data.slots).for_each(|(n, slot)| slot.resource = resource(n).cloned());
-            data.material = flags;
+            (data.material, data.constants) = (flags, constants.into());
             data.follow_material();
             self.block.owner.effect(data)
         })?;
-        let constants =
-            undone(EffectValue::Constants).map_or(&*now.constants, |it| journal.constants(it));
-        copy.write_constants(constants, &[]).map(|()| copy)
+        copy.write_constants(&mut copy.block.data.lock(), (0, constants), &[])?;
+        Ok(copy)
     }
 }

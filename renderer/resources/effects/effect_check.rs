@@ -2,14 +2,15 @@
 //! a mistake is an error on the calling thread and never reaches the driver.
 
 use super::{BindableShape, check_slot, fits_slot};
-use crate::renderer::data::{Blend, GpuInfo, MaterialConstants, PipelineData};
+use crate::renderer::data::{Blend, GpuInfo, MaterialShading, PipelineData};
 use crate::renderer::error::{Error, InterfaceError, Result, limits};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{FrameConstants, LightBlock};
 use crate::renderer::shader::{
     Binding, BindingKind, EFFECT_BLOCK, FIRST_VIEW_SLOT, FRAME_BLOCK, FRAME_DATA,
-    INSTANCE_LOCATIONS, LIGHT_BLOCK, MATERIAL_ROW_LOCATION, MATERIAL_TABLE, PER_DRAW_LOCATIONS,
-    RECORD_LOCATION, SLOT_SET, Scalar, Shader, SlotKind, Stage, VIEW_BLOCK, Varying,
+    INSTANCE_LOCATIONS, LIGHT_BLOCK, LIGHTING_SET, LIGHTING_TEXTURES, MATERIAL_ROW_LOCATION,
+    MATERIAL_TABLE, PER_DRAW_LOCATIONS, RECORD_LOCATION, SLOT_SET, Scalar, Shader, SlotKind, Stage,
+    VIEW_BLOCK, Varying,
 };
 
 type Check = std::result::Result<(), InterfaceError>;
@@ -32,7 +33,7 @@ impl PipelineData {
             })
         };
         self.stages().try_for_each(|(shader, wanted)| blame(shader, stage(shader, wanted)))?;
-        if self.is_compute && (vertex != fragment || self.draws_sprites || self.is_material) {
+        if self.is_compute && (vertex != fragment || self.draws_sprites || self.is_material()) {
             return blame(fragment, Err(InterfaceError::NotComputeShader));
         }
         self.check_layouts()?;
@@ -98,7 +99,9 @@ impl PipelineData {
         ]
         .into_iter()
         .try_for_each(|(kind, what, most)| {
-            let count = uses.iter().filter(|it| SlotKind::of(it.slot) == kind).count();
+            let has_lighting = kind == SlotKind::Texture && self.samples_lighting(0);
+            let count = uses.iter().filter(|it| SlotKind::of(it.slot) == kind).count()
+                + LIGHTING_TEXTURES.len() * usize::from(has_lighting);
             gpu.check_limit(what, count as u64, most.into())
         })
     }
@@ -114,7 +117,8 @@ fn stage(shader: &Shader, wanted: Stage) -> Check {
 }
 
 fn attributes(pipeline: &PipelineData) -> Check {
-    let &PipelineData { ref vertex, layout, is_material, .. } = pipeline;
+    let (&PipelineData { ref vertex, layout, .. }, is_material) =
+        (pipeline, pipeline.is_material());
     let layouts = [layout].into_iter().chain(pipeline.streams().map(|it| it.layout));
     for input in &vertex.interface().inputs {
         let Varying { name, location, scalar, .. } = input.clone();
@@ -204,12 +208,21 @@ fn binding(pipeline: &PipelineData, used: &Binding, given: &EffectInputs) -> Che
             }
         }
         (0, FRAME_DATA, BindingKind::Storage { writes: false, .. }) => Ok(()),
-        (0, MATERIAL_TABLE, BindingKind::Storage { writes: false, .. }) if pipeline.is_material => {
-            match (size_of::<MaterialConstants>(), given.constant_bytes) {
-                (needed, given) if needed == given => Ok(()),
-                (needed, given) => Err(InterfaceError::ConstantSize { name, needed, given }),
+        (0, MATERIAL_TABLE, BindingKind::Storage { writes: false, .. })
+            if pipeline.is_material() =>
+        {
+            match (pipeline.material, given.constant_bytes) {
+                (Some(MaterialShading::Basic), given @ 1..) => {
+                    Err(InterfaceError::ConstantSize { name, needed: 0, given })
+                }
+                _ => Ok(()),
             }
         }
+        (
+            LIGHTING_SET,
+            _,
+            BindingKind::Texture { dimension, scalar: Scalar::Float, compares: false },
+        ) if LIGHTING_TEXTURES.get(binding as usize) == Some(&dimension) => Ok(()),
         // What the view gives is checked when the two meet.
         (0, VIEW_BLOCK, BindingKind::Uniform { .. }) => Ok(()),
         (SLOT_SET, FIRST_VIEW_SLOT.., _) if fits_slot(used) => Ok(()),

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use bytemuck::try_pod_read_unaligned;
-
 use super::{
-    Bindable, BindableShape, Buffer, EffectInputs, EffectSlot, EffectSource, Material,
-    MaterialFlags, Numbered, Resources, Source, Texture,
+    Bindable, BindableShape, Buffer, EffectInputs, EffectSlot, EffectSource, MaterialFlags,
+    Numbered, Resources, Source, Texture,
 };
 use crate::renderer::data::{
-    Blend, ColorVertex, Constants, MAPS, Map, ModelVertex, PipelineData, PosedVertex, SlotUse,
-    TextureFormat, TextureShape, Vertex, VertexLayout, VertexStream, WhenNotReady,
+    Blend, ColorVertex, Constants, PipelineData, PosedVertex, SlotUse, TextureFormat, TextureShape,
+    Vertex, VertexLayout, VertexStream, WhenNotReady,
 };
 use crate::renderer::error::{EffectError, Label, Result, limits};
 use crate::renderer::math::{Sampler, Size};
@@ -36,7 +34,7 @@ pub struct EffectData {
     pub(super) depth_write: Option<bool>,
     pub(super) frustum_culling: bool,
     pub(super) when_not_ready: Option<WhenNotReady>,
-    /// While it has a material's fragment shader. Its constants are then a [`MaterialConstants`].
+    /// While it is a material. Its constants then start with that one's numbers.
     pub(crate) material: Option<MaterialFlags>,
     /// If not, a material's alpha decides.
     pub(super) names_blend: bool,
@@ -112,7 +110,8 @@ impl EffectData {
                 is_wireframe: false,
                 is_compute: false,
                 draws_sprites: false,
-                is_material: false,
+                material: None,
+                surface: None,
             }),
             constants: Box::default(),
             slots: Box::default(),
@@ -131,16 +130,8 @@ impl EffectData {
     /// hands it `layout(location = 0) in vec4 color`, in linear light. A
     /// [`Material`](crate::Material)'s hands it that and more.
     pub fn fragment_shader(mut self, fragment: Shader) -> Self {
-        if fragment != self.pipeline.fragment {
-            if self.material.take().is_some() {
-                let pipeline = self.pipeline_mut();
-                let vertex = match pipeline.vertex.interface().is_posed() {
-                    true => built_in_shader!("model_posed.vert"),
-                    false => built_in_shader!("model.vert"),
-                };
-                (pipeline.vertex, pipeline.is_material) = (vertex, false);
-            }
-            self.slots.iter_mut().for_each(|slot| slot.is_optional = false);
+        if self.material.is_some() && !fragment.is(&self.pipeline.fragment) {
+            self.give_up_material_shader(&fragment);
         }
         self.pipeline_mut().fragment = fragment;
         self
@@ -149,8 +140,9 @@ impl EffectData {
     /// The first value of the shaders' `TF_CONSTANTS` block, whose layout is `std140`.
     /// [`Effect::set_constants`](crate::Effect::set_constants) changes it.
     pub fn constants(mut self, constants: &(impl Constants + ?Sized)) -> Self {
-        self.constants = constants.constant_bytes().into();
-        self.follow_material();
+        self.drop_layers();
+        self.constants =
+            [&self.constants[..self.block_start()], constants.constant_bytes()].concat().into();
         self
     }
 
@@ -208,8 +200,8 @@ impl EffectData {
     pub(crate) fn posed(mut self) -> Self {
         let pipeline = self.pipeline_mut();
         pipeline.layout = VertexLayout::of::<PosedVertex>();
-        if pipeline.is_material {
-            pipeline.vertex = built_in_shader!("material_posed.vert");
+        if pipeline.is_material() {
+            self.choose_material_shaders(true);
         } else if pipeline.vertex == built_in_shader!("model.vert") {
             pipeline.vertex = built_in_shader!("model_posed.vert");
         }
@@ -236,7 +228,7 @@ impl EffectData {
         owner.lock().pipelines.share(&mut self.pipeline);
     }
 
-    fn add_slots(&mut self, count: usize) {
+    pub(super) fn add_slots(&mut self, count: usize) {
         let more = count.saturating_sub(self.slots.len());
         let old = std::mem::take(&mut self.slots).into_iter();
         self.slots = old.chain(std::iter::repeat_n(EffectSlot::default(), more)).collect();
@@ -266,8 +258,8 @@ impl EffectData {
     }
 
     pub(crate) fn set_slot(&mut self, slot: u32, resource: Bindable) {
-        let map = self.material().zip(Map::ALL.get(slot as usize));
-        if let Some(((material, &map), texture)) = map.zip(resource.texture()) {
+        let map = self.material().zip(self.map_in(slot as usize));
+        if let Some(((material, map), texture)) = map.zip(resource.texture()) {
             self.set_material(material.map(map, texture));
         } else {
             let slot = self.slot_mut(slot);
@@ -283,49 +275,12 @@ impl EffectData {
         self.resource_in(slot)?.texture()
     }
 
-    pub(crate) fn material(&self) -> Option<Material> {
-        let (flags, surface) = (self.material?, try_pod_read_unaligned(&self.constants).ok()?);
-        let textures = Map::ALL.map(|map| self.texture_in(map as u32).cloned());
-        Some(Material { surface, textures, flags, label: self.label.clone(), has_bad_color: false })
-    }
-
-    pub(crate) fn set_material(&mut self, Material { surface, textures, flags, .. }: Material) {
-        self.add_slots(MAPS);
-        for ((slot, texture), map) in self.slots.iter_mut().zip(textures).zip(Map::ALL) {
-            let is_data = !matches!(map, Map::Color | Map::Emissive);
-            *slot = EffectSlot {
-                resource: texture.map(Bindable::Texture),
-                is_data,
-                is_optional: true,
-                ..*slot
-            };
-        }
-        (self.material, self.constants) = (Some(flags), bytemuck::bytes_of(&surface).into());
-        self.follow_material();
-    }
-
-    /// The fragment shader and the blending that a material has with these constants.
-    fn material_pipeline(&self, constants: &[u8]) -> Option<(Shader, Blend)> {
-        let (fragment, blend) = self.material?.pipeline(&try_pod_read_unaligned(constants).ok()?);
-        Some((fragment, if self.names_blend { self.pipeline.blend } else { blend }))
-    }
-
-    pub(crate) fn follow_material(&mut self) {
-        if let Some(wanted) = self.material_pipeline(&self.constants) {
-            let pipeline = self.pipeline_mut();
-            (pipeline.fragment, pipeline.blend) = wanted;
-        }
-    }
-
-    pub(crate) fn changes_pipeline(&self, constants: &[u8]) -> bool {
-        self.material_pipeline(constants) != self.material_pipeline(&self.constants)
-    }
-
     /// Passes if its parts fit each other, and `owner`'s renderer.
     pub(crate) fn check(&self, owner: &Resources) -> Result<()> {
         self.bad_slot.into_iter().try_for_each(|(kind, number)| kind.place(number).map(drop))?;
-        if self.constants.len() > limits::MAX_CONSTANT_BYTES {
-            return Err(EffectError::ConstantsTooLarge(self.constants.len()).into());
+        let constant_bytes = self.constants.len() - self.block_start();
+        if constant_bytes > limits::MAX_CONSTANT_BYTES {
+            return Err(EffectError::ConstantsTooLarge(constant_bytes).into());
         }
         self.slots.iter().flat_map(|it| &it.resource).try_for_each(|it| it.check_owner(owner))?;
         let state = &self.pipeline.state;
@@ -347,7 +302,7 @@ impl EffectData {
             let white = stand_in(slot).then_some(BindableShape::Texture(white));
             self.resource_in(slot).map(Bindable::shape).or(white)
         };
-        self.pipeline.check(&EffectInputs { constant_bytes: self.constants.len(), slot: &slot })?;
+        self.pipeline.check(&EffectInputs { constant_bytes, slot: &slot })?;
         self.pipeline.check_on(owner.gpu())?;
         self.check_textures(owner)
     }
@@ -414,17 +369,6 @@ impl EffectData {
             when_not_ready: self.when_not_ready,
             bindings: Bindings { constants: self.constants.clone(), slots },
         }))
-    }
-}
-
-impl From<Material> for EffectData {
-    fn from(material: Material) -> Self {
-        let (fragment, _) = material.flags.pipeline(&material.surface);
-        let mut data = Self::new::<ModelVertex>(built_in_shader!("material.vert"), fragment);
-        (data.label, data.has_bad_color) = (material.label.clone(), material.has_bad_color);
-        data.pipeline_mut().is_material = true;
-        data.set_material(material);
-        data.frustum_culling(true)
     }
 }
 

@@ -5,6 +5,7 @@ mod effect_check;
 mod effect_data;
 mod effect_state;
 mod journal;
+mod material_effect;
 #[cfg(feature = "glsl")]
 mod reload;
 mod slot;
@@ -15,6 +16,7 @@ pub use effect::*;
 pub(crate) use effect_check::*;
 pub use effect_data::*;
 pub(crate) use journal::*;
+pub(crate) use material_effect::*;
 #[cfg(feature = "glsl")]
 pub use reload::*;
 pub(crate) use slot::*;

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Effect;
 use crate::renderer::error::{EffectError, Error, Result};
-use crate::renderer::shader::Shader;
+use crate::renderer::shader::{Shader, SurfaceShader};
 use crate::renderer::util::debug_as;
 
 /// An editor saves in several steps, so a reload waits until the files have been still this long.
@@ -47,7 +47,7 @@ impl Drop for ShaderWatcher {
 debug_as!(ShaderWatcher, |_| "ShaderWatcher");
 
 impl Effect {
-    /// Reloads the shaders that came from [`Shader::load`] whenever their files, or files that
+    /// Reloads the shaders that came from [`Shader::load`] or [`SurfaceShader::load`] whenever their files, or files that
     /// they include, are saved. That happens on a thread that all watched effects share.
     ///
     /// If the new ones do not compile or do not fit, the effect keeps the last good ones, and
@@ -191,26 +191,39 @@ fn run(
     }
 }
 
+/// Loads `old` again, from the file that `named` came from, if it did.
+fn load_again<T: Clone>(
+    (old, named): (&T, &Shader),
+    load: fn(&str, &Path, &mut Vec<PathBuf>) -> Result<T>,
+    follow: impl Fn(Vec<PathBuf>) -> Result<bool>,
+) -> Result<T> {
+    let Some(path) = named.files().first() else { return Ok(old.clone()) };
+    loop {
+        let mut files = Vec::new();
+        let loaded = load(named.name(), path, &mut files);
+        // Followed even if it fails, since the fix may be in a file that it newly includes.
+        // Such a file may have been saved just before it was followed, so it is read again.
+        if !follow(files)? {
+            return loaded;
+        }
+    }
+}
+
 /// Compiles without the lock, so that the game never waits for the compiler.
 fn reload(reloader: &Mutex<Reloader>, id: Id) {
     let Some(effect) = reloader.lock().watched.get(&id).map(|it| it.effect.clone()) else { return };
     let before = effect.shaders();
-    let load = |old: Shader| {
-        let Some(path) = old.files().first() else { return Ok(old) };
-        loop {
-            let mut files = Vec::new();
-            let loaded = Shader::load_with_includes(old.name(), path, &mut files);
-            // Followed even if it fails, since the fix may be in a file that it newly includes.
-            // Such a file may have been saved just before it was followed, so it is read again.
-            if !reloader.lock().follow(id, files)? {
-                return loaded;
-            }
-        }
+    let follow = |files| reloader.lock().follow(id, files);
+    let outcome = if let Some(old) = &effect.pipeline().surface {
+        let new = load_again((old, old.fragment(false)), SurfaceShader::load_with_includes, follow);
+        new.and_then(|it| effect.set_surface_shader(&it))
+    } else {
+        let load = |old: &Shader| load_again((old, old), Shader::load_with_includes, follow);
+        let vertex = load(&before[0]);
+        // A compute effect has one shader in both places.
+        let fragment = if before[0].is(&before[1]) { vertex.clone() } else { load(&before[1]) };
+        vertex.and_then(|vertex| effect.set_shaders(vertex, fragment?))
     };
-    let vertex = load(before[0].clone());
-    // A compute effect has one shader in both places.
-    let fragment = if before[0].is(&before[1]) { vertex.clone() } else { load(before[1].clone()) };
-    let outcome = vertex.and_then(|vertex| effect.set_shaders(vertex, fragment?));
     match &outcome {
         Err(Error::Compile { message }) => message.lines().for_each(|line| log::error!("{line}")),
         Err(error) => log::error!("{error}"),

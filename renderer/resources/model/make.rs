@@ -114,14 +114,28 @@ impl Resources {
 }
 
 fn effect_data((material, label): (MaterialData, Label), textures: &[Texture]) -> EffectData {
-    let MaterialData { surface, topology, unlit, blended, two_sided, .. } = material;
+    let MaterialData { mut surface, layers, topology, unlit, blended, two_sided, .. } = material;
     let maps = material.textures.map(|it| Some(textures[it?.0].clone()));
-    let flags = MaterialFlags { unlit, has_emissive: surface.emissive != [0.0; 3] };
-    let mut effect =
-        EffectData::from(Material { surface, textures: maps, flags, label, ..Material::lit() });
+    let flags =
+        MaterialFlags { unlit, has_emissive: surface.emissive != [0.0; 3], is_layered: false };
+    let is_glass = layers.transmission > 0.0 && !unlit;
+    if is_glass && !blended && surface.alpha_cutoff <= 0.0 {
+        surface.color[3] = 1.0;
+    }
+    let mut effect = EffectData::from(Material {
+        surface,
+        layers,
+        textures: maps,
+        flags,
+        label,
+        ..Material::lit()
+    });
     // An opaque one is left to blend if its colour is later given an alpha.
-    if blended || surface.color[3] < 1.0 {
+    if blended || surface.color[3] < 1.0 && !is_glass {
         effect = effect.blend(if blended { Blend::Alpha } else { Blend::Opaque });
+    } else if is_glass && layers.thickness > 0.0 {
+        // Solid glass shows the backdrop and not what was drawn before it, so its nearest surface must win.
+        effect = effect.depth_write(true);
     }
     for (slot, map) in (0..).zip(material.textures) {
         if let Some((_, sampler)) = map.filter(|it| it.1 != textures[it.0].block().sampler) {

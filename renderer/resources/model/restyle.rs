@@ -77,11 +77,14 @@ impl Model {
             let mut new = (it.name == name).then(|| material.clone())?;
             if let Some((mut own, old)) = new.material().zip(old.material()) {
                 // A file may have the scale of its texture coordinates nowhere else.
-                let all = old.surface.maps;
-                for (map, old) in
-                    own.surface.maps.iter_mut().zip(all).filter(|it| it.0.present > 0.0)
-                {
-                    *map = [old].into_iter().chain(all).find(|it| it.present > 0.0).unwrap_or(*map);
+                let all = old.surface.maps.into_iter().chain(old.layers.maps);
+                let maps = own.surface.maps.iter_mut().chain(&mut own.layers.maps);
+                for (map, old) in maps.zip(all.clone()).filter(|it| it.0.present > 0.0) {
+                    *map = [old]
+                        .into_iter()
+                        .chain(all.clone())
+                        .find(|it| it.present > 0.0)
+                        .unwrap_or(*map);
                 }
                 new.set_material(own);
             }

@@ -204,6 +204,9 @@ impl Backend {
                 uploaded => uploaded?,
             }
         }
+        if snapshot.view_inputs.iter().any(|it| it.lighting_parts != 0) {
+            self.resources.prepare_lighting(&mut self.uploader)?;
+        }
         self.uploader.flush()?;
 
         self.streams.rotate_left(1);

@@ -285,7 +285,7 @@ impl Prober {
                             .any(|it| data.target_state(it).1 != ColorMask::NONE);
                         let fragment =
                             data.fragment.for_probing(has_color.then_some(blend), writes_color);
-                        let (blends, layout) = (data.uses_alpha(), pipeline.layout.pipeline);
+                        let (blends, layout) = (data.alpha_switches(), pipeline.layout.pipeline);
                         let data = PipelineData {
                             fragment: fragment.map_err(|cause| Error::Capture { cause })?,
                             // What is opaque replaces the number that is there, and the rest adds nothing.

@@ -5,6 +5,7 @@ use ash::vk::{self, PhysicalDeviceType as Kind};
 use super::{ErrorContext, Instance, Surface, offers, version_name};
 use crate::renderer::data::{GpuInfo, TextureFormat};
 use crate::renderer::error::{Error, Result};
+use crate::renderer::shader::LIGHTING_TEXTURES;
 
 /// The kinds of device, the fastest first.
 const KINDS: [(Kind, &str); 5] = [
@@ -183,7 +184,11 @@ impl Adapter {
         if features.contains(&vk::FALSE) || driver.driver_id == vk::DriverId::GOOGLE_SWIFTSHADER {
             0
         } else {
-            limits.into_iter().fold(1 << u16::BITS, u32::min)
+            // So do the textures of a view's lighting.
+            limits
+                .into_iter()
+                .map(|it| it.saturating_sub(LIGHTING_TEXTURES.len() as u32))
+                .fold(1 << u16::BITS, u32::min)
         }
     }
 

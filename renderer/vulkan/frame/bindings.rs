@@ -8,13 +8,15 @@ use ash::vk;
 use rustc_hash::FxHashMap;
 
 use super::SlotSets;
-use crate::renderer::data::{Subresource, TextureFormat};
+use crate::renderer::data::{Cull, SlotUse, Subresource, TextureFormat};
 use crate::renderer::error::{EffectError, Error, Result};
 use crate::renderer::frame::{Snapshot, Work, Workgroups};
 use crate::renderer::plan::{BatchState, PassInputs, Plan, SpriteBatch, Step};
 use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, LightBlock, MeshRecord, SlotBinding};
 use crate::renderer::resources::ViewInterface;
-use crate::renderer::shader::{FIRST_VIEW_SLOT, SlotKind};
+use crate::renderer::shader::{
+    Dimension, FIRST_LIGHTING_SLOT, FIRST_VIEW_SLOT, LIGHTING_TEXTURES, SlotKind,
+};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::Device;
 use crate::renderer::vulkan::resources::{Formats, GpuResources, Pipeline, TableSet, Variant};
@@ -38,6 +40,8 @@ pub(crate) struct Binder {
     sets: SlotSets,
     /// This frame's copy of the texture table, once a batch has needed it.
     table: Option<vk::DescriptorSet>,
+    /// The set of the lighting of the view being bound, likewise.
+    lighting: Option<vk::DescriptorSet>,
     /// The batches of this frame whose pipelines were not built yet.
     pub not_ready: usize,
     /// The first reason that a batch was left out.
@@ -52,6 +56,7 @@ pub(crate) struct Bound {
     /// For the uniform bindings of set 0.
     pub offsets: [u32; 4],
     pub slots: Option<vk::DescriptorSet>,
+    pub lighting: Option<vk::DescriptorSet>,
 }
 
 /// What the numbers in a batch's state refer to.
@@ -74,6 +79,9 @@ struct ViewBindings<'a> {
     color_pass: Option<Formats>,
     /// Of the frame's constants, the lights, and the view's own constants.
     offsets: [u32; 3],
+    /// The parts of its lighting.
+    lighting: u8,
+    is_two_sided: bool,
 }
 
 impl ViewBindings<'_> {
@@ -103,6 +111,7 @@ impl Binder {
             stored,
             sets,
             table,
+            lighting: None,
             not_ready: 0,
             fault,
             device,
@@ -120,6 +129,7 @@ impl Binder {
             Step::Batch(number) => self.batches[number].is_some(),
             Step::Sprites(number) => self.sprite_batches[number].is_some(),
             Step::Pass(number) => self.passes[number].is_some(),
+            Step::Lighting => true,
         }
     }
 
@@ -139,7 +149,14 @@ impl Binder {
                 .map(|it| self.add_block(&snapshot.view_constants[it.constants.clone()]));
             let frame_at = self.add_block(bytemuck::bytes_of(&view.constants));
             let offsets = [frame_at, self.add_block(&[]), own.unwrap_or(0)];
-            LightBlock::write(&view.constants, snapshot.lights_of(view), &mut self.constants);
+            let lighting = snapshot.lighting_of(view);
+            LightBlock::write(
+                &view.constants,
+                snapshot.lights_of(view),
+                lighting,
+                &mut self.constants,
+            );
+            self.lighting = None;
 
             let texture = |slot| inputs.resources.textures.get(slot);
             let mut slots = view.targets.slots().iter();
@@ -161,6 +178,8 @@ impl Binder {
                 formats,
                 color_pass: None,
                 offsets,
+                lighting: lighting.0,
+                is_two_sided: view.is_two_sided,
             };
 
             while let Some(pass) = passes.next_if(|it| it.view as usize == number) {
@@ -262,7 +281,7 @@ impl Binder {
         view: &ViewBindings,
         inputs: &mut BindInputs,
     ) -> Result<Option<Bound>> {
-        let GpuResources { effects, texture_table, textures, .. } = inputs.resources;
+        let effects = &mut inputs.resources.effects;
         // `Frame::draw` has made these checks, but not of a list or a scene, and the effect may have been
         // changed since.
         if !view.is_usual || effects.pipelines.is_particular(number) {
@@ -274,11 +293,11 @@ impl Binder {
             })?;
         }
         let [frame_at, lights_at, view_at] = view.offsets;
-        let with = |pipeline, (at, slots)| Bound {
-            pipeline,
-            offsets: [frame_at, lights_at, at, view_at],
-            slots,
+        let with = |mut pipeline: Pipeline, (at, slots), lighting| {
+            pipeline.state.cull = if view.is_two_sided { Cull::None } else { pipeline.state.cull };
+            Bound { pipeline, offsets: [frame_at, lights_at, at, view_at], slots, lighting }
         };
+        let variant = Variant { lighting: view.lighting, ..variant };
         let pipeline = match view.color_pass {
             Some(color) => {
                 effects.pipelines.get_for_depth(number, [color, view.formats], variant)?
@@ -291,9 +310,17 @@ impl Binder {
             }
             self.not_ready += 1;
             let stand_in = effects.pipelines.stand_in(number, view.formats, variant.is_call)?;
-            return Ok(stand_in.map(|it| with(it, (0, None))));
+            return Ok(stand_in.map(|it| with(it, (0, None), None)));
         };
-        let bound = |placed| with(pipeline, placed);
+        let lighting = match pipeline.layout.lighting {
+            Some(layout) => match self.lighting_set(layout, view, inputs.resources)? {
+                None => return Ok(None),
+                set => set,
+            },
+            None => None,
+        };
+        let bound = |placed| with(pipeline, placed, lighting);
+        let GpuResources { effects, texture_table, textures, .. } = inputs.resources;
         if variant.is_indexed && self.table.is_none() {
             let (copy, layout) =
                 ((inputs.table.0, &mut *inputs.table.1), effects.pipelines.layouts.table());
@@ -346,12 +373,11 @@ impl Binder {
         }
         let GpuResources { effects, textures, buffers, white, samplers, .. } = inputs.resources;
         let Bindings { constants, slots } = &effects.bindings[Bindings::index(bindings)];
-        let held = (&*textures, white.as_ref(), &*buffers);
         let Some(set) = self.sets.find(
             &self.device,
             pipeline.layout.slots,
             slots.iter().map(given),
-            held,
+            (textures, &|_| white[0].as_ref(), buffers),
             samplers,
         )?
         else {
@@ -363,6 +389,38 @@ impl Binder {
         );
         self.placed.insert(bindings, (at, set));
         Ok(Some(bound((at, set))))
+    }
+
+    /// The result is `None` if one of its textures could not be made, which was reported then.
+    fn lighting_set(
+        &mut self,
+        layout: vk::DescriptorSetLayout,
+        view: &ViewBindings,
+        resources: &mut GpuResources,
+    ) -> Result<Option<vk::DescriptorSet>> {
+        if self.lighting.is_none() {
+            let GpuResources { textures, buffers, white, samplers, .. } = resources;
+            let bindings = (0..LIGHTING_TEXTURES.len() as u32).map(|slot| {
+                let given = view
+                    .interface
+                    .slots
+                    .get((FIRST_LIGHTING_SLOT - FIRST_VIEW_SLOT + slot) as usize);
+                let given = given.and_then(|it| it.as_ref()?.texture());
+                let (resource, sampler) = given.map(|it| (it.slot(), it.block().sampler)).unzip();
+                let used = SlotUse { slot, compares: false, writes: false };
+                SlotBinding { used, resource, sampler: sampler.unwrap_or_default(), as_data: false }
+            });
+            let white = |slot| match LIGHTING_TEXTURES[slot as usize] {
+                Dimension::D2 => white[0].as_ref(),
+                Dimension::D2Array => white[1].as_ref(),
+                _ => white[2].as_ref(),
+            };
+            self.lighting = self
+                .sets
+                .find(&self.device, layout, bindings, (textures, &white, buffers), samplers)?
+                .flatten();
+        }
+        Ok(self.lighting)
     }
 
     /// Starts a block with these bytes, and returns its offset.

@@ -28,8 +28,9 @@ const SPARE_SETS: usize = 1024;
 /// all others.
 type SetKey = (vk::DescriptorSetLayout, [u64; limits::MAX_BINDINGS]);
 
-/// The textures, the one that stands in for none, and the buffers.
-type Held<'a> = (&'a BySlot<GpuTexture>, Option<&'a GpuTexture>, &'a BySlot<GpuBuffer>);
+/// The textures, what stands in for none at a binding, and the buffers.
+type Held<'a> =
+    (&'a BySlot<GpuTexture>, &'a dyn Fn(u32) -> Option<&'a GpuTexture>, &'a BySlot<GpuBuffer>);
 
 #[derive(Default)]
 pub(crate) struct SlotSets {
@@ -76,7 +77,9 @@ impl SlotSets {
                 let found = resource.and_then(|slot| buffers.get(slot));
                 return Ok(found.map(|it| (it.serial, image, it.buffer.raw())));
             }
-            let Some(texture) = resource.map_or(white, |slot| textures.get(slot)) else {
+            let Some(texture) =
+                resource.map_or_else(|| white(used.slot), |slot| textures.get(slot))
+            else {
                 return Ok(None);
             };
             (image.image_view, image.image_layout) =

@@ -6,6 +6,7 @@ use super::{Binder, Bound, SceneJobs, Streams};
 use crate::renderer::frame::Snapshot;
 use crate::renderer::plan::{Plan, Scenes};
 use crate::renderer::records::MeshRecord;
+use crate::renderer::shader::LIGHTING_SET;
 use crate::renderer::vulkan::debug::FrameQueries;
 use crate::renderer::vulkan::device::Commands;
 use crate::renderer::vulkan::resources::{GpuResources, Pipeline};
@@ -60,7 +61,12 @@ impl RecordInputs<'_> {
         let (device, raw) = commands.parts();
         // SAFETY: the snapshot holds the handles, so these objects are alive, and once dropped
         // they are kept until this submission has finished.
-        unsafe { device.cmd_bind_descriptor_sets(raw, point, layout, 0, sets, &bound.offsets) };
+        unsafe {
+            device.cmd_bind_descriptor_sets(raw, point, layout, 0, sets, &bound.offsets);
+            if let Some(set) = bound.lighting {
+                device.cmd_bind_descriptor_sets(raw, point, layout, LIGHTING_SET, &[set], &[]);
+            }
+        }
     }
 }
 

@@ -183,7 +183,8 @@ impl<'a> ViewRecorder<'a> {
             // submission has finished.
             unsafe { device.cmd_bind_pipeline(raw, GRAPHICS, bound.pipeline.raw) };
         }
-        let sets_of = |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.slots);
+        let sets_of =
+            |bound: Bound| (bound.pipeline.layout, bound.offsets, bound.slots, bound.lighting);
         if before.is_none_or(|before| sets_of(before) != sets_of(bound)) {
             self.inputs.bind_sets(self.commands, GRAPHICS, &bound);
         }

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::{Formats, Lease, MaterialRow, MaterialTable, Pipelines, Variant};
-use crate::renderer::data::{MAPS, WhenNotReady};
+use crate::renderer::data::{MAPS, MaterialShading, WhenNotReady};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Topology;
 use crate::renderer::records::{Bindings, DepthTraits, EffectRecord, Phase, SlotBinding};
-use crate::renderer::resources::{BySlot, EffectSource};
+use crate::renderer::resources::{BySlot, EffectSource, MATERIAL_BYTES};
 use crate::renderer::shader::SlotKind;
 use crate::renderer::util::{Footprint, footprint, reach};
 use crate::renderer::vulkan::device::Uploader;
@@ -90,7 +90,7 @@ impl Effects {
         let when_not_ready = source.when_not_ready.unwrap_or(self.when_not_ready);
         let table_bytes = uploader.device.adapter.properties.limits.max_storage_buffer_range;
         let acquired =
-            match data.is_material && slot >= table_bytes / size_of::<MaterialRow>() as u32 {
+            match data.is_material() && slot >= table_bytes / size_of::<MaterialRow>() as u32 {
                 true => Err(Error::out_of_memory("making room in the material table")),
                 false => self.pipelines.acquire((data, when_not_ready), label, (&all, variant)),
             };
@@ -114,9 +114,9 @@ impl Effects {
                 self.materials.set(slot, &bindings.constants, entries);
                 None
             }
-            _ if data.is_material => {
+            _ if data.is_material() => {
                 self.materials.set(slot, &bindings.constants, [0; MAPS]);
-                self.add_bindings(&[], &bindings.slots)
+                self.add_bindings(&bindings.constants[MATERIAL_BYTES..], &bindings.slots)
             }
             _ => self.add_bindings(&bindings.constants, &bindings.slots),
         };
@@ -142,8 +142,12 @@ impl Effects {
         let mut textures =
             old.bindings.iter().flat_map(|&it| &self.bindings[Bindings::index(it)].slots);
         let held = |it: &SlotBinding| (SlotKind::of(it.used.slot), it.resource);
+        let block_bytes =
+            old.bindings.map_or(0, |it| self.bindings[Bindings::index(it)].constants.len());
         old.phase.is_some()
-            && pipeline.is_material == self.pipelines.data(old.pipeline).is_material
+            && pipeline.material == self.pipelines.data(old.pipeline).material
+            && new.constants.len()
+                == block_bytes + MATERIAL_BYTES * usize::from(pipeline.is_material())
             && (!self.variant(old.pipeline, old.bindings).is_indexed
                 || access == TextureAccess::Table(self.materials.entries(slot)))
             && textures.all(|old| new.slots.iter().any(|new| held(new) == held(old)))
@@ -168,18 +172,23 @@ impl Effects {
         }
     }
 
-    pub fn set_constants(&mut self, slot: u32, constants: &[u8]) {
+    pub fn set_constants(&mut self, slot: u32, mut constants: &[u8]) {
         let EffectRecord { pipeline, bindings, phase, .. } = self.records[slot as usize];
-        if phase.is_some() && self.pipelines.data(pipeline).is_material {
+        if phase.is_some() && self.pipelines.data(pipeline).is_material() {
             self.materials.set_constants(slot, constants);
-        } else if let Some(number) = bindings {
+            constants = &constants[MATERIAL_BYTES..];
+        }
+        if let Some(number) = bindings {
             self.bindings[Bindings::index(number)].constants.copy_from_slice(constants);
         }
     }
 
     /// That of a batch of meshes with these.
     pub fn variant(&self, pipeline: u32, bindings: Option<NonZeroU32>) -> Variant {
-        Variant::new(bindings.is_none() && self.pipelines.data(pipeline).is_material)
+        Variant::new(
+            bindings.is_none()
+                && self.pipelines.data(pipeline).material == Some(MaterialShading::Basic),
+        )
     }
 
     pub fn prepare(&mut self, slot: u32, formats: Formats) -> Result<()> {

@@ -5,6 +5,7 @@
 //! | 0   | the camera, the lights, the effect's and the view's constants, by offsets       |
 //! |     | the sprites' palettes and remaps with the frame's data, and the material table  |
 //! | 1   | textures, images and buffers, each at the binding of its slot; or the table     |
+//! | 2   | the textures of the view's lighting, for shaders that sample any                |
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 use crate::renderer::data::SlotUse;
 use crate::renderer::error::{Result, limits};
 use crate::renderer::records::{FrameConstants, LightBlock};
-use crate::renderer::shader::{SlotKind, TEXTURE_TABLE};
+use crate::renderer::shader::{LIGHTING_TEXTURES, SlotKind, TEXTURE_TABLE};
 use crate::renderer::vulkan::device::{Device, Owned};
 
 /// How many bytes shaders can reach at the first three bindings of set 0. The view's constants are as the effect's.
@@ -45,8 +46,10 @@ const ALL_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
 const ACTION: &str = "describing the shader interface";
 
 pub(crate) struct Layouts {
+    /// By the key of `sets`, and whether they have set 2.
+    pipelines: FxHashMap<(Option<u64>, bool), Owned<vk::PipelineLayout>>,
     /// By the mask of slots in use. `None` has the texture table.
-    by_slots: FxHashMap<Option<u64>, (Owned<vk::PipelineLayout>, Owned<vk::DescriptorSetLayout>)>,
+    sets: FxHashMap<Option<u64>, Owned<vk::DescriptorSetLayout>>,
     pub blocks: Owned<vk::DescriptorSetLayout>,
 }
 
@@ -54,42 +57,64 @@ pub(crate) struct Layouts {
 pub(crate) struct Layout {
     pub pipeline: vk::PipelineLayout,
     pub slots: vk::DescriptorSetLayout,
+    pub lighting: Option<vk::DescriptorSetLayout>,
 }
 
 impl Layouts {
     pub fn new(device: &Arc<Device>) -> Result<Self> {
         let blocks = set_layout(device, (0..).zip(BLOCK_KINDS), ALL_STAGES)?;
-        Ok(Self { by_slots: FxHashMap::default(), blocks })
+        Ok(Self { pipelines: FxHashMap::default(), sets: FxHashMap::default(), blocks })
     }
 
     /// That of the texture table, once a pipeline has used it.
     pub fn table(&self) -> &Owned<vk::DescriptorSetLayout> {
-        &self.by_slots[&None].1
+        &self.sets[&None]
     }
 
     /// It lives as long as `self` does.
-    pub fn get(&mut self, uses: &[SlotUse], is_indexed: bool) -> Result<Layout> {
-        let (device, slots) = (&self.blocks.device, uses.iter().map(|used| used.slot));
-        let mask = (!is_indexed).then(|| slots.clone().map(|n| 1 << n).sum());
-        let (pipeline, textures) = match self.by_slots.entry(mask) {
+    pub fn get(
+        &mut self,
+        uses: &[SlotUse],
+        is_indexed: bool,
+        has_lighting: bool,
+    ) -> Result<Layout> {
+        let mask = (!is_indexed).then(|| uses.iter().map(|it| 1 << it.slot).sum());
+        let slots = self.set(mask)?;
+        // It is as a set of the first few slots is.
+        let lighting =
+            has_lighting.then(|| self.set(Some((1 << LIGHTING_TEXTURES.len()) - 1))).transpose()?;
+        let pipeline = match self.pipelines.entry((mask, has_lighting)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(vacant) => {
-                let bindings = slots.map(|slot| (slot, descriptor_kind(slot)));
-                let textures = if is_indexed {
-                    table_layout(device)?
-                } else {
-                    set_layout(device, bindings, ALL_STAGES)?
-                };
-                let sets = [*self.blocks, *textures];
+                let (device, sets) = (
+                    &self.blocks.device,
+                    Vec::from_iter([*self.blocks, slots].into_iter().chain(lighting)),
+                );
                 let info = vk::PipelineLayoutCreateInfo::default()
                     .set_layouts(&sets)
                     .push_constant_ranges(&[PROBE_RANGE]);
-                // SAFETY: the sets' layouts are alive, and within every device's limits.
+                // SAFETY: the sets' layouts are alive, and were checked against the device's limits.
                 let pipeline = unsafe { device.create_pipeline_layout(&info, None) };
-                vacant.insert((device.own(pipeline, ACTION)?, textures))
+                vacant.insert(device.own(pipeline, ACTION)?)
             }
         };
-        Ok(Layout { pipeline: **pipeline, slots: **textures })
+        Ok(Layout { pipeline: **pipeline, slots, lighting })
+    }
+
+    fn set(&mut self, mask: Option<u64>) -> Result<vk::DescriptorSetLayout> {
+        let device = &self.blocks.device;
+        Ok(**match (self.sets.entry(mask), mask) {
+            (Entry::Occupied(known), _) => known.into_mut(),
+            (Entry::Vacant(vacant), None) => vacant.insert(table_layout(device)?),
+            (Entry::Vacant(vacant), Some(mask)) => {
+                let slots = (0..u64::BITS).filter(|it| mask >> it & 1 == 1);
+                vacant.insert(set_layout(
+                    device,
+                    slots.map(|it| (it, descriptor_kind(it))),
+                    ALL_STAGES,
+                )?)
+            }
+        })
     }
 }
 

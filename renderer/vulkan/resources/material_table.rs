@@ -7,7 +7,7 @@ use super::StaleRows;
 use crate::renderer::data::{MAPS, MaterialConstants};
 use crate::renderer::util::{footprint, reach};
 
-/// `Material` in `material_stage.glsl`.
+/// `MaterialRow` in `material_stage.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct MaterialRow {
@@ -34,7 +34,7 @@ impl MaterialTable {
 
     pub fn set_constants(&mut self, slot: u32, constants: &[u8]) {
         let row = &mut self.rows[slot as usize];
-        row.constants = bytemuck::pod_read_unaligned(constants);
+        row.constants = bytemuck::pod_read_unaligned(&constants[..size_of::<MaterialConstants>()]);
         row.maps =
             row.constants.maps.iter().rfold(0, |bits, it| bits << 1 | u32::from(it.present > 0.0));
         self.stale.add(slot as usize);

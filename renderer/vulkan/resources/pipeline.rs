@@ -18,7 +18,7 @@ use crate::renderer::vulkan::device::{Device, Owned};
 
 const ACTION: &str = "building an effect's pipeline";
 
-/// The constants of `twinframe.glsl` and `material.glsl` that a pipeline sets are numbered on from here.
+/// The shaders' specialization constants that a pipeline sets are numbered on from here.
 const FIRST_SWITCH: u32 = 1001;
 
 /// The ways in which the pipelines of one effect differ, apart from their targets.
@@ -31,11 +31,19 @@ pub(crate) struct Variant {
     /// Whether it is for a draw call that shares no batch.
     pub is_call: bool,
     pub sprites: SpriteFeatures,
+    /// The parts of its view's lighting, if that changes it.
+    pub lighting: u8,
 }
 
 impl Variant {
     pub fn new(is_indexed: bool) -> Self {
-        Self { is_indexed, is_depth_pass: false, is_call: false, sprites: SpriteFeatures::ALL }
+        Self {
+            is_indexed,
+            is_depth_pass: false,
+            is_call: false,
+            sprites: SpriteFeatures::ALL,
+            lighting: 0,
+        }
     }
 }
 
@@ -54,17 +62,17 @@ impl Deref for BuiltPipeline {
     }
 }
 
-/// `blends` is what its shaders are told. Only for a probe does that differ from what it does.
+/// The two switches are what its shaders are told of its blending. Only for a probe does that differ from what it does.
 pub(crate) fn build_pipeline(
     cache: &Owned<vk::PipelineCache>,
     layout: vk::PipelineLayout,
-    (data, blends): (&PipelineData, bool),
-    (formats, Variant { is_depth_pass, is_call, sprites, .. }): (Formats, Variant),
+    (data, [blends, premultiplies]): (&PipelineData, [bool; 2]),
+    (formats, Variant { is_depth_pass, is_call, sprites, lighting, .. }): (Formats, Variant),
 ) -> Result<BuiltPipeline> {
     let device = &cache.device;
     // So any effect can draw a shadow map, at no cost for its shading.
     let needs_fragments = formats.has_color() && !is_depth_pass || data.affects_depth();
-    let for_depth = (data.is_material && !needs_fragments).then(|| {
+    let for_depth = (data.has_material_vertices() && !needs_fragments).then(|| {
         let vertex = match data.vertex.interface().is_posed() {
             true => built_in_shader!("model_depth_posed.vert"),
             false => built_in_shader!("model_depth.vert"),
@@ -73,15 +81,17 @@ pub(crate) fn build_pipeline(
     });
     let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
-    let switches: [u32; 6] = [
+    let switches: [u32; 8] = [
         (data.topology == Topology::Points).into(),
         blends.into(),
         sprites.slots.into(),
         sprites.masks.into(),
         sprites.filtering.into(),
         data.vertex.interface().is_posed().into(),
+        premultiplies.into(),
+        lighting.into(),
     ];
-    let entries = [0, 1, 2, 3, 4, 5].map(|n| vk::SpecializationMapEntry {
+    let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|n| vk::SpecializationMapEntry {
         constant_id: FIRST_SWITCH + n,
         offset: 4 * n,
         size: 4,

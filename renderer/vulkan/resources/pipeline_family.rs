@@ -31,6 +31,7 @@ pub(crate) struct Family {
     value_bytes: usize,
     /// Whether it does not [suit any view](PipelineData::suits_any_view).
     pub is_particular: bool,
+    pub uses_lighting: bool,
 }
 
 struct Build {
@@ -52,6 +53,7 @@ impl Family {
             label: label.clone(),
             value_bytes,
             is_particular,
+            uses_lighting: data.uses_lighting(),
         }
     }
 
@@ -70,10 +72,14 @@ impl Family {
             }
             return Ok(place);
         }
-        let layout = layouts.get(&self.data.slot_uses(), variant.is_indexed)?;
+        let layout = layouts.get(
+            &self.data.slot_uses(),
+            variant.is_indexed,
+            self.data.samples_lighting(variant.lighting),
+        )?;
         let (data, cache, label) = (self.data.clone(), cache.raw.clone(), self.label.clone());
         let task = Task::new(move || {
-            let data = (&data.for_variant(variant), data.uses_alpha());
+            let data = (&data.for_variant(variant), data.alpha_switches());
             let built = build_pipeline(&cache, layout.pipeline, data, key);
             built
                 .inspect(|it| cache.device.name(**it, label.as_deref()))
@@ -143,16 +149,21 @@ impl Family {
 }
 
 impl PipelineData {
-    /// With the twin of its built-in fragment shader, if the variant indexes the texture table.
+    /// With the twin of its built-in fragment shader, if the variant indexes the texture table or has lighting.
     pub(crate) fn for_variant(&self, variant: Variant) -> Self {
-        let fragment = match self.fragment.name() {
-            _ if !variant.is_indexed => self.fragment.clone(),
+        let is_shaded = variant.lighting != 0 && self.is_basic_lit_material();
+        let fragment = match (self.fragment.name(), is_shaded, variant.is_indexed) {
+            (_, false, false) => self.fragment.clone(),
             _ if self.draws_sprites => built_in_shader!("sprite_indexed.frag"),
-            "lit.frag" => built_in_shader!("lit_indexed.frag"),
-            "lit_masked.frag" => built_in_shader!("lit_masked_indexed.frag"),
-            "unlit.frag" => built_in_shader!("unlit_indexed.frag"),
-            "unlit_masked.frag" => built_in_shader!("unlit_masked_indexed.frag"),
-            other => unreachable!("{other} is no material's shader"),
+            ("lit.frag", false, _) => built_in_shader!("lit_indexed.frag"),
+            ("lit.frag", _, false) => built_in_shader!("shaded.frag"),
+            ("lit.frag", ..) => built_in_shader!("shaded_indexed.frag"),
+            ("lit_masked.frag", false, _) => built_in_shader!("lit_masked_indexed.frag"),
+            ("lit_masked.frag", _, false) => built_in_shader!("shaded_masked.frag"),
+            ("lit_masked.frag", ..) => built_in_shader!("shaded_masked_indexed.frag"),
+            ("unlit.frag", ..) => built_in_shader!("unlit_indexed.frag"),
+            ("unlit_masked.frag", ..) => built_in_shader!("unlit_masked_indexed.frag"),
+            (other, ..) => unreachable!("{other} is no material's shader"),
         };
         Self { fragment, ..self.clone() }
     }
@@ -174,7 +185,8 @@ impl PipelineData {
             vertex: built_in_shader!("stand_in.vert"),
             fragment: built_in_shader!("vertex_color.frag"),
             output: <_>::default(),
-            is_material: false,
+            material: None,
+            surface: None,
             ..self.clone()
         })
     }

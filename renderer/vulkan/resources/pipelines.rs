@@ -27,7 +27,7 @@ pub(crate) struct Pipelines {
     /// The families that have a build on its way.
     building: Vec<u32>,
     /// Where effects have been drawn. Others like them will probably be drawn there too.
-    kinds: Vec<(Role, Formats, bool)>,
+    kinds: Vec<Kind>,
     /// Whether every draw waits for its pipeline, whatever its effect says.
     pub always_waits: bool,
     /// The time that frames have spent on that.
@@ -39,6 +39,9 @@ footprint!(Pipelines: states, families, building, kinds);
 
 /// An effect's phase, and whether it draws sprites.
 type Role = (Phase, bool);
+
+/// A role, a kind of target, whether it was in a depth pass, and the parts of the view's lighting.
+type Kind = (Role, Formats, bool, u8);
 
 struct State {
     state: RenderState,
@@ -115,11 +118,12 @@ impl Pipelines {
         self.start(self.state(number).family, (formats, variant), Priority::High).map(drop)
     }
 
-    fn guess(&mut self, number: u32, (role, formats, is_depth_pass): (Role, Formats, bool)) {
+    fn guess(&mut self, number: u32, (role, formats, is_depth_pass, lighting): Kind) {
         let (state, family) = (self.state(number), self.family(number));
         let is_likely = state.role == role && (state.has_depth_pass || !is_depth_pass);
         if is_likely && !family.is_particular && !family.data.is_compute {
-            let key = (formats, Variant { is_depth_pass, ..state.variant });
+            let lighting = if family.uses_lighting { lighting } else { 0 };
+            let key = (formats, Variant { is_depth_pass, lighting, ..state.variant });
             // A draw that needs it will try again, and report the failure.
             self.start(state.family, key, Priority::Low).ok();
         }
@@ -157,7 +161,9 @@ impl Pipelines {
     ) -> Result<Option<Pipeline>> {
         let is_drawn =
             self.get(number, color, Variant { is_depth_pass: false, ..variant })?.is_some();
-        Ok(self.find(number, (formats, variant), self.always_waits)?.filter(|_| is_drawn))
+        Ok(self
+            .find(number, (formats, Variant { lighting: 0, ..variant }), self.always_waits)?
+            .filter(|_| is_drawn))
     }
 
     /// What draws in place of one that is not built yet, if anything does.
@@ -186,17 +192,21 @@ impl Pipelines {
             key.1.sprites = SpriteFeatures::ALL;
         }
         let &State { state, family, role, .. } = self.state(number);
+        let lighting = key.1.lighting;
+        if !self.families.values[family as usize].uses_lighting {
+            key.1.lighting = 0;
+        }
         if let Some(known) = self.families.values[family as usize].drawn(key, state) {
             return Ok(Some(known));
         }
         let (place, began) = (self.start(family, key, Priority::High)?, Instant::now());
         let built = self.families.values[family as usize].draw(place, state, waits);
         self.waited += began.elapsed();
-        self.note_kind((role, key.0, key.1.is_depth_pass));
+        self.note_kind((role, key.0, key.1.is_depth_pass, lighting));
         built
     }
 
-    fn note_kind(&mut self, kind: (Role, Formats, bool)) {
+    fn note_kind(&mut self, kind: Kind) {
         if kind.1.is_usual && !self.kinds.contains(&kind) {
             self.kinds.drain(..usize::from(self.kinds.len() == MOST_KINDS));
             self.kinds.push(kind);

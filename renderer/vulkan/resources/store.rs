@@ -6,7 +6,9 @@ use super::{
     Effects, Formats, GpuBuffer, GpuPool, GpuTexture, LevelOwner, Pipelines, Samplers,
     SceneBuffers, TextureAccess, TextureTable,
 };
-use crate::renderer::data::{Config, MAPS, TextureData, TextureFormat, TextureShape};
+use crate::renderer::data::{
+    Config, MAPS, MaterialShading, TextureData, TextureFormat, TextureKind, TextureShape,
+};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{Snapshot, SpriteMaterial};
 use crate::renderer::math::{Sampler, Size};
@@ -23,8 +25,9 @@ pub(crate) struct GpuResources {
     pub scenes: SceneBuffers,
     pub textures: BySlot<GpuTexture>,
     pub buffers: BySlot<GpuBuffer>,
-    /// For the slots that a material leaves empty. Made when one first does.
-    pub white: Option<GpuTexture>,
+    /// For the slots that a material or a view's lighting leaves empty: a 2D texture, an array and a cube. Each is made when
+    /// an effect may first need it.
+    pub white: [Option<GpuTexture>; 3],
     pub samplers: Samplers,
     pub texture_table: TextureTable,
     /// For the frame being drawn: see [`Records`].
@@ -202,7 +205,7 @@ impl GpuResources {
         device: &Arc<Device>,
     ) -> Option<TextureAccess> {
         let pipeline = Some(&source.pipeline).filter(|_| device.adapter.table_capacity > 0)?;
-        if !pipeline.is_material {
+        if pipeline.material != Some(MaterialShading::Basic) {
             let is_built_in =
                 pipeline.draws_sprites && pipeline.fragment == built_in_shader!("sprite.frag");
             return is_built_in.then_some(TextureAccess::Either);
@@ -222,7 +225,7 @@ impl GpuResources {
         read: (Sampler, bool),
         device: &Arc<Device>,
     ) -> Option<u16> {
-        let texture = slot.map_or(self.white.as_mut(), |slot| self.textures.get_mut(slot))?;
+        let texture = slot.map_or(self.white[0].as_mut(), |slot| self.textures.get_mut(slot))?;
         self.texture_table.entry(texture, read, (device, &mut self.samplers))
     }
 
@@ -245,22 +248,36 @@ impl GpuResources {
     }
 
     fn prepare_textures(&mut self, source: &EffectSource, uploader: &mut Uploader) -> Result<()> {
+        if source.pipeline.samples_lighting(0) {
+            self.prepare_lighting(uploader)?;
+        }
         for binding in &source.bindings.slots {
             match binding.resource {
-                None if self.white.is_none() && binding.used.slot < FIRST_IMAGE_SLOT => {
-                    let white = TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4])?;
-                    let new = GpuTexture::new(&uploader.device, &white, u32::MAX)?;
-                    let uploaders = &mut Uploaders { graphics: uploader, transfer: &mut None };
-                    self.white
-                        .insert(new)
-                        .fill(&white, (0, Allowance::Forced), uploaders)
-                        .map_err(Error::fatal)?;
-                }
+                None if binding.used.slot < FIRST_IMAGE_SLOT => self.prepare_white(0, uploader)?,
                 Some(slot) if binding.as_data => {
                     self.textures.get_mut(slot).map_or(Ok(()), |it| it.add_data_copy(uploader))?;
                 }
                 _ => {}
             }
+        }
+        Ok(())
+    }
+
+    /// Makes what stands in for the textures that a view's lighting lacks.
+    pub fn prepare_lighting(&mut self, uploader: &mut Uploader) -> Result<()> {
+        (0..self.white.len()).try_for_each(|it| self.prepare_white(it, uploader))
+    }
+
+    fn prepare_white(&mut self, which: usize, uploader: &mut Uploader) -> Result<()> {
+        if self.white[which].is_none() {
+            let (kind, layers) =
+                [(TextureKind::D2, 1), (TextureKind::D2Array(1), 1), (TextureKind::Cube, 6)][which];
+            let white =
+                TextureData::of_kind(kind, [1, 1], TextureFormat::Rgba8, vec![255; 4 * layers])?;
+            let new =
+                self.white[which].insert(GpuTexture::new(&uploader.device, &white, u32::MAX)?);
+            let uploaders = &mut Uploaders { graphics: uploader, transfer: &mut None };
+            new.fill(&white, (0, Allowance::Forced), uploaders).map_err(Error::fatal)?;
         }
         Ok(())
     }

@@ -48,7 +48,7 @@ pub(super) fn vertex_input(
         vk::VertexInputBindingDescription { binding, stride: stride as u32, input_rate }
     });
 
-    let is_row = |location| data.is_material && location == MATERIAL_ROW_LOCATION;
+    let is_row = |location| data.is_material() && location == MATERIAL_ROW_LOCATION;
     let layouts =
         [(data.layout, VERTEX_BINDING)].into_iter().chain(streams.map(|it| (it.0.layout, it.1)));
     let of_vertices = layouts.flat_map(|(layout, binding)| {
@@ -63,7 +63,7 @@ pub(super) fn vertex_input(
     let any_record = (RECORD_LOCATION, VertexFormat::Uint32, 0);
     let attributes = of_vertices
         .chain(INSTANCE_ATTRIBUTES.map(|attribute| (INSTANCE_BINDING, attribute)))
-        .chain(data.is_material.then_some((INSTANCE_BINDING, row)))
+        .chain(data.is_material().then_some((INSTANCE_BINDING, row)))
         .chain(data.lacks_records().then_some((VERTEX_BINDING, any_record)))
         .chain(of_values.map(|attribute| (VALUES_BINDING, attribute)))
         .filter(|&(_, (location, ..))| data.reads(location))

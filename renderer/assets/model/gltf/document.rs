@@ -13,16 +13,22 @@ use crate::renderer::assets::text;
 use crate::renderer::error::limits;
 
 /// The extensions that are read, each with the feature that it needs, if that is off.
-const EXTENSIONS: [(&str, Option<&str>); 13] = [
+const EXTENSIONS: [(&str, Option<&str>); 19] = [
     ("EXT_mesh_gpu_instancing", None),
     ("EXT_meshopt_compression", if cfg!(feature = "meshopt") { None } else { Some("meshopt") }),
     ("EXT_texture_webp", None),
     ("KHR_draco_mesh_compression", if cfg!(feature = "draco") { None } else { Some("draco") }),
     ("KHR_lights_punctual", None),
+    ("KHR_materials_clearcoat", None),
     ("KHR_materials_emissive_strength", None),
+    ("KHR_materials_ior", None),
     ("KHR_materials_pbrSpecularGlossiness", None),
+    ("KHR_materials_sheen", None),
+    ("KHR_materials_specular", None),
+    ("KHR_materials_transmission", None),
     ("KHR_materials_unlit", None),
     ("KHR_materials_variants", None),
+    ("KHR_materials_volume", None),
     ("KHR_mesh_quantization", None),
     ("KHR_meshopt_compression", if cfg!(feature = "meshopt") { None } else { Some("meshopt") }),
     ("KHR_texture_basisu", if cfg!(feature = "basis") { None } else { Some("basis") }),

@@ -8,11 +8,12 @@ use gltf::json::{self, Index, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, Source, index, locate, number};
+use super::layers::{layer_maps, layers};
 use crate::renderer::assets::model::builder::{Builder, Read};
 use crate::renderer::assets::model::texels::metallic_color;
 use crate::renderer::assets::model::textures::{PictureId, Request, Textures, Usage};
 use crate::renderer::assets::resolver::Content;
-use crate::renderer::data::{Map, MaterialConstants, MaterialData, UvTransform};
+use crate::renderer::data::{Map, MaterialConstants, MaterialData, UvTransform, placement};
 use crate::renderer::math::{Filter, Sampler, Wrap};
 
 /// A material, and which of a primitive's texture coordinates become `uv` and `second_uv`.
@@ -61,7 +62,8 @@ impl<'a> Materials<'a> {
         builder: &mut Builder,
     ) -> Read<MaterialData> {
         let (mut material, sets) = self.get(Some(index), builder)?;
-        for map in material.surface.maps.iter_mut().filter(|it| it.present > 0.0) {
+        let maps = material.surface.maps.iter_mut().chain(&mut material.layers.maps);
+        for map in maps.filter(|it| it.present > 0.0) {
             match kept.iter().position(|&it| it == sets[usize::from(map.second_uv > 0.0)]) {
                 Some(place) => map.second_uv = place as f32,
                 None => {
@@ -118,6 +120,7 @@ impl<'a> Materials<'a> {
                     .map_or(1.0, |it| it.strength.0),
                 ..MaterialConstants::default()
             },
+            layers: layers(extensions),
             unlit,
             blended: source.alpha_mode == Valid(AlphaMode::Blend),
             two_sided: source.double_sided,
@@ -141,8 +144,9 @@ impl<'a> Materials<'a> {
             };
             match texture {
                 Ok(texture) => {
-                    material.textures[map as usize] = Some(texture);
-                    material.surface.maps[map as usize] = uv_transform(transform, set != sets[0]);
+                    material.textures[map.slot()] = Some(texture);
+                    *placement(&mut material.surface, &mut material.layers, map) =
+                        uv_transform(transform, set != sets[0]);
                 }
                 Err(cause) => builder.warn(format!("a texture is left out: {cause}")),
             }
@@ -171,7 +175,8 @@ impl<'a> Materials<'a> {
             (Map::Occlusion, &written["occlusionTexture"]),
             (Map::Emissive, &written["emissiveTexture"]),
         ];
-        let used = all.into_iter().take(if is_unlit(written) { 1 } else { all.len() });
+        let used = all.into_iter().chain(layer_maps(&written["extensions"]));
+        let used = used.take(if is_unlit(written) { 1 } else { usize::MAX });
         let used = used.filter_map(|(map, info)| {
             Some((map, info, self.request(map, index(&info["index"])?, builder)))
         });
@@ -211,8 +216,7 @@ impl<'a> Materials<'a> {
         let sampler = texture.sampler.and_then(|index| document.root.get(index));
         let (sampler, mipmaps) =
             read_sampler(sampler.unwrap_or(&json::texture::Sampler::default()));
-        let is_color = matches!(map, Map::Color | Map::Emissive);
-        let usage = if is_color { Usage::Color } else { Usage::Data };
+        let usage = if map.is_color() { Usage::Color } else { Usage::Data };
         Ok(Request { picture: picture.clone()?, usage, sampler, mipmaps })
     }
 }
@@ -245,13 +249,12 @@ fn convert(old: &Value, is_unlit: bool, maps: &mut Vec<Wanted>, builder: &mut Bu
             roughness: 1.0 - specular.w,
         };
     };
-    let placement =
-        |info: &Value| (info["texCoord"].as_u64().unwrap_or(0), info["extensions"].clone());
-    if found[1].is_some_and(|it| placement(it.0) != placement(info)) {
+    let place = |info: &Value| (info["texCoord"].as_u64().unwrap_or(0), info["extensions"].clone());
+    if found[1].is_some_and(|it| place(it.0) != place(info)) {
         builder
             .warn("a specular-glossiness map is placed as its diffuse map is, and not as it says");
     }
-    maps.retain(|it| it.0 as usize > Map::MetallicRoughness as usize || it.2.is_err());
+    maps.retain(|it| it.0.slot() > Map::MetallicRoughness.slot() || it.2.is_err());
     let (from, factors) = (
         found.map(|it| Some(it?.1.picture)),
         [diffuse, specular].map(|it| it.to_array().map(f32::to_bits)),

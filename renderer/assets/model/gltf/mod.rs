@@ -11,6 +11,7 @@ mod document;
 mod draco;
 mod glb;
 mod items;
+mod layers;
 mod materials;
 #[cfg(feature = "meshopt")]
 mod meshopt;

@@ -13,7 +13,7 @@ use super::nodes::{Nodes, instances};
 use super::primitive::{self, Primitive};
 use crate::renderer::assets::model::builder::{Builder, Read, part_bytes};
 use crate::renderer::assets::model::meshes;
-use crate::renderer::data::{Map, MaterialData, PartData};
+use crate::renderer::data::{LayerMap, Map, MaterialData, PartData};
 use crate::renderer::math::{Topology, Transform};
 
 /// A part, before a node places it.
@@ -180,9 +180,13 @@ impl PartReader<'_> {
                            builder: &mut Builder| {
                 let unlit =
                     material.unlit || topology != Topology::Triangles && !primitive.has_normals();
-                let own = material.surface.maps[Map::Normal as usize];
-                normal_map = normal_map
-                    .or((own.present > 0.0 && topology == Topology::Triangles).then_some(own));
+                let own = [
+                    material.surface.maps[Map::Normal.slot()],
+                    material.layers.maps[LayerMap::ClearcoatNormal as usize],
+                ];
+                normal_map = normal_map.or(own
+                    .into_iter()
+                    .find(|it| it.present > 0.0 && topology == Topology::Triangles));
                 let written =
                     index.map_or(&Value::Null, |it| &document.json["materials"][it.value()]);
                 let alias = index.map_or(String::new(), |it| format!("material {it}"));

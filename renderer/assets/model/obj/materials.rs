@@ -127,9 +127,9 @@ impl MaterialBuilder {
         });
         let mut material = plain();
         for (map, request, options) in requests(&maps) {
-            material.textures[map as usize] =
+            material.textures[map.slot()] =
                 Some((self.textures.make(request, builder)?, request.sampler));
-            material.surface.maps[map as usize] = options.uv_transform();
+            material.surface.maps[map.slot()] = options.uv_transform();
             if map == Map::Normal {
                 material.surface.normal_scale = options.bump_multiplier;
             }
@@ -141,7 +141,7 @@ impl MaterialBuilder {
             let file = definition.file.display();
             builder.warn(format_args!("{file}: `map_d` takes the `-s` and `-o` of `map_Kd`"));
         }
-        let alpha_map = opacity.and(material.textures[Map::Color as usize]).map(|it| it.0);
+        let alpha_map = opacity.and(material.textures[Map::Color.slot()]).map(|it| it.0);
         let is_translucent = alpha_map.is_some_and(|index| {
             let look = || texels::is_translucent(&builder.textures()[index]);
             *self.is_translucent.entry(index).or_insert_with(look)
@@ -174,7 +174,7 @@ fn surface(
     };
     let [diffuse, emissive] = [("kd", Map::Color), ("ke", Map::Emissive)].map(|(keyword, map)| {
         // Exporters write black, or nothing, where a texture gives the colour.
-        let has_map = material.textures[map as usize].is_some();
+        let has_map = material.textures[map.slot()].is_some();
         let color = read(keyword).filter(|&color| !has_map || color != [0.0; 3]);
         let color = color.or(has_map.then_some([1.0; 3]))?;
         // Beside colours in bytes, `Kd 1 1 1` is still the white that exporters write by default.

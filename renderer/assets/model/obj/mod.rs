@@ -47,8 +47,8 @@ pub(super) fn read(bytes: Cow<[u8]>, builder: &mut Builder) -> Read<()> {
             ModelVertex { color, ..ModelVertex::new(position, normal, [uv.x, 1.0 - uv.y]) }
         };
         let (topology, unlit) = (state.topology, state.topology != Topology::Triangles);
-        let normal_map = Some(material.surface.maps[Map::Normal as usize])
-            .filter(|it| it.present > 0.0 && !unlit);
+        let normal_map =
+            Some(material.surface.maps[Map::Normal.slot()]).filter(|it| it.present > 0.0 && !unlit);
         let name = state.material.as_deref().unwrap_or("");
         let material =
             builder.material(MaterialData { topology, unlit, ..material }, [name, ""], &None);

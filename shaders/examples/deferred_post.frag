@@ -1,5 +1,5 @@
 #version 450
-// For the examples `scene` and `deferred`: lets bright things glow, brings all light into range, and darkens the corners.
+// For `examples/deferred.rs`: lets bright things glow, brings all light into range, and darkens the corners.
 #include "twinframe.glsl"
 
 TF_TEXTURE(0) sampler2D scene;

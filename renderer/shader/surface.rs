@@ -1,0 +1,140 @@
+//! A surface shader: the variants of a material's shaders with a user's functions in them, and the file that holds those.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Shader, Stage, expanded, header, included};
+use crate::renderer::error::{Error, Result, ShaderError, printable};
+use crate::renderer::util::debug_as;
+
+/// A compiled file is these bytes, and then for each of four variants its length in 32 bits, little-endian, and its SPIR-V.
+/// The last byte is the format's version.
+const MAGIC: &[u8; 8] = b"TFSURF\0\x01";
+
+/// A function that changes a [`Material`](crate::Material)'s surface, one that moves its vertices, or both. The material's
+/// own shaders do the rest: maps, lights, shadows and skinning. Give it to
+/// [`EffectData::surface_shader`](crate::EffectData::surface_shader). Cloning it is cheap.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct SurfaceShader(
+    /// The plain and the masked fragment shader. Then, if it moves vertices, the still and the posed vertex shader.
+    Arc<[Shader]>,
+);
+
+debug_as!(SurfaceShader, |it| "SurfaceShader({})", it.0[0].name());
+
+impl SurfaceShader {
+    /// Reads the bytes of a file that `twinframe compile` made. Errors call the shader by `name`.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        Self::from_files(name, bytes, &[])
+    }
+
+    pub(crate) fn is_compiled(bytes: &[u8]) -> bool {
+        bytes.starts_with(&MAGIC[..7])
+    }
+
+    pub(crate) fn from_files(name: &str, bytes: &[u8], files: &[PathBuf]) -> Result<Self> {
+        let refusal = |cause| Error::Shader { name: name.into(), cause };
+        let damaged = |cause: &str| refusal(ShaderError::Damaged(cause.into()));
+        let mut rest = bytes.strip_prefix(MAGIC).ok_or_else(|| match Self::is_compiled(bytes) {
+            true => refusal(ShaderError::Unsupported("a newer format of surface shader".into())),
+            false => refusal(ShaderError::NotSurfaceShader),
+        })?;
+        let mut variants = Vec::new();
+        for _ in 0..4 {
+            let split = rest.split_first_chunk();
+            let split = split
+                .and_then(|(&length, it)| it.split_at_checked(u32::from_le_bytes(length) as usize));
+            let (spirv, after) = split.ok_or_else(|| damaged("it is cut off"))?;
+            if !spirv.is_empty() {
+                variants.push(Shader::from_files(name, spirv, files.into())?);
+            }
+            rest = after;
+        }
+        let stages = Vec::from_iter(variants.iter().map(|it| it.interface().stage));
+        match (&stages[..], rest) {
+            (
+                [Stage::Fragment, Stage::Fragment]
+                | [Stage::Fragment, Stage::Fragment, Stage::Vertex, Stage::Vertex],
+                [],
+            ) => Ok(Self(variants.into())),
+            _ => Err(damaged("it has not the variants of a surface shader")),
+        }
+    }
+
+    /// Makes a compiled file from a user's GLSL. `compile` is given the text of each variant, which includes only the user's files.
+    pub(crate) fn build(
+        name: &str,
+        source: &str,
+        mut compile: impl FnMut(Stage, &str) -> Result<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let [moves, shades] = ["vertex", "surface"].map(|it| defines(source, it));
+        if !moves && !shades {
+            return Err(Error::Shader { name: name.into(), cause: ShaderError::NoSurfaceFunction });
+        }
+        // Each header is there already.
+        let own =
+            source.lines().map(|it| if included(it).and_then(header).is_some() { "" } else { it });
+        let own = Vec::from_iter(own).join("\n");
+        let name = printable(name).to_string().replace('"', "'").replace('\\', "/");
+        let variant = |defines: &str, before: &str, after: &str| {
+            let library = format!(
+                "#include \"twinframe_shading.glsl\"\n#include \"surface_inputs.glsl\"\n{before}"
+            );
+            let (library, after) = (expanded(&library, &[]), expanded(after, &[]));
+            format!(
+                "#version 450\n{defines}\n{library}#line 1 \"{name}\"\n{own}\n#line 1 \"material\"\n{after}"
+            )
+        };
+        // The function for the other stage must compile too, though nothing calls it.
+        let as_vertex = "#define discard return\n#define dFdx(it) (it)\n#define dFdy(it) (it)\n#define fwidth(it) (it)\n\
+            #define gl_FragCoord vec4(0.0)\n#define gl_FrontFacing true\n";
+        let as_fragment = "#undef TF_PER_DRAW\n#define TF_PER_DRAW(number)\n#define gl_VertexIndex 0\n#define gl_InstanceIndex 0\n\
+            #define tf_transform() mat4x3(1.0)\n#define tf_tint() vec4(1.0)\n";
+        let no_surface =
+            "void surface(inout TfFragment a, inout TfSurface b, inout TfExtras c) {}\n";
+        let fragment =
+            format!("{}#include \"material.glsl\"", if shades { "" } else { no_surface });
+
+        let mut file = MAGIC.to_vec();
+        for (stage, extra) in [
+            (Stage::Fragment, ""),
+            (Stage::Fragment, "#define MASKED"),
+            (Stage::Vertex, ""),
+            (Stage::Vertex, "#define TF_POSED"),
+        ] {
+            let defines = format!("#define SHADED\n#define EXTENDED\n#define CUSTOM\n{extra}");
+            let spirv = match stage {
+                Stage::Fragment => compile(stage, &variant(&defines, as_fragment, &fragment))?,
+                _ if moves => compile(
+                    stage,
+                    &variant(&defines, as_vertex, "#include \"material_stage.glsl\""),
+                )?,
+                _ => Vec::new(),
+            };
+            file.extend((spirv.len() as u32).to_le_bytes().into_iter().chain(spirv));
+        }
+        Ok(file)
+    }
+
+    pub(crate) fn fragment(&self, is_masked: bool) -> &Shader {
+        &self.0[usize::from(is_masked)]
+    }
+
+    pub(crate) fn vertex(&self, is_posed: bool) -> Option<&Shader> {
+        self.0.get(2 + usize::from(is_posed))
+    }
+}
+
+/// Whether GLSL has `void name`, outside its comments.
+fn defines(source: &str, name: &str) -> bool {
+    let (mut code, mut rest) = (String::new(), source);
+    while let Some(start) = ["//", "/*"].iter().filter_map(|it| rest.find(it)).min() {
+        let end = if rest[start..].starts_with("//") { "\n" } else { "*/" };
+        code.extend([&rest[..start], " "]);
+        rest = rest[start + 2..].split_once(end).map_or("", |it| it.1);
+    }
+    code += rest;
+    let words =
+        code.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
+    words.clone().zip(words.skip(1)).any(|pair| pair == ("void", name))
+}

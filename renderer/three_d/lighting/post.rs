@@ -1,0 +1,120 @@
+//! From the scene's light to the view's own target: the user's passes, bloom, the tone map and FXAA.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::bloom::Bloom;
+use super::passes::{Shape, Target, draw_pass, fullscreen, kit_shader, made_once};
+use super::settings::{PassStage, ToneMap};
+use crate::{
+    Blend, Color, Effect, Frame, Resources, Result, TakenView, Texture, TextureFormat, View,
+};
+
+/// `Settings` in `tone_map.frag`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct ToneConstants {
+    exposure: f32,
+    bloom: f32,
+    tone_map: u32,
+}
+
+/// Settings that have been checked.
+#[derive(Clone, Copy)]
+pub(super) struct PostSettings {
+    /// A factor.
+    pub exposure: f32,
+    pub bloom: f32,
+    pub tone_map: ToneMap,
+    pub has_fxaa: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct PostPasses {
+    pub own: Vec<(PassStage, Effect)>,
+    bloom: Option<Bloom>,
+    tone_map: Option<Effect>,
+    fxaa: Option<Effect>,
+    /// Passes take turns with the two of each pair: before the tone map, and after it.
+    bright: [Target; 2],
+    mapped: [Target; 2],
+}
+
+impl PostPasses {
+    /// There is a `depth` if there are passes of the user's own.
+    #[track_caller]
+    pub fn draw(
+        &mut self,
+        (frame, resources): (&mut Frame, &Resources),
+        scene: &TakenView,
+        (picture, depth): (&Texture, Option<&Texture>),
+        PostSettings { exposure, bloom, tone_map, has_fxaa }: PostSettings,
+    ) -> Result<()> {
+        let own = |stage| self.own.iter().filter(move |it| it.0 == stage).map(|it| &it.1);
+        let onto = |target: Texture| {
+            View::new().target(&target).camera(scene.camera).background(Color::TRANSPARENT)
+        };
+        let (size, mut picture) = (picture.size(), picture.clone());
+        for (number, effect) in own(PassStage::BeforeBloom).enumerate() {
+            let target = self.bright[number % 2]
+                .get(resources, Shape::new(size, TextureFormat::Rgba16Float), "post pass")?
+                .clone();
+            draw_pass(
+                frame,
+                onto(target.clone()),
+                effect,
+                &[&picture, depth.unwrap_or(&picture)],
+                &(),
+            );
+            picture = target;
+        }
+
+        self.bloom.take_if(|_| bloom == 0.0);
+        let blurred = match bloom > 0.0 {
+            true => made_once(&mut self.bloom, || Bloom::new(resources))?.draw(
+                (frame, resources),
+                &picture,
+                exposure,
+            )?,
+            false => &picture,
+        }
+        .clone();
+
+        let over =
+            |shader, label| resources.effect(fullscreen(shader, label).blend(Blend::Premultiplied));
+        let mapping =
+            &*made_once(&mut self.tone_map, || over(kit_shader!("tone_map.frag"), "tone map"))?;
+        let fxaa = has_fxaa
+            .then(|| made_once(&mut self.fxaa, || over(kit_shader!("antialias.frag"), "FXAA")))
+            .transpose()?;
+        let mut passes = [mapping]
+            .into_iter()
+            .chain(own(PassStage::AfterToneMap))
+            .chain(fxaa.map(|it| &*it))
+            .enumerate()
+            .peekable();
+        let constants = ToneConstants { exposure, bloom, tone_map: tone_map as u32 };
+        while let Some((number, effect)) = passes.next() {
+            let target = passes.peek().map(|_| {
+                self.mapped[number % 2].get(
+                    resources,
+                    Shape::new(size, TextureFormat::Srgba8),
+                    "tone-mapped",
+                )
+            });
+            let target = target.transpose()?.cloned();
+            // The passes after the tone map see the background too, if nothing can show through it.
+            let background = scene
+                .background
+                .filter(|it| it.a >= 1.0 && it.r.max(it.g).max(it.b) <= 1.0)
+                .unwrap_or(Color::TRANSPARENT);
+            let view = target.clone().map_or_else(
+                || scene.resumed.clone().layers(u32::MAX),
+                |it| onto(it).background(background),
+            );
+            let second = if number == 0 { &blurred } else { depth.unwrap_or(&picture) };
+            draw_pass(frame, view, effect, &[&picture, second], &constants);
+            picture = target.unwrap_or(picture);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,4 @@
+#version 450
+#define SHADED
+#define LAYERED
+#include "material.glsl"

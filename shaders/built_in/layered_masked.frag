@@ -1,0 +1,5 @@
+#version 450
+#define SHADED
+#define LAYERED
+#define MASKED
+#include "material.glsl"

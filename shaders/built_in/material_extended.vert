@@ -1,0 +1,3 @@
+#version 450
+#define EXTENDED
+#include "material_stage.glsl"

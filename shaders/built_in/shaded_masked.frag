@@ -1,0 +1,4 @@
+#version 450
+#define SHADED
+#define MASKED
+#include "material.glsl"

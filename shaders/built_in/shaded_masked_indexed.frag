@@ -1,0 +1,6 @@
+#version 450
+#extension GL_EXT_nonuniform_qualifier : require
+#define INDEXED
+#define SHADED
+#define MASKED
+#include "material.glsl"

@@ -1,0 +1,3 @@
+#version 450
+#define CUBE
+#include "sky_background.glsl"
