@@ -36,7 +36,7 @@ fn temple(resources: &Resources) -> GameResult<Scene> {
             (turn * Transform::at(x, y, z).stretched(size)).tinted(Color::hex(color)),
         )
     };
-    block(Transform::IDENTITY, [0.0, -0.6, 0.0], [2000.0, 1.0, 2000.0], 0x7d7f58)?;
+    block(Transform::IDENTITY, [0.0, -0.6, 0.0], [2000.0, 1.0, 2000.0], 0x66784a)?;
     for tile in 0..169_u32 {
         let ([x, z], shade) = ([tile % 13, tile / 13].map(|it| it as f32 - 6.0), tile * tile % 7);
         block(Transform::IDENTITY, [x, -0.1, z], [0.96, 0.2, 0.96], 0xb0a698 + 0x040404 * shade)?;
@@ -47,7 +47,7 @@ fn temple(resources: &Resources) -> GameResult<Scene> {
         block(around(2 * number + 1, 24), [5.25, 3.75, 0.0], [0.8, 0.4, 2.85], 0xd8c8ac)?;
     }
     for number in 0..7 {
-        block(around(number, 7), [2.4, 0.25, 0.0], [0.8, 0.5, 0.8], 0x8a8480)?;
+        block(around(number, 7), [2.1, 0.25, 0.0], [0.8, 0.5, 0.8], 0x8a8480)?;
     }
     Ok(temple)
 }
@@ -64,25 +64,25 @@ fn main() -> std::process::ExitCode {
 
         let mut renderer = Renderer3d::new(resources);
         renderer
-            .set_sky(Sky::procedural(resources, [0.9, -0.33, 0.25])?)
+            .set_sky(Sky::procedural(resources, [-0.1, -0.45, -0.9])?)
             .set_shadows(Shadows::default().distance(40.0).cascades(3))
             .set_ambient_occlusion(AmbientOcclusion::default())
-            .set_fog(Fog::new(Color::hex(0xb8b4b4), 0.012))
+            .set_fog(Fog::new(Color::hex(0xa8b4c4), 0.008))
             .set_refraction(true)
             .set_bloom(0.06)
-            .set_exposure(0.6);
+            .set_exposure(0.2);
 
         Ok(move |ctx: &Context, frame: &mut Frame| {
             let time = ctx.clock().smooth_seconds() as f32;
             let eye = Transform::IDENTITY
-                .rotated(Vec3::Y, 0.26 + 0.1 * time)
-                .transform_point([0.0, 2.3, 7.4]);
-            frame.set_camera(Camera::perspective(0.8, 0.2, 2000.0).look_at(eye, [0.0, 1.2, 0.0]));
+                .rotated(Vec3::Y, 0.1 * time - 1.25)
+                .transform_point([0.0, 2.5, 4.9]);
+            frame.set_camera(Camera::perspective(0.95, 0.2, 2000.0).look_at(eye, [0.0, 1.3, 0.0]));
             frame.draw_scene(&temple);
             for (number, material) in materials.iter().enumerate() {
-                frame.draw(&ball, material, around(number, 7) * Transform::at(2.4, 1.05, 0.0));
+                frame.draw(&ball, material, around(number, 7) * Transform::at(2.1, 1.05, 0.0));
             }
-            let at = [0.0, 1.9 + 0.2 * time.sin(), 0.0];
+            let at = [0.0, 2.1 + 0.2 * time.sin(), 0.0];
             frame.draw(&ball, &flame, Transform::IDENTITY.scaled(0.25).translated(at));
             Ok(renderer
                 .render(frame, &[Lamp::point(at, FLAME, 2.5, 9.0).radius(0.2).shadows(true)])?)

@@ -91,11 +91,16 @@ fn a_steady_frame_allocates_nothing() {
             vec![(AnimationPlayer::new(model.tree()), PosedModel::new(&model)); 20]
         };
 
+        #[cfg(feature = "lighting")]
+        let mut showroom = Showroom::new(&stage.resources).unwrap();
+
         let mut run = |stage: &mut Stage, frames| {
             for n in 0..frames {
                 post.set_constants(&(n as f32)).unwrap();
                 passes.vertices.write(0, &Passes::squares()).unwrap();
                 let mut frame = stage.renderer.begin_frame().unwrap();
+                #[cfg(feature = "lighting")]
+                showroom.draw(&mut frame).unwrap();
                 passes.draw(&mut frame);
                 objects.iter().for_each(|&it| scene.set_instance(it, small).unwrap());
                 frame.draw_scene(&scene);

@@ -8,6 +8,8 @@ pub(crate) mod file;
 #[cfg(feature = "glsl")]
 mod glsl;
 #[cfg(feature = "files")]
+mod glslc;
+#[cfg(feature = "files")]
 mod golden;
 #[cfg(feature = "files")]
 mod image;

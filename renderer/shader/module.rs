@@ -208,7 +208,7 @@ mod tests {
         assert_eq!(inputs, [(0, 3), (1, 4), (12, 4), (13, 4), (14, 4), (15, 4)]);
         assert_eq!(Vec::from_iter(outputs.iter().map(|v| &v.name[..])), ["color"]);
         let bindings = Vec::from_iter(bindings.iter().map(|b| (b.set, b.binding, b.kind)));
-        assert_eq!(bindings, [(0, 0, BindingKind::Uniform { bytes: 148 })]);
+        assert_eq!(bindings, [(0, 0, BindingKind::Uniform { bytes: 152 })]);
     }
 
     #[test]

@@ -71,18 +71,20 @@ impl SurfaceShader {
         if !moves && !shades {
             return Err(Error::Shader { name: name.into(), cause: ShaderError::NoSurfaceFunction });
         }
-        // Each header is there already.
-        let own =
-            source.lines().map(|it| if included(it).and_then(header).is_some() { "" } else { it });
+        // The version and the headers are there already.
+        let is_given = |line: &str| {
+            line.trim_start().starts_with("#version") || included(line).and_then(header).is_some()
+        };
+        let own = source.lines().map(|it| if is_given(it) { "" } else { it });
         let own = Vec::from_iter(own).join("\n");
-        let name = printable(name).to_string().replace('"', "'").replace('\\', "/");
+        let [own_start, material_start] = [name, "material"].map(|it| line_directive(1, it));
         let variant = |defines: &str, before: &str, after: &str| {
             let library = format!(
                 "#include \"twinframe_shading.glsl\"\n#include \"surface_inputs.glsl\"\n{before}"
             );
             let (library, after) = (expanded(&library, &[]), expanded(after, &[]));
             format!(
-                "#version 450\n{defines}\n{library}#line 1 \"{name}\"\n{own}\n#line 1 \"material\"\n{after}"
+                "#version 450\n{defines}\n{library}{own_start}\n{own}\n{material_start}\n{after}"
             )
         };
         // The function for the other stage must compile too, though nothing calls it.
@@ -123,6 +125,11 @@ impl SurfaceShader {
     pub(crate) fn vertex(&self, is_posed: bool) -> Option<&Shader> {
         self.0.get(2 + usize::from(is_posed))
     }
+}
+
+/// Makes the compiler's messages count the lines that follow as those of a file.
+pub(crate) fn line_directive(line: usize, file: &str) -> String {
+    format!("#line {line} \"{}\"", printable(file.replace('"', "'").replace('\\', "/")))
 }
 
 /// Whether GLSL has `void name`, outside its comments.

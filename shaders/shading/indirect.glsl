@@ -24,21 +24,22 @@ vec3 tf_with_bounces_(float open, vec3 albedo) {
     return open / max(1.0 - min(albedo, 1.0) * (1.0 - open), 1e-3);
 }
 
-vec3 tf_mirrored_(TfLobe_ lobe, vec3 to_camera, float open, float baked) {
+vec3 tf_mirrored_(TfLobe_ lobe, vec3 to_camera, float open, float baked, vec3 albedo) {
     float spread = lobe.roughness * lobe.roughness, smoothness = 1.0 - spread;
     // A rough reflection leans towards the normal. A sharp one is occluded only at a glance. Both are as Lagarde has them.
     vec3 way = mix(lobe.normal, reflect(-to_camera, lobe.normal), smoothness * (sqrt(smoothness) + spread));
     vec2 both = vec2(open, baked);
     both = clamp(pow(lobe.seen + both, vec2(exp2(-16.0 * spread - 1.0))) - 1.0 + both, 0.0, 1.0);
-    return lobe.albedo * tf_sky_light(way, lobe.roughness) * min(tf_with_bounces_(both.x, lobe.albedo), both.y);
+    return lobe.albedo * tf_sky_light(way, lobe.roughness) * min(tf_with_bounces_(both.x, albedo), both.y);
 }
 
 vec3 tf_indirect_(TfBrdf_ brdf, vec3 position, float baked) {
     float open = tf_ambient_occlusion(position);
     vec3 matt = brdf.matt + brdf.sheen * brdf.sheen_albedo;
-    vec3 sent = matt * tf_sky_light(brdf.mirror.normal, 1.0) * min(tf_with_bounces_(open, matt + brdf.mirror.albedo), baked);
-    sent += tf_mirrored_(brdf.mirror, brdf.to_camera, open, baked);
-    if (brdf.has_coat) sent += tf_mirrored_(brdf.coat, brdf.to_camera, open, baked);
+    vec3 albedo = matt + brdf.clear + brdf.mirror.albedo + (1.0 - brdf.under_coat);
+    vec3 sent = matt * tf_sky_light(brdf.mirror.normal, 1.0) * min(tf_with_bounces_(open, albedo), baked);
+    sent += tf_mirrored_(brdf.mirror, brdf.to_camera, open, baked, albedo);
+    if (brdf.has_coat) sent += tf_mirrored_(brdf.coat, brdf.to_camera, open, baked, albedo);
     return sent;
 }
 

@@ -42,6 +42,7 @@ mod tool;
 mod tool_animation;
 mod tool_atlases;
 mod tool_images;
+mod tool_light;
 mod tool_textures;
 #[cfg(target_os = "linux")]
 mod tool_window;
@@ -96,6 +97,7 @@ fn main() -> ExitCode {
     tests.extend(tool_animation::tests());
     tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
+    tests.extend(tool_light::tests());
     tests.extend(tool_textures::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]

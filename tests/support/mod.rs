@@ -6,6 +6,8 @@ mod glslc;
 #[cfg(feature = "models")]
 mod gltf_files;
 mod passes;
+#[cfg(feature = "lighting")]
+mod showroom;
 mod texture_files;
 
 use twinframe::Vertex;
@@ -16,6 +18,9 @@ pub use self::{files::*, glslc::*, passes::*, texture_files::*};
 #[cfg(feature = "models")]
 #[allow(unused_imports, reason = "each test program uses a part")]
 pub use gltf_files::*;
+#[cfg(feature = "lighting")]
+#[allow(unused_imports, reason = "each test program uses a part")]
+pub use showroom::*;
 
 pub const SIDE: u32 = 64;
 

@@ -81,13 +81,12 @@ impl Target {
     /// The same if it is wanted. If not, its memory is given back.
     pub fn get_if(
         &mut self,
-        is_wanted: bool,
         resources: &Resources,
-        shape: Shape,
+        shape: Option<Shape>,
         label: &str,
     ) -> Result<Option<&Texture>> {
-        self.0.take_if(|_| !is_wanted);
-        is_wanted.then(|| self.get(resources, shape, label)).transpose()
+        self.0.take_if(|_| shape.is_none());
+        shape.map(|it| self.get(resources, it, label)).transpose()
     }
 }
 

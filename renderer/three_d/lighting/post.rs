@@ -20,17 +20,18 @@ struct ToneConstants {
 
 /// Settings that have been checked.
 #[derive(Clone, Copy)]
-pub(super) struct PostSettings {
+pub(super) struct PostSettings<'a> {
     /// A factor.
     pub exposure: f32,
     pub bloom: f32,
     pub tone_map: ToneMap,
     pub has_fxaa: bool,
+    /// The user's own.
+    pub passes: &'a [(PassStage, Effect)],
 }
 
 #[derive(Debug, Default)]
 pub(super) struct PostPasses {
-    pub own: Vec<(PassStage, Effect)>,
     bloom: Option<Bloom>,
     tone_map: Option<Effect>,
     fxaa: Option<Effect>,
@@ -47,13 +48,17 @@ impl PostPasses {
         (frame, resources): (&mut Frame, &Resources),
         scene: &TakenView,
         (picture, depth): (&Texture, Option<&Texture>),
-        PostSettings { exposure, bloom, tone_map, has_fxaa }: PostSettings,
+        PostSettings { exposure, bloom, tone_map, has_fxaa, passes }: PostSettings,
     ) -> Result<()> {
-        let own = |stage| self.own.iter().filter(move |it| it.0 == stage).map(|it| &it.1);
+        let own = |stage| passes.iter().filter(move |it| it.0 == stage).map(|it| &it.1);
         let onto = |target: Texture| {
             View::new().target(&target).camera(scene.camera).background(Color::TRANSPARENT)
         };
         let (size, mut picture) = (picture.size(), picture.clone());
+        self.bright
+            .iter_mut()
+            .skip(own(PassStage::BeforeBloom).count())
+            .for_each(|it| *it = Target::default());
         for (number, effect) in own(PassStage::BeforeBloom).enumerate() {
             let target = self.bright[number % 2]
                 .get(resources, Shape::new(size, TextureFormat::Rgba16Float), "post pass")?
@@ -86,15 +91,13 @@ impl PostPasses {
         let fxaa = has_fxaa
             .then(|| made_once(&mut self.fxaa, || over(kit_shader!("antialias.frag"), "FXAA")))
             .transpose()?;
-        let mut passes = [mapping]
-            .into_iter()
-            .chain(own(PassStage::AfterToneMap))
-            .chain(fxaa.map(|it| &*it))
-            .enumerate()
-            .peekable();
+        let count = 1 + own(PassStage::AfterToneMap).count() + usize::from(has_fxaa);
+        self.mapped.iter_mut().skip(count - 1).for_each(|it| *it = Target::default());
+        let passes =
+            [mapping].into_iter().chain(own(PassStage::AfterToneMap)).chain(fxaa.map(|it| &*it));
         let constants = ToneConstants { exposure, bloom, tone_map: tone_map as u32 };
-        while let Some((number, effect)) = passes.next() {
-            let target = passes.peek().map(|_| {
+        for (number, effect) in passes.enumerate() {
+            let target = (number + 1 < count).then(|| {
                 self.mapped[number % 2].get(
                     resources,
                     Shape::new(size, TextureFormat::Srgba8),

@@ -1,23 +1,19 @@
-//! [`Renderer3d`]: its settings, and the order of its views.
+//! [`Renderer3d`]: its settings, and what it works out from them for a view.
 
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec4};
 
 use super::cascades::cascade_cameras;
-use super::clusters::Clusters;
 use super::constants::{LightingConstants, part};
 use super::frustum::Frustum;
-use super::lamp::{Lamp, LampRecord};
-use super::occlusion::OcclusionPasses;
-use super::passes::{Shape, Target, made_once};
-use super::post::{PostPasses, PostSettings};
-use super::settings::{AmbientOcclusion, Fog, PassStage, Shadows, ToneMap, require};
+use super::lamp::Lamp;
+use super::lamp_data::LampData;
+use super::post::PostSettings;
+use super::scene_passes::{SceneInputs, ScenePasses};
+use super::settings::{AmbientOcclusion, Fog, PassStage, Shadows, ToneMap, reported, require};
 use super::shadow_maps::ShadowMaps;
 use super::sky::Sky;
-use crate::{
-    DrawError, Effect, Filter, Frame, MemoryAccount, Phases, Resources, Result, Size, TakenView,
-    TextureFormat, View, limits,
-};
+use crate::{Effect, Frame, MemoryAccount, Phases, Resources, Result, Size, TakenView};
 
 /// Draws a view with a sky, shadows, many lamps and post effects. It starts with only an HDR target and a tone map, and
 /// each other part costs nothing until it is set.
@@ -42,16 +38,12 @@ use crate::{
 pub struct Renderer3d {
     resources: Resources,
     settings: Settings,
-    /// The parts for lamps that it has ever needed. They stay, so that pipelines do not change as lamps come and go.
-    lamp_parts: u8,
-    records: Vec<LampRecord>,
-    clusters: Clusters,
+    lamps: LampData,
     shadow_maps: ShadowMaps,
-    occlusion: Option<OcclusionPasses>,
-    picture: Target,
-    depth: Target,
-    backdrop: Target,
-    post: PostPasses,
+    /// One for each view of a frame, since the window's views run only after all of those have been drawn.
+    views: Vec<ScenePasses>,
+    /// The latest frame, and how many of its views have been drawn.
+    drawn: (u64, usize),
     memory: MemoryAccount,
 }
 
@@ -68,29 +60,16 @@ struct Settings {
     render_scale: f32,
     samples: Option<u32>,
     has_fxaa: bool,
+    passes: Vec<(PassStage, Effect)>,
 }
 
 impl Renderer3d {
-    /// One for a view. Views of different sizes should each have their own.
+    /// One that can draw any number of views in each frame.
     pub fn new(resources: &Resources) -> Self {
-        let (lamp_parts, records, clusters, shadow_maps, occlusion, picture, depth, backdrop, post) =
-            Default::default();
+        let (lamps, shadow_maps, views, drawn) = Default::default();
         let (settings, memory) =
             (Settings { render_scale: 1.0, ..Settings::default() }, resources.memory_account());
-        Self {
-            resources: resources.clone(),
-            settings,
-            lamp_parts,
-            records,
-            clusters,
-            shadow_maps,
-            occlusion,
-            picture,
-            depth,
-            backdrop,
-            post,
-            memory,
-        }
+        Self { resources: resources.clone(), settings, lamps, shadow_maps, views, drawn, memory }
     }
 
     /// The sky, or `None`.
@@ -101,10 +80,10 @@ impl Renderer3d {
 
     /// The shadows of the view's first [directional light](crate::Light::directional), or else of the sky's sun. Or `None`.
     pub fn set_shadows(&mut self, shadows: impl Into<Option<Shadows>>) -> &mut Self {
-        self.settings.shadows = shadows.into();
-        self.shadow_maps.release_if(
-            self.settings.shadows.is_none() && self.lamp_parts & part::LAMP_SHADOWS == 0,
-        );
+        let old = std::mem::replace(&mut self.settings.shadows, shadows.into());
+        if old.is_some() && self.settings.shadows.is_none() {
+            self.shadow_maps = ShadowMaps::default();
+        }
         self
     }
 
@@ -168,13 +147,13 @@ impl Renderer3d {
     /// Adds a [full-screen effect](crate::EffectData::fullscreen) after those that this stage has. It gets the view's camera, the
     /// picture so far as `TF_VIEW_TEXTURE(0)`, and the scene's depth as `TF_VIEW_TEXTURE(1)`.
     pub fn add_pass(&mut self, stage: PassStage, effect: &Effect) -> &mut Self {
-        self.post.own.push((stage, effect.clone()));
+        self.settings.passes.push((stage, effect.clone()));
         self
     }
 
     /// Takes all those away.
     pub fn clear_passes(&mut self) -> &mut Self {
-        self.post = PostPasses::default();
+        self.settings.passes.clear();
         self
     }
 
@@ -190,120 +169,81 @@ impl Renderer3d {
         frame.begin_view(scene.resumed.clone().phases(Phases::OVERLAY));
         frame.draw_taken(&scene);
         frame.begin_view(scene.resumed);
-        self.memory.set(
-            self.clusters.bytes()
-                + self.shadow_maps.bytes()
-                + size_of::<LampRecord>() * self.records.capacity(),
-        );
+        self.memory.set(self.lamps.bytes() + self.shadow_maps.bytes());
         drawn
     }
 
     #[track_caller]
     fn draw_picture(&mut self, frame: &mut Frame, scene: &TakenView, lamps: &[Lamp]) -> Result<()> {
-        let Settings { sky, shadows, occlusion, fog, has_refraction, samples, .. } =
-            self.settings.clone();
-        let sky = reported(frame, sky.as_ref().map(Sky::checked));
-        let shadows = reported(frame, shadows.map(Shadows::checked));
-        let occlusion = reported(frame, occlusion.map(AmbientOcclusion::checked));
-        let fog = reported(frame, fog.map(Fog::checked));
-        let (post, size) = self.picture_settings(frame, scene.size);
-        let (frustum, mut constants) = (Frustum::new(scene), LightingConstants::zeroed());
+        let Self { resources, settings, shadow_maps, views, drawn, .. } = self;
+        let sky = reported(frame, settings.sky.as_ref().map(Sky::checked));
+        let shadows = reported(frame, settings.shadows.map(Shadows::checked));
+        let occlusion = reported(frame, settings.occlusion.map(AmbientOcclusion::checked));
+        let fog = reported(frame, settings.fog.map(Fog::checked));
+        let (post, size) = settings.for_picture(frame, scene.size);
+        let (frustum, mut constants, mut parts) =
+            (Frustum::new(scene), LightingConstants::zeroed(), 0);
 
-        self.shadow_maps.clear();
+        shadow_maps.clear();
         let sky_sun =
             sky.and_then(|it| Some((scene.light_count, -Vec3::from(it.sun_direction()?))));
         let sun = scene.sun.map(|(number, way)| (number, way.into())).or(sky_sun);
         if let Some(((number, to_sun), shadows)) = sun.zip(shadows.filter(|it| it.cascades > 0)) {
-            self.shadow_maps.cascades.extend(cascade_cameras(
+            shadow_maps.cascades.extend(cascade_cameras(
                 (&frustum, to_sun),
                 &shadows,
                 &mut constants,
             ));
             (constants.sun, constants.cascade_count) = (number, shadows.cascades);
+            parts |= part::SUN_SHADOWS;
         }
         let shadows = shadows.unwrap_or_default();
-        self.add_lamps(frame, (lamps, &shadows), &frustum, &mut constants);
+        parts |=
+            self.lamps.write(frame, (lamps, &frustum), (shadow_maps, &shadows), &mut constants);
+        let shadow_maps = shadow_maps.draw((frame, resources), scene, &shadows)?;
 
-        let resources = &self.resources;
-        let shadow_maps = self.shadow_maps.draw((frame, resources), scene, &shadows)?;
         let mut sky_light = None;
         if let Some(sky) = sky {
             sky_light = Some(sky.filtered(frame, resources)?);
-            (constants.sky_turn, constants.sky_intensity) =
-                ([sky.rotation.cos(), sky.rotation.sin()], sky.intensity);
+            constants.sky_turn = [sky.rotation.cos(), sky.rotation.sin()];
+            constants.sky_intensity = sky.intensity;
+            parts |= part::SKY;
         }
-        self.occlusion.take_if(|_| occlusion.is_none());
-        let mut open = None;
-        if let Some(settings) = occlusion.map(|it| it.radius(it.radius * frustum.scale)) {
-            let passes = made_once(&mut self.occlusion, || OcclusionPasses::new(resources))?;
-            open = Some(passes.draw((frame, resources), (scene, size), settings)?);
-            constants.occlusion_radius = settings.radius;
+        if let Some((fog, color)) = fog {
+            (constants.fog_color, constants.fog_density) = (color, fog.density);
+            (constants.fog_height, constants.fog_falloff) = (fog.height, fog.falloff);
+            parts |= part::FOG;
         }
-        if let Some((Fog { density, height, falloff, .. }, color)) = fog {
-            (
-                constants.fog_color,
-                constants.fog_density,
-                constants.fog_height,
-                constants.fog_falloff,
-            ) = (color, density, height, falloff);
-        }
-        constants.background = scene
-            .background
-            .map_or([0.0; 4], |it| (Vec4::from(it.to_linear()) / post.exposure).into());
-        let parts = [
-            (part::SKY, sky.is_some()),
-            (part::SUN_SHADOWS, constants.cascade_count > 0),
-            (part::OCCLUSION, open.is_some()),
-            (part::FOG, fog.is_some()),
-        ];
-        let parts = parts.into_iter().filter(|it| it.1).fold(self.lamp_parts, |all, it| all | it.0);
+        let background = scene.background.map_or(Vec4::ZERO, |it| it.to_linear().into());
+        constants.background = (background / post.exposure).into();
 
-        let shape = Shape {
-            samples: samples.unwrap_or(scene.samples),
-            ..Shape::new(size, TextureFormat::Rgba16Float)
+        if drawn.0 != scene.frame {
+            views.truncate(drawn.1);
+            *drawn = (scene.frame, 0);
+        }
+        views.resize_with(views.len().max(drawn.1 + 1), ScenePasses::default);
+        let passes = &mut views[drawn.1];
+        drawn.1 += 1;
+        let inputs = SceneInputs {
+            scene,
+            size,
+            samples: settings.samples.unwrap_or(scene.samples),
+            parts,
+            constants,
+            sky: sky.zip(sky_light),
+            shadow_maps,
+            occlusion: occlusion.map(|it| it.radius(it.radius * frustum.scale)),
+            has_refraction: settings.has_refraction,
         };
-        let picture = self.picture.get(resources, shape, "scene")?;
-        let depth = self.depth.get_if(
-            !self.post.own.is_empty(),
-            resources,
-            Shape { format: TextureFormat::DepthStencil, ..shape },
-            "scene's depth",
-        )?;
-        let backdrop = self.backdrop.get_if(
-            has_refraction,
-            resources,
-            Shape { samples: 1, has_mipmaps: true, ..shape },
-            "backdrop",
-        )?;
-        let view = View::new().target(picture).camera(scene.camera).layers(scene.layers);
-        let view = depth.into_iter().fold(view, View::depth_target);
-
-        let clear = fog.map_or([0.0; 4], |(_, [r, g, b])| [r, g, b, 1.0].map(f64::from));
-        let phases = if has_refraction { Phases::OPAQUE } else { Phases::OPAQUE | Phases::BLENDED };
-        frame.begin_view(view.clone().clear_target(0, clear).phases(phases));
-        draw_scene(frame, scene, sky);
-        frame.set_view_lighting(parts, &constants, [sky_light, shadow_maps, open, None]);
-        if let Some(sky) = sky.filter(|it| it.is_visible) {
-            frame.set_layers(u32::MAX);
-            sky.draw_background(frame, -frustum.world_to_camera.row(2).truncate());
-        }
-        if let Some(backdrop) = backdrop {
-            frame.begin_view(view.clear_depth(None).clear_stencil(None).phases(Phases::BLENDED));
-            frame.blit(picture, size, backdrop, size, Filter::Nearest);
-            draw_scene(frame, scene, sky);
-            frame.set_view_lighting(
-                parts | part::BACKDROP,
-                &constants,
-                [sky_light, shadow_maps, open, Some(backdrop)],
-            );
-        }
-        self.post.draw((frame, resources), scene, (picture, depth), post)
+        passes.draw((frame, resources), inputs, post)
     }
+}
 
+impl Settings {
     /// Those of the post passes, and the size of the scene's picture.
     #[track_caller]
-    fn picture_settings(&self, frame: &mut Frame, size: Size) -> (PostSettings, Size) {
-        let Settings { exposure, bloom, render_scale, tone_map, has_fxaa, .. } = self.settings;
+    fn for_picture(&self, frame: &mut Frame, size: Size) -> (PostSettings<'_>, Size) {
+        let Self { exposure, bloom, render_scale, tone_map, has_fxaa, ref passes, .. } = *self;
         let all = [
             (exposure, -64.0..=64.0, 0.0, "the exposure must be from -64 to 64 stops"),
             (bloom, 0.0..=1.0, 0.0, "the bloom must be from 0 to 1"),
@@ -316,61 +256,6 @@ impl Renderer3d {
         }
         let [stops, bloom, scale] = values;
         let size = [size.width, size.height].map(|it| ((it as f32 * scale).round() as u32).max(1));
-        (PostSettings { exposure: stops.exp2(), bloom, tone_map, has_fxaa }, size.into())
-    }
-
-    /// Puts those that are in sight, and their clusters, in the frame's data.
-    #[track_caller]
-    fn add_lamps(
-        &mut self,
-        frame: &mut Frame,
-        (lamps, shadows): (&[Lamp], &Shadows),
-        frustum: &Frustum,
-        constants: &mut LightingConstants,
-    ) {
-        self.lamp_parts |= part::LAMPS * u8::from(!lamps.is_empty());
-        if self.lamp_parts == 0 {
-            return;
-        } else if lamps.len() > limits::MAX_LAMPS {
-            frame.report(DrawError::TooManyLamps);
-        }
-        self.records.clear();
-        self.clusters.clear();
-        for lamp in lamps.iter().take(limits::MAX_LAMPS) {
-            let Some(mut record) = reported(frame, Some(lamp.record())) else { continue };
-            self.lamp_parts |= part::LAMP_SHADOWS * u8::from(lamp.has_shadows);
-            if self.clusters.add(lamp.bounds(), frustum) {
-                let map = lamp.has_shadows.then(|| self.shadow_maps.add_lamp(lamp, shadows));
-                record.shadow_map = reported(frame, map).unwrap_or_default();
-                self.records.push(record);
-            }
-        }
-        constants.lamp_map_size = shadows.lamp_size as f32;
-        constants.first_lamp = frame.add_data(&self.records[..]);
-        constants.first_cluster = frame.add_data(self.clusters.build(constants));
-        // The frame had no room, and has said so. Every depth is then in front of the first slice.
-        if constants.first_lamp == 0 || constants.first_cluster == 0 {
-            (constants.slice_scale, constants.slice_bias) = (0.0, -1.0);
-        }
-    }
-}
-
-#[track_caller]
-fn draw_scene(frame: &mut Frame, scene: &TakenView, sky: Option<&Sky>) {
-    frame.draw_taken(scene);
-    if let Some(sun) = sky.and_then(Sky::sun_light) {
-        frame.add_light(sun);
-    }
-}
-
-/// What has passed its check. The frame is told of what has not.
-#[track_caller]
-fn reported<T>(frame: &mut Frame, checked: Option<Result<T, DrawError>>) -> Option<T> {
-    match checked? {
-        Ok(it) => Some(it),
-        Err(cause) => {
-            frame.report(cause);
-            None
-        }
+        (PostSettings { exposure: stops.exp2(), bloom, tone_map, has_fxaa, passes }, size.into())
     }
 }

@@ -1,11 +1,23 @@
 //! The settings of the parts of a [`Renderer3d`](super::Renderer3d).
 
 use super::constants::MOST_CASCADES;
-use crate::{Color, DrawError};
+use crate::{Color, DrawError, Frame};
 
 /// Passes if a rule holds.
 pub(super) fn require(holds: bool, rule: &'static str) -> Result<(), DrawError> {
     holds.then_some(()).ok_or(DrawError::Lighting(rule))
+}
+
+/// What has passed its check. The frame is told of what has not.
+#[track_caller]
+pub(super) fn reported<T>(frame: &mut Frame, checked: Option<Result<T, DrawError>>) -> Option<T> {
+    match checked? {
+        Ok(it) => Some(it),
+        Err(cause) => {
+            frame.report(cause);
+            None
+        }
+    }
 }
 
 /// A colour in linear light, unless it was typed from 0 to 255 or is no colour.

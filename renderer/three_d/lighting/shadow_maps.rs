@@ -98,10 +98,6 @@ impl ShadowMaps {
         Ok(Some(whole))
     }
 
-    pub fn release_if(&mut self, is_unwanted: bool) {
-        self.texture.take_if(|_| is_unwanted);
-    }
-
     pub fn bytes(&self) -> usize {
         size_of::<Camera>() * (self.cascades.capacity() + self.tiles.capacity())
     }

@@ -5,6 +5,7 @@ use ash::vk::{self, BufferUsageFlags as Usage};
 use crate::renderer::error::Result;
 use crate::renderer::plan::{HISTORIES, SceneLayout, ScenePlan};
 use crate::renderer::records::Records;
+use crate::renderer::records::SpriteInstance;
 use crate::renderer::resources::{BySlot, SceneSource};
 use crate::renderer::util::footprint;
 use crate::renderer::vulkan::device::{Buffer, MemoryUsage, Uploader};
@@ -39,8 +40,9 @@ impl SceneBuffers {
             return Ok(());
         }
         let usage = Usage::VERTEX_BUFFER | Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let buffer =
-            Buffer::new(&uploader.device, sprites.len(), usage, MemoryUsage::GpuOnly, ACTION)?;
+        // Synchronization validation 1.3.239 takes a draw to read a sprite for each vertex, and so into the next buffer.
+        let bytes = sprites.len().max(16 * size_of::<SpriteInstance>());
+        let buffer = Buffer::new(&uploader.device, bytes, usage, MemoryUsage::GpuOnly, ACTION)?;
         uploader.device.name(buffer.raw(), label.as_deref());
         *self.sprites.entry(slot) = Some(buffer);
         Ok(())

@@ -277,7 +277,12 @@ impl GpuResources {
             let new =
                 self.white[which].insert(GpuTexture::new(&uploader.device, &white, u32::MAX)?);
             let uploaders = &mut Uploaders { graphics: uploader, transfer: &mut None };
-            new.fill(&white, (0, Allowance::Forced), uploaders).map_err(Error::fatal)?;
+            let mut done = 0;
+            while let Progress { bytes, is_finished: false } =
+                new.fill(&white, (done, Allowance::Forced), uploaders).map_err(Error::fatal)?
+            {
+                done += bytes;
+            }
         }
         Ok(())
     }

@@ -124,6 +124,52 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
     assert!(matches!(error, Error::Unsupported { .. }) && error.to_string().contains("blending"));
 }
 
+pub fn with_sixteen_textures_and_four_buffers_all_the_lighting_fits() {
+    use twinframe::LayerMap::*;
+    seam::play(|call| {
+        let code = call.run();
+        if call.name == "vkGetPhysicalDeviceProperties" {
+            call.edit(1, |it: &mut vk::PhysicalDeviceProperties| {
+                it.limits = (it.limits.max_per_stage_descriptor_sampled_images(16))
+                    .max_per_stage_descriptor_storage_buffers(4);
+            });
+        }
+        code
+    });
+    let mut stage = Stage::new();
+    assert_eq!(
+        (stage.resources.gpu().max_textures, stage.resources.gpu().max_storage_buffers),
+        (16, 2)
+    );
+    let map = stage.texture(TextureData::new([1, 1], TextureFormat::Rgba8, [255; 4]).unwrap());
+    let maps = [
+        Clearcoat,
+        ClearcoatRoughness,
+        SheenColor,
+        SheenRoughness,
+        Specular,
+        SpecularColor,
+        Transmission,
+    ];
+    let most = maps.into_iter().fold(Material::lit(), |it, layer| it.layer_map(layer, &map));
+    let model = stage
+        .resources
+        .model(Gltf::rigged().load())
+        .and_then(|it| it.with_material("white", most.clone()))
+        .unwrap();
+    let mut showroom = Showroom::new(&stage.resources).unwrap();
+    let picture = stage.picture(|frame, _, _| {
+        PosedModel::new(&model).draw(frame, Transform::at(-2.0, 0.0, 0.0));
+        showroom.draw(frame).unwrap();
+    });
+    assert!(middle(&picture)[0] > 2 * middle(&picture)[1].min(127));
+    let error = stage.resources.effect(most.layer_map(Thickness, &map)).unwrap_err();
+    assert!(
+        matches!(error, Error::Unsupported { .. }) && error.to_string().contains("17 textures"),
+        "{error}"
+    );
+}
+
 /// The least that Vulkan allows, no 32-bit depth, and device memory that cannot be mapped.
 fn frugal(call: &Call, unmappable: &Mutex<HashSet<usize>>) -> Code {
     match call.name {

@@ -273,6 +273,19 @@ pub fn a_scene_comes_back_whole_with_the_edits_that_the_loss_interrupted() {
     }
 }
 
+pub fn a_sky_is_filtered_again_and_the_lit_picture_comes_back() {
+    seam::play(Call::run);
+    let mut stage = Stage::new();
+    let mut showroom = Showroom::new(&stage.resources).unwrap();
+    let mut picture = || stage.picture(|frame, _, _| showroom.draw(frame).unwrap());
+    let before = picture();
+    seam::lose_device();
+    // The frame that meets the loss has no light from the sky.
+    picture();
+    assert_picture(&picture(), |x, y| rgb(&before, x, y));
+    assert_eq!(stage.renderer.stats().recoveries, 1);
+}
+
 pub fn a_gpu_that_is_stuck_for_good_keeps_nobody_waiting() {
     let waited = std::time::Duration::from_millis(50);
     let (mut renderer, scene) = start(config().shutdown_timeout(waited));

@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a pose, a scene, passes, queries and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a pose, a scene, a lit view, passes, queries and a capture, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -69,6 +69,11 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 frame.draw(&unkept, &scene.plain, Transform::IDENTITY);
             }
             if number == 1 {
+                let mut lit = Renderer3d::new(&resources);
+                frame.begin_view(View::new().viewport([0, 0, 2, 2]));
+                frame.draw(&speck, &material, Transform::IDENTITY);
+                lit.set_samples(1).render(&mut frame, &[])?;
+                frame.begin_view(View::new());
                 // Enough, in two views, for the GPU to gather them.
                 (0..2048).for_each(|_| frame.draw(&speck, &material, Transform::IDENTITY));
                 let list = frame.list();
