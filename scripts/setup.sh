@@ -153,11 +153,11 @@ start_xvfb() {
     export DISPLAY=:$number
 }
 
-# build_examples FLAG...: and the programs. Only `shader` gets shaderc.
+# build_examples FLAG...: and the programs. Only `shader` and `surface` get shaderc.
 build_examples() {
     find_shaderc
-    ((${#features[@]})) || fail "the example \`shader\` needs shaderc"
+    ((${#features[@]})) || fail "the examples \`shader\` and \`surface\` need shaderc"
     cargo build --quiet --locked "$@" --bins --examples
     [[ $1 == --release ]] || set --
-    cargo build --quiet --locked "$@" "${features[@]}" --example shader
+    cargo build --quiet --locked "$@" "${features[@]}" --example shader --example surface
 }

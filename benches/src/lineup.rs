@@ -17,7 +17,7 @@ use crate::peers::macroquad::Macroquad;
 use crate::peers::wgpu::{Style, Wgpu};
 use crate::race::{self, Effort, Entry, Likeness, Times, entry, median};
 use crate::scene::Scene;
-use crate::{crowd, town};
+use crate::{crowd, effects, town};
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -43,6 +43,12 @@ pub enum Kind {
     SceneScale,
     /// `town` among walls, from the street, with occlusion culling and without
     Streets,
+    /// 10,000 of `town`'s cubes under 4,096 small lamps, and under 64
+    Lamps,
+    /// 25 balls, with each part of a `Renderer3d` in turn
+    Effects,
+    /// The lit shader's instructions and registers on AMD's driver, with each of those
+    Shaders,
     /// 1,000 skinned foxes, each at its own time in a clip. It needs TWINFRAME_TEST_DATA
     Crowd,
     /// `mixed`'s cubes with 10,000 lit, textured materials
@@ -104,7 +110,9 @@ impl Kind {
             Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
             Self::Crowd => Self::Town.races_on(driver) && crowd::model().is_some(),
             Self::SceneScale => !driver.is_software() && driver != Driver::Null,
-            Self::Overdraw | Self::Streets => driver.draws(),
+            Self::Overdraw | Self::Streets | Self::Effects => driver.draws(),
+            Self::Lamps => driver != Driver::Null,
+            Self::Shaders => false,
             Self::Culled | Self::Overlap | Self::OneCore | Self::Scale => driver == Driver::Null,
             Self::Pool | Self::Voxels | Self::Latency | Self::Game | Self::Soak => false,
             Self::Hitch | Self::Changes | Self::Spike | Self::Lag | Self::Weston => false,
@@ -122,7 +130,7 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
     let (turns, min_frames) = match (scene, driver.is_software()) {
         // A software driver takes most of a second over one such frame.
         (Kind::Sprites, true) => (3, 1),
-        (Kind::Streets, true) => (5, 4),
+        (Kind::Streets | Kind::Lamps | Kind::Effects, true) => (5, 4),
         (Kind::Town | Kind::Crowd, true) => (5, 16),
         (Kind::Sprites, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
@@ -213,6 +221,8 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("twinframe", Ours::streets(true)?),
             entry("no_occlusion", Ours::streets(false)?),
         ],
+        Kind::Lamps => vec![entry("4096", Ours::lamps(4096)?), entry("64", Ours::lamps(64)?)],
+        Kind::Effects => effects::entries()?,
         Kind::Materials => {
             vec![entry("twinframe", Ours::materials(&scene)?), entry("mixed", ours(&scene)?)]
         }

@@ -3,6 +3,7 @@
 mod changes;
 mod crowd;
 mod driver;
+mod effects;
 mod glslc;
 mod hitch;
 mod lag;
@@ -99,6 +100,7 @@ fn main() -> Result {
             Kind::Hitch | Kind::Spike => {
                 drivers.iter().filter(|it| matches!(it.0, Driver::Radeon | Driver::Gpu)).collect()
             }
+            Kind::Shaders => drivers.iter().filter(|it| it.0 == Driver::Radeon).collect(),
             Kind::Changes => drivers.iter().filter(|it| it.0.draws()).collect(),
             Kind::Weston if Command::new("weston").arg("--version").output().is_ok() => {
                 drivers.iter().filter(|it| it.0.draws()).collect()
@@ -135,6 +137,7 @@ fn run_here(scene: Kind, driver: Driver) -> Result {
         Kind::Latency => json!(latency::run(&driver.name())?),
         Kind::Hitch => json!(hitch::run()?),
         Kind::Changes => json!(changes::run()?),
+        Kind::Shaders => json!(effects::shader_statistics()?),
         Kind::Weston => json!(programs::weston()?),
         Kind::Spike => json!(hitch::spike()?),
         Kind::Lag => json!(lag::run()),

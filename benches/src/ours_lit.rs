@@ -76,12 +76,13 @@ impl Ours {
     /// With a `draw` for each object in each frame.
     pub fn town_loop() -> Result<Self> {
         Self::new(Config::default(), |resources| {
-            let (town, buildings) = (Town::new(resources, true)?, town::buildings());
+            let (mut town, buildings) = (Town::new(resources, true)?, town::buildings());
+            let (meshes, materials) = (town.meshes.clone(), town.materials.clone());
             Ok(Box::new(move |frame, number| {
                 town.draw(frame, (number, town::EYE), |frame| {
                     for it @ Building { mesh, material, .. } in &buildings {
                         let at = Transform::IDENTITY.translated(it.position(number));
-                        frame.draw(&town.meshes[*mesh], &town.materials[*material], at);
+                        frame.draw(&meshes[*mesh], &materials[*material], at);
                     }
                 })
             }))
@@ -91,8 +92,24 @@ impl Ours {
     /// With a scene of so many objects.
     pub fn town(objects: usize) -> Result<Self> {
         Self::new(Config::default(), |resources| {
-            let town = Town::new(resources, true)?;
+            let mut town = Town::new(resources, true)?;
             let scene = town.scene(resources, objects)?;
+            Ok(Box::new(move |frame, number| {
+                town.draw(frame, (number, town::EYE), |frame| scene.draw(frame, number))
+            }))
+        })
+    }
+
+    /// The nearest of the town's cubes, which stand still, with no shadows and so many lamps.
+    pub fn lamps(count: usize) -> Result<Self> {
+        Self::new(Config::default(), |resources| {
+            let mut town = Town::new(resources, true)?;
+            town.renderer.iter_mut().for_each(|it| _ = it.set_shadows(None));
+            town.lamps = town::lamps(count)
+                .map(|at| Lamp::point(at, Color::WHITE, 1.0, town::LAMP_RANGE))
+                .collect();
+            let scene =
+                TownScene { moving: Vec::new(), ..town.scene(resources, town::LIT_OBJECTS)? };
             Ok(Box::new(move |frame, number| {
                 town.draw(frame, (number, town::EYE), |frame| scene.draw(frame, number))
             }))
@@ -132,7 +149,7 @@ impl Ours {
 
     pub fn streets(has_occlusion_culling: bool) -> Result<Self> {
         Self::new(Config::default(), |resources| {
-            let town = Town::new(resources, false)?;
+            let mut town = Town::new(resources, false)?;
             let scene = town.scene(resources, town::OBJECTS)?;
             for ([center, size], material) in town::walls().zip(town.materials.iter().cycle()) {
                 scene.all.insert(
@@ -152,8 +169,8 @@ impl Ours {
 struct Town {
     meshes: Vec<Mesh>,
     materials: Vec<Effect>,
-    /// The cascades are depth-only views, which the materials do not sample.
-    maps: Vec<Texture>,
+    renderer: Option<Renderer3d>,
+    lamps: Vec<Lamp>,
 }
 
 struct TownScene {
@@ -163,12 +180,17 @@ struct TownScene {
 
 impl Town {
     fn new(resources: &Resources, has_cascades: bool) -> Result<Self> {
-        let map = TextureData::target([town::CASCADE_SIDE; 2], TextureFormat::Depth);
-        let cascades = if has_cascades { town::CASCADE_ENDS.len() } else { 0 };
+        // As in Bevy, only the fronts of triangles cast.
+        let [.., distance] = town::CASCADE_ENDS;
+        let shadows =
+            Shadows::default().distance(distance).size(town::CASCADE_SIDE).two_sided(false);
+        let mut renderer = Renderer3d::new(resources);
+        renderer.set_tone_map(ToneMap::None).set_shadows(shadows);
         Ok(Self {
             meshes: each(town::MESHES, |_| resources.mesh(MeshData::lit_cube(1.0)))?,
             materials: each(town::MATERIALS, |number| textured(resources, number))?,
-            maps: each(cascades, |_| resources.texture(map.clone()))?,
+            renderer: has_cascades.then_some(renderer),
+            lamps: Vec::new(),
         })
     }
 
@@ -183,7 +205,7 @@ impl Town {
     }
 
     fn draw(
-        &self,
+        &mut self,
         frame: &mut Frame,
         (number, eye): (u32, Vec3),
         objects: impl FnOnce(&mut Frame),
@@ -194,11 +216,8 @@ impl Town {
         frame.add_light(Light::ambient(Color::WHITE, 0.3));
         frame.add_light(Light::directional(town::SUN, Color::WHITE, 0.7));
         objects(frame);
-        let (town, mut start) = (frame.list(), town::NEAR);
-        for (map, end) in self.maps.iter().zip(town::CASCADE_ENDS) {
-            let camera = cascade(rotation * Vec3::NEG_Z, std::mem::replace(&mut start, end), end);
-            frame.begin_view(View::new().depth_target(map).camera(camera));
-            frame.draw_list(town);
+        if let Some(renderer) = &mut self.renderer {
+            renderer.render(frame, &self.lamps).expect("its targets are small");
         }
     }
 }
@@ -211,15 +230,4 @@ impl TownScene {
         }
         frame.draw_scene(&self.all);
     }
-}
-
-/// The sun's camera for the part of the view between two distances, from a sphere round that part.
-fn cascade(forward: Vec3, start: f32, end: f32) -> Camera {
-    /// How far towards the sun a caster may be from the sphere.
-    const CASTERS: f32 = 50.0;
-    let center = town::EYE + forward * start.midpoint(end);
-    let half_side = end * (town::FIELD_OF_VIEW / 2.0).tan();
-    let radius = Vec3::new(half_side, half_side, (end - start) / 2.0).length();
-    let camera = Camera::orthographic(2.0 * radius, 0.0, 2.0 * radius + CASTERS);
-    camera.look_at(center - town::SUN * (radius + CASTERS), center)
 }

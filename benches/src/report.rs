@@ -68,6 +68,8 @@ impl Report {
             ("town_lavapipe_vs_bevy", Town, Lavapipe25, Frame("bevy", OURS), "at least 1"),
             ("crowd_vs_bevy", Crowd, Radeon, Cpu("bevy", OURS), "at least 3"),
             ("crowd_commands", Crowd, Radeon, Commands(OURS), "at most 4"),
+            ("lamps_scale", Lamps, Lavapipe25, Frame("4096", "64"), "at most 2"),
+            ("lamps_scale_on_mesa_22", Lamps, Lavapipe, Frame("4096", "64"), "at most 2"),
             ("scene_scale", SceneScale, Radeon, Cpu("1000000", "100000"), "at most 1.3"),
             ("occlusion_gain", Streets, Lavapipe25, Frame("no_occlusion", OURS), "at least 3"),
             ("materials_vs_mixed", Materials, Radeon, Frame(OURS, "mixed"), "at most 3"),

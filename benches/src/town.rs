@@ -13,7 +13,7 @@ pub const FAR: f32 = 2000.0;
 
 /// The direction in which the sun's light travels.
 pub const SUN: Vec3 = Vec3::new(-0.48, -0.8, -0.36);
-/// Where each shadow cascade ends. Bevy's default splits are the same.
+/// Where each of Bevy's shadow cascades ends, as by default. Twinframe's end at 9.7, 24, 60 and 150.
 pub const CASCADE_ENDS: [f32; 4] = [10.0, 24.66, 60.82, 150.0];
 pub const CASCADE_SIDE: u32 = 2048;
 
@@ -56,6 +56,17 @@ pub fn buildings_of(objects: usize) -> Vec<Building> {
         moves: number.is_multiple_of(20 * objects / OBJECTS),
     };
     (0..objects).map(building).collect()
+}
+
+/// Those of `lamps`, which cover 200 by 200. With 4,096 lamps of this range, about three reach each point of them.
+pub const LIT_OBJECTS: usize = 10_000;
+pub const LAMP_RANGE: f32 = 3.5;
+
+/// A square grid of them over that.
+pub fn lamps(count: usize) -> impl Iterator<Item = Vec3> {
+    let side = count.isqrt();
+    let along = move |steps: usize| 200.0 * (steps as f32 + 0.5) / side as f32 - 100.0;
+    (0..count).map(move |it| Vec3::new(along(it % side), 1.5, along(it / side)))
 }
 
 /// In `streets`, the camera stands here, at a crossing.

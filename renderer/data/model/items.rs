@@ -32,7 +32,7 @@ pub struct ModelMaterial {
     pub extras: Option<String>,
 }
 
-/// A light in a model. It lights nothing until you [add](crate::Frame::add_light) one like it.
+/// A light in a model. It lights nothing until you make a `Lamp` from it, or [add](crate::Frame::add_light) one like it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ModelLight {
