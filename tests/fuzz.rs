@@ -21,7 +21,7 @@ use serde_json::json;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 use support::*;
 use twinframe::prelude::*;
-use twinframe::{Capture, SpriteData, sizeof_report};
+use twinframe::{Capture, SpriteData, SurfaceShader, sizeof_report};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -340,6 +340,14 @@ fn shaders() {
     let compute = spirv("a.comp", compute, &["-O", "--target-env=vulkan1.3"]);
     fuzz(&folder, "a.comp.spv", compute, |path| {
         Shader::load(path).is_ok_and(|it| stage.resources.effect(EffectData::compute(it)).is_err())
+    });
+    let source =
+        folder.write("a.surface", "void vertex(inout TfVertex it) { it.position.y += it.uv.x; }");
+    SurfaceShader::compile(source, folder.path("a.tfsurface")).unwrap();
+    fuzz(&folder, "a.tfsurface", std::fs::read(folder.path("a.tfsurface")).unwrap(), |path| {
+        let data = SurfaceShader::load(path)
+            .map(|it| EffectData::from(Material::lit()).surface_shader(&it));
+        data.is_ok_and(|it| stage.resources.effect(it).is_err())
     });
 }
 

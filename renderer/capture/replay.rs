@@ -179,6 +179,7 @@ impl Replay {
         let view = &mut frame.parts_mut()[0];
         (view.phases, view.is_two_sided) =
             (settings.phases.map_or(Phases::ALL, Phases), settings.is_two_sided);
+        view.detail = settings.detail;
         if let Some(constants) = &settings.lighting {
             let texture =
                 |n| settings.slots.iter().find(|it| it.number == FIRST_LIGHTING_SLOT + n)?.texture;

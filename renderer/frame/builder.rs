@@ -203,6 +203,7 @@ impl Frame {
             layers,
             phases,
             is_two_sided,
+            detail: None,
             lists: 0..0,
             lights,
             inputs,

@@ -126,6 +126,8 @@ pub struct SnapshotView {
     pub(crate) layers: u32,
     pub(crate) phases: Phases,
     pub(crate) is_two_sided: bool,
+    /// If it draws a taken view, what that one would choose levels of detail by.
+    pub(crate) detail: Option<[f32; 4]>,
     /// Its part of the snapshot's lists. The last of them ends with its own objects.
     pub(crate) lists: Range<u32>,
     /// Its part of the snapshot's lights.
@@ -136,7 +138,7 @@ pub struct SnapshotView {
     pub(crate) passes_before: u32,
 }
 measured!(SnapshotView: constants, background, clear_depth, clear_stencil, has_clear_values,
-    targets, viewport, scissor, camera_2d, layers, phases, is_two_sided, lists, lights, inputs, passes_before);
+    targets, viewport, scissor, camera_2d, layers, phases, is_two_sided, detail, lists, lights, inputs, passes_before);
 
 /// A scene or a frozen queue in a snapshot.
 #[derive(Debug)]
@@ -163,6 +165,11 @@ impl SnapshotView {
     /// The matrix that takes the world to its clip space, as four columns.
     pub fn world_to_clip(&self) -> [[f32; 4]; 4] {
         self.constants.world_to_clip().to_cols_array_2d()
+    }
+
+    /// A taken view's shadow maps and depth passes do not add to its queries.
+    pub(crate) fn counts_queries(&self) -> bool {
+        self.detail.is_none() || self.targets.has_color()
     }
 
     /// The colour that it clears to, if it clears.
@@ -314,7 +321,7 @@ impl Snapshot {
         self.counts_in(lists.iter().map(|runs| self.objects(runs.clone())))
     }
 
-    fn counts_in(
+    pub(super) fn counts_in(
         &self,
         all: impl Iterator<Item = Objects>,
     ) -> impl Iterator<Item = (usize, usize)> {

@@ -43,6 +43,27 @@ impl FrameConstants {
             * Mat4::from_cols_array_2d(&self.world_to_camera)
     }
 
+    /// The camera's position with a W of 1, or the way to it with a W of 0 if it is orthographic. Then the share of the
+    /// view's height that one unit spans at a distance of 1.
+    pub fn eye(&self) -> (Vec4, f32) {
+        let to_clip = self.world_to_clip();
+        // The eye is where W is 0, in the middle of the view.
+        let (eye, w) = (to_clip.as_dmat4().inverse() * glam::DVec4::Z, to_clip.row(3));
+        let towards = if self.is_depth_reversed() { 1.0 } else { -1.0 };
+        let (eye, w_per_unit) = match w.truncate().length() {
+            0.0 => ((towards * eye.as_vec4()).with_w(0.0), w.w),
+            length => ((eye / eye.w).as_vec4(), length),
+        };
+        (eye, to_clip.row(1).truncate().length() / w_per_unit / 2.0)
+    }
+
+    /// `detail` in `scene.glsl`, which chooses levels of detail.
+    pub fn detail(&self) -> [f32; 4] {
+        let (eye, share) = self.eye();
+        let pixels = share * self.viewport_size[1];
+        eye.with_w(if eye.w > 0.0 { pixels } else { -pixels }).into()
+    }
+
     /// As the view's sprites' shaders see them: the camera's space is in pixels.
     pub fn for_sprites(&self, camera: &Camera2d) -> Self {
         let size = self.viewport();

@@ -5,6 +5,8 @@ mod module;
 mod reflect;
 mod sources;
 mod surface;
+#[cfg(any(feature = "files", feature = "glsl"))]
+mod surface_source;
 mod validate;
 
 pub(crate) use interface::*;
@@ -12,3 +14,5 @@ pub use module::*;
 use reflect::*;
 pub(crate) use sources::*;
 pub use surface::*;
+#[cfg(feature = "files")]
+pub(crate) use surface_source::line_directive;

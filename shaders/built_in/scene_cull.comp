@@ -73,6 +73,7 @@ void main() {
     float pixels = 2.0 * radius * job.pixels_per_unit / (job.eye.w > 0.0 ? distance(center, job.eye.xyz) : 1.0);
     if (step == OCCLUDERS && pixels < job.least_occluder_pixels) return;
 
+    pixels = 2.0 * radius * job.detail.w / (job.detail.w > 0.0 ? distance(center, job.detail.xyz) : -1.0);
     uint level = 0, levels = job.levels > 1 ? scene[bucket + LEVELS] : 1;
     while (level + 1 < levels && pixels < uintBitsToFloat(scene[bucket + BELOW_PIXELS + level])) level++;
     bool is_tested = step == OCCLUSION && (~flags & (IS_CULLED | CAN_BE_OCCLUDED)) == 0;

@@ -5,6 +5,7 @@ struct Job {
     mat4 world_to_clip;
     vec4 planes[6];
     vec4 eye; // a position if W is 1, and the way to the camera if it is 0
+    vec4 detail; // the eye that levels of detail are for, and its pixels per unit, which are negative if it is orthographic
     vec4 viewport;
     ivec4 area; // the first and the last pixel that the view may touch
     ivec2 target_size;

@@ -9,5 +9,6 @@ vec4 tf_fog(vec4 color, vec3 position) {
     float rise = tf_view_.fog_falloff * abs(position.y - eye.y), mean = rise > 1e-3 ? (1.0 - exp(-rise)) / rise : 1.0;
     float lowest = exp(min(tf_view_.fog_falloff * (tf_view_.fog_height - min(position.y, eye.y)), 40.0));
     float clear = exp(-tf_view_.fog_density * lowest * mean * distance(eye, position));
-    return vec4(mix(tf_view_.fog_color * color.a, color.rgb, clear), color.a);
+    // What is behind a glow has the fog's own light already.
+    return vec4(mix(tf_view_.fog_color * (tf_view_has_(TF_ADDS_) ? 0.0 : color.a), color.rgb, clear), color.a);
 }

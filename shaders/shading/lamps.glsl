@@ -10,7 +10,7 @@ vec3 tf_lamps_(TfBrdf_ brdf, vec3 position, vec3 geometry_normal) {
     vec3 cell = clamp(floor(vec3(seen.xy * counts.xy, slice)), vec3(0.0), counts - 1.0);
     uint cluster = uint((cell.z * counts.y + cell.y) * counts.x + cell.x);
     uint first = tf_cluster_word_(cluster), count = min(tf_cluster_word_(cluster + 1) - first, 65536);
-    if (!(slice >= 0.0 && slice < counts.z)) count = 0;
+    if (!(slice > -0.5 && slice < counts.z)) count = 0;
 
     for (uint entry = 0; entry < count; entry++) {
         // `LampRecord` in Rust.

@@ -4,6 +4,8 @@
 layout(constant_id = 1008) const uint TF_LIGHTING_ = 0;
 const uint TF_SKY_ = 2, TF_LAMPS_ = 4, TF_SUN_SHADOWS_ = 8, TF_LAMP_SHADOWS_ = 16;
 const uint TF_OCCLUSION_ = 32, TF_FOG_ = 64, TF_BACKDROP_ = 128;
+// This one is the effect's: it adds its colour to what is there.
+const uint TF_ADDS_ = 256;
 
 bool tf_view_has_(uint part) {
     return (TF_LIGHTING_ & part) != 0;

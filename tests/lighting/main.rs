@@ -98,7 +98,7 @@ impl Lit {
     fn with_rays(&self, camera: Camera) -> impl Iterator<Item = (Vec3, [Vec3; 2])> {
         self.0.iter().zip(0..).map(move |(&light, n)| {
             let ray = camera.ray([(n % SIDE) as f32, (n / SIDE) as f32], [SIDE; 2]);
-            (light, [Vec3::from(ray.origin()), Vec3::from(ray.direction()).normalize()])
+            (light, [ray.origin(), ray.direction().normalize()])
         })
     }
 }

@@ -182,3 +182,29 @@ fn a_wrong_setting_is_reported_with_the_line_and_the_rest_is_drawn() {
         assert_near(middle(&picture), GREEN);
     }
 }
+
+#[test]
+fn fog_dims_a_glow_and_adds_nothing_to_it() {
+    let mut studio = Studio::new();
+    studio.renderer.set_fog(Fog::new(Color::BLUE, 0.1).height(0.0, 0.0));
+    let glow = EffectData::from(Material::unlit().color(Color::RED)).blend(Blend::Additive);
+    let glow = studio.stage.effect(glow);
+    let lit = studio.shoot(head_on(), &[], |frame, it| frame.draw(&it.panel, &glow, HERE));
+    assert_light(lit.middle(), [(-1.0_f32).exp(), 0.0, 1.0], 0.01);
+}
+
+#[test]
+fn an_inset_with_no_background_stays_see_through_after_a_pass_of_the_users_own() {
+    let mut studio = Studio::new();
+    let swap = "TF_VIEW_TEXTURE(0) sampler2D picture; layout(location = 0) in vec2 uv; layout(location = 0) out vec4 pixel;
+        void main() { pixel = texture(picture, uv).grba; }";
+    let swap = studio.stage.effect(EffectData::fullscreen(shader("swap.frag", swap)));
+    studio.renderer.add_pass(twinframe::PassStage::AfterToneMap, &swap);
+    let picture = studio.stage.picture(|frame, square, plain| {
+        frame.set_background(Color::BLUE);
+        frame.begin_view(View::new());
+        frame.draw(square, plain, Transform::at(-0.5, 0.5, 0.0).tinted(Color::RED));
+        studio.renderer.render(frame, &[]).unwrap();
+    });
+    assert_picture(&picture, |x, y| if x.max(y) < 32 { GREEN } else { BLUE });
+}

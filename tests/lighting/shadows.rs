@@ -208,3 +208,36 @@ fn maps_past_the_limit_are_reported_with_the_line_and_those_out_of_sight_do_not_
     lamps.push(lamp(0.0));
     assert_eq!(skipped(draw(&lamps).0), DrawError::TooManyShadowMaps);
 }
+
+#[test]
+fn an_orthographic_camera_has_shadows_on_both_sides_of_itself() {
+    let mut studio = Studio::new();
+    studio.renderer.set_shadows(Shadows::default().distance(5.0).size(512));
+    for z in [-3.0, 0.0, 3.0] {
+        let lit = studio.shoot(Camera::orthographic(2.0, -500.0, 500.0), &[], |frame, it| {
+            frame.add_light(Light::directional([-1.0, 0.0, -1.0], Color::WHITE, 1.0));
+            frame.draw(&it.panel, &it.chalk, Transform::at(0.0, 0.0, z));
+            frame.draw(&it.panel, &it.chalk, Transform::at(2.0, 0.0, z + 1.0));
+        });
+        assert_light(lit.at(16, 32), [0.5_f32.sqrt(); 3], 0.02);
+        assert_light(lit.at(48, 32), [0.0; 3], 0.02);
+    }
+}
+
+#[test]
+fn a_scenes_object_casts_at_the_level_of_detail_that_the_camera_sees() {
+    let mut studio = Studio::new();
+    // To the camera it is 90 pixels across, and to this map far fewer.
+    studio.renderer.set_shadows(Shadows::default().distance(20.0).cascades(1).size(256));
+    let mut mesh = MeshData::lit_rectangle(2.0, 2.0);
+    mesh = mesh.add_level_of_detail(&MeshData::empty::<ModelVertex>().unwrap(), 60.0).unwrap();
+    let scene = studio.stage.resources.scene("").unwrap();
+    scene.insert(&studio.stage.mesh(mesh), &studio.chalk, Transform::at(2.0, 0.0, 1.0)).unwrap();
+    let lit = studio.shoot(head_on(), &[], |frame, it| {
+        frame.add_light(Light::directional([-1.0, 0.0, -1.0], Color::WHITE, 1.0));
+        frame.draw(&it.panel, &it.chalk, HERE);
+        frame.draw_scene(&scene);
+    });
+    assert_light(lit.at(10, 32), [0.5_f32.sqrt(); 3], 0.02);
+    assert_light(lit.at(52, 32), [0.0; 3], 0.02);
+}

@@ -1,6 +1,6 @@
 //! Taking a view over, and drawing it in phases.
 
-use twinframe::{DrawError, Phases};
+use twinframe::{ColorMask, DrawCall, DrawError, Phases};
 
 use super::*;
 
@@ -119,4 +119,62 @@ fn what_is_turned_off_gives_its_memory_back() {
         .set_fxaa(false)
         .set_ambient_occlusion(None);
     assert_eq!(labels(&mut studio), plain);
+}
+
+#[test]
+fn a_hud_shows_under_its_own_cameras_whichever_way_the_worlds_depth_runs() {
+    let mut studio = Studio::new();
+    let picture = studio.stage.picture(|frame, square, plain| {
+        frame.set_camera_2d(Camera2d::new());
+        frame.set_camera(Camera::default());
+        frame.fill_rect([0.0, 0.0, 32.0, 32.0], Color::RED);
+        frame.set_camera_2d(Camera2d::new().zoom(2.0));
+        frame.fill_rect([16.0, 0.0, 16.0, 16.0], Color::GREEN);
+        frame.set_camera(Camera::perspective(1.0, 0.1, f32::INFINITY).reversed_depth());
+        studio.renderer.render(frame, &[]).unwrap();
+        frame.set_camera(Camera::default());
+        frame.draw(square, plain, Transform::at(-0.5, -0.5, 0.0));
+    });
+    assert_picture(&picture, |x, y| [RED, GREEN, WHITE, BLACK][(y / 32 * 2 + x / 32) as usize]);
+}
+
+#[test]
+fn a_query_counts_only_what_the_camera_sees() {
+    let mut studio = Studio::new();
+    studio
+        .renderer
+        .set_shadows(Shadows::default().size(64))
+        .set_ambient_occlusion(AmbientOcclusion::default());
+    let mut counts = None;
+    studio.shoot(head_on(), &[], |frame, it| {
+        frame.add_light(Light::directional([0.0, 0.0, 1.0], Color::WHITE, 1.0));
+        let probe =
+            EffectData::from(Material::unlit()).color_mask(ColorMask::NONE).depth_write(false);
+        let probe = it.stage.effect(probe);
+        frame.draw(&it.panel, &it.chalk, HERE);
+        for (number, z) in [(0, -2.0), (1, 2.0)] {
+            frame.draw_call(
+                DrawCall::mesh(&it.cube, &probe).at(Transform::at(0.0, 0.0, z)).query(number),
+            );
+        }
+        counts = Some(frame.read_queries());
+    });
+    let counts = counts.unwrap().wait().unwrap();
+    check(counts[0] == 0 && counts[1] > 0 && counts[1] <= 32 * 32, counts);
+}
+
+#[test]
+fn views_that_take_turns_keep_their_targets_until_they_are_long_unused() {
+    let mut studio = Studio::new();
+    let mut targets_after = |side: u32| {
+        let mut frame = studio.stage.renderer.begin_frame().unwrap();
+        frame.begin_view(View::new().viewport(Region::new(0, 0, side, side)));
+        studio.renderer.render(&mut frame, &[]).unwrap();
+        frame.submit().and_then(|()| studio.stage.renderer.wait_idle()).unwrap();
+        let rows = studio.stage.resources.memory_by_label();
+        rows.iter().find(|it| it.label == "scene").unwrap().count
+    };
+    assert_eq!([8, 16, 8, 16].map(&mut targets_after), [1, 2, 2, 2]);
+    assert!((20..30).map(&mut targets_after).all(|it| it <= 5));
+    assert_eq!((0..125).map(|_| targets_after(8)).last(), Some(1));
 }

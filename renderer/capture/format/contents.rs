@@ -302,6 +302,9 @@ stored! {
         pub phases: Option<u8>,
         #[serde(default, deserialize_with = "since_format_2")]
         pub is_two_sided: bool,
+        /// The eye and the scale that its levels of detail go by, unless those are its own.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub detail: Option<[f32; 4]>,
         /// The parts and the constants of its lighting, whose textures are among its slots.
         #[serde(default, deserialize_with = "since_format_2")]
         pub lighting_parts: u8,

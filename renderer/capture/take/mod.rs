@@ -187,6 +187,7 @@ impl CaptureWriter<'_> {
             slots,
             phases: Some(view.phases).filter(|&it| it != Phases::ALL).map(|it| it.0),
             is_two_sided: view.is_two_sided,
+            detail: view.detail,
             lighting_parts,
             lighting: (lighting_parts != 0).then(|| lighting.into()),
         })

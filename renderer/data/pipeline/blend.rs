@@ -102,6 +102,11 @@ impl Blend {
         Self::Custom { color: equation, alpha: equation }
     }
 
+    /// Whether it leaves all that is there, and adds to that.
+    pub(crate) fn adds(self) -> bool {
+        matches!(self.equations(), Some([BlendEquation::Add(_, BlendFactor::One), _]))
+    }
+
     /// For the colour and for the alpha, unless it replaces them.
     pub(crate) fn equations(self) -> Option<[BlendEquation; 2]> {
         use BlendFactor::*;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{DepthClear, Frame, SnapshotView, View, ViewInputs};
+use super::{Frame, SnapshotView, View, ViewInputs};
 use crate::renderer::error::DrawError;
 use crate::renderer::math::{Camera, Color, Size};
 use crate::renderer::records::Phases;
@@ -11,7 +11,7 @@ use crate::renderer::records::Phases;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TakenView {
-    /// One with its targets, area, cameras and layers, that clears nothing.
+    /// One with its targets, area, cameras and layers. It clears only the depth and the stencil, as the taken one did.
     pub resumed: View,
     /// Its camera.
     pub camera: Camera,
@@ -44,8 +44,9 @@ impl Frame {
         let (parts, last) =
             (self.open_view.first_part..self.snapshot.views.len(), self.view().clone());
         let SnapshotView { constants, camera_2d, viewport, scissor, layers, .. } = last;
-        if self.parts_mut().iter().any(|it| (it.constants, it.camera_2d) != (constants, camera_2d))
-        {
+        let snapshot = &self.snapshot;
+        let has_draws = |part| snapshot.counts_in(snapshot.objects_of(part)).any(|it| it.0 > 0);
+        if parts.clone().any(|it| snapshot.views[it].constants != constants && has_draws(it)) {
             self.report(DrawError::View(
                 "it has had several cameras; light or take it before the camera changes",
             ));
@@ -56,10 +57,14 @@ impl Frame {
             (constants.world_to_camera, constants.camera_to_projected);
         let camera = Camera::from_matrices(world_to_camera, camera_to_projected)
             .taken_as(constants.is_depth_reversed());
-        let mut resumed =
-            View::new().camera(camera).camera_2d(camera_2d).layers(layers).clear_stencil(None);
+        let SnapshotView { background, clear_depth, clear_stencil, .. } = self.parts_mut()[0];
+        let mut resumed = View::new()
+            .camera(camera)
+            .camera_2d(camera_2d)
+            .layers(layers)
+            .clear_stencil(clear_stencil);
         (resumed.targets, resumed.viewport, resumed.scissor, resumed.clear_depth) =
-            (last.targets.clone(), viewport, scissor, DepthClear::Keep);
+            (last.targets.clone(), viewport, scissor, clear_depth);
         let lights = self
             .snapshot
             .lights_of(&last)
@@ -81,7 +86,7 @@ impl Frame {
                 .iter()
                 .next()
                 .map_or(self.resources.window_samples(), |it| it.shape().samples),
-            background: self.snapshot.views[parts.start].background,
+            background,
             layers,
             light_count: lights.count() as u32,
             sun,
@@ -93,14 +98,15 @@ impl Frame {
     }
 
     /// Makes the current view draw all that a taken one was given, as [`draw_list`](Self::draw_list) does. It gets that
-    /// one's lights, constants, textures and buffers too.
+    /// one's lights, constants, textures, buffers, 2D cameras and levels of detail too. If it has no colour target, it counts no queries.
     #[track_caller]
     pub fn draw_taken(&mut self, taken: &TakenView) {
         if taken.frame != self.serial {
             return self.report(DrawError::StaleList);
         }
         let last = &self.snapshot.views[taken.parts.end - 1];
-        let (lights, inputs) = (last.lights.clone(), last.inputs);
+        let (lights, inputs, detail) = (last.lights.clone(), last.inputs, last.constants.detail());
+        self.parts_mut().iter_mut().for_each(|it| it.detail = Some(detail));
         for light in lights {
             self.add_light(self.snapshot.lights[light as usize]);
         }
@@ -109,6 +115,9 @@ impl Frame {
             *own = ViewInputs { clear_values: own.clear_values, ..given };
         }
         for part in taken.parts.clone() {
+            if self.view().phases.meets(Phases::OVERLAY) {
+                self.set_camera_2d(self.snapshot.views[part].camera_2d);
+            }
             for list in self.snapshot.views[part].lists.clone() {
                 self.draw_list(self.list_of(self.snapshot.lists[list as usize].clone()));
             }

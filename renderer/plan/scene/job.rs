@@ -1,7 +1,7 @@
 //! A *job* is the culling of one scene for one view. This has what its shaders are told.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DVec4, Vec4};
+use glam::Vec4;
 
 use super::{HISTORIES, ScenePlan};
 use crate::renderer::frame::SnapshotView;
@@ -19,6 +19,7 @@ pub(crate) struct JobConstants {
     world_to_clip: [[f32; 4]; 4],
     planes: [[f32; 4]; 6],
     eye: [f32; 4],
+    detail: [f32; 4],
     viewport: [f32; 4],
     area: [i32; 4],
     pub target_size: [u32; 2],
@@ -52,12 +53,7 @@ impl JobConstants {
         let (to_clip, layout) = (view.constants.world_to_clip(), scene.layout);
         let (viewport, area) = (view.viewport.unwrap_or(target.into()), view.area(target));
         let depth_sign = if view.constants.is_depth_reversed() { -1.0 } else { 1.0 };
-        // The eye is where W is 0, in the middle of the view. An orthographic camera's is at infinity.
-        let (eye, w) = (to_clip.as_dmat4().inverse() * DVec4::Z, to_clip.row(3));
-        let (eye, w_per_unit) = match w.truncate().length() {
-            0.0 => ((-depth_sign * eye.as_vec4()).with_w(0.0), w.w),
-            length => ((eye / eye.w).as_vec4(), length),
-        };
+        let (eye, share_per_unit) = view.constants.eye();
         let [ranks, out_commands, out_instances, out_values, out_words] =
             scene.work_layout().map(|it| it as u32);
         let positions = scene.buckets.instances.len() as u32;
@@ -65,6 +61,7 @@ impl JobConstants {
             world_to_clip: to_clip.to_cols_array_2d(),
             planes: Frustum::planes(to_clip).map(Vec4::into),
             eye: eye.into(),
+            detail: view.detail.unwrap_or_else(|| view.constants.detail()),
             viewport: [
                 viewport.x as f32,
                 viewport.y as f32,
@@ -73,9 +70,7 @@ impl JobConstants {
             ],
             area: [area.x, area.y, area.x + area.width as i32 - 1, area.y + area.height as i32 - 1],
             target_size: [target.width, target.height],
-            pixels_per_unit: to_clip.row(1).truncate().length() / w_per_unit
-                * viewport.height as f32
-                / 2.0,
+            pixels_per_unit: share_per_unit * viewport.height as f32,
             least_occluder_pixels: LEAST_OCCLUDER_SHARE * viewport.height as f32,
             depth_sign,
             depth_step: 0.0,

@@ -44,7 +44,10 @@ pub(super) fn cascade_cameras(
     constants: &mut LightingConstants,
 ) -> impl Iterator<Item = Camera> + use<> {
     let (count, size, axes) = (shadows.cascades as usize, shadows.size as f32, map_axes(-to_sun));
-    let span = (shadows.distance * frustum.scale).min((frustum.far - frustum.near) / (1.0 - FADE));
+    // An orthographic camera may see what is behind it, and its shadows then reach as far that way.
+    let distance = shadows.distance * frustum.scale;
+    let near = frustum.near.max(frustum.far.min(0.0) - distance);
+    let span = (distance - near.min(0.0)).min((frustum.far - near) / (1.0 - FADE));
     let end = |number: usize| match frustum.is_perspective() {
         true => span * SPLIT.powi(count as i32 - 1 - number as i32),
         false => span * (number + 1) as f32 / count as f32,
@@ -52,15 +55,14 @@ pub(super) fn cascade_cameras(
     let spheres: [_; MOST_CASCADES] = std::array::from_fn(|number| {
         let number = number.min(count - 1);
         let start = number.checked_sub(1).map_or(0.0, |it| (1.0 - FADE) * end(it));
-        let (center, radius) =
-            sphere_round(frustum, [start, end(number)].map(|it| frustum.near + it));
+        let (center, radius) = sphere_round(frustum, [start, end(number)].map(|it| near + it));
         (center, radius / frustum.scale * size / (size - 2.0 * BORDER))
     });
     let depth_range = 2.0 * spheres[count - 1].1 + CASTERS * span / frustum.scale;
 
-    (constants.cascade_start, constants.cascade_depth_scale) = (frustum.near, depth_range.recip());
+    (constants.cascade_start, constants.cascade_depth_scale) = (near, depth_range.recip());
     constants.cascade_ends =
-        std::array::from_fn(|it| if it < count { frustum.near + end(it) } else { f32::MAX });
+        std::array::from_fn(|it| if it < count { near + end(it) } else { f32::MAX });
     constants.sun_axes = [0, 1, 2].map(|it| axes.col(it).extend(0.0).into());
     let (to_world, to_map) =
         (frustum.world_to_camera.as_dmat4().inverse_or_zero(), DMat3::transpose(&axes.as_dmat3()));

@@ -23,6 +23,7 @@ mod settings;
 mod shadow_maps;
 mod sky;
 mod sky_texels;
+mod view_pool;
 
 pub use lamp::Lamp;
 pub use renderer_3d::Renderer3d;

@@ -91,11 +91,16 @@ impl PostPasses {
         let fxaa = has_fxaa
             .then(|| made_once(&mut self.fxaa, || over(kit_shader!("antialias.frag"), "FXAA")))
             .transpose()?;
-        let count = 1 + own(PassStage::AfterToneMap).count() + usize::from(has_fxaa);
+        // The passes after the tone map see the background too, if nothing can show through it.
+        let background =
+            scene.background.filter(|it| it.a >= 1.0 && it.r.max(it.g).max(it.b) <= 1.0);
+        // If something can, the last pass must blend, which one of the user's own may not.
+        let copy = own(PassStage::AfterToneMap).next().filter(|_| background.is_none());
+        let last = fxaa.map(|it| &*it).or(copy.map(|_| mapping));
+        let passes = [mapping].into_iter().chain(own(PassStage::AfterToneMap)).chain(last);
+        let count = passes.clone().count();
         self.mapped.iter_mut().skip(count - 1).for_each(|it| *it = Target::default());
-        let passes =
-            [mapping].into_iter().chain(own(PassStage::AfterToneMap)).chain(fxaa.map(|it| &*it));
-        let constants = ToneConstants { exposure, bloom, tone_map: tone_map as u32 };
+        let mut constants = ToneConstants { exposure, bloom, tone_map: tone_map as u32 };
         for (number, effect) in passes.enumerate() {
             let target = (number + 1 < count).then(|| {
                 self.mapped[number % 2].get(
@@ -105,18 +110,14 @@ impl PostPasses {
                 )
             });
             let target = target.transpose()?.cloned();
-            // The passes after the tone map see the background too, if nothing can show through it.
-            let background = scene
-                .background
-                .filter(|it| it.a >= 1.0 && it.r.max(it.g).max(it.b) <= 1.0)
-                .unwrap_or(Color::TRANSPARENT);
             let view = target.clone().map_or_else(
                 || scene.resumed.clone().layers(u32::MAX),
-                |it| onto(it).background(background),
+                |it| onto(it).background(background.unwrap_or(Color::TRANSPARENT)),
             );
             let second = if number == 0 { &blurred } else { depth.unwrap_or(&picture) };
             draw_pass(frame, view, effect, &[&picture, second], &constants);
             picture = target.unwrap_or(picture);
+            constants = ToneConstants { exposure: 1.0, bloom: 0.0, tone_map: ToneMap::None as u32 };
         }
         Ok(())
     }

@@ -9,10 +9,11 @@ use super::frustum::Frustum;
 use super::lamp::Lamp;
 use super::lamp_data::LampData;
 use super::post::PostSettings;
-use super::scene_passes::{SceneInputs, ScenePasses};
+use super::scene_passes::SceneInputs;
 use super::settings::{AmbientOcclusion, Fog, PassStage, Shadows, ToneMap, reported, require};
 use super::shadow_maps::ShadowMaps;
 use super::sky::Sky;
+use super::view_pool::ViewPool;
 use crate::{Effect, Frame, MemoryAccount, Phases, Resources, Result, Size, TakenView};
 
 /// Draws a view with a sky, shadows, many lamps and post effects. It starts with only an HDR target and a tone map, and
@@ -40,10 +41,7 @@ pub struct Renderer3d {
     settings: Settings,
     lamps: LampData,
     shadow_maps: ShadowMaps,
-    /// One for each view of a frame, since the window's views run only after all of those have been drawn.
-    views: Vec<ScenePasses>,
-    /// The latest frame, and how many of its views have been drawn.
-    drawn: (u64, usize),
+    views: ViewPool,
     memory: MemoryAccount,
 }
 
@@ -66,10 +64,10 @@ struct Settings {
 impl Renderer3d {
     /// One that can draw any number of views in each frame.
     pub fn new(resources: &Resources) -> Self {
-        let (lamps, shadow_maps, views, drawn) = Default::default();
+        let (lamps, shadow_maps, views) = Default::default();
         let (settings, memory) =
             (Settings { render_scale: 1.0, ..Settings::default() }, resources.memory_account());
-        Self { resources: resources.clone(), settings, lamps, shadow_maps, views, drawn, memory }
+        Self { resources: resources.clone(), settings, lamps, shadow_maps, views, memory }
     }
 
     /// The sky, or `None`.
@@ -175,7 +173,7 @@ impl Renderer3d {
 
     #[track_caller]
     fn draw_picture(&mut self, frame: &mut Frame, scene: &TakenView, lamps: &[Lamp]) -> Result<()> {
-        let Self { resources, settings, shadow_maps, views, drawn, .. } = self;
+        let Self { resources, settings, shadow_maps, views, .. } = self;
         let sky = reported(frame, settings.sky.as_ref().map(Sky::checked));
         let shadows = reported(frame, settings.shadows.map(Shadows::checked));
         let occlusion = reported(frame, settings.occlusion.map(AmbientOcclusion::checked));
@@ -217,17 +215,12 @@ impl Renderer3d {
         let background = scene.background.map_or(Vec4::ZERO, |it| it.to_linear().into());
         constants.background = (background / post.exposure).into();
 
-        if drawn.0 != scene.frame {
-            views.truncate(drawn.1);
-            *drawn = (scene.frame, 0);
-        }
-        views.resize_with(views.len().max(drawn.1 + 1), ScenePasses::default);
-        let passes = &mut views[drawn.1];
-        drawn.1 += 1;
+        let samples = settings.samples.unwrap_or(scene.samples);
+        let passes = views.take(scene.frame, (size, samples));
         let inputs = SceneInputs {
             scene,
             size,
-            samples: settings.samples.unwrap_or(scene.samples),
+            samples,
             parts,
             constants,
             sky: sky.zip(sky_light),

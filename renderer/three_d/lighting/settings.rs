@@ -59,7 +59,7 @@ impl Default for Shadows {
 }
 
 impl Shadows {
-    /// How far beyond the camera's near plane the sun's reach: 100 at first. The less, the sharper.
+    /// How far from the camera the sun's reach: 100 at first. The less, the sharper.
     pub fn distance(self, distance: f32) -> Self {
         Self { distance, ..self }
     }

@@ -99,7 +99,8 @@ impl RecordInputs<'_> {
                 }
             }
         };
-        match (self.one_by_one, self.queries.zip(call.query)) {
+        let query = call.query.filter(|_| self.snapshot.views[view].counts_queries());
+        match (self.one_by_one, self.queries.zip(query)) {
             (Some(each), _) => each(
                 Item { view, scene: None, is_sprite: false, number: call.draw },
                 bound.pipeline,

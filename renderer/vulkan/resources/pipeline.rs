@@ -89,7 +89,7 @@ pub(crate) fn build_pipeline(
         sprites.filtering.into(),
         data.vertex.interface().is_posed().into(),
         premultiplies.into(),
-        lighting.into(),
+        u32::from(lighting) | u32::from(data.blend.adds()) << 8,
     ];
     let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|n| vk::SpecializationMapEntry {
         constant_id: FIRST_SWITCH + n,
