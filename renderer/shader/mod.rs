@@ -12,6 +12,7 @@ mod validate;
 pub(crate) use interface::*;
 pub use module::*;
 use reflect::*;
+#[cfg(any(feature = "files", feature = "glsl"))]
 pub(crate) use sources::*;
 pub use surface::*;
 #[cfg(feature = "files")]

@@ -162,7 +162,7 @@ fn a_missing_material_or_texture_or_an_optional_extension_is_a_warning() {
         (&textured("text.png"), "text.png: this is not a PNG"),
         (&textured("x.png")[..2], "no texture 0"),
         (&textured("x.png")[..1], "no material 0"),
-        (&[("extensionsUsed", json!(["KHR_materials_sheen"]))], "KHR_materials_sheen"),
+        (&[("extensionsUsed", json!(["KHR_materials_iridescence"]))], "KHR_materials_iridescence"),
     ] {
         let model = folder.load("m.gltf", square(changes).to_string());
         assert_warning(&model, cause);

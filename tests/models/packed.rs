@@ -61,6 +61,8 @@ fn both_codecs_of_basis_universal_show_their_picture() {
     file.attribute("TEXCOORD_0", &[[0.0, 1.0], [1.0, 1.0], [0.0, 0.0], [1.0, 0.0]])
         .set("materials/0/pbrMetallicRoughness/baseColorTexture/index", 0)
         .set("materials/0/alphaMode", "BLEND")
+        // A pixel for each texel, since the encoder's smaller levels ring.
+        .set("nodes/0/scale", json!([2, 2, 2]))
         .set("textures/0/extensions/KHR_texture_basisu/source", 0)
         .set("images/0/uri", "a.ktx2")
         .set("extensionsRequired", json!(["KHR_texture_basisu"]));
@@ -73,11 +75,10 @@ fn both_codecs_of_basis_universal_show_their_picture() {
         );
         let picture = picture(&mut stage, data);
         for ((x, y), expected) in
-            [((35, 19), RED), ((45, 19), GREEN), ((35, 29), BLUE), ((45, 29), srgb([0.5; 3]))]
+            [((40, 8), RED), ((56, 8), GREEN), ((40, 24), BLUE), ((56, 24), srgb([0.5; 3]))]
         {
             let seen = rgb(&picture, x, y);
-            // ETC1S is that coarse.
-            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 24), "{seen:?}");
+            assert!((0..3).all(|it| seen[it].abs_diff(expected[it]) <= 8), "{seen:?}");
         }
     }
 }
