@@ -80,6 +80,15 @@ impl Studio {
         })
     }
 
+    /// The ground within 21 of the origin. A device may snap vertices to a sixteenth of a pixel, which would skew one huge
+    /// triangle by far more.
+    fn draw_tiles(&self, frame: &mut Frame, effect: &Effect) {
+        for n in 0..21 * 21 {
+            let [x, z] = [n % 21, n / 21].map(|it| 2.0 * it as f32 - 20.0);
+            frame.draw(&self.panel, effect, ground().scaled(1.0 / 500.0).translated([x, 0.0, z]));
+        }
+    }
+
     fn sky(&self, light: impl Fn(Vec3) -> Vec3) -> Sky {
         Sky::new(&self.stage.resources, panorama(64, light)).unwrap()
     }

@@ -31,7 +31,7 @@ fn assert_shadows(
 ) {
     let picture = studio.shoot(camera, lamps, |frame, studio| {
         lights.iter().for_each(|&it| frame.add_light(it));
-        frame.draw(&studio.panel, &studio.chalk, ground());
+        studio.draw_tiles(frame, &studio.chalk);
         for [center, size] in BOXES {
             frame.draw(&studio.cube, &studio.chalk, HERE.stretched(size).translated(center));
         }

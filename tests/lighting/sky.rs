@@ -83,7 +83,7 @@ fn a_panorama_or_a_cube_shows_behind_in_a_mirror_and_on_chalk_however_it_is_turn
         }
         for is_mirror in [true, false] {
             let picture = studio.shoot(camera, &[], |frame, studio| {
-                frame.draw(&studio.panel, if is_mirror { &mirror } else { &studio.chalk }, ground())
+                studio.draw_tiles(frame, if is_mirror { &mirror } else { &studio.chalk })
             });
             for (seen, [_, way]) in picture.with_rays(camera).filter(|it| it.1[1].y < -0.2) {
                 // Over a hemisphere, and weighted by the cosine, the mean direction is two thirds of the normal.
