@@ -86,10 +86,11 @@ fn glslc(stage: Stage, text: &str) -> Result<Vec<u8>> {
     });
     let message = match output {
         Ok(it) if it.status.success() => return Ok(it.stdout),
-        Ok(it) => Vec::from_iter(
-            String::from_utf8_lossy(&it.stderr).lines().map(|it| printable(it).to_string()),
-        )
-        .join("\n"),
+        Ok(it) => {
+            let printed = String::from_utf8_lossy(&it.stderr);
+            let errors = printed.lines().filter(|it| !it.ends_with(" generated."));
+            Vec::from_iter(errors.map(|it| printable(it).to_string())).join("; ")
+        }
         Err(error) => format!(
             "glslc cannot be run: {error}. Install the Vulkan SDK, or on Debian and Ubuntu `apt install glslc`"
         ),

@@ -364,9 +364,13 @@ pub enum DrawError {
     #[error("a view holds at most {} lights", limits::MAX_LIGHTS)]
     TooManyLights,
 
-    /// A setting of a `Renderer3d`, or a lamp, makes no picture. That part is left out.
+    /// A setting of a `Renderer3d` makes no picture. That part is left out.
     #[error("the lighting cannot be used: {0}")]
     Lighting(&'static str),
+
+    /// The same for the lamp at this index.
+    #[error("lamp {0} cannot be used: {1}")]
+    Lamp(u32, &'static str),
 
     /// The view is past [`limits::MAX_LAMPS`].
     #[error("a view holds at most {} lamps", limits::MAX_LAMPS)]

@@ -31,6 +31,10 @@ pub enum ShaderError {
     #[error("a surface shader needs a function `void surface` or `void vertex` in its own file")]
     NoSurfaceFunction,
 
+    /// It has one that is spelt or declared nearly as this is.
+    #[error("a surface shader's function must be declared as `{0}`, with names for its parameters")]
+    SurfaceSignature(&'static str),
+
     /// They start as SPIR-V but are cut off or altered.
     #[error("the SPIR-V is damaged: {0}")]
     Damaged(String),

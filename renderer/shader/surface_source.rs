@@ -3,6 +3,11 @@
 use super::{MAGIC, Stage, SurfaceShader, expanded, header, included};
 use crate::renderer::error::{Error, Result, ShaderError, printable};
 
+const SIGNATURES: [&str; 2] = [
+    "void vertex(inout TfVertex)",
+    "void surface(inout TfFragment, inout TfSurface, inout TfExtras)",
+];
+
 impl SurfaceShader {
     /// Makes a compiled file from a user's GLSL. `compile` is given the text of each variant, which includes only the user's files.
     pub(crate) fn build(
@@ -10,9 +15,12 @@ impl SurfaceShader {
         source: &str,
         mut compile: impl FnMut(Stage, &str) -> Result<Vec<u8>>,
     ) -> Result<Vec<u8>> {
-        let [moves, shades] = ["vertex", "surface"].map(|it| defines(source, it));
+        let refusal = |cause| Error::Shader { name: name.into(), cause };
+        let code = without_comments(source);
+        let [moves, shades] = SIGNATURES.map(|it| defines(&code, it).map_err(refusal));
+        let (moves, shades) = (moves?, shades?);
         if !moves && !shades {
-            return Err(Error::Shader { name: name.into(), cause: ShaderError::NoSurfaceFunction });
+            return Err(refusal(ShaderError::NoSurfaceFunction));
         }
         // The version and the headers are there already.
         let is_given = |line: &str| {
@@ -67,16 +75,40 @@ pub(crate) fn line_directive(line: usize, file: &str) -> String {
     format!("#line {line} \"{}\"", printable(file.replace('"', "'").replace('\\', "/")))
 }
 
-/// Whether GLSL has `void name`, outside its comments.
-fn defines(source: &str, name: &str) -> bool {
+/// Whether code has the function with this signature. One that is nearly it would compile and do nothing, so it is an error.
+fn defines(code: &str, signature: &'static str) -> Result<bool, ShaderError> {
+    fn words(text: &str) -> impl Iterator<Item = &str> + Clone {
+        text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty())
+    }
+    /// Its name, and its parameters without their names.
+    fn function(text: &str) -> Option<(&str, Vec<&str>)> {
+        let (start, parameters) = text.split_once(')')?.0.split_once('(')?;
+        let kinds = words(parameters).filter(|it| *it == "inout" || it.starts_with("Tf"));
+        Some((start.trim(), kinds.collect())).filter(|_| start.starts_with(char::is_whitespace))
+    }
+    let functions = |code| str::split(code, "void").skip(1).filter_map(function);
+    let wanted = functions(signature).next().expect("it is a function");
+    let is_near = |(name, _): &(&str, _)| {
+        let is_called = words(code).filter(|it| it == name).count() > 1;
+        let is_alike = name.len() >= 4 && wanted.0.starts_with(&name.to_lowercase());
+        *name == wanted.0 || is_alike && !is_called
+    };
+    let mut near = functions(code).filter(is_near).peekable();
+    let is_absent = near.peek().is_none();
+    match near.any(|it| it == wanted) {
+        false if !is_absent => Err(ShaderError::SurfaceSignature(signature)),
+        is_found => Ok(is_found),
+    }
+}
+
+fn without_comments(source: &str) -> String {
     let (mut code, mut rest) = (String::new(), source);
-    while let Some(start) = ["//", "/*"].iter().filter_map(|it| rest.find(it)).min() {
+    while let Some(start) =
+        rest.match_indices('/').map(|it| it.0).find(|&it| rest[it + 1..].starts_with(['/', '*']))
+    {
         let end = if rest[start..].starts_with("//") { "\n" } else { "*/" };
         code.extend([&rest[..start], " "]);
         rest = rest[start + 2..].split_once(end).map_or("", |it| it.1);
     }
-    code += rest;
-    let words =
-        code.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty());
-    words.clone().zip(words.skip(1)).any(|pair| pair == ("void", name))
+    code + rest
 }

@@ -46,13 +46,16 @@ fn every_pixel_gets_each_lamp_that_reaches_it_under_any_camera() {
         for (n, (seen, ray)) in picture.with_rays(camera).enumerate() {
             let Some(point) = on_ground(ray).filter(|it| it.length() < 20.0) else { continue };
             // Snapping moves a vertex by up to a sixteenth of a pixel, which far off is much ground.
+            let [x, y] = [n as u32 % SIDE, n as u32 / SIDE].map(|it| it as f32);
+            let shifts = (0..=8_i8).flat_map(|it| [it, -it]).map(f32::from);
+            let shifts = shifts.flat_map(|down| [0.0, -8.0, 8.0].map(|across| [across, down]));
+            let mut nearby = shifts.map(|[across, down]| {
+                let ray = camera.ray([x + across / 128.0, y + down / 128.0], [SIDE; 2]);
+                light_at(on_ground([ray.origin(), ray.direction()]).unwrap())
+            });
             let fits = is_pretended_card()
-                || (0..=16_i8).flat_map(|it| [it, -it]).map(f32::from).any(|step| {
-                    let [x, y] = [n as u32 % SIDE, n as u32 / SIDE].map(|it| it as f32);
-                    let ray = camera.ray([x, y + step / 256.0], [SIDE; 2]);
-                    let expected = light_at(on_ground([ray.origin(), ray.direction()]).unwrap());
-                    (seen.x - expected).abs() <= 0.01 + 0.04 * expected
-                });
+                || nearby.clone().any(|it| seen.x >= 0.96 * it - 0.01)
+                    && nearby.any(|it| seen.x <= 1.04 * it + 0.01);
             assert!(fits, "{count}: {point} has {seen}");
             lit += usize::from(seen.x > 0.0 || is_pretended_card());
         }
@@ -85,7 +88,9 @@ fn a_wrong_lamp_or_one_too_many_is_reported_and_the_others_shine() {
         (far.spot(Vec3::X, 20.0, 30.0), "radians"),
         (far.radius(2.0), "radius"),
     ] {
-        assert!(cause(&[wrong]).to_string().contains(word), "{word}");
+        let cause = cause(&[wrong]);
+        assert!(cause.to_string().contains(word), "{word}");
+        assert!(matches!(cause, DrawError::Lamp(1, _) | DrawError::Color), "{cause}");
     }
     // With no lamp left, it stays dark.
     assert_light(

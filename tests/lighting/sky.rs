@@ -116,10 +116,16 @@ fn a_skys_sun_becomes_a_light_and_no_energy_is_lost_or_made() {
     );
     assert_eq!(studio.sky(compass).sun_direction(), None);
 
+    // The view's own light takes the sun's place.
+    let own = [None, sky.sun()];
     studio.renderer.set_sky(sky);
-    let picture = studio
-        .shoot(head_on(), &[], |frame, studio| frame.draw(&studio.panel, &studio.chalk, HERE));
-    assert_light(picture.middle() / sum.get(), Vec3::ONE, 0.02);
+    for own in own {
+        let picture = studio.shoot(head_on(), &[], |frame, studio| {
+            own.into_iter().for_each(|it| frame.add_light(it));
+            frame.draw(&studio.panel, &studio.chalk, HERE);
+        });
+        assert_light(picture.middle() / sum.get(), Vec3::ONE, 0.02);
+    }
 }
 
 #[test]

@@ -97,6 +97,20 @@ fn a_source_compiles_however_it_was_saved_and_each_mistake_is_named() {
     let message = |source: &str| try_compile(source).unwrap_err().to_string();
     assert!(message(&text.replace("0.5", "oops")).contains("é.surface:3: error"));
     assert!(message("/* void surface() */ void main() {}").contains("needs a function"));
+    let moves = "void vertex ( inout TfVertex it ) {}\n";
+    for (old, new) in [
+        ("void surface", "void Surface"),
+        ("void surface", "void surf"),
+        ("inout TfSurface", "TfSurface"),
+        ("inout TfFragment fragment, ", ""),
+    ] {
+        let message = message(&(text.replace(old, new) + moves));
+        assert!(message.contains("as `void surface(inout TfFragment, "), "{new}: {message}");
+    }
+    assert!(message(&(text.clone() + &moves.replace("vertex", "vert"))).contains("`void vertex("));
+    assert!(!message(&text.replace("0.5", "a; b = 1")).contains('\n'));
+    let helper = "void surf(inout TfSurface it) {}\n".to_owned();
+    try_compile(helper + &text.replace("surface.color.r = 0.5", "surf(surface)") + moves).unwrap();
 
     let folder = Folder::new();
     let (source, output) = (folder.write("a.surface", &text), folder.path("a.tfsurface"));

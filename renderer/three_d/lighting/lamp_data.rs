@@ -34,8 +34,12 @@ impl LampData {
         self.records.clear();
         self.clusters.clear();
         self.parts |= part::LAMPS;
-        for lamp in lamps.iter().take(limits::MAX_LAMPS) {
-            let Some(mut record) = reported(frame, Some(lamp.record())) else { continue };
+        for (lamp, index) in lamps.iter().take(limits::MAX_LAMPS).zip(0..) {
+            let record = lamp.record().map_err(|cause| match cause {
+                DrawError::Lighting(rule) => DrawError::Lamp(index, rule),
+                other => other,
+            });
+            let Some(mut record) = reported(frame, Some(record)) else { continue };
             self.parts |= part::LAMP_SHADOWS * u8::from(lamp.has_shadows);
             if self.clusters.add(lamp.bounds(), frustum) {
                 let map = lamp.has_shadows.then(|| maps.add_lamp(lamp, shadows));

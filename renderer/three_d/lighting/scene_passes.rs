@@ -95,7 +95,7 @@ impl ScenePasses {
 #[track_caller]
 fn draw_scene(frame: &mut Frame, scene: &TakenView, sky: Option<&Sky>) {
     frame.draw_taken(scene);
-    if let Some(sun) = sky.and_then(Sky::sun_light) {
+    if let Some(sun) = sky.and_then(Sky::sun).filter(|_| scene.sun.is_none()) {
         frame.add_light(sun);
     }
 }

@@ -163,7 +163,8 @@ impl Sky {
         Some((Quat::from_rotation_y(self.rotation) * -self.shared.sun?.direction).into())
     }
 
-    pub(super) fn sun_light(&self) -> Option<Light> {
+    /// That sun as a light. A view's own directional light takes its place, so to have both, add this one first.
+    pub fn sun(&self) -> Option<Light> {
         let light = self.shared.sun?.light;
         let color = Color::from_linear((light / light.max_element()).extend(1.0).into());
         Some(Light::directional(self.sun_direction()?, color, light.max_element() * self.intensity))
