@@ -46,11 +46,11 @@ fn every_pixel_gets_each_lamp_that_reaches_it_under_any_camera() {
         for (n, (seen, ray)) in picture.with_rays(camera).enumerate() {
             let Some(point) = on_ground(ray).filter(|it| it.length() < 20.0) else { continue };
             // Snapping moves a vertex by up to a sixteenth of a pixel, which far off is much ground.
-            let [x, y] = [n as u32 % SIDE, n as u32 / SIDE].map(|it| it as f32);
+            let [x, y] = [n as u32 % SIDE, n as u32 / SIDE].map(|it| (129 * it + 64) as f32);
             let shifts = (0..=8_i8).flat_map(|it| [it, -it]).map(f32::from);
             let shifts = shifts.flat_map(|down| [0.0, -8.0, 8.0].map(|across| [across, down]));
             let mut nearby = shifts.map(|[across, down]| {
-                let ray = camera.ray([x + across / 128.0, y + down / 128.0], [SIDE; 2]);
+                let ray = camera.ray([x + across, y + down], [129 * SIDE; 2]);
                 light_at(on_ground([ray.origin(), ray.direction()]).unwrap())
             });
             let fits = is_pretended_card()
