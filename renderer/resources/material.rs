@@ -61,7 +61,7 @@ impl Material {
     }
 
     /// Its own colour. With an alpha below 1 it blends, unless it has an
-    /// [alpha mask](Self::alpha_mask) or its effect names another [`Blend`].
+    /// [alpha mask](Self::alpha_mask) or its effect names another [`Blend`](crate::Blend).
     pub fn color(mut self, color: impl Into<Color>) -> Self {
         self.surface.color = self.checked(color.into());
         self
