@@ -159,8 +159,8 @@ pub fn a_thousand_textures_share_a_command() {
 }
 
 pub fn textures_that_a_full_table_has_no_room_for_are_bound_in_slots() {
-    // White takes one entry.
-    let commands = draw_grid(513);
+    // White takes one entry, and four of the device's are kept for a view's lighting.
+    let commands = draw_grid(517);
     assert_indexing();
     assert_eq!(commands, [1 + 512, 1 + 512 / 8]);
 }
