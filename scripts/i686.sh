@@ -48,6 +48,14 @@ i686_cargo() {
         cargo "$1" --quiet --locked --target "$i686_target" "${@:2}"
 }
 
+i686_tests=(--lib --test render --test sprites --test capture --test models --test memory --test kit)
+
+# All that scripts/test-on runs.
+build_for_i686() {
+    i686_cargo test --no-run "${i686_tests[@]}"
+    i686_cargo build --bins --example scene --example sokobomber
+}
+
 # Sets `i686_driver` to the variables that give a 32-bit program the loader, lavapipe and the validation layer.
 # shellcheck disable=SC2034
 unpack_i686_driver() {
