@@ -24,9 +24,13 @@
 //! | `textures` | on | KTX2, DDS and Radiance HDR files |
 //! | `exr` | on | OpenEXR files |
 //! | `bc` | on | BC1 to BC7 decoded for a device that lacks them |
+//! | `paths` | on | lines and curves to fill and to stroke |
 //! | `text` | on | fonts, with a built-in one |
+//! | `dictionaries` | on | line breaks between the words of Thai, Lao, Khmer and Burmese |
+//! | `maps` | on | Tiled maps |
 //! | `capture` | on | frames and timelines as files, to replay and explain |
 //! | `json` | on | serde's `Serialize` for reports |
+//! | `gamepads` | off | gamepads. On Linux it links libudev |
 //! | `glsl` | off | GLSL at run time and hot reload, with the C++ library shaderc |
 
 #[cfg(feature = "app")]
@@ -41,8 +45,8 @@ pub use {bytemuck, glam, raw_window_handle};
 pub use self::{
     app::{App, Context, Game, GameResult, GameTest, GameWindow, State, StateStack, States, Waker},
     platform::{
-        Clock, ClockError, Cursor, Input, InputEvent, Key, LayoutKeys, MouseButton, Preedit,
-        UnknownKey,
+        Clock, ClockError, Cursor, Gamepad, Input, InputEvent, Key, LayoutKeys, MouseButton,
+        PadButton, Preedit, UnknownKey,
     },
 };
 #[cfg(feature = "files")]
@@ -62,7 +66,9 @@ pub use renderer::three_d::{
     AmbientOcclusion, Fog, Lamp, PassStage, Quality, Renderer3d, Shadows, Sky, ToneMap,
 };
 #[cfg(feature = "text")]
-pub use renderer::two_d::{Align, Font, Text};
+pub use renderer::two_d::{Align, Font, LabelPlacement, Labels, Text, TextSpan};
+#[cfg(feature = "paths")]
+pub use renderer::two_d::{Cap, Join, Path2d, Stroke};
 #[cfg(feature = "fault-seam")]
 #[doc(hidden)]
 pub use renderer::vulkan::intercept_vulkan;
@@ -70,16 +76,16 @@ pub use renderer::{
     assets::read_bytes,
     data::{
         Attribute, Blend, BlendEquation, BlendFactor, BufferData, Clip, ColorMask, ColorVertex,
-        Compare, Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FormatSupport,
-        GpuInfo, Image, LayerMap, Light, LightKind, MemoryBudget, MeshData, MeshIndex, ModelCamera,
-        ModelData, ModelLight, ModelMaterial, ModelMesh, ModelNode, ModelVertex, NodePose,
-        NodeTree, PageMap, Palette, PoolMap, PoolUse, Pose, PoseMask, Remap, SceneCounts, Skin,
-        SpriteData, Stencil, StencilOp, TextureData, TextureFormat, TextureKind, TriangleMesh,
-        Vertex, VertexFormat, VertexLayout, WhenNotReady,
+        Compare, Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FillRule,
+        FormatSupport, GpuInfo, Gradient, Image, LayerMap, Light, LightKind, MemoryBudget,
+        MeshData, MeshIndex, ModelCamera, ModelData, ModelLight, ModelMaterial, ModelMesh,
+        ModelNode, ModelVertex, NodePose, NodeTree, Outline, PageMap, Palette, PoolMap, PoolUse,
+        Pose, PoseMask, Remap, SceneCounts, Skin, SpriteData, Stencil, StencilOp, TextureData,
+        TextureFormat, TextureKind, TriangleMesh, Vertex, VertexFormat, VertexLayout, WhenNotReady,
     },
     error::{
         BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
-        SpriteError, TextureError, limits, printable,
+        ShapeError, SpriteError, TextureError, limits, printable,
     },
     frame::{
         DrawCall, DrawQueue, Frame, ListId, PassTime, Readback, Snapshot, SnapshotSprite,
@@ -102,7 +108,7 @@ pub use renderer::{
     shader::{Shader, SurfaceShader},
     thread::{Recovery, Renderer, WindowTarget, sizeof_report},
     three_d::{AnimationPlayer, DebugLines, Hit, Pickable, PosedModel, SceneModel},
-    two_d::{Animation, Canvas, Grid, Sheet, SpriteSet, SpriteSetData},
+    two_d::{Animation, Canvas, Grid, Panel, PanelDraw, Sheet, SpriteSet, SpriteSetData},
     util::TypeLayout,
 };
 #[cfg(feature = "atlases")]
@@ -110,27 +116,41 @@ pub use renderer::{
     data::{AtlasAnimation, AtlasData, AtlasFrame},
     two_d::Atlas,
 };
+#[cfg(feature = "maps")]
+pub use renderer::{
+    data::{
+        MapCells, MapContent, MapData, MapGrid, MapLayer, MapObject, MapOrientation, MapProperties,
+        MapProperty, MapShape, MapTile, TileInfo,
+    },
+    two_d::TileMap,
+};
 
 /// What most programs need: `use twinframe::prelude::*;`.
 pub mod prelude {
     #[cfg(feature = "atlases")]
     pub use crate::Atlas;
     #[cfg(feature = "text")]
-    pub use crate::{Align, Font};
+    pub use crate::{Align, Font, TextSpan};
     #[cfg(feature = "lighting")]
     pub use crate::{AmbientOcclusion, Fog, Lamp, Renderer3d, Shadows, Sky, ToneMap};
     pub use crate::{
         Animation, AnimationPlayer, Attribute, Blend, Buffer, BufferData, Camera, Camera2d, Canvas,
-        Color, ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, Filter, Frame,
-        FrozenQueue, Grid, Image, Light, Material, Mesh, MeshData, Model, ModelData, ModelVertex,
-        ObjectId, Palette, Pickable, Pose, PosedModel, Rect, Region, Remap, Renderer, Resources,
-        Sampler, Scene, Shader, Sheet, Size, Sprite, SpriteDraw, Texture, TextureData,
-        TextureFormat, TextureKind, Topology, Transform, Vertex, VertexFormat, View, Wrap,
+        Color, ColorVertex, Config, DrawCall, DrawQueue, Effect, EffectData, FillRule, Filter,
+        Frame, FrozenQueue, Gradient, Grid, Image, Light, Material, Mesh, MeshData, Model,
+        ModelData, ModelVertex, ObjectId, Outline, Palette, Panel, Pickable, Pose, PosedModel,
+        Rect, Region, Remap, Renderer, Resources, Sampler, Scene, Shader, Sheet, Size, Sprite,
+        SpriteDraw, Texture, TextureData, TextureFormat, TextureKind, Topology, Transform, Vertex,
+        VertexFormat, View, Wrap,
     };
     #[cfg(feature = "app")]
     pub use crate::{
-        App, Context, Game, GameResult, GameWindow, Key, MouseButton, State, StateStack, States,
+        App, Context, Game, GameResult, GameWindow, Key, MouseButton, PadButton, State, StateStack,
+        States,
     };
+    #[cfg(feature = "paths")]
+    pub use crate::{Cap, Join, Path2d, Stroke};
+    #[cfg(feature = "maps")]
+    pub use crate::{MapData, MapTile, TileMap};
 }
 
 /// The manual's examples are compiled with the tests.
@@ -139,8 +159,8 @@ pub mod prelude {
     feature = "app",
     feature = "atlases",
     feature = "lighting",
-    feature = "models",
-    feature = "text"
+    feature = "maps",
+    feature = "models"
 ))]
 #[doc = concat!(
     include_str!("README.md"),
@@ -151,6 +171,7 @@ pub mod prelude {
     include_str!("docs/embedding.md"),
     include_str!("docs/games.md"),
     include_str!("docs/lighting.md"),
+    include_str!("docs/maps.md"),
     include_str!("docs/memory.md"),
     include_str!("docs/models.md"),
     include_str!("docs/pacing.md"),
@@ -158,11 +179,14 @@ pub mod prelude {
     include_str!("docs/robustness.md"),
     include_str!("docs/scenes.md"),
     include_str!("docs/shaders.md"),
+    include_str!("docs/shapes.md"),
+    include_str!("docs/shipping.md"),
     include_str!("docs/sprite-files.md"),
     include_str!("docs/states.md"),
     include_str!("docs/streaming.md"),
     include_str!("docs/surface-shaders.md"),
     include_str!("docs/testing.md"),
+    include_str!("docs/text.md"),
     include_str!("docs/texture-files.md"),
     include_str!("docs/textures-and-views.md"),
     include_str!("docs/tutorial.md"),

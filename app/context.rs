@@ -254,6 +254,17 @@ impl Context {
         self.window.iter().for_each(|window| window.set_title(&printable(title).to_string()));
     }
 
+    /// Sets the icon in the window's title bar and in the task bar, on Windows and X11. Wayland and macOS show the one that
+    /// the game was installed with. One of more than 256 pixels a side is refused.
+    pub fn set_icon(&mut self, icon: &crate::Image) -> GameResult {
+        let Size { width, height } = icon.size();
+        if width.max(height) > 256 {
+            return Err(format!("the icon is {}, and can be at most 256x256", icon.size()).into());
+        }
+        self.window.iter().for_each(|window| window.set_icon([width, height], icon.bytes().into()));
+        Ok(())
+    }
+
     /// Whether the window fills its display.
     pub fn is_fullscreen(&self) -> bool {
         self.window.as_ref().is_some_and(Window::is_fullscreen)

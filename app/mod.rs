@@ -164,6 +164,12 @@ impl App {
         Flags::parse(&self.command_line, &self.title).ok()?.own(name)
     }
 
+    /// For the tool, and no part of the API: whether `--headless` was given.
+    #[doc(hidden)]
+    pub fn peek_headless(&self) -> bool {
+        Flags::parse(&self.command_line, &self.title).is_ok_and(|it| it.standard.headless)
+    }
+
     /// Makes the game with `start`, once there is a renderer, and runs it to its end. Call this on
     /// the main thread, and return its result from `main`.
     ///

@@ -55,6 +55,9 @@ pub(super) struct Session<G> {
     /// One that comes with every frame must not keep a game that draws on demand awake.
     last_error: Option<Error>,
     pub script: Script,
+    /// A headless run has none, so that it is the same on any machine.
+    #[cfg(feature = "gamepads")]
+    gamepads: Option<crate::platform::GamepadThread>,
     debug_keys: bool,
     overlay: Option<Overlay>,
     /// After the renderer, which delivers or gives up all that they wait for.
@@ -81,6 +84,10 @@ impl<G: Game> Session<G> {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
             saved_files: SavedFiles::new(&ctx.flags.standard),
             is_open_ended: !ctx.is_headless(),
+            #[cfg(feature = "gamepads")]
+            gamepads: (!ctx.is_headless())
+                .then(|| ctx.waker())
+                .map(|it| crate::platform::GamepadThread::start(move || it.wake())),
             outputs,
             renderer,
             ctx,
@@ -176,6 +183,8 @@ impl<G: Game> Session<G> {
 
         // Input is read only now, with a snapshot in hand, so that it is as fresh as can be.
         let began = Instant::now();
+        #[cfg(feature = "gamepads")]
+        self.gamepads.iter().for_each(|it| it.deliver(&mut ctx.inputs));
         self.script.play(ctx.clock.frames(), &mut ctx.inputs);
         simulate(game, ctx)?;
 

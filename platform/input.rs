@@ -1,8 +1,9 @@
-//! What one step, or one frame, sees of the keyboard and the mouse.
+//! What one step, or one frame, sees of the keyboard, the mouse and the gamepads.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::gamepad::{Gamepad, PadButton};
 use super::keys::{Buttons, Key, MouseButton};
 
 /// One thing that happened, from [`Input::events`]. Of a pair such as the Shifts, a key is the one
@@ -41,9 +42,21 @@ pub enum InputEvent {
     /// A file was [dropped](Input::dropped_files) on the window.
     #[non_exhaustive]
     FileDropped { path: PathBuf },
+    /// A gamepad was plugged in, or was there at the start. `number` is its place among [`Input::gamepads`].
+    #[non_exhaustive]
+    GamepadConnected { number: usize },
+    /// A gamepad was unplugged.
+    #[non_exhaustive]
+    GamepadDisconnected { number: usize },
+    /// A gamepad's button went down.
+    #[non_exhaustive]
+    GamepadDown { number: usize, button: PadButton },
+    /// A gamepad's button came up.
+    #[non_exhaustive]
+    GamepadUp { number: usize, button: PadButton },
 }
 
-/// The keyboard and the mouse.
+/// The keyboard, the mouse and the gamepads.
 ///
 /// In [`Game::update`](crate::Game::update), "since last time" means since the last step, and in
 /// [`Game::submit`](crate::Game::submit) since the last frame. Either way each press is seen
@@ -60,6 +73,7 @@ pub struct Input {
     pub(super) wheel: [f32; 2],
     pub(super) mouse_motion: [f32; 2],
     pub(super) preedit: Preedit,
+    pub(super) gamepads: Vec<Gamepad>,
     /// The keys that the layout had another name for when they were last pressed, with that name.
     pub(super) renamed: Vec<(Key, Key)>,
 }
@@ -144,6 +158,16 @@ impl Input {
         self.mouse_motion
     }
 
+    /// All the gamepads as one, for a game with one player. Real ones need the feature `gamepads`.
+    pub fn gamepad(&self) -> Gamepad {
+        self.gamepads.iter().fold(Gamepad::default(), Gamepad::merged)
+    }
+
+    /// Each gamepad that has been plugged in, up to 8. One keeps its place while it is unplugged, until a new one takes it.
+    pub fn gamepads(&self) -> &[Gamepad] {
+        &self.gamepads
+    }
+
     /// All that happened since last time, for when its order matters: two turns within one step,
     /// or an interface toolkit's typing and clicks.
     pub fn events(&self) -> &[InputEvent] {
@@ -157,6 +181,7 @@ impl Input {
     pub(super) fn forget_changes(&mut self) {
         (self.pressed, self.repeated, self.released) = (0, 0, 0);
         (self.wheel, self.mouse_motion) = ([0.0; 2], [0.0; 2]);
+        self.gamepads.iter_mut().for_each(Gamepad::forget_changes);
         self.events.clear();
         self.text.clear();
     }

@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use super::gamepad::{Gamepad, PadInput};
 use super::input::{Input, InputEvent, Preedit};
 use super::keys::{Buttons, Key, MouseButton};
 
@@ -26,6 +27,7 @@ pub(crate) enum RawInput {
     MouseAt([f32; 2]),
     Wheel([f32; 2]),
     Motion([f32; 2]),
+    Gamepad(usize, PadInput),
 }
 
 #[derive(Clone, Default)]
@@ -55,6 +57,9 @@ impl Queue {
         let (pressed, released) = match *event {
             RawInput::Press(buttons) => (buttons & !self.seen.down, 0),
             RawInput::Release(buttons) => (0, buttons & self.seen.down),
+            RawInput::Gamepad(number, input) => {
+                return self.seen.gamepads.get(number).is_some_and(|it| it.is_pressed_again(input));
+            }
             _ => (0, 0),
         };
         pressed & self.seen.pressed != 0
@@ -125,6 +130,23 @@ impl Queue {
                 input.events.push(InputEvent::Wheel { notches: turn });
             }
             RawInput::Motion(motion) => add(&mut input.mouse_motion, motion),
+            RawInput::Gamepad(number, change) => {
+                input.gamepads.resize(input.gamepads.len().max(number + 1), Gamepad::default());
+                let pad = &mut input.gamepads[number];
+                let (was_connected, moved) = (pad.is_connected(), pad.apply(change));
+                input.events.extend(
+                    (!was_connected && pad.is_connected())
+                        .then_some(InputEvent::GamepadConnected { number }),
+                );
+                input.events.extend(moved.map(|(button, is_down)| match is_down {
+                    true => InputEvent::GamepadDown { number, button },
+                    false => InputEvent::GamepadUp { number, button },
+                }));
+                input.events.extend(
+                    (was_connected && !pad.is_connected())
+                        .then_some(InputEvent::GamepadDisconnected { number }),
+                );
+            }
         }
     }
 }
@@ -178,6 +200,7 @@ impl Inputs {
     pub fn hand_over(&mut self) {
         let seen = &mut self.step.seen;
         seen.down &= !seen.pressed | self.held;
+        seen.gamepads.iter_mut().for_each(Gamepad::hand_over);
         self.step.inherited = seen.down;
         seen.forget_changes();
         self.muted.mouse_position = seen.mouse_position;
@@ -211,7 +234,10 @@ impl Inputs {
     /// Whether another step or frame would see nothing new, and nothing held.
     pub fn is_at_rest(&self) -> bool {
         [&self.step, &self.frame].iter().all(|Queue { seen, waiting, cursor, .. }| {
-            waiting.is_empty() && seen.down | seen.pressed == 0 && *cursor == seen.mouse_position
+            waiting.is_empty()
+                && seen.down | seen.pressed == 0
+                && *cursor == seen.mouse_position
+                && seen.gamepads.iter().all(Gamepad::is_at_rest)
         })
     }
 

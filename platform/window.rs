@@ -103,6 +103,11 @@ impl Window {
         self.0.raw.set_title(title);
     }
 
+    /// `pixels` are RGBA.
+    pub fn set_icon(&self, [width, height]: [u32; 2], pixels: Vec<u8>) {
+        self.0.raw.set_window_icon(winit::window::Icon::from_rgba(pixels, width, height).ok());
+    }
+
     pub fn is_fullscreen(&self) -> bool {
         self.0.raw.fullscreen().is_some()
     }

@@ -36,6 +36,11 @@ need_linker() {
     has cc || need "a C linker" gcc libc6-dev
 }
 
+# For the feature `gamepads`.
+need_udev() {
+    [[ $OSTYPE != linux* ]] || need "libudev and pkg-config, for gamepads" libudev-dev pkg-config
+}
+
 # Sets `features` to the flags that turn `glsl` on, if shaderc is there or can be installed.
 features=()
 # shellcheck disable=SC2034

@@ -258,6 +258,126 @@ vec3 tf_light(TfSurface surface) {
     return min(sum, TF_BRIGHTEST_);
 }
 
+// ---- Shapes: how much of a pixel one covers ----
+
+// `ShapeKind` in Rust.
+const uint TF_BOX_ = 0, TF_ELLIPSE_ = 1, TF_OUTLINE_ = 3, TF_SNAPPED_OUTLINE_ = 4;
+
+// The sprites' palettes, outlines and gradients, and then the frame's data.
+layout(set = 0, binding = 3, std430) readonly buffer FrameWords { uint tf_words_[]; };
+
+uint tf_word_(uint at) {
+    return tf_words_[at];
+}
+
+vec2 tf_point_(uint at) {
+    return uintBitsToFloat(uvec2(tf_word_(at), tf_word_(at + 1)));
+}
+
+#ifdef GL_FRAGMENT_SHADER
+
+// The signed area between a monotone quadratic curve and the left edge of a box, within that box.
+float tf_curve_area_(vec2 start, vec2 control, vec2 end, vec2 low, vec2 high) {
+    vec2 first = clamp(start, low, high), last = clamp(end, low, high);
+    if (first.y == last.y || first.x == last.x) return (last.y - first.y) * (first.x - low.x);
+
+    // When it comes within the box's X and its Y, and when it leaves them.
+    vec2 b = control - start, a = end - control - b;
+    vec4 d = vec4(first, last) - start.xyxy;
+    vec4 t = abs(d) / max(abs(b.xyxy) + sqrt(max(b.xyxy * b.xyxy + a.xyxy * d, 0.0)), 1e-30);
+    vec2 inside = min(max(t.xz, t.y), t.w);
+    vec2 enter = start + (2.0 * b + a * inside.x) * inside.x, leave = start + (2.0 * b + a * inside.y) * inside.y;
+    vec2 tangent = (b + a * inside.x) * (inside.y - inside.x), chord = leave - enter;
+    enter = clamp(enter, low, high), leave = clamp(leave, low, high);
+    return (enter.y - first.y) * (first.x - low.x) + (last.y - leave.y) * (last.x - low.x)
+        + (leave.y - enter.y) * (0.5 * (enter.x + leave.x) - low.x) + (tangent.x * chord.y - tangent.y * chord.x) / 3.0;
+}
+
+// For the `Outline` that starts at this word. `uv` runs from 0 to 1 across its bounds, and `pixel` is a pixel's size in that.
+float tf_outline_coverage_(uint outline, vec2 uv, vec2 pixel) {
+    ivec2 grid = ivec2(tf_word_(outline + 4), tf_word_(outline + 5));
+    uint curves = outline + 8, cells = curves + 6 * tf_word_(outline + 6);
+    vec2 middle = uv * vec2(grid), reach = 0.5 * pixel * vec2(grid);
+    ivec2 first = max(ivec2(floor(middle - reach)), 0), last = min(ivec2(floor(middle + reach)), grid - 1);
+
+    float area = 0.0;
+    ivec2 count = clamp(last - first + 1, ivec2(0), grid), cell = first;
+    for (int left = count.x * count.y; left > 0; left--) {
+        vec2 low = max(vec2(cell) - middle, -reach), high = max(min(vec2(cell + 1) - middle, reach), low);
+        uint entry = cells + 2 * uint(cell.y * grid.x + cell.x), at = outline + tf_word_(entry), counts = tf_word_(entry + 1);
+        for (uint end = at + (counts & 0xffff); at < end; at++) {
+            uint curve = curves + 6 * tf_word_(at);
+            area += tf_curve_area_(tf_point_(curve) - middle, tf_point_(curve + 2) - middle, tf_point_(curve + 4) - middle, low, high);
+        }
+        for (uint end = at + 2 * (counts >> 16); at < end; at += 2) {
+            vec2 step = tf_point_(at);
+            area += step.y * clamp(step.x - middle.y, low.y, high.y) * (high.x - low.x);
+        }
+        cell = cell.x < last.x ? ivec2(cell.x + 1, cell.y) : ivec2(first.x, cell.y + 1);
+    }
+    float winding = abs(area) / max(4.0 * reach.x * reach.y, 1e-36);
+    return tf_word_(outline + 7) != 0 ? abs(winding - 2.0 * round(0.5 * winding)) : min(winding, 1.0);
+}
+
+// The same for one whose words `Frame::add_data` was given, with the index that it returned.
+float tf_outline_coverage(uint index, vec2 uv) {
+    vec2 across = dFdx(uv), down = dFdy(uv);
+    return tf_outline_coverage_(4 * (tf_frame.data_start_ + index - 1), uv, sqrt(across * across + down * down));
+}
+
+// Blended in linear light, a dark edge looks thinner than a light one. This is the alpha that gives either its coverage's
+// share of ink, on the opposite shade. `color` is linear.
+float tf_coverage_to_alpha(float coverage, vec3 color) {
+    vec2 both = tf_srgb_to_linear(vec4(coverage, 1.0 - coverage, 0.0, 0.0)).xy;
+    return mix(1.0 - both.y, both.x, min(sqrt(dot(color, vec3(0.2126, 0.7152, 0.0722))), 1.0));
+}
+
+// For the other kinds of `Shape` in Rust. `at` is from the shape's middle, and all is in the units of sprites.
+float tf_primitive_coverage_(uint bits, float width, vec2 at, vec2 reach, float pixel) {
+    const float PI = 3.14159265;
+    uint kind = bits & 7;
+    float parameter = uintBitsToFloat(bits - kind);
+    float distance, share = min(2.0 * max(reach.x, reach.y) / pixel, 1.0), least = min(reach.x, reach.y);
+    vec2 unit = at / reach;
+    if (kind == TF_BOX_) {
+        float radius = min(parameter, least);
+        vec2 past = abs(at) - reach + radius;
+        distance = length(max(past, 0.0)) + min(max(past.x, past.y), 0.0) - radius;
+    } else if (kind == TF_ELLIPSE_) {
+        float radius = length(unit);
+        distance = radius < 1e-6 ? -least : max((radius - 1.0) * radius / length(unit / reach), -least);
+        uint sweep = bits >> 17;
+        vec2 angles = 2.0 * PI * (float(bits >> 3 & 0x3fff) / 16384.0 + vec2(0.0, float(sweep) / 32764.0));
+        vec2 first = vec2(sin(angles.x), -cos(angles.x)), last = vec2(-sin(angles.y), cos(angles.y));
+        vec2 sides = vec2(dot(unit, first) / length(first / reach), dot(unit, last) / length(last / reach));
+        float wedge = sweep <= 16382 ? max(sides.x, sides.y) : min(sides.x, sides.y);
+        if (sweep < 32764) share *= clamp(0.5 - wedge / pixel, 0.0, 1.0);
+    } else {
+        float step = 2.0 * PI / parameter, angle = (floor(atan(unit.x + 1e-12, -unit.y) / step) + 0.5) * step;
+        vec2 normal = vec2(sin(angle), -cos(angle));
+        distance = (dot(unit, normal) - cos(0.5 * step)) / length(normal / reach);
+    }
+    // A filled shape's inner edge is its far side, so that one which is thinner than a pixel fades.
+    vec2 edges = clamp(0.5 - vec2(distance, distance + (width < least ? width : 2.0 * least)) / pixel, 0.0, 1.0);
+    return share * (edges.x - edges.y);
+}
+
+// The colour of the `Gradient` that starts at this word: linear, with straight alpha.
+vec4 tf_gradient_(uint gradient, vec2 uv) {
+    vec2 own = tf_point_(gradient) * uv.x + tf_point_(gradient + 2) * uv.y + tf_point_(gradient + 4);
+    float along = tf_word_(gradient + 6) != 0 ? length(own) : own.x, before = -1e30;
+    vec4 color = vec4(0.0);
+    for (uint at = gradient + 8, end = at + 2 * tf_word_(gradient + 7); at < end; at += 2) {
+        float place = uintBitsToFloat(tf_word_(at));
+        vec4 next = unpackUnorm4x8(tf_word_(at + 1));
+        color = mix(color, vec4(next.rgb * next.a, next.a), clamp((along - before) / max(place - before, 1e-9), 0.0, 1.0));
+        before = place;
+    }
+    return tf_srgb_to_linear(vec4(color.rgb / max(color.a, 1e-6), color.a));
+}
+
+#endif
+
 // ---- Sprites: a fragment shader gets these if it defines TF_SPRITE first ----
 
 #ifdef TF_SPRITE
@@ -265,9 +385,10 @@ vec3 tf_light(TfSurface surface) {
 layout(location = 0) in vec4 tf_sprite_tint_;
 layout(location = 1) in vec2 tf_sprite_texel_;
 layout(location = 2) flat in uvec4 tf_sprite_source_;
-layout(location = 3) flat in uvec4 tf_sprite_shading_; // slots, flags, palette, remap
+layout(location = 3) flat in uvec4 tf_sprite_shading_; // slots, flags, palette, remap or gradient
+layout(location = 5) flat in uvec4 tf_sprite_shape_; // its two words, and its size
+layout(location = 6) in vec4 tf_sprite_clip_; // how far within each edge of a turned clip
 
-layout(set = 0, binding = 3, std430) readonly buffer SpriteTables { uint tf_sprite_tables_[]; };
 #ifdef TF_INDEXED_
 layout(location = 4) flat in uvec2 tf_sprite_entries_;
 layout(set = 1, binding = 0) uniform sampler2D tf_texture_table_[];
@@ -286,10 +407,12 @@ TF_TEXTURE(15) sampler2D tf_sprite_7_;
 layout(constant_id = 1003) const uint TF_SLOTS_ = 8;
 layout(constant_id = 1004) const bool TF_MASKS_ = true;
 layout(constant_id = 1005) const bool TF_FILTERING_ = true;
+layout(constant_id = 1009) const bool TF_SHAPES_ = true;
+layout(constant_id = 1010) const bool TF_IN_SRGB_ = false;
 
 // The flags of `Shading` in Rust.
 const uint TF_TEXTURED_ = 1, TF_NEAREST_ = 2, TF_ADDITIVE_ = 4, TF_PREMULTIPLIED_ = 8;
-const uint TF_COVERAGE_ = 16, TF_MASKED_ = 32, TF_REMAPPED_ = 64, TF_KEEP_BRIGHTNESS_ = 128;
+const uint TF_COVERAGE_ = 16, TF_MASKED_ = 32, TF_REMAPPED_ = 64, TF_KEEP_BRIGHTNESS_ = 128, TF_SHAPE_ = 512, TF_GRADIENT_ = 1024;
 // The vertex shader adds this where each texel lies exactly on a pixel.
 const uint TF_ALIGNED_ = 256;
 
@@ -330,9 +453,9 @@ vec4 tf_recolor_(vec4 own, ivec2 at) {
     uint index = uint(255.0 * tf_sprite_fetch_(1, at).r + 0.5);
     if (index == 0) return own;
     if (tf_sprite_is_(TF_REMAPPED_)) {
-        index = tf_sprite_tables_[64 * tf_sprite_shading_.w + index / 4] >> 8 * (index % 4) & 255;
+        index = tf_words_[64 * tf_sprite_shading_.w + index / 4] >> 8 * (index % 4) & 255;
     }
-    uvec3 color = uvec3(tf_sprite_tables_[64 * tf_sprite_shading_.z + index]) >> uvec3(0, 8, 16) & 255;
+    uvec3 color = uvec3(tf_words_[64 * tf_sprite_shading_.z + index]) >> uvec3(0, 8, 16) & 255;
     if (tf_sprite_is_(TF_KEEP_BRIGHTNESS_)) color = tf_keep_brightness_(color, own.rgb);
     return tf_srgb_to_linear(vec4(vec3(color) / 255.0, index == 0 ? 0.0 : own.a));
 }
@@ -358,27 +481,46 @@ vec2 tf_sprite_uv() {
 // Globals are set as `main` begins, where derivatives are defined. In a branch, or after `discard`, they are not.
 vec2 tf_sprite_across_ = dFdx(tf_sprite_texel_), tf_sprite_down_ = dFdy(tf_sprite_texel_);
 
-// The sprite's colour this many texels away, in linear light and multiplied by its alpha.
+// The draw's tint and its gradient, with straight alpha.
+vec4 tf_sprite_paint_ = TF_SHAPES_ && tf_sprite_is_(TF_GRADIENT_)
+    ? tf_sprite_tint_ * tf_gradient_(64 * tf_sprite_shading_.w, tf_sprite_uv()) : tf_sprite_tint_;
+
+float tf_shape_alpha_(vec2 uv, vec2 pixel) {
+    uint kind = tf_sprite_shape_.x & 7;
+    vec2 size = uintBitsToFloat(tf_sprite_shape_.zw);
+    float coverage = kind >= TF_OUTLINE_
+        ? tf_outline_coverage_(64 * (tf_sprite_shading_.z + (tf_sprite_shape_.x >> 3)), uv, pixel)
+        : tf_primitive_coverage_(tf_sprite_shape_.x, uintBitsToFloat(tf_sprite_shape_.y), (uv - 0.5) * size, 0.5 * size, pixel.x * size.x);
+    return TF_IN_SRGB_ ? coverage : tf_coverage_to_alpha(coverage, tf_sprite_paint_.rgb);
+}
+
+// The sprite's colour this many texels away, in linear light and multiplied by its alpha. A shape is one texel.
 //
 // It is the average of the texels under the pixel, each recoloured first. A sampler would blend
 // a mask's indices, the colours of clear texels, and the next tile.
 vec4 tf_sprite_color_at(vec2 offset) {
     const float SLACK = 1.0 / 512.0;
+    vec2 middle = tf_sprite_texel_ + offset;
+    vec2 pixel = sqrt(tf_sprite_across_ * tf_sprite_across_ + tf_sprite_down_ * tf_sprite_down_);
+    if (TF_SHAPES_ && tf_sprite_is_(TF_SHAPE_)) return vec4(tf_shape_alpha_(middle, pixel));
     if (!tf_sprite_is_(TF_TEXTURED_)) return vec4(1.0);
 
-    vec2 middle = tf_sprite_texel_ + offset;
     bool is_one_texel = tf_sprite_is_(TF_NEAREST_) || tf_sprite_is_(TF_ALIGNED_) && offset == round(offset);
     if (!TF_FILTERING_ || is_one_texel) return tf_sprite_texel_at_(ivec2(floor(middle + SLACK)));
 
-    vec2 reach = 0.5 * clamp(sqrt(tf_sprite_across_ * tf_sprite_across_ + tf_sprite_down_ * tf_sprite_down_), 1.0, 8.0);
+    // Past 16 texels a pixel, one texel stands for each square of them. It is always the same one, so nothing shimmers.
+    vec2 square = exp2(ceil(log2(max(pixel / 16.0 - SLACK, 1.0)))), reach = 0.5 * max(pixel, 1.0) / square;
+    middle /= square;
     ivec2 first = ivec2(floor(middle - reach + SLACK)), last = ivec2(floor(middle + reach - SLACK));
 
     vec4 sum = vec4(0.0);
     float weights = 0.0;
-    ivec2 count = clamp(last - first + 1, 1, 9), at = first;
+    ivec2 count = clamp(last - first + 1, 1, 18), at = first;
     for (int left = count.x * count.y; left > 0; left--) {
         vec2 overlap = min(vec2(at + 1), middle + reach) - max(vec2(at), middle - reach);
-        sum += overlap.x * overlap.y * tf_sprite_texel_at_(at);
+        // A low-discrepancy sequence, which favours no row or column of a pattern.
+        vec2 within = fract(mat2(0.7548777, 0.5698403, 0.618034, 0.4142136) * vec2(at));
+        sum += overlap.x * overlap.y * tf_sprite_texel_at_(at * ivec2(square) + ivec2(within * square));
         weights += overlap.x * overlap.y;
         at = at.x < last.x ? ivec2(at.x + 1, at.y) : ivec2(first.x, at.y + 1);
     }
@@ -389,13 +531,19 @@ vec4 tf_sprite_color() {
     return tf_sprite_color_at(vec2(0.0));
 }
 
-// The draw's tint, likewise multiplied by its alpha.
+// The draw's tint and its gradient, likewise multiplied by their alpha.
 vec4 tf_sprite_tint() {
-    return vec4(tf_sprite_tint_.rgb * tf_sprite_tint_.a, tf_sprite_tint_.a);
+    return vec4(tf_sprite_paint_.rgb * tf_sprite_paint_.a, tf_sprite_paint_.a);
 }
 
-// The output for such a colour, so that it covers or adds as the draw asks.
+// The output for such a colour, so that it covers or adds as the draw asks, and blends as the camera asks.
 vec4 tf_sprite_output(vec4 color) {
+    if (TF_SHAPES_ && any(lessThan(tf_sprite_clip_, vec4(0.0)))) discard;
+    if (TF_IN_SRGB_) {
+        float alpha = color.a > 0.0 ? color.a : 1.0;
+        vec3 own = max(color.rgb / alpha, 0.0);
+        color.rgb = alpha * mix(12.92 * own, 1.055 * pow(own, vec3(1.0 / 2.4)) - 0.055, greaterThan(own, vec3(0.0031308)));
+    }
     return vec4(color.rgb, tf_sprite_is_(TF_ADDITIVE_) ? 0.0 : color.a);
 }
 

@@ -38,6 +38,8 @@ fn main() {
         textures,
         palettes,
         atlases,
+        maps,
+        fonts,
         shaders,
         captures,
         levels_and_baselines,
@@ -352,12 +354,59 @@ fn shaders() {
 }
 
 /// The changes are made within the compression and the checksum, to reach what lies behind them.
+fn maps() {
+    let (folder, mut stage) = (Folder::new(), Stage::with(config().render_thread(false)));
+    folder.write("page.png", picture(16));
+    let set = r#"<tileset name="a" tilewidth="4" tileheight="4" tilecount="9" columns="3" margin="1" spacing="1">
+        <tileoffset x="1" y="2"/><image source="page.png" width="16" height="16"/><tile id="1"><objectgroup><object id="1" x="1"/></objectgroup>
+        <animation><frame tileid="2" duration="100"/></animation></tile></tileset>"#;
+    let map = r##"<map version="1.10" orientation="hexagonal" width="2" height="2" tilewidth="4" tileheight="4" hexsidelength="2"
+        staggeraxis="x" staggerindex="odd" infinite="1" backgroundcolor="#102030"><tileset firstgid="1" source="a.tsx"/>
+        <group offsetx="3" parallaxx="0.5"><layer width="2" height="2" opacity="0.5"><data encoding="csv">
+        <chunk x="-2" y="0" width="2" height="2">1,2,2147483651,0</chunk></data></layer></group>
+        <imagelayer repeatx="1"><image source="page.png" width="16" height="16" trans="ff00ff"/></imagelayer>
+        <objectgroup><object id="1" gid="2" x="1" y="2" width="3" height="4" rotation="5"/><object id="2"><polygon points="0,0 1,2"/></object>
+        <object id="3" width="20" height="9"><text pixelsize="8" wrap="1">a b</text></object></objectgroup></map>"##;
+    folder.write("a.tmx", map);
+    for (name, text) in [("a.tsx", set), ("a.tmx", map)] {
+        fuzz(&folder, name, text, |_| {
+            let Ok(mut map) = TileMap::load(&stage.resources, folder.path("a.tmx")) else {
+                return false;
+            };
+            let (mut frame, _) = (
+                stage.renderer.begin_frame().unwrap(),
+                map.data().grid.cell_at(map.data().bounds().center()),
+            );
+            frame.set_clip(Some(Rect::default()));
+            map.draw(&mut frame, 1.0).is_ok() & frame.submit().is_ok()
+        });
+    }
+}
+
+fn fonts() {
+    let (folder, stage) = (Folder::new(), Stage::with(config().render_thread(false)));
+    fuzz(&folder, "a.ttf", include_bytes!("sprites/fonts/blocks.ttf"), |path| {
+        let Ok(font) = Font::load(&stage.resources, path) else { return false };
+        let (text, mut queue) = (
+            font.text("A 😀\t🌈é", 9.0).wrap(20.0).weight(700.0).outlined(1.0, Color::RED),
+            DrawQueue::new(),
+        );
+        queue.draw_text(text);
+        text.caret(text.index_at([5.0; 2])).height > 0.0 && !queue.is_empty()
+    });
+}
+
 fn captures() {
     let (folder, mut stage, mut capture) = (Folder::new(), Stage::new(), None);
     let passes = Passes::new(&stage.resources).unwrap();
+    let font =
+        Font::from_bytes(&stage.resources, "a", &include_bytes!("sprites/fonts/blocks.ttf")[..])
+            .unwrap();
     stage.picture(|frame, _, _| {
         capture = Some(frame.capture());
         passes.draw(frame);
+        frame.draw_text(font.text("A🌈", 9.0));
+        frame.fill_circle([9.0; 2], 5.0, Color::RED);
     });
     capture.unwrap().wait().unwrap().save(folder.path("passes")).unwrap();
     fuzz_capture(&folder, &std::fs::read(folder.path("passes")).unwrap());

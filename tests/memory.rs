@@ -123,6 +123,7 @@ fn a_steady_frame_allocates_nothing() {
                 frame.draw_queue(&mut queue);
                 #[cfg(feature = "text")]
                 frame.draw_text(font.text("Steady text", 12.0).wrap(40.0));
+                frame.fill_circle([9.0; 2], 3.0, Color::RED);
                 frame.begin_view(View::new().target(&target));
                 frame.add_light(Light::ambient(Color::RED, 1.0));
                 frame.draw_with(&stage.square, &sized, Transform::IDENTITY, 0.5_f32);

@@ -9,7 +9,7 @@ use twinframe::prelude::*;
 use twinframe::{AtlasData, printable};
 
 pub const ROOT_HELP: &str =
-    "Model or atlas: also allow the files that it names to be in this folder";
+    "Model, atlas or map: also allow the files that it names to be in this folder";
 
 pub fn has_extension(path: &Path, known: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
@@ -23,6 +23,18 @@ pub fn is_model(path: &Path) -> bool {
 /// TexturePacker ends its JSON with `.txt` for some engines.
 pub fn is_atlas(path: &Path) -> bool {
     has_extension(path, &["json", "xml", "txt"])
+}
+
+/// Tiled's other files count too, so that they get a message that says what they are.
+pub fn is_map(path: &Path) -> bool {
+    has_extension(path, &["tmx", "tmj", "tsx"])
+}
+
+/// Prints its warnings too.
+pub fn load_map(path: &Path, root: Option<&Path>) -> twinframe::Result<MapData> {
+    let map = root.map_or_else(|| MapData::load(path), |it| MapData::load_within(path, it))?;
+    map.warnings.iter().for_each(warn);
+    Ok(map)
 }
 
 pub fn load_model(path: &Path, root: Option<&Path>) -> twinframe::Result<ModelData> {

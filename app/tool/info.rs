@@ -6,8 +6,10 @@ use serde::Serialize;
 use twinframe::prelude::*;
 use twinframe::{Capture, SpriteData, printable};
 
-use crate::atlas_info;
-use crate::common::{has_extension, is_atlas, is_model, load_atlas, load_model, warn};
+use crate::common::{
+    has_extension, is_atlas, is_map, is_model, load_atlas, load_map, load_model, warn,
+};
+use crate::{atlas_info, map_info};
 
 /// Of one kind, in the text.
 const MOST_NAMES: usize = 100;
@@ -46,6 +48,8 @@ pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<Stri
         texture(file, json)
     } else if is_model(file) {
         model(&load_model(file, root)?, json)
+    } else if is_map(file) {
+        Ok(map_info::describe(&load_map(file, root)?, json))
     } else if is_atlas(file) {
         Ok(atlas_info::describe(&load_atlas(file, root)?, json))
     } else {

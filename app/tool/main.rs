@@ -12,6 +12,8 @@ mod doctor;
 mod doctor_scenes;
 mod image_viewer;
 mod info;
+mod map_info;
+mod map_viewer;
 mod model_lighting;
 mod model_viewer;
 mod offsets;
@@ -30,7 +32,7 @@ use twinframe::{GameResult, Shader, SurfaceShader, printable};
 #[derive(Parser)]
 #[command(name = "twinframe", version)]
 enum Command {
-    /// Describe a model, an image, a texture, an atlas or a capture. Needs no GPU
+    /// Describe a model, an image, a texture, an atlas, a map or a capture. Needs no GPU
     Info {
         file: PathBuf,
         /// Print one JSON object
@@ -39,7 +41,7 @@ enum Command {
         #[arg(long, value_name = "FOLDER", help = ROOT_HELP)]
         root: Option<PathBuf>,
     },
-    /// Show a model with an orbit camera, a sprite with its mask, a texture, or an atlas
+    /// Show a model with an orbit camera, a sprite with its mask, a texture, an atlas or a map
     #[command(disable_help_flag = true)]
     View {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]

@@ -8,17 +8,19 @@ use twinframe::Capture;
 use twinframe::prelude::*;
 
 use crate::background::Hex;
-use crate::common::{ROOT_HELP, Seconds, is_atlas, is_model, load_atlas, load_model, wrong_usage};
+use crate::common::{
+    ROOT_HELP, Seconds, is_atlas, is_map, is_model, load_atlas, load_map, load_model, wrong_usage,
+};
 use crate::company_colors::Company;
 use crate::image_viewer::{self, TileSize};
 use crate::model_lighting::{Stops, ToneMapName};
 use crate::model_viewer::{self, FieldOfView, Point};
-use crate::{atlas_viewer, texture_viewer};
+use crate::{atlas_viewer, map_viewer, texture_viewer};
 
 pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
-    let app = App::new("Shows a model with an orbit camera, or a sprite, a texture or an atlas at 1:1")
+    let app = App::new("Shows a model with an orbit camera, or a sprite, a texture, an atlas or a map at 1:1")
         .command_line(["twinframe view".into()].into_iter().chain(words))
-        .path_argument("file", "A model (.gltf, .glb, .obj), an atlas (.json, .xml), a texture (KTX2, DDS, HDR, EXR) or an image")
+        .path_argument("file", "A model (.gltf, .glb, .obj), an atlas (.json, .xml), a Tiled map (.tmx), a texture (KTX2, DDS, HDR, EXR) or an image")
         .option::<PathBuf>("root", "FOLDER", ROOT_HELP)
         .option::<f32>(
             "yaw",
@@ -44,12 +46,15 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
         .option::<u32>("layer", "N", "Texture: the layer, face or slice to show, from 0")
         .option::<String>("sprite", "NAME", "Atlas: show this sprite, with its pivot in the middle")
         .option::<String>("animation", "NAME", "Atlas or model: play this animation. A model's may be given by its number, from 0")
-        .option::<Seconds>("time", "SECONDS", "With --animation: hold it at this time");
+        .option::<Seconds>("time", "SECONDS", "With --animation, or a map: hold it at this time");
 
     let root = app.peek::<PathBuf>("root");
     let [is_for_atlas, is_animated] =
         ["sprite", "animation"].map(|it| app.peek::<String>(it).is_some());
-    if app.peek::<Seconds>("time").is_some() && !is_animated {
+    if app.peek::<Seconds>("time").is_some()
+        && !is_animated
+        && !app.peek::<PathBuf>("file").is_some_and(|it| is_map(&it))
+    {
         return Err(wrong_usage("--time needs --animation NAME"));
     }
     let has_angles = ["yaw", "pitch"].iter().any(|it| app.peek::<f32>(it).is_some());
@@ -85,7 +90,10 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
                 "--environment, --lights, --tone-map and --exposure are for a model (.gltf, .glb or .obj)",
             ));
         }
-        Some(path) if is_for_image && (is_texture || is_model(&path) || is_atlas(&path)) => {
+        Some(path)
+            if is_for_image
+                && (is_texture || is_model(&path) || is_atlas(&path) || is_map(&path)) =>
+        {
             return Err(wrong_usage("--company and --tile are for an image"));
         }
         Some(path) if is_texture && !is_for_atlas && !is_animated => {
@@ -98,6 +106,9 @@ pub fn run(words: Vec<OsString>) -> GameResult<ExitCode> {
             return Err(wrong_usage(
                 "--sprite and --animation are for an atlas (.json or .xml), and --animation for a model too",
             ));
+        }
+        Some(path) if is_map(&path) => {
+            map_viewer::run(app, &path, load_map(&path, root.as_deref())?)
         }
         Some(path) if is_model(&path) => {
             let app = app.config(Config::default().samples(4));

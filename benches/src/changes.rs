@@ -26,8 +26,6 @@ pub fn run() -> Result<Figures> {
         // It comes first, since lavapipe compiles a shader for its first blit.
         ("one_texel_ms", bench.one_texel()?),
         ("loader_longest_ms", bench.loader()?),
-        ("text_in_50_sizes_ms", bench.text(130..180)?),
-        ("text_in_126_sizes_ms", bench.text(130..256)?),
     ];
     Ok(figures.map(|(name, it)| (name.into(), it)).into())
 }
@@ -96,17 +94,6 @@ impl Bench {
         self.median(|frame| {
             texture.write(Region::new(777, 1234, 1, 1), &[255; 4])?;
             frame.draw_sprite(Sprite::new(&texture).at([0.0; 2]));
-            Ok(())
-        })
-    }
-
-    /// Five glyphs at each of these sizes, just out of sight.
-    fn text(&mut self, sizes: std::ops::Range<u32>) -> Result<f64> {
-        let font = Font::built_in(&self.resources);
-        self.median(|frame| {
-            for size in sizes.clone() {
-                frame.draw_text(font.text("MW@█%", size as f32).at([99.0, 0.0]));
-            }
             Ok(())
         })
     }

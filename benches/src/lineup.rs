@@ -13,7 +13,7 @@ use crate::peers::ash::Raw;
 #[cfg(feature = "bevy")]
 use crate::peers::bevy::{Bevy, Culling};
 use crate::peers::bgfx::Bgfx;
-use crate::peers::macroquad::Macroquad;
+use crate::peers::macroquad::{Drawing, Macroquad};
 use crate::peers::wgpu::{Style, Wgpu};
 use crate::race::{self, Effort, Entry, Likeness, Times, entry, median};
 use crate::scene::Scene;
@@ -35,6 +35,10 @@ pub enum Kind {
     Unique,
     /// 100,000 blended sprites, from 1, 8 and 1,000 textures, and as plain quads
     Sprites,
+    /// 100,000 moving circles, outlined rectangles, thick lines and hexagons
+    Shapes,
+    /// 2,500 labels of 40 characters, of which a tenth change in each frame
+    Text,
     /// 1,000,000 unchanging draws, submitted afresh and frozen
     Static,
     /// 100,000 lit cubes of 1,000 materials, with 4 shadow cascades
@@ -73,7 +77,7 @@ pub enum Kind {
     Latency,
     /// The longest gap between frames while 500 MiB and 200 pipelines stream in
     Hitch,
-    /// What a new effect, a loader thread, one texel and much text cost a frame
+    /// What a new effect, a loader thread and one texel cost a frame
     Changes,
     /// The memory that is kept after a frame of two million draws
     Spike,
@@ -102,7 +106,7 @@ impl Kind {
 
     pub fn races_on(self, driver: Driver) -> bool {
         match self {
-            Self::Sprites => true,
+            Self::Sprites | Self::Shapes | Self::Text => true,
             Self::Mixed | Self::Uniform | Self::Unique => driver != Driver::Lavapipe25,
             Self::Static | Self::Tumbling | Self::Materials | Self::Blended | Self::Views => {
                 !driver.is_software()
@@ -129,10 +133,10 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
     let device = Renderer::headless([1, 1], Config::default())?.stats().device;
     let (turns, min_frames) = match (scene, driver.is_software()) {
         // A software driver takes most of a second over one such frame.
-        (Kind::Sprites, true) => (3, 1),
+        (Kind::Sprites | Kind::Shapes | Kind::Text, true) => (3, 1),
         (Kind::Streets | Kind::Lamps | Kind::Effects, true) => (5, 4),
         (Kind::Town | Kind::Crowd, true) => (5, 16),
-        (Kind::Sprites, false) => (5, 3),
+        (Kind::Sprites | Kind::Shapes | Kind::Text, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
         (Kind::Town | Kind::Crowd | Kind::SceneScale, false) => (9, 100),
         (_, true) => (5, 4),
@@ -163,6 +167,8 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
     };
     let ours = |scene| Ours::cubes(scene, Config::default());
     let wgpu = |style| Wgpu::new(&scene, style, device);
+    let has_macroquad = driver == Driver::Null && std::env::var_os("DISPLAY").is_some();
+    let macroquad = |drawing| has_macroquad.then(|| entry("macroquad", Macroquad::new(drawing)));
     Ok(match kind {
         Kind::Mixed | Kind::Uniform => vec![
             entry("twinframe", ours(&scene)?),
@@ -185,11 +191,16 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             } else {
                 entries.push(entry("1000_textures", Ours::sprites(1000)?));
             }
-            if driver == Driver::Null && std::env::var_os("DISPLAY").is_some() {
-                entries.push(entry("macroquad", Macroquad::new()));
-            }
-            entries
+            entries.into_iter().chain(macroquad(Drawing::Sprites)).collect()
         }
+        Kind::Shapes => [entry("twinframe", Ours::shapes()?)]
+            .into_iter()
+            .chain(macroquad(Drawing::Shapes))
+            .collect(),
+        Kind::Text => [entry("twinframe", Ours::text()?)]
+            .into_iter()
+            .chain(macroquad(Drawing::Text))
+            .collect(),
         Kind::Static => vec![
             entry("afresh", Ours::scenery(&scene, false)?),
             entry("frozen", Ours::scenery(&scene, true)?),

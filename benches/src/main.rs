@@ -4,6 +4,7 @@ mod changes;
 mod crowd;
 mod driver;
 mod effects;
+mod flat;
 mod glslc;
 mod hitch;
 mod lag;

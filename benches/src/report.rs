@@ -26,6 +26,8 @@ enum Measure {
     /// The two threads' work.
     Work(&'static str, &'static str),
     Cpu(&'static str, &'static str),
+    /// The first one's time in its drawing calls, over the CPU time of all the second one's threads.
+    Calls(&'static str, &'static str),
     Commands(&'static str),
 }
 
@@ -45,6 +47,7 @@ impl Measure {
             }
             Self::Work(over, under) => of(over)?.work_ms()? / of(under)?.work_ms()?,
             Self::Cpu(over, under) => least(over, |it| it.cpu_ms)? / of(under)?.cpu_ms,
+            Self::Calls(over, under) => of(over)?.application_ms? / of(under)?.cpu_ms,
             Self::Commands(name) => of(name)?.vulkan_draw_commands? as f64,
         })
     }
@@ -90,6 +93,8 @@ impl Report {
             ("unique_vs_wgpu", Unique, Null, Frame("wgpu", OURS), "at least 3"),
             ("lavapipe_vs_ash", Mixed, Lavapipe, Frame("ash", OURS), "at least 0.87"),
             ("sprites_vs_macroquad", Sprites, Null, Application("macroquad", OURS), "at least 5"),
+            ("shapes_vs_macroquad", Shapes, Null, Calls("macroquad", OURS), "at least 3"),
+            ("text_vs_macroquad", Text, Null, Calls("macroquad", OURS), "at least 3"),
             ("static_vs_dynamic", Static, Null, Work("afresh", "frozen"), "at least 100"),
             ("overlap", Overlap, Null, Frame("no_threads", "threads"), "at least 1.7"),
             ("one_core", OneCore, Null, Frame("no_threads", "threads"), "at least 0.98"),

@@ -13,6 +13,8 @@ mod glslc;
 mod golden;
 #[cfg(feature = "files")]
 mod image;
+#[cfg(feature = "maps")]
+mod map;
 #[cfg(feature = "models")]
 mod model;
 #[cfg(feature = "files")]
@@ -23,7 +25,7 @@ mod palette;
 mod png;
 #[cfg(feature = "app")]
 pub(crate) mod read_log;
-#[cfg(any(feature = "atlases", feature = "glsl", feature = "models"))]
+#[cfg(any(feature = "atlases", feature = "glsl", feature = "maps", feature = "models"))]
 mod resolver;
 mod shader;
 #[cfg(feature = "files")]
@@ -35,6 +37,8 @@ pub(crate) mod text;
 mod texture;
 #[cfg(feature = "files")]
 mod texture_signature;
+#[cfg(any(feature = "atlases", feature = "maps"))]
+mod xml;
 
 pub(crate) use file::read;
 pub use file::read_bytes;

@@ -173,7 +173,7 @@ impl Diff {
         let kind = match list {
             List::SpriteMaterial => return numbers,
             List::VertexType => "vertex type",
-            List::Table => "palette or remap",
+            List::Table => "table",
             List::Queue => "scene or frozen queue",
             _ => &format!("{list:?}").to_lowercase(),
         };
@@ -309,7 +309,7 @@ impl Diff {
             let list = match key.as_str() {
                 "vertex_type" => List::VertexType,
                 "vertex_shader" | "fragment_shader" => List::Shader,
-                "palette" | "remap" => List::Table,
+                "palette" | "remap" | "outline" | "gradient" => List::Table,
                 "texture" | "mask" | "target" | "depth_target" => List::Texture,
                 "buffer" => List::Buffer,
                 "mesh" => List::Mesh,

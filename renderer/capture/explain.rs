@@ -50,7 +50,7 @@ pub struct ExplainedDraw {
     pub index: usize,
     /// A draw's mesh. Transient geometry has none.
     pub mesh: Option<String>,
-    /// A sprite's texture. A rectangle or a line has none.
+    /// A sprite's texture. A shape or a glyph has none.
     pub texture: Option<String>,
     /// Its effect. A plain sprite has none.
     pub effect: Option<String>,
@@ -113,7 +113,15 @@ impl Capture {
                 let by_arithmetic = || {
                     Some(match item.is_sprite {
                         _ if !is_in_layers => HiddenReason::OtherLayer,
-                        true => hidden_geometry::sprite(&items.sprites[index], view, area),
+                        true => {
+                            let offset = item.scene.map(|it| history.snapshot.scenes[it].offset);
+                            hidden_geometry::sprite(
+                                &items.sprites[index],
+                                offset.unwrap_or_default(),
+                                view,
+                                area,
+                            )
+                        }
                         false => {
                             hidden_geometry::draw(history.contents, &items.draws[index], view, area)
                         }

@@ -24,8 +24,14 @@ fn is_within(pixel: Vec2, view: &SnapshotView, area: Region) -> bool {
         .contains(pixel)
 }
 
-pub(super) fn sprite(sprite: &Sprite, view: &SnapshotView, area: Region) -> HiddenReason {
-    let (corner, [right, down]) = (Vec2::from(sprite.corner), sprite.edges.map(Vec2::from));
+pub(super) fn sprite(
+    sprite: &Sprite,
+    offset: Vec2,
+    view: &SnapshotView,
+    area: Region,
+) -> HiddenReason {
+    let (corner, [right, down]) =
+        (Vec2::from(sprite.corner) + offset, sprite.edges.map(Vec2::from));
     if !(corner + right + down).is_finite() {
         return HiddenReason::NotANumber;
     } else if right.perp_dot(down) == 0.0 {

@@ -161,6 +161,7 @@ mod tests {
             queue: 0,
             draws_before: 0,
             sprites_before: 0,
+            offset: [0.0; 2],
             clip: None,
         };
         let first = View { frozen: vec![mark; 1 << 16], ..View::default() };

@@ -49,7 +49,18 @@ impl Contents {
         }
         for material in &mut self.materials {
             visit(each, List::Texture, material.texture.iter_mut().chain(&mut material.mask));
-            visit(each, List::Table, material.palette.iter_mut().chain(&mut material.remap));
+            visit(
+                each,
+                List::Table,
+                [
+                    &mut material.palette,
+                    &mut material.remap,
+                    &mut material.outline,
+                    &mut material.gradient,
+                ]
+                .into_iter()
+                .flatten(),
+            );
             visit(each, List::Effect, &mut material.effect);
         }
         self.queues.iter_mut().for_each(|queue| queue.items.each_reference(each));

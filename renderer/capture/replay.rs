@@ -16,7 +16,7 @@ use crate::renderer::error::{DrawError, Result};
 use crate::renderer::frame::{DrawList, DrawQueue, Frame, Snapshot, SpriteDraw, SpriteList, View};
 use crate::renderer::math::{Camera, Camera2d, Rect, Region, Size, Transform};
 use crate::renderer::records::Phases;
-use crate::renderer::records::Quad;
+use crate::renderer::records::{Quad, Shading, Shape};
 use crate::renderer::resources::{Bindable, Resources, Scene};
 use crate::renderer::shader::{FIRST_LIGHTING_SLOT, FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
 use crate::renderer::util::debug_as;
@@ -123,7 +123,9 @@ impl Replay {
                     frame.set_clip(frozen.clip.map(Into::into));
                     let scene = &self.queues[frozen.queue as usize];
                     scene.set_occlusion_culling(frozen.has_occlusion_culling);
-                    frame.draw_scene(scene);
+                    if let Err(cause) = frame.join_scene(scene, "scene", frozen.offset.into()) {
+                        frame.report(cause);
+                    }
                     done = until;
                 }
                 self.add(frame, &draws[done.0..], &sprites[done.1..]);
@@ -143,11 +145,19 @@ impl Replay {
     fn begin(&self, frame: &mut Frame, settings: &Settings, fit: Option<Fit>, is_first: bool) {
         let (mut viewport, mut scissor) =
             (settings.viewport.map(region), settings.scissor.map(region));
-        let format::Camera2d { center, zoom, rotation, logical_size, made_for, filter } =
-            settings.camera_2d;
+        let format::Camera2d {
+            center,
+            zoom,
+            rotation,
+            logical_size,
+            made_for,
+            filter,
+            blends_in_srgb,
+        } = settings.camera_2d;
         let (center, filter) = (center.map(Into::into), filter.0);
         let [logical_size, made_for] = [logical_size, made_for].map(|it| it.map(Size::from));
-        let mut camera_2d = Camera2d { center, zoom, rotation, logical_size, made_for, filter };
+        let mut camera_2d =
+            Camera2d { center, zoom, rotation, logical_size, made_for, filter, blends_in_srgb };
         if let Some(fit) = fit.filter(|_| settings.is_window()) {
             let original = viewport.unwrap_or(self.size().into());
             camera_2d.made_for = made_for.or(Some(original.size()).filter(|it| !it.is_empty()));
@@ -224,7 +234,9 @@ impl Replay {
                 Quad { corner, edges, source, tint },
                 SpriteDraw::new(material.sprite.as_ref(), Vec2::ZERO),
             );
-            draw.recorded = Some(&quad);
+            (draw.recorded, draw.outline) = (Some(&quad), material.outline.as_ref());
+            draw.flags |= if stored.is_shape { Shading::SHAPE } else { 0 };
+            draw = material.gradient.iter().fold(draw, SpriteDraw::gradient);
             draw =
                 draw.layer(layer).additive(stored.additive).keep_brightness(stored.keep_brightness);
             draw = material.remap.iter().fold(draw, SpriteDraw::remap);
@@ -270,6 +282,15 @@ impl Replay {
                 }
             }
             for sprite in sprites {
+                let stored = &self.contents.materials[sprite.material as usize];
+                let is_outline = stored.is_shape && Shape::table(sprite.source).is_some();
+                require(
+                    is_outline == stored.outline.is_some(),
+                    "a shape and its outline do not go together",
+                )?;
+                if stored.is_shape {
+                    continue;
+                }
                 let [x, y, width, height] = sprite.source.map(u32::from);
                 let size = self.all.materials[sprite.material as usize]
                     .sprite

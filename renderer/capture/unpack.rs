@@ -13,6 +13,7 @@ use crate::renderer::data::{
     MeshData, OutputState, Palette, Remap, TextureData, TextureFormat, TextureKind, TextureShape,
     VertexLayout, expect_bytes,
 };
+use crate::renderer::data::{Gradient, Outline};
 use crate::renderer::error::{Result, limits};
 use crate::renderer::frame::{Mask, Sprite};
 use crate::renderer::math::{Color, Filter};
@@ -59,6 +60,8 @@ pub(super) enum Restorer {
 
 pub(super) struct SpriteMaterial {
     pub sprite: Option<Sprite>,
+    pub outline: Option<Outline>,
+    pub gradient: Option<Gradient>,
     pub remap: Option<Remap>,
 }
 
@@ -104,13 +107,25 @@ impl Unpacked {
         })?;
         let remaps =
             each(&contents.tables, |it| Ok(<[u8; 256]>::try_from(&it[..]).ok().map(Remap::from)))?;
+        let (mut outlines, mut gradients) = Default::default();
         all.materials = each(&contents.materials, |material| {
             let palette = material.palette.and_then(|it| palettes[it as usize].clone());
-            all.material(
-                material,
-                palette,
-                material.remap.and_then(|it| remaps[it as usize].clone()),
-            )
+            let remap = material.remap.and_then(|it| remaps[it as usize].clone());
+            Ok(SpriteMaterial {
+                outline: shape_table(
+                    contents,
+                    material.outline,
+                    &mut outlines,
+                    Outline::from_stored,
+                )?,
+                gradient: shape_table(
+                    contents,
+                    material.gradient,
+                    &mut gradients,
+                    Gradient::from_stored,
+                )?,
+                ..all.material(material, palette, remap)?
+            })
         })?;
         Ok(all)
     }
@@ -273,7 +288,12 @@ impl Unpacked {
             return Err(error("a sprite's mask, palette or remap does not fit it"));
         }
         let mask = mask.cloned().zip(palette).map(|(texture, palette)| Mask { texture, palette });
-        Ok(SpriteMaterial { sprite: texture.map(|it| Sprite { mask, ..Sprite::new(it) }), remap })
+        Ok(SpriteMaterial {
+            sprite: texture.map(|it| Sprite { mask, ..Sprite::new(it) }),
+            remap,
+            outline: None,
+            gradient: None,
+        })
     }
 }
 
@@ -342,4 +362,16 @@ fn keep_name(name: &str) -> &'static str {
     let kept = all.get(name).copied().unwrap_or_else(|| Box::leak(name.into()));
     all.insert(kept);
     kept
+}
+
+/// What a table holds, which is made only once.
+fn shape_table<T: Clone>(
+    contents: &Contents,
+    table: Option<u32>,
+    made: &mut rustc_hash::FxHashMap<u32, Option<T>>,
+    make: fn(&[u8]) -> Option<T>,
+) -> Result<Option<T>> {
+    let made = table
+        .map(|it| made.entry(it).or_insert_with(|| make(&contents.tables[it as usize])).clone());
+    made.map(|it| it.ok_or_else(|| error("an outline or a gradient is damaged"))).transpose()
 }

@@ -16,6 +16,34 @@ pub struct AtlasData {
 }
 
 impl AtlasData {
+    /// One whose frames are these loose sprites, each a picture of its own, for [`Atlas::pack`](crate::Atlas::pack). Errors
+    /// call it `name`.
+    pub fn from_sprites(
+        name: &str,
+        sprites: impl IntoIterator<Item = (impl Into<String>, impl Into<SpriteData>)>,
+    ) -> Self {
+        let (mut frames, mut pages) = (Vec::new(), Vec::<SpriteData>::new());
+        for (picture, (name, sprite)) in sprites.into_iter().enumerate() {
+            pages.push(sprite.into());
+            let size = pages[picture].image.size();
+            frames.push(AtlasFrame {
+                name: name.into(),
+                picture,
+                region: size.into(),
+                size,
+                ..<_>::default()
+            });
+        }
+        let warnings = pages.iter().flat_map(|it| it.warnings.clone()).collect();
+        Self {
+            pages,
+            pictures: Vec::new(),
+            index: AtlasIndex::new(name.into(), frames),
+            scale: 1.0,
+            warnings,
+        }
+    }
+
     /// The image files that were read.
     pub fn pictures(&self) -> &[PathBuf] {
         &self.pictures

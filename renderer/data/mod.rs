@@ -11,6 +11,8 @@ mod constants;
 mod gpu_info;
 mod image;
 mod light;
+#[cfg(feature = "maps")]
+mod map;
 mod memory_budget;
 mod mesh;
 mod model;
@@ -20,6 +22,7 @@ mod pool_map;
 mod scene_counts;
 mod sprite_data;
 mod texture;
+mod vector;
 
 #[cfg(feature = "atlases")]
 pub use atlas_data::*;
@@ -31,6 +34,8 @@ pub use constants::*;
 pub use gpu_info::*;
 pub use image::*;
 pub use light::*;
+#[cfg(feature = "maps")]
+pub use map::*;
 pub use memory_budget::*;
 pub use mesh::*;
 pub use model::*;
@@ -40,3 +45,4 @@ pub use pool_map::*;
 pub use scene_counts::*;
 pub use sprite_data::*;
 pub use texture::*;
+pub use vector::*;

@@ -25,10 +25,15 @@ pub(crate) struct Table<T> {
     pub version: u64,
 }
 
+/// For anything that a frame copies into its sprites' tables.
+pub(super) fn new_version() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 impl<T: Copy> Table<T> {
     fn new(entries: [T; 256]) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self { entries, version: NEXT.fetch_add(1, Ordering::Relaxed) }
+        Self { entries, version: new_version() }
     }
 
     fn edit(&mut self, change: impl FnOnce(&mut [T; 256])) {

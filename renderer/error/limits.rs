@@ -13,10 +13,40 @@ pub const MAX_LISTED: usize = 1 << 26;
 /// The most sprites in one frame or one queue.
 pub const MAX_SPRITES: usize = 1 << 24;
 
-/// The most bytes of distinct palettes, of 1024 each, and remaps, of 256, in one frame.
+/// The most bytes of distinct palettes, of 1024 each, remaps, of 256, outlines and gradients in one frame.
 pub const MAX_PALETTE_BYTES: usize = 16 << 20;
 
-/// The most tiles in a sheet.
+/// The most quadratic curves in an outline. A stroke takes about five for each line of its path.
+pub const MAX_OUTLINE_CURVES: usize = 100_000;
+
+/// The most bytes of an outline. A curve takes about 50, and more if it crosses much of the outline.
+pub const MAX_OUTLINE_BYTES: usize = 8 << 20;
+
+/// The most curves of an outline that pass through one small part of it, and that a pixel there must visit.
+pub const MAX_CROWDED_CURVES: usize = 2048;
+
+/// How far from 0 the points of a path or an outline may lie.
+pub const MAX_COORDINATE: f32 = 1e9;
+
+/// The most cells in all the tile layers of a map's file.
+pub const MAX_MAP_CELLS: usize = 1 << 25;
+
+/// The most cells along a side of a map, and how far from 0, 0 an infinite one reaches.
+pub const MAX_MAP_SIDE: u32 = 1 << 20;
+
+/// The most bytes of all the pictures of a map, or of a folder that is packed, at 4 a pixel.
+pub const MAX_PICTURE_SET_BYTES: usize = 1 << 30;
+
+/// The most bytes of text between one line break and the next.
+pub const MAX_PARAGRAPH_BYTES: usize = 50_000;
+
+/// The most spans in a text.
+pub const MAX_TEXT_SPANS: usize = 4096;
+
+/// The most colours in a gradient.
+pub const MAX_GRADIENT_STOPS: usize = 64;
+
+/// The most tiles in a sheet, in a map's tile sets, or in one draw of a tiled panel.
 pub const MAX_TILES: usize = 1 << 20;
 
 /// The most frames that all the tags of one atlas file play, with their repeats.

@@ -130,6 +130,10 @@ pub enum Error {
     #[non_exhaustive]
     Sprite { name: String, cause: SpriteError },
 
+    /// A path, an outline or a gradient cannot be made.
+    #[error("the shape cannot be made: {0}")]
+    Shape(#[from] ShapeError),
+
     /// A number of samples is not one that MSAA can have.
     #[error("a pixel cannot have {0} samples; give 1, 2, 4 or 8")]
     Samples(u32),
@@ -352,7 +356,7 @@ pub enum DrawError {
     #[error("the sprite cannot be drawn: {0}")]
     Sprite(&'static str),
 
-    /// Text's size is impossible, or its glyphs could not be given a texture.
+    /// One of the text's numbers or spans is impossible, or a glyph cannot be made.
     #[error("the text cannot be drawn: {0}")]
     Text(String),
 

@@ -181,7 +181,46 @@ pub enum SpriteError {
     #[non_exhaustive]
     Outside { region: Region, picture: Size },
 
+    /// A map's layer is not one of tiles, or the cell is outside the map.
+    #[error("layer {layer} has no cell {},{}: it is outside the map, or that is no tile layer", cell[0], cell[1])]
+    NoSuchCell { layer: usize, cell: [i32; 2] },
+
+    /// A panel's borders meet.
+    #[error("borders of {borders:?} leave no middle in a picture of {picture}")]
+    Borders { borders: [u32; 4], picture: Size },
+
     /// An animation has no frame, or a frame's time is not above 0.
     #[error("an animation needs a frame, and each frame a time above 0")]
     Animation,
+}
+
+/// Why a path, an outline or a gradient cannot be made.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ShapeError {
+    /// A point is NaN, or past [`limits::MAX_COORDINATE`].
+    #[error("a point is not a number, or is further than {:e} from 0", limits::MAX_COORDINATE)]
+    NotFinite,
+
+    /// It is past [`limits::MAX_OUTLINE_CURVES`].
+    #[error(
+        "it has more than {} curves; simplify it, or make it in parts",
+        limits::MAX_OUTLINE_CURVES
+    )]
+    TooManyCurves,
+
+    /// It is past [`limits::MAX_OUTLINE_BYTES`] or [`limits::MAX_CROWDED_CURVES`].
+    #[error("too many of its curves cross or crowd together; simplify it, or make it in parts")]
+    TooIntricate,
+
+    /// A stroke's width is not above 0, or is past [`limits::MAX_COORDINATE`].
+    #[error("a stroke's width must be finite and above 0")]
+    StrokeWidth,
+
+    /// A gradient has no length, or its stops are wrong.
+    #[error(
+        "a gradient needs a length, and 1 to {} stops in order, whose colours are from 0 to 1",
+        limits::MAX_GRADIENT_STOPS
+    )]
+    Gradient,
 }

@@ -250,6 +250,11 @@ impl Frame {
         self.snapshot.screen.size
     }
 
+    /// A number that no other frame has, by which to tell whether an index from [`add_data`](Self::add_data) still holds.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+
     /// What the frame holds so far.
     pub fn snapshot(&self) -> &Snapshot {
         &self.snapshot

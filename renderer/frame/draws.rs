@@ -240,14 +240,30 @@ impl Frame {
     ///
     /// Having no depth test, it comes after the view's draws that have one, whenever it is called.
     /// To draw over it, begin another view.
+    ///
+    /// Where the view's 2D camera has a [logical size](crate::Camera2d::logical_size) by then, it covers that screen.
     #[track_caller]
     pub fn draw_fullscreen(&mut self, effect: &Effect) {
         if effect.block().kind != EffectKind::Fullscreen {
             return self.report_about(DrawError::NotFullscreen, [None, effect.label()]);
         }
-        // One triangle that reaches past the edges has no seam.
-        let corners = [[-1.0, -1.0, 0.0], [-1.0, 3.0, 0.0], [3.0, -1.0, 0.0]];
-        let corners = corners.map(|at| ColorVertex::new(at, Color::WHITE));
-        self.draw_transient(&corners, &[0, 1, 2], effect, Transform::IDENTITY);
+        let vertex = |[x, y]: [f32; 2]| ColorVertex::new([x, y, 0.0], Color::WHITE);
+        let size = self.view().constants.viewport();
+        let screen = self.view().camera_2d.scissor(None, size);
+        if screen == size.into() || size.is_empty() {
+            // One triangle that reaches past the edges has no seam.
+            let corners = [[-1.0, -1.0], [-1.0, 3.0], [3.0, -1.0]].map(vertex);
+            return self.draw_transient(&corners, &[0, 1, 2], effect, Transform::IDENTITY);
+        }
+        let scale = screen.size().to_vec2() / size.to_vec2();
+        let middle =
+            2.0 * glam::IVec2::new(screen.x, screen.y).as_vec2() / size.to_vec2() + scale - 1.0;
+        let fit = Transform::from_rows([
+            [scale.x, 0.0, 0.0, middle.x],
+            [0.0, scale.y, 0.0, middle.y],
+            [0.0, 0.0, 1.0, 0.0],
+        ]);
+        let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(vertex);
+        self.draw_transient(&corners, &[0, 1, 2, 2, 1, 3], effect, fit);
     }
 }

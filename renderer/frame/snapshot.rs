@@ -151,7 +151,9 @@ pub(crate) struct SceneDraw {
     pub draws_before: u32,
     pub sprites_before: u32,
     pub clip: Option<Rect>,
-    /// Where its palettes were copied to, among the frame's.
+    /// What is added to its sprites' positions.
+    pub offset: glam::Vec2,
+    /// Where its tables were copied to, among the frame's.
     pub first_table: u16,
 }
 

@@ -22,6 +22,7 @@ pub struct Camera2d {
     /// It shows what a view of this size would, enlarged. That is for a replay at another size.
     pub(crate) made_for: Option<Size>,
     pub(crate) filter: Filter,
+    pub(crate) blends_in_srgb: bool,
 }
 
 impl Camera2d {
@@ -34,6 +35,7 @@ impl Camera2d {
             logical_size: None,
             made_for: None,
             filter: Filter::Linear,
+            blends_in_srgb: false,
         }
     }
 
@@ -63,6 +65,12 @@ impl Camera2d {
     /// How sprites are scaled: `Linear` at first. A texture that is `Nearest` itself always is.
     pub fn filter(self, filter: Filter) -> Self {
         Self { filter, ..self }
+    }
+
+    /// Whether sprites are blended as sRGB numbers, as image editors and browsers blend them, and not as light. Half-clear
+    /// black over white is then 128, and not 187. The view's target must be the window, or one `Srgba8` texture.
+    pub fn blend_in_srgb(self, blends_in_srgb: bool) -> Self {
+        Self { blends_in_srgb, ..self }
     }
 
     /// What is under a pixel, such as the mouse's, in a view of this size.
@@ -98,13 +106,6 @@ impl Camera2d {
         })
     }
 
-    /// The pixels in a unit, for making glyphs. A zoom counts in quarters of a doubling unless it
-    /// is whole, so that one which keeps changing does not need new glyphs for every frame.
-    pub(crate) fn density(&self, view: Size) -> f32 {
-        let stepped = ((4.0 * self.zoom.log2()).ceil() / 4.0).exp2();
-        self.screen(view).2 * if self.zoom.fract() == 0.0 { self.zoom } else { stepped }
-    }
-
     /// The corner and the size, in pixels, of the part of the view that is used, and its scale.
     fn screen(&self, view: Size) -> (Vec2, Vec2, f32) {
         if let Some(other) = self.made_for {
@@ -130,7 +131,7 @@ impl Camera2d {
             * Affine2::from_translation(-self.center.unwrap_or_default())
     }
 
-    /// The pixels of a view in which sprites with this clip show.
+    /// The pixels of a view in which sprites with this clip show. Under a turned camera it is the upright box round them.
     pub(crate) fn scissor(&self, clip: Option<Rect>, view: Size) -> Region {
         let (corner, size, _) = self.screen(view);
         let mut edges = [corner, corner + size];

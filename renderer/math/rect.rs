@@ -47,6 +47,13 @@ impl Rect {
         [self.x + self.width / 2.0, self.y + self.height / 2.0]
     }
 
+    /// The same, moved so far.
+    #[must_use]
+    pub fn moved(self, by: impl Into<[f32; 2]>) -> Self {
+        let [x, y] = by.into();
+        Self { x: self.x + x, y: self.y + y, ..self }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         self.width.is_finite() && self.height.is_finite() && self.corners()[1].is_finite()
     }

@@ -22,8 +22,9 @@ impl Size {
         self.width == 0 || self.height == 0
     }
 
+    /// Its width and its height, as floats.
     #[inline]
-    pub(crate) fn to_vec2(self) -> glam::Vec2 {
+    pub fn to_vec2(self) -> glam::Vec2 {
         glam::Vec2::new(self.width as f32, self.height as f32)
     }
 

@@ -5,7 +5,7 @@ use glam::{Affine2, Mat4, Vec2, Vec3, Vec4};
 
 use crate::renderer::data::Light;
 use crate::renderer::error::limits;
-use crate::renderer::math::{Camera2d, Color, Size};
+use crate::renderer::math::{Camera2d, Color, Rect, Size};
 use crate::renderer::shader::LIGHTING_OFFSET;
 use crate::renderer::util::measured;
 
@@ -64,19 +64,22 @@ impl FrameConstants {
         eye.with_w(if eye.w > 0.0 { pixels } else { -pixels }).into()
     }
 
-    /// As the view's sprites' shaders see them: the camera's space is in pixels.
-    pub fn for_sprites(&self, camera: &Camera2d) -> Self {
+    /// As the view's sprites' shaders see them: the camera's space is in pixels. Sprites have no Z, so the projection's column
+    /// for it can hold a turned clip.
+    pub fn for_sprites(&self, camera: &Camera2d, offset: Vec2, turned_clip: Option<Rect>) -> Self {
         let size = self.viewport();
-        let Affine2 { matrix2, translation } = camera.world_to_pixels(size);
+        let Affine2 { matrix2, translation } =
+            camera.world_to_pixels(size) * Affine2::from_translation(offset);
         let column = |it: Vec2, w| Vec4::new(it.x, it.y, 0.0, w);
-        let matrix = |x, y, offset| {
-            Mat4::from_cols(column(x, 0.0), column(y, 0.0), Vec4::Z, column(offset, 1.0))
+        let matrix = |x, y, z, offset| {
+            Mat4::from_cols(column(x, 0.0), column(y, 0.0), z, column(offset, 1.0))
                 .to_cols_array_2d()
         };
+        let clip = turned_clip.map_or(Vec4::Z, |it| Vec4::new(it.x, it.y, it.width, it.height));
         let unit = 2.0 / size.to_vec2();
         Self {
-            world_to_camera: matrix(matrix2.x_axis, matrix2.y_axis, translation),
-            camera_to_projected: matrix(Vec2::X * unit, Vec2::Y * unit, Vec2::NEG_ONE),
+            world_to_camera: matrix(matrix2.x_axis, matrix2.y_axis, Vec4::Z, translation),
+            camera_to_projected: matrix(Vec2::X * unit, Vec2::Y * unit, clip, Vec2::NEG_ONE),
             ..*self
         }
     }

@@ -21,10 +21,60 @@ pub(crate) struct Quad {
     pub corner: [f32; 2],
     /// Where its top edge runs from there, and its left edge.
     pub edges: [[f32; 2]; 2],
-    /// X, Y, width and height, in texels.
+    /// X, Y, width and height, in texels. Or a [`Shape`].
     pub source: [u16; 4],
     /// sRGB, and straight alpha.
     pub tint: [u8; 4],
+}
+
+/// What a quad shows in place of texels.
+///
+/// ```text
+/// source:  | parameter, or the outline's table: 29 bits | kind: 3 |   | width: 32 |
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub kind: ShapeKind,
+    /// The bits of a float, or an ellipse's two angles. The lowest three are lost.
+    pub parameter: u32,
+    /// Of its rim. A snapped outline has the start of its line here.
+    pub width: f32,
+}
+
+/// These are also in `twinframe.glsl`. Captures hold their numbers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ShapeKind {
+    /// Its parameter is the radius of its corners.
+    Box = 0,
+    /// The angle that it sweeps, in the top 15 bits, where 32,764 is a turn. Then that at which it starts, in 14.
+    Ellipse = 1,
+    /// Its number of sides.
+    Polygon = 2,
+    Outline = 3,
+    SnappedOutline = 4,
+}
+
+impl Shape {
+    pub const FILLED_BOX: Self = Self { kind: ShapeKind::Box, parameter: 0, width: f32::MAX };
+
+    #[inline]
+    pub fn source(self) -> [u16; 4] {
+        bytemuck::cast([self.parameter & !7 | self.kind as u32, self.width.to_bits()])
+    }
+
+    /// An outline's source, with where its table starts in place of any other's.
+    #[inline]
+    pub fn with_table(source: [u16; 4], start: u16) -> [u16; 4] {
+        let [first, second]: [u32; 2] = bytemuck::cast(source);
+        bytemuck::cast([u32::from(start) << 3 | first & 7, second])
+    }
+
+    /// Where that table starts, from its material's first, if the source is an outline's.
+    #[cfg(feature = "capture")]
+    pub fn table(source: [u16; 4]) -> Option<u16> {
+        let [first, _]: [u32; 2] = bytemuck::cast(source);
+        (first & 7 >= ShapeKind::Outline as u32).then_some((first >> 3) as u16)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +93,8 @@ pub(crate) struct Shading {
     /// Among the batch's textures: its picture, and its mask.
     pub slots: [u8; 2],
     pub flags: u16,
-    /// Where its palette and its remap start among the frame's tables, in [`Self::TABLE_UNIT`]s.
+    /// Where its palette, and its remap or gradient, start among the frame's tables, in [`Self::TABLE_UNIT`]s. A shape's
+    /// outline is counted from the first.
     pub tables: [u16; 2],
     /// In place of `slots`, in a batch that uses the texture table.
     pub entries: [u16; 2],
@@ -61,6 +112,10 @@ impl Shading {
     pub const MASKED: u16 = 32;
     pub const REMAPPED: u16 = 64;
     pub const KEEP_BRIGHTNESS: u16 = 128;
+    pub const SHAPE: u16 = 512;
+    pub const GRADIENT: u16 = 1024;
+    /// Its shape's numbers are impossible, so it is refused.
+    pub const BAD_SHAPE: u16 = 1 << 14;
     /// Its tint is no colour, so it is refused, and no shader sees this.
     pub const BYTE_SCALED_TINT: u16 = 1 << 15;
 
@@ -84,14 +139,25 @@ pub(crate) struct SpriteFeatures {
     pub slots: u8,
     pub masks: bool,
     pub filtering: bool,
+    /// Shapes, gradients, or a turned clip.
+    pub shapes: bool,
+    /// Whether it blends in sRGB. Unlike the others, this changes the picture.
+    pub is_srgb: bool,
 }
 
 impl SpriteFeatures {
-    pub const ALL: Self = Self { slots: SPRITE_SLOTS as u8, masks: true, filtering: true };
+    pub const ALL: Self = Self {
+        slots: SPRITE_SLOTS as u8,
+        masks: true,
+        filtering: true,
+        shapes: true,
+        is_srgb: false,
+    };
 
     pub fn add(&mut self, Shading { slots: [picture, mask], flags, .. }: Shading) {
         self.slots = self.slots.max((picture.max(mask) + 1).next_power_of_two());
         self.masks |= flags & Shading::MASKED != 0;
+        self.shapes |= flags & (Shading::SHAPE | Shading::GRADIENT) != 0;
         self.filtering |= flags & (Shading::TEXTURED | Shading::NEAREST) == Shading::TEXTURED;
     }
 }

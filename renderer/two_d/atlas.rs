@@ -1,8 +1,9 @@
-//! Sprites by name, from an atlas file.
+//! Sprites by name, from an atlas file or from loose files.
 
 use std::path::Path;
 
 use super::Animation;
+use super::packing::pack;
 use crate::{AtlasData, Error, Resources, Result, Sprite};
 
 /// The named sprites of an atlas. A frame that was trimmed or turned is drawn as it was before.
@@ -29,10 +30,26 @@ impl Atlas {
         Self::upload(resources, AtlasData::load_within(path, root)?)
     }
 
-    /// Makes the textures of an atlas that has been read.
+    /// Reads loose image files as [`AtlasData::load_folder`] does, and [packs](Self::pack) them.
+    pub fn load_folder(resources: &Resources, folder: impl AsRef<Path>) -> Result<Self> {
+        Self::pack(resources, AtlasData::load_folder(folder)?)
+    }
+
+    /// Makes the textures of an atlas that has been read, one for each of its pictures.
     pub fn upload(resources: &Resources, mut data: AtlasData) -> Result<Self> {
         let pages = data.take_pictures().into_iter().map(|it| Sprite::upload(resources, it));
-        let pages = pages.collect::<Result<Vec<_>>>()?;
+        Self::cut(data, pages.collect::<Result<_>>()?)
+    }
+
+    /// The same, but packs its pictures into a few shared textures first.
+    pub fn pack(resources: &Resources, mut data: AtlasData) -> Result<Self> {
+        let pictures = data.take_pictures().into_iter().enumerate();
+        let mut pages = pack(resources, data.name(), pictures)?;
+        pages.sort_by_key(|it| it.0);
+        Self::cut(data, pages.into_iter().map(|it| it.1).collect())
+    }
+
+    fn cut(data: AtlasData, pages: Vec<Sprite>) -> Result<Self> {
         let taken = || Error::file(data.name().as_ref(), "its pictures have been taken");
         let sprites =
             data.frames().iter().map(|it| pages.get(it.picture).ok_or_else(taken)?.unpack(it));

@@ -1,5 +1,7 @@
 //! The 2D calls that a frame and a queue both have.
 
+use super::panel::PanelDraw;
+use super::sink::Sink;
 use crate::{Color, DrawError, DrawQueue, Frame, Rect, SpriteDraw};
 
 /// Something to draw in 2D on: a [`Frame`], or a [`DrawQueue`].
@@ -16,10 +18,8 @@ pub trait Canvas {
     #[track_caller]
     fn report(&mut self, cause: DrawError);
 
-    /// As [`Frame::density`]. A queue has no camera, and gives 1.
-    fn density(&self) -> f32;
-
     /// Fills a rectangle on layer 0. [`SpriteDraw::rect`] has more choices.
+    #[inline]
     #[track_caller]
     fn fill_rect(&mut self, rect: impl Into<Rect>, color: impl Into<Color>) {
         self.draw_sprite(SpriteDraw::rect(rect).tinted(color));
@@ -37,26 +37,42 @@ pub trait Canvas {
         self.draw_sprite(SpriteDraw::line(from, to, width).tinted(color));
     }
 
+    /// Fills a circle on layer 0. [`SpriteDraw::circle`] has more choices.
+    #[inline]
+    #[track_caller]
+    fn fill_circle(&mut self, center: impl Into<[f32; 2]>, radius: f32, color: impl Into<Color>) {
+        self.draw_sprite(SpriteDraw::circle(center, radius).tinted(color));
+    }
+
+    /// Draws a [`Panel`](crate::Panel), as a sprite for each of its parts.
+    #[track_caller]
+    fn draw_panel(&mut self, panel: PanelDraw<'_>) {
+        panel.draw(self);
+    }
+
     /// Draws text, as a sprite for each glyph.
     #[cfg(feature = "text")]
     #[track_caller]
     fn draw_text(&mut self, text: super::Text<'_>) {
-        match text.place_glyphs(self.density()) {
-            // A loop and not a closure, so that each sprite has the caller's line.
-            Ok(placed) => {
-                for draw in placed.draws() {
-                    self.draw_sprite(draw);
-                }
-            }
-            Err(cause) => self.report(cause),
-        }
+        text.draw(self);
+    }
+}
+
+impl<T: Canvas + ?Sized> Sink for T {
+    #[inline(always)]
+    fn put(&mut self, draw: SpriteDraw<'_>) {
+        self.draw_sprite(draw);
+    }
+
+    fn refuse(&mut self, cause: DrawError) {
+        self.report(cause);
     }
 }
 
 macro_rules! canvas {
-    ($type:ident, $density:expr) => {
+    ($type:ident) => {
         impl Canvas for $type {
-            #[inline]
+            #[inline(always)]
             fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
                 $type::draw_sprite(self, draw);
             }
@@ -68,12 +84,8 @@ macro_rules! canvas {
             fn report(&mut self, cause: DrawError) {
                 $type::report(self, cause);
             }
-
-            fn density(&self) -> f32 {
-                $density(self)
-            }
         }
     };
 }
-canvas!(Frame, Frame::density);
-canvas!(DrawQueue, |_| 1.0);
+canvas!(Frame);
+canvas!(DrawQueue);

@@ -1,16 +1,11 @@
 //! Numbered 8-bit sprites, which true-colour files may override.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::shelves::ShelfPacker;
-use crate::{Error, Image, Region, Resources, Result, Sprite, SpriteData, SpriteError};
-
-/// Every device has room for a page of this side. A larger sprite gets a page of its own.
-const PAGE_SIDE: u32 = 2048;
+use super::packing::pack;
+use crate::{Error, Resources, Result, Sprite, SpriteData, SpriteError};
 
 /// What a [`SpriteSet`] is made from.
 #[derive(Clone, Debug)]
@@ -124,49 +119,11 @@ pub struct SpriteSet {
     sprites: FxHashMap<u32, Sprite>,
 }
 
-struct Page {
-    shelves: ShelfPacker,
-    sprites: Vec<(u32, Region, SpriteData)>,
-}
-
 impl SpriteSet {
     /// Packs the sprites and makes their textures.
     pub fn new(resources: &Resources, data: SpriteSetData) -> Result<Self> {
-        let mut tallest_first = Vec::from_iter(data.sprites);
-        tallest_first.sort_by_key(|(_, sprite)| Reverse(sprite.image().size().height));
-        let mut pages = Vec::<Page>::new();
-        for (id, sprite) in tallest_first {
-            let size = sprite.image().size();
-            let found = pages
-                .iter_mut()
-                .enumerate()
-                .find_map(|(n, it)| Some((n, it.shelves.allocate(size)?)));
-            let (page, cell) = found.unwrap_or_else(|| {
-                let mut shelves = ShelfPacker::new(PAGE_SIDE.max(size.width).max(size.height));
-                let cell = shelves.allocate(size).expect("the page was made to fit it");
-                pages.push(Page { shelves, sprites: Vec::new() });
-                (pages.len() - 1, cell)
-            });
-            pages[page].sprites.push((id, cell, sprite));
-        }
-
-        let mut set = Self { name: data.name, sprites: FxHashMap::default() };
-        let mut palettes = FxHashSet::<Arc<_>>::default();
-        for page in pages {
-            let whole = Sprite::upload(resources, page.paint(&set.name)?)?;
-            for (id, cell, data) in page.sprites {
-                // Equal palettes become one, which a frame copies once.
-                let palette = data.palette().map(|own| {
-                    let shared =
-                        palettes.get(own).cloned().unwrap_or_else(|| Arc::new(own.clone()));
-                    palettes.insert(shared.clone());
-                    shared
-                });
-                set.sprites
-                    .insert(id, whole.part(cell)?.with_palette(palette).with_offset(data.offset()));
-            }
-        }
-        Ok(set)
+        let sprites = pack(resources, &data.name, data.sprites)?.into_iter().collect();
+        Ok(Self { name: data.name, sprites })
     }
 
     /// The sprite with this number.
@@ -175,31 +132,5 @@ impl SpriteSet {
         self.sprites
             .get(&id)
             .ok_or_else(|| Error::sprite(&self.name, SpriteError::NoSuchName(id.to_string())))
-    }
-}
-
-impl Page {
-    /// All of its sprites as one.
-    fn paint(&self, name: &str) -> Result<SpriteData> {
-        let size = self.shelves.used;
-        let copy = |page: &mut [u8], texel: usize, cell: Region, texels: &[u8]| {
-            let rows = page.chunks_exact_mut(texel * size.width as usize).skip(cell.y as usize);
-            for (row, new) in rows.zip(texels.chunks_exact(texel * cell.width as usize)) {
-                row[texel * cell.x as usize..][..new.len()].copy_from_slice(new);
-            }
-        };
-        let (mut pixels, mut mask) = (vec![0; 4 * size.area()], None);
-        for (_, cell, sprite) in &self.sprites {
-            copy(&mut pixels, 4, *cell, sprite.image().bytes());
-            if let Some((own, palette)) = sprite.mask().zip(sprite.palette()) {
-                let (indices, _) = mask.get_or_insert_with(|| (vec![0; size.area()], palette));
-                copy(indices, 1, *cell, own);
-            }
-        }
-        let page = SpriteData::from(Image::new(size, pixels)?).label(name);
-        match mask {
-            Some((indices, palette)) => page.with_mask(indices, palette),
-            None => Ok(page),
-        }
     }
 }

@@ -29,6 +29,7 @@ pub fn run(name: &str) -> ExitCode {
         }),
         "sokobomber" => crate::sokobomber_example::main(),
         "crowd" => crate::crowd_example::main(),
+        "platformer" => crate::platformer_example::main(),
         "egui" => crate::egui_example::main(),
         "voxels" => crate::voxels_example::main(),
         "cramped" => app

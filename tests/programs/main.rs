@@ -22,6 +22,9 @@ mod interface;
 mod memory_reports;
 mod messages;
 mod output_files;
+mod platformer;
+#[path = "../../examples/platformer/main.rs"]
+mod platformer_example;
 mod process;
 #[cfg(target_os = "linux")]
 mod several_windows;
@@ -43,6 +46,7 @@ mod tool_animation;
 mod tool_atlases;
 mod tool_images;
 mod tool_light;
+mod tool_maps;
 mod tool_textures;
 #[cfg(target_os = "linux")]
 mod tool_window;
@@ -98,6 +102,8 @@ fn main() -> ExitCode {
     tests.extend(tool_atlases::tests());
     tests.extend(tool_images::tests());
     tests.extend(tool_light::tests());
+    tests.extend(tool_maps::tests());
+    tests.extend(platformer::tests());
     tests.extend(tool_textures::tests());
     tests.extend(voxels::tests());
     #[cfg(target_os = "linux")]

@@ -119,6 +119,9 @@ fn no_float_hangs_a_frame() {
                 sprite.at([1.0; 2]).rotated(bad).scaled(bad),
                 sprite.fit([bad; 4]),
                 SpriteDraw::line(two, [1.0; 2], bad),
+                SpriteDraw::arc(two, 9.0, 0.0..bad).outlined(bad),
+                SpriteDraw::regular_polygon([9.0; 2], bad, 5),
+                SpriteDraw::capsule(two, [1.0; 2], bad),
             ] {
                 frame.draw_sprite(draw);
                 queue.draw_sprite(draw);
@@ -130,9 +133,9 @@ fn no_float_hangs_a_frame() {
             for text in [
                 font.text("a b\tc", 9.0).at(two).wrap(bad),
                 font.text("a", bad),
-                font.text("a", 9.0).density(bad),
+                font.text("a", 9.0).weight(bad).outlined(bad, Color::RED).rotated(bad),
             ] {
-                text.measure();
+                let _ = (text.measure(), text.caret(text.index_at(two)));
                 frame.draw_text(text);
             }
             frame.set_clip(Some([f32::MAX, 0.0, 0.0, bad].into()));

@@ -1,16 +1,22 @@
-//! 2D: sprites, queues, sheets, atlases, recolouring and text.
+//! 2D: sprites, shapes, queues, sheets, atlases, recolouring, text and maps.
 
 mod aseprite;
 mod atlases;
+mod cameras;
 mod drawing;
+mod maps;
+mod panels;
 mod public;
 mod queue;
 mod recoloring;
 mod reference;
+mod scripts;
+mod shapes;
 mod sheets;
 #[path = "../support/mod.rs"]
 mod support;
 mod text;
+mod text_styles;
 
 use support::*;
 use twinframe::prelude::*;
@@ -37,6 +43,25 @@ impl Stage {
 
     fn smooth(&mut self, build: impl FnOnce(&mut Frame)) -> Image {
         self.picture(|frame, _, _| build(frame))
+    }
+
+    /// The picture of a capture, by way of its file.
+    fn replayed(&mut self, capture: Option<twinframe::Readback<twinframe::Capture>>) -> Image {
+        let folder = Folder::new();
+        capture.unwrap().wait().unwrap().save(folder.path("a.tfcap")).unwrap();
+        let capture = twinframe::Capture::load(folder.path("a.tfcap")).unwrap();
+        let mut replay = twinframe::Replay::new(&self.resources, &capture).unwrap();
+        self.smooth(|frame| replay.draw(frame))
+    }
+
+    /// The left, top, right and bottom of each of a text's sprites.
+    fn glyphs(&mut self, text: twinframe::Text) -> Vec<[f32; 4]> {
+        let mut all = Vec::new();
+        self.smooth(|frame| {
+            frame.draw_text(text);
+            all.extend(frame.snapshot().sprites(0).map(|it| it.bounds));
+        });
+        all.into_iter().map(|it| [it.x, it.y, it.x + it.width, it.y + it.height]).collect()
     }
 
     fn commands(&self) -> usize {

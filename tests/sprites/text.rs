@@ -5,7 +5,7 @@ use super::*;
 const EM: f32 = 2048.0;
 
 /// The left, top, right and bottom edges of what is lit.
-fn ink(picture: &Image) -> [u32; 4] {
+pub fn ink(picture: &Image) -> [u32; 4] {
     let Size { width, height } = picture.size();
     let lit = (0..width * height)
         .map(|n| (n % width, n / width))
@@ -38,6 +38,7 @@ fn lines_break_between_words_or_else_between_letters() {
         ("one two  six", "one two", "one two\nsix"),
         ("up-down", "down", "up-\ndown"),
         ("a HHHHH", "HH", "a\nHH\nHH\nH"),
+        ("日本語。です", "日本語", "日本\n語。で\nす"),
         ("ab", "", "a\nb"),
         ("1 2\u{a0}3", "1 2", "1\n2\u{a0}3"),
     ] {
@@ -70,7 +71,6 @@ fn a_letter_lands_where_its_outline_says_at_any_size_and_alignment() {
                 font.text("H", size)
                     .at([32.0 / zoom, 4.0 / zoom])
                     .align(align)
-                    .density(zoom.max(1.0))
                     .tinted(Color::GREEN),
             );
         });
@@ -91,52 +91,94 @@ fn a_letter_lands_where_its_outline_says_at_any_size_and_alignment() {
 }
 
 #[test]
-fn text_is_as_sharp_under_a_camera_as_at_that_size() {
+fn text_is_as_sharp_under_a_camera_as_at_that_size_however_it_gets_there() {
     let mut stage = Stage::new();
     let font = Font::built_in(&stage.resources);
-    let mut picture = |camera, size| {
-        stage.smooth(|frame| {
-            frame.set_camera_2d(camera);
-            frame.draw_text(font.text("Sag", size));
-        })
-    };
-    let direct = picture(Camera2d::new(), 32.0);
-    assert!(picture(Camera2d::new().zoom(4.0), 8.0) == direct);
-    assert!(picture(Camera2d::new().logical_size([32, 32]), 16.0) == direct);
-}
-
-#[test]
-fn any_text_is_sprites_in_one_batch_and_the_glyph_pages_are_bounded() {
-    let mut stage = Stage::new();
-    let font = Font::built_in(&stage.resources);
-    let draw = |stage: &mut Stage| {
-        stage.smooth(|frame| frame.draw_text(font.text("Aß Ωж\0€ 語\u{10ffff}", 9.0)))
-    };
-    let before = draw(&mut stage);
-    assert_eq!((stage.renderer.stats().sprites, stage.commands()), (7, 1));
-    for size in 130..256 {
-        stage.smooth(|frame| frame.draw_text(font.text("MW@█%", size as f32).at([99.0, 0.0])));
-    }
-    assert!(draw(&mut stage) == before && stage.renderer.stats().textures <= 9);
-    let (wrong, _) = stage.try_picture(|frame, _, _| frame.draw_text(font.text("a", f32::NAN)));
-    assert!(matches!(skipped(wrong), DrawError::Text(_)));
-}
-
-#[test]
-fn the_glyph_cache_grows_to_what_frames_draw_and_shrinks_after() {
-    let mut stage = Stage::new();
-    let font = Font::built_in(&stage.resources);
-    let mut draw = |sizes: std::ops::Range<u32>| {
-        stage.smooth(|frame| {
-            sizes.for_each(|it| frame.draw_text(font.text("MW@█%", it as f32).at([99.0, 0.0])))
+    let direct = stage.smooth(|frame| frame.draw_text(font.text("Sag", 32.0)));
+    let (small, zoomed, mut queue) =
+        (font.text("Sag", 8.0), Camera2d::new().zoom(4.0), DrawQueue::new());
+    queue.draw_text(small);
+    let frozen = queue.freeze(&stage.resources).unwrap();
+    queue.draw_text(small);
+    for way in 0..4 {
+        let picture = stage.smooth(|frame| {
+            match way {
+                0 | 1 => frame.draw_text(small),
+                2 => frame.draw_queue(&mut queue),
+                _ => frame.draw_frozen(&frozen),
+            }
+            frame.set_camera_2d(if way == 0 {
+                Camera2d::new().logical_size([16, 16])
+            } else {
+                zoomed
+            });
         });
-        let stats = stage.renderer.stats();
-        (stats.textures, stats.streaming.uploaded_bytes)
+        assert_picture(&picture, |x, y| rgb(&direct, x, y));
+    }
+}
+
+#[test]
+fn dark_text_on_white_is_as_heavy_as_light_text_on_black() {
+    let mut stage = Stage::new();
+    let font = Font::built_in(&stage.resources);
+    for camera in [Camera2d::new(), Camera2d::new().blend_in_srgb(true)] {
+        let [light, dark] =
+            [[Color::WHITE, Color::BLACK], [Color::BLACK, Color::WHITE]].map(|[ink, paper]| {
+                stage.smooth(|frame| {
+                    frame.set_background(paper);
+                    frame.set_camera_2d(camera);
+                    frame.draw_text(font.text("H o l e\nH", 11.0).tinted(ink));
+                })
+            });
+        assert_picture(&dark, |x, y| rgb(&light, x, y).map(|it| 255 - it));
+        // An H is two stems of 202 by 1493, and a bar of 734 by 170.
+        let ink: f32 = (13 * SIDE..26 * SIDE)
+            .map(|n| f32::from(rgb(&light, n % SIDE, n / SIDE)[0]) / 255.0)
+            .sum();
+        assert!((ink / (727_952.0 * (11.0 / EM).powi(2)) - 1.0).abs() < 0.02, "{ink}");
+    }
+}
+
+#[test]
+fn any_text_is_sprites_in_one_batch() {
+    let mut stage = Stage::new();
+    let font = Font::built_in(&stage.resources);
+    stage.smooth(|frame| frame.draw_text(font.text("Aß Ωж\0€\t語\u{10ffff}", 9.0)));
+    assert_eq!((stage.renderer.stats().sprites, stage.commands()), (7, 1));
+    let (long, cut) = ("a".repeat(1 << 20), [TextSpan::new(0..1)]);
+    let text = font.text("é", 9.0);
+    for wrong in [
+        font.text("a", f32::NAN),
+        font.text(&long, 9.0),
+        text.spans(&cut),
+        text.weight(0.0),
+        text.outlined(-1.0, Color::RED),
+    ] {
+        assert!(matches!(
+            skipped(stage.try_picture(|frame, _, _| frame.draw_text(wrong)).0),
+            DrawError::Text(_)
+        ));
+    }
+}
+
+#[test]
+fn a_font_forgets_the_texts_that_frames_no_longer_draw() {
+    let mut stage = Stage::new();
+    let font = Font::built_in(&stage.resources);
+    let mut held_after = |frames: std::ops::Range<u32>, labels: u32| {
+        for number in frames {
+            stage.smooth(|frame| {
+                frame.set_clip(Some(Rect::default()));
+                (0..labels).for_each(|it| {
+                    frame.draw_text(font.text(&format!("{number:020}{it:020}"), 9.0))
+                });
+            });
+        }
+        stage.renderer.stats().cpu_memory.used_bytes
     };
-    // A page that is nearly empty may be filled again elsewhere, once.
-    let settled = (0..20).map(|_| draw(130..256)).last().unwrap();
-    assert!(settled.0 > 12 && (0..30).all(|_| draw(130..256) == settled));
-    assert!((0..20).map(|_| draw(130..131)).last().unwrap().0 <= 2);
+    let (busy, later, calm) =
+        (held_after(0..20, 100), held_after(20..60, 100), held_after(60..80, 1));
+    assert!(later <= busy + busy / 10 && calm < busy / 2, "{busy} {later} {calm}");
 }
 
 #[test]

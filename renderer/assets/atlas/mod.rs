@@ -4,6 +4,7 @@
 //! joins them into one atlas.
 
 mod aseprite;
+mod folder;
 mod json;
 mod parsed;
 mod tag;

@@ -9,6 +9,7 @@ use crate::renderer::data::AtlasFrame;
 use crate::renderer::math::{Region, Size};
 
 pub(super) fn read(text: &str) -> Read<ParsedAtlas> {
+    crate::renderer::assets::xml::check_size(text)?;
     let document =
         Document::parse_with_options(text, ParsingOptions { allow_dtd: true, ..<_>::default() })?;
     let root = document.root_element();

@@ -41,7 +41,7 @@ stored! {
         pub lines: Vec<(String, u32)>,
         pub vertex_types: Vec<VertexType>,
         pub shaders: Vec<Shader>,
-        /// Palettes, of 1024 bytes, and remaps, of 256.
+        /// Palettes, of 1024 bytes, remaps, of 256, outlines and gradients.
         pub tables: Vec<Blob>,
         pub textures: Vec<Texture>,
         pub meshes: Vec<Mesh>,
@@ -195,6 +195,13 @@ stored! {
         pub clip: Option<[f32; 4]>,
         pub additive: bool,
         pub keep_brightness: bool,
+        /// Whether its sprites have a shape in place of their source.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub is_shape: bool,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub outline: Option<u32>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub gradient: Option<u32>,
     }
 
     /// A frozen queue or a scene. Its items are in the order that it draws them. Once it is loaded its draws are all opaque.
@@ -321,6 +328,8 @@ stored! {
         /// The size of the view that its picture was enlarged from.
         pub made_for: Option<[u32; 2]>,
         pub filter: Named<Filter>,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub blends_in_srgb: bool,
     }
 
     pub(crate) struct Light {
@@ -338,6 +347,8 @@ stored! {
         pub clip: Option<[f32; 4]>,
         #[serde(default, deserialize_with = "since_format_2")]
         pub has_occlusion_culling: bool,
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub offset: [f32; 2],
     }
 }
 

@@ -8,14 +8,17 @@ use rustc_hash::FxHashMap;
 use super::resources::{CaptureWriter, number, numbers, text};
 use crate::renderer::capture::errors::error;
 use crate::renderer::capture::format::{Draw, Geometry, Items, Queue, Sprite, SpriteMaterial};
+use crate::renderer::data::{Gradient, Outline};
 use crate::renderer::error::Result;
 use crate::renderer::frame::{Objects, Snapshot, Transients};
 use crate::renderer::math::Rect;
 use crate::renderer::plan::ScenePlan;
 use crate::renderer::records::{
-    FrozenSprites, GpuInstance, InstanceRecord, Line, Quad, Shading, SpriteInstance,
+    FrozenSprites, GpuInstance, InstanceRecord, Line, Quad, Shading, Shape, SpriteInstance,
 };
 use crate::renderer::resources::{Effect, ResourceKind, Resources, Scene, Source};
+
+const CORRUPT: &str = "the GPU gave back a frozen queue that is corrupt";
 
 /// A material, with its resources as slots.
 struct Shared<'a> {
@@ -24,6 +27,17 @@ struct Shared<'a> {
     clip: Option<Rect>,
     shading: Shading,
     tables: &'a [u8],
+    /// Where the outline starts, from the shading's first table.
+    outline: Option<u16>,
+}
+
+/// The quad with no place among a frame's tables, and that place if it is an outline's.
+fn split_outline(quad: Quad, shading: Shading) -> (Quad, Option<u16>) {
+    let outline = Shape::table(quad.source).filter(|_| shading.flags & Shading::SHAPE != 0);
+    (
+        Quad { source: outline.map_or(quad.source, |_| Shape::with_table(quad.source, 0)), ..quad },
+        outline,
+    )
 }
 
 impl CaptureWriter<'_> {
@@ -50,7 +64,9 @@ impl CaptureWriter<'_> {
         for index in list.sprites {
             let record = sprites.records[index];
             let material = &sprites.materials[record.material as usize];
+            let (quad, outline) = split_outline(record.quad, material.shading);
             let shared = || Shared {
+                outline,
                 textures: material.textures.each_ref().map(|it| Some(it.as_ref()?.slot())),
                 effect: material.effect.as_ref().map(|it| it.slot()),
                 clip: material.clip,
@@ -58,16 +74,11 @@ impl CaptureWriter<'_> {
                 tables: &sprites.tables,
             };
             let material = materials
-                .get(&record.material)
+                .get(&(record.material, outline))
                 .copied()
                 .map_or_else(|| self.material(shared()), Ok)?;
-            materials.insert(record.material, material);
-            items.sprites.push(self.sprite(
-                record.quad,
-                material,
-                record.layer,
-                sprites.lines.of(index),
-            ));
+            materials.insert((record.material, outline), material);
+            items.sprites.push(self.sprite(quad, material, record.layer, sprites.lines.of(index)));
         }
         Ok(items)
     }
@@ -129,21 +140,23 @@ impl CaptureWriter<'_> {
             for index in run.sprites.clone().map(|it| it as usize) {
                 let SpriteInstance { quad, shading } = nth(bytes, index);
                 if !shading.is_within(layout.tables.len()) {
-                    return Err(error("the GPU gave back a frozen queue that is corrupt"));
+                    return Err(error(CORRUPT));
                 }
                 let texture = |n: usize, flag| {
                     run.textures[usize::from(shading.slots[n])]
                         .filter(|_| shading.flags & flag != 0)
                 };
                 let textures = [texture(0, Shading::TEXTURED), texture(1, Shading::MASKED)];
+                let (quad, outline) = split_outline(quad, shading);
                 let shared = Shared {
+                    outline,
                     textures,
                     effect: run.effect,
                     clip: run.clip,
                     shading,
                     tables: &layout.tables,
                 };
-                let key: [u16; 6] = bytemuck::cast(shading);
+                let key = (bytemuck::cast::<_, [u16; 6]>(shading), outline);
                 let material =
                     materials.get(&key).copied().map_or_else(|| self.material(shared), Ok)?;
                 materials.insert(key, material);
@@ -199,12 +212,23 @@ impl CaptureWriter<'_> {
 
     fn material(
         &mut self,
-        Shared { textures, effect, clip, shading, tables }: Shared,
+        Shared { textures, effect, clip, shading, tables, outline }: Shared,
     ) -> Result<u32> {
         let [texture, mask] = textures.map(|slot| slot.map(|it| self.texture(it)).transpose());
         let has = |flag| shading.flags & flag != 0;
         let table = |n: usize| &tables[usize::from(shading.tables[n]) * Shading::TABLE_UNIT..];
+        let mut stored = |start: Option<u16>, cut: fn(&[u8]) -> Option<&[u8]>| {
+            let bytes =
+                start.map(|it| tables.get(usize::from(it) * Shading::TABLE_UNIT..).and_then(cut));
+            bytes.map(|it| it.map(|it| self.table(it)).ok_or_else(|| error(CORRUPT))).transpose()
+        };
         let material = SpriteMaterial {
+            is_shape: has(Shading::SHAPE),
+            outline: stored(outline.map(|it| it.wrapping_add(shading.tables[0])), Outline::stored)?,
+            gradient: stored(
+                has(Shading::GRADIENT).then_some(shading.tables[1]),
+                Gradient::stored,
+            )?,
             texture: texture?,
             mask: mask?,
             palette: has(Shading::MASKED).then(|| self.table(&table(0)[..1024])),

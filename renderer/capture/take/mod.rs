@@ -78,7 +78,6 @@ pub(crate) fn take(
     }
     writer.contents.normalize()?;
     writer.add_earlier_pictures(snapshot)?;
-    writer.contents.keep_only_shown(&writer.caches);
     writer.contents.shorten_paths();
     Ok(Capture(Arc::new(writer.contents)))
 }
@@ -98,6 +97,7 @@ impl CaptureWriter<'_> {
                 draws_before: it.draws_before - first[0],
                 sprites_before: it.sprites_before - first[1],
                 clip: it.clip.map(numbers),
+                offset: it.offset.into(),
             });
         }
         let items = self.items(snapshot, objects.clone())?;
@@ -151,7 +151,8 @@ impl CaptureWriter<'_> {
             })
         });
         let slots = slots.collect::<Result<_>>()?;
-        let Camera2d { center, zoom, rotation, logical_size, made_for, filter } = view.camera_2d;
+        let Camera2d { center, zoom, rotation, logical_size, made_for, filter, blends_in_srgb } =
+            view.camera_2d;
         let lights = snapshot.lights_of(view).iter();
         let (lighting_parts, lighting) = snapshot.lighting_of(view);
         Ok(Settings {
@@ -170,6 +171,7 @@ impl CaptureWriter<'_> {
                 logical_size: logical_size.map(sides),
                 made_for: made_for.map(sides),
                 filter: Named(filter),
+                blends_in_srgb,
             },
             lights: lights
                 .map(|it| format::Light { position: it.position, color: it.color })

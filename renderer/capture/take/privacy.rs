@@ -2,12 +2,10 @@
 //! files lie on this machine, and the letters of text that other frames drew.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::Op;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::renderer::capture::format::Contents;
 
@@ -22,33 +20,6 @@ impl Contents {
         let names = (self.lines.iter_mut().map(|it| &mut it.0))
             .chain(self.shaders.iter_mut().map(|it| &mut it.name));
         labels.flatten().chain(names).for_each(|text| folders.shorten(text));
-    }
-
-    /// In these textures, clears the texels that no sprite shows.
-    pub(super) fn keep_only_shown(&mut self, textures: &[u32]) {
-        let mut shown = FxHashMap::from_iter(textures.iter().map(|&it| (it, FxHashSet::default())));
-        let items =
-            self.views.iter().map(|it| &it.items).chain(self.queues.iter().map(|it| &it.items));
-        for sprite in items.flat_map(|items| &items.sprites) {
-            if let Some(regions) =
-                self.materials[sprite.material as usize].texture.and_then(|it| shown.get_mut(&it))
-            {
-                regions.insert(sprite.source.map(usize::from));
-            }
-        }
-        for (number, regions) in shown {
-            let texture = &mut self.textures[number as usize];
-            let is_plain = texture.details.is_none() && !texture.format.0.is_compressed();
-            let Some(all) = texture.texels.as_mut().filter(|_| is_plain) else { continue };
-            let (texel, mut kept) = (texture.format.0.block_bytes(), vec![0; all.len()]);
-            for [x, y, width, height] in regions {
-                for row in y..y + height {
-                    let start = (row * texture.size[0] as usize + x) * texel;
-                    kept[start..][..width * texel].copy_from_slice(&all[start..][..width * texel]);
-                }
-            }
-            all.0 = Arc::new(kept);
-        }
     }
 }
 

@@ -38,8 +38,6 @@ pub(super) struct CaptureWriter<'a> {
     vertex_types: FxHashMap<VertexLayout, u32>,
     shaders: FxHashMap<Shader, u32>,
     tables: FxHashMap<Vec<u8>, u32>,
-    /// The places of the textures that are [shared pages](crate::TextureData::shared_page).
-    pub caches: Vec<u32>,
     /// By their places.
     texture_slots: Vec<u32>,
 }
@@ -77,17 +75,8 @@ pub(super) const NO_ROOM: &str =
 
 impl<'a> CaptureWriter<'a> {
     pub fn new(contents: Contents, sources: &'a SourceCache, backend: &'a mut Backend) -> Self {
-        let (
-            numbers,
-            materials,
-            data_copies,
-            lines,
-            vertex_types,
-            shaders,
-            tables,
-            caches,
-            texture_slots,
-        ) = Default::default();
+        let (numbers, materials, data_copies, lines, vertex_types, shaders, tables, texture_slots) =
+            Default::default();
         Self {
             contents,
             sources,
@@ -100,7 +89,6 @@ impl<'a> CaptureWriter<'a> {
             vertex_types,
             shaders,
             tables,
-            caches,
             texture_slots,
         }
     }
@@ -172,7 +160,6 @@ impl<'a> CaptureWriter<'a> {
             part,
         });
         self.texture_slots.push(slot);
-        self.caches.extend(data.is_shared_page.then_some(number));
         if data.bytes().is_empty() && !shape.is_target && part.is_none() {
             self.fetch_texels(number)?;
         }

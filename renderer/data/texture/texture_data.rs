@@ -24,7 +24,6 @@ pub struct TextureData {
     pub(crate) shape: TextureShape,
     pub(crate) sampler: Sampler,
     pub(crate) keep_source: Option<bool>,
-    pub(crate) is_shared_page: bool,
     pub(crate) is_progressive: bool,
     pub(crate) label: Label,
     /// Empty for a target, and for a texture that starts transparent.
@@ -34,7 +33,7 @@ pub struct TextureData {
     /// The number of the further window that shows it.
     pub(crate) window: Option<NonZeroU32>,
 }
-measured!(TextureData: shape, sampler, keep_source, is_shared_page, is_progressive, label, texels, part_of, window);
+measured!(TextureData: shape, sampler, keep_source, is_progressive, label, texels, part_of, window);
 
 impl TextureData {
     /// A texture of these texels, in rows from the top left.
@@ -118,7 +117,6 @@ impl TextureData {
             shape,
             sampler: Sampler::default(),
             keep_source: None,
-            is_shared_page: false,
             is_progressive: false,
             label: None,
             texels: Arc::new(texels),
@@ -177,12 +175,6 @@ impl TextureData {
     /// Sets its sampler's [`anisotropy`](Sampler::anisotropy).
     pub fn anisotropy(self, samples: u32) -> Self {
         Self { sampler: self.sampler.anisotropy(samples), ..self }
-    }
-
-    /// Says that unrelated sprites share it, as a font's glyphs share a page. A capture then keeps
-    /// only the texels that its frame draws.
-    pub fn shared_page(self, is_shared_page: bool) -> Self {
-        Self { is_shared_page, ..self }
     }
 
     /// Whether effects may sample its small mip levels while the large ones are on their way, so that no frame waits

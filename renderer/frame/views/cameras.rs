@@ -5,6 +5,7 @@
 //! same targets, viewport and lights.
 
 use super::{DepthClear, Frame, SnapshotView};
+use crate::renderer::data::TextureFormat;
 use crate::renderer::error::DrawError;
 use crate::renderer::math::{Camera, Camera2d, Size};
 
@@ -47,8 +48,14 @@ impl Frame {
     /// Sprites under a later camera cover those under an earlier one, whatever their layers.
     #[track_caller]
     pub fn set_camera_2d(&mut self, camera: Camera2d) {
+        let is_srgb =
+            || self.view().targets.color_formats()[..2] == [Some(TextureFormat::Srgba8), None];
         if let Err(rule) = camera.check() {
             self.report(DrawError::Camera(rule));
+        } else if camera.blends_in_srgb && !is_srgb() {
+            self.report(DrawError::Camera(
+                "to blend in sRGB, its view's target must be the window or one `Srgba8` texture",
+            ));
         } else if !std::mem::replace(&mut self.open_view.has_camera_2d, true) {
             self.parts_mut().iter_mut().for_each(|part| part.camera_2d = camera);
         } else if self.view().camera_2d != camera {

@@ -31,8 +31,7 @@ pub struct TakenView {
     pub light_count: u32,
     /// The number of its first directional light, and the direction to that.
     pub sun: Option<(u32, [f32; 3])>,
-    /// A number that no other frame has.
-    pub frame: u64,
+    frame: u64,
     parts: Range<usize>,
 }
 

@@ -40,7 +40,8 @@ pub(super) fn draw_pass(
     inputs: &[&Texture],
     constants: &(impl Constants + ?Sized),
 ) {
-    frame.begin_view(view);
+    // A letterbox is for the sprites, and these passes cover the whole view.
+    frame.begin_view(view.camera_2d(crate::Camera2d::new()));
     for (number, texture) in (0..).zip(inputs) {
         frame.set_view_texture(number, texture);
     }

@@ -216,7 +216,7 @@ impl Renderer3d {
         constants.background = (background / post.exposure).into();
 
         let samples = settings.samples.unwrap_or(scene.samples);
-        let passes = views.take(scene.frame, (size, samples));
+        let passes = views.take(frame.serial(), (size, samples));
         let inputs = SceneInputs {
             scene,
             size,

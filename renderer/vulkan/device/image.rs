@@ -15,6 +15,8 @@ pub(crate) struct Image {
     pub view: Owned<vk::ImageView>,
     /// For drawing into one that has mipmaps or a stencil.
     attachment_view: Option<Owned<vk::ImageView>>,
+    /// For drawing into an sRGB one as if it were not, which blends its numbers as they are.
+    unorm_view: Option<Owned<vk::ImageView>>,
     raw: vk::Image,
     /// Its first level and its first layer within that.
     first: [u32; 2],
@@ -38,6 +40,8 @@ pub(crate) struct ImageSpec {
 pub(crate) struct ImageRef {
     pub image: vk::Image,
     pub view: vk::ImageView,
+    /// The one to draw into for blending in sRGB, if that is another.
+    pub unorm_view: Option<vk::ImageView>,
     pub range: vk::ImageSubresourceRange,
     pub size: Size,
     /// Of a 3D one.
@@ -56,6 +60,10 @@ impl ImageSpec {
 
     pub fn with_usage(self, usage: Usage) -> Self {
         Self { usage: self.usage | usage, ..self }
+    }
+
+    fn unorm_format(&self) -> Option<vk::Format> {
+        without_srgb(self.format).filter(|_| self.usage.contains(Usage::COLOR_ATTACHMENT))
     }
 
     pub fn range(&self, [level, layer]: [u32; 2]) -> vk::ImageSubresourceRange {
@@ -86,6 +94,15 @@ impl Image {
                 info.image_type(vk::ImageType::TYPE_2D).flags(vk::ImageCreateFlags::CUBE_COMPATIBLE)
             }
             _ => info.image_type(vk::ImageType::TYPE_2D),
+        };
+        // With the list, a GPU goes on compressing the image.
+        let formats = [spec.format, spec.unorm_format().unwrap_or_default()];
+        let mut list = vk::ImageFormatListCreateInfo::default().view_formats(&formats);
+        let info = match spec.unorm_format() {
+            Some(_) => {
+                info.flags(info.flags | vk::ImageCreateFlags::MUTABLE_FORMAT).push_next(&mut list)
+            }
+            None => info,
         };
         // SAFETY: the size is within the device's limits, and the image is bound once, to memory
         // that was allocated for its requirements.
@@ -128,13 +145,18 @@ impl Image {
         let view = |range| image_view(device, raw, (spec.format, spec.kind), range);
         let attachment_view = needs_own.then(|| view(all.level_count(1))).transpose()?;
         let view = view(all.aspect_mask(all.aspect_mask & !Aspect::STENCIL))?;
-        Ok(Self { view, attachment_view, raw, first, _storage: None, spec })
+        let unorm = spec.unorm_format().filter(|_| spec.kind == TextureKind::D2);
+        let unorm_view = unorm
+            .map(|it| image_view(device, raw, (it, spec.kind), all.level_count(1)))
+            .transpose()?;
+        Ok(Self { view, attachment_view, unorm_view, raw, first, _storage: None, spec })
     }
 
     pub fn as_ref(&self) -> ImageRef {
         ImageRef {
             image: self.raw,
             view: **self.attachment_view.as_ref().unwrap_or(&self.view),
+            unorm_view: self.unorm_view.as_deref().copied(),
             range: self.spec.range(self.first),
             size: self.spec.size,
             depth: if let TextureKind::D3(depth) = self.spec.kind { Some(depth) } else { None },
@@ -195,6 +217,16 @@ pub(crate) fn image_view(
         .subresource_range(range);
     // SAFETY: the image is alive, has memory, and has this format and these levels and layers.
     device.own(unsafe { device.create_image_view(&info, None) }, "making an image view")
+}
+
+/// The format with the same bytes as a target's, if that is sRGB.
+pub(crate) fn without_srgb(format: vk::Format) -> Option<vk::Format> {
+    match format {
+        vk::Format::R8G8B8A8_SRGB => Some(vk::Format::R8G8B8A8_UNORM),
+        vk::Format::B8G8R8A8_SRGB => Some(vk::Format::B8G8R8A8_UNORM),
+        vk::Format::A8B8G8R8_SRGB_PACK32 => Some(vk::Format::A8B8G8R8_UNORM_PACK32),
+        _ => None,
+    }
 }
 
 pub(crate) fn aspect(format: vk::Format) -> Aspect {

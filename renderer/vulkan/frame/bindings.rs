@@ -206,12 +206,18 @@ impl Binder {
                 self.batches.push(keep_first_error(&mut self.fault, bound));
             }
 
-            let batches = plan.sprite_batches_of(number);
-            if !batches.is_empty() {
-                let constants = view.constants.for_sprites(&view.camera_2d);
-                shared.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
+            if view.camera_2d.blends_in_srgb {
+                shared.formats = shared.formats.without_srgb();
             }
-            for SpriteBatch { effect, run, .. } in batches {
+            let mut placement = None;
+            for &SpriteBatch { effect, ref run, offset, turned_clip, .. } in
+                plan.sprite_batches_of(number)
+            {
+                if placement.replace((offset, turned_clip)) != placement {
+                    let constants =
+                        view.constants.for_sprites(&view.camera_2d, offset, turned_clip);
+                    shared.offsets[0] = self.add_block(bytemuck::bytes_of(&constants));
+                }
                 let variant = Variant { sprites: run.features, ..Variant::new(run.is_indexed) };
                 let bound = effect.phase.map_or(Ok(None), |_| {
                     let numbers = (effect.pipeline, effect.bindings);

@@ -1,7 +1,7 @@
 //! Where a frame's picture goes.
 //!
 //! Most frames are drawn straight into the window's image. The others are drawn offscreen, and copied
-//! to the window if there is one: every headless frame, a frame with a screenshot, every frame for
+//! to the window if there is one: every headless frame, a frame with a screenshot or that blends in sRGB, every frame for
 //! a window that offers no sRGB format, and a frame whose window has changed size since it was begun.
 
 use std::time::{Duration, Instant};
@@ -108,7 +108,9 @@ impl Output {
     }
 
     fn needs_copy(&self, snapshot: &Snapshot) -> bool {
-        !snapshot.screenshots.is_empty() || self.swapchain.as_ref().is_some_and(|it| !it.is_srgb())
+        !snapshot.screenshots.is_empty()
+            || self.swapchain.as_ref().is_some_and(|it| !it.is_srgb())
+            || snapshot.views.iter().any(|it| it.camera_2d.blends_in_srgb && it.targets.is_window())
     }
 
     fn output(&self, snapshot: &Snapshot, swapchain_size: Option<Size>) -> Option<WindowOutput> {

@@ -24,6 +24,14 @@ pub(crate) struct PassRecorder<'a> {
     pub readbacks: &'a Readbacks,
 }
 
+/// A render pass is one of these, unless sprites that blend in sRGB split it.
+#[derive(Clone, Copy, Default)]
+struct Rendering {
+    is_split: bool,
+    is_resumed: bool,
+    in_srgb: bool,
+}
+
 impl PassRecorder<'_> {
     /// Returns the number of draw commands.
     pub fn record(&self) -> usize {
@@ -116,29 +124,44 @@ impl PassRecorder<'_> {
     fn render(&self, pass: &RenderPass) -> usize {
         let (commands, RecordInputs { snapshot, plan, .. }) = (self.commands, self.inputs);
         let views = &plan.sequence[pass.views.clone()];
-        let mut colors = [vk::RenderingAttachmentInfo::default(); MAX_COLOR_TARGETS];
-        let count =
-            pass.colors().zip(&mut colors).map(|(it, raw)| *raw = self.attachment(it)).count();
-        let depth = pass.depth().map(|it| self.attachment(it));
-        let info = vk::RenderingInfo::default()
-            .render_area(vk_rect(pass.size.into()))
-            .layer_count(1)
-            .color_attachments(&colors[..count]);
-        let info = depth.iter().fold(info, vk::RenderingInfo::depth_attachment);
-        let stencil = depth.iter().filter(|_| self.depth_aspects(pass).contains(Aspect::STENCIL));
-        let info = stencil.fold(info, vk::RenderingInfo::stencil_attachment);
-
+        let blends_in_srgb = |view: usize| {
+            snapshot.views[view].camera_2d.blends_in_srgb
+                && !plan.sprite_batches_of(view).is_empty()
+        };
+        let is_split = views.iter().copied().any(blends_in_srgb);
         // A view's time takes in its clear, and the last one's the end of the pass.
         self.stamp(views[0]);
-        // SAFETY: the images are of one size, and the barriers have put them in these layouts.
-        unsafe { commands.device().cmd_begin_rendering(commands.raw, &info) };
+        self.begin(pass, Rendering { is_split, is_resumed: false, in_srgb: false });
+
+        // Only another rendering can see the colour target in another format.
+        let mut current = false;
+        let mut switch_to = |in_srgb| {
+            if std::mem::replace(&mut current, in_srgb) != in_srgb {
+                // SAFETY: the pass has begun.
+                unsafe { commands.device().cmd_end_rendering(commands.raw) };
+                commands.full_barrier();
+                self.begin(pass, Rendering { is_split, is_resumed: true, in_srgb });
+            }
+        };
         let mut recorder = ViewRecorder::new(commands, self.inputs);
         for (index, &view) in views.iter().enumerate() {
             if index > 0 {
                 [views[index - 1], view].into_iter().for_each(|it| self.stamp(it));
             }
+            if is_split
+                && (snapshot.clear_value(&snapshot.views[view], 0).is_some()
+                    || !plan.views[view].is_empty())
+            {
+                switch_to(false);
+            }
             self.clear(pass, &snapshot.views[view], index == 0);
-            recorder.draw_view(view, pass.size);
+            recorder.draw_batches(view, pass.size, false);
+            switch_to(blends_in_srgb(view));
+            recorder.draw_sprites_of(view, pass.size);
+        }
+        // The last rendering's resolve is the one that stays, and it must average the meshes' samples as light.
+        if pass.colors().any(|it| it.resolved.is_some()) {
+            switch_to(false);
         }
         // SAFETY: the pass has begun.
         unsafe { commands.device().cmd_end_rendering(commands.raw) };
@@ -146,10 +169,31 @@ impl PassRecorder<'_> {
         recorder.draw_commands
     }
 
+    fn begin(&self, pass: &RenderPass, rendering: Rendering) {
+        let mut colors = [vk::RenderingAttachmentInfo::default(); MAX_COLOR_TARGETS];
+        let count = pass
+            .colors()
+            .zip(&mut colors)
+            .map(|(it, raw)| *raw = self.attachment(it, rendering))
+            .count();
+        let depth = pass.depth().map(|it| self.attachment(it, rendering));
+        let info = vk::RenderingInfo::default()
+            .render_area(vk_rect(pass.size.into()))
+            .layer_count(1)
+            .color_attachments(&colors[..count]);
+        let info = depth.iter().fold(info, vk::RenderingInfo::depth_attachment);
+        let stencil = depth.iter().filter(|_| self.depth_aspects(pass).contains(Aspect::STENCIL));
+        let info = stencil.fold(info, vk::RenderingInfo::stencil_attachment);
+        // SAFETY: the images are of one size, and the barriers have put them in these layouts.
+        unsafe { self.commands.device().cmd_begin_rendering(self.commands.raw, &info) };
+    }
+
     fn draw_occluders(&self, view: usize, depth: Attachment) -> usize {
         let (device, raw) = self.commands.parts();
-        let (size, depth) =
-            (self.image(self.schedule.uses[depth.drawn].resource).size, self.attachment(depth));
+        let (size, depth) = (
+            self.image(self.schedule.uses[depth.drawn].resource).size,
+            self.attachment(depth, Rendering::default()),
+        );
         let info = vk::RenderingInfo::default().render_area(vk_rect(size.into())).layer_count(1);
         // SAFETY: a barrier has put the image in this layout.
         unsafe { device.cmd_begin_rendering(raw, &info.depth_attachment(&depth)) };
@@ -168,20 +212,26 @@ impl PassRecorder<'_> {
     fn attachment(
         &self,
         Attachment { drawn, resolved }: Attachment,
+        Rendering { is_split, is_resumed, in_srgb }: Rendering,
     ) -> vk::RenderingAttachmentInfo<'static> {
         let ResourceUse { resource, access, load, store } = self.schedule.uses[drawn];
-        let (load, value) = match load {
+        let view = |image: ImageRef| image.unorm_view.filter(|_| in_srgb).unwrap_or(image.view);
+        let (load, value) = match if is_resumed { LoadOp::Load } else { load } {
             LoadOp::Load => (AttachmentLoadOp::LOAD, [0; 4]),
             LoadOp::Clear(value) => (AttachmentLoadOp::CLEAR, value),
             LoadOp::DontCare => (AttachmentLoadOp::DONT_CARE, [0; 4]),
         };
         let (image, layout) = (self.image(resource), scope(access).2);
         let info = vk::RenderingAttachmentInfo::default()
-            .image_view(image.view)
+            .image_view(view(image))
             .image_layout(layout)
             .load_op(load)
             .clear_value(clear_value(value))
-            .store_op(if store { AttachmentStoreOp::STORE } else { AttachmentStoreOp::DONT_CARE });
+            .store_op(if store || is_split {
+                AttachmentStoreOp::STORE
+            } else {
+                AttachmentStoreOp::DONT_CARE
+            });
         let Some(resolved) = resolved else { return info };
         let mode = if image.is_color() {
             ResolveModeFlags::AVERAGE
@@ -189,7 +239,7 @@ impl PassRecorder<'_> {
             ResolveModeFlags::SAMPLE_ZERO
         };
         info.resolve_mode(mode)
-            .resolve_image_view(self.image(self.schedule.uses[resolved].resource).view)
+            .resolve_image_view(view(self.image(self.schedule.uses[resolved].resource)))
             .resolve_image_layout(layout)
     }
 

@@ -109,12 +109,15 @@ impl Streams {
         }
         materials.update(self.index, is_new, self.materials.bytes(materials.bytes()));
 
-        let (order, records) = (&plan.sprites.order, &snapshot.sprites.records[..]);
-        let room = self.sprites.room(device, order.len() * size_of::<SpriteInstance>())?;
-        for (out, &(sprite, shading)) in bytemuck::cast_slice_mut(room).iter_mut().zip(order) {
-            prefetch_for_write(out, 1024);
-            prefetch(&records[sprite as usize], 2048);
-            *out = SpriteInstance { quad: records[sprite as usize].quad, shading };
+        let room =
+            self.sprites.room(device, plan.sprites.count as usize * size_of::<SpriteInstance>())?;
+        let mut room = bytemuck::cast_slice_mut(room).iter_mut();
+        for placed in &plan.sprites.order {
+            for (record, out) in snapshot.sprites.records[placed.indices()].iter().zip(&mut room) {
+                prefetch_for_write(out, 1024);
+                prefetch(record, 2048);
+                *out = SpriteInstance { quad: record.quad, shading: placed.shading };
+            }
         }
 
         let commands: &[u8] = bytemuck::cast_slice(&plan.commands);

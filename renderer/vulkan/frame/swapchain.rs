@@ -205,6 +205,7 @@ impl Swapchain {
             let image = ImageRef {
                 image: *raw,
                 view: **view,
+                unorm_view: None,
                 range: whole(self.format),
                 size: chain.size,
                 depth: None,

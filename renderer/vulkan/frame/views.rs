@@ -139,8 +139,8 @@ impl<'a> ViewRecorder<'a> {
         }
     }
 
-    pub fn draw_view(&mut self, number: usize, target: Size) {
-        self.draw_batches(number, target, false);
+    pub fn draw_sprites_of(&mut self, number: usize, target: Size) {
+        self.view = number;
         let RecordInputs { snapshot, plan, binder, .. } = self.inputs;
         let view = &snapshot.views[number];
         let (viewport, area) = (view.viewport.unwrap_or(target.into()), view.area(target));
@@ -222,9 +222,9 @@ impl<'a> ViewRecorder<'a> {
         let Some(each) = self.inputs.one_by_one else {
             return draw(sprites.start, sprites.len() as u32);
         };
+        let (mut indices, frozen) = (self.inputs.plan.sprites.indices_of(batch), batch.frozen);
         for place in sprites.clone() {
-            let (order, frozen) = (&self.inputs.plan.sprites.order, batch.frozen);
-            let number = frozen.map_or_else(|| order[place as usize].0, |_| place);
+            let number = indices.next().filter(|_| frozen.is_none()).map_or(place, |it| it as u32);
             let item = Item { view: self.view, scene: frozen, is_sprite: true, number };
             each(item, bound.pipeline, &|| draw(place, 1));
         }

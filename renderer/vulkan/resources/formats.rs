@@ -5,7 +5,7 @@ use ash::vk;
 use crate::renderer::data::{TextureFormat, TextureShape};
 use crate::renderer::error::limits::MAX_COLOR_TARGETS;
 use crate::renderer::records::Phase;
-use crate::renderer::vulkan::device::Adapter;
+use crate::renderer::vulkan::device::{Adapter, without_srgb};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Formats {
@@ -56,6 +56,16 @@ impl Formats {
 
     pub fn colors(self) -> impl Iterator<Item = vk::Format> {
         self.colors.into_iter().take_while(|&it| it != 0).map(|it| vk::Format::from_raw(it.into()))
+    }
+
+    /// For blending in sRGB.
+    pub fn without_srgb(mut self) -> Self {
+        self.colors[0] = self
+            .colors()
+            .next()
+            .and_then(without_srgb)
+            .map_or(self.colors[0], |it| it.as_raw() as u8);
+        self
     }
 
     pub fn has_color(self) -> bool {

@@ -81,7 +81,7 @@ pub(crate) fn build_pipeline(
     });
     let data = for_depth.as_ref().unwrap_or(data);
     let vertex = module(device, &data.vertex)?;
-    let switches: [u32; 8] = [
+    let switches: [u32; 10] = [
         (data.topology == Topology::Points).into(),
         blends.into(),
         sprites.slots.into(),
@@ -90,8 +90,10 @@ pub(crate) fn build_pipeline(
         data.vertex.interface().is_posed().into(),
         premultiplies.into(),
         u32::from(lighting) | u32::from(data.blend.adds()) << 8,
+        sprites.shapes.into(),
+        sprites.is_srgb.into(),
     ];
-    let entries = [0, 1, 2, 3, 4, 5, 6, 7].map(|n| vk::SpecializationMapEntry {
+    let entries = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map(|n| vk::SpecializationMapEntry {
         constant_id: FIRST_SWITCH + n,
         offset: 4 * n,
         size: 4,

@@ -189,7 +189,8 @@ impl Pipelines {
     ) -> Result<Option<Pipeline>> {
         // A GPU skips a branch that no pixel takes, so more pipelines would only make it stutter.
         if self.cache.raw.device.adapter.properties.device_type != vk::PhysicalDeviceType::CPU {
-            key.1.sprites = SpriteFeatures::ALL;
+            key.1.sprites =
+                SpriteFeatures { is_srgb: key.1.sprites.is_srgb, ..SpriteFeatures::ALL };
         }
         let &State { state, family, role, .. } = self.state(number);
         let lighting = key.1.lighting;

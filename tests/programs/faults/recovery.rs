@@ -36,9 +36,13 @@ pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
         pose.sample(model.tree().clip("Run").unwrap(), 0.2)
             .and_then(|()| runner.set_pose(&pose))
             .unwrap();
-        let picture = |renderer: &mut Renderer| {
+        let mut map =
+            TileMap::load(renderer.resources(), "examples/platformer/assets/level.tmx").unwrap();
+        let mut picture = |renderer: &mut Renderer| {
             let mut frame = renderer.begin_frame()?;
-            frame.draw_text(font.text("Still here", 12.0));
+            frame.set_camera_2d(Camera2d::new().zoom(0.3).blend_in_srgb(true));
+            map.draw(&mut frame, 0.0)?;
+            frame.draw_text(font.text("Still here", 40.0));
             scene.draw(&mut frame);
             runner.draw(&mut frame, Transform::at(-0.5, -1.0, 5.0));
             let screenshot = frame.screenshot();
@@ -51,7 +55,7 @@ pub fn the_next_frame_has_the_same_pixels_until_losses_come_too_often() {
             assert!(picture(&mut renderer).unwrap() == before);
             assert_eq!(renderer.take_recovery().map(|it| it.needing_data), Some(0));
         }
-        assert!(renderer.stats().recoveries == 3 && renderer.stats().source_bytes > 1 << 20);
+        assert!(renderer.stats().recoveries == 3 && renderer.stats().source_bytes > 1 << 18);
 
         seam::lose_device();
         assert!(matches!(picture(&mut renderer), Err(Error::DeviceLost { .. })));

@@ -64,6 +64,8 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 frame.begin_view(View::new());
             }
             if number == 2 {
+                frame.set_camera_2d(Camera2d::new().blend_in_srgb(true));
+                frame.fill_circle([1.0; 2], 1.0, Color::RED);
                 // It has to be read back.
                 drop(frame.capture());
                 frame.draw(&unkept, &scene.plain, Transform::IDENTITY);

@@ -1,11 +1,12 @@
 //! The calls that put sprites in a frame or in a queue.
 
-use super::{DrawQueue, Frame, Snapshot, SpriteDraw, SpriteMaterial, ViewSetup};
+use super::{SpriteDraw, SpriteMaterial};
 use crate::renderer::error::DrawError;
+use crate::renderer::frame::{DrawQueue, Frame, Snapshot, ViewSetup};
 use crate::renderer::math::Rect;
 use crate::renderer::resources::{Resources, check_owner};
 
-pub(super) fn check_owners(
+pub(crate) fn check_owners(
     material: &SpriteMaterial,
     resources: &Resources,
 ) -> Result<(), DrawError> {
@@ -15,7 +16,7 @@ pub(super) fn check_owners(
     material.effect.iter().try_for_each(|it| check_owner(it, resources))
 }
 
-pub(super) fn check_material(
+pub(crate) fn check_material(
     material: &SpriteMaterial,
     resources: &Resources,
     view: ViewSetup,
@@ -39,7 +40,7 @@ fn check_clip(clip: Option<Rect>) -> Result<Option<Rect>, DrawError> {
 }
 
 impl Frame {
-    /// Draws a sprite, a rectangle or a line.
+    /// Draws a sprite or a shape.
     ///
     /// A view's sprites cover its meshes. They are drawn by layer, and within a layer in the order of
     /// the calls.
@@ -56,7 +57,7 @@ impl Frame {
         let check = |material: &SpriteMaterial| {
             check_material(material, &self.resources, views[views.len() - 1].setup(view_inputs))
         };
-        if let Err(cause) = sprites.push(&draw, check) {
+        if let Err(cause) = sprites.push(draw, check) {
             self.report_about(cause, draw.labels());
         }
     }
@@ -71,10 +72,9 @@ impl Frame {
         }
     }
 
-    /// The pixels in one unit of sprites, under the current 2D camera, for what is rasterised to fit, as
-    /// text is. A zoom that is not whole is rounded up to a quarter of a doubling.
-    pub fn density(&self) -> f32 {
-        self.view().camera_2d.density(self.view().constants.viewport())
+    /// What the current 2D camera [shows](crate::Camera2d::visible) in the current view.
+    pub fn visible(&self) -> Rect {
+        self.view().camera_2d.visible(self.view().constants.viewport())
     }
 }
 
@@ -84,7 +84,7 @@ impl DrawQueue {
     #[track_caller]
     pub fn draw_sprite(&mut self, draw: SpriteDraw<'_>) {
         self.sprites.lines.note(self.sprites.records.len());
-        if let Err(cause) = self.sprites.push(&draw, |_| Ok(())) {
+        if let Err(cause) = self.sprites.push(draw, |_| Ok(())) {
             self.report_about(cause, draw.labels());
         }
     }

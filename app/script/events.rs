@@ -1,16 +1,17 @@
-//! Scripted input, for `--input`: keys, text, and the mouse's buttons, moves and wheel, each at a frame.
+//! Keys, text, the mouse's buttons, moves and wheel, and gamepads, each at a frame.
 
 use std::collections::VecDeque;
 use std::path::Path;
 
-use super::GameResult;
+use super::gamepads;
+use crate::app::GameResult;
 use crate::platform::{Buttons, Inputs, RawInput};
 use crate::renderer::assets::{read_text, text};
 use crate::{Key, MouseButton};
 
 /// The events still to come, by frame, and in the file's order within one.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct Script {
+pub(in crate::app) struct Script {
     events: VecDeque<(u64, RawInput)>,
     /// Where the last move left the mouse.
     cursor: [f32; 2],
@@ -85,7 +86,10 @@ fn parse_line(line: &str) -> Result<(u64, Vec<RawInput>), String> {
     let (action, rest) = split_word(rest);
     let words = Vec::from_iter(without_comment(rest).split(',').flat_map(str::split_whitespace));
     let number = |text: &str| text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(wrong);
-    let events = match (action.to_lowercase().as_str(), &words[..]) {
+    let action = action.to_lowercase();
+    let for_gamepad = gamepads::parse(&action, &words).filter(|_| action != "type").transpose()?;
+    let events = match (action.as_str(), &words[..]) {
+        _ if for_gamepad.is_some() => for_gamepad.unwrap_or_default(),
         ("down", [name]) => vec![RawInput::Press(button(start(name))?)],
         ("up", [name]) => vec![RawInput::Release(button(start(name))?)],
         ("move", [x, y]) => vec![RawInput::MouseAt([number(x)?, number(y)?])],
@@ -215,6 +219,10 @@ mod tests {
             ("1 move 3,nan", "expected"),
             ("-1 up a", "frame"),
             ("1 up b7", "b7"),
+            ("1 down pad-a", "South, East"),
+            ("1 plug pad9", "from 1 to 8"),
+            ("1 move pad-left-stick 2,0", "from -1 to 1"),
+            ("1 move pad-south 1,0", "pad-left-stick"),
             ("1 type # nothing", "expected"),
             ("1 type \"open", "one string"),
             ("1 type \"a\" b", "one string"),

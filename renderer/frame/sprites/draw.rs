@@ -3,14 +3,14 @@
 use glam::{BVec2, IVec2, Vec2};
 
 use super::Sprite;
-use crate::renderer::data::{Palette, Remap};
+use crate::renderer::data::{Gradient, Outline, Palette, Remap};
 use crate::renderer::error::Label;
 use crate::renderer::math::{Color, Rect};
-use crate::renderer::records::{Quad, Shading};
+use crate::renderer::records::{Quad, Shading, Shape};
 use crate::renderer::resources::Effect;
 
-/// Where and how to draw a sprite, a rectangle or a line. Start with [`Sprite::at`] or
-/// [`Sprite::fit`], and pass it to [`Canvas::draw_sprite`](crate::Canvas::draw_sprite).
+/// Where and how to draw a sprite or a shape. Start with [`Sprite::at`], [`Sprite::fit`], [`Outline::at`] or a shape such as
+/// [`circle`](Self::circle), and pass it to [`Canvas::draw_sprite`](crate::Canvas::draw_sprite).
 ///
 /// The order of these calls does not matter.
 #[derive(Clone, Copy, Debug)]
@@ -18,16 +18,19 @@ use crate::renderer::resources::Effect;
 pub struct SpriteDraw<'a> {
     /// `None` is one white texel.
     pub(super) sprite: Option<&'a Sprite>,
-    position: Vec2,
+    pub(super) position: Vec2,
     pub(super) offset: Vec2,
-    origin: Vec2,
-    scale: Vec2,
+    pub(super) origin: Vec2,
+    pub(super) scale: Vec2,
     /// Where the X axis points once it is turned.
-    direction: Vec2,
-    flip: BVec2,
-    tint: [u8; 4],
+    pub(super) direction: Vec2,
+    pub(super) flip: BVec2,
+    pub(super) tint: [u8; 4],
     pub(super) layer: i32,
-    pub(super) flags: u16,
+    pub(crate) flags: u16,
+    pub(super) shape: Shape,
+    pub(crate) outline: Option<&'a Outline>,
+    pub(super) gradient: Option<&'a Gradient>,
     pub(super) effect: Option<&'a Effect>,
     pub(super) palette: Option<&'a Palette>,
     pub(super) remap: Option<&'a Remap>,
@@ -49,6 +52,9 @@ impl<'a> SpriteDraw<'a> {
             tint: [255; 4],
             layer: 0,
             flags: 0,
+            shape: Shape::FILLED_BOX,
+            outline: None,
+            gradient: None,
             effect: None,
             palette: None,
             remap: None,
@@ -82,7 +88,7 @@ impl<'a> SpriteDraw<'a> {
     /// Makes its middle the origin.
     #[inline]
     pub fn centered(self) -> Self {
-        self.origin(self.offset + self.sprite.map_or(Vec2::ONE, |it| it.size.to_vec2()) / 2.0)
+        self.origin(self.offset + self.size() / 2.0)
     }
 
     /// Turns it clockwise.
@@ -163,24 +169,37 @@ impl<'a> SpriteDraw<'a> {
     }
 
     /// Those of its texture and its effect.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn labels(&self) -> [Label; 2] {
         [self.sprite.and_then(|it| it.texture.label()), self.effect.and_then(Effect::label)]
     }
 
     #[inline]
-    fn flag(self, flag: u16, is_on: bool) -> Self {
-        Self { flags: if is_on { self.flags | flag } else { self.flags & !flag }, ..self }
+    fn size(&self) -> Vec2 {
+        match (self.sprite, self.outline.map(Outline::bounds)) {
+            (Some(sprite), _) => sprite.size.to_vec2(),
+            (None, Some(bounds)) => Vec2::new(bounds.width, bounds.height),
+            (None, None) => Vec2::ONE,
+        }
     }
 
     #[inline]
+    pub(super) fn flag(self, flag: u16, is_on: bool) -> Self {
+        Self { flags: if is_on { self.flags | flag } else { self.flags & !flag }, ..self }
+    }
+
+    #[inline(always)]
     pub(super) fn quad(&self) -> Quad {
         if let Some(quad) = self.recorded {
             return *quad;
         }
-        let (source, is_turned, size, trim, extent) = match self.sprite {
-            Some(it) => (it.source, it.is_turned, it.size.to_vec2(), it.corner, it.extent),
-            None => ([0, 0, 1, 1], false, Vec2::ONE, Vec2::ZERO, Vec2::ONE),
+        let size = self.size();
+        let (source, is_turned, trim, extent) = match self.sprite {
+            Some(it) => (it.source, it.is_turned, it.corner, it.extent),
+            None if self.flags & Shading::SHAPE != 0 => {
+                (self.shape.source(), false, Vec2::ZERO, size)
+            }
+            None => ([0, 0, 1, 1], false, Vec2::ZERO, size),
         };
 
         // In texels from the origin: where the picture's top left goes, and how far it runs.

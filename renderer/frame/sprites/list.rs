@@ -5,32 +5,36 @@
 
 use rustc_hash::FxHashMap;
 
-use super::SpriteDraw;
-use crate::renderer::data::{TextureFormat, TextureKind};
+use super::{Sprite, SpriteDraw};
+use crate::renderer::data::{Gradient, Outline, Palette, Remap, TextureFormat, TextureKind};
 use crate::renderer::error::{DrawError, limits};
 use crate::renderer::math::{Filter, Rect, Region};
 use crate::renderer::records::{
-    Lines, SPRITE_SLOTS, Shading, SpriteFeatures, SpriteRecord, SpriteRun,
+    Lines, SPRITE_SLOTS, Shading, Shape, SpriteFeatures, SpriteRecord, SpriteRun,
 };
 use crate::renderer::resources::{Check, Effect, EffectKind, Texture};
 use crate::renderer::shader::Scalar;
 use crate::renderer::util::{footprint, push_prefetched};
 
+const RECENT_OUTLINES: usize = 512;
+
 #[derive(Debug, Default)]
 pub(crate) struct SpriteList {
     pub records: Vec<SpriteRecord>,
     pub materials: Vec<SpriteMaterial>,
-    /// Copies of palettes and remaps.
+    /// Copies of palettes, remaps, outlines and gradients.
     pub tables: Vec<u8>,
     pub lines: Lines,
-    pub(super) clip: Option<Rect>,
+    pub(in crate::renderer::frame) clip: Option<Rect>,
     /// The materials that new sprites may share, and the last one that was.
     numbers: FxHashMap<Key, u32>,
     last: Option<(Key, u32)>,
     /// Where each version of a table starts.
     table_starts: FxHashMap<u64, u16>,
+    /// The same for some outlines, by the low bits of their versions. A font makes its glyphs in turn, so few collide.
+    recent_outlines: Vec<(u64, u16)>,
 }
-footprint!(SpriteList: records, materials, tables, lines, numbers, table_starts);
+footprint!(SpriteList: records, materials, tables, lines, numbers, table_starts, recent_outlines);
 
 #[derive(Debug)]
 pub(crate) struct SpriteMaterial {
@@ -86,7 +90,7 @@ impl SpriteMaterial {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SnapshotSprite<'a> {
-    /// A plain rectangle has none.
+    /// A shape or a glyph has none.
     pub texture: Option<&'a Texture>,
     /// The texels that it shows.
     pub source: Region,
@@ -98,14 +102,42 @@ pub struct SnapshotSprite<'a> {
     pub layer: i32,
 }
 
+/// The part of a draw that decides its material. Only this goes to the slow path, so the rest can stay in registers.
+#[derive(Clone, Copy)]
+struct Shared<'a> {
+    sprite: Option<&'a Sprite>,
+    effect: Option<&'a Effect>,
+    palette: Option<&'a Palette>,
+    remap: Option<&'a Remap>,
+    gradient: Option<&'a Gradient>,
+    flags: u16,
+}
+
 /// The addresses of a draw's handles, and the versions of its tables. None is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Key {
     texture: usize,
     effect: usize,
     palette: u64,
-    remap: u64,
+    /// Its gradient's, or else its remap's.
+    table: u64,
     flags: u16,
+}
+
+impl Shared<'_> {
+    #[inline(always)]
+    fn key(self) -> Key {
+        let (own_palette, remap) =
+            (self.sprite.and_then(Sprite::palette), self.remap.map(|it| it.0.version));
+        Key {
+            // A texture has at most one mask, and only a sprite with that mask has a palette.
+            texture: self.sprite.map_or(0, |sprite| sprite.texture.address()),
+            effect: self.effect.map_or(0, Effect::address),
+            palette: own_palette.map_or(0, |own| self.palette.unwrap_or(own).0.version),
+            table: self.gradient.map(|it| it.version).or(remap).unwrap_or(0),
+            flags: self.flags | remap.map_or(0, |_| Shading::REMAPPED),
+        }
+    }
 }
 
 impl SpriteList {
@@ -113,41 +145,53 @@ impl SpriteList {
     #[inline(always)]
     pub fn push(
         &mut self,
-        draw: &SpriteDraw,
+        draw: SpriteDraw,
         check: impl FnOnce(&SpriteMaterial) -> Check,
     ) -> Check {
-        let own_palette = draw.sprite.and_then(|sprite| sprite.palette());
-        let key = Key {
-            // A texture has at most one mask, and only a sprite with that mask has a palette.
-            texture: draw.sprite.map_or(0, |sprite| sprite.texture.address()),
-            effect: draw.effect.map_or(0, Effect::address),
-            palette: own_palette.map_or(0, |own| draw.palette.unwrap_or(own).0.version),
-            remap: draw.remap.map_or(0, |remap| remap.0.version),
-            flags: draw.flags,
-        };
+        let SpriteDraw { sprite, effect, palette, remap, gradient, flags, .. } = draw;
+        let shared = || Shared { sprite, effect, palette, remap, gradient, flags };
+        let key = shared().key();
         let material = match self.last {
             Some((last, material)) if last == key => material,
             _ => {
                 let known = self.numbers.get(&key).copied();
-                // A copy, so that only this path needs the draw in memory.
-                let material =
-                    known.map_or_else(|| self.add_material(key, &{ *draw }, check), Ok)?;
+                let material = match known {
+                    Some(known) => known,
+                    None => self.add_material(shared(), check)?,
+                };
                 self.last.insert((key, material)).1
             }
         };
         self.make_room(1, 0)?;
-        push_prefetched(
-            &mut self.records,
-            SpriteRecord { quad: draw.quad(), layer: draw.layer, material },
-        );
+        let mut quad = draw.quad();
+        if let Some(outline) = draw.outline {
+            quad.source = Shape::with_table(quad.source, self.outline(outline)?);
+        }
+        push_prefetched(&mut self.records, SpriteRecord { quad, layer: draw.layer, material });
         Ok(())
+    }
+
+    /// An outline is no part of a material, so that all the glyphs of a text share one.
+    #[inline(always)]
+    fn outline(&mut self, outline: &Outline) -> Check<u16> {
+        match self.recent_outlines.get(outline.version as usize % RECENT_OUTLINES) {
+            Some(&(version, start)) if version == outline.version => Ok(start),
+            _ => self.find_outline(outline),
+        }
+    }
+
+    #[cold]
+    fn find_outline(&mut self, outline: &Outline) -> Check<u16> {
+        let start = self.table(outline.version, bytemuck::cast_slice(outline.words()))?;
+        self.recent_outlines.resize(RECENT_OUTLINES, (0, 0));
+        self.recent_outlines[outline.version as usize % RECENT_OUTLINES] = (outline.version, start);
+        Ok(start)
     }
 
     #[cold]
     fn add_material(
         &mut self,
-        key: Key,
-        draw: &SpriteDraw,
+        draw: Shared,
         check: impl FnOnce(&SpriteMaterial) -> Check,
     ) -> Check<u32> {
         if draw.effect.is_some_and(|effect| effect.block().kind != EffectKind::Sprites) {
@@ -155,6 +199,14 @@ impl SpriteList {
         }
         if draw.flags & Shading::BYTE_SCALED_TINT != 0 {
             return Err(DrawError::Color);
+        }
+        if draw.flags & Shading::BAD_SHAPE != 0
+            || draw.flags & Shading::SHAPE != 0 && draw.sprite.is_some()
+        {
+            return Err(DrawError::Sprite(
+                "a shape's radius and width must be 0 or more, and a polygon needs 3 sides. Only a rectangle or a line can be \
+                 rounded, no picture or `Outline` can be outlined, and only an `Outline` snapped",
+            ));
         }
         let texture = draw.sprite.map(|sprite| sprite.texture.clone());
         let mask = draw.sprite.and_then(|sprite| sprite.mask.as_ref());
@@ -169,12 +221,20 @@ impl SpriteList {
                 shading.tables[1] = self.table(remap.0.version, &remap.0.entries)?;
             }
         }
+        if let Some(gradient) = draw.gradient {
+            if shading.flags & Shading::REMAPPED != 0 {
+                return Err(DrawError::Sprite("it cannot have both a remap and a gradient"));
+            }
+            shading.flags |= Shading::GRADIENT;
+            shading.tables[1] =
+                self.table(gradient.version, bytemuck::cast_slice(&gradient.words))?;
+        }
         let textures = [texture, mask.map(|mask| mask.texture.clone())];
         let material =
             SpriteMaterial { textures, effect: draw.effect.cloned(), clip: self.clip, shading };
         check(&material)?;
         self.materials.push(material);
-        Ok(*self.numbers.entry(key).or_insert(self.materials.len() as u32 - 1))
+        Ok(*self.numbers.entry(draw.key()).or_insert(self.materials.len() as u32 - 1))
     }
 
     fn table(&mut self, version: u64, bytes: &[u8]) -> Check<u16> {
@@ -185,11 +245,18 @@ impl SpriteList {
         Ok(*self.table_starts.entry(version).or_insert(start))
     }
 
+    /// Where those of the frozen queue in this slot start. They are copied once, however often it is drawn.
+    pub fn frozen_tables(&mut self, slot: u32, bytes: &[u8]) -> Check<u16> {
+        // No version is that large.
+        if bytes.is_empty() { Ok(0) } else { self.table(!u64::from(slot), bytes) }
+    }
+
     /// Returns where they start.
-    pub fn add_tables(&mut self, bytes: &[u8]) -> Check<u16> {
+    fn add_tables(&mut self, bytes: &[u8]) -> Check<u16> {
         self.make_room(0, bytes.len())?;
         let start = (self.tables.len() / Shading::TABLE_UNIT) as u16;
         self.tables.extend_from_slice(bytes);
+        self.tables.resize(self.tables.len().next_multiple_of(Shading::TABLE_UNIT), 0);
         Ok(start)
     }
 
@@ -198,7 +265,9 @@ impl SpriteList {
         if self.records.len() + sprites > limits::MAX_SPRITES {
             Err(DrawError::Sprite("the frame is past `limits::MAX_SPRITES`"))
         } else if table_bytes > 0 && self.tables.len() + table_bytes > limits::MAX_PALETTE_BYTES {
-            Err(DrawError::Sprite("the frame is past `limits::MAX_PALETTE_BYTES`"))
+            Err(DrawError::Sprite(
+                "the frame's palettes and outlines are past `limits::MAX_PALETTE_BYTES`",
+            ))
         } else {
             Ok(())
         }
@@ -242,9 +311,10 @@ impl SpriteList {
             let [top, left] = quad.edges.map(|edge| edge[axis]);
             [quad.corner[axis] + top.min(0.0) + left.min(0.0), top.abs() + left.abs()]
         });
-        let [left, top, columns, rows] = quad.source;
+        let texture = self.materials[material as usize].textures[0].as_ref();
+        let [left, top, columns, rows] = texture.map_or([0, 0, 1, 1], |_| quad.source);
         SnapshotSprite {
-            texture: self.materials[material as usize].textures[0].as_ref(),
+            texture,
             source: Region::new(left.into(), top.into(), columns.into(), rows.into()),
             bounds: Rect { x, y, width, height },
             tint: quad.tint,
@@ -273,6 +343,7 @@ impl SpriteList {
         self.lines.clear();
         self.tables.clear();
         self.table_starts.clear();
+        self.recent_outlines.clear();
         self.clip = None;
     }
 }

@@ -1,0 +1,6 @@
+//! Scripted input, for `--input`.
+
+mod events;
+mod gamepads;
+
+pub(super) use events::Script;

@@ -1,0 +1,163 @@
+//! Text in the 3D world. Each glyph is a quad, whose shader reads its outline from the frame's data.
+
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::draw::Text;
+use super::glyphs::Piece;
+use crate::{
+    Attribute, Blend, Effect, EffectData, Frame, Outline, Rect, Resources, Result, Shader,
+    Transform, Vertex, VertexFormat,
+};
+
+/// How a [label](Labels) stands in the world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LabelPlacement {
+    /// It faces the camera, and its units are pixels, so it is as large at any distance.
+    #[default]
+    Screen,
+    /// It faces the camera, and its units are the world's.
+    Billboard,
+    /// It lies in its transform's XY plane, to be read from +Z, as a sign does.
+    Flat,
+}
+
+/// Draws [`Text`] in the 3D world, where nearer things hide it. It is sharp at any distance and angle.
+///
+/// ```no_run
+/// # use twinframe::{prelude::*, LabelPlacement, Labels};
+/// # fn draw(frame: &mut Frame, labels: &mut Labels, font: &Font) {
+/// let name = font.text("Guard", 16.0).align(Align::Center).outlined(1.5, Color::BLACK);
+/// labels.draw(frame, name, Transform::at(0.0, 2.2, 0.0), LabelPlacement::Screen);
+/// # }
+/// ```
+#[derive(Debug)]
+pub struct Labels {
+    /// For those that nearer things hide, and for those on top.
+    effects: [Effect; 2],
+    is_on_top: bool,
+    vertices: Vec<LabelVertex>,
+    indices: Vec<u32>,
+    /// By the addresses of their words, the outlines that a frame has been given, and their indices in its data.
+    added: FxHashMap<usize, (Outline, u32)>,
+    frame: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+struct LabelVertex {
+    /// In the text's units. Z is 0.
+    position: [f32; 3],
+    color: [u8; 4],
+    uv: [f32; 2],
+    /// Its outline's index, and its placement.
+    numbers: [u32; 2],
+}
+
+impl Vertex for LabelVertex {
+    const ATTRIBUTES: &[Attribute] = &[
+        Attribute::new(0, VertexFormat::Float32x3, offset_of!(Self, position)),
+        Attribute::new(1, VertexFormat::Unorm8x4, offset_of!(Self, color)),
+        Attribute::new(2, VertexFormat::Float32x2, offset_of!(Self, uv)),
+        Attribute::new(3, VertexFormat::Uint32x2, offset_of!(Self, numbers)),
+    ];
+}
+
+/// How far a glyph's quad reaches past it, in ems, so that its edge pixels are drawn even at 8 pixels to the em.
+const MARGIN: f32 = 1.0 / 12.0;
+
+impl Labels {
+    /// Makes their effects.
+    pub fn new(resources: &Resources) -> Result<Self> {
+        let data = EffectData::new::<LabelVertex>(
+            Shader::from_spirv(
+                "label.vert",
+                include_bytes!(concat!(env!("OUT_DIR"), "/label.vert.spv")),
+            )?,
+            Shader::from_spirv(
+                "label.frag",
+                include_bytes!(concat!(env!("OUT_DIR"), "/label.frag.spv")),
+            )?,
+        );
+        let data = data.blend(Blend::Alpha).two_sided(true).label("labels");
+        let effects = [resources.effect(data.clone())?, resources.effect(data.depth_test(false))?];
+        let (is_on_top, vertices, indices, added, frame) = Default::default();
+        Ok(Self { effects, is_on_top, vertices, indices, added, frame })
+    }
+
+    /// Whether those that follow show through nearer things.
+    pub fn on_top(&mut self, is_on_top: bool) -> &mut Self {
+        self.is_on_top = is_on_top;
+        self
+    }
+
+    /// Draws a text with its 0, 0 at the transform's origin. It takes its place among the view's blended draws. Emoji that are
+    /// pictures are an error here, and a gradient in another is its first colour.
+    #[track_caller]
+    pub fn draw(
+        &mut self,
+        frame: &mut Frame,
+        text: Text<'_>,
+        transform: Transform,
+        placement: LabelPlacement,
+    ) {
+        if self.frame.replace(frame.serial()) != self.frame {
+            self.added.clear();
+        }
+        let mut cache = text.font.0.cache.lock();
+        let (placed, pieces) = match text.in_ems().and_then(|it| cache.find(&it)) {
+            Ok(found) => found,
+            Err(cause) => return frame.report(cause),
+        };
+        let to_text = text.placement();
+        self.vertices.clear();
+        for placed in &placed.pieces {
+            let Piece::Layer(layer) = &pieces[placed.piece as usize] else {
+                frame.report(crate::DrawError::Text(
+                    "a label cannot show an emoji that is a picture; use a COLR font".into(),
+                ));
+                continue;
+            };
+            let (outline, color) = (&layer.outline, text.color(placed, layer.color));
+            let known = self.added.entry(outline.words().as_ptr().addr());
+            let index =
+                known.or_insert_with(|| (outline.clone(), frame.add_data(outline.words()))).1;
+            let Rect { x, y, width, height } = outline.bounds();
+            let size = Vec2::new(width, height);
+            let corners =
+                [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(Vec2::from).map(|corner| {
+                    let uv = corner + (2.0 * corner - 1.0) * MARGIN / (size * placed.scale);
+                    let position = to_text.transform_point2(
+                        placed.position + (Vec2::new(x, y) + uv * size) * placed.scale,
+                    );
+                    let numbers = [index, placement as u32];
+                    LabelVertex {
+                        position: position.extend(0.0).into(),
+                        color: color.to_bytes(),
+                        uv: uv.into(),
+                        numbers,
+                    }
+                });
+            self.vertices.extend(
+                corners
+                    .into_iter()
+                    .filter(|it| index != 0 && it.uv.iter().all(|it| it.is_finite())),
+            );
+        }
+        let quads = self.vertices.len() / 4;
+        let missing = self.indices.len() as u32 / 6..quads as u32;
+        self.indices.extend(missing.flat_map(|quad| [0, 1, 2, 2, 3, 0].map(|it| 4 * quad + it)));
+        if quads > 0 {
+            frame.draw_transient(
+                &self.vertices,
+                &self.indices[..6 * quads],
+                &self.effects[usize::from(self.is_on_top)],
+                transform,
+            );
+        }
+    }
+}
