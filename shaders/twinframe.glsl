@@ -407,8 +407,8 @@ TF_TEXTURE(15) sampler2D tf_sprite_7_;
 layout(constant_id = 1003) const uint TF_SLOTS_ = 8;
 layout(constant_id = 1004) const bool TF_MASKS_ = true;
 layout(constant_id = 1005) const bool TF_FILTERING_ = true;
-layout(constant_id = 1009) const bool TF_SHAPES_ = true;
-layout(constant_id = 1010) const bool TF_IN_SRGB_ = false;
+layout(constant_id = 1010) const bool TF_SHAPES_ = true;
+layout(constant_id = 1011) const bool TF_IN_SRGB_ = false;
 
 // The flags of `Shading` in Rust.
 const uint TF_TEXTURED_ = 1, TF_NEAREST_ = 2, TF_ADDITIVE_ = 4, TF_PREMULTIPLIED_ = 8;

@@ -247,23 +247,22 @@ impl Frame {
         if effect.block().kind != EffectKind::Fullscreen {
             return self.report_about(DrawError::NotFullscreen, [None, effect.label()]);
         }
-        let vertex = |[x, y]: [f32; 2]| ColorVertex::new([x, y, 0.0], Color::WHITE);
         let size = self.view().constants.viewport();
         let screen = self.view().camera_2d.scissor(None, size);
         if screen == size.into() || size.is_empty() {
             // One triangle that reaches past the edges has no seam.
-            let corners = [[-1.0, -1.0], [-1.0, 3.0], [3.0, -1.0]].map(vertex);
+            let corners = [[-1.0, -1.0], [-1.0, 3.0], [3.0, -1.0]]
+                .map(|[x, y]| ColorVertex::new([x, y, 0.0], Color::WHITE));
             return self.draw_transient(&corners, &[0, 1, 2], effect, Transform::IDENTITY);
         }
-        let scale = screen.size().to_vec2() / size.to_vec2();
-        let middle =
-            2.0 * glam::IVec2::new(screen.x, screen.y).as_vec2() / size.to_vec2() + scale - 1.0;
-        let fit = Transform::from_rows([
-            [scale.x, 0.0, 0.0, middle.x],
-            [0.0, scale.y, 0.0, middle.y],
-            [0.0, 0.0, 1.0, 0.0],
-        ]);
-        let corners = [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].map(vertex);
-        self.draw_transient(&corners, &[0, 1, 2, 2, 1, 3], effect, fit);
+        let corners = [[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]].map(|[u, v]| {
+            let pixel = glam::IVec2::new(screen.x, screen.y).as_vec2()
+                + glam::vec2(u, v) * screen.size().to_vec2();
+            ColorVertex::new(
+                (2.0 * pixel / size.to_vec2() - 1.0).extend(0.0),
+                Color::rgba(u, v, 0.0, 0.0),
+            )
+        });
+        self.draw_transient(&corners, &[0, 1, 2, 2, 1, 3], effect, Transform::IDENTITY);
     }
 }

@@ -20,7 +20,7 @@ layout(location = 4) flat out uvec2 entries;
 layout(location = 5) flat out uvec4 shape;
 layout(location = 6) out vec4 clip;
 
-layout(constant_id = 1009) const bool TF_SHAPES_ = true;
+layout(constant_id = 1010) const bool TF_SHAPES_ = true;
 
 // Whether each texel lies exactly on a pixel. The camera's space is in pixels.
 bool is_aligned() {

@@ -153,7 +153,13 @@ fn runs_as_it_did(release: &str, line: &str) {
 
     if picture.exists() {
         let [then, now] = [picture, scratch.path("now.png")].map(|it| Image::load(it).unwrap());
-        assert_same_picture(&then, &now);
+        let source = std::fs::read_to_string(
+            stored.join(format!("programs/{}.rs", program.trim_start_matches("corpus_"))),
+        );
+        match release == "7170c97" && source.is_ok_and(|it| it.contains("draw_text")) {
+            true => assert_same_but_for_glyph_edges(&then, &now),
+            false => assert_same_picture(&then, &now),
+        }
     }
     if let Ok(report) = std::fs::read_to_string(stored.join(format!("reports/{name}.json"))) {
         let [then, now] = [report, ended.output].map(|it| it.parse::<Value>().unwrap());
@@ -169,4 +175,16 @@ fn assert_same_picture(then: &Image, now: &Image) {
     let is_different = |(a, b): &(&[u8], &[u8])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 2);
     let (all, different) = (pairs.len(), pairs.filter(is_different).count());
     assert!(different * 1000 <= all, "{different} of {all} pixels differ");
+}
+
+/// That release hinted its glyphs, and made light ones too heavy. Their ink must still lie in the same squares of 4 by 4.
+fn assert_same_but_for_glyph_edges(then: &Image, now: &Image) {
+    let twinframe::Size { width, height } = then.size();
+    for (x, y) in (0..width / 4).flat_map(|x| (0..height / 4).map(move |y| (4 * x, 4 * y))) {
+        let sum = |picture: &Image, channel: usize| -> u32 {
+            (0..16).map(|n| u32::from(picture.pixel(x + n % 4, y + n / 4).unwrap()[channel])).sum()
+        };
+        let most = (0..3).map(|it| sum(then, it).abs_diff(sum(now, it)) / 16).max();
+        assert!(most <= Some(64), "{most:?} at {x},{y}");
+    }
 }

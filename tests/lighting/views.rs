@@ -178,3 +178,17 @@ fn views_that_take_turns_keep_their_targets_until_they_are_long_unused() {
     assert!((20..30).map(&mut targets_after).all(|it| it <= 5));
     assert_eq!((0..125).map(|_| targets_after(8)).last(), Some(1));
 }
+
+#[test]
+fn a_letterbox_and_blending_in_srgb_are_for_the_sprites_over_a_lit_view() {
+    let mut stage = Stage::new();
+    let mut renderer = Renderer3d::new(&stage.resources);
+    renderer.set_tone_map(ToneMap::None);
+    let picture = stage.picture(|frame, square, plain| {
+        frame.set_camera_2d(Camera2d::new().logical_size([20, 10]).blend_in_srgb(true));
+        frame.draw(square, plain, Transform::IDENTITY.scaled(9.0));
+        frame.fill_rect([-9.0, -9.0, 99.0, 99.0], Color::BLACK.with_alpha(0.5));
+        renderer.render(frame, &[]).unwrap();
+    });
+    assert_picture(&picture, |x, y| if inside([2, 17, 62, 47], x, y) { [128; 3] } else { WHITE });
+}

@@ -17,8 +17,8 @@ pub fn tests() -> Vec<Trial> {
 
 fn a_gamepad_wins_the_platformer_and_the_menu_has_three_scripts() {
     let mut game = app().test(&["--validate", "--size", "320x180"], Platformer::new);
-    game.play("0 down pad-down\n1 up pad-down").run(2);
-    let menus = [(); 3].map(|()| game.play("0 down pad-south\n1 up pad-south").run(2).picture());
+    game.play("0 down pad-down\n1 up pad-down");
+    let menus = [(); 3].map(|()| game.play("0 down pad-south\n1 up pad-south").picture());
     let words = |picture: &Image| {
         Vec::from_iter(
             (45..90)
@@ -29,13 +29,11 @@ fn a_gamepad_wins_the_platformer_and_the_menu_has_three_scripts() {
     assert!((0..3).all(|n| words(&menus[n]) != words(&menus[(n + 1) % 3])));
 
     let mut game = app().test(&["--no-gpu"], Platformer::new);
-    game.play("0 down pad-start\n0 move pad-left-stick 1,0");
-    // Each is a frame in which to jump.
-    for jump in [28, 156, 200, 416, 468, 568, 652] {
-        game.play(&format!("{jump} down pad-south\n{} up pad-south", jump + 26));
-    }
-    assert!(!game.run(690).reported::<bool>("won"));
-    assert!(game.run(30).reported::<bool>("won") && game.reported::<usize>("coins") > 0);
+    let jumps = [28, 156, 200, 416, 468, 568, 652]
+        .map(|it| format!("{it} down pad-south\n{} up pad-south\n", it + 26));
+    game.play(&format!("0 down pad-start\n0 move pad-left-stick 1,0\n{}", jumps.concat()));
+    assert!(!game.reported::<bool>("won"));
+    assert!(game.run(60).reported::<bool>("won") && game.reported::<usize>("coins") > 0);
 }
 
 #[derive(Default)]
@@ -63,20 +61,17 @@ impl Game for Listener {
     }
 }
 
-fn listen(script: &str, frames: u64) -> GameTest<Listener> {
+fn listen(script: &str) -> GameTest<Listener> {
     let mut test = App::new("Listener").test(&["--no-gpu"], |_| Ok(Listener::default()));
-    test.play(script).run(frames);
+    test.play(script);
     test
 }
 
 fn gamepads_are_plugged_pressed_and_unplugged_by_a_script() {
     let taps = "0 down pad-south\n0 up pad-south\n0 down pad-south\n";
-    let test = listen(
-        &format!(
-            "{taps}2 plug PAD2\n3 down pad2-left_trigger\n3 move pad2-right-stick 0,-1\n4 unplug pad2"
-        ),
-        6,
-    );
+    let test = listen(&format!(
+        "{taps}2 plug PAD2\n3 down pad2-left_trigger\n3 move pad2-right-stick 0,-1\n4 unplug pad2"
+    ));
     let Listener { pads, events } = test.game();
     assert_eq!(
         events,
@@ -85,7 +80,7 @@ fn gamepads_are_plugged_pressed_and_unplugged_by_a_script() {
     // Two presses in one frame are seen in two steps.
     assert_eq!(
         Vec::from_iter(pads.iter().map(|it| it[0].was_pressed(PadButton::South))),
-        [true, true, false, false, false, false]
+        [true, true, false, false, false]
     );
     let [[any, first, second], [_, _, gone]] =
         [3, 4].map(|step| <[Gamepad; 3]>::try_from(&pads[step][..]).unwrap());
@@ -108,7 +103,6 @@ fn gamepads_are_plugged_pressed_and_unplugged_by_a_script() {
 fn a_stick_has_a_round_dead_zone() {
     let test = listen(
         "0 move pad-left-stick 0.1,-0.15\n1 move pad-left-stick 0.36,0.48\n2 move pad-left-stick 1,1",
-        3,
     );
     let pads = &test.game().pads;
     let seen = [pads[0][0], pads[1][0], pads[2][0], pads[0][0].with_dead_zone(0.0)]

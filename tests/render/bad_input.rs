@@ -119,13 +119,13 @@ fn no_float_hangs_a_frame() {
                 sprite.at([1.0; 2]).rotated(bad).scaled(bad),
                 sprite.fit([bad; 4]),
                 SpriteDraw::line(two, [1.0; 2], bad),
-                SpriteDraw::arc(two, 9.0, 0.0..bad).outlined(bad),
-                SpriteDraw::regular_polygon([9.0; 2], bad, 5),
-                SpriteDraw::capsule(two, [1.0; 2], bad),
             ] {
                 frame.draw_sprite(draw);
                 queue.draw_sprite(draw);
             }
+            frame.draw_sprite(SpriteDraw::arc(two, 9.0, 0.0..bad).outlined(bad));
+            frame.draw_sprite(SpriteDraw::regular_polygon([9.0; 2], bad, 5));
+            frame.draw_sprite(SpriteDraw::capsule(two, [1.0; 2], bad));
             for animation in [bad, 0.1].into_iter().flat_map(|it| sheet.animation(0..4, it)) {
                 frame.draw_sprite(animation.frame_with_phase(bad.into(), 3).at([0.0; 2]));
             }

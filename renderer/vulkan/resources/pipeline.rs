@@ -18,8 +18,8 @@ use crate::renderer::vulkan::device::{Device, Owned};
 
 const ACTION: &str = "building an effect's pipeline";
 
-/// The shaders' specialization constants that a pipeline sets are numbered on from here.
-const FIRST_SWITCH: u32 = 1001;
+/// The shaders' specialization constants that a pipeline sets. A layered material has 1009 set in its own code.
+const SWITCH_IDS: [u32; 10] = [1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008, 1010, 1011];
 
 /// The ways in which the pipelines of one effect differ, apart from their targets.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -93,9 +93,9 @@ pub(crate) fn build_pipeline(
         sprites.shapes.into(),
         sprites.is_srgb.into(),
     ];
-    let entries = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9].map(|n| vk::SpecializationMapEntry {
-        constant_id: FIRST_SWITCH + n,
-        offset: 4 * n,
+    let entries = std::array::from_fn::<_, 10, _>(|n| vk::SpecializationMapEntry {
+        constant_id: SWITCH_IDS[n],
+        offset: 4 * n as u32,
         size: 4,
     });
     let switches =
