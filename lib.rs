@@ -26,7 +26,6 @@
 //! | `bc` | on | BC1 to BC7 decoded for a device that lacks them |
 //! | `paths` | on | lines and curves to fill and to stroke |
 //! | `text` | on | fonts, with a built-in one |
-//! | `dictionaries` | on | line breaks between the words of Thai, Lao, Khmer and Burmese |
 //! | `maps` | on | Tiled maps |
 //! | `capture` | on | frames and timelines as files, to replay and explain |
 //! | `json` | on | serde's `Serialize` for reports |

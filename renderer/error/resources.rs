@@ -181,6 +181,10 @@ pub enum SpriteError {
     #[non_exhaustive]
     Outside { region: Region, picture: Size },
 
+    /// None of a map's tile sets has a tile of this number.
+    #[error("no tile set has a tile with the number {0}")]
+    NoSuchMapTile(u32),
+
     /// A map's layer is not one of tiles, or the cell is outside the map.
     #[error("layer {layer} has no cell {},{}: it is outside the map, or that is no tile layer", cell[0], cell[1])]
     NoSuchCell { layer: usize, cell: [i32; 2] },
@@ -219,7 +223,7 @@ pub enum ShapeError {
 
     /// A gradient has no length, or its stops are wrong.
     #[error(
-        "a gradient needs a length, and 1 to {} stops in order, whose colours are from 0 to 1",
+        "a gradient needs a length, and 1 to {} stops in order, whose places and colours are from 0 to 1",
         limits::MAX_GRADIENT_STOPS
     )]
     Gradient,

@@ -49,17 +49,13 @@ impl Path2d {
     /// A line to a point.
     pub fn line_to(self, to: impl Into<[f32; 2]>) -> Self {
         let to = point(to);
-        if self.0.elements().is_empty() {
-            self.then(to, None)
-        } else {
-            self.then(to, Some(PathEl::LineTo(to)))
-        }
+        self.then(to, PathEl::LineTo(to))
     }
 
     /// A quadratic Bézier curve.
     pub fn quad_to(self, control: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Self {
         let control = point(control);
-        self.then(control, Some(PathEl::QuadTo(control, point(to))))
+        self.then(control, PathEl::QuadTo(control, point(to)))
     }
 
     /// A cubic Bézier curve.
@@ -70,7 +66,7 @@ impl Path2d {
         to: impl Into<[f32; 2]>,
     ) -> Self {
         let first = point(first);
-        self.then(first, Some(PathEl::CurveTo(first, point(second), point(to))))
+        self.then(first, PathEl::CurveTo(first, point(second), point(to)))
     }
 
     /// A line to the start of an arc, and then the arc, of at most one turn. Angles are radians, clockwise from the X axis.
@@ -119,11 +115,11 @@ impl Path2d {
         outline(&stroked(check(&self.0)?, stroke, ACCURACY)?, FillRule::NonZero, ACCURACY)
     }
 
-    fn then(mut self, start: Point, element: Option<PathEl>) -> Self {
+    fn then(mut self, start: Point, element: PathEl) -> Self {
         if self.0.elements().is_empty() {
             self.0.move_to(start);
         }
-        element.into_iter().for_each(|it| self.0.push(it));
+        self.0.push(element);
         self
     }
 }

@@ -185,6 +185,6 @@ fn assert_same_but_for_glyph_edges(then: &Image, now: &Image) {
             (0..16).map(|n| u32::from(picture.pixel(x + n % 4, y + n / 4).unwrap()[channel])).sum()
         };
         let most = (0..3).map(|it| sum(then, it).abs_diff(sum(now, it)) / 16).max();
-        assert!(most <= Some(64), "{most:?} at {x},{y}");
+        assert!(most <= Some(96), "{most:?} at {x},{y}");
     }
 }

@@ -272,7 +272,7 @@ fn a_map_of_a_million_tiles_costs_only_what_changed() {
     assert!(matches!(refusal(map.set_tile(0, [1000, 0], None)).1, SpriteError::NoSuchCell { .. }));
     assert!(matches!(
         refusal(map.set_tile(0, [0, 0], MapTile::new(99))).1,
-        SpriteError::NoSuchName(_)
+        SpriteError::NoSuchMapTile(99)
     ));
 }
 

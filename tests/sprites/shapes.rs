@@ -183,6 +183,12 @@ fn a_stroke_has_its_joins_and_caps_and_covers_nothing_twice() {
         points.windows(2).any(|line| to_segment(it, [line[0], line[1]]) < 6.0)
     });
 
+    assert_covers(
+        &picture(&Path2d::polyline([MIDDLE]), pen.cap(Cap::Round), Color::WHITE),
+        0.03,
+        |it| it.distance(MIDDLE) < 6.0,
+    );
+
     // These turn more tightly than half of the line's width.
     let (small, wide) = (
         [[27.0, 27.0], [37.0, 27.0], [37.0, 37.0], [27.0, 37.0]],

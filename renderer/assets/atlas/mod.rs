@@ -74,6 +74,9 @@ fn describe(path: &Path) -> Result<ParsedAtlas> {
     let bytes = file::read(path, limits::MAX_TEXT_BYTES)?;
     let decoded = text::decode(&bytes);
     let read = match decoded.trim_start().chars().next() {
+        Some('{') if decoded.contains("\"tiledversion\"") => {
+            Err("this is Tiled's JSON; save the map as TMX".into())
+        }
         Some('{') => json::read(&decoded),
         Some('<') => xml::read(decoded.trim_start()),
         _ => Err("this is not an atlas: it should be JSON or XML".into()),

@@ -62,7 +62,8 @@ impl Gradient {
         stops: impl IntoIterator<Item = (f32, Color)>,
     ) -> Result<Self> {
         let stops = Vec::from_iter(stops.into_iter().take(limits::MAX_GRADIENT_STOPS + 1));
-        let is_stop = |(at, color): &(f32, Color)| at.is_finite() && !color.is_byte_scaled();
+        let is_stop =
+            |(at, color): &(f32, Color)| (0.0..=1.0).contains(at) && !color.is_byte_scaled();
         let inverse = transform.inverse();
         let is_fit = (1..=limits::MAX_GRADIENT_STOPS).contains(&stops.len())
             && stops.iter().all(is_stop)

@@ -79,7 +79,7 @@ impl TileMap {
             }
         };
         if let Some(missing) = tile.filter(|&it| self.tiles.get(it).is_none()) {
-            return Err(Error::sprite(name, SpriteError::NoSuchName(missing.number().to_string())));
+            return Err(Error::sprite(name, SpriteError::NoSuchMapTile(missing.number())));
         }
         let (is_within, name) =
             (cell.into_iter().zip([size.width, size.height]).all(is_within), &self.data.name);

@@ -101,7 +101,7 @@ impl Painter<'_> {
         let placed = stops
             .iter()
             .take(limits::MAX_GRADIENT_STOPS)
-            .map(|it| (first + (1.0 - first) * it.offset, color(it)));
+            .map(|it| ((first + (1.0 - first) * it.offset).clamp(0.0, 1.0), color(it)));
         let gradient = Gradient::new(to_shares * to_ems * own, is_radial, placed).ok();
         Ok(Layer { outline, color: stops.first().map(color), gradient })
     }

@@ -163,9 +163,8 @@ impl Glyphs {
     fn picture(&self, png: &[u8]) -> Result<Sprite, String> {
         let data = crate::Image::decode("an emoji", png).map(crate::TextureData::from);
         // The game has no way to supply it again.
-        let texture = data.and_then(|it| {
-            self.resources.texture(it.mipmaps(false).keep_source(true).label("emoji"))
-        });
+        let texture =
+            data.and_then(|it| self.resources.texture(it.keep_source(true).label("emoji")));
         Ok(Sprite::new(&texture.map_err(|it| it.to_string())?))
     }
 

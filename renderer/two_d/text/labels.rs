@@ -6,11 +6,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use rustc_hash::FxHashMap;
 
+use super::color_glyph::Layer;
 use super::draw::Text;
 use super::glyphs::Piece;
 use crate::{
-    Attribute, Blend, Effect, EffectData, Frame, Outline, Rect, Resources, Result, Shader,
-    Transform, Vertex, VertexFormat,
+    Attribute, Blend, Color, DrawError, Effect, EffectData, Frame, Outline, Rect, Resources,
+    Result, Shader, Texture, Transform, Vertex, VertexFormat,
 };
 
 /// How a [label](Labels) stands in the world.
@@ -37,8 +38,10 @@ pub enum LabelPlacement {
 /// ```
 #[derive(Debug)]
 pub struct Labels {
-    /// For those that nearer things hide, and for those on top.
-    effects: [Effect; 2],
+    glyphs: [Effect; 2],
+    /// Made for the first emoji that is a picture.
+    pictures: Option<[Effect; 2]>,
+    resources: Resources,
     is_on_top: bool,
     vertices: Vec<LabelVertex>,
     indices: Vec<u32>,
@@ -67,26 +70,36 @@ impl Vertex for LabelVertex {
     ];
 }
 
+const QUAD: [u32; 6] = [0, 1, 2, 2, 3, 0];
+
 /// How far a glyph's quad reaches past it, in ems, so that its edge pixels are drawn even at 8 pixels to the em.
 const MARGIN: f32 = 1.0 / 12.0;
+
+macro_rules! shader {
+    ($name:literal) => {
+        Shader::from_spirv($name, include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv")))
+    };
+}
+
+/// For labels that nearer things hide, and for those on top.
+fn effects(
+    resources: &Resources,
+    fragment: Shader,
+    picture: Option<&Texture>,
+) -> Result<[Effect; 2]> {
+    let data = EffectData::new::<LabelVertex>(shader!("label.vert")?, fragment);
+    let data = picture.into_iter().fold(data, |data, it| data.texture(0, it));
+    let data = data.blend(Blend::Alpha).two_sided(true).label("labels");
+    Ok([resources.effect(data.clone())?, resources.effect(data.depth_test(false))?])
+}
 
 impl Labels {
     /// Makes their effects.
     pub fn new(resources: &Resources) -> Result<Self> {
-        let data = EffectData::new::<LabelVertex>(
-            Shader::from_spirv(
-                "label.vert",
-                include_bytes!(concat!(env!("OUT_DIR"), "/label.vert.spv")),
-            )?,
-            Shader::from_spirv(
-                "label.frag",
-                include_bytes!(concat!(env!("OUT_DIR"), "/label.frag.spv")),
-            )?,
-        );
-        let data = data.blend(Blend::Alpha).two_sided(true).label("labels");
-        let effects = [resources.effect(data.clone())?, resources.effect(data.depth_test(false))?];
-        let (is_on_top, vertices, indices, added, frame) = Default::default();
-        Ok(Self { effects, is_on_top, vertices, indices, added, frame })
+        let (glyphs, resources) =
+            (effects(resources, shader!("label.frag")?, None)?, resources.clone());
+        let (pictures, is_on_top, vertices, indices, added, frame) = Default::default();
+        Ok(Self { glyphs, pictures, resources, is_on_top, vertices, indices, added, frame })
     }
 
     /// Whether those that follow show through nearer things.
@@ -95,8 +108,8 @@ impl Labels {
         self
     }
 
-    /// Draws a text with its 0, 0 at the transform's origin. It takes its place among the view's blended draws. Emoji that are
-    /// pictures are an error here, and a gradient in another is its first colour.
+    /// Draws a text with its 0, 0 at the transform's origin. It takes its place among the view's blended draws. An emoji's
+    /// gradient is drawn as its first colour.
     #[track_caller]
     pub fn draw(
         &mut self,
@@ -115,49 +128,69 @@ impl Labels {
         };
         let to_text = text.placement();
         self.vertices.clear();
-        for placed in &placed.pieces {
-            let Piece::Layer(layer) = &pieces[placed.piece as usize] else {
-                frame.report(crate::DrawError::Text(
-                    "a label cannot show an emoji that is a picture; use a COLR font".into(),
-                ));
-                continue;
-            };
-            let (outline, color) = (&layer.outline, text.color(placed, layer.color));
-            let known = self.added.entry(outline.words().as_ptr().addr());
-            let index =
-                known.or_insert_with(|| (outline.clone(), frame.add_data(outline.words()))).1;
-            let Rect { x, y, width, height } = outline.bounds();
-            let size = Vec2::new(width, height);
-            let corners =
+        for placed in placed.pieces.iter().filter(|it| it.scale.min_element() > 0.0) {
+            let quad = |Rect { x, y, width, height }, margin: f32, color, index| {
+                let (size, color) =
+                    (Vec2::new(width, height), text.color(placed, color).to_bytes());
                 [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(Vec2::from).map(|corner| {
-                    let uv = corner + (2.0 * corner - 1.0) * MARGIN / (size * placed.scale);
+                    let uv = corner + (2.0 * corner - 1.0) * margin / (size * placed.scale);
                     let position = to_text.transform_point2(
                         placed.position + (Vec2::new(x, y) + uv * size) * placed.scale,
                     );
-                    let numbers = [index, placement as u32];
                     LabelVertex {
                         position: position.extend(0.0).into(),
-                        color: color.to_bytes(),
+                        color,
                         uv: uv.into(),
-                        numbers,
+                        numbers: [index, placement as u32],
                     }
-                });
-            self.vertices.extend(
-                corners
-                    .into_iter()
-                    .filter(|it| index != 0 && it.uv.iter().all(|it| it.is_finite())),
-            );
+                })
+            };
+            match &pieces[placed.piece as usize] {
+                Piece::Layer(Layer { outline, color, .. }) => {
+                    let known = self.added.entry(outline.words().as_ptr().addr());
+                    let index = known
+                        .or_insert_with(|| (outline.clone(), frame.add_data(outline.words())))
+                        .1;
+                    self.vertices.extend(
+                        quad(outline.bounds(), MARGIN, *color, index)
+                            .into_iter()
+                            .filter(|_| index != 0),
+                    );
+                }
+                Piece::Picture(sprite, place) => match self.showing(sprite.texture()) {
+                    Ok(effect) => frame.draw_transient(
+                        &quad(*place, 0.0, Some(Color::WHITE), 0),
+                        &QUAD,
+                        effect,
+                        transform,
+                    ),
+                    Err(error) => frame.report(DrawError::Text(error.to_string())),
+                },
+            }
         }
         let quads = self.vertices.len() / 4;
         let missing = self.indices.len() as u32 / 6..quads as u32;
-        self.indices.extend(missing.flat_map(|quad| [0, 1, 2, 2, 3, 0].map(|it| 4 * quad + it)));
+        self.indices.extend(missing.flat_map(|quad| QUAD.map(|it| 4 * quad + it)));
         if quads > 0 {
             frame.draw_transient(
                 &self.vertices,
                 &self.indices[..6 * quads],
-                &self.effects[usize::from(self.is_on_top)],
+                &self.glyphs[usize::from(self.is_on_top)],
                 transform,
             );
         }
+    }
+
+    fn showing(&mut self, picture: &Texture) -> Result<&Effect> {
+        let both = match &mut self.pictures {
+            Some(both) => both,
+            none => none.insert(effects(
+                &self.resources,
+                shader!("label_picture.frag")?,
+                Some(picture),
+            )?),
+        };
+        let effect = &both[usize::from(self.is_on_top)];
+        effect.set_texture(0, picture).map(|()| effect)
     }
 }
