@@ -84,9 +84,17 @@ fn a_clip_turns_with_the_camera_and_moves_with_a_frozen_queue() {
                 frame.fill_rect([-99.0, -99.0, 999.0, 999.0], Color::RED);
             }
         });
-        let is_inside =
-            |x, y| clip.contains(camera.to_world([x as f32 + 0.5, y as f32 + 0.5], [SIDE; 2]));
-        assert_picture(&picture, |x, y| if is_inside(x, y) { RED } else { BLACK });
+        // A driver may round a vertex to a sixteenth of a pixel.
+        let grown = |by: f32| {
+            Rect::new(clip.x - by, clip.y - by, clip.width + 2.0 * by, clip.height + 2.0 * by)
+        };
+        assert_picture(&picture, |x, y| {
+            match camera.to_world([x as f32 + 0.5, y as f32 + 0.5], [SIDE; 2]) {
+                point if grown(-0.07).contains(point) => RED,
+                point if grown(0.07).contains(point) => rgb(&picture, x, y),
+                _ => BLACK,
+            }
+        });
         assert!(stage.replayed(capture) == picture);
     }
 }

@@ -7,7 +7,8 @@ use twinframe::glam::{Vec2, vec2};
 
 use super::*;
 
-/// White on black, where a pixel's number is its coverage. `slack` is the most that one may be out by.
+/// White on black, where a pixel's number is its coverage. `slack` is the most that one may be out by, apart from what
+/// comes of a driver that rounds vertices to a sixteenth of a pixel.
 #[track_caller]
 fn assert_covers(picture: &Image, slack: f32, is_inside: impl Fn(Vec2) -> bool) {
     let (mut drawn, mut expected) = (0.0, 0.0);
@@ -22,7 +23,7 @@ fn assert_covers(picture: &Image, slack: f32, is_inside: impl Fn(Vec2) -> bool) 
             (0..count).filter(|&n| is_inside(point(n))).count() as f32 / count as f32
         };
         let share = if seen.fract() == 0.0 && share_of(16) == seen { seen } else { share_of(256) };
-        assert!((seen - share).abs() <= slack, "{x},{y}: {seen} for {share}");
+        assert!((seen - share).abs() <= slack + 1.0 / 32.0, "{x},{y}: {seen} for {share}");
         (drawn, expected) = (drawn + seen, expected + share);
     }
     assert!(expected > 5.0 && (drawn / expected - 1.0).abs() < 0.04, "{drawn} for {expected}");

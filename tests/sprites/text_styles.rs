@@ -8,6 +8,15 @@ use twinframe::{LabelPlacement, Labels};
 use super::text::ink;
 use super::*;
 
+/// A pixel, without the few levels that a driver's rounding of vertices can add to an edge.
+fn rounded(picture: &Image, x: u32, y: u32) -> [u8; 3] {
+    rgb(picture, x, y).map(|it| match it {
+        ..24 => 0,
+        232.. => 255,
+        other => other,
+    })
+}
+
 fn blocks(stage: &Stage) -> Font {
     Font::from_bytes(&stage.resources, "blocks", &include_bytes!("fonts/blocks.ttf")[..]).unwrap()
 }
@@ -98,11 +107,12 @@ fn an_outline_reaches_its_width_round_the_letters_and_covers_none() {
     let expected = [left - 8, top - 8, right + 8, bottom + 8];
     assert!(wider.iter().zip(expected).all(|(seen, it)| seen.abs_diff(it) <= 1), "{wider:?}");
     for (x, y) in (left..right).flat_map(|x| (top + 3..bottom - 3).map(move |y| (x, y))) {
-        match rgb(&plain, x, y) {
-            GREEN => assert_eq!(rgb(&outlined, x, y), GREEN),
-            BLACK => assert_eq!(rgb(&outlined, x, y), RED, "{x},{y}"),
-            _ => {}
-        }
+        let expected = match rgb(&plain, x, y) {
+            BLACK => RED,
+            GREEN => GREEN,
+            _ => continue,
+        };
+        assert_eq!(rounded(&outlined, x, y), expected, "{x},{y}");
     }
 }
 
@@ -180,9 +190,10 @@ fn a_label_stands_in_the_world_and_nearer_things_hide_it() {
                         .tinted(Color::BLACK),
                 );
             });
-            assert_picture(&picture, |x, y| {
-                if is_covered && !is_on_top { BLACK } else { rgb(&flat, x, y) }
-            });
+            for (x, y) in (0..SIDE * SIDE).map(|n| (n % SIDE, n / SIDE)) {
+                let expected = if is_covered && !is_on_top { BLACK } else { rgb(&flat, x, y) };
+                assert_near(rounded(&picture, x, y), expected);
+            }
             assert!(stage.replayed(capture) == picture);
         }
     }
