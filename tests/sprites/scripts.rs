@@ -48,6 +48,7 @@ fn as_harfbuzz_shapes(font: &Path, text: &str, weight: f32) -> Option<Vec<[f32; 
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "it starts a Linux program")]
 fn glyphs_lie_where_harfbuzz_puts_them() {
     let mut stage = Stage::new();
     for (file, text, weight) in [
