@@ -194,6 +194,36 @@ fn a_template_in_another_folder_shares_the_maps_tile_set() {
 }
 
 #[test]
+fn a_layer_blends_by_its_mode_and_its_cells_are_counted() {
+    let mut stage = Stage::new();
+    for (mode, expected) in [
+        ("add", [192, 64, 64]),
+        ("multiply", [64, 32, 32]),
+        ("screen", [160, 64, 64]),
+        ("exclusion", [128, 64, 64]),
+    ] {
+        let mut map = stage.map("", &layer(&format!("mode=\"{mode}\" opacity=\"0.5\""), 1, &[1]));
+        let mut capture = None;
+        let picture = stage.smooth(|frame| {
+            capture = Some(frame.capture());
+            frame.set_background(Color::hex(0x404040));
+            frame.set_camera_2d(Camera2d::new().blend_in_srgb(true));
+            map.draw(frame, 0.0).unwrap();
+        });
+        assert_picture(&picture, |x, y| if x.max(y) < 8 { expected } else { [64; 3] });
+        assert!(map.data().warnings.is_empty() && stage.replayed(capture) == picture);
+    }
+    let held = |stage: &mut Stage| {
+        stage.smooth(|_| ());
+        stage.renderer.stats().cpu_memory.used_bytes
+    };
+    let map = stage.map("width=\"256\" height=\"256\"", &layer("", 256, &[1; 1 << 16]));
+    let with_map = held(&mut stage);
+    drop(map);
+    assert!(with_map - held(&mut stage) >= 4 << 16);
+}
+
+#[test]
 fn groups_pass_on_their_offsets_tints_and_parallax_and_images_repeat() {
     let mut stage = Stage::new();
     let layers = format!(

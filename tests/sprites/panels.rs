@@ -97,6 +97,20 @@ fn a_folder_of_loose_files_is_one_texture_with_names_and_animations() {
     });
     assert_picture(&picture, cells([0, 0], 8, 3, &[GREEN, BLUE, RED]));
 
+    let indexed = |index: u8| {
+        let mut bytes = Vec::new();
+        let mut encoder = png::Encoder::new(&mut bytes, 2, 1);
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette(&[0, 0, 0, 255, 0, 0][..]);
+        encoder.write_header().unwrap().write_image_data(&[0, index]).unwrap();
+        bytes
+    };
+    folder.write("named/far.png", indexed(0));
+    folder.write("named/farm.png", indexed(1));
+    assert!(
+        Atlas::load_folder(&stage.resources, folder.path("named")).unwrap().sprite("farm").is_ok()
+    );
+
     folder.write("art/broken.png", "no picture");
     for (name, cause) in
         [("art", "broken.png"), ("nowhere", "nowhere"), ("art/notes.txt", "not a folder")]

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::renderer::data::{AtlasData, SpriteData};
@@ -13,15 +12,14 @@ const ENDINGS: [&str; 10] =
 
 impl AtlasData {
     /// Reads each image file in a folder and below, as [`SpriteData::load`] does. A frame's name is its path from the folder, as
-    /// in `hero/walk_1.png`. Other files, hidden ones, masks and linked folders are left out.
+    /// in `hero/walk_1.png`. Other files, hidden ones and linked folders are left out. A mask is a frame too, since
+    /// it may only be named like one.
     pub fn load_folder(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
         let is_shown = |it: &walkdir::DirEntry| {
             it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(b".")
         };
-        let (mut sprites, mut paths, mut masks, mut bytes) =
-            (Vec::new(), Vec::new(), FxHashSet::default(), 0);
-        // `a.png` sorts before its mask, `am.png`.
+        let (mut sprites, mut paths, mut bytes) = (Vec::new(), Vec::new(), 0);
         for entry in walkdir::WalkDir::new(folder)
             .min_depth(1)
             .sort_by_file_name()
@@ -34,10 +32,7 @@ impl AtlasData {
                 })?
                 .into_path();
             let ending = path.extension().unwrap_or_default();
-            if !ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it))
-                || !path.is_file()
-                || masks.contains(&path)
-            {
+            if !ENDINGS.iter().any(|it| ending.eq_ignore_ascii_case(it)) || !path.is_file() {
                 continue;
             }
             let sprite = SpriteData::load(&path)?;
@@ -51,9 +46,6 @@ impl AtlasData {
                     ),
                 ));
             }
-            let mut mask = path.file_stem().unwrap_or_default().to_owned();
-            mask.extend(["m.".as_ref(), ending]);
-            masks.extend(sprite.mask.is_some().then(|| path.with_file_name(mask)));
             let parts =
                 path.strip_prefix(folder).unwrap_or(&path).iter().map(|it| it.to_string_lossy());
             // macOS stores accents apart from their letters.

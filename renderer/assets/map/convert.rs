@@ -10,7 +10,8 @@ use super::objects::{color, object, properties};
 use super::screen::Taken;
 use super::tile_sets::TileSets;
 use crate::renderer::data::{
-    MapCells, MapContent, MapData, MapGrid, MapLayer, MapObject, MapOrientation, MapShape, MapTile,
+    Blend, BlendEquation, BlendFactor, MapCells, MapContent, MapData, MapGrid, MapLayer, MapObject,
+    MapOrientation, MapShape, MapTile,
 };
 use crate::renderer::math::{Color, Size};
 
@@ -105,14 +106,14 @@ impl LayerReader<'_, '_> {
             offset: [own.offset_x, own.offset_y],
             parallax: [own.parallax_x, own.parallax_y],
             tint: tint.with_alpha(tint.a * own.opacity.clamp(0.0, 1.0)),
-            is_additive: own.blend_mode == "add",
+            blend: blend(&own.blend_mode),
             content: MapContent::Objects(Vec::new()),
         };
         group.into_iter().for_each(|group| inherit(&mut layer, group));
         let named = |cause: &dyn std::fmt::Display| format!("the layer \"{}\": {cause}", own.name);
         if !(Vec2::from(layer.offset) + Vec2::from(layer.parallax) + layer.tint.a).is_finite() {
             return Err(named(&"its offset, parallax and opacity must be finite").into());
-        } else if !matches!(&*own.blend_mode, "" | "normal" | "add") {
+        } else if layer.blend.is_none() && !matches!(&*own.blend_mode, "" | "normal") {
             self.sets
                 .warnings
                 .push(named(&format_args!("its blend mode {} is drawn as normal", own.blend_mode)));
@@ -190,7 +191,23 @@ impl LayerReader<'_, '_> {
     }
 }
 
+/// The modes that a GPU's blending can do. The others would have to read the target.
+fn blend(mode: &str) -> Option<Blend> {
+    use BlendFactor::{
+        DestinationColor, One, OneMinusDestinationColor, OneMinusSourceAlpha, OneMinusSourceColor,
+    };
+    let color = match mode {
+        "add" => BlendEquation::Add(One, One),
+        "multiply" => BlendEquation::Add(DestinationColor, OneMinusSourceAlpha),
+        "screen" => BlendEquation::Add(One, OneMinusSourceColor),
+        "exclusion" => BlendEquation::Add(OneMinusDestinationColor, OneMinusSourceColor),
+        _ => return None,
+    };
+    Some(Blend::Custom { color, alpha: BlendEquation::Add(One, OneMinusSourceAlpha) })
+}
+
 fn inherit(layer: &mut MapLayer, group: &MapLayer) {
+    layer.blend = layer.blend.or(group.blend);
     layer.groups = group.groups.iter().chain([&group.name]).cloned().collect();
     layer.properties =
         group.properties.clone().into_iter().chain(std::mem::take(&mut layer.properties)).collect();

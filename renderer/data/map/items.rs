@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{MapCells, MapTile};
+use crate::renderer::data::Blend;
 use crate::renderer::math::{Color, Region};
 
 /// The custom properties of a map, a layer, an object or a tile, by name.
@@ -63,8 +64,8 @@ pub struct MapLayer {
     pub parallax: [f32; 2],
     /// Its alpha includes the layer's opacity.
     pub tint: Color,
-    /// Whether its blend mode is "add".
-    pub is_additive: bool,
+    /// Its blend mode, for colours that are multiplied by their alpha. `None` is normal.
+    pub blend: Option<Blend>,
     /// What it holds.
     pub content: MapContent,
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 
+use super::style::LayerStyle;
 use super::tiles::Tiles;
 use crate::{
     DrawQueue, Frame, FrozenQueue, MapCells, MapGrid, MapLayer, MapOrientation, MapTile, Rect,
@@ -19,6 +20,7 @@ pub(super) struct Source<'a> {
     pub grid: &'a MapGrid,
     pub tiles: &'a Tiles,
     pub layer: &'a MapLayer,
+    pub style: &'a LayerStyle,
     pub cells: &'a MapCells,
 }
 
@@ -160,7 +162,7 @@ impl Source<'_> {
     ) {
         if let Some(tile) = self.tiles.get(placed.1) {
             let draw = tile.in_cell(self.grid, placed, shift, seconds);
-            canvas.draw_sprite(draw.tinted(self.layer.tint).additive(self.layer.is_additive));
+            canvas.draw_sprite(self.style.apply(draw));
         }
     }
 }

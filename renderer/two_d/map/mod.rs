@@ -2,6 +2,7 @@
 
 mod chunks;
 mod objects;
+mod style;
 mod tile_map;
 mod tiles;
 

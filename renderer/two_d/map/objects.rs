@@ -3,13 +3,14 @@
 use glam::Vec2;
 
 use super::super::{Align, Canvas, Font, TextSpan};
+use super::style::LayerStyle;
 use super::tiles::Tiles;
-use crate::{Color, Frame, MapLayer, MapObject, MapShape};
+use crate::{Color, Frame, MapObject, MapShape};
 
 pub(super) struct ObjectPainter<'a> {
     pub tiles: &'a Tiles,
     pub font: &'a Font,
-    pub layer: &'a MapLayer,
+    pub style: &'a LayerStyle,
     pub seconds: f64,
 }
 
@@ -18,7 +19,7 @@ impl ObjectPainter<'_> {
     #[track_caller]
     pub fn draw(&self, frame: &mut Frame, object: &MapObject, position: Vec2) {
         let (size, turn) = (Vec2::from(object.size), Vec2::from_angle(object.rotation));
-        let tint = self.layer.tint.with_alpha(self.layer.tint.a * object.opacity);
+        let tint = self.style.tint.with_alpha(self.style.tint.a * object.opacity);
         match object.shape {
             MapShape::Tile(placed) => {
                 let Some(tile) = self.tiles.get(placed) else { return };
@@ -38,7 +39,7 @@ impl ObjectPainter<'_> {
                     .stretched(scale)
                     .rotated(object.rotation + quarter);
                 let draw = draw.flip_x(flips[0]).flip_y(flips[1]);
-                frame.draw_sprite(draw.tinted(tint).additive(self.layer.is_additive));
+                frame.draw_sprite(self.style.apply(draw).tinted(tint));
             }
             MapShape::Text {
                 ref text,

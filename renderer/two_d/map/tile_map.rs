@@ -8,10 +8,11 @@ use glam::Vec2;
 use super::super::Font;
 use super::chunks::{Chunks, Source};
 use super::objects::ObjectPainter;
+use super::style::LayerStyle;
 use super::tiles::Tiles;
 use crate::{
-    DrawError, Error, Frame, MapContent, MapData, MapLayer, MapObject, MapTile, Rect, Resources,
-    Result, Sprite, SpriteError, limits,
+    DrawError, Error, Frame, MapCells, MapContent, MapData, MapLayer, MapObject, MapTile,
+    MemoryAccount, Rect, Resources, Result, Sprite, SpriteError, limits,
 };
 
 /// A Tiled map. Its tiles stay on the GPU, so a frame costs the CPU only those that changed or are animated.
@@ -32,8 +33,11 @@ pub struct TileMap {
     data: MapData,
     pictures: Vec<Sprite>,
     tiles: Tiles,
-    /// One for each layer.
+    /// One of these, and one style, for each layer.
     chunks: Vec<Chunks>,
+    styles: Vec<LayerStyle>,
+    /// For its cells.
+    memory: MemoryAccount,
     font: Font,
     resources: Resources,
 }
@@ -50,10 +54,19 @@ impl TileMap {
             std::mem::take(&mut data.pictures).into_iter().map(|it| Sprite::upload(resources, it));
         let pictures = pictures.collect::<Result<Vec<_>>>()?;
         let tiles = Tiles::new(&data, &pictures)?;
+        let styles = data
+            .layers
+            .iter()
+            .map(|it| LayerStyle::new(resources, it))
+            .collect::<Result<Vec<_>>>()?;
         let chunks = (0..data.layers.len())
-            .map(|it| source(&data, &tiles, it).map(Chunks::new).unwrap_or_default())
+            .map(|it| source(&data, &tiles, &styles, it).map(Chunks::new).unwrap_or_default())
             .collect();
+        let mut memory = resources.memory_account();
+        memory.set(cell_bytes(&data));
         Ok(Self {
+            styles,
+            memory,
             data,
             pictures,
             tiles,
@@ -90,7 +103,8 @@ impl TileMap {
         };
         if cells.get(cell) != tile {
             cells.set(cell, tile);
-            source(&self.data, &self.tiles, layer)
+            self.memory.set(cell_bytes(&self.data));
+            source(&self.data, &self.tiles, &self.styles, layer)
                 .into_iter()
                 .for_each(|it| self.chunks[layer].change(it, cell, tile));
         }
@@ -150,11 +164,15 @@ impl TileMap {
             .filter(|(n, it)| it.is_visible && layers.contains(n))
         {
             let shift = Vec2::from(layer.offset) + (1.0 - Vec2::from(layer.parallax)) * from_origin;
-            if let Some(source) = source(&self.data, &self.tiles, number) {
+            if let Some(source) = source(&self.data, &self.tiles, &self.styles, number) {
                 self.chunks[number].draw(frame, (source, &self.resources), shift, seconds)?;
             } else if let MapContent::Objects(objects) = &layer.content {
-                let painter =
-                    ObjectPainter { tiles: &self.tiles, font: &self.font, layer, seconds };
+                let painter = ObjectPainter {
+                    tiles: &self.tiles,
+                    font: &self.font,
+                    style: &self.styles[number],
+                    seconds,
+                };
                 let to_pixels = self.data.grid.object_to_pixels();
                 for object in objects.iter().filter(|it| it.is_visible) {
                     painter.draw(
@@ -166,17 +184,31 @@ impl TileMap {
             } else if let MapContent::Image { picture: Some(picture), repeats, .. } = layer.content
                 && let Some(picture) = self.pictures.get(picture)
             {
-                draw_image(frame, picture, layer, shift, repeats);
+                draw_image(frame, picture, &self.styles[number], shift, repeats);
             }
         }
         Ok(())
     }
 }
 
-fn source<'a>(data: &'a MapData, tiles: &'a Tiles, layer: usize) -> Option<Source<'a>> {
-    let layer = &data.layers[layer];
+fn cell_bytes(data: &MapData) -> usize {
+    let blocks = |it: &MapLayer| {
+        if let MapContent::Tiles(cells) = &it.content { cells.blocks().len() } else { 0 }
+    };
+    data.layers.iter().map(blocks).sum::<usize>()
+        * MapCells::BLOCK.pow(2) as usize
+        * size_of::<MapTile>()
+}
+
+fn source<'a>(
+    data: &'a MapData,
+    tiles: &'a Tiles,
+    styles: &'a [LayerStyle],
+    layer: usize,
+) -> Option<Source<'a>> {
+    let (layer, style) = (&data.layers[layer], &styles[layer]);
     if let MapContent::Tiles(cells) = &layer.content {
-        Some(Source { grid: &data.grid, tiles, layer, cells })
+        Some(Source { grid: &data.grid, tiles, layer, style, cells })
     } else {
         None
     }
@@ -186,7 +218,7 @@ fn source<'a>(data: &'a MapData, tiles: &'a Tiles, layer: usize) -> Option<Sourc
 fn draw_image(
     frame: &mut Frame,
     picture: &Sprite,
-    layer: &MapLayer,
+    style: &LayerStyle,
     shift: Vec2,
     repeats: [bool; 2],
 ) {
@@ -208,6 +240,6 @@ fn draw_image(
     }
     for (column, row) in rows.flat_map(|row| columns.clone().map(move |column| (column, row))) {
         let draw = picture.at(shift + size * Vec2::new(column as f32, row as f32));
-        frame.draw_sprite(draw.tinted(layer.tint).additive(layer.is_additive));
+        frame.draw_sprite(style.apply(draw));
     }
 }
