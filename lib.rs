@@ -44,15 +44,16 @@ pub use {bytemuck, glam, raw_window_handle};
 pub use self::{
     app::{App, Context, Game, GameResult, GameTest, GameWindow, State, StateStack, States, Waker},
     platform::{
-        Clock, ClockError, Cursor, Gamepad, Input, InputEvent, Key, LayoutKeys, MouseButton,
-        PadButton, Preedit, UnknownKey,
+        Clock, ClockError, Cursor, Gamepad, GamepadButton, Input, InputEvent, Key, LayoutKeys,
+        MouseButton, Preedit, UnknownKey,
     },
 };
 #[cfg(feature = "files")]
 pub use renderer::assets::{ImageDifference, Tolerance, read_text};
 #[cfg(feature = "capture")]
 pub use renderer::capture::{
-    Capture, CaptureInfo, CullTest, ExplainedDraw, HiddenReason, Replay, ViewInfo,
+    Capture, CaptureInfo, CullTest, ExplainedDraw, FrustumSide, HiddenReason, Outside, Replay,
+    Rewind, ViewInfo,
 };
 #[cfg(feature = "json")]
 pub use renderer::report::SizeComparison;
@@ -62,10 +63,10 @@ pub use renderer::resources::ModelLoad;
 pub use renderer::resources::ShaderWatcher;
 #[cfg(feature = "lighting")]
 pub use renderer::three_d::{
-    AmbientOcclusion, Fog, Lamp, PassStage, Quality, Renderer3d, Shadows, Sky, ToneMap,
+    AmbientOcclusion, Fog, Lamp, OcclusionQuality, PassStage, Renderer3d, Shadows, Sky, ToneMap,
 };
 #[cfg(feature = "text")]
-pub use renderer::two_d::{Align, Font, LabelPlacement, Labels, Text, TextSpan};
+pub use renderer::two_d::{Align, Font, Text, Text3d, TextPlacement, TextSpan};
 #[cfg(feature = "paths")]
 pub use renderer::two_d::{Cap, Join, Path2d, Stroke};
 #[cfg(feature = "fault-seam")]
@@ -76,11 +77,12 @@ pub use renderer::{
     data::{
         Attribute, Blend, BlendEquation, BlendFactor, BufferData, Clip, ColorMask, ColorVertex,
         Compare, Config, Constants, Cull, DrawIndexedIndirect, DrawIndirect, FillRule,
-        FormatSupport, GpuInfo, Gradient, Image, LayerMap, Light, LightKind, MemoryBudget,
-        MeshData, MeshIndex, ModelCamera, ModelData, ModelLight, ModelMaterial, ModelMesh,
-        ModelNode, ModelVertex, NodePose, NodeTree, Outline, PageMap, Palette, PoolMap, PoolUse,
-        Pose, PoseMask, Remap, SceneCounts, Skin, SpriteData, Stencil, StencilOp, TextureData,
-        TextureFormat, TextureKind, TriangleMesh, Vertex, VertexFormat, VertexLayout, WhenNotReady,
+        FormatSupport, GpuInfo, GpuKind, Gradient, Image, Light, LightKind, MaterialMap,
+        MemoryBudget, MeshData, MeshIndex, ModelCamera, ModelData, ModelLight, ModelMaterial,
+        ModelMesh, ModelNode, ModelVertex, NodePose, NodeTree, Outline, PageMap, Palette, PoolMap,
+        PoolUse, Pose, PoseMask, Remap, SceneCounts, Skin, SpriteData, Stencil, StencilOp,
+        TextureData, TextureFormat, TextureKind, TriangleMesh, Vertex, VertexFormat, VertexLayout,
+        WhenNotReady,
     },
     error::{
         BufferError, DrawError, EffectError, Error, InterfaceError, Result, ShaderError,
@@ -143,8 +145,8 @@ pub mod prelude {
     };
     #[cfg(feature = "app")]
     pub use crate::{
-        App, Context, Game, GameResult, GameWindow, Key, MouseButton, PadButton, State, StateStack,
-        States,
+        App, Context, Game, GameResult, GameWindow, GamepadButton, Key, MouseButton, State,
+        StateStack, States,
     };
     #[cfg(feature = "paths")]
     pub use crate::{Cap, Join, Path2d, Stroke};

@@ -143,6 +143,8 @@ pub(super) fn exit_code(result: GameResult) -> ExitCode {
         return ExitCode::from(usage.exit_code() as u8);
     }
     writeln!(io::stderr(), "error: {}", with_causes(&*error)).ok();
+    #[cfg(windows)]
+    crate::platform::show_without_console(&with_causes(&*error));
     ExitCode::FAILURE
 }
 

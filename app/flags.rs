@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
@@ -27,7 +28,7 @@ pub(super) struct StandardFlags {
     #[arg(long, value_name = "N", value_parser = parse_virtual_rate, requires = "headless")]
     pub virtual_fps: Option<f64>,
     /// With --headless: build and check each frame, and draw nothing. Needs no Vulkan driver
-    #[arg(long, requires = "headless", conflicts_with_all = ["screenshot", "capture", "record", "validate", "gpu"])]
+    #[arg(long, requires = "headless", conflicts_with_all = ["screenshot", "capture", "rewind", "record", "validate", "gpu"])]
     pub no_gpu: bool,
     /// Stop after N frames
     #[arg(long, value_name = "N")]
@@ -47,6 +48,9 @@ pub(super) struct StandardFlags {
     /// Save the last frame as a capture, for `twinframe replay`, `explain` and `diff`. F12 saves any frame
     #[arg(long, value_name = "FILE")]
     pub capture: Option<PathBuf>,
+    /// Keep the frames of the last SECONDS, and save them as one capture on a panic, an error, a lost device or F12, or for --capture
+    #[arg(long, value_name = "SECONDS", value_parser = parse_rewind, allow_negative_numbers = true)]
+    rewind: Option<Duration>,
     /// Write the run as an animated GIF
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
@@ -134,6 +138,7 @@ impl StandardFlags {
         if !self.headless && config.pipeline_cache.is_none() {
             config.pipeline_cache = default_pipeline_cache();
         }
+        config.rewind = self.rewind.or(config.rewind);
         config.no_gpu |= self.no_gpu;
         config.low_latency |= self.low_latency;
         config.vsync &= !self.no_vsync;
@@ -153,6 +158,11 @@ fn default_pipeline_cache() -> Option<PathBuf> {
 fn parse_samples(text: &str) -> Result<u32, String> {
     let samples = text.parse().map_err(|_| "give 1, 2, 4 or 8")?;
     check_samples(samples).map(|()| samples).map_err(|error| error.to_string())
+}
+
+fn parse_rewind(text: &str) -> Result<Duration, &'static str> {
+    let past = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    past.filter(|it| !it.is_zero()).ok_or("give a number of seconds above 0, such as 5")
 }
 
 fn parse_size(text: &str) -> Result<Size, String> {

@@ -44,6 +44,7 @@ impl Overlay {
         let zoom =
             (ctx.scale_factor() as f32).min(frame.size().width as f32 / (WIDTH + 2.0 * MARGIN));
         frame.begin_view(View::new().clear_depth(None).camera_2d(Camera2d::new().zoom(zoom)));
+        frame.mark_overlay();
         let events = self.timeline.latest(SPANS);
         let frames = events.iter().filter(|it| it.kind == Kind::ApplicationWork);
         let starts = Vec::from_iter(frames.map(|it| it.start));

@@ -10,12 +10,14 @@ use super::numbered_captures::NumberedCaptures;
 use super::overwrite_check::unread;
 use super::recorder::Recorder;
 use super::{Context, GameResult, console};
-use crate::{Capture, Error, Frame, Image, Readback, printable};
+use crate::{Capture, Error, Frame, Image, Readback, Renderer, printable};
 
 /// `--trace` keeps this many, which is some ten minutes at 60 frames a second.
 pub(super) const TRACE_SPANS: usize = 400_000;
 
 pub(super) struct SavedFiles {
+    /// With it, every capture has the last seconds.
+    has_rewind: bool,
     has_seen_last_frame: bool,
     is_saved: bool,
     screenshot: Option<Readback<Image>>,
@@ -28,8 +30,9 @@ pub(super) struct SavedFiles {
 }
 
 impl SavedFiles {
-    pub fn new(flags: &StandardFlags) -> Self {
+    pub fn new(flags: &StandardFlags, renderer: &Renderer) -> Self {
         Self {
+            has_rewind: renderer.has_rewind(),
             has_seen_last_frame: false,
             is_saved: false,
             screenshot: None,
@@ -53,16 +56,27 @@ impl SavedFiles {
             frame.track_lines();
         }
         self.reap_savers();
-        if capture_now {
-            let (capture, path) = (frame.capture(), self.numbered.next_path());
-            let numbered = self.numbered.clone();
-            self.savers.push(thread::spawn(move || {
-                let path = numbered.save(&capture.wait()?, path)?;
-                writeln!(io::stderr(), "The frame is captured in {}", printable(path.display()))
-                    .ok();
-                Ok(())
-            }));
+        if capture_now && !self.has_rewind {
+            let capture = frame.capture();
+            self.save_numbered(|| capture.wait());
         }
+    }
+
+    /// Saves the frames up to the last that was submitted, if they are being kept.
+    pub fn save_past(&mut self, renderer: &Renderer) {
+        if self.has_rewind {
+            let past = renderer.rewind();
+            self.save_numbered(move || past.capture());
+        }
+    }
+
+    fn save_numbered(&mut self, take: impl FnOnce() -> Result<Capture, Error> + Send + 'static) {
+        let (path, numbered) = (self.numbered.next_path(), self.numbered.clone());
+        self.savers.push(thread::spawn(move || {
+            let capture = take()?;
+            announce(&capture, &numbered.save(&capture, path)?);
+            Ok(())
+        }));
     }
 
     /// Logs the failures of those that have ended, and returns whether all have.
@@ -86,7 +100,8 @@ impl SavedFiles {
         if ctx.quitting {
             self.has_seen_last_frame = true;
             self.screenshot = flags.screenshot.as_ref().map(|_| frame.screenshot());
-            self.capture = flags.capture.as_ref().map(|_| frame.capture());
+            self.capture =
+                flags.capture.as_ref().filter(|_| !self.has_rewind).map(|_| frame.capture());
         }
     }
 
@@ -104,7 +119,7 @@ impl SavedFiles {
     }
 
     /// Once the renderer has shut down. One that fails does not stop the others.
-    pub fn save(&mut self, ctx: &Context) -> GameResult {
+    pub fn save(&mut self, ctx: &Context, renderer: &Renderer) -> GameResult {
         let flags = &ctx.flags.standard;
         self.is_saved = true;
         let late = || self.screenshot.take().ok_or(Error::NoPicture)?.wait();
@@ -114,7 +129,9 @@ impl SavedFiles {
                 .as_ref()
                 .map(|path| self.picture.take().map_or_else(late, Ok)?.save_png(unread(path)?)),
             flags.capture.as_ref().map(|path| {
-                self.capture.take().ok_or(Error::NoPicture)?.wait()?.save(unread(path)?)
+                let taken =
+                    self.capture.take().map_or_else(|| renderer.rewind().capture(), Readback::wait);
+                taken?.save(unread(path)?)
             }),
             flags.record.as_ref().map(|_| {
                 self.recorder
@@ -129,17 +146,36 @@ impl SavedFiles {
         outcomes.into_iter().flatten().map(|it| Ok(it?)).fold(Ok(()), console::first_error)
     }
 
-    /// A game that failed had no last frame, but its trace shows what led up to that.
-    pub fn save_after_failure(&self, ctx: &Context) {
+    /// A game that failed had no last frame, but its trace and its past show what led up to that.
+    pub fn save_after_failure(&mut self, ctx: &Context, renderer: &Renderer) {
+        let has_past = self.has_rewind && ctx.resources().frames_submitted() > 0;
+        if has_past && !self.is_saved && ctx.flags.standard.capture.is_none() {
+            self.save_past(renderer);
+        }
         for (flag, path) in ctx.flags.standard.files().filter(|_| !self.is_saved) {
             match flag {
                 "trace" => _ = save_trace(ctx, path).inspect_err(|error| log::error!("{error}")),
+                "capture" if has_past => {
+                    let saved = renderer
+                        .rewind()
+                        .capture()
+                        .and_then(|it| it.save(unread(path)?).map(|()| announce(&it, path)));
+                    saved.unwrap_or_else(|error| log::error!("a file was not saved: {error}"));
+                }
                 "record" if self.recorder.is_some() => {}
                 _ if ctx.clock.frames() == 0 => {}
                 _ => log::warn!("{} was not written, since the game failed", path.display()),
             }
         }
     }
+}
+
+fn announce(capture: &Capture, path: &Path) {
+    let what = match capture.frame_count() {
+        1 => "The frame is".into(),
+        count => format!("The last {count} frames are"),
+    };
+    writeln!(io::stderr(), "{what} captured in {}", printable(path.display())).ok();
 }
 
 /// A run with no frame has nothing worth replacing an earlier trace with.

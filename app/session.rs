@@ -78,11 +78,14 @@ impl<G: Game> Session<G> {
         if flags.standard.trace.is_some() {
             renderer.timeline().set_capacity(TRACE_SPANS);
         }
+        if window.is_some() && !cfg!(feature = "gamepads") {
+            crate::platform::LACKS_GAMEPADS.store(true, std::sync::atomic::Ordering::Relaxed);
+        }
         let shared = (renderer.resources().clone(), renderer.timeline().clone());
         let ctx = Context::new(shared, flags, &config, size, window)?;
         Ok(Self {
             overlay: ctx.flags.standard.overlay.then(|| Overlay::new(&ctx)),
-            saved_files: SavedFiles::new(&ctx.flags.standard),
+            saved_files: SavedFiles::new(&ctx.flags.standard, &renderer),
             is_open_ended: !ctx.is_headless(),
             #[cfg(feature = "gamepads")]
             gamepads: (!ctx.is_headless())
@@ -153,6 +156,7 @@ impl<G: Game> Session<G> {
         }
         if let Some(recovery) = renderer.take_recovery() {
             ctx.redraw.is_needed = true;
+            self.saved_files.save_past(renderer);
             game.recovered(ctx, recovery)?;
         }
         ctx.quitting |= interrupt::is_requested();
@@ -200,7 +204,8 @@ impl<G: Game> Session<G> {
         }
         frame.set_time(ctx.clock.system_seconds() as f32, ctx.clock.smooth_seconds() as f32);
         let is_pressed = |key| self.debug_keys && ctx.input().was_pressed(key);
-        self.saved_files.begin_frame(&ctx.flags.standard, &mut frame, is_pressed(Key::F12));
+        let mut wants_capture = is_pressed(Key::F12);
+        self.saved_files.begin_frame(&ctx.flags.standard, &mut frame, wants_capture);
         if is_pressed(Key::F3) && self.overlay.take().is_none() {
             self.overlay = Some(Overlay::new(ctx));
         }
@@ -219,9 +224,15 @@ impl<G: Game> Session<G> {
         match frame.submit() {
             Err(error) if !error.is_fatal() => {
                 ctx.redraw.is_needed |= self.last_error.as_ref() != Some(&error);
+                let is_first = self.last_error.is_none();
                 game.handle_error(ctx, self.last_error.insert(error).clone())?;
+                // One that the game lives with may come with every frame.
+                wants_capture |= is_first;
             }
             submitted => submitted?,
+        }
+        if wants_capture {
+            self.saved_files.save_past(renderer);
         }
         // A closed window goes at the start of a later frame.
         let has_window_work = ctx.further_windows.awaits_turn() || renderer.holds_closed_window();
@@ -256,7 +267,10 @@ impl<G: Game> Session<G> {
     /// Shuts the renderer down, and writes what the flags asked for.
     pub fn finish(mut self) -> GameResult {
         self.renderer.shutdown()?;
-        self.saved_files.save(&self.ctx)?;
+        if self.renderer.take_recovery().is_some() {
+            self.saved_files.save_past(&self.renderer);
+        }
+        self.saved_files.save(&self.ctx, &self.renderer)?;
         let Context { flags, report, resources, clock, .. } = &self.ctx;
         console::print_stats(
             &flags.standard,
@@ -274,7 +288,7 @@ impl<G: Game> Session<G> {
 
 impl<G> Drop for Session<G> {
     fn drop(&mut self) {
-        self.saved_files.save_after_failure(&self.ctx);
+        self.saved_files.save_after_failure(&self.ctx, &self.renderer);
     }
 }
 

@@ -77,7 +77,7 @@ impl Game for Gallery {
             let transform = Transform::at(x, 0.0, z).rotated([0.0, 1.0, 0.0], turn);
             frame.draw(&self.cube, &self.effect, transform.tinted(Color::hex(color)));
         }
-        let scene = frame.list();
+        let scene = frame.make_list();
 
         for (window, orbit) in &self.others {
             frame.begin_view(window.view().camera(orbit.camera()));

@@ -1,10 +1,12 @@
-//! Ctrl-C and a closed console, on Windows.
+//! Ctrl-C, a closed console and the lack of one, on Windows.
 #![allow(unsafe_code, reason = "the ctrlc crate's handler returns at once, which ends the process")]
 
+use std::os::windows::io::AsRawHandle;
 use std::sync::OnceLock;
 
 use windows_sys::Win32::Foundation::{BOOL, FALSE, TRUE};
 use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
+use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 
 static HANDLER: OnceLock<fn()> = OnceLock::new();
 
@@ -16,6 +18,15 @@ pub(crate) fn set_console_handler(handler: fn()) -> std::io::Result<()> {
         return Err(std::io::Error::last_os_error());
     }
     Ok(())
+}
+
+/// Shows an error in a message box, if the program has no standard error to print it to.
+pub(crate) fn show_without_console(message: &str) {
+    if std::io::stderr().as_raw_handle().is_null() {
+        let text = Vec::from_iter(message.encode_utf16().chain([0]));
+        // SAFETY: the text ends with a zero, and the box needs no owner and no title.
+        unsafe { MessageBoxW(0, text.as_ptr(), std::ptr::null(), MB_ICONERROR) };
+    }
 }
 
 /// Windows calls it on a new thread.

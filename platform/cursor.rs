@@ -26,9 +26,9 @@ pub enum Cursor {
     /// Up and down.
     ResizeVertical,
     /// Bottom left and top right.
-    ResizeRising,
+    ResizeNeSw,
     /// Top left and bottom right.
-    ResizeFalling,
+    ResizeNwSe,
     /// The program is busy.
     Wait,
     /// What is being dragged cannot go here.
@@ -49,8 +49,8 @@ impl Cursor {
             Self::Grabbing => CursorIcon::Grabbing,
             Self::ResizeHorizontal => CursorIcon::EwResize,
             Self::ResizeVertical => CursorIcon::NsResize,
-            Self::ResizeRising => CursorIcon::NeswResize,
-            Self::ResizeFalling => CursorIcon::NwseResize,
+            Self::ResizeNeSw => CursorIcon::NeswResize,
+            Self::ResizeNwSe => CursorIcon::NwseResize,
             Self::Wait => CursorIcon::Wait,
             Self::NotAllowed => CursorIcon::NotAllowed,
             Self::Hidden => return None,

@@ -8,11 +8,11 @@ macro_rules! pad_buttons {
         /// A gamepad's button, by its place.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum PadButton {
+        pub enum GamepadButton {
             $($(#[$note])* $name,)+
         }
 
-        impl PadButton {
+        impl GamepadButton {
             pub(crate) const ALL: &[Self] = &[$(Self::$name),+];
         }
     };
@@ -55,7 +55,7 @@ pad_buttons! {
     Guide,
 }
 
-impl PadButton {
+impl GamepadButton {
     fn bit(self) -> u32 {
         1 << self as u32
     }
@@ -66,7 +66,7 @@ pub(crate) enum PadInput {
     /// Any other input implies it.
     Connected,
     Disconnected,
-    Button(PadButton, bool),
+    Button(GamepadButton, bool),
     /// The left stick's X and Y, the right one's, and the two triggers.
     Axis(usize, f32),
 }
@@ -104,17 +104,17 @@ impl Gamepad {
     }
 
     /// As [`Input::is_down`](crate::Input::is_down).
-    pub fn is_down(&self, button: PadButton) -> bool {
+    pub fn is_down(&self, button: GamepadButton) -> bool {
         (self.down | self.pressed) & button.bit() != 0
     }
 
     /// As [`Input::was_pressed`](crate::Input::was_pressed).
-    pub fn was_pressed(&self, button: PadButton) -> bool {
+    pub fn was_pressed(&self, button: GamepadButton) -> bool {
         self.pressed & button.bit() != 0
     }
 
     /// As [`Input::was_released`](crate::Input::was_released).
-    pub fn was_released(&self, button: PadButton) -> bool {
+    pub fn was_released(&self, button: GamepadButton) -> bool {
         self.released & button.bit() != 0
     }
 
@@ -178,7 +178,7 @@ impl Gamepad {
     pub(super) fn apply(
         &mut self,
         input: PadInput,
-    ) -> impl Iterator<Item = (PadButton, bool)> + use<> {
+    ) -> impl Iterator<Item = (GamepadButton, bool)> + use<> {
         let before = self.down;
         self.is_connected = input != PadInput::Disconnected;
         match input {
@@ -191,7 +191,7 @@ impl Gamepad {
         let now = self.down;
         (self.pressed, self.released) =
             (self.pressed | now & !before, self.released | before & !now);
-        PadButton::ALL
+        GamepadButton::ALL
             .iter()
             .filter(move |it| it.bit() & (now ^ before) != 0)
             .map(move |&it| (it, it.bit() & now != 0))

@@ -7,7 +7,7 @@ use gilrs::ev::filter::{Filter, Jitter, axis_dpad_to_button};
 use gilrs::{Axis, Button, EventType, GilrsBuilder};
 use parking_lot::Mutex;
 
-use super::gamepad::{MAX_GAMEPADS, PadButton, PadInput};
+use super::gamepad::{GamepadButton, MAX_GAMEPADS, PadInput};
 use super::input_queue::{Inputs, RawInput};
 
 /// How soon after the game the thread ends.
@@ -90,25 +90,25 @@ fn translate(event: EventType) -> Option<PadInput> {
     })
 }
 
-fn button(button: Button) -> Option<PadButton> {
+fn button(button: Button) -> Option<GamepadButton> {
     Some(match button {
-        Button::South => PadButton::South,
-        Button::East => PadButton::East,
-        Button::West => PadButton::West,
-        Button::North => PadButton::North,
-        Button::DPadUp => PadButton::Up,
-        Button::DPadDown => PadButton::Down,
-        Button::DPadLeft => PadButton::Left,
-        Button::DPadRight => PadButton::Right,
-        Button::LeftTrigger => PadButton::LeftShoulder,
-        Button::RightTrigger => PadButton::RightShoulder,
-        Button::LeftTrigger2 => PadButton::LeftTrigger,
-        Button::RightTrigger2 => PadButton::RightTrigger,
-        Button::LeftThumb => PadButton::LeftStick,
-        Button::RightThumb => PadButton::RightStick,
-        Button::Start => PadButton::Start,
-        Button::Select => PadButton::Select,
-        Button::Mode => PadButton::Guide,
+        Button::South => GamepadButton::South,
+        Button::East => GamepadButton::East,
+        Button::West => GamepadButton::West,
+        Button::North => GamepadButton::North,
+        Button::DPadUp => GamepadButton::Up,
+        Button::DPadDown => GamepadButton::Down,
+        Button::DPadLeft => GamepadButton::Left,
+        Button::DPadRight => GamepadButton::Right,
+        Button::LeftTrigger => GamepadButton::LeftShoulder,
+        Button::RightTrigger => GamepadButton::RightShoulder,
+        Button::LeftTrigger2 => GamepadButton::LeftTrigger,
+        Button::RightTrigger2 => GamepadButton::RightTrigger,
+        Button::LeftThumb => GamepadButton::LeftStick,
+        Button::RightThumb => GamepadButton::RightStick,
+        Button::Start => GamepadButton::Start,
+        Button::Select => GamepadButton::Select,
+        Button::Mode => GamepadButton::Guide,
         Button::C | Button::Z | Button::Unknown => return None,
     })
 }

@@ -1,10 +1,15 @@
 //! What one step, or one frame, sees of the keyboard, the mouse and the gamepads.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::gamepad::{Gamepad, PadButton};
+use super::gamepad::{Gamepad, GamepadButton};
 use super::keys::{Buttons, Key, MouseButton};
+
+/// Set when a window opens in a build that reads no real gamepads, until a game that asks for them has been told.
+pub(crate) static LACKS_GAMEPADS: AtomicBool = AtomicBool::new(false);
 
 /// One thing that happened, from [`Input::events`]. Of a pair such as the Shifts, a key is the one
 /// that moved. `layout_key` is its name [in the user's layout](Input::by_layout).
@@ -50,10 +55,10 @@ pub enum InputEvent {
     GamepadDisconnected { number: usize },
     /// A gamepad's button went down.
     #[non_exhaustive]
-    GamepadDown { number: usize, button: PadButton },
+    GamepadDown { number: usize, button: GamepadButton },
     /// A gamepad's button came up.
     #[non_exhaustive]
-    GamepadUp { number: usize, button: PadButton },
+    GamepadUp { number: usize, button: GamepadButton },
 }
 
 /// The keyboard, the mouse and the gamepads.
@@ -160,11 +165,14 @@ impl Input {
 
     /// All the gamepads as one, for a game with one player. Real ones need the feature `gamepads`.
     pub fn gamepad(&self) -> Gamepad {
-        self.gamepads.iter().fold(Gamepad::default(), Gamepad::merged)
+        self.gamepads().iter().fold(Gamepad::default(), Gamepad::merged)
     }
 
     /// Each gamepad that has been plugged in, up to 8. One keeps its place while it is unplugged, until a new one takes it.
     pub fn gamepads(&self) -> &[Gamepad] {
+        if LACKS_GAMEPADS.swap(false, Relaxed) {
+            log::warn!("no real gamepad will work: build with the feature `gamepads`");
+        }
         &self.gamepads
     }
 

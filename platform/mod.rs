@@ -21,16 +21,17 @@ mod window;
 
 pub use clock::{Clock, ClockError};
 pub use cursor::Cursor;
-pub use gamepad::{Gamepad, PadButton};
+pub use gamepad::{Gamepad, GamepadButton};
 pub use input::{Input, InputEvent, LayoutKeys, Preedit};
 pub use keys::{Key, MouseButton, UnknownKey};
 
 #[cfg(windows)]
-pub(crate) use console_events::set_console_handler;
+pub(crate) use console_events::{set_console_handler, show_without_console};
 pub(crate) use event_loop::{Client, Event, LoopWaker, Next, OpenWindow, run};
 pub(crate) use gamepad::{MAX_GAMEPADS, PadInput};
 #[cfg(feature = "gamepads")]
 pub(crate) use gamepad_thread::GamepadThread;
+pub(crate) use input::LACKS_GAMEPADS;
 pub(crate) use input_queue::{Inputs, RawInput};
 pub(crate) use keys::Buttons;
 pub(crate) use window::{Window, WindowId, WindowSettings};

@@ -411,6 +411,31 @@ fn captures() {
     capture.unwrap().wait().unwrap().save(folder.path("passes")).unwrap();
     fuzz_capture(&folder, &std::fs::read(folder.path("passes")).unwrap());
     fuzz_capture(&folder, include_bytes!("capture/version-1.tfcap"));
+    rewound().save(folder.path("frames")).unwrap();
+    fuzz_capture(&folder, &std::fs::read(folder.path("frames")).unwrap());
+}
+
+/// Three frames, with each kind of edit between them.
+fn rewound() -> Capture {
+    let mut stage = Stage::with(config().rewind(std::time::Duration::MAX));
+    let texture = stage.texture(TextureData::new([2, 1], TextureFormat::Srgba8, [9; 8]).unwrap());
+    let (buffer, scene) = (stage.buffer(&[0_u32; 4]), stage.resources.scene("a").unwrap());
+    let (cube, paint) = (
+        stage.mesh(MeshData::lit_rectangle(1.0, 1.0)),
+        stage.effect(Material::unlit().color_map(&texture)),
+    );
+    for _ in 0..3 {
+        texture.write(Region::new(1, 0, 1, 1), &[7; 4]).unwrap();
+        buffer.write(4, &7_u32).unwrap();
+        cube.replace(MeshData::lit_rectangle(1.0, 2.0)).unwrap();
+        paint.update_material(|it| it.color(Color::RED)).unwrap();
+        scene.insert(&cube, &paint, Transform::IDENTITY).unwrap();
+        stage.picture(|frame, _, _| {
+            frame.fill_buffer(&buffer, 0..4, 1);
+            frame.draw_scene(&scene);
+        });
+    }
+    stage.renderer.rewind().capture().unwrap()
 }
 
 fn fuzz_capture(folder: &Folder, whole: &[u8]) {
@@ -426,7 +451,7 @@ fn fuzz_capture(folder: &Folder, whole: &[u8]) {
             let rest = [&short[..], &long, &packed].concat();
             let file = [&whole[..12], &crc32fast::hash(&rest).to_le_bytes(), &rest].concat();
             let capture = Capture::load(folder.write("a.tfcap", file));
-            capture.map(|it| (it.info().to_string(), it.diff(&original))).is_ok()
+            capture.map(|it| (it.info().to_string(), it.diff(&original), it.frame(0))).is_ok()
         });
     }
 }

@@ -1,6 +1,6 @@
 //! The lines of an input script that are for gamepads.
 
-use crate::PadButton;
+use crate::GamepadButton;
 use crate::platform::{MAX_GAMEPADS, PadInput, RawInput};
 
 /// `None` if the line is not one of them. `action` is in lower case.
@@ -19,7 +19,8 @@ pub(super) fn parse(action: &str, words: &[&str]) -> Option<Result<Vec<RawInput>
     let inputs =
         values.collect::<Option<Vec<f32>>>().and_then(|values| inputs(action, part, &values));
     let wrong = || {
-        let names = Vec::from_iter(PadButton::ALL.iter().map(|it| format!("{it:?}"))).join(", ");
+        let names =
+            Vec::from_iter(GamepadButton::ALL.iter().map(|it| format!("{it:?}"))).join(", ");
         format!(
             "expected `down pad-BUTTON`, `up pad-BUTTON`, `move pad-left-stick X,Y`, `move pad-left-trigger AMOUNT`, `plug pad` \
              or `unplug pad`, with numbers from -1 to 1. The buttons are {names}"
@@ -34,9 +35,9 @@ pub(super) fn parse(action: &str, words: &[&str]) -> Option<Result<Vec<RawInput>
 
 fn inputs(action: &str, part: &str, values: &[f32]) -> Option<Vec<PadInput>> {
     let button =
-        PadButton::ALL.iter().copied().find(|it| format!("{it:?}").eq_ignore_ascii_case(part));
+        GamepadButton::ALL.iter().copied().find(|it| format!("{it:?}").eq_ignore_ascii_case(part));
     let axis = button.and_then(|button| {
-        use PadButton::{LeftStick, LeftTrigger, RightStick, RightTrigger};
+        use GamepadButton::{LeftStick, LeftTrigger, RightStick, RightTrigger};
         [(LeftStick, 0), (RightStick, 2), (LeftTrigger, 4), (RightTrigger, 5)]
             .into_iter()
             .find(|it| it.0 == button)

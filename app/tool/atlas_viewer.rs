@@ -36,7 +36,7 @@ pub fn run(app: App, path: &Path, data: AtlasData) -> GameResult<ExitCode> {
     let (sheet_size, cells) = in_rows(data.frames());
     let size = match &names {
         [Some(_), Some(_)] => return Err(wrong_usage("give --sprite or --animation, not both")),
-        [Some(sprite), None] => canvas_for([&data.frames()[data.find(sprite)?]]),
+        [Some(sprite), None] => canvas_for([&data.frames()[data.find_frame(sprite)?]]),
         [None, Some(animation)] => {
             canvas_for(data.animation(animation)?.frames.iter().map(|&n| &data.frames()[n]))
         }

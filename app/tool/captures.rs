@@ -1,61 +1,32 @@
-//! `twinframe replay`, `explain` and `diff`.
+//! `twinframe explain` and `diff`.
 
 use std::collections::HashMap;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
-use crate::common::{parse_pair, print, title, wrong_usage};
 use serde_json::json;
 use twinframe::prelude::*;
-use twinframe::{Capture, ExplainedDraw, Recovery, Replay, printable};
+use twinframe::{Capture, ExplainedDraw, printable};
 
-pub fn replay(words: Vec<OsString>) -> GameResult<ExitCode> {
-    let app = App::new("Draws a capture. Its shaders are code, so replay only one that you trust")
-        .command_line(["twinframe replay".into()].into_iter().chain(words))
-        .path_argument("capture", "A file from --capture or F12");
-    let Some(path) = app.peek::<PathBuf>("capture") else {
-        // All that is left to do is to print the help, the report or what is wrong.
-        return Ok(app.run(|_| Ok(|_: &Context, _: &mut Frame| Ok(()))));
-    };
-    let capture = Capture::load(&path)?;
-    Ok(app.size(capture.size()).config(Config::default().samples(capture.samples())).run(|ctx| {
-        ctx.set_title(&title(&path, "Esc quits"));
-        Ok(Player { replay: Replay::new(ctx.resources(), &capture)?, capture })
-    }))
+use crate::common::{parse_pair, print, wrong_usage};
+
+/// With no number, the last.
+pub fn load_frame(path: &Path, frame: Option<usize>) -> GameResult<Capture> {
+    pick_frame(&Capture::load(path)?, frame)
 }
 
-struct Player {
-    capture: Capture,
-    replay: Replay,
-}
-
-impl Game for Player {
-    fn update(&mut self, ctx: &mut Context) -> GameResult {
-        if ctx.input().by_layout().was_pressed(Key::Escape) {
-            ctx.quit();
-        }
-        if ctx.input().was_mouse_pressed(MouseButton::Left) && ctx.size() == self.capture.size() {
-            let [x, y] = ctx.input().mouse_position().map(|it| it as u32);
-            ctx.set_title(&format!("{x},{y} is the pixel to give to `twinframe explain`"));
-        }
-        Ok(())
-    }
-
-    fn submit(&mut self, _: &Context, frame: &mut Frame) -> GameResult {
-        self.replay.draw(frame);
-        Ok(())
-    }
-
-    fn recovered(&mut self, ctx: &mut Context, _: Recovery) -> GameResult {
-        self.replay = Replay::new(ctx.resources(), &self.capture)?;
-        Ok(())
+fn pick_frame(capture: &Capture, frame: Option<usize>) -> GameResult<Capture> {
+    let last = capture.frame_count() - 1;
+    match frame.unwrap_or(last) {
+        number if number > last => Err(wrong_usage(&format!(
+            "there is no frame {number}: the capture has frames 0 to {last}"
+        ))),
+        number => Ok(capture.frame(number)?),
     }
 }
 
 #[derive(clap::Args)]
 pub struct ExplainArgs {
-    /// A file from --capture or F12
+    /// A file from --capture, --rewind or F12
     capture: PathBuf,
     /// A pixel, from 0,0 at the top left. Or give --hidden
     #[arg(value_name = "X,Y", value_parser = parse_pixel, required_unless_present = "hidden")]
@@ -63,6 +34,9 @@ pub struct ExplainArgs {
     /// List the draws that put no pixel on screen, and why
     #[arg(long, conflicts_with = "pixel")]
     hidden: bool,
+    /// Of a capture with several frames, this one, from 0. The default is the last
+    #[arg(long, value_name = "N")]
+    frame: Option<usize>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -79,9 +53,9 @@ fn parse_pixel(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 pub fn explain(
-    ExplainArgs { capture, pixel, json, gpu, validate, .. }: ExplainArgs,
+    ExplainArgs { capture, pixel, frame, json, gpu, validate, .. }: ExplainArgs,
 ) -> GameResult<String> {
-    let (capture, config) = (Capture::load(capture)?, Config::default().validation(validate));
+    let (capture, config) = (load_frame(&capture, frame)?, Config::default().validation(validate));
     let (config, size) = (gpu.into_iter().fold(config, Config::gpu), capture.size());
     let draws = match pixel {
         Some([x, y]) if x >= size.width || y >= size.height => {
@@ -113,45 +87,87 @@ fn grouped(draws: &[ExplainedDraw]) -> String {
             &draw.file,
             draw.line,
             draw.view,
-            (draw.hidden, draw.culled_by, draw.level_of_detail),
+            (draw.hidden, draw.culled_by, draw.level_of_detail, draw.outside.map(|it| it.side)),
+            draw.hidden_by.as_ref().map(|it| (&it.file, it.line, &it.mesh)),
             [&draw.queue, &draw.mesh, &draw.texture, &draw.effect],
         );
         let place = *places.entry(key).or_insert(groups.len());
         groups.extend((place == groups.len()).then_some((draw, 0)));
-        groups[place].1 += 1;
+        let distance = |it: &ExplainedDraw| it.outside.map(|it| it.distance);
+        let (nearest, count) = groups[place];
+        groups[place] =
+            (if distance(draw) < distance(nearest) { draw } else { nearest }, count + 1);
     }
     groups.into_iter().map(|(draw, count)| line(draw, count)).collect()
 }
 
+fn place(draw: &ExplainedDraw) -> String {
+    let known = draw.file.as_ref().zip(draw.line);
+    known.map_or("(no line)".into(), |(file, line)| format!("{file}:{line}"))
+}
+
+/// Such as ", mesh rock, effect stone".
+fn names(ExplainedDraw { mesh, texture, effect, queue, .. }: &ExplainedDraw) -> String {
+    let all = [("mesh", mesh), ("texture", texture), ("effect", effect), ("in", queue)];
+    all.iter().filter_map(|(what, name)| Some(format!(", {what} {}", name.as_ref()?))).collect()
+}
+
 fn line(draw: &ExplainedDraw, count: usize) -> String {
     let ExplainedDraw { kind, index, view, .. } = draw;
-    let place = draw
-        .file
-        .as_ref()
-        .zip(draw.line)
-        .map_or("(no line)".into(), |(file, line)| format!("{file}:{line}"));
     let shown = if draw.target.is_some() { "visible in its target" } else { "visible" };
-    let state = draw.hidden.map_or(shown.into(), |cause| cause.to_string());
+    let mut state = draw.hidden.map_or(shown.into(), |cause| cause.to_string());
+    state.extend(
+        draw.outside.map(|it| format!(", {}{it}", if count > 1 { "at least " } else { "" })),
+    );
     let mut text = match count {
-        1 => format!("{place}: {state}: {kind} {index} of view {view}"),
-        _ => format!("{place}: {state}: {count} {kind}s of view {view}"),
+        1 => format!("{}: {state}: {kind} {index} of view {view}{}", place(draw), names(draw)),
+        _ => format!("{}: {state}: {count} {kind}s of view {view}{}", place(draw), names(draw)),
     };
-    let ExplainedDraw { mesh, texture, effect, queue, target, .. } = draw;
-    for (what, name) in
-        [("mesh", mesh), ("texture", texture), ("effect", effect), ("in", queue), ("into", target)]
-    {
-        text.extend(name.as_ref().map(|name| format!(", {what} {name}")));
-    }
+    text.extend(draw.target.as_ref().map(|it| format!(", into {it}")));
+    text.extend(draw.pixel.filter(|_| draw.target.is_some()).map(|[x, y]| format!(" at {x},{y}")));
     text.extend(
         draw.level_of_detail.filter(|&it| it > 0).map(|it| format!(", level of detail {it}")),
     );
     text.extend(draw.culled_by.map(|it| format!(", left out by {it} culling")));
+    text.extend(
+        draw.hidden_by
+            .as_ref()
+            .map(|it| format!("; hidden by {}, {} {}{}", place(it), it.kind, it.index, names(it))),
+    );
     format!("{}\n", printable(text))
 }
 
+#[derive(clap::Args)]
+pub struct DiffArgs {
+    /// A file from --capture, --rewind or F12
+    first: PathBuf,
+    /// Another. Without it, two frames of the first are compared
+    second: Option<PathBuf>,
+    /// The frame of each capture, from 0: N for both, or N,M. The default is the last. For one file, N is compared with the frame before
+    #[arg(long, value_name = "N[,M]", value_delimiter = ',')]
+    frame: Vec<usize>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
 /// Returns whether they differ.
-pub fn diff(first: &Path, second: &Path, json: bool) -> GameResult<bool> {
-    let differences = Capture::load(first)?.diff(&Capture::load(second)?);
+pub fn diff(DiffArgs { first, second, frame, json }: DiffArgs) -> GameResult<bool> {
+    let first = Capture::load(first)?;
+    let frames = match (&frame[..], &second) {
+        (&[a, b], _) => [Some(a), Some(b)],
+        ([] | [_], Some(_)) => [frame.first().copied(); 2],
+        ([] | [_], None) => {
+            let number = frame.first().copied().unwrap_or(first.frame_number());
+            let none = || {
+                wrong_usage("frame 0 has none before it: give a second capture, or another --frame")
+            };
+            [Some(number.checked_sub(1).ok_or_else(none)?), Some(number)]
+        }
+        _ => return Err(wrong_usage("--frame takes one number or two")),
+    };
+    let second = pick_frame(&second.map_or(Ok(first.clone()), Capture::load)?, frames[1])?;
+    let differences = pick_frame(&first, frames[0])?.diff(&second);
     print(&match differences.is_empty() {
         _ if json => format!("{:#}\n", json!({"differences": differences})),
         true => "The captures do not differ.\n".into(),

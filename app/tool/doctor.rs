@@ -120,8 +120,8 @@ impl Report {
 
 fn rows(device: &GpuInfo) -> Vec<(&'static str, String)> {
     let mut rows = vec![
-        ("kind", device.kind.into()),
-        ("Vulkan", device.vulkan.clone()),
+        ("kind", device.kind.to_string()),
+        ("Vulkan", device.vulkan_version.clone()),
         ("driver", device.driver.clone()),
     ];
     if let Some(problem) = &device.problem {
@@ -150,7 +150,8 @@ fn reason(devices: &[GpuInfo], chosen: &str, is_named: bool) -> String {
         (_, []) => "no other is of a faster kind".into(),
         _ => format!("{} cannot be used", better.join(" and ")),
     };
-    let is_software = devices.iter().any(|it| it.name == chosen && it.kind == "software");
+    let is_software =
+        devices.iter().any(|it| it.name == chosen && it.kind == twinframe::GpuKind::Software);
     match is_software && !is_named {
         true => format!(
             "{reason}. It draws on the CPU, slowly. If there is a GPU, install or update its driver"

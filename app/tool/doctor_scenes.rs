@@ -103,7 +103,7 @@ fn many_draws(resources: &Resources, frame: &mut Frame) -> twinframe::Result<[[u
             [number % SIZE.width, number / SIZE.width].map(|it| (it as f32 + 0.5) * pixel - 1.0);
         frame.draw(&meshes[usize::from(x > 0.0)], &effect, Transform::at(x, y, 0.0));
     }
-    let list = frame.list();
+    let list = frame.make_list();
     frame.begin_view(View::new().background(Color::RED));
     frame.draw_list(list);
     Ok([GREEN, BLUE])

@@ -17,6 +17,7 @@ mod map_viewer;
 mod model_lighting;
 mod model_viewer;
 mod offsets;
+mod replay;
 mod texture_viewer;
 mod view;
 
@@ -57,14 +58,8 @@ enum Command {
     },
     /// List the draws of a capture that cover a pixel, or that do not show
     Explain(captures::ExplainArgs),
-    /// Say how two captures differ, and exit with 1 if they do. Needs no GPU
-    Diff {
-        first: PathBuf,
-        second: PathBuf,
-        /// Print one JSON object
-        #[arg(long)]
-        json: bool,
-    },
+    /// Say how two captures, or two frames of one, differ, and exit with 1 if they do. Needs no GPU
+    Diff(captures::DiffArgs),
     /// Say how many pixels of two pictures differ, and exit with 1 if any does. Needs no GPU
     Compare(compare::Flags),
     /// List the GPUs, and check that the chosen one draws correctly. Paste its output into a bug report
@@ -98,11 +93,9 @@ fn run(command: Command) -> GameResult<ExitCode> {
         Command::Info { file, json, root } => info::describe(&file, root.as_deref(), json)?,
         Command::View { words } => return view::run(words),
         Command::Offsets(flags) => offsets::run(flags)?,
-        Command::Replay { words } => return captures::replay(words),
+        Command::Replay { words } => return replay::replay(words),
         Command::Explain(args) => captures::explain(args)?,
-        Command::Diff { first, second, json } => {
-            return Ok(like_diff(captures::diff(&first, &second, json)));
-        }
+        Command::Diff(args) => return Ok(like_diff(captures::diff(args))),
         Command::Compare(flags) => return Ok(like_diff(compare::run(flags))),
         Command::Doctor(flags) => return doctor::run(&flags),
         Command::Include { name } => Shader::library_source(&name).unwrap_or_default(),

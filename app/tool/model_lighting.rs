@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use twinframe::Quality;
+use twinframe::OcclusionQuality;
 use twinframe::glam::{Quat, Vec3};
 use twinframe::prelude::*;
 
@@ -73,7 +73,9 @@ impl ModelLighting {
                 .map_err(|error| format!("{}: {error}", path.display()))?;
             renderer.set_sky(sky.visible(ctx.option::<Hex>("background").is_none()));
             renderer.set_ambient_occlusion(
-                AmbientOcclusion::default().radius(OCCLUSION_RADIUS).quality(Quality::High),
+                AmbientOcclusion::default()
+                    .radius(OCCLUSION_RADIUS)
+                    .quality(OcclusionQuality::High),
             );
         }
         // The camera's own planes keep the cascades close round the model.
@@ -90,7 +92,7 @@ impl ModelLighting {
     ) -> GameResult {
         if let Some(lamps) = &mut self.lamps {
             lamps.clear();
-            lamps.extend(Lamp::from_model(frame, model, transform));
+            lamps.extend(Lamp::add_model_lights(frame, model, transform));
         } else if !self.has_sky {
             // These turn with the camera, so that no side is dark.
             frame.add_light(Light::ambient(Color::WHITE, 0.3));

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use twinframe::Quality;
+use twinframe::OcclusionQuality;
 use twinframe::prelude::*;
 
 use crate::Result;
@@ -73,13 +73,15 @@ impl Case {
                     .extend((0..25).map(|it| Lamp::point(place(it, 1.5), Color::WHITE, 1.0, 2.5))),
                 "lamp_shadows" => lamps[12] = lamps[12].shadows(true),
                 "occlusion_low" => {
-                    _ = renderer
-                        .set_ambient_occlusion(AmbientOcclusion::default().quality(Quality::Low))
+                    _ = renderer.set_ambient_occlusion(
+                        AmbientOcclusion::default().quality(OcclusionQuality::Low),
+                    )
                 }
                 "occlusion" => _ = renderer.set_ambient_occlusion(AmbientOcclusion::default()),
                 "occlusion_high" => {
-                    _ = renderer
-                        .set_ambient_occlusion(AmbientOcclusion::default().quality(Quality::High))
+                    _ = renderer.set_ambient_occlusion(
+                        AmbientOcclusion::default().quality(OcclusionQuality::High),
+                    )
                 }
                 "fog" => _ = renderer.set_fog(Fog::new(Color::WHITE, 0.02)),
                 "bloom" => _ = renderer.set_bloom(0.05),

@@ -45,6 +45,8 @@ pub enum Kind {
     Town,
     /// `town` as a scene of 100,000 objects and of 1,000,000, with 5,000 moving in both
     SceneScale,
+    /// `town` with rewind and without, as a scene and with a `draw` for each object
+    Rewind,
     /// `town` among walls, from the street, with occlusion culling and without
     Streets,
     /// 10,000 of `town`'s cubes under 4,096 small lamps, and under 64
@@ -113,7 +115,7 @@ impl Kind {
             }
             Self::Town => !matches!(driver, Driver::Null | Driver::Lavapipe),
             Self::Crowd => Self::Town.races_on(driver) && crowd::model().is_some(),
-            Self::SceneScale => !driver.is_software() && driver != Driver::Null,
+            Self::SceneScale | Self::Rewind => !driver.is_software() && driver != Driver::Null,
             Self::Overdraw | Self::Streets | Self::Effects => driver.draws(),
             Self::Lamps => driver != Driver::Null,
             Self::Shaders => false,
@@ -125,7 +127,7 @@ impl Kind {
 
     /// How many processes race it. Where the system puts two threads decides much, and differs for each.
     pub fn repeats(self) -> usize {
-        if matches!(self, Self::Overlap | Self::OneCore) { 9 } else { 1 }
+        if matches!(self, Self::Overlap | Self::OneCore | Self::Rewind) { 9 } else { 1 }
     }
 }
 
@@ -138,7 +140,7 @@ pub fn run(scene: Kind, driver: Driver) -> Result<Race> {
         (Kind::Town | Kind::Crowd, true) => (5, 16),
         (Kind::Sprites | Kind::Shapes | Kind::Text, false) => (5, 3),
         // Bevy's last frame falls outside its turn, which must be long for that not to matter.
-        (Kind::Town | Kind::Crowd | Kind::SceneScale, false) => (9, 100),
+        (Kind::Town | Kind::Crowd | Kind::SceneScale | Kind::Rewind, false) => (9, 100),
         (_, true) => (5, 4),
         (_, false) => (15, 8),
     };
@@ -206,8 +208,8 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("frozen", Ours::scenery(&scene, true)?),
         ],
         Kind::Town => vec![
-            entry("twinframe", Ours::town(town::OBJECTS)?),
-            entry("twinframe_loop", Ours::town_loop()?),
+            entry("twinframe", Ours::town(town::OBJECTS, Config::default())?),
+            entry("twinframe_loop", Ours::town_loop(Config::default())?),
             #[cfg(feature = "bevy")]
             entry("bevy", Bevy::town(Culling::Cpu, device)?),
             #[cfg(feature = "bevy")]
@@ -225,9 +227,19 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             ]
         }
         Kind::SceneScale => vec![
-            entry("100000", Ours::town(town::OBJECTS)?),
-            entry("1000000", Ours::town(10 * town::OBJECTS)?),
+            entry("100000", Ours::town(town::OBJECTS, Config::default())?),
+            entry("1000000", Ours::town(10 * town::OBJECTS, Config::default())?),
         ],
+        Kind::Rewind => {
+            // At this speed the limit on memory is reached first, so every frame takes the room of an old one.
+            let with = Config::default().rewind(Duration::from_secs(10));
+            vec![
+                entry("without", Ours::town(town::OBJECTS, Config::default())?),
+                entry("with", Ours::town(town::OBJECTS, with.clone())?),
+                entry("loop_without", Ours::town_loop(Config::default())?),
+                entry("loop_with", Ours::town_loop(with)?),
+            ]
+        }
         Kind::Streets => vec![
             entry("twinframe", Ours::streets(true)?),
             entry("no_occlusion", Ours::streets(false)?),

@@ -104,7 +104,7 @@ impl Ours {
             Ok(Box::new(move |frame, number| {
                 frame.set_camera(camera());
                 cubes.draw(frame, Scene::spin(number));
-                let list = frame.list();
+                let list = frame.make_list();
                 for view in 1..count {
                     let eye = Transform::at(0.01 * view as f32, 0.0, 0.0);
                     frame.begin_view(View::new().camera(camera().placed(eye)));

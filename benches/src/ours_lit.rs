@@ -74,8 +74,8 @@ impl Ours {
     }
 
     /// With a `draw` for each object in each frame.
-    pub fn town_loop() -> Result<Self> {
-        Self::new(Config::default(), |resources| {
+    pub fn town_loop(config: Config) -> Result<Self> {
+        Self::new(config, |resources| {
             let (mut town, buildings) = (Town::new(resources, true)?, town::buildings());
             let (meshes, materials) = (town.meshes.clone(), town.materials.clone());
             Ok(Box::new(move |frame, number| {
@@ -90,8 +90,8 @@ impl Ours {
     }
 
     /// With a scene of so many objects.
-    pub fn town(objects: usize) -> Result<Self> {
-        Self::new(Config::default(), |resources| {
+    pub fn town(objects: usize, config: Config) -> Result<Self> {
+        Self::new(config, |resources| {
             let mut town = Town::new(resources, true)?;
             let scene = town.scene(resources, objects)?;
             Ok(Box::new(move |frame, number| {

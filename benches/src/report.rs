@@ -74,6 +74,8 @@ impl Report {
             ("lamps_scale", Lamps, Lavapipe25, Frame("4096", "64"), "at most 2"),
             ("lamps_scale_on_mesa_22", Lamps, Lavapipe, Frame("4096", "64"), "at most 2"),
             ("scene_scale", SceneScale, Radeon, Cpu("1000000", "100000"), "at most 1.3"),
+            ("rewind_cost", Rewind, Radeon, Cpu("with", "without"), "at most 1.1"),
+            ("rewind_loop_cost", Rewind, Radeon, Cpu("loop_with", "loop_without"), ""),
             ("occlusion_gain", Streets, Lavapipe25, Frame("no_occlusion", OURS), "at least 3"),
             ("materials_vs_mixed", Materials, Radeon, Frame(OURS, "mixed"), "at most 3"),
             ("materials_commands", Materials, Radeon, Commands(OURS), "at most 16"),

@@ -66,7 +66,7 @@ impl Crowd {
             characters: characters.collect(),
             chosen: None,
             highlight: glow.map_effects(|_, data| Some(data.depth_test(false)))?,
-            hand: model.tree().node("hand.R").ok(),
+            hand: model.tree().find_node("hand.R").ok(),
             cube: resources.mesh(MeshData::lit_cube(1.0))?,
             paint: resources.effect(Material::lit().roughness(0.9))?,
             reach,

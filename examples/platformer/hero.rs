@@ -60,18 +60,18 @@ impl Hero {
     pub fn step(&mut self, input: &Input, seconds: f32, is_solid: impl Fn(Vec2) -> bool) {
         let pad = input.gamepad();
         let held = |key, button| f32::from(input.is_down(key) || pad.is_down(button));
-        let run = held(Key::Right, PadButton::Right) - held(Key::Left, PadButton::Left)
+        let run = held(Key::Right, GamepadButton::Right) - held(Key::Left, GamepadButton::Left)
             + pad.left_stick()[0];
         self.velocity.x = SPEED * run.clamp(-1.0, 1.0);
         self.faces_left = run < 0.0 || self.faces_left && run == 0.0;
 
-        if (input.was_pressed(Key::Space) || pad.was_pressed(PadButton::South))
+        if (input.was_pressed(Key::Space) || pad.was_pressed(GamepadButton::South))
             && self.seconds_in_air < GRACE
         {
             (self.velocity.y, self.seconds_in_air) = (-JUMP, GRACE);
         }
         // Letting go early makes a lower jump.
-        let is_cut_short = self.velocity.y < 0.0 && held(Key::Space, PadButton::South) == 0.0;
+        let is_cut_short = self.velocity.y < 0.0 && held(Key::Space, GamepadButton::South) == 0.0;
         self.velocity.y += GRAVITY * seconds * if is_cut_short { 3.0 } else { 1.0 };
         self.seconds_in_air += seconds;
 

@@ -100,7 +100,7 @@ impl Game for Platformer {
         let screen = Camera2d::new().logical_size(SCREEN.as_uvec2().to_array());
         frame.set_background(Color::BLACK);
         frame.set_camera_2d(screen.look_at(self.camera[0].lerp(self.camera[1], between)));
-        frame.draw_sprite(SpriteDraw::rect(frame.visible()).gradient(&self.sky));
+        frame.draw_sprite(SpriteDraw::rect(frame.visible_2d()).gradient(&self.sky));
         let front = self.map.data().find_layer("front")?;
         self.map.draw_layers(frame, ..front, seconds)?;
         self.hero.draw(frame, seconds, between);

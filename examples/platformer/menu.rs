@@ -57,19 +57,19 @@ impl Menu {
     pub fn update(&mut self, input: &Input) -> Choice {
         let pad = input.gamepad();
         let pressed = |key, button| input.was_pressed(key) || pad.was_pressed(button);
-        self.is_open ^= pressed(Key::Escape, PadButton::Start) && !self.has_won;
+        self.is_open ^= pressed(Key::Escape, GamepadButton::Start) && !self.has_won;
         if !self.is_open {
             return Choice::Playing;
         }
         let lean = pad.left_stick()[1].round();
         let push = if std::mem::replace(&mut self.lean, lean) == lean { 0.0 } else { lean };
         let (up, down) = (
-            pressed(Key::Up, PadButton::Up) || push < 0.0,
-            pressed(Key::Down, PadButton::Down) || push > 0.0,
+            pressed(Key::Up, GamepadButton::Up) || push < 0.0,
+            pressed(Key::Down, GamepadButton::Down) || push > 0.0,
         );
         self.item = (self.item + 3 + usize::from(down) - usize::from(up)) % 3;
         match self.item {
-            _ if !pressed(Key::Enter, PadButton::South) => {}
+            _ if !pressed(Key::Enter, GamepadButton::South) => {}
             0 => {
                 self.is_open = false;
                 if std::mem::take(&mut self.has_won) {

@@ -23,6 +23,7 @@ pub struct Dialog {
     choices: &'static [(&'static str, Choice)],
     /// What Esc does.
     escape: Choice,
+    middle: f32,
     menu: Menu,
 }
 
@@ -46,10 +47,14 @@ impl Dialog {
         Self::new("You won", art::JADE, remark, &choices[usize::from(is_last)..], Choice::Levels)
     }
 
-    pub fn lost() -> Self {
+    /// It keeps to the other side of the screen from `x`, where the player stood.
+    pub fn lost(x: f32) -> Self {
         let choices =
             &[("Undo", Choice::Undo), ("Restart", Choice::Restart), ("Levels", Choice::Levels)];
-        Self::new("You lost", art::EMBER, "The blast caught you.".into(), choices, Choice::Levels)
+        let middle = if x < art::WIDTH / 2.0 { art::WIDTH - 110.0 } else { 110.0 };
+        let remark = "The blast caught you.".into();
+        let menu = Menu::column(choices.len(), [middle, TOP + 56.0]);
+        Self { middle, menu, ..Self::new("You lost", art::EMBER, remark, choices, Choice::Levels) }
     }
 
     fn new(
@@ -65,7 +70,8 @@ impl Dialog {
             remark,
             choices,
             escape,
-            menu: Menu::column(choices.len(), TOP + 56.0),
+            middle: art::WIDTH / 2.0,
+            menu: Menu::column(choices.len(), [art::WIDTH / 2.0, TOP + 56.0]),
         }
     }
 }
@@ -107,7 +113,7 @@ impl State<Shared> for Dialog {
         frame: &mut Frame,
     ) -> GameResult {
         frame.set_camera_2d(art::screen());
-        let (middle, height) = (art::WIDTH / 2.0, 62.0 + 28.0 * self.choices.len() as f32);
+        let (middle, height) = (self.middle, 62.0 + 28.0 * self.choices.len() as f32);
         frame.fill_rect([0.0, 0.0, art::WIDTH, art::HEIGHT], art::NIGHT.with_alpha(0.6));
         frame.fill_rect([middle - 101.0, TOP - 1.0, 202.0, height + 2.0], self.color);
         frame.fill_rect([middle - 100.0, TOP, 200.0, height], art::NIGHT);

@@ -11,6 +11,8 @@ pub struct Level {
     pub hint: String,
     pub solution: Option<Moves>,
     pub board: Board,
+    /// Its rows as they were written, without their indents.
+    pub map: String,
 }
 
 /// Lines and columns count from 1.
@@ -75,6 +77,7 @@ struct Draft {
     hint: String,
     solution: Option<Moves>,
     rows: Vec<Vec<Tile>>,
+    map: String,
     bombs: Vec<Bomb>,
     player: Option<Place>,
 }
@@ -102,6 +105,7 @@ impl Draft {
     }
 
     fn add_row(&mut self, line: &str) -> Read {
+        self.map.extend([line.trim_start(), "\n"]);
         let mut row = Vec::new();
         for (column, symbol) in line.chars().enumerate() {
             if column.max(self.rows.len()) >= MAX_SIDE {
@@ -138,7 +142,7 @@ impl Draft {
     }
 
     fn finish(self, number: usize) -> Result<Level, Mistake> {
-        let Self { first_line, title, hint, solution, mut rows, mut bombs, player } = self;
+        let Self { first_line, title, hint, solution, map, mut rows, mut bombs, player } = self;
         let lacks = |what| Mistake {
             line: first_line.unwrap_or(1),
             column: 1,
@@ -164,6 +168,7 @@ impl Draft {
             hint,
             solution,
             board,
+            map,
         })
     }
 }

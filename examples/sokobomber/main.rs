@@ -11,6 +11,7 @@ mod dialog;
 mod level;
 mod menu;
 mod play;
+mod progress;
 mod rules;
 mod scene;
 mod select;
@@ -24,6 +25,7 @@ use twinframe::prelude::*;
 use self::art::Art;
 use self::level::{Level, Mistake};
 use self::play::Play;
+use self::progress::Progress;
 use self::rules::Moves;
 use self::select::Select;
 use self::title::Title;
@@ -34,8 +36,7 @@ pub struct Shared {
     levels: Vec<Level>,
     /// The level that was last chosen or played, from 0.
     current: usize,
-    /// For each level, the fewest turns that it has been won in.
-    best: Vec<Option<u32>>,
+    progress: Progress,
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -49,13 +50,23 @@ pub(crate) fn app() -> App {
         .optional_path_argument("file", "Levels of your own, in the format of levels.txt")
         .option::<usize>("level", "N", "Start in this level, from 1")
         .option::<Moves>("moves", "LURD", "Play these moves: left, up, right and down")
+        .option::<PathBuf>("progress", "FILE", "Keep the best scores here, even in a headless run")
         .switch("solve", "Play the level's own solution")
 }
 
 pub(crate) fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
     let levels = load_levels(ctx.option("file"))?;
+    let usual = || {
+        dirs::data_dir()
+            .filter(|_| !ctx.is_headless())
+            .map(|it| it.join("sokobomber/progress.json"))
+    };
+    let progress = Progress::load(ctx.option("progress").or_else(usual))?;
     let number = ctx.option::<usize>("level");
-    let current = number.unwrap_or(1).wrapping_sub(1);
+    let first_not_won = levels.iter().position(|it| progress.best(it).is_none());
+    let is_scripted = ctx.switch("solve") || ctx.option::<Moves>("moves").is_some();
+    let current =
+        number.map_or(first_not_won.filter(|_| !is_scripted).unwrap_or(0), |it| it.wrapping_sub(1));
     let Some(level) = levels.get(current) else {
         return Err(ctx.wrong_usage(format!("--level must be from 1 to {}", levels.len())));
     };
@@ -69,8 +80,7 @@ pub(crate) fn start(ctx: &mut Context) -> GameResult<StateStack<Shared>> {
     ctx.report("levels", levels.len())?;
     play.report(ctx)?;
     let starts_in_level = number.is_some() || moves.is_some() || levels.len() == 1;
-    let shared =
-        Shared { art: Art::new(ctx.resources())?, best: vec![None; levels.len()], levels, current };
+    let shared = Shared { art: Art::new(ctx.resources())?, progress, levels, current };
     let select = Select::new(&shared);
     let stack = StateStack::new(shared, Title::new());
     Ok(if starts_in_level { stack.with(select).with(play) } else { stack })

@@ -15,12 +15,13 @@ pub fn keys(direction: Direction) -> [Key; 2] {
     }
 }
 
-/// Buttons in rows, centred on the screen. Where there are many, a page of them shows at a time.
+/// Buttons in rows. Where there are many, a page of them shows at a time.
 pub struct Menu {
     pub selected: usize,
     count: usize,
     columns: usize,
-    top: f32,
+    /// The middle of its top edge.
+    top: [f32; 2],
     button: [f32; 2],
     /// Where the cursor was a step ago. One that lies still selects nothing.
     mouse: Option<[f32; 2]>,
@@ -33,13 +34,17 @@ const ROWS_A_PAGE: usize = 4;
 const DOUBLE_CLICK_SECONDS: f32 = 0.3;
 
 impl Menu {
-    pub fn column(count: usize, top: f32) -> Self {
+    pub fn column(count: usize, top: [f32; 2]) -> Self {
         let button = [150.0, 22.0];
         Self { selected: 0, count, columns: 1, top, button, mouse: None, open_seconds: 0.0 }
     }
 
     pub fn grid(count: usize, top: f32) -> Self {
-        Self { columns: count.min(3), button: [150.0, 56.0], ..Self::column(count, top) }
+        Self {
+            columns: count.min(3),
+            button: [150.0, 56.0],
+            ..Self::column(count, [art::WIDTH / 2.0, top])
+        }
     }
 
     /// The selected button's page, from 1, and the number of pages.
@@ -83,9 +88,10 @@ impl Menu {
 
     /// Those on the selected one's page, each with its number.
     pub fn buttons(&self) -> impl Iterator<Item = (usize, Rect)> + use<> {
-        let Self { selected, count, columns, top, button: [width, height], .. } = *self;
+        let Self { selected, count, columns, top: [middle, top], button: [width, height], .. } =
+            *self;
         let page = ROWS_A_PAGE * columns;
-        let left = (art::WIDTH + GAP - columns as f32 * (width + GAP)) / 2.0;
+        let left = middle + (GAP - columns as f32 * (width + GAP)) / 2.0;
         (selected / page * page..count).take(page).map(move |number| {
             let (column, row) = ((number % columns) as f32, (number % page / columns) as f32);
             (

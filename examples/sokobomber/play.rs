@@ -9,7 +9,7 @@ use super::dialog::{Choice, Dialog};
 use super::level::Level;
 use super::rules::{Board, Direction, Moves, Outcome};
 use super::scene::{Motion, Phase, Scene};
-use super::{Shared, art, menu};
+use super::{Shared, art, menu, scene};
 
 /// How long a key is held before it repeats, so that a tap is never two moves.
 const HOLD_SECONDS: f32 = 0.25;
@@ -127,9 +127,9 @@ impl Play {
     }
 
     fn record_win(&self, shared: &mut Shared) {
-        let (turns, best) = (self.board.turns, &mut shared.best[self.number]);
-        if self.board.outcome == Outcome::Won && best.is_none_or(|best| turns < best) {
-            *best = Some(turns);
+        // The command line's moves are not the player's own.
+        if self.board.outcome == Outcome::Won && !self.is_scripted {
+            shared.progress.record(&shared.levels[self.number], self.board.turns);
         }
     }
 
@@ -140,7 +140,7 @@ impl Play {
         match self.board.outcome {
             Outcome::Playing => asks_pause.then(Dialog::paused),
             _ if !self.is_settled() => None,
-            Outcome::Lost => Some(Dialog::lost()),
+            Outcome::Lost => Some(Dialog::lost(scene::player_on_screen(&self.board).x)),
             Outcome::Won => {
                 let par = levels[self.number].solution.as_ref().map(|moves| moves.0.len());
                 Some(Dialog::won(self.board.turns, par, self.number + 1 == levels.len()))

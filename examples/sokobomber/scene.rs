@@ -67,6 +67,19 @@ fn corner(place: Place) -> Vec2 {
     TILE * place.as_vec2()
 }
 
+/// The middle of a board that fits. On a larger one, as near the player as its edges allow.
+fn focus(board: &Board, player: Vec2) -> Vec2 {
+    let (size, room) = (corner(board.size()), Vec2::new(art::WIDTH, art::HEIGHT - 2.0 * TILE));
+    let margin = size.min(room) / 2.0;
+    (player + TILE / 2.0).clamp(margin, size - margin)
+}
+
+/// Its middle, once it stands still.
+pub fn player_on_screen(board: &Board) -> Vec2 {
+    let player = corner(board.player);
+    player + TILE / 2.0 - focus(board, player) + Vec2::new(art::WIDTH, art::HEIGHT) / 2.0
+}
+
 /// One moment of a game.
 pub struct Scene<'a> {
     pub art: &'a Art,
@@ -92,7 +105,8 @@ impl Scene<'_> {
             }
             _ => 0.0,
         };
-        let camera = art::screen().look_at(self.focus(player) + Vec2::new(shake, 0.5 * shake));
+        let camera =
+            art::screen().look_at(focus(self.board, player) + Vec2::new(shake, 0.5 * shake));
         frame.set_background(art::NIGHT);
         frame.set_camera_2d(camera);
 
@@ -133,14 +147,6 @@ impl Scene<'_> {
             return along((from, to), age);
         }
         corner(place)
-    }
-
-    /// The middle of a board that fits. On a larger one, as near the player as its edges allow.
-    fn focus(&self, player: Vec2) -> Vec2 {
-        let (size, room) =
-            (corner(self.board.size()), Vec2::new(art::WIDTH, art::HEIGHT - 2.0 * TILE));
-        let margin = size.min(room) / 2.0;
-        (player + TILE / 2.0).clamp(margin, size - margin)
     }
 
     fn ground(&self, frame: &mut Frame, board: &Board, place: Place) -> GameResult {

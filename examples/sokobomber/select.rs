@@ -46,7 +46,7 @@ impl State<Shared> for Select {
     }
 
     fn submit(&mut self, ctx: &Context, shared: &mut Shared, frame: &mut Frame) -> GameResult {
-        let Shared { art, levels, best, .. } = shared;
+        let Shared { art, levels, progress, .. } = shared;
         frame.set_background(art::NIGHT);
         frame.set_camera_2d(art::screen());
         frame.draw_text(
@@ -63,7 +63,7 @@ impl State<Shared> for Select {
             };
             write(&(number + 1).to_string(), 20.0, 5.0);
             write(&levels[number].title, 12.0, 34.0);
-            if let Some(turns) = best[number] {
+            if let Some(turns) = progress.best(&levels[number]) {
                 let place = [rect.x + rect.width - 36.0, rect.y + 12.0];
                 let score = format!("{turns} moves");
                 frame.draw_text(art.text(&score, 9.0, place).align(Align::Right).tinted(ink));
@@ -76,7 +76,7 @@ impl State<Shared> for Select {
             let words = format!("Page {page} of {pages}");
             frame.draw_text(art.text(&words, 10.0, [art::WIDTH / 2.0, 52.0]).tinted(art::MIST));
         }
-        let won = best.iter().flatten().count();
+        let won = levels.iter().filter_map(|it| progress.best(it)).count();
         art.footer(
             frame,
             &format!("{won} of {} won      Enter plays      Esc goes back", levels.len()),

@@ -13,7 +13,7 @@ pub struct Title {
 
 impl Title {
     pub fn new() -> Self {
-        Self { menu: Menu::column(2, 244.0) }
+        Self { menu: Menu::column(2, [art::WIDTH / 2.0, 244.0]) }
     }
 }
 

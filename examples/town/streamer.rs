@@ -103,7 +103,7 @@ impl Streamer {
 
     /// The budget depends on other programs, so a deterministic run ignores it.
     fn is_short_of_memory(&self) -> bool {
-        !self.resources.is_deterministic() && self.resources.memory_budget().is_near()
+        !self.resources.is_deterministic() && self.resources.memory_budget().is_nearly_full()
     }
 
     fn remove_distant(&mut self) -> GameResult<usize> {

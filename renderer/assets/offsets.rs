@@ -26,7 +26,8 @@ impl SpriteData {
         Ok((own != [None; 2]).then(|| own.map(Option::unwrap_or_default)))
     }
 
-    /// The same, with the number from `fallback` for each chunk that the file lacks.
+    /// For the tool, and no part of the API: the same, with the number from `fallback` for each chunk that the file lacks.
+    #[doc(hidden)]
     pub fn read_offset_or(path: impl AsRef<Path>, fallback: [i32; 2]) -> Result<[i32; 2]> {
         let own = read_file(path.as_ref())?;
         Ok([0, 1].map(|axis| own[axis].unwrap_or(fallback[axis])))

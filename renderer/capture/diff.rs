@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::diff_terms::{show, split_transform, term};
 use super::format::{Capture, Contents, Items, Queue};
 use super::references::List;
 
@@ -280,10 +281,10 @@ impl Diff {
         let Value::Object(fields) = self.value(thing) else { return String::new() };
         let said = fields.iter().filter_map(|(key, value)| match value {
             // The variant of an enum, such as a dispatch.
-            Value::Object(_) if fields.len() == 1 => Some(format!("{key} {value}")),
+            Value::Object(_) if fields.len() == 1 => Some(format!("{key} {}", show(value))),
             Value::String(text) if key == "material" => Some(text.clone()),
-            Value::String(text) => Some(format!("{key} {text}")),
-            Value::Bool(true) => Some(key.clone()),
+            Value::String(text) => Some(format!("{} {text}", term(key))),
+            Value::Bool(true) => Some(term(key)),
             Value::Array(_) if key == "clip" => Some(format!("{key} {value}")),
             _ => None,
         });
@@ -305,6 +306,7 @@ impl Diff {
         if let Value::Array(parts) = value {
             parts.iter_mut().for_each(|part| self.resolve(part));
         }
+        value.as_object_mut().into_iter().for_each(split_transform);
         for (key, field) in value.as_object_mut().into_iter().flatten() {
             let list = match key.as_str() {
                 "vertex_type" => List::VertexType,
@@ -332,24 +334,27 @@ fn compare(path: &str, [a, b]: [&Value; 2], changes: &mut Vec<String>) {
     match (a, b) {
         _ if a == b => {}
         (Value::Object(a), Value::Object(b)) => {
-            let dot = if path.is_empty() { "" } else { "." };
             for key in a.keys().chain(b.keys().filter(|&it| !a.contains_key(it))) {
                 let both = [a, b].map(|it| it.get(key).unwrap_or(&Value::Null));
-                compare(&format!("{path}{dot}{key}"), both, changes);
+                compare(format!("{path} {}", term(key)).trim(), both, changes);
             }
         }
-        // A colour or a point is best read whole.
+        // A colour, a point or a matrix is best read whole.
         (Value::Array(a), Value::Array(b))
-            if a.len() == b.len() && (a.len() > 4 || !a[0].is_number()) =>
+            if a.len() == b.len() && (a.len() > 4 || !is_numbers(&a[0])) =>
         {
             a.iter()
                 .zip(b)
                 .enumerate()
-                .for_each(|(n, (a, b))| compare(&format!("{path}[{n}]"), [a, b], changes));
+                .for_each(|(n, (a, b))| compare(format!("{path} {n}").trim(), [a, b], changes));
         }
         _ => {
-            let [a, b] = [a, b].map(|it| it.as_str().map_or_else(|| it.to_string(), Into::into));
+            let [a, b] = [a, b].map(show);
             changes.push(format!("{path}{}{a} -> {b}", if path.is_empty() { "" } else { " " }));
         }
     }
+}
+
+fn is_numbers(value: &Value) -> bool {
+    value.as_array().map_or(value.is_number(), |it| it.iter().all(Value::is_number))
 }

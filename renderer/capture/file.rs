@@ -10,15 +10,13 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::check::cannot_be_drawn;
 use super::errors::{check_size, error};
 use super::format::{Capture, Contents};
-use super::replay::{Replay, snapshot_of};
 use crate::renderer::assets::file;
-use crate::renderer::data::{GpuInfo, check_samples};
-use crate::renderer::error::limits::{MAX_CAPTURE_BYTES, MAX_TEXTURE_SIZE};
+use crate::renderer::error::limits::MAX_CAPTURE_BYTES;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::math::Size;
-use crate::renderer::resources::Resources;
 
 /// As PNG's, it shows if the file has been handled as text.
 const SIGNATURE: &[u8; 8] = b"\x89TFC\r\n\x1a\n";
@@ -34,13 +32,15 @@ impl Capture {
         decode(&bytes).and_then(checked).map_err(|cause| Error::file(path, cause))
     }
 
-    /// Writes it to a file, whole or not at all. The usual ending is `.tfcap`. A large one takes
+    /// Writes it to a file with all its frames, whole or not at all. The usual ending is `.tfcap`. A large one takes
     /// seconds, so a game does this on another thread.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         // A file that would not open is not written.
-        let bytes =
-            encode(&self.0).and_then(|it| dry_run(self).map(|()| it).map_err(cannot_be_drawn));
+        let bytes = self
+            .clone()
+            .checked()
+            .and_then(|_| encode(self.1.as_ref().map_or(&self.0, |it| &it.0)));
         file::write(path, &bytes.map_err(|cause| Error::file(path, cause))?)
     }
 
@@ -126,27 +126,11 @@ fn decode(bytes: &[u8]) -> Result<Contents> {
 
 fn checked(mut contents: Contents) -> Result<Capture> {
     contents.check_references().map_err(cannot_be_drawn)?;
-    contents.normalize().map_err(cannot_be_drawn)?;
-    let capture = Capture(Arc::new(contents));
-    dry_run(&capture).map(|()| capture).map_err(cannot_be_drawn)
-}
-
-/// Makes every call of a replay, to a store that has no device.
-fn dry_run(capture: &Capture) -> Result<()> {
-    capture.size().check(MAX_TEXTURE_SIZE)?;
-    check_samples(capture.samples())?;
-    let (resources, _reader) = Resources::new(GpuInfo::default(), &<_>::default());
-    snapshot_of(&mut Replay::new(&resources, capture)?, &resources).map(drop)
-}
-
-fn cannot_be_drawn(cause: Error) -> Error {
-    let cause = match cause {
-        // Its line would be one of the replay's own.
-        Error::Draw { cause, label: Some(label), .. } => format!("{label}: {cause}"),
-        Error::Draw { cause, .. } => cause.to_string(),
-        other => other.to_string(),
+    let capture = match contents.frames.is_empty() {
+        true => contents.normalize().map(|()| Capture(Arc::new(contents), None)),
+        false => Capture::last_of(Arc::new(contents)),
     };
-    error(format!("the capture cannot be drawn: {cause}"))
+    capture.map_err(cannot_be_drawn)?.checked()
 }
 
 #[cfg(test)]
@@ -175,7 +159,7 @@ mod tests {
         let read = decode(FIRST).unwrap();
         assert_eq!(read.file_version, Some(1));
         let other = Contents { file_version: Some(VERSION + 1), ..read };
-        assert_eq!(Capture(Arc::new(other)).info().version, VERSION + 1);
+        assert_eq!(Capture(Arc::new(other), None).info().version, VERSION + 1);
     }
 
     #[test]

@@ -18,6 +18,8 @@ pub struct CaptureInfo {
     pub version: u32,
     /// The GPU that drew it.
     pub device: String,
+    /// How many it has. The rest is of the one that it [stands for](Capture::frame_number).
+    pub frames: usize,
     /// Of its picture.
     pub width: u32,
     /// Of its picture.
@@ -83,6 +85,7 @@ impl Capture {
         CaptureInfo {
             version: all.file_version.unwrap_or(VERSION),
             device: all.device.clone(),
+            frames: self.frame_count(),
             width: all.screen.size[0],
             height: all.screen.size[1],
             samples: all.screen.samples,
@@ -112,6 +115,9 @@ impl fmt::Display for CaptureInfo {
             f,
             "A capture of version {version}: {width}x{height}, samples {samples}, drawn by {device}\n"
         )?;
+        if self.frames > 1 {
+            writeln!(f, "It has {} frames, and this is one of them.\n", self.frames)?;
+        }
         let mut views = Table::new(["View", "Draws", "Sprites", "Passes"]);
         for (number, view) in self.views.iter().enumerate() {
             let name = format!("{number}: {}", view.target.as_deref().unwrap_or("the window"));

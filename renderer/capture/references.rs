@@ -1,7 +1,9 @@
 //! The numbers by which one part of a capture names another.
 
 use super::errors::error;
-use super::format::{Contents, Effect, Items, Pass, Settings, Slot, Texture, View};
+use super::format::{
+    Call, Contents, Draw, Edit, Effect, Items, Pass, Settings, Slot, StoredFrame, Texture, View,
+};
 use crate::renderer::data::Subresource;
 use crate::renderer::error::Result;
 
@@ -21,7 +23,16 @@ pub(super) enum List {
     Queue,
 }
 
-type Visit<'a> = &'a mut dyn FnMut(List, &mut u32);
+impl List {
+    pub const COUNT: usize = Self::Queue as usize + 1;
+    #[rustfmt::skip]
+    pub const ALL: [Self; Self::COUNT] = [
+        Self::Line, Self::VertexType, Self::Shader, Self::Table, Self::Texture, Self::Buffer, Self::Mesh,
+        Self::Effect, Self::SpriteMaterial, Self::Queue,
+    ];
+}
+
+pub(super) type Visit<'a> = &'a mut dyn FnMut(List, &mut u32);
 
 fn visit<'a>(visit: Visit, list: List, numbers: impl IntoIterator<Item = &'a mut u32>) {
     numbers.into_iter().for_each(|number| visit(list, number));
@@ -36,17 +47,7 @@ impl Contents {
         );
         let parts = self.textures.iter_mut().flat_map(|it| &mut it.part);
         visit(each, List::Texture, parts.map(|it| &mut it.texture));
-        for effect in &mut self.effects {
-            let streams = effect.details.iter_mut().flat_map(|it| &mut it.streams);
-            visit(each, List::VertexType, streams.map(|it| &mut it.vertex_type));
-            visit(each, List::VertexType, &mut effect.vertex_type);
-            visit(
-                each,
-                List::Shader,
-                effect.vertex_shader.iter_mut().chain(&mut effect.fragment_shader),
-            );
-            effect.slots.iter_mut().for_each(|slot| slot.each_reference(each));
-        }
+        self.effects.iter_mut().for_each(|effect| effect.each_reference(each));
         for material in &mut self.materials {
             visit(each, List::Texture, material.texture.iter_mut().chain(&mut material.mask));
             visit(
@@ -64,18 +65,8 @@ impl Contents {
             visit(each, List::Effect, &mut material.effect);
         }
         self.queues.iter_mut().for_each(|queue| queue.items.each_reference(each));
-        for View { settings, items, frozen, passes, .. } in &mut self.views {
-            visit(each, List::Texture, &mut settings.more_targets);
-            settings.slots.iter_mut().for_each(|slot| slot.each_reference(each));
-            passes.iter_mut().flatten().for_each(|pass| pass.each_reference(each));
-            visit(
-                each,
-                List::Texture,
-                settings.target.iter_mut().chain(&mut settings.depth_target),
-            );
-            visit(each, List::Queue, frozen.iter_mut().map(|it| &mut it.queue));
-            items.each_reference(each);
-        }
+        self.views.iter_mut().for_each(|view| view.each_reference(each));
+        self.frames.iter_mut().for_each(|frame| frame.each_reference(each));
     }
 
     pub(super) fn len(&self, list: List) -> usize {
@@ -95,14 +86,15 @@ impl Contents {
 
     /// Once this has passed, every number may be used as an index.
     pub(super) fn check_references(&mut self) -> Result<()> {
-        let mut highest = rustc_hash::FxHashMap::<List, u32>::default();
+        let mut highest = [None; List::COUNT];
         self.each_reference(&mut |list, &mut number| {
-            highest.entry(list).and_modify(|it| *it = number.max(*it)).or_insert(number);
+            let most: &mut Option<(List, u32)> = &mut highest[list as usize];
+            *most = Some((list, most.map_or(number, |it| number.max(it.1))));
         });
         match highest
             .into_iter()
-            .filter(|&(list, number)| number as usize >= self.len(list))
-            .min_by_key(|it| it.0 as u8)
+            .flatten()
+            .find(|&(list, number)| number as usize >= self.len(list))
         {
             Some((list, number)) => {
                 Err(error(format!("it names a {list:?} that it does not have, {number}")))
@@ -118,18 +110,6 @@ impl Contents {
         texture.part.is_none_or(|it| {
             it.texture < number && self.textures[it.texture as usize].part.is_none()
         })
-    }
-
-    /// The textures that a pass uses.
-    pub(super) fn used_by(&self, pass: &Pass) -> Vec<u32> {
-        match *pass {
-            Pass::Dispatch { effect, .. } | Pass::DispatchIndirect { effect, .. } => {
-                self.effects[effect as usize].slots.iter().flat_map(|it| it.texture).collect()
-            }
-            Pass::CopyTexture { from, to, .. } => vec![from.texture, to.texture],
-            Pass::GenerateMipmaps { texture } => vec![texture],
-            Pass::CopyBuffer { .. } | Pass::FillBuffer { .. } => Vec::new(),
-        }
     }
 
     /// The whole textures, and the buffers, that the frame may write, some of them many times.
@@ -212,6 +192,14 @@ impl Pass {
 }
 
 impl Effect {
+    fn each_reference(&mut self, each: Visit) {
+        let streams = self.details.iter_mut().flat_map(|it| &mut it.streams);
+        visit(each, List::VertexType, streams.map(|it| &mut it.vertex_type));
+        visit(each, List::VertexType, &mut self.vertex_type);
+        visit(each, List::Shader, self.vertex_shader.iter_mut().chain(&mut self.fragment_shader));
+        self.slots.iter_mut().for_each(|slot| slot.each_reference(each));
+    }
+
     pub(super) fn sampled_in(&self, view: &Settings) -> impl Iterator<Item = u32> + use<'_> {
         let has_color = view.target.is_some() || view.depth_target.is_none();
         self.slots
@@ -221,23 +209,68 @@ impl Effect {
     }
 }
 
-impl Items {
+impl View {
+    pub(super) fn each_reference(&mut self, each: Visit) {
+        let Self { settings, items, frozen, passes, .. } = self;
+        visit(each, List::Queue, frozen.iter_mut().map(|it| &mut it.queue));
+        items.each_reference(each);
+        visit(each, List::Texture, settings.target.iter_mut().chain(&mut settings.more_targets));
+        visit(each, List::Texture, &mut settings.depth_target);
+        settings.slots.iter_mut().for_each(|slot| slot.each_reference(each));
+        passes.iter_mut().flatten().for_each(|pass| pass.each_reference(each));
+    }
+}
+
+impl StoredFrame {
     fn each_reference(&mut self, each: Visit) {
-        for draw in &mut self.draws {
-            visit(each, List::Line, &mut draw.line);
-            visit(each, List::Mesh, &mut draw.mesh);
-            visit(each, List::VertexType, draw.transient.as_mut().map(|it| &mut it.vertex_type));
-            each(List::Effect, &mut draw.effect);
-            if let Some(call) = &mut draw.call {
-                let commands = call.commands.as_mut().map(|it| &mut it.0.buffer);
-                let fed =
-                    call.vertices.iter_mut().chain(&mut call.indices).chain(&mut call.streams);
-                visit(each, List::Buffer, fed.chain(commands));
+        self.views.iter_mut().for_each(|view| view.each_reference(each));
+        visit(each, List::Texture, &mut self.leaves_textures);
+        visit(each, List::Buffer, &mut self.leaves_buffers);
+        for edit in &mut self.edits {
+            match edit {
+                Edit::Mesh { mesh, new } => {
+                    each(List::Mesh, mesh);
+                    each(List::VertexType, &mut new.geometry.vertex_type);
+                }
+                Edit::Effect { effect, new } => {
+                    each(List::Effect, effect);
+                    new.each_reference(each);
+                }
+                Edit::Texture { to, .. } => each(List::Texture, &mut to.texture),
+                Edit::Buffer { to, .. } => each(List::Buffer, &mut to.buffer),
+                Edit::Objects { queue, changed, .. } => {
+                    each(List::Queue, queue);
+                    changed.iter_mut().for_each(|it| it.1.each_reference(each));
+                }
             }
         }
+    }
+}
+
+impl Items {
+    pub(super) fn each_reference(&mut self, each: Visit) {
+        self.draws.iter_mut().for_each(|draw| draw.each_reference(each));
         for sprite in &mut self.sprites {
             visit(each, List::Line, &mut sprite.line);
             each(List::SpriteMaterial, &mut sprite.material);
         }
+    }
+}
+
+impl Draw {
+    fn each_reference(&mut self, each: Visit) {
+        visit(each, List::Line, &mut self.line);
+        visit(each, List::Mesh, &mut self.mesh);
+        visit(each, List::VertexType, self.transient.as_mut().map(|it| &mut it.vertex_type));
+        each(List::Effect, &mut self.effect);
+        self.call.iter_mut().for_each(|call| call.each_reference(each));
+    }
+}
+
+impl Call {
+    pub(super) fn each_reference(&mut self, each: Visit) {
+        let commands = self.commands.as_mut().map(|it| &mut it.0.buffer);
+        let fed = self.vertices.iter_mut().chain(&mut self.indices).chain(&mut self.streams);
+        visit(each, List::Buffer, fed.chain(commands));
     }
 }

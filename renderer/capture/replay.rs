@@ -9,7 +9,9 @@ use glam::Vec2;
 use super::errors::error;
 use super::format::{self, Capture, Contents, Draw, Items, Run, Settings};
 use super::lists::RunItems;
+use super::references::List;
 use super::replay_passes::region;
+use super::reuse::Reuse;
 use super::unpack::Unpacked;
 use crate::renderer::data::Light;
 use crate::renderer::error::{DrawError, Result};
@@ -19,28 +21,13 @@ use crate::renderer::records::Phases;
 use crate::renderer::records::{Quad, Shading, Shape};
 use crate::renderer::resources::{Bindable, Resources, Scene};
 use crate::renderer::shader::{FIRST_LIGHTING_SLOT, FIRST_VIEW_BUFFER_SLOT, FIRST_VIEW_SLOT};
-use crate::renderer::util::debug_as;
 
-/// A [`Capture`] that is ready to be drawn, as often as you like.
-///
-/// On the same driver, with the capture's size and [samples](Capture::samples), the picture is the
-/// original's, byte for byte. At another size it is scaled to fit.
-///
-/// ```no_run
-/// use twinframe::prelude::*;
-/// use twinframe::{Capture, Replay};
-///
-/// let capture = Capture::load("bug.tfcap")?;
-/// let mut renderer = Renderer::headless(capture.size(), Config::default().samples(capture.samples()))?;
-/// let mut replay = Replay::new(renderer.resources(), &capture)?;
-/// let mut frame = renderer.begin_frame()?;
-/// replay.draw(&mut frame);
-/// frame.submit()?;
-/// # Ok::<(), twinframe::Error>(())
-/// ```
-pub struct Replay {
+/// One frame's resources, and the calls that draw it.
+pub(super) struct FrameCalls {
     contents: Arc<Contents>,
-    all: Unpacked,
+    /// Among the frames of its file.
+    place: usize,
+    pub all: Unpacked,
     queues: Vec<Scene>,
     /// For each view, where its draws, sprites and frozen queues started in the last frame, and its part of `runs`.
     pub(super) starts: Vec<([u32; 3], usize)>,
@@ -56,26 +43,33 @@ trait Sink {
     fn lists(&mut self) -> (&mut DrawList, &mut SpriteList, bool);
 }
 
-impl Replay {
-    /// Makes the capture's meshes, textures, buffers, effects, scenes and frozen queues.
-    pub fn new(resources: &Resources, capture: &Capture) -> Result<Self> {
-        Self::with_samples(resources, capture, true)
-    }
-
-    pub(super) fn with_samples(
+impl FrameCalls {
+    /// It shares with `last`, another frame of the same file, the resources that they have in common.
+    pub fn new(
         resources: &Resources,
         capture: &Capture,
         has_samples: bool,
+        last: Option<&Self>,
     ) -> Result<Self> {
-        let (contents, all) = (&capture.0, Unpacked::new(resources, &capture.0, has_samples)?);
+        let (contents, place) = (&capture.0, capture.1.as_ref().map_or(0, |it| it.1));
+        let mut reuse = Reuse::new(contents, last.map(|it| (&*it.contents, it.place < place)));
+        let all =
+            Unpacked::new(resources, contents, has_samples, (&mut reuse, last.map(|it| &it.all)))?;
         let (queues, starts, runs) = Default::default();
-        let mut replay = Self { contents: contents.clone(), all, queues, starts, runs };
+        let mut replay = Self { contents: contents.clone(), place, all, queues, starts, runs };
         replay.check()?;
-        for format::Queue { label, items, is_scene } in &contents.queues {
-            let mut queue = DrawQueue::new();
-            queue.label = label.as_deref().map(Into::into);
-            replay.add(&mut queue, &items.draws, &items.sprites);
-            replay.queues.push(queue.make_scene(resources, !is_scene)?);
+        for (number, format::Queue { label, items, is_scene }) in contents.queues.iter().enumerate()
+        {
+            let known =
+                reuse.find(List::Queue, number).filter(|_| reuse.has_all_of(items)).zip(last);
+            let scene =
+                known.map(|(place, last)| Ok(last.queues[place].clone())).unwrap_or_else(|| {
+                    let mut queue = DrawQueue::new();
+                    queue.label = label.as_deref().map(Into::into);
+                    replay.add(&mut queue, &items.draws, &items.sprites);
+                    queue.make_scene(resources, !is_scene)
+                });
+            replay.queues.push(scene?);
         }
         Ok(replay)
     }
@@ -84,10 +78,6 @@ impl Replay {
         self.contents.screen.size.into()
     }
 
-    /// Fills a frame that has just been begun.
-    ///
-    /// Each call first gives targets and buffers the contents that earlier frames had left in them. After a
-    /// [`Recovery`](crate::Recovery), make a new replay.
     pub fn draw(&mut self, frame: &mut Frame) {
         let contents = self.contents.clone();
         let fit = Fit::new(self.size(), frame.size());
@@ -124,7 +114,7 @@ impl Replay {
                     let scene = &self.queues[frozen.queue as usize];
                     scene.set_occlusion_culling(frozen.has_occlusion_culling);
                     if let Err(cause) = frame.join_scene(scene, "scene", frozen.offset.into()) {
-                        frame.report(cause);
+                        frame.report_error(cause);
                     }
                     done = until;
                 }
@@ -189,7 +179,7 @@ impl Replay {
         let view = &mut frame.parts_mut()[0];
         (view.phases, view.is_two_sided) =
             (settings.phases.map_or(Phases::ALL, Phases), settings.is_two_sided);
-        view.detail = settings.detail;
+        (view.detail, view.is_overlay) = (settings.detail, settings.is_overlay);
         if let Some(constants) = &settings.lighting {
             let texture =
                 |n| settings.slots.iter().find(|it| it.number == FIRST_LIGHTING_SLOT + n)?.texture;
@@ -351,18 +341,22 @@ impl Sink for DrawQueue {
 
 /// Takes the captured window to the middle of one of another size, keeping its shape.
 #[derive(Clone, Copy)]
-struct Fit {
+pub(super) struct Fit {
     scale: f32,
     corner: Vec2,
 }
 
 impl Fit {
-    fn new(from: Size, to: Size) -> Option<Self> {
+    pub fn new(from: Size, to: Size) -> Option<Self> {
         let scale = (to.to_vec2() / from.to_vec2()).min_element();
         (from != to).then(|| Self {
             scale,
             corner: ((to.to_vec2() - scale * from.to_vec2()) / 2.0).round(),
         })
+    }
+
+    pub fn undo(self, point: Vec2) -> Vec2 {
+        (point - self.corner) / self.scale
     }
 
     fn apply(self, region: Region) -> Region {
@@ -378,10 +372,8 @@ impl Fit {
     }
 }
 
-debug_as!(Replay, |it| "Replay({})", it.size());
-
 /// The snapshot of a replay, with no renderer.
-pub(super) fn snapshot_of(replay: &mut Replay, resources: &Resources) -> Result<Snapshot> {
+pub(super) fn snapshot_of(replay: &mut FrameCalls, resources: &Resources) -> Result<Snapshot> {
     let (kept, mut blank) = (Rc::new(RefCell::new(Snapshot::default())), Snapshot::default());
     blank.screen.size = replay.size();
     let sink = Rc::downgrade(&kept);

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::errors::error;
 use super::format::{self, Contents, Geometry, VertexType};
 use super::references::List;
+use super::reuse::Reuse;
 use crate::renderer::data::{
     Attribute, BoundingSphere, BoxExtents, BufferData, ColorMask, LevelOfDetail, MaterialShading,
     MeshData, OutputState, Palette, Remap, TextureData, TextureFormat, TextureKind, TextureShape,
@@ -34,6 +35,7 @@ pub(super) struct Unpacked {
     pub textures: Vec<Texture>,
     pub buffers: Vec<Buffer>,
     pub meshes: Vec<Mesh>,
+    shaders: Vec<Shader>,
     pub effects: Vec<Effect>,
     pub materials: Vec<SpriteMaterial>,
     /// Each with whether the frame writes what it restores, so that every replay needs it.
@@ -66,7 +68,21 @@ pub(super) struct SpriteMaterial {
 }
 
 impl Unpacked {
-    pub fn new(resources: &Resources, contents: &Contents, has_samples: bool) -> Result<Self> {
+    /// `last` has what `reuse` finds.
+    pub fn new(
+        resources: &Resources,
+        contents: &Contents,
+        has_samples: bool,
+        (reuse, last): (&mut Reuse, Option<&Self>),
+    ) -> Result<Self> {
+        macro_rules! known {
+            ($list:ident $field:ident, $number:expr) => {
+                reuse
+                    .find(List::$list, $number as usize)
+                    .zip(last)
+                    .map(|(place, it)| it.$field[place].clone())
+            };
+        }
         if contents.vertex_types.len() > MAX_VERTEX_TYPES {
             return Err(error(format!("it has over {MAX_VERTEX_TYPES} vertex types")));
         }
@@ -76,7 +92,8 @@ impl Unpacked {
         let written = HashSet::<_>::from_iter(contents.written());
         for (texture, number) in contents.textures.iter().zip(0..) {
             let is_written = written.contains(&(List::Texture, number));
-            let made = all.texture(resources, texture, (has_samples, is_written))?;
+            let made = known!(Texture textures, number)
+                .map_or_else(|| all.texture(resources, texture, (has_samples, is_written)), Ok)?;
             all.textures.push(made);
         }
         for (stored, number) in contents.buffers.iter().zip(0..) {
@@ -86,7 +103,8 @@ impl Unpacked {
                 label,
                 ..BufferData::zeroed(stored.bytes.len())
             };
-            let buffer = resources.buffer(data.clone())?;
+            let buffer = known!(Buffer buffers, number)
+                .map_or_else(|| resources.buffer(data.clone()), Ok)?;
             if written.contains(&(List::Buffer, number)) {
                 all.restorers.push((
                     true,
@@ -95,10 +113,23 @@ impl Unpacked {
             }
             all.buffers.push(buffer);
         }
-        all.meshes = each(&contents.meshes, |mesh| resources.mesh(all.mesh(mesh)?))?;
+        for (number, mesh) in contents.meshes.iter().enumerate() {
+            let made =
+                known!(Mesh meshes, number).map_or_else(|| resources.mesh(all.mesh(mesh)?), Ok)?;
+            all.meshes.push(made);
+        }
 
-        let shaders = each(&contents.shaders, |it| Shader::from_spirv(&it.name, &it.spirv))?;
-        all.effects = each(&contents.effects, |it| resources.effect(all.effect(it, &shaders)?))?;
+        for (number, it) in contents.shaders.iter().enumerate() {
+            all.shaders.push(
+                known!(Shader shaders, number)
+                    .map_or_else(|| Shader::from_spirv(&it.name, &it.spirv), Ok)?,
+            );
+        }
+        for (number, effect) in contents.effects.iter().enumerate() {
+            let made = known!(Effect effects, number)
+                .map_or_else(|| resources.effect(all.effect(effect)?), Ok)?;
+            all.effects.push(made);
+        }
 
         // Materials that share a table must share its version too, or each would take a copy.
         let palettes = each(&contents.tables, |table| {
@@ -201,9 +232,9 @@ impl Unpacked {
             .with_levels(levels.collect())
     }
 
-    fn effect(&self, effect: &format::Effect, shaders: &[Shader]) -> Result<EffectData> {
+    fn effect(&self, effect: &format::Effect) -> Result<EffectData> {
         let [vertex, fragment] = [effect.vertex_shader, effect.fragment_shader]
-            .map(|it| Some(shaders[it? as usize].clone()));
+            .map(|it| Some(self.shaders[it? as usize].clone()));
         let layout = effect.vertex_type.map(|it| self.layouts[it as usize]);
         let mut data = match (layout, &vertex, fragment, &effect.parameters) {
             (Some(_), _, fragment, Some(it)) => {
@@ -333,7 +364,7 @@ pub(super) fn description(texture: &format::Texture) -> TextureData {
     TextureData { label, ..TextureData::unchecked(shape, Vec::new()).sampler(sampler.into()) }
 }
 
-fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
+pub(super) fn filled(blank: &TextureData, texels: &Arc<Vec<u8>>) -> Result<TextureData> {
     blank.shape.check(limits::MAX_TEXTURE_SIZE)?;
     expect_bytes(blank.shape.bytes(), texels)?;
     Ok(TextureData { texels: texels.clone(), ..blank.clone() })

@@ -55,7 +55,7 @@ impl AtlasData {
     }
 
     /// The index of the frame that [`Atlas::sprite`](crate::Atlas::sprite) gives for this name.
-    pub fn find(&self, name: &str) -> Result<usize> {
+    pub fn find_frame(&self, name: &str) -> Result<usize> {
         self.index.frame(name)
     }
 

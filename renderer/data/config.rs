@@ -35,6 +35,7 @@ pub struct Config {
     pub(crate) samples: u32,
     pub(crate) pool: PoolSettings,
     pub(crate) keep_sources: bool,
+    pub(crate) rewind: Option<Duration>,
     pub(crate) when_not_ready: WhenNotReady,
     /// `None` until the renderer knows whether it has a window.
     pub(crate) deterministic: Option<bool>,
@@ -56,6 +57,7 @@ impl Default for Config {
             samples: 1,
             pool: PoolSettings { limit: usize::MAX, budget: 4 << 20 },
             keep_sources: true,
+            rewind: None,
             when_not_ready: WhenNotReady::Wait,
             deterministic: None,
             pipeline_cache: None,
@@ -132,6 +134,13 @@ impl Config {
         Self { keep_sources, ..self }
     }
 
+    /// Keeps the frames of so long a past, for [`Renderer::rewind`](crate::Renderer::rewind), as far as they fit
+    /// [`MAX_REWIND_BYTES`](crate::limits::MAX_REWIND_BYTES). All sources are then [kept](Self::keep_sources). Off by default.
+    #[cfg(feature = "capture")]
+    pub fn rewind(self, past: Duration) -> Self {
+        Self { rewind: Some(past), ..self }
+    }
+
     /// What a draw does if its pipeline is not built yet, unless its effect [says](crate::EffectData::when_not_ready).
     /// By default it waits.
     pub fn when_not_ready(self, when_not_ready: WhenNotReady) -> Self {
@@ -181,6 +190,7 @@ impl fmt::Debug for Config {
             .field("samples", &self.samples)
             .field("pool", &self.pool)
             .field("keep_sources", &self.keep_sources)
+            .field("rewind", &self.rewind)
             .field("when_not_ready", &self.when_not_ready)
             .field("deterministic", &self.deterministic)
             .field("pipeline_cache", &self.pipeline_cache)

@@ -13,10 +13,10 @@ use crate::renderer::error::{Error, Result, limits};
 pub struct GpuInfo {
     /// What [`Config::gpu`](crate::Config::gpu) is matched against.
     pub name: String,
-    /// `discrete`, `integrated`, `virtual`, `other` or `software`, which is their order of preference.
-    pub kind: &'static str,
+    /// Whether it is a card of its own, or software.
+    pub kind: GpuKind,
     /// The version of Vulkan that it has, such as `1.3.230`.
-    pub vulkan: String,
+    pub vulkan_version: String,
     /// The driver's name and version. Before Vulkan 1.2 it is empty.
     pub driver: String,
     /// Its device-local memory.
@@ -161,8 +161,8 @@ impl Default for GpuInfo {
         });
         Self {
             name: "no GPU".into(),
-            kind: "other",
-            vulkan: String::new(),
+            kind: GpuKind::Other,
+            vulkan_version: String::new(),
             driver: String::new(),
             video_memory_bytes: 0,
             mappable_video_memory_bytes: 0,
@@ -192,5 +192,28 @@ impl Default for GpuInfo {
             problem: None,
             formats,
         }
+    }
+}
+
+/// The kinds of device, in their order of preference. Each prints as its name in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "json", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum GpuKind {
+    /// A card of its own.
+    Discrete,
+    /// A part of the processor.
+    Integrated,
+    /// That of a virtual machine.
+    Virtual,
+    /// None of the others.
+    Other,
+    /// A driver that draws on the CPU.
+    Software,
+}
+
+impl std::fmt::Display for GpuKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

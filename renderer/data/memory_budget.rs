@@ -15,7 +15,7 @@ pub struct MemoryBudget {
 
 impl MemoryBudget {
     /// Whether nine tenths of it are used, so that it is time to drop something.
-    pub fn is_near(&self) -> bool {
+    pub fn is_nearly_full(&self) -> bool {
         self.used_bytes > self.budget_bytes - self.budget_bytes / 10
     }
 }

@@ -158,5 +158,8 @@ pub const MAX_RECOVERIES_PER_MINUTE: usize = 3;
 /// The most bytes in a capture, before it is compressed.
 pub const MAX_CAPTURE_BYTES: usize = 1 << 30;
 
+/// The most memory that [rewind](crate::Rewind) holds, beyond the sources of live resources.
+pub const MAX_REWIND_BYTES: usize = 256 << 20;
+
 /// The most levels of detail of one mesh, with the finest.
 pub const MAX_LEVELS_OF_DETAIL: usize = 8;

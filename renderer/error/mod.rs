@@ -78,7 +78,7 @@ pub enum Error {
     #[error(
         "a clip, a pose or a mask was made for a model with other nodes. For a clip, see `Clip::retargeted`"
     )]
-    OtherNodes,
+    NodeTreeMismatch,
 
     /// A mesh's triangles cannot be read in main memory.
     #[error("{}its triangles cannot be read: {cause}", prefix(label))]
@@ -293,7 +293,7 @@ pub enum DrawError {
 
     /// A pose was to be drawn with a model that was not made from its own.
     #[error("this model is not the posed one, nor one that was made from that")]
-    OtherModel,
+    ModelMismatch,
 
     /// `draw_fullscreen` was given another kind of effect.
     #[error("this needs an effect from `EffectData::fullscreen`")]
@@ -417,7 +417,7 @@ pub enum DrawError {
     TooManyListed,
 
     /// The list is from another frame.
-    #[error("this list belongs to another frame; call `Frame::list` in each")]
+    #[error("this list belongs to another frame; call `Frame::make_list` in each")]
     StaleList,
 
     /// The [object](crate::ObjectId) is no longer in its scene.

@@ -155,7 +155,7 @@ pub enum BufferError {
     Alignment { what: &'static str, bytes: usize, multiple: usize },
 }
 
-/// Why a sprite, or a set of them, cannot be had.
+/// Why a sprite, or a set of them, cannot be had. The variants that a kit makes will gain no field.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "each variant's message shows what its fields are")]

@@ -113,7 +113,7 @@ impl Frame {
         let color = color.into();
         let is_hdr = self.view().targets.colors().any(|it| it.format().is_hdr());
         if !color.is_in_range(is_hdr) {
-            return self.report(DrawError::Background(color));
+            return self.report_error(DrawError::Background(color));
         }
         self.parts_mut()[0].background = Some(color);
     }
@@ -123,10 +123,10 @@ impl Frame {
     #[track_caller]
     pub fn add_light(&mut self, light: Light) {
         if let Err(cause) = light.check() {
-            return self.report(cause);
+            return self.report_error(cause);
         }
         if self.view().lights.len() >= limits::MAX_LIGHTS {
-            return self.report(DrawError::TooManyLights);
+            return self.report_error(DrawError::TooManyLights);
         }
         self.snapshot.lights.push(light);
         self.parts_mut().iter_mut().for_each(|part| part.lights.end += 1);
@@ -203,6 +203,7 @@ impl Frame {
             layers,
             phases,
             is_two_sided,
+            is_overlay: false,
             detail: None,
             lists: 0..0,
             lights,
@@ -233,6 +234,12 @@ impl Frame {
         let (readback, request) = self.readback();
         self.snapshot.pool_reads.push(request);
         readback
+    }
+
+    /// Says that the open view is the debugging overlay's.
+    #[cfg(feature = "app")]
+    pub(crate) fn mark_overlay(&mut self) {
+        self.parts_mut()[0].is_overlay = true;
     }
 
     /// Writes down the line of each call from now on.
@@ -295,7 +302,7 @@ impl Frame {
     /// Makes [`submit`](Self::submit) report the caller's line, as for a skipped call, unless it has an
     /// earlier one to report. It is for drawing functions of your own.
     #[track_caller]
-    pub fn report(&mut self, cause: DrawError) {
+    pub fn report_error(&mut self, cause: DrawError) {
         self.report_about(cause, [None, None]);
     }
 

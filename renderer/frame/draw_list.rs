@@ -153,6 +153,18 @@ impl DrawList {
         }
     }
 
+    /// Its draws then name their meshes and effects by slot alone.
+    #[cfg(feature = "capture")]
+    pub fn copy_without_handles(&mut self, other: &Self) {
+        self.meshes.slots.clone_from(&other.meshes.slots);
+        self.effects.slots.clone_from(&other.effects.slots);
+        self.records.clone_from(&other.records);
+        self.bases.clone_from(&other.bases);
+        self.value_starts.clone_from(&other.value_starts);
+        self.values.clone_from(&other.values);
+        self.lines.copy_from(&other.lines);
+    }
+
     /// Keeps the storage.
     pub(super) fn clear(&mut self) {
         self.meshes.clear();

@@ -67,7 +67,7 @@ impl Frame {
     pub fn draw_pairs(&mut self, meshes: &[Mesh], effects: &[Effect]) {
         if meshes.len() != effects.len() {
             let (meshes, effects) = (meshes.len(), effects.len());
-            return self.report(DrawError::UnequalLengths { meshes, effects });
+            return self.report_error(DrawError::UnequalLengths { meshes, effects });
         }
         for (mesh, effect) in meshes.iter().zip(effects) {
             self.draw(mesh, effect, Transform::IDENTITY);
@@ -104,7 +104,7 @@ impl Frame {
         let (all, bytes) = (&mut self.snapshot.data, data.constant_bytes());
         let start = all.len();
         if bytes.len() > limits::MAX_FRAME_DATA_BYTES - start {
-            self.report(DrawError::TooMuchData);
+            self.report_error(DrawError::TooMuchData);
             return 0;
         }
         all.extend_from_slice(bytes);

@@ -42,8 +42,10 @@ impl DrawQueue {
             textures: materials.flat_map(|it| it.textures.iter().flatten()).cloned().collect(),
         };
         let (keep_source, label) = (self.keep_source, self.label.clone());
-        let source = SceneSource { is_frozen, sprites: bytes, keep_source, label, handle_bytes: 0 };
-        let scene = Scene::new(resources, source, (sprites, handles))?;
+        let layout = sprites.into();
+        let source =
+            SceneSource { is_frozen, sprites: bytes, layout, keep_source, label, ..<_>::default() };
+        let scene = Scene::new(resources, source, handles)?;
         self.insert_draws(&scene)?;
         self.clear();
         Ok(scene)

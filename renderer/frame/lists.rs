@@ -7,7 +7,7 @@ use super::{Frame, ListCall, Snapshot, check_material, check_scene};
 use crate::renderer::error::{DrawError, Error, limits};
 
 /// Names some of a frame's draws, sprites, scenes and frozen queues, so that other views can draw them too. It
-/// comes from [`Frame::list`], and lasts for that frame.
+/// comes from [`Frame::make_list`], and lasts for that frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ListId {
     frame: u64,
@@ -17,7 +17,7 @@ pub struct ListId {
 
 impl Frame {
     /// Names all that has been submitted in the current view so far, for [`draw_list`](Self::draw_list).
-    pub fn list(&mut self) -> ListId {
+    pub fn make_list(&mut self) -> ListId {
         let end_run = self.snapshot.split_run();
         self.list_of(self.open_view.first_run..end_run)
     }
@@ -35,7 +35,7 @@ impl Frame {
     /// # use twinframe::prelude::*;
     /// # fn draw(frame: &mut Frame, world: &Model, shadow_map: &Texture, sun: Camera) {
     /// frame.draw_model(world, Transform::IDENTITY);
-    /// let list = frame.list();
+    /// let list = frame.make_list();
     /// frame.begin_view(View::new().depth_target(shadow_map).camera(sun));
     /// frame.draw_list(list);
     /// # }
@@ -43,14 +43,14 @@ impl Frame {
     #[track_caller]
     pub fn draw_list(&mut self, list: ListId) {
         if list.frame != self.serial {
-            return self.report(DrawError::StaleList);
+            return self.report_error(DrawError::StaleList);
         }
         let (runs, view) = (list.first_run..list.end_run, self.snapshot.views.len() - 1);
         let all = self.snapshot.objects(runs.clone());
         let listed =
             self.listed + runs.len().max(all.draws.len() + all.sprites.len() + all.scenes.len());
         if listed > limits::MAX_LISTED {
-            return self.report(DrawError::TooManyListed);
+            return self.report_error(DrawError::TooManyListed);
         }
         self.listed = listed;
         if !self.view().targets.is_window() {

@@ -123,9 +123,9 @@ impl DrawQueue {
         self.first_error = None;
     }
 
-    /// As [`Frame::report`](crate::Frame::report).
+    /// As [`Frame::report_error`](crate::Frame::report_error).
     #[track_caller]
-    pub fn report(&mut self, cause: DrawError) {
+    pub fn report_error(&mut self, cause: DrawError) {
         self.report_about(cause, [None, None]);
     }
 

@@ -15,7 +15,7 @@ impl Frame {
         }
         match self.snapshot.draws.make_room(queue.draws.len()) {
             Ok(()) => self.join_draws(queue),
-            Err(cause) => self.report(cause),
+            Err(cause) => self.report_error(cause),
         }
         let Snapshot { sprites, views, view_inputs, .. } = &mut self.snapshot;
         let check = |material: &SpriteMaterial| {
@@ -28,7 +28,7 @@ impl Frame {
             sprites.lines.copy(sprites.records.len(), lines, kept);
         }
         if let Err(cause) = sprites.append(&mut queue.sprites, check) {
-            self.report(cause);
+            self.report_error(cause);
         }
         queue.clear();
     }

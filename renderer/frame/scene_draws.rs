@@ -71,7 +71,7 @@ impl Frame {
             self.draw(object.mesh, object.effect, Instance(object.instance));
             object.values.into_iter().for_each(|it| self.snapshot.draws.set_values(draw, it));
             if self.tracks_lines {
-                self.snapshot.draws.lines.set(draw, object.line);
+                self.snapshot.draws.lines.set(draw, objects.lines.lock()[object.line as usize]);
             }
         }
         Ok(())

@@ -126,6 +126,7 @@ pub struct SnapshotView {
     pub(crate) layers: u32,
     pub(crate) phases: Phases,
     pub(crate) is_two_sided: bool,
+    pub(crate) is_overlay: bool,
     /// If it draws a taken view, what that one would choose levels of detail by.
     pub(crate) detail: Option<[f32; 4]>,
     /// Its part of the snapshot's lists. The last of them ends with its own objects.
@@ -138,7 +139,7 @@ pub struct SnapshotView {
     pub(crate) passes_before: u32,
 }
 measured!(SnapshotView: constants, background, clear_depth, clear_stencil, has_clear_values,
-    targets, viewport, scissor, camera_2d, layers, phases, is_two_sided, detail, lists, lights, inputs, passes_before);
+    targets, viewport, scissor, camera_2d, layers, phases, is_two_sided, is_overlay, detail, lists, lights, inputs, passes_before);
 
 /// A scene or a frozen queue in a snapshot.
 #[derive(Debug)]

@@ -16,7 +16,7 @@ pub(crate) struct Transients {
 }
 footprint!(Transients: vertices, indices, draws);
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Transient {
     pub mesh: MeshRecord,
     pub extents: BoxExtents,

@@ -49,7 +49,7 @@ impl Rect {
 
     /// The same, moved so far.
     #[must_use]
-    pub fn moved(self, by: impl Into<[f32; 2]>) -> Self {
+    pub fn translated(self, by: impl Into<[f32; 2]>) -> Self {
         let [x, y] = by.into();
         Self { x: self.x + x, y: self.y + y, ..self }
     }

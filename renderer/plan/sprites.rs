@@ -84,14 +84,17 @@ impl ViewContext<'_> {
         effect.bindings = effect.bindings.filter(|_| !run.is_indexed);
         let (camera, queue) = (self.view.camera_2d, frozen.map(|it| &self.snapshot.scenes[it]));
         let offset = queue.map_or(Vec2::ZERO, |it| it.offset);
-        let clips =
-            run.clip.map(|it| it.moved(offset)).into_iter().chain(queue.and_then(|it| it.clip));
+        let clips = run
+            .clip
+            .map(|it| it.translated(offset))
+            .into_iter()
+            .chain(queue.and_then(|it| it.clip));
         let clip = clips.reduce(Rect::intersection);
         let scissor = match clip {
             Some(clip) if clip.width.min(clip.height) <= 0.0 => Region::default(),
             _ => camera.scissor(clip, self.view.constants.viewport()),
         };
-        let turned_clip = clip.filter(|_| camera.rotation != 0.0).map(|it| it.moved(-offset));
+        let turned_clip = clip.filter(|_| camera.rotation != 0.0).map(|it| it.translated(-offset));
         run.features.shapes |= turned_clip.is_some();
         run.features.is_srgb = camera.blends_in_srgb;
         SpriteBatch { run, first_placed, effect, scissor, offset, turned_clip, frozen }

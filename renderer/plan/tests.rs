@@ -362,7 +362,7 @@ fn a_list_is_stored_once_for_all_the_views_that_draw_it_and_each_culls_for_itsel
     let far = Transform::at(10.0, 0.0, 0.0);
     let plan = scene.plan_with(|frame, meshes, effects| {
         [HERE, far].into_iter().for_each(|it| frame.draw(&meshes[0], &effects[0], it));
-        let list = frame.list();
+        let list = frame.make_list();
         frame.begin_view(View::new().camera(Camera::default().placed(far)));
         frame.draw_list(list);
         frame.draw(&meshes[0], &effects[0], far);

@@ -49,6 +49,11 @@ impl Lines {
         items.zip(first..).for_each(|(from, to)| self.set(to, other.of(from)));
     }
 
+    #[cfg(feature = "capture")]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.runs.clone_from(&other.runs);
+    }
+
     pub fn clear(&mut self) {
         self.runs.clear();
         self.last = 0;

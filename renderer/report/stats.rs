@@ -31,7 +31,7 @@ pub struct Stats {
     /// Its draws that were left out for being outside their view, before the GPU saw them.
     pub culled: usize,
     /// What became of the opaque objects of scenes and frozen queues, in the last frame that the GPU has finished.
-    pub scene_objects: SceneCounts,
+    pub scene_counts: SceneCounts,
     /// The Vulkan draw commands that it took.
     pub vulkan_draw_commands: usize,
     /// The frames that the GPU had yet to finish just after it was given that one.
@@ -126,8 +126,8 @@ impl fmt::Display for Stats {
         last.row([&"draws", &self.draws]).row([&"sprites", &self.sprites]);
         last.row([&"dispatches", &self.dispatches]).row([&"copies", &self.copies]);
         last.row([&"culled", &self.culled]);
-        let SceneCounts { drawn, outside_view, occluded } = self.scene_objects;
-        if self.scene_objects != SceneCounts::default() {
+        let SceneCounts { drawn, outside_view, occluded } = self.scene_counts;
+        if self.scene_counts != SceneCounts::default() {
             last.row([&"scene objects drawn", &drawn])
                 .row([&"  outside their view", &outside_view]);
             last.row([&"  occluded", &occluded]);

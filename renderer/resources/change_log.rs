@@ -180,4 +180,34 @@ impl ChangeLog {
     }
 }
 
+#[cfg(feature = "capture")]
+impl ChangeLog {
+    /// Adds a copy of another log's change, unless that alters no resource. Returns the bytes that the copy points to.
+    pub fn add_copy(&mut self, change: &Change, constants: &[u8]) -> usize {
+        use Change::*;
+        let mut copied = |bytes: &Range<usize>| {
+            self.constants.extend_from_slice(&constants[bytes.clone()]);
+            self.constants.len() - bytes.len()..self.constants.len()
+        };
+        self.changes.push(match *change {
+            Set { slot, ref source } => Set { slot, source: source.clone() },
+            ReplaceMeshes(ref all) => ReplaceMeshes(all.clone()),
+            SetConstants { slot, ref bytes } => SetConstants { slot, bytes: copied(bytes) },
+            WriteTexture { slot, image, region, ref texels } => {
+                WriteTexture { slot, image, region, texels: texels.clone() }
+            }
+            WriteBuffer { slot, offset, ref bytes } => {
+                WriteBuffer { slot, offset, bytes: copied(bytes) }
+            }
+            LoadBuffer { slot, offset, ref bytes } => {
+                LoadBuffer { slot, offset, bytes: bytes.clone() }
+            }
+            EditScene { slot, ref bytes } => EditScene { slot, bytes: copied(bytes) },
+            Drop(id) => Drop(id),
+            PrepareEffect { .. } | Trim { .. } | Checkpoint(_) => return 0,
+        });
+        change.own_write().map_or(0, |it| it.1)
+    }
+}
+
 debug_as!(ChangeLog, |it| "ChangeLog({} changes)", it.changes.len());

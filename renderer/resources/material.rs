@@ -2,7 +2,7 @@
 
 use super::Texture;
 use crate::renderer::data::{
-    ALL_MAPS, LayerMap, Layers, Map, MaterialConstants, UvTransform, placement,
+    ALL_MAPS, Layers, Map, MaterialConstants, MaterialMap, UvTransform, placement,
 };
 use crate::renderer::error::Label;
 use crate::renderer::math::Color;
@@ -135,7 +135,7 @@ impl Material {
     }
 
     /// A texture for one of those layers.
-    pub fn layer_map(self, map: LayerMap, texture: &Texture) -> Self {
+    pub fn layer_map(self, map: MaterialMap, texture: &Texture) -> Self {
         self.map(Map::Layer(map), texture)
     }
 

@@ -46,8 +46,8 @@ impl Mesh {
         kept.ok_or_else(|| Error::NoTriangles { cause, label: self.label() })
     }
 
-    /// The [corners](MeshData::corners) of a box round those, kept or not.
-    pub fn corners(&self) -> [[f32; 3]; 2] {
+    /// The [corners](MeshData::bounding_box) of a box round those, kept or not.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
         self.block.owner.lock().mesh_corners(self.slot())
     }
 

@@ -5,11 +5,13 @@
 
 use std::sync::{Arc, LazyLock};
 
+use parking_lot::Mutex;
+
 use crate::renderer::data::{
     BufferData, ColorVertex, MeshData, PipelineData, TextureData, WhenNotReady,
 };
 use crate::renderer::error::Label;
-use crate::renderer::records::Bindings;
+use crate::renderer::records::{Bindings, FrozenSprites, Line};
 use crate::renderer::util::{measured, shared_bytes};
 
 /// In the order that a new device is filled.
@@ -59,11 +61,17 @@ pub(crate) struct EffectSource {
 }
 measured!(EffectSource: label, pipeline, handle_bytes, frustum_culling, when_not_ready, bindings);
 
+/// The source lines that inserted a scene's objects. They only grow.
+pub(crate) type SceneLines = Arc<Mutex<Vec<Option<Line>>>>;
+
 /// What a scene starts with. Its objects come as edits.
 #[derive(Default)]
 pub(crate) struct SceneSource {
     pub is_frozen: bool,
     pub sprites: Vec<u8>,
+    /// These two are shared with its handle, so that a capture needs none.
+    pub layout: Arc<FrozenSprites>,
+    pub lines: SceneLines,
     /// What its handle's block points to.
     pub handle_bytes: usize,
     pub keep_source: Option<bool>,
@@ -141,8 +149,16 @@ impl Source {
             }
             Self::Mesh(_) => Self::Mesh(EMPTY_MESH.clone()),
             Self::Scene(it) => {
-                let SceneSource { is_frozen, handle_bytes, .. } = **it;
-                Self::Scene(Arc::new(SceneSource { is_frozen, handle_bytes, ..<_>::default() }))
+                let (layout, lines, label) =
+                    (it.layout.clone(), it.lines.clone(), it.label.clone());
+                Self::Scene(Arc::new(SceneSource {
+                    sprites: Vec::new(),
+                    layout,
+                    lines,
+                    label,
+                    keep_source: None,
+                    ..**it
+                }))
             }
         }
     }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{ALL_LAYERS, BySlot, Change, ResourceId, ResourceKind, Resources, Source, SourceInfo};
+use crate::renderer::data::Config;
 use crate::renderer::util::{Collection, Footprint};
 
 pub(crate) struct SourceCache {
@@ -21,13 +22,15 @@ pub(crate) struct SourceCache {
     header_bytes: usize,
     /// For those that do not say.
     keeps_contents: bool,
+    /// Whatever they say, as rewind needs.
+    keeps_all: bool,
     /// Until something is missing, the lock on that list is left alone.
     may_miss_data: bool,
     resources: Resources,
 }
 
 impl SourceCache {
-    pub fn new(resources: &Resources, keeps_contents: bool) -> Self {
+    pub fn new(resources: &Resources, config: &Config) -> Self {
         let (sources, discarded, refused_effects, content_bytes, header_bytes, may_miss_data) =
             <_>::default();
         let resources = resources.clone();
@@ -37,7 +40,8 @@ impl SourceCache {
             refused_effects,
             content_bytes,
             header_bytes,
-            keeps_contents,
+            keeps_contents: config.keep_sources,
+            keeps_all: config.rewind.is_some(),
             may_miss_data,
             resources,
         }
@@ -92,7 +96,8 @@ impl SourceCache {
     fn write_buffer(&mut self, slot: u32, offset: usize, new: &[u8]) {
         let id = (ResourceKind::Buffer, slot);
         let Some(Source::Buffer(data)) = self.sources[id.0 as usize].get_mut(slot) else { return };
-        let (keeps, size) = (data.keep_source.unwrap_or(self.keeps_contents), data.size);
+        let (keeps, size) =
+            (self.keeps_all || data.keep_source.unwrap_or(self.keeps_contents), data.size);
         if keeps {
             let bytes = Arc::make_mut(&mut Arc::make_mut(data).bytes);
             self.content_bytes += (size - bytes.len()) as u64;
@@ -134,7 +139,7 @@ impl SourceCache {
     pub fn note_uploaded(&mut self, id @ (kind, slot): ResourceId) -> Option<Source> {
         let source = self.sources[kind as usize].get_mut(slot)?;
         let SourceInfo { content_bytes, header_bytes, keep_source, .. } = source.info();
-        if keep_source.unwrap_or(self.keeps_contents) || content_bytes == 0 {
+        if self.keeps_all || keep_source.unwrap_or(self.keeps_contents) || content_bytes == 0 {
             return None;
         }
         let old = std::mem::replace(source, source.without_contents());
@@ -218,5 +223,71 @@ impl SourceCache {
         let discarded = 2 * self.discarded.len() * size_of::<(ResourceId, u16)>();
         let own = [self.content_bytes(), self.header_bytes, discarded].map(Footprint::exactly);
         slots.chain(own).sum()
+    }
+}
+
+#[cfg(feature = "capture")]
+impl SourceCache {
+    /// One that shares its sources, and says nothing to the application.
+    pub fn copy(&self) -> Self {
+        Self {
+            sources: self.sources.each_ref().map(|it| BySlot(it.0.clone())),
+            discarded: BTreeSet::new(),
+            refused_effects: BTreeSet::new(),
+            may_miss_data: false,
+            resources: self.resources.clone(),
+            ..*self
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.sources, self.content_bytes, self.header_bytes) = <_>::default();
+    }
+
+    /// What a copy takes.
+    pub fn slot_bytes(&self) -> usize {
+        self.sources.iter().map(|it| size_of_val(&it.0[..])).sum()
+    }
+
+    pub fn all(&self, kind: ResourceKind) -> impl Iterator<Item = (u32, &Source)> {
+        (0..)
+            .zip(&self.sources[kind as usize].0)
+            .filter_map(|(slot, it)| Some((slot, it.as_ref()?)))
+    }
+
+    /// Whether the GPU has other contents for it.
+    pub fn is_discarded(&self, id: ResourceId) -> bool {
+        self.discarded.contains(&id)
+    }
+
+    /// A mesh's goes with its contents.
+    pub fn label_of(&self, id: ResourceId) -> crate::renderer::error::Label {
+        self.resources.label_of(id)
+    }
+
+    /// The bytes that a change leaves to the [copies](Self::copy) alone.
+    pub fn released_by(&self, change: &Change) -> usize {
+        let bytes = |source: &Source| source.info().header_bytes + source.info().content_bytes;
+        let is_shared = |source: &&Source| match source {
+            Source::Effect(it) => Arc::strong_count(it) > 1,
+            Source::Texture(it) => Arc::strong_count(it) > 1,
+            Source::Buffer(it) => Arc::strong_count(it) > 1,
+            Source::Mesh(_) | Source::Scene(_) => true,
+        };
+        let replaced = |id| self.get(id).map_or(0, bytes);
+        let written = |kind, slot| self.get((kind, slot)).filter(is_shared).map_or(0, bytes);
+        match *change {
+            Change::Set { slot, ref source } => replaced((source.kind(), slot)),
+            Change::Drop(id) => replaced(id),
+            Change::ReplaceMeshes(ref all) => {
+                all.iter().map(|it| replaced((ResourceKind::Mesh, it.0))).sum()
+            }
+            Change::SetConstants { slot, .. } => written(ResourceKind::Effect, slot),
+            Change::WriteTexture { slot, .. } => written(ResourceKind::Texture, slot),
+            Change::WriteBuffer { slot, .. } | Change::LoadBuffer { slot, .. } => {
+                written(ResourceKind::Buffer, slot)
+            }
+            _ => 0,
+        }
     }
 }

@@ -105,7 +105,7 @@ impl State {
             *reach(&mut self.kept_meshes, slot, || None) = is_kept.then(|| data.clone());
             match is_kept {
                 true => _ = self.unkept_meshes.remove(&slot),
-                false => _ = self.unkept_meshes.insert(slot, data.corners()),
+                false => _ = self.unkept_meshes.insert(slot, data.bounding_box()),
             }
         }
     }
@@ -116,7 +116,7 @@ impl State {
 
     pub fn mesh_corners(&self, slot: u32) -> [[f32; 3]; 2] {
         let kept = self.kept_meshes[slot as usize].as_ref();
-        kept.map_or_else(|| self.unkept_meshes[&slot], |it| it.corners())
+        kept.map_or_else(|| self.unkept_meshes[&slot], |it| it.bounding_box())
     }
 
     fn note_change(&mut self, (kind, slot): ResourceId) {

@@ -44,7 +44,7 @@ pub(super) struct DeviceRecovery {
 impl DeviceRecovery {
     pub fn new(host: Host, backend: Option<Backend>, resources: &Resources) -> Self {
         let (streaming, max_texture_size) =
-            (Streaming::new(resources, host.config.keep_sources), resources.max_texture_size());
+            (Streaming::new(resources, &host.config), resources.max_texture_size());
         let (losses, device_name) =
             (VecDeque::new(), backend.iter().map(Backend::device_name).collect());
         Self {

@@ -11,6 +11,8 @@ use crossbeam_channel::Sender;
 use parking_lot::Mutex;
 
 use super::{DeviceRecovery, Recovery, RenderTiming, SlowFrames};
+#[cfg(feature = "capture")]
+use crate::renderer::capture::{Recorder, RewindState};
 use crate::renderer::data::OnReady;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{FramePass, Kind, Snapshot, Work};
@@ -65,6 +67,8 @@ struct RenderSide {
     clocked: (Instant, Duration),
     slow_frames: SlowFrames,
     budget_read: Instant,
+    #[cfg(feature = "capture")]
+    recorder: Option<Box<Recorder>>,
 }
 
 impl RenderLoop {
@@ -93,8 +97,16 @@ impl RenderLoop {
             clocked,
             slow_frames,
             budget_read,
+            #[cfg(feature = "capture")]
+            recorder: None,
         };
         Self { side, handoff, on_ready }
+    }
+
+    #[cfg(feature = "capture")]
+    pub fn with_rewind(mut self, state: Option<Arc<RewindState>>) -> Self {
+        self.side.recorder = state.map(|it| Box::new(Recorder::new(it)));
+        self
     }
 
     /// The render thread.
@@ -230,6 +242,26 @@ impl RenderSide {
                 request.try_send(capture).ok();
             }
         }
+        if let Some(mut recorder) = self.recorder.take() {
+            self.unless_stopped(|device| {
+                device
+                    .attempt_with(|backend, it| recorder.add_frame(snapshot, &it.sources, backend))
+            });
+            self.recorder.insert(recorder).count_frame();
+        }
+    }
+
+    fn apply_change(&mut self, change: Change, constants: &[u8]) {
+        #[cfg(feature = "capture")]
+        let effect = (self.recorder.as_mut())
+            .and_then(|it| it.add_change(&change, constants, &self.device.streaming.sources));
+        self.unless_stopped(|device| device.apply(change, constants));
+        #[cfg(feature = "capture")]
+        if let (Some(slot), Some(recorder), Some(backend)) =
+            (effect, &mut self.recorder, &self.device.backend)
+        {
+            recorder.add_effect(slot, backend);
+        }
     }
 
     /// Returns the checkpoints. Whoever waits for one reads the status as soon as it is dropped.
@@ -255,7 +287,7 @@ impl RenderSide {
                     checkpoints.push(sender.clone());
                     self.unless_stopped(|device| device.apply(change, constants));
                 }
-                _ => _ = self.unless_stopped(|device| device.apply(change, constants)),
+                _ => self.apply_change(change, constants),
             }
         });
         self.changes.acknowledge_log(log);
@@ -268,6 +300,8 @@ impl RenderSide {
         let parts = [self.changes.footprint(), self.log.footprint(), streaming.footprint()];
         let shared = [host.timeline.footprint(), Footprint::exactly(Shader::live_bytes())];
         let backend = backend.iter().map(Backend::footprint);
+        #[cfg(feature = "capture")]
+        let backend = backend.chain(self.recorder.iter().map(|it| it.footprint()));
         fixed + backend.chain(parts).chain(shared).chain(self.snapshot_footprints).sum()
     }
 
@@ -348,7 +382,7 @@ impl RenderSide {
         [stats.pipelines, stats.streaming.pipelines_building] = backend.pipeline_counts();
         [stats.streaming.uploaded_bytes, stats.streaming.forced_bytes] = streaming.uploaded_bytes;
         stats.streaming.queued_bytes = streaming.queue.bytes();
-        stats.scene_objects = backend.scene_counts();
+        stats.scene_counts = backend.scene_counts();
         stats.pool = backend.pool_use();
         stats.source_bytes = streaming.sources.content_bytes();
         stats.cpu_memory.update(cpu);

@@ -34,6 +34,8 @@ pub(super) struct RenderThread {
     copies_effects: bool,
     /// For each snapshot, whether it is to give its storage back.
     is_oversized: [bool; SNAPSHOTS],
+    #[cfg(feature = "capture")]
+    pub rewind: Option<Arc<crate::renderer::capture::RewindState>>,
 }
 
 impl RenderThread {
@@ -53,13 +55,14 @@ impl RenderThread {
         let (timeline, frame_start) =
             (host.timeline.clone(), FrameStart::new(&host.pacing, config));
         let device = DeviceRecovery::new(host, backend, &resources);
-        let render_loop = Box::new(RenderLoop::new(
-            device,
-            changes,
-            render_end,
-            status.clone(),
-            config.on_ready.clone(),
-        ));
+        let render_loop =
+            RenderLoop::new(device, changes, render_end, status.clone(), config.on_ready.clone());
+        #[cfg(feature = "capture")]
+        let rewind =
+            config.rewind.map(|it| Arc::new(crate::renderer::capture::RewindState::new(it)));
+        #[cfg(feature = "capture")]
+        let render_loop = render_loop.with_rewind(rewind.clone());
+        let render_loop = Box::new(render_loop);
 
         let (in_place, thread) = if config.threads {
             let thread = thread::Builder::new().name("render".into()).spawn(|| render_loop.run());
@@ -83,6 +86,8 @@ impl RenderThread {
             spikes: Spikes::default(),
             copies_effects: false,
             is_oversized: [false; SNAPSHOTS],
+            #[cfg(feature = "capture")]
+            rewind,
         })
     }
 

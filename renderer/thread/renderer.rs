@@ -213,7 +213,27 @@ impl Renderer {
         };
         snapshot.screen = screen;
         let (seconds, thread) = (self.started.elapsed().as_secs_f32(), Rc::downgrade(&self.thread));
-        Ok(Some(Frame::new(snapshot, seconds, &self.resources, thread)))
+        #[cfg_attr(not(feature = "capture"), expect(unused_mut))]
+        let mut frame = Frame::new(snapshot, seconds, &self.resources, thread);
+        #[cfg(feature = "capture")]
+        if self.has_rewind() {
+            frame.track_lines();
+        }
+        Ok(Some(frame))
+    }
+
+    /// The frames that [`Config::rewind`] has kept, up to the last that was submitted, to make a capture of.
+    #[cfg(feature = "capture")]
+    pub fn rewind(&self) -> crate::renderer::capture::Rewind {
+        crate::renderer::capture::Rewind::new(
+            self.thread.borrow().rewind.clone(),
+            self.resources.frames_submitted(),
+        )
+    }
+
+    #[cfg(feature = "capture")]
+    pub(crate) fn has_rewind(&self) -> bool {
+        self.thread.borrow().rewind.is_some()
     }
 
     /// Waits until the GPU has finished every frame and upload so far and every pipeline is built, and reports any failure.
@@ -260,7 +280,7 @@ impl Renderer {
     /// One of those, which takes no allocation.
     #[cfg(feature = "app")]
     pub(crate) fn scene_counts(&self) -> crate::renderer::data::SceneCounts {
-        self.thread.borrow().status.lock().stats.scene_objects
+        self.thread.borrow().status.lock().stats.scene_counts
     }
 
     /// What each thread and the GPU did when.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashSet;
 
 use super::Use;
+use crate::renderer::data::Config;
 use crate::renderer::error::Result;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::resources::{
@@ -44,9 +45,9 @@ pub(super) struct Streaming {
 footprint!(Streaming: sources, queue, unbuilt);
 
 impl Streaming {
-    pub fn new(resources: &Resources, keeps_sources: bool) -> Self {
+    pub fn new(resources: &Resources, config: &Config) -> Self {
         Self {
-            sources: SourceCache::new(resources, keeps_sources),
+            sources: SourceCache::new(resources, config),
             queue: UploadQueue::new(resources),
             unbuilt: FxHashSet::default(),
             credit: resources.upload_budget(),

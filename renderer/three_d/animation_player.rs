@@ -16,7 +16,8 @@ pub struct AnimationPlayer {
 
 #[derive(Clone, Debug)]
 struct Track {
-    clip: Clip,
+    /// `None` is the pose at rest.
+    clip: Option<Clip>,
     loops: bool,
     /// These two are as of the step before, and of the last. The time runs on past a loop's end, so that the moments
     /// between them are too.
@@ -34,21 +35,21 @@ impl AnimationPlayer {
     /// Fades over so many seconds to a clip that loops. With 0 it cuts. If that clip is looping already, nothing
     /// changes, so a game can say in each step what should be playing.
     pub fn play(&mut self, clip: &Clip, fade_seconds: f32) {
-        if !self.tracks.last().is_some_and(|it| it.loops && it.clip == *clip) {
-            self.start(clip, fade_seconds, true);
+        if !self.tracks.last().is_some_and(|it| it.loops && it.clip.as_ref() == Some(clip)) {
+            self.start(Some(clip), fade_seconds, true);
         }
     }
 
     /// Fades to a clip that plays once, from its start, and then holds its end. At a speed below 0 it plays from its end.
     pub fn play_once(&mut self, clip: &Clip, fade_seconds: f32) {
-        self.start(clip, fade_seconds, false);
+        self.start(Some(clip), fade_seconds, false);
     }
 
-    fn start(&mut self, clip: &Clip, fade_seconds: f32, loops: bool) {
-        let seconds = if self.speed < 0.0 { clip.seconds().into() } else { 0.0 };
+    fn start(&mut self, clip: Option<&Clip>, fade_seconds: f32, loops: bool) {
+        let seconds = clip.filter(|_| self.speed < 0.0).map_or(0.0, |it| it.seconds().into());
         let share = if fade_seconds > 0.0 { 0.0 } else { 1.0 };
         self.tracks.push(Track {
-            clip: clip.clone(),
+            clip: clip.cloned(),
             loops,
             seconds: [seconds; 2],
             shares: [share; 2],
@@ -61,19 +62,21 @@ impl AnimationPlayer {
         self.tracks.drain(..self.tracks.iter().rposition(|it| it.shares[0] == 1.0).unwrap_or(0));
     }
 
-    /// Goes back to rest at once.
-    pub fn stop(&mut self) {
-        self.tracks.clear();
+    /// Fades over so many seconds to the pose at rest. As with [`play`](Self::play), it may be called in each step.
+    pub fn stop(&mut self, fade_seconds: f32) {
+        if self.clip().is_some() {
+            self.start(None, fade_seconds, true);
+        }
     }
 
     /// The clip that is playing, or being faded to.
     pub fn clip(&self) -> Option<&Clip> {
-        self.tracks.last().map(|it| &it.clip)
+        self.tracks.last()?.clip.as_ref()
     }
 
     /// How far into that clip it is.
     pub fn seconds(&self) -> f32 {
-        self.tracks.last().map_or(0.0, |it| it.time(1.0))
+        self.tracks.last().filter(|it| it.clip.is_some()).map_or(0.0, |it| it.time(1.0))
     }
 
     /// Jumps to a time in that clip.
@@ -85,7 +88,7 @@ impl AnimationPlayer {
 
     /// Whether a clip that plays once has come to its end.
     pub fn is_finished(&self) -> bool {
-        let end = |it: &Track| if self.speed < 0.0 { 0.0 } else { it.clip.seconds() };
+        let end = |it: &Track| if self.speed < 0.0 { 0.0 } else { it.length() };
         self.tracks.last().is_some_and(|it| !it.loops && it.time(1.0) == end(it))
     }
 
@@ -123,9 +126,9 @@ impl AnimationPlayer {
         for track in &self.tracks {
             let (time, share) = (track.time(step_fraction), track.share(step_fraction));
             if share == 1.0 {
-                all.sample(&track.clip, time)?;
+                track.sample(all, time)?;
             } else {
-                own.sample(&track.clip, time)?;
+                track.sample(own, time)?;
                 all.blend(own, share, None)?;
             }
         }
@@ -134,14 +137,26 @@ impl AnimationPlayer {
 }
 
 impl Track {
+    fn length(&self) -> f32 {
+        self.clip.as_ref().map_or(0.0, Clip::seconds)
+    }
+
+    fn sample(&self, pose: &mut Pose, time: f32) -> Result<()> {
+        match &self.clip {
+            Some(clip) => return pose.sample(clip, time),
+            None => pose.reset(),
+        }
+        Ok(())
+    }
+
     /// A time that is not a number starts it again.
     fn limit(&self, seconds: f64) -> f64 {
         let seconds = if seconds.is_finite() { seconds } else { 0.0 };
-        if self.loops { seconds } else { seconds.clamp(0.0, self.clip.seconds().into()) }
+        if self.loops { seconds } else { seconds.clamp(0.0, self.length().into()) }
     }
 
     fn time(&self, fraction: f32) -> f32 {
-        let ([before, now], length) = (self.seconds, f64::from(self.clip.seconds()));
+        let ([before, now], length) = (self.seconds, f64::from(self.length()));
         let time = now - (now - before) * f64::from(1.0 - fraction);
         (if self.loops && length > 0.0 { time.rem_euclid(length) } else { time }) as f32
     }

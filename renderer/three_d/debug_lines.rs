@@ -229,7 +229,7 @@ impl DebugLines {
     #[track_caller]
     pub fn draw(&mut self, frame: &mut Frame) {
         if let Some(cause) = self.first_error.take() {
-            frame.report(cause);
+            frame.report_error(cause);
         }
         for (effect, vertices) in self.lists.iter_mut().filter(|it| !it.1.is_empty()) {
             let quads = self.indices.len() as u32 / 6..vertices.len() as u32 / 4;

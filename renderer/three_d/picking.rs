@@ -44,7 +44,7 @@ pub trait Pickable {
 
 impl Pickable for MeshData {
     fn pick_at(&self, ray: Ray, transform: Transform) -> Result<Option<Hit>> {
-        if entry(ray, transform * box_of(self.corners())).is_none() {
+        if entry(ray, transform * box_of(self.bounding_box())).is_none() {
             return Ok(None);
         }
         let mut all = TriangleMesh::default();
@@ -81,7 +81,7 @@ impl Pickable for TriangleMesh {
 
 impl Pickable for Mesh {
     fn pick_at(&self, ray: Ray, transform: Transform) -> Result<Option<Hit>> {
-        let is_near = entry(ray, transform * box_of(self.corners())).is_some();
+        let is_near = entry(ray, transform * box_of(self.bounds())).is_some();
         if is_near { self.data()?.pick_at(ray, transform) } else { Ok(None) }
     }
 }
@@ -118,7 +118,7 @@ impl Pickable for Scene {
         let boxes = objects.iter().map(|(_, mesh, instance)| {
             transform
                 * instance.transform()
-                * *local.entry(mesh).or_insert_with(|| box_of(mesh.corners()))
+                * *local.entry(mesh).or_insert_with(|| box_of(mesh.bounds()))
         });
         nearest(ray, boxes.enumerate(), |number| {
             let (id, mesh, instance) = &objects[number];

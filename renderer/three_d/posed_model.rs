@@ -165,7 +165,7 @@ impl PosedModel {
         values: T,
     ) {
         if !copy.is_copy_of(&self.model) {
-            return frame.report(DrawError::OtherModel);
+            return frame.report_error(DrawError::ModelMismatch);
         }
         let (whole, start) = (instance.into(), frame.add_data(&self.data[..]));
         for (part, own) in self.shown(copy) {

@@ -62,7 +62,7 @@ impl SceneModel {
     #[track_caller]
     pub fn follow(&mut self, posed: &PosedModel) -> Result<()> {
         if !posed.model().is_copy_of(&self.model) {
-            return Err(Error::OtherNodes);
+            return Err(Error::NodeTreeMismatch);
         }
         for ((id, old), part) in self.objects.iter_mut().zip(self.model.parts()) {
             let is_skinned = part.posed.as_ref().is_some_and(|it| it.skin.is_some());

@@ -21,15 +21,6 @@ impl Atlas {
         Self::upload(resources, AtlasData::load(path)?)
     }
 
-    /// The same, where the files that it names may also be anywhere in the folder `root`.
-    pub fn load_within(
-        resources: &Resources,
-        path: impl AsRef<Path>,
-        root: impl AsRef<Path>,
-    ) -> Result<Self> {
-        Self::upload(resources, AtlasData::load_within(path, root)?)
-    }
-
     /// Reads loose image files as [`AtlasData::load_folder`] does, and [packs](Self::pack) them.
     pub fn load_folder(resources: &Resources, folder: impl AsRef<Path>) -> Result<Self> {
         Self::pack(resources, AtlasData::load_folder(folder)?)
@@ -58,7 +49,7 @@ impl Atlas {
 
     /// A sprite by its name, with or without an ending such as `.png`.
     pub fn sprite(&self, name: &str) -> Result<&Sprite> {
-        Ok(&self.sprites[self.data.find(name)?])
+        Ok(&self.sprites[self.data.find_frame(name)?])
     }
 
     /// Every name and sprite, in the file's order.

@@ -14,9 +14,9 @@ pub trait Canvas {
     #[track_caller]
     fn set_clip(&mut self, clip: Option<Rect>);
 
-    /// As [`Frame::report`].
+    /// As [`Frame::report_error`].
     #[track_caller]
-    fn report(&mut self, cause: DrawError);
+    fn report_error(&mut self, cause: DrawError);
 
     /// Fills a rectangle on layer 0. [`SpriteDraw::rect`] has more choices.
     #[inline]
@@ -65,7 +65,7 @@ impl<T: Canvas + ?Sized> Sink for T {
     }
 
     fn refuse(&mut self, cause: DrawError) {
-        self.report(cause);
+        self.report_error(cause);
     }
 }
 
@@ -81,8 +81,8 @@ macro_rules! canvas {
                 $type::set_clip(self, clip);
             }
 
-            fn report(&mut self, cause: DrawError) {
-                $type::report(self, cause);
+            fn report_error(&mut self, cause: DrawError) {
+                $type::report_error(self, cause);
             }
         }
     };

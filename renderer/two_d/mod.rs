@@ -32,7 +32,7 @@ pub use panel::{Panel, PanelDraw};
 pub use sheet::{Grid, Sheet};
 pub use sprite_set::{SpriteSet, SpriteSetData};
 #[cfg(feature = "text")]
-pub use text::{Align, Font, LabelPlacement, Labels, Text, TextSpan};
+pub use text::{Align, Font, Text, Text3d, TextPlacement, TextSpan};
 #[cfg(feature = "paths")]
 pub use {
     path::Path2d,

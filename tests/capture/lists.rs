@@ -18,7 +18,7 @@ fn shared(stage: &mut Stage) -> (Capture, Image, u32) {
         frame.fill_rect(cell_rect(2), Color::BLUE);
         frame.set_layers(0b100);
         frame.draw(square, plain, cell(3));
-        let list = frame.list();
+        let list = frame.make_list();
         frame.begin_view(View::new().viewport(Region::new(0, 16, 64, 64)).layers(0b10));
         frame.draw_list(list);
     });
@@ -57,7 +57,7 @@ fn a_list_is_stored_once() {
     let [one, many] = [1, 9].map(|views| {
         let (capture, _) = captured(&mut stage, |frame, square, plain| {
             (0..1000).for_each(|number| frame.draw(square, plain, cell(number)));
-            let list = frame.list();
+            let list = frame.make_list();
             for _ in 1..views {
                 frame.begin_view(View::new());
                 frame.draw_list(list);

@@ -2,12 +2,14 @@
 
 mod diff;
 mod explain;
+mod follow;
 mod labels;
 mod lists;
 mod malformed;
 mod passes;
 mod privacy;
 mod replay;
+mod rewind;
 mod scene;
 mod scenes;
 #[path = "../support/mod.rs"]

@@ -117,10 +117,10 @@ fn a_models_lights_are_converted_from_lux_and_candela_at_any_scale() {
     let model = studio.stage.resources.model(file.load()).unwrap();
     for scale in [1.0, 3.0] {
         let mut frame = studio.stage.renderer.begin_frame().unwrap();
-        let lamps = Vec::from_iter(Lamp::from_model(&mut frame, &model, HERE.scaled(scale)));
+        let lamps = Vec::from_iter(Lamp::add_model_lights(&mut frame, &model, HERE.scaled(scale)));
         drop(frame);
         let picture = studio.shoot(head_on(), &lamps, |frame, it| {
-            assert_eq!(Lamp::from_model(frame, &model, HERE.scaled(scale)).count(), 2);
+            assert_eq!(Lamp::add_model_lights(frame, &model, HERE.scaled(scale)).count(), 2);
             frame.draw(&it.panel, &it.chalk, HERE);
         });
         assert_light(picture.middle(), [1.0, 2.0, 3.0], 0.01);

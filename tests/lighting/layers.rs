@@ -1,7 +1,7 @@
 //! Clear coats, sheen, specular strength and glass.
 
 use serde_json::json;
-use twinframe::LayerMap;
+use twinframe::MaterialMap;
 
 use super::*;
 
@@ -28,10 +28,10 @@ fn head_on_each_layer_reflects_what_fresnel_says() {
         (black.clone().ior(2.0), [1.0 / 9.0; 3]),
         (black.clone().ior(1.0), [0.0; 3]),
         (black.clone().specular(0.5, Color::RED), [0.02, 0.0, 0.0]),
-        (black.clone().layer_map(LayerMap::Specular, &half), [0.02; 3]),
-        (black.clone().layer_map(LayerMap::SpecularColor, &half), [0.0086, 0.0086, 0.02]),
+        (black.clone().layer_map(MaterialMap::Specular, &half), [0.02; 3]),
+        (black.clone().layer_map(MaterialMap::SpecularColor, &half), [0.0086, 0.0086, 0.02]),
         (dull.clone().clearcoat(1.0, 0.0), [0.04; 3]),
-        (dull.clone().clearcoat(1.0, 0.0).layer_map(LayerMap::Clearcoat, &half), [0.02; 3]),
+        (dull.clone().clearcoat(1.0, 0.0).layer_map(MaterialMap::Clearcoat, &half), [0.02; 3]),
         (black.clone().clearcoat(1.0, 0.0), [0.04 + 0.96 * 0.04; 3]),
     ] {
         let effect = studio.stage.effect(material);
@@ -99,7 +99,7 @@ fn a_live_material_gains_and_loses_layers_between_its_draws() {
         &|it| it.ior(1.5).specular(1.0, Color::WHITE),
         &|it| it.ior(2.0),
         &|it| it.ior(3.0),
-        &|it| it.layer_map(LayerMap::Specular, &none),
+        &|it| it.layer_map(MaterialMap::Specular, &none),
     ];
     for count in [3, 3, 4] {
         let picture = studio.shoot(head_on(), &[], |frame, it| {
@@ -145,7 +145,7 @@ fn a_gltf_materials_extensions_give_what_the_calls_do() {
         .sheen(magenta, 0.9)
         .specular(0.8, Color::YELLOW);
     let material = material.ior(2.2).transmission(0.6).volume(0.3, Color::rgb(0.0, 1.0, 1.0), 9.0);
-    use LayerMap::*;
+    use MaterialMap::*;
     let maps = [
         Clearcoat,
         ClearcoatRoughness,

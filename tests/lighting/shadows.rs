@@ -160,7 +160,7 @@ fn cut_outs_posed_meshes_scenes_and_the_backs_of_walls_cast_their_shape() {
 
     let model = studio.stage.resources.model(Gltf::rigged().load()).unwrap();
     let (mut posed, mut pose) = (PosedModel::new(&model), Pose::new(model.tree()));
-    pose.nodes_mut()[model.tree().node("root").unwrap()].translation.x = -0.75;
+    pose.nodes_mut()[model.tree().find_node("root").unwrap()].translation.x = -0.75;
     posed.set_pose(&pose).unwrap();
     let picture = shadow_of(&mut studio, |frame, _, at| posed.draw(frame, at));
     assert_light(Vec3::new(picture.at(16, 24).x, picture.at(40, 24).x, 0.0), Vec3::Y, 0.01);

@@ -222,9 +222,9 @@ fn a_corner_gets_the_share_of_the_sky_that_it_sees() {
             .specular(0.0, Color::WHITE),
     );
     for (unit, quality) in [
-        (1.0, twinframe::Quality::High),
-        (1e-3, twinframe::Quality::Medium),
-        (1e3, twinframe::Quality::Low),
+        (1.0, twinframe::OcclusionQuality::High),
+        (1e-3, twinframe::OcclusionQuality::Medium),
+        (1e3, twinframe::OcclusionQuality::Low),
     ] {
         studio
             .renderer

@@ -63,7 +63,7 @@ fn a_vertex_function_moves_still_and_posed_meshes_and_their_shadows_and_a_mask_s
     let model = studio.stage.resources.model(Gltf::rigged().load()).unwrap();
     let model = model.map_effects(|_, data| Some(data.surface_shader(&shader))).unwrap();
     let (mut posed, mut pose) = (PosedModel::new(&model), Pose::new(model.tree()));
-    pose.nodes_mut()[model.tree().node("root").unwrap()].translation.x = -0.75;
+    pose.nodes_mut()[model.tree().find_node("root").unwrap()].translation.x = -0.75;
     posed.set_pose(&pose).unwrap();
     let faint = Material::unlit().color(Color::WHITE.with_alpha(0.4)).alpha_mask(0.5);
     let cut = studio.stage.effect(EffectData::from(faint).surface_shader(&shader));

@@ -61,7 +61,7 @@ fn each_half_of_a_split_screen_has_its_own_camera_lights_and_layers() {
         frame.begin_view(View::new().layers(0));
         frame.set_layers(4);
         frame.draw(&studio.panel, &studio.chalk, Transform::at(0.0, 1.0, 0.0));
-        let world = frame.list();
+        let world = frame.make_list();
         for (x, height, color) in [(0, 0.0, Color::RED), (32, 2.0, Color::GREEN)] {
             let camera =
                 Camera::orthographic(2.0, 0.0, 9.0).look_at([0.0, height, 1.0], [0.0, height, 0.0]);

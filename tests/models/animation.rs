@@ -105,7 +105,7 @@ fn poses_blend_add_and_are_masked_on_any_thread() {
     let data = moving();
     let tree = data.tree().clone();
     let work = move || {
-        let [root, tip] = ["root", "tip"].map(|it| tree.node(it).unwrap());
+        let [root, tip] = ["root", "tip"].map(|it| tree.find_node(it).unwrap());
         let (rest, mut all) = (Pose::new(&tree), Pose::new(&tree));
         tree.clips().iter().for_each(|it| all.apply(it, 2.0).unwrap());
         all.nodes_mut()[tip].scale = Vec3::splat(3.0);
@@ -138,11 +138,11 @@ fn a_clip_fits_another_model_only_by_the_names_of_its_nodes() {
     let other = Gltf::square().set("nodes/1", serde_json::json!({"name": "tip"})).load();
     let (clip, mut pose) = (&data.tree().clips()[1], Pose::new(other.tree()));
     assert_eq!(Pose::new(again.tree()).sample(clip, 1.0), Ok(()));
-    assert_eq!(pose.sample(clip, 1.0), Err(Error::OtherNodes));
-    assert_eq!(pose.blend(&Pose::new(data.tree()), 1.0, None), Err(Error::OtherNodes));
+    assert_eq!(pose.sample(clip, 1.0), Err(Error::NodeTreeMismatch));
+    assert_eq!(pose.blend(&Pose::new(data.tree()), 1.0, None), Err(Error::NodeTreeMismatch));
     assert_eq!(
         pose.clone().blend(&pose, 1.0, Some(&PoseMask::new(data.tree()))),
-        Err(Error::OtherNodes)
+        Err(Error::NodeTreeMismatch)
     );
 
     pose.sample(&clip.retargeted(data.tree(), other.tree()).unwrap(), 1.0).unwrap();
@@ -155,7 +155,7 @@ fn a_clip_fits_another_model_only_by_the_names_of_its_nodes() {
 fn a_player_loops_changes_speed_and_shows_the_moments_between_steps() {
     let data = moving();
     let (tree, mut player) = (data.tree(), AnimationPlayer::new(data.tree()));
-    let (clip, tip) = (tree.clip("translation").unwrap(), tree.node("tip").unwrap());
+    let (clip, tip) = (tree.clip("translation").unwrap(), tree.find_node("tip").unwrap());
     let x = |player: &mut AnimationPlayer, fraction| {
         player.pose(fraction).unwrap().nodes()[tip].translation.x
     };
@@ -181,7 +181,12 @@ fn a_player_loops_changes_speed_and_shows_the_moments_between_steps() {
     assert!(!player.is_finished());
     player.advance(1.5);
     assert_eq!((x(&mut player, 1.0), player.is_finished()), (4.0, true));
-    player.stop();
+    for left in [3.0, 2.0, 1.0, 0.0] {
+        player.stop(1.0);
+        player.advance(0.25);
+        assert_eq!((x(&mut player, 1.0), player.clip()), (left, None));
+    }
+    player.advance(0.25);
     assert_eq!(*player.pose(0.5).unwrap(), Pose::new(tree));
 }
 
@@ -211,7 +216,7 @@ fn a_centred_model_moves_as_it_did_but_for_its_place() {
     let tip = |data: &ModelData| {
         let mut all = Vec::new();
         sampled(data.tree(), 0, 0.3).node_transforms(data.tree(), &mut all).unwrap();
-        Vec3::from(all[data.tree().node("tip").unwrap()].transform_point([0.0; 3]))
+        Vec3::from(all[data.tree().find_node("tip").unwrap()].transform_point([0.0; 3]))
     };
     assert!(
         (tip(&data) - tip(&data.clone().centered())).abs_diff_eq(Vec3::new(0.25, 0.25, 0.0), 1e-6)

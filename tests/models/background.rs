@@ -39,7 +39,7 @@ fn a_model_arrives_with_progress_and_no_frame_waits_for_it() {
     let (folder, mut stage) = (Folder::new(), Stage::with(config().deterministic(false)));
     let (path, resources) = (square(&folder, 20_000), stage.resources.clone());
     resources.set_upload_budget(100_000);
-    let mut load = resources.load_model(&path);
+    let mut load = resources.start_model_load(&path);
     let steps = finish(&mut stage, &mut load);
     assert!(steps.is_sorted() && steps.iter().all(|&it| it < 1.0) && load.progress() == 1.0);
     assert!(steps.iter().any(|&it| it > 0.7) && steps.len() > 10, "{steps:?}");
@@ -53,7 +53,7 @@ fn a_model_arrives_with_progress_and_no_frame_waits_for_it() {
 #[test]
 fn a_deterministic_renderer_gets_its_model_at_the_first_poll() {
     let (folder, mut stage) = (Folder::new(), Stage::with(config().render_thread(false)));
-    let mut load = stage.resources.load_model_within(square(&folder, 5000), folder.path(""));
+    let mut load = stage.resources.start_model_load_within(square(&folder, 5000), folder.path(""));
     assert_eq!(load.progress(), 0.0);
     assert!(look(&mut stage, load.poll().unwrap().unwrap())[1] > 200);
 }
@@ -70,15 +70,15 @@ fn loads_that_fail_or_are_cancelled_at_any_point_leave_the_others_and_nothing_el
         (stats.meshes, stats.effects, stats.textures, stats.source_bytes)
     };
     let before = counts(&mut stage);
-    let mut kept = resources.load_model(&path);
+    let mut kept = resources.start_model_load(&path);
     for share in [0.0, 0.1, 0.5, 0.75] {
-        let mut cancelled = resources.load_model(&path);
+        let mut cancelled = resources.start_model_load(&path);
         while cancelled.progress() < share && cancelled.poll().unwrap().is_none() {
             stage.renderer.begin_frame().unwrap().submit().unwrap();
         }
     }
     for path in [broken, folder.path("missing.glb")] {
-        let mut failed = resources.load_model(&path);
+        let mut failed = resources.start_model_load(&path);
         finish(&mut stage, &mut failed);
         assert_eq!(failed.poll().unwrap_err(), ModelData::load(&path).unwrap_err());
         assert!(matches!(failed.poll(), Err(Error::File { .. })) && failed.progress() == 1.0);

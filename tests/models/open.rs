@@ -25,7 +25,7 @@ fn nodes_meshes_materials_lights_cameras_and_extras_are_found_by_name() {
         .set("extras", json!([1]));
     let data = file.load();
     let tree = data.tree();
-    let [root, tip] = ["root", "tip"].map(|it| tree.node(it).unwrap());
+    let [root, tip] = ["root", "tip"].map(|it| tree.find_node(it).unwrap());
     let node = &tree.nodes()[tip];
     assert_eq!((node.parent, node.transform), (Some(root), Transform::at(0.0, 0.5, 0.0)));
     assert_eq!(
@@ -45,7 +45,7 @@ fn nodes_meshes_materials_lights_cameras_and_extras_are_found_by_name() {
         (lamp.node, lamp.intensity, lamp.color.to_bytes(), lamp.range),
         (tip, 40.0, [255, 0, 0, 255], None)
     );
-    assert_eq!(lamp.kind, LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 });
+    assert!(matches!(lamp.kind, LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5, .. }));
     let expected =
         Camera::perspective(1.0, 0.5, f32::INFINITY).placed(Transform::at(0.0, 0.0, 5.0));
     assert_eq!(tree.camera("eye").unwrap().camera, expected);
@@ -90,7 +90,7 @@ fn a_model_in_memory_asks_for_each_file_that_it_names_once_and_reads_no_disk() {
     assert_eq!((data.textures().len(), data.warnings().len()), (1, 2));
     assert!(data.warnings()[1].contains("above the folder"));
     assert_eq!(
-        (data.tree().nodes().len(), data.meshes_of(data.tree().node("sail").unwrap()).count()),
+        (data.tree().nodes().len(), data.meshes_of(data.tree().find_node("sail").unwrap()).count()),
         (1, 2)
     );
 }

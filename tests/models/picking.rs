@@ -64,7 +64,7 @@ fn the_ray_of_a_pixel_hits_a_posed_model_just_where_that_is_drawn() {
         let (mut hits, mut wrong) = (0, 0);
         for [x, y] in (0..SIDE * SIDE).step_by(5).map(|it| [it % SIDE, it / SIDE]) {
             let hit = posed.pick_at(camera.ray([x as f32, y as f32], [SIDE; 2]), place).unwrap();
-            assert!(hit.is_none_or(|it| it.node == model.tree().node("body").ok()));
+            assert!(hit.is_none_or(|it| it.node == model.tree().find_node("body").ok()));
             hits += usize::from(hit.is_some());
             wrong += usize::from(hit.is_some() != (rgb(&picture, x, y) == WHITE));
         }

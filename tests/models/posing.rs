@@ -16,8 +16,8 @@ fn posed(model: &Model, change: impl FnOnce(&mut Pose)) -> PosedModel {
 /// The rigged square, moved 0.5 to the left by its root, with its top raised by 0.25 and its morph in full.
 fn stretched(model: &Model) -> PosedModel {
     posed(model, |pose| {
-        pose.nodes_mut()[model.tree().node("root").unwrap()].translation.x = -0.5;
-        pose.nodes_mut()[model.tree().node("tip").unwrap()].translation.y = 0.75;
+        pose.nodes_mut()[model.tree().find_node("root").unwrap()].translation.x = -0.5;
+        pose.nodes_mut()[model.tree().find_node("tip").unwrap()].translation.y = 0.75;
         pose.weights_mut(0)[0] = 1.0;
     })
 }
@@ -65,8 +65,9 @@ fn a_vertex_may_follow_more_than_four_joints() {
     );
     file.joints([[0; 4]; 4]).attribute("WEIGHTS_0", &[[0.1875; 4]; 4]);
     let model = model(&stage, &file);
-    let moved =
-        posed(&model, |it| it.nodes_mut()[model.tree().node("tip").unwrap()].translation.x = 1.0);
+    let moved = posed(&model, |it| {
+        it.nodes_mut()[model.tree().find_node("tip").unwrap()].translation.x = 1.0
+    });
     assert_picture(&drawn(&mut stage, &moved), patch([40, 16, 56, 32], WHITE));
 }
 
@@ -77,7 +78,7 @@ fn a_pose_that_mirrors_a_skin_leaves_its_front_in_front() {
         let model = model(&stage, Gltf::rigged().set("nodes/2/scale", json!([at_rest, 1, 1])));
         for (scale, edges) in [(1.0, [32, 16, 48, 32]), (-1.0, [16, 16, 32, 32])] {
             let moved = posed(&model, |it| {
-                it.nodes_mut()[model.tree().node("root").unwrap()].scale.x = scale
+                it.nodes_mut()[model.tree().find_node("root").unwrap()].scale.x = scale
             });
             assert_picture(&drawn(&mut stage, &moved), patch(edges, WHITE));
             let hit = moved.pick(twinframe::Ray::new([0.2 * scale, 0.1, 1.0], Vec3::NEG_Z));
@@ -90,8 +91,9 @@ fn a_pose_that_mirrors_a_skin_leaves_its_front_in_front() {
 fn culling_follows_the_pose() {
     let mut stage = Stage::new();
     let model = model(&stage, &Gltf::rigged());
-    let away =
-        posed(&model, |it| it.nodes_mut()[model.tree().node("root").unwrap()].translation.x = 64.0);
+    let away = posed(&model, |it| {
+        it.nodes_mut()[model.tree().find_node("root").unwrap()].translation.x = 64.0
+    });
     let back = stage.picture(|frame, _, _| away.draw(frame, Transform::at(-64.0, 0.0, 0.0)));
     assert_picture(&back, patch([32, 16, 48, 32], WHITE));
     drawn(&mut stage, &away);
@@ -174,14 +176,14 @@ fn a_thousand_poses_are_one_command_in_each_view() {
     let mut stage = Stage::new();
     let model = model(&stage, &Gltf::rigged());
     let depth = stage.texture(TextureData::target([SIDE; 2], TextureFormat::Depth));
-    let root = model.tree().node("root").unwrap();
+    let root = model.tree().find_node("root").unwrap();
     let seen = stage.read(&depth, |frame, _, _| {
         for number in 0..1000 {
             let x = if number == 999 { -1.0 } else { 1e-6 * number as f32 };
             posed(&model, |it| it.nodes_mut()[root].translation.x = x)
                 .draw(frame, Transform::IDENTITY);
         }
-        let crowd = frame.list();
+        let crowd = frame.make_list();
         frame.begin_view(View::new().depth_target(&depth));
         frame.draw_list(crowd);
     });
@@ -252,7 +254,7 @@ fn a_copy_may_be_flat_see_through_or_of_another_material() {
     let other = stage.resources.model(file.load()).unwrap();
     let (submitted, _) =
         stage.try_picture(|frame, _, _| moved.draw_as(frame, &other, Transform::IDENTITY));
-    assert_eq!(skipped(submitted), DrawError::OtherModel);
+    assert_eq!(skipped(submitted), DrawError::ModelMismatch);
 }
 
 #[test]

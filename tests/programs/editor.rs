@@ -79,7 +79,7 @@ impl State for Editor {
     fn submit(&mut self, ctx: &Context, (): &mut (), frame: &mut Frame) -> GameResult {
         frame.set_background(Color::GREEN);
         if self.is_failing {
-            frame.report(twinframe::DrawError::Color);
+            frame.report_error(twinframe::DrawError::Color);
         }
         println!("frame at {:.3}", ctx.clock().system_seconds());
         println!("fraction {:.3}", ctx.clock().step_fraction());

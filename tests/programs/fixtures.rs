@@ -28,6 +28,8 @@ pub fn run(name: &str) -> ExitCode {
             Ok(|_: &Context, _: &mut Frame| Ok(()))
         }),
         "sokobomber" => crate::sokobomber_example::main(),
+        "glitching" => crate::rewind::game(app),
+        "lamplighter" => crate::lamplighter_example::main(),
         "crowd" => crate::crowd_example::main(),
         "platformer" => crate::platformer_example::main(),
         "egui" => crate::egui_example::main(),

@@ -19,6 +19,9 @@ mod game_loop;
 #[cfg(target_os = "linux")]
 mod hardship;
 mod interface;
+mod lamplighter;
+#[path = "../../examples/lamplighter/main.rs"]
+mod lamplighter_example;
 mod memory_reports;
 mod messages;
 mod output_files;
@@ -26,6 +29,7 @@ mod platformer;
 #[path = "../../examples/platformer/main.rs"]
 mod platformer_example;
 mod process;
+mod rewind;
 #[cfg(target_os = "linux")]
 mod several_windows;
 #[cfg(target_os = "linux")]
@@ -89,6 +93,8 @@ fn main() -> ExitCode {
     tests.extend(debugging::tests());
     tests.extend(game_loop::tests());
     tests.extend(interface::tests());
+    tests.extend(lamplighter::tests());
+    tests.extend(rewind::tests());
     tests.extend(memory_reports::tests());
     tests.extend(messages::tests());
     tests.extend(output_files::tests());

@@ -79,15 +79,15 @@ fn gamepads_are_plugged_pressed_and_unplugged_by_a_script() {
     );
     // Two presses in one frame are seen in two steps.
     assert_eq!(
-        Vec::from_iter(pads.iter().map(|it| it[0].was_pressed(PadButton::South))),
+        Vec::from_iter(pads.iter().map(|it| it[0].was_pressed(GamepadButton::South))),
         [true, true, false, false, false]
     );
     let [[any, first, second], [_, _, gone]] =
         [3, 4].map(|step| <[Gamepad; 3]>::try_from(&pads[step][..]).unwrap());
     assert!(
-        any.is_down(PadButton::South)
-            && any.is_down(PadButton::LeftTrigger)
-            && !second.is_down(PadButton::South)
+        any.is_down(GamepadButton::South)
+            && any.is_down(GamepadButton::LeftTrigger)
+            && !second.is_down(GamepadButton::South)
     );
     assert_eq!(
         [any.right_stick(), first.right_stick(), second.triggers()],
@@ -95,7 +95,7 @@ fn gamepads_are_plugged_pressed_and_unplugged_by_a_script() {
     );
     assert!(
         !gone.is_connected()
-            && gone.was_released(PadButton::LeftTrigger)
+            && gone.was_released(GamepadButton::LeftTrigger)
             && gone.right_stick() == [0.0; 2]
     );
 }

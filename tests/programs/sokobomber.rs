@@ -14,6 +14,8 @@ pub fn tests() -> Vec<Trial> {
         the_title_and_a_level_look_as_they_should,
         a_file_of_levels_plays_however_it_was_saved,
         mistakes_in_files_and_flags_are_named,
+        a_win_is_remembered_and_a_damaged_file_is_put_aside,
+        the_box_of_a_loss_leaves_the_player_in_sight,
     ]
 }
 
@@ -94,4 +96,41 @@ fn mistakes_in_files_and_flags_are_named() {
     }
     run(&mut game("--moves LUX")).failed(2, "'X' is not L, U, R or D");
     run(&mut game("--moves L --solve")).failed(2, "not both");
+}
+
+fn a_win_is_remembered_and_a_damaged_file_is_put_aside() {
+    let folder = crate::support::Folder::new();
+    let (levels, saved) =
+        (folder.write("levels.txt", "title: a\n@G\ntitle: b\n@.G"), folder.write("best.json", "{"));
+    let play = |script: &str| {
+        let [levels, saved] = [&levels, &saved].map(|it| it.to_str().unwrap());
+        let mut test = app().test(&[levels, "--progress", saved, "--no-gpu"], start);
+        test.play(&format!("0 down enter\n1 up enter\n2 down enter\n{script}")).run(20).exit();
+        test.reported::<u32>("level")
+    };
+    assert_eq!([play("4 down right"), play("")], [1, 2]);
+    let kept =
+        ["best.json", "best.damaged-1"].map(|it| std::fs::read_to_string(folder.path(it)).unwrap());
+    assert_eq!(
+        (kept[0].parse::<serde_json::Value>().unwrap(), kept[1].as_str()),
+        (json!({"@G\n": 1}), "{")
+    );
+}
+
+fn the_box_of_a_loss_leaves_the_player_in_sight() {
+    let folder = crate::support::Folder::new();
+    for (map, moves, player) in
+        [("G\n.\n.\n..@$0...", "R", 240.0), ("G\n.\n.\n...0$@..", "L", 272.0)]
+    {
+        let levels = folder.write("levels.txt", map);
+        let mut test = app().test(&[levels.to_str().unwrap(), "--moves", moves, "--no-gpu"], start);
+        let panel = test
+            .run(120)
+            .inspect(|frame| frame.sprites(frame.views().len() - 1).nth(1).unwrap().bounds);
+        assert!(
+            panel.width == 202.0
+                && (panel.x > player + 16.0 || panel.x + panel.width < player - 16.0),
+            "{panel:?}"
+        );
+    }
 }

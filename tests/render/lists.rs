@@ -18,7 +18,7 @@ fn each_view_of_a_list_has_its_own_camera_and_culling() {
         frame.begin_view(quarter(0));
         frame.draw(square, plain, HERE.scaled(2.0).tinted(Color::RED));
         frame.draw(square, plain, Transform::at(9.0, 0.0, 0.0).tinted(Color::GREEN));
-        let list = frame.list();
+        let list = frame.make_list();
         frame.begin_view(quarter(3).camera(Camera::default().placed(Transform::at(9.0, 0.0, 0.0))));
         frame.draw_list(list);
     });
@@ -38,7 +38,7 @@ fn a_view_draws_only_its_layers_and_each_starts_in_the_first() {
         frame.draw(square, plain, HERE.scaled(2.0).tinted(Color::RED));
         frame.set_layers(0b110);
         frame.fill_rect([0.0, 0.0, 32.0, 32.0], Color::GREEN);
-        let list = frame.list();
+        let list = frame.make_list();
         for (number, layers) in [(1, 0b001), (2, 0b100)] {
             frame.begin_view(quarter(number).layers(layers));
             frame.draw_list(list);
@@ -56,9 +56,9 @@ fn a_list_has_only_what_came_before_it_and_is_drawn_once_however_often_it_is_nam
     let light = |r, g| HERE.scaled(2.0).tinted(Color::from_linear([r, g, 0.0, 1.0]));
     let picture = stage.picture(|frame, square, _| {
         frame.draw(square, &glow, light(0.25, 0.0));
-        let early = frame.list();
+        let early = frame.make_list();
         frame.draw(square, &glow, light(0.0, 0.25));
-        let late = frame.list();
+        let late = frame.make_list();
         frame.draw_list(early);
         frame.begin_view(quarter(1).background(Color::BLACK));
         frame.draw_list(early);
@@ -126,7 +126,7 @@ fn any_lists_and_layers_give_the_picture_of_submitting_their_objects_again() {
                         let all = listed.iter().flat_map(|it| &it.1).chain(&own);
                         all.filter(|it| it.1 & mask != 0).for_each(|it| submit(frame, it.0));
                     }
-                    earlier.push((frame.list(), own));
+                    earlier.push((frame.make_list(), own));
                 }
             })
         };
@@ -146,7 +146,7 @@ fn an_effect_that_samples_a_shadow_map_can_cast_into_it() {
         frame.draw(square, &receiver, HERE.scaled(2.0));
         frame.set_layers(2);
         frame.draw(square, &receiver, HERE);
-        let list = frame.list();
+        let list = frame.make_list();
         frame.begin_view(View::new().depth_target(&map).layers(2));
         frame.draw_list(list);
     });
@@ -171,7 +171,7 @@ fn a_list_that_samples_the_views_target_is_refused_unless_layers_leave_that_part
             frame.draw(square, plain, HERE.scaled(2.0).tinted(Color::RED));
             frame.set_layers(2);
             show(frame);
-            let list = frame.list();
+            let list = frame.make_list();
             frame.begin_view(View::new().target(&mirror).background(Color::BLUE).layers(layers));
             frame.draw_list(list);
         });
@@ -190,7 +190,7 @@ fn a_list_of_another_frame_is_refused() {
     let (mut stage, mut list) = (Stage::new(), None);
     let mut build = |frame: &mut Frame, square: &Mesh, plain: &Effect| {
         frame.draw(square, plain, HERE);
-        let first = *list.get_or_insert(frame.list());
+        let first = *list.get_or_insert(frame.make_list());
         frame.begin_view(View::new().background(Color::BLUE));
         frame.draw_list(first);
     };
@@ -207,7 +207,7 @@ fn lists_past_the_limit_are_refused() {
         let (submitted, _) = stage.try_picture(|frame, square, plain| {
             frame.set_layers(0);
             (0..DRAWS).for_each(|_| frame.draw(square, plain, HERE));
-            let list = frame.list();
+            let list = frame.make_list();
             (0..limits::MAX_LISTED / DRAWS + extra).for_each(|_| {
                 frame.begin_view(View::new());
                 frame.draw_list(list);
@@ -234,10 +234,10 @@ fn a_list_is_judged_by_the_textures_that_its_draws_have_and_the_views_other_list
         let (submitted, _) = stage.try_picture(|frame, plain_square, plain| {
             material.set_texture(0, listed).unwrap();
             frame.draw(&square, &material, half(-1.0));
-            let first = frame.list();
+            let first = frame.make_list();
             frame.begin_view(View::new());
             frame.draw(plain_square, plain, half(1.0).tinted(Color::GREEN));
-            let second = frame.list();
+            let second = frame.make_list();
             material.set_texture(0, later).unwrap();
             frame.draw(&square, &material, HERE);
             frame.begin_view(View::new().target(&mirror).background(Color::BLUE));

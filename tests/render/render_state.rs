@@ -195,7 +195,8 @@ fn every_equation_and_factor_gives_its_arithmetic() {
     let data =
         fullscreen("void main() { pixel = vec4(0.5, 0.25, 1, 0.75); }").blend_constant(constant);
     for (equation, expected) in cases {
-        let effect = stage.effect(data.clone().blend(Blend::equation(equation)));
+        let effect =
+            stage.effect(data.clone().blend(Blend::Custom { color: equation, alpha: equation }));
         let texel = stage.read(&target, |frame, _, _| {
             frame.begin_view(View::new().target(&target).clear_target(0, below.map(f64::from)));
             frame.draw_fullscreen(&effect);

@@ -13,7 +13,7 @@ const WITH_VALUES: &str =
 /// Drawn, outside the view, and occluded.
 fn counts(stage: &mut Stage) -> [usize; 3] {
     stage.renderer.wait_idle().unwrap();
-    let SceneCounts { drawn, outside_view, occluded, .. } = stage.renderer.stats().scene_objects;
+    let SceneCounts { drawn, outside_view, occluded, .. } = stage.renderer.stats().scene_counts;
     [drawn, outside_view, occluded]
 }
 
@@ -187,7 +187,7 @@ fn over_random_edits_and_camera_cuts_its_pixels_are_those_of_draws() {
                     } else {
                         world.draw_one_by_one(frame)
                     }
-                    let list = frame.list();
+                    let list = frame.make_list();
                     let corner = View::new().viewport([37, 29, 31, 26]).scissor([41, 0, 64, 50]);
                     for view in [
                         corner.background(Color::BLUE).camera(cameras[1]),

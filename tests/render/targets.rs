@@ -18,8 +18,8 @@ fn each_colour_target_has_its_own_output_format_clear_value_blend_and_mask() {
     let body = "layout(location = 0) out vec4 light; layout(location = 1) out int id; layout(location = 2) out vec4 color;
         void main() { light = vec4(1, 2, 3, 4); id = -7; color = vec4(1); }";
     let effect = with_outputs(body)
-        .target_blend(0, Blend::equation(BlendEquation::Max))
-        .target_mask(2, ColorMask::G);
+        .target_blend(0, Blend::Custom { color: BlendEquation::Max, alpha: BlendEquation::Max })
+        .target_color_mask(2, ColorMask::G);
     let effect = stage.effect(effect);
     // The second view clears inside the pass, and the first by its load operations.
     for scissor in [[0, 0, 2, 1], [1, 0, 1, 1]] {

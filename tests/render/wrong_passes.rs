@@ -295,7 +295,7 @@ fn what_only_the_whole_view_shows_is_left_out_and_reported() {
     });
     check("takes unsigned integers", &|frame| {
         frame.draw(&square, &plain, Transform::IDENTITY);
-        let list = frame.list();
+        let list = frame.make_list();
         frame.begin_view(View::new().target(&ids));
         frame.draw_list(list);
     });

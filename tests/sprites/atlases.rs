@@ -171,7 +171,7 @@ fn another_encoding_is_named_unless_it_is_only_in_a_comment() {
         format!("<?xml version='1.0' encoding='ISO-8859-1'?><!-- Café -->{frames}")
     };
     let commented = read(latin_1(named("door"))).unwrap();
-    assert!(commented.find("door").is_ok() && commented.warnings().is_empty());
+    assert!(commented.find_frame("door").is_ok() && commented.warnings().is_empty());
     assert_refused(read(latin_1(named("tür"))), "encoding is not UTF-8");
     assert_refused(read(latin_1(named("door").replace("s.png", "é.png"))), "encoding is not UTF-8");
     let unmarked = Vec::from_iter(named("door").encode_utf16().flat_map(u16::to_le_bytes));
@@ -227,7 +227,7 @@ fn a_multipack_is_one_atlas_with_the_animations_that_it_lists() {
         assert_eq!((atlas.frames().len(), atlas.warnings().len()), (6, 1));
         assert!(atlas.warnings()[0].contains("\"gone\""));
         assert!(
-            atlas.pictures()[atlas.frames()[atlas.find("walk_3").unwrap()].picture]
+            atlas.pictures()[atlas.frames()[atlas.find_frame("walk_3").unwrap()].picture]
                 .ends_with("t.png")
         );
     }
@@ -251,7 +251,11 @@ fn the_files_that_an_atlas_names_stay_within_its_parent_folder_or_the_root() {
     ] {
         let path = atlas(meta);
         assert_refused(AtlasData::load(&path), "name a wider root");
-        let within = Atlas::load_within(&stage.resources, &path, folder.path("")).unwrap();
+        let within = Atlas::upload(
+            &stage.resources,
+            twinframe::AtlasData::load_within(&path, folder.path("")).unwrap(),
+        )
+        .unwrap();
         assert_eq!(within.sprites().len(), sprites);
     }
 

@@ -69,7 +69,7 @@ fn a_clip_turns_with_the_camera_and_moves_with_a_frozen_queue() {
     let (camera, clip) =
         (Camera2d::new().look_at([32.0; 2]).rotated(0.5), Rect::new(12.3, 22.3, 40.0, 20.0));
     let mut queue = DrawQueue::new();
-    queue.set_clip(Some(clip.moved([-500.0, 7.0])));
+    queue.set_clip(Some(clip.translated([-500.0, 7.0])));
     queue.fill_rect([-999.0, -99.0, 999.0, 999.0], Color::RED);
     let frozen = queue.freeze(&stage.resources).unwrap();
     for is_frozen in [false, true] {

@@ -129,10 +129,10 @@ fn an_emoji_that_is_a_picture_is_one_sprite_in_its_own_colours() {
         30,
     );
     assert!(red > 200 && green.max(blue) < 90);
-    let mut labels = twinframe::Labels::new(&stage.resources).unwrap();
+    let mut labels = twinframe::Text3d::new(&stage.resources).unwrap();
     let both = font.text("🟥🟦", 24.0).align(Align::Center);
     let picture = stage.smooth(|frame| {
-        labels.draw(frame, both, Transform::IDENTITY, twinframe::LabelPlacement::Screen)
+        labels.draw(frame, both, Transform::IDENTITY, twinframe::TextPlacement::Screen)
     });
     assert!(is_near(rgb(&picture, 17, 46), [red, green, blue]) && rgb(&picture, 47, 46)[2] > 190);
     assert_eq!(

@@ -3,7 +3,7 @@
 //! `fonts/blocks.ttf` is a pixel font with 8 pixels to the em. Its A is a chequer of 4 by 4, in an advance of 5. 😀 is a COLR
 //! glyph of version 0: blue and red halves of 4 by 6, with a dot of the text's colour. 🌈 is of version 1, from red to blue.
 
-use twinframe::{LabelPlacement, Labels};
+use twinframe::{Text3d, TextPlacement};
 
 use super::text::ink;
 use super::*;
@@ -159,7 +159,7 @@ fn a_caret_and_a_click_agree_in_either_direction() {
 #[test]
 fn a_label_stands_in_the_world_and_nearer_things_hide_it() {
     let mut stage = Stage::new();
-    let (font, mut labels) = (blocks(&stage), Labels::new(&stage.resources).unwrap());
+    let (font, mut labels) = (blocks(&stage), Text3d::new(&stage.resources).unwrap());
     let flat = stage
         .smooth(|frame| frame.draw_text(font.text("A", 32.0).at([32.0; 2]).tinted(Color::GREEN)));
     // The view is 2 units high at the origin, so a unit is 32 pixels there.
@@ -167,9 +167,9 @@ fn a_label_stands_in_the_world_and_nearer_things_hide_it() {
         Camera::perspective(2.0 * 0.2_f32.atan(), 0.1, 99.0).look_at([0.0, 0.0, 5.0], [0.0; 3]);
     let turned = Transform::from(twinframe::glam::Quat::from_rotation_y(1.0));
     for (size, transform, placement) in [
-        (32.0, Transform::at(0.0, 0.0, -9.0), LabelPlacement::Screen),
-        (1.0, turned, LabelPlacement::Billboard),
-        (1.0, Transform::IDENTITY, LabelPlacement::Flat),
+        (32.0, Transform::at(0.0, 0.0, -9.0), TextPlacement::Screen),
+        (1.0, turned, TextPlacement::Billboard),
+        (1.0, Transform::IDENTITY, TextPlacement::Flat),
     ] {
         for (is_covered, is_on_top) in [(false, false), (true, false), (true, true)] {
             let mut capture = None;

@@ -1,7 +1,7 @@
 //! A small scene with every part of a `Renderer3d`.
 
 use twinframe::prelude::*;
-use twinframe::{LayerMap, Result};
+use twinframe::{MaterialMap, Result};
 
 pub struct Showroom {
     pub renderer: Renderer3d,
@@ -19,7 +19,7 @@ impl Showroom {
         let paint = Material::lit()
             .color(Color::RED)
             .clearcoat(1.0, 0.1)
-            .layer_map(LayerMap::Clearcoat, &map);
+            .layer_map(MaterialMap::Clearcoat, &map);
         let glass = Material::lit().roughness(0.2).transmission(1.0).volume(0.5, Color::GREEN, 2.0);
         let effects = [
             resources.effect(Material::lit())?,

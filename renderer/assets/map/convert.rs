@@ -139,11 +139,11 @@ impl LayerReader<'_, '_> {
     fn tiles(&mut self) -> Read<MapContent> {
         let cells = self.cells.next().unwrap_or_default();
         if let Some(([x, y], tile)) =
-            cells.tiles().find(|it| !self.sets.tiles.contains_key(&it.1.number()))
+            cells.tiles().find(|it| !self.sets.tiles.contains_key(&it.1.gid()))
         {
             return Err(format!(
                 "the cell {x},{y} has the tile number {}, which no tile set has",
-                tile.number()
+                tile.gid()
             )
             .into());
         }
@@ -169,7 +169,7 @@ impl LayerReader<'_, '_> {
             TilesetLocation::Template(ref set) => self.sets.first_of(set)?,
         };
         let tile = MapTile::new(first.saturating_add(placed.id()));
-        let Some((tile, info)) = tile.and_then(|it| Some((it, self.sets.tiles.get(&it.number())?)))
+        let Some((tile, info)) = tile.and_then(|it| Some((it, self.sets.tiles.get(&it.gid())?)))
         else {
             return Err(format!(
                 "the object {} has the tile {}, which its tile set lacks",

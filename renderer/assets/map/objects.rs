@@ -64,15 +64,17 @@ pub(super) fn object(data: &ObjectData) -> MapObject {
                 VerticalAlignment::Center => 0.5,
                 VerticalAlignment::Bottom => 1.0,
             };
-            let (text, size, style) =
-                (text.clone(), pixel_size as f32, [bold, italic, underline, strikeout]);
+            let (text, size) = (text.clone(), pixel_size as f32);
             (
                 MapShape::Text {
                     text,
                     size,
                     color: color(own),
                     wraps: wrap,
-                    style,
+                    is_bold: bold,
+                    is_italic: italic,
+                    is_underlined: underline,
+                    is_struck_through: strikeout,
                     align: [across, down],
                 },
                 [width, height],

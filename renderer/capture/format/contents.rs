@@ -10,7 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Blob, Buffer, Call, EffectDetails, MaterialParameters, Named, Pass, StoredStencil,
+    Blob, Buffer, Call, EffectDetails, MaterialParameters, Named, Pass, StoredFrame, StoredStencil,
     TextureDetails, TexturePart, as_words, as_words_if_any, optional_since_format_2,
     since_format_2, stored,
 };
@@ -18,15 +18,25 @@ use crate::renderer::data::{Blend, Compare, Cull, RenderState, TextureFormat, Ve
 use crate::renderer::math::{Filter, Sampler, Topology, Wrap};
 use crate::renderer::util::debug_as;
 
-/// One frame, with all that it needs to be drawn again. Ask for one with
-/// [`Frame::capture`](crate::Frame::capture). Cloning it is cheap.
+/// A frame, with all that it needs to be drawn again. Ask for one with [`Frame::capture`](crate::Frame::capture).
+/// Cloning it is cheap.
+///
+/// One from a [`Rewind`](crate::Rewind) has several frames. It stands for the last, and [`frame`](Self::frame) gives any other.
 ///
 /// It holds shaders, which are code that runs on the GPU. [Replay](crate::Replay) or
 /// [explain](Self::explain) only one that you would run as a program.
 #[derive(Clone)]
-pub struct Capture(pub(crate) Arc<Contents>);
+pub struct Capture(
+    /// Its frame alone.
+    pub(crate) Arc<Contents>,
+    /// If it has several: all of them, and its frame's place among those.
+    pub(crate) Option<(Arc<Contents>, usize)>,
+);
 
 debug_as!(Capture, |it| "Capture({}x{})", it.0.screen.size[0], it.0.screen.size[1]);
+
+/// What a resource is among those of several frames: its number, and the frame before which it last changed.
+pub(crate) type Version = (u32, usize);
 
 stored! {
     #[derive(Default)]
@@ -55,6 +65,15 @@ stored! {
         /// What shaders read with `tf_data`.
         #[serde(default, deserialize_with = "since_format_2")]
         pub data: Option<Blob>,
+        /// If there are any, they stand in place of `screen`, `views` and `data`. Each resource is then as it was first used.
+        #[serde(default, deserialize_with = "since_format_2", skip_serializing_if = "Vec::is_empty")]
+        pub frames: Vec<StoredFrame>,
+        /// So many of the first are there only for what they leave to the others.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub lead_in: u32,
+        /// For a frame that was taken out of several, those of each list's entries.
+        #[serde(skip)]
+        pub versions: Vec<Vec<Version>>,
     }
 
     #[derive(Default)]
@@ -317,6 +336,9 @@ stored! {
         pub lighting_parts: u8,
         #[serde(default, deserialize_with = "since_format_2", serialize_with = "as_words_if_any")]
         pub lighting: Option<Blob>,
+        /// Whether it is the debugging overlay's, which `explain` looks through.
+        #[serde(default, deserialize_with = "since_format_2")]
+        pub is_overlay: bool,
     }
 
     #[derive(Default)]

@@ -5,31 +5,22 @@ use std::borrow::Cow;
 use bytemuck::pod_read_unaligned;
 use rustc_hash::FxHashMap;
 
-use super::resources::{CaptureWriter, number, numbers, text};
+use super::record::{FrameRecord, RecordedMaterial};
+use super::record_views::numbers;
+use super::writer::{CaptureWriter, NO_ROOM, RenderState, number, text};
 use crate::renderer::capture::errors::error;
-use crate::renderer::capture::format::{Draw, Geometry, Items, Queue, Sprite, SpriteMaterial};
-use crate::renderer::data::{Gradient, Outline};
+use crate::renderer::capture::format::{
+    Draw, Geometry, Items, ObjectKey, Queue, Sprite, SpriteMaterial,
+};
+use crate::renderer::data::{Gradient, Outline, VertexLayout};
 use crate::renderer::error::Result;
-use crate::renderer::frame::{Objects, Snapshot, Transients};
-use crate::renderer::math::Rect;
-use crate::renderer::plan::ScenePlan;
+use crate::renderer::frame::{Objects, Transients};
 use crate::renderer::records::{
     FrozenSprites, GpuInstance, InstanceRecord, Line, Quad, Shading, Shape, SpriteInstance,
 };
-use crate::renderer::resources::{Effect, ResourceKind, Resources, Scene, Source};
+use crate::renderer::resources::{ResourceKind, Source};
 
 const CORRUPT: &str = "the GPU gave back a frozen queue that is corrupt";
-
-/// A material, with its resources as slots.
-struct Shared<'a> {
-    textures: [Option<u32>; 2],
-    effect: Option<u32>,
-    clip: Option<Rect>,
-    shading: Shading,
-    tables: &'a [u8],
-    /// Where the outline starts, from the shading's first table.
-    outline: Option<u16>,
-}
 
 /// The quad with no place among a frame's tables, and that place if it is an outline's.
 fn split_outline(quad: Quad, shading: Shading) -> (Quad, Option<u16>) {
@@ -40,96 +31,101 @@ fn split_outline(quad: Quad, shading: Shading) -> (Quad, Option<u16>) {
     )
 }
 
-impl CaptureWriter<'_> {
-    pub(super) fn items(&mut self, snapshot: &Snapshot, list: Objects) -> Result<Items> {
-        let (Snapshot { draws, sprites, transients, .. }, mut items) = (snapshot, Items::default());
+impl<S: RenderState> CaptureWriter<S> {
+    pub(super) fn items(&mut self, frame: &FrameRecord, list: Objects) -> Result<Items> {
+        let (FrameRecord { draws, transients, .. }, mut items) = (frame, Items::default());
+        items.draws.reserve_exact(list.draws.len());
         for index in list.draws {
             let record = draws.records[index];
             let (call, effect) =
-                (snapshot.call_of(record.mesh).map(|it| it.1), draws.handles(index).1);
-            let mesh = call.map_or(Some(record.mesh), |it| it.mesh).map(|it| it as usize);
-            let slots =
-                (mesh.and_then(|it| snapshot.meshes().get(it)).map(|it| it.slot()), effect.slot());
-            let handles = (&effect.block().owner, slots);
-            let values = draws.values_of(index as u32, effect.value_bytes());
+                (frame.call_of(record.mesh), draws.effects.slots[record.effect as usize]);
+            let mesh = call.map_or(Some(record.mesh), |it| it.0).map(|it| it as usize);
+            let slots = (mesh.and_then(|it| draws.meshes.slots.get(it).copied()), effect);
+            let pipeline = self.pipeline(effect)?;
+            let (layout, values) =
+                (pipeline.layout, draws.values_of(index as u32, pipeline.per_draw_bytes()));
             let mut draw =
-                self.draw(handles, draws.instance(index), values, draws.lines.of(index))?;
-            let transient = mesh.and_then(|it| it.checked_sub(snapshot.meshes().len()));
-            draw.transient = transient.map(|it| Box::new(self.transient(transients, it, effect)));
-            draw.call = call.map(|it| self.call(it).map(Box::new)).transpose()?;
+                self.draw(slots, draws.instance(index), values, draws.lines.of(index))?;
+            let transient = mesh.and_then(|it| it.checked_sub(draws.meshes.slots.len()));
+            draw.transient = transient.map(|it| Box::new(self.transient(transients, it, layout)));
+            draw.call = call.map(|it| Box::new(it.1.clone()));
+            if let Some(call) = &mut draw.call {
+                self.number_slots(|each| call.each_reference(each))?;
+            }
             items.draws.push(draw);
         }
 
         let mut materials = FxHashMap::default();
+        items.sprites.reserve_exact(list.sprites.len());
         for index in list.sprites {
-            let record = sprites.records[index];
-            let material = &sprites.materials[record.material as usize];
-            let (quad, outline) = split_outline(record.quad, material.shading);
-            let shared = || Shared {
-                outline,
-                textures: material.textures.each_ref().map(|it| Some(it.as_ref()?.slot())),
-                effect: material.effect.as_ref().map(|it| it.slot()),
-                clip: material.clip,
-                shading: material.shading,
-                tables: &sprites.tables,
-            };
-            let material = materials
-                .get(&(record.material, outline))
-                .copied()
-                .map_or_else(|| self.material(shared()), Ok)?;
+            let record = frame.sprites[index];
+            let shared = frame.materials[record.material as usize];
+            let (quad, outline) = split_outline(record.quad, shared.shading);
+            let known = materials.get(&(record.material, outline)).copied();
+            let material =
+                known.map_or_else(|| self.material(shared, &frame.tables, outline), Ok)?;
             materials.insert((record.material, outline), material);
-            items.sprites.push(self.sprite(quad, material, record.layer, sprites.lines.of(index)));
+            items.sprites.push(self.sprite(
+                quad,
+                material,
+                record.layer,
+                frame.sprite_lines.of(index),
+            ));
         }
         Ok(items)
     }
 
-    pub(super) fn scene(&mut self, scene: &Scene) -> Result<u32> {
-        let (slot, layout) = (scene.slot(), &scene.block().sprites);
-        if let Some(&known) = self.numbers.get(&scene.id()) {
+    pub(super) fn scene(&mut self, slot: u32) -> Result<u32> {
+        let id = (ResourceKind::Scene, slot);
+        if let Some(&known) = self.numbers.get(&id) {
             return Ok(known);
         }
-        let bytes = match self.sources.get(scene.id()) {
-            Some(Source::Scene(it)) if !it.sprites.is_empty() => Some(Cow::from(&it.sprites)),
-            _ => self
-                .backend
-                .fetch_sprites(slot, layout.count * size_of::<SpriteInstance>())?
+        let Some(Source::Scene(source)) = self.source(id) else { return Err(error(NO_ROOM)) };
+        let bytes = match self.state.backend() {
+            _ if !source.sprites.is_empty() => Some(Cow::from(&source.sprites)),
+            Some(it) => it
+                .fetch_sprites(slot, source.layout.count * size_of::<SpriteInstance>())?
                 .map(Cow::from),
+            None => None,
         };
         // Those that the GPU does not have draw nothing.
-        let sprites =
-            bytes.map(|it| self.frozen_sprites(layout, &it)).transpose()?.unwrap_or_default();
-        let (label, items) = (text(&scene.label()), Items { draws: self.objects(scene)?, sprites });
-        let is_scene = self.backend.scene(slot).is_some_and(|it| !it.is_frozen);
-        Ok(number((&mut self.numbers, &mut self.contents.queues), scene.id(), || Queue {
-            label,
-            items,
-            is_scene,
-        }))
+        let sprites = bytes.map(|it| self.frozen_sprites(&source.layout, &it)).transpose()?;
+        let mut items = Items { draws: Vec::new(), sprites: sprites.unwrap_or_default() };
+        if source.is_frozen || !self.edits_scenes {
+            items.draws = self.objects(slot)?.into_iter().map(|it| it.1).collect();
+        }
+        let queue = Queue { label: text(&source.label), items, is_scene: !source.is_frozen };
+        Ok(number((&mut self.numbers, &mut self.contents.queues), id, || queue))
     }
 
-    /// By bucket, so that a replay draws them in the same order.
-    fn objects(&mut self, scene: &Scene) -> Result<Vec<Draw>> {
-        let Some(ScenePlan { buckets, .. }) = self.backend.scene(scene.slot()) else {
+    /// In the order of their keys, so that a replay draws them in the same order.
+    pub fn objects(&mut self, scene: u32) -> Result<Vec<(ObjectKey, Draw)>> {
+        let source = self.source((ResourceKind::Scene, scene));
+        let (Some(buckets), Some(Source::Scene(source))) = (self.state.objects(scene), source)
+        else {
             return Ok(Vec::new());
         };
-        let lines = scene.block().objects.lock().lines.clone();
-        let all = buckets
-            .all
-            .iter()
-            .flat_map(|(_, bucket)| bucket.objects().map(|it| (bucket.key.mesh, it)));
-        let all = Vec::from_iter(all.map(|(mesh, position)| {
+        let lines = source.lines.lock().clone();
+        let all = buckets.all.iter().flat_map(|(number, bucket)| {
+            bucket
+                .objects()
+                .map(move |it| ([number as u32, it - bucket.start], bucket.key.mesh, it))
+        });
+        let all = Vec::from_iter(all.map(|(key, mesh, position)| {
             let line = lines[buckets.origins[position as usize].line as usize];
-            (mesh, buckets.instances[position as usize], buckets.values_at(position).to_vec(), line)
+            (
+                key,
+                mesh,
+                buckets.instances[position as usize],
+                buckets.values_at(position).to_vec(),
+                line,
+            )
         }));
-        let draws =
-            all.into_iter().map(|(mesh, GpuInstance { instance, effect_slot }, values, line)| {
-                self.draw(
-                    (&scene.block().owner, (Some(mesh), effect_slot)),
-                    instance,
-                    Some(&values),
-                    line,
-                )
-            });
+        let draws = all.into_iter().map(
+            |(key, mesh, GpuInstance { instance, effect_slot }, values, line)| {
+                Ok((key, self.draw((Some(mesh), effect_slot), instance, Some(&values), line)?))
+            },
+        );
         draws.collect()
     }
 
@@ -148,17 +144,13 @@ impl CaptureWriter<'_> {
                 };
                 let textures = [texture(0, Shading::TEXTURED), texture(1, Shading::MASKED)];
                 let (quad, outline) = split_outline(quad, shading);
-                let shared = Shared {
-                    outline,
-                    textures,
-                    effect: run.effect,
-                    clip: run.clip,
-                    shading,
-                    tables: &layout.tables,
-                };
+                let shared =
+                    RecordedMaterial { textures, effect: run.effect, clip: run.clip, shading };
                 let key = (bytemuck::cast::<_, [u16; 6]>(shading), outline);
-                let material =
-                    materials.get(&key).copied().map_or_else(|| self.material(shared), Ok)?;
+                let material = materials
+                    .get(&key)
+                    .copied()
+                    .map_or_else(|| self.material(shared, &layout.tables, outline), Ok)?;
                 materials.insert(key, material);
                 sprites.push(self.sprite(quad, material, *layer, layout.lines.of(index)));
             }
@@ -168,18 +160,14 @@ impl CaptureWriter<'_> {
 
     fn draw(
         &mut self,
-        (owner, (mesh, effect)): (&Resources, (Option<u32>, u32)),
+        (mesh, effect): (Option<u32>, u32),
         InstanceRecord { transform, tint }: InstanceRecord,
         values: Option<&[u8]>,
         line: Option<Line>,
     ) -> Result<Draw> {
-        let Some(Source::Effect(source)) = self.sources.get((ResourceKind::Effect, effect)) else {
-            return Err(error("an effect of the frame is not on the GPU"));
-        };
-        let kind = (source.pipeline.layout, source.pipeline.topology);
         Ok(Draw {
             line: self.line(line),
-            mesh: mesh.map(|mesh| self.mesh((owner, mesh), kind)).transpose()?,
+            mesh: mesh.map(|mesh| self.mesh(mesh, effect)).transpose()?,
             transient: None,
             call: None,
             effect: self.effect(effect)?,
@@ -191,9 +179,8 @@ impl CaptureWriter<'_> {
         })
     }
 
-    fn transient(&mut self, all: &Transients, number: usize, effect: &Effect) -> Geometry {
-        let transient = &all.draws[number];
-        let (mesh, layout) = (transient.mesh, effect.block().mesh_format.layout);
+    fn transient(&mut self, all: &Transients, number: usize, layout: VertexLayout) -> Geometry {
+        let (transient, mesh) = (&all.draws[number], all.draws[number].mesh);
         let vertices =
             &all.vertices[mesh.first_vertex as usize * layout.stride()..][..transient.bytes];
         let indices = all.indices[mesh.first_index as usize..][..mesh.index_count as usize].iter();
@@ -210,9 +197,12 @@ impl CaptureWriter<'_> {
         Sprite { line: self.line(line), material, corner, edges, source, tint, layer }
     }
 
+    /// `outline` is where that starts, from the shading's first table.
     fn material(
         &mut self,
-        Shared { textures, effect, clip, shading, tables, outline }: Shared,
+        RecordedMaterial { textures, effect, clip, shading }: RecordedMaterial,
+        tables: &[u8],
+        outline: Option<u16>,
     ) -> Result<u32> {
         let [texture, mask] = textures.map(|slot| slot.map(|it| self.texture(it)).transpose());
         let has = |flag| shading.flags & flag != 0;

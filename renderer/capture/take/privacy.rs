@@ -7,16 +7,23 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::Op;
 
-use crate::renderer::capture::format::Contents;
+use crate::renderer::capture::format::{Contents, Edit};
 
 impl Contents {
-    pub(super) fn shorten_paths(&mut self) {
+    pub(in crate::renderer::capture) fn shorten_paths(&mut self) {
         let folders = Folders::here();
+        let edited =
+            self.frames.iter_mut().flat_map(|it| &mut it.edits).filter_map(|it| match it {
+                Edit::Mesh { new, .. } => Some(&mut new.label),
+                Edit::Effect { new, .. } => Some(&mut new.label),
+                _ => None,
+            });
         let labels = (self.textures.iter_mut().map(|it| &mut it.label))
             .chain(self.buffers.iter_mut().map(|it| &mut it.label))
             .chain(self.meshes.iter_mut().map(|it| &mut it.label))
             .chain(self.effects.iter_mut().map(|it| &mut it.label))
-            .chain(self.queues.iter_mut().map(|it| &mut it.label));
+            .chain(self.queues.iter_mut().map(|it| &mut it.label))
+            .chain(edited);
         let names = (self.lines.iter_mut().map(|it| &mut it.0))
             .chain(self.shaders.iter_mut().map(|it| &mut it.name));
         labels.flatten().chain(names).for_each(|text| folders.shorten(text));

@@ -1,98 +1,24 @@
 //! Adds each resource to a capture, the first time that it is met.
 
-use std::hash::Hash;
-
-use rustc_hash::FxHashMap;
-
 use super::privacy::without_sources;
-use crate::renderer::capture::errors::error;
+use super::record_views::sides;
+use super::writer::{CaptureWriter, NO_ROOM, RenderState, number, text};
+use crate::renderer::capture::errors::{check_size, error};
 use crate::renderer::capture::format::{
-    self, Blob, Contents, EffectDetails, Geometry, MaterialParameters, Named, Slot, StoredRegion,
-    Stream, TextureDetails, TexturePart, VertexType,
+    self, Blob, EffectDetails, Geometry, MaterialParameters, Named, Slot, Stream, TextureDetails,
+    TexturePart, VertexType,
 };
 use crate::renderer::data::{
-    BoundingSphere, IndexType, MaterialShading, OutputState, PipelineData, Subresource,
-    TextureFormat, TextureKind, VertexLayout,
+    BoundingSphere, IndexType, LevelOfDetail, MaterialShading, OutputState, PipelineData,
+    Subresource, TextureFormat, TextureKind, VertexLayout,
 };
-use crate::renderer::error::{Label, Result};
-use crate::renderer::math::Topology;
-use crate::renderer::math::{Rect, Region, Sampler, Size};
+use crate::renderer::error::Result;
+use crate::renderer::math::{Sampler, Topology};
 use crate::renderer::records::{Bindings, FIRST_SPRITE_SLOT, Line, SlotBinding};
-use crate::renderer::resources::{
-    EffectSource, MATERIAL_BYTES, ResourceId, ResourceKind, Resources, Source, SourceCache,
-};
+use crate::renderer::resources::{EffectSource, MATERIAL_BYTES, ResourceKind, Source};
 use crate::renderer::shader::{Dimension, FIRST_VIEW_SLOT, Shader, SlotKind, built_in_shader};
-use crate::renderer::vulkan::Backend;
 
-pub(super) struct CaptureWriter<'a> {
-    pub contents: Contents,
-    pub sources: &'a SourceCache,
-    pub backend: &'a mut Backend,
-    /// What the file will take at the least.
-    pub least_bytes: usize,
-    /// Each one's place in its list.
-    pub numbers: FxHashMap<ResourceId, u32>,
-    pub materials: FxHashMap<Vec<u8>, u32>,
-    data_copies: FxHashMap<u32, u32>,
-    lines: FxHashMap<Line, u32>,
-    vertex_types: FxHashMap<VertexLayout, u32>,
-    shaders: FxHashMap<Shader, u32>,
-    tables: FxHashMap<Vec<u8>, u32>,
-    /// By their places.
-    texture_slots: Vec<u32>,
-}
-
-/// The place of `key`'s entry in `list`, which gets one if it has none.
-pub(super) fn number<K: Hash + Eq, T>(
-    (numbers, list): (&mut FxHashMap<K, u32>, &mut Vec<T>),
-    key: K,
-    entry: impl FnOnce() -> T,
-) -> u32 {
-    *numbers.entry(key).or_insert_with(|| {
-        list.push(entry());
-        list.len() as u32 - 1
-    })
-}
-
-pub(super) fn text(label: &Label) -> Option<String> {
-    label.as_deref().map(Into::into)
-}
-
-pub(super) fn sides(Size { width, height }: Size) -> [u32; 2] {
-    [width, height]
-}
-
-pub(super) fn numbers(Rect { x, y, width, height }: Rect) -> [f32; 4] {
-    [x, y, width, height]
-}
-
-pub(super) fn stored_region(Region { x, y, width, height }: Region) -> StoredRegion {
-    (x, y, width, height)
-}
-
-pub(super) const NO_ROOM: &str =
-    "the frame cannot be captured: it uses a resource that the GPU had no room for";
-
-impl<'a> CaptureWriter<'a> {
-    pub fn new(contents: Contents, sources: &'a SourceCache, backend: &'a mut Backend) -> Self {
-        let (numbers, materials, data_copies, lines, vertex_types, shaders, tables, texture_slots) =
-            Default::default();
-        Self {
-            contents,
-            sources,
-            backend,
-            least_bytes: 0,
-            numbers,
-            materials,
-            data_copies,
-            lines,
-            vertex_types,
-            shaders,
-            tables,
-            texture_slots,
-        }
-    }
-
+impl<S: RenderState> CaptureWriter<S> {
     pub fn line(&mut self, line: Option<Line>) -> Option<u32> {
         let lists = (&mut self.lines, &mut self.contents.lines);
         line.map(|line| number(lists, line, || (line.file.into(), line.number)))
@@ -126,7 +52,7 @@ impl<'a> CaptureWriter<'a> {
         if let Some(&known) = self.numbers.get(&(ResourceKind::Texture, slot)) {
             return Ok(known);
         }
-        let Some(Source::Texture(data)) = self.sources.get((ResourceKind::Texture, slot)) else {
+        let Some(Source::Texture(data)) = self.source((ResourceKind::Texture, slot)) else {
             return Err(error(NO_ROOM));
         };
         let (shape, kind) = (data.shape, data.shape.kind.dimension());
@@ -159,9 +85,8 @@ impl<'a> CaptureWriter<'a> {
             }),
             part,
         });
-        self.texture_slots.push(slot);
         if data.bytes().is_empty() && !shape.is_target && part.is_none() {
-            self.fetch_texels(number)?;
+            self.fetch_texels(slot, number)?;
         }
         Ok(number)
     }
@@ -173,69 +98,101 @@ impl<'a> CaptureWriter<'a> {
             format: Named(TextureFormat::Rgba8),
             ..self.contents.textures[original].clone()
         };
-        let number = number((&mut self.data_copies, &mut self.contents.textures), slot, || copy);
-        self.texture_slots.resize(self.contents.textures.len(), slot);
-        Ok(number)
+        Ok(number((&mut self.data_copies, &mut self.contents.textures), slot, || copy))
     }
 
-    pub fn fetch_texels(&mut self, number: u32) -> Result<()> {
-        let texels = self.backend.fetch_texture(self.texture_slots[number as usize])?;
-        self.contents.textures[number as usize].texels =
-            Some(texels.ok_or_else(|| error(NO_ROOM))?.into());
-        Ok(())
-    }
-
-    pub fn mesh(
-        &mut self,
-        (owner, slot): (&Resources, u32),
-        kind: (VertexLayout, Topology),
-    ) -> Result<u32> {
-        if let Some(&known) = self.numbers.get(&(ResourceKind::Mesh, slot)) {
+    /// Its bytes come from the GPU, since any earlier frame may have written them.
+    pub fn buffer(&mut self, slot: u32) -> Result<u32> {
+        let id = (ResourceKind::Buffer, slot);
+        if let Some(&known) = self.numbers.get(&id) {
             return Ok(known);
         }
-        let ((layout, topology), record) = (kind, self.backend.mesh_record(slot));
-        let levels = self
-            .backend
-            .levels_of_detail(slot)
-            .iter()
-            .map(|it| (it.indices.start, it.below_pixels))
-            .collect();
-        let [vertices, indices] = match self.sources.get((ResourceKind::Mesh, slot)) {
-            _ if record.index_count == 0 => [Vec::new(), Vec::new()],
-            Some(Source::Mesh(data)) if data.bytes() > 0 => {
-                [data.vertices.to_vec(), data.indices.to_vec()]
+        let Some(Source::Buffer(data)) = self.source(id) else { return Err(error(NO_ROOM)) };
+        self.least_bytes = self.least_bytes.saturating_add(data.size);
+        check_size(self.least_bytes)?;
+        let bytes = match self.state.backend() {
+            Some(it) => {
+                it.fetch_program_buffer(slot, data.size)?.ok_or_else(|| error(NO_ROOM))?.into()
             }
-            _ => self.backend.fetch_mesh(slot, layout.stride())?,
+            None if data.bytes.is_empty() => vec![0; data.size].into(),
+            None => Blob(data.bytes.clone()),
+        };
+        let buffer = format::Buffer { label: text(&data.label), bytes };
+        Ok(number((&mut self.numbers, &mut self.contents.buffers), id, || buffer))
+    }
+
+    /// The effect is one that draws it.
+    pub fn mesh(&mut self, slot: u32, effect: u32) -> Result<u32> {
+        let id = (ResourceKind::Mesh, slot);
+        if let Some(&known) = self.numbers.get(&id) {
+            return Ok(known);
+        }
+        let pipeline = self.pipeline(effect)?;
+        let mesh = self.stored_mesh(slot, (pipeline.layout, pipeline.topology))?;
+        Ok(number((&mut self.numbers, &mut self.contents.meshes), id, || mesh))
+    }
+
+    pub fn stored_mesh(
+        &mut self,
+        slot: u32,
+        (layout, topology): (VertexLayout, Topology),
+    ) -> Result<format::Mesh> {
+        let id = (ResourceKind::Mesh, slot);
+        let stored = |levels: &[LevelOfDetail]| {
+            Vec::from_iter(levels.iter().map(|it| (it.indices.start, it.below_pixels)))
+        };
+        let Some(Source::Mesh(data)) = self.source(id) else { return Err(error(NO_ROOM)) };
+        let label = match self.state.backend() {
+            Some(_) => self.state.sources().label_of(id),
+            None => data.label.clone(),
+        };
+        let (bounds, levels, [vertices, indices]) = match self.state.backend() {
+            Some(it) if data.bytes() == 0 && it.mesh_record(slot).index_count > 0 => (
+                it.mesh_record(slot).bounds,
+                stored(it.levels_of_detail(slot)),
+                it.fetch_mesh(slot, layout.stride())?,
+            ),
+            _ if data.indices.is_empty() => (data.bounds, Vec::new(), <_>::default()),
+            _ => (
+                data.bounds,
+                stored(data.levels.as_ref().map_or(&[], |it| it)),
+                [data.vertices.to_vec(), data.indices.to_vec()],
+            ),
         };
         let indices = match IndexType::for_vertices(vertices.len() / layout.stride()) {
             IndexType::U16 => indices.chunks(2).flat_map(|it| [it[0], it[1], 0, 0]).collect(),
             IndexType::U32 => indices,
         };
-        let BoundingSphere { center: [x, y, z], radius } = record.bounds;
-        let vertex_type = self.vertex_type(layout);
-        Ok(number(
-            (&mut self.numbers, &mut self.contents.meshes),
-            (ResourceKind::Mesh, slot),
-            || format::Mesh {
-                label: text(&owner.label_of((ResourceKind::Mesh, slot))),
-                geometry: Geometry {
-                    vertex_type,
-                    vertices: vertices.into(),
-                    indices: indices.into(),
-                },
-                topology: Named(topology),
-                bounds: [x, y, z, radius],
-                _page: 0,
-                levels,
-            },
-        ))
+        let (BoundingSphere { center: [x, y, z], radius }, vertex_type) =
+            (bounds, self.vertex_type(layout));
+        Ok(format::Mesh {
+            label: text(&label),
+            geometry: Geometry { vertex_type, vertices: vertices.into(), indices: indices.into() },
+            topology: Named(topology),
+            bounds: [x, y, z, radius],
+            _page: 0,
+            levels,
+        })
+    }
+
+    pub(super) fn pipeline(&self, effect: u32) -> Result<&PipelineData> {
+        match self.state.sources().get((ResourceKind::Effect, effect)) {
+            Some(Source::Effect(it)) => Ok(&it.pipeline),
+            _ => Err(error("an effect of the frame is not on the GPU")),
+        }
     }
 
     pub fn effect(&mut self, slot: u32) -> Result<u32> {
-        if let Some(&known) = self.numbers.get(&(ResourceKind::Effect, slot)) {
+        let id = (ResourceKind::Effect, slot);
+        if let Some(&known) = self.numbers.get(&id) {
             return Ok(known);
         }
-        let Some(Source::Effect(source)) = self.sources.get((ResourceKind::Effect, slot)) else {
+        let effect = self.stored_effect(slot)?;
+        Ok(number((&mut self.numbers, &mut self.contents.effects), id, || effect))
+    }
+
+    pub fn stored_effect(&mut self, slot: u32) -> Result<format::Effect> {
+        let Some(Source::Effect(source)) = self.source((ResourceKind::Effect, slot)) else {
             return Err(error(NO_ROOM));
         };
         let EffectSource {
@@ -244,7 +201,7 @@ impl<'a> CaptureWriter<'a> {
             frustum_culling,
             bindings: Bindings { constants, slots },
             ..
-        } = &**source;
+        } = &*source;
         let is_given = |slot| match slot {
             FIRST_VIEW_SLOT.. => false,
             _ => {
@@ -280,7 +237,7 @@ impl<'a> CaptureWriter<'a> {
             MaterialParameters::new(numbers, layers, pipeline.vertex.interface().is_posed())
         });
         let has_own_shader = pipeline.material.is_none_or(|it| it == MaterialShading::Own);
-        let effect = format::Effect {
+        Ok(format::Effect {
             slots: slots.collect::<Result<_>>()?,
             label: text(label),
             vertex_type: (!pipeline.draws_sprites).then(|| self.vertex_type(pipeline.layout)),
@@ -293,12 +250,7 @@ impl<'a> CaptureWriter<'a> {
             constants: if has_own_shader { own.into() } else { [].into() },
             parameters,
             details: self.effect_details(pipeline),
-        };
-        Ok(number(
-            (&mut self.numbers, &mut self.contents.effects),
-            (ResourceKind::Effect, slot),
-            || effect,
-        ))
+        })
     }
 
     fn effect_details(&mut self, pipeline: &PipelineData) -> Option<EffectDetails> {

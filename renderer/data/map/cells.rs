@@ -22,7 +22,7 @@ impl MapTile {
     }
 
     /// Without the flips.
-    pub fn number(self) -> u32 {
+    pub fn gid(self) -> u32 {
         self.0.get() & Self::NUMBER
     }
 
@@ -36,7 +36,7 @@ impl MapTile {
     #[must_use]
     pub fn with_flips(self, flips: [bool; 4]) -> Self {
         let bits = flips.into_iter().fold(0, |bits, flip| bits << 1 | u32::from(flip));
-        Self::new(self.number() | bits << 28).unwrap_or(self)
+        Self::new(self.gid() | bits << 28).unwrap_or(self)
     }
 }
 

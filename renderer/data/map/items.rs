@@ -134,8 +134,10 @@ pub enum MapShape {
         size: f32,
         color: Color,
         wraps: bool,
-        /// Whether it is bold, italic, underlined and struck through.
-        style: [bool; 4],
+        is_bold: bool,
+        is_italic: bool,
+        is_underlined: bool,
+        is_struck_through: bool,
         /// Where it lies in the object's box, from 0, 0 at the top left to 1, 1.
         align: [f32; 2],
     },

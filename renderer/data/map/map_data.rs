@@ -64,7 +64,7 @@ impl MapData {
 
     /// What its tile set says of a tile, if one has it.
     pub fn tile_info(&self, tile: MapTile) -> Option<&TileInfo> {
-        self.tiles.get(&tile.number())
+        self.tiles.get(&tile.gid())
     }
 
     /// Every tile of every tile set, by its number, in no order.

@@ -177,7 +177,7 @@ impl MeshData {
     }
 
     /// The lowest and the highest corner of a box that holds it. They are not finite if its [bounds](Self::bounds) are unknown.
-    pub fn corners(&self) -> [[f32; 3]; 2] {
+    pub fn bounding_box(&self) -> [[f32; 3]; 2] {
         let (center, half_size) =
             (Vec3::from(self.bounds.center), self.extents.half_size(self.bounds.radius));
         [center - half_size, center + half_size].map(Into::into)

@@ -61,6 +61,7 @@ pub enum LightKind {
     /// In all directions.
     Point,
     /// In a cone.
+    #[non_exhaustive]
     Spot {
         /// Where it starts to fade, in radians from its axis.
         inner_angle: f32,

@@ -10,14 +10,14 @@ pub(crate) enum Map {
     Normal,
     Occlusion,
     Emissive,
-    Layer(LayerMap),
+    Layer(MaterialMap),
 }
 
 impl Map {
     pub fn in_slot(slot: usize) -> Option<Self> {
         let basic =
             [Self::Color, Self::MetallicRoughness, Self::Normal, Self::Occlusion, Self::Emissive];
-        basic.into_iter().chain(LayerMap::ALL.map(Self::Layer)).nth(slot)
+        basic.into_iter().chain(MaterialMap::ALL.map(Self::Layer)).nth(slot)
     }
 
     pub fn slot(self) -> usize {
@@ -37,20 +37,20 @@ impl Map {
             self,
             Self::Color
                 | Self::Emissive
-                | Self::Layer(LayerMap::SheenColor | LayerMap::SpecularColor)
+                | Self::Layer(MaterialMap::SheenColor | MaterialMap::SpecularColor)
         )
     }
 }
 
 /// Those that every material can have, and those with its layers' too.
 pub(crate) const MAPS: usize = 5;
-pub(crate) const ALL_MAPS: usize = MAPS + LayerMap::ALL.len();
+pub(crate) const ALL_MAPS: usize = MAPS + MaterialMap::ALL.len();
 
 /// A texture that multiplies one number of a [`Material`](crate::Material)'s layers, with its channels as in glTF.
 /// They are in slots 5 to 13, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum LayerMap {
+pub enum MaterialMap {
     /// Red.
     Clearcoat,
     /// Green.
@@ -71,7 +71,7 @@ pub enum LayerMap {
     Thickness,
 }
 
-impl LayerMap {
+impl MaterialMap {
     const ALL: [Self; 9] = [
         Self::Clearcoat,
         Self::ClearcoatRoughness,
@@ -111,7 +111,7 @@ impl Layers {
     pub fn features(&self) -> u32 {
         let maps = self.maps.map(|it| it.present > 0.0);
         let has_specular_map =
-            maps[LayerMap::Specular as usize] || maps[LayerMap::SpecularColor as usize];
+            maps[MaterialMap::Specular as usize] || maps[MaterialMap::SpecularColor as usize];
         let layers = [
             self.clearcoat > 0.0,
             self.sheen_color != [0.0; 3],

@@ -9,7 +9,7 @@ use crate::renderer::math::Transform;
 /// Where each node of a model is within its parent, and the weight of each morph target. It is plain data: any thread can work on
 /// one, with no GPU, and nothing but `new` and `clone` allocates. A [`PosedModel`](crate::PosedModel) draws it.
 ///
-/// A clip, a pose or a mask of a model with other nodes is an [error](crate::Error::OtherNodes), and changes nothing.
+/// A clip, a pose or a mask of a model with other nodes is an [error](crate::Error::NodeTreeMismatch), and changes nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pose {
     nodes: Vec<NodePose>,
@@ -33,7 +33,7 @@ impl PoseMask {
 
     /// Gives this share to the node of this name, and to all below it.
     pub fn with(mut self, node: &str, share: f32) -> Result<Self> {
-        self.shares[self.tree.nodes()[self.tree.node(node)?].subtree.clone()].fill(share);
+        self.shares[self.tree.nodes()[self.tree.find_node(node)?].subtree.clone()].fill(share);
         Ok(self)
     }
 }
@@ -51,7 +51,7 @@ impl Pose {
         self.weights.copy_from_slice(&self.tree.0.weights);
     }
 
-    /// By their [numbers](NodeTree::node).
+    /// By their [numbers](NodeTree::find_node).
     pub fn nodes(&self) -> &[NodePose] {
         &self.nodes
     }

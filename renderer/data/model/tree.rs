@@ -48,7 +48,7 @@ impl NodeTree {
     }
 
     /// The number of the node with this name.
-    pub fn node(&self, name: &str) -> Result<usize> {
+    pub fn find_node(&self, name: &str) -> Result<usize> {
         find("node", name, self.nodes().iter().map(|it| &*it.name))
     }
 
@@ -118,7 +118,7 @@ impl NodeTree {
     }
 
     pub(crate) fn check(&self, fingerprint: u64) -> Result<()> {
-        (fingerprint == self.0.fingerprint).then_some(()).ok_or(Error::OtherNodes)
+        (fingerprint == self.0.fingerprint).then_some(()).ok_or(Error::NodeTreeMismatch)
     }
 
     /// Moves all of it, in every clip too.
@@ -214,7 +214,7 @@ impl Clip {
             fits.then(|| Channel { node, ..channel.clone() })
         }));
         if let Some(first) = self.0.channels.first().filter(|_| channels.is_empty()) {
-            to.node(&from.nodes()[first.node].name).and(Err(Error::OtherNodes))?;
+            to.find_node(&from.nodes()[first.node].name).and(Err(Error::NodeTreeMismatch))?;
         }
         let (name, fingerprint) = (self.name().into(), to.0.fingerprint);
         Ok(Self(Arc::new(ClipData { name, seconds: self.seconds(), channels, fingerprint })))

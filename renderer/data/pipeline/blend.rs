@@ -97,11 +97,6 @@ impl Default for ColorMask {
 }
 
 impl Blend {
-    /// One equation for all four channels.
-    pub const fn equation(equation: BlendEquation) -> Self {
-        Self::Custom { color: equation, alpha: equation }
-    }
-
     /// Whether it leaves all that is there, and adds to that.
     pub(crate) fn adds(self) -> bool {
         matches!(self.equations(), Some([BlendEquation::Add(_, BlendFactor::One), _]))

@@ -67,7 +67,7 @@ impl Frame {
         let gpu = self.resources.gpu();
         match gpu.require(gpu.has_timestamps, || "timestamps".into()) {
             Ok(()) => self.snapshot.time_reads.push(request),
-            Err(error) => self.report(DrawError::Unsupported(error.into())),
+            Err(error) => self.report_error(DrawError::Unsupported(error.into())),
         }
         readback
     }

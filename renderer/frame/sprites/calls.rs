@@ -68,12 +68,12 @@ impl Frame {
     pub fn set_clip(&mut self, clip: Option<Rect>) {
         match check_clip(clip) {
             Ok(clip) => self.snapshot.sprites.set_clip(clip),
-            Err(cause) => self.report(cause),
+            Err(cause) => self.report_error(cause),
         }
     }
 
     /// What the current 2D camera [shows](crate::Camera2d::visible) in the current view.
-    pub fn visible(&self) -> Rect {
+    pub fn visible_2d(&self) -> Rect {
         self.view().camera_2d.visible(self.view().constants.viewport())
     }
 }
@@ -94,7 +94,7 @@ impl DrawQueue {
     pub fn set_clip(&mut self, clip: Option<Rect>) {
         match check_clip(clip) {
             Ok(clip) => self.sprites.set_clip(clip),
-            Err(cause) => self.report(cause),
+            Err(cause) => self.report_error(cause),
         }
     }
 }

@@ -21,7 +21,7 @@ impl Frame {
                 let far_depth = if camera.is_reversed() { 0.0 } else { 1.0 };
                 (view.to_cols_array_2d(), projection.to_cols_array_2d(), far_depth)
             }
-            Err(rule) => return self.report(DrawError::Camera(rule)),
+            Err(rule) => return self.report_error(DrawError::Camera(rule)),
         };
         let set = |SnapshotView { constants: it, .. }: &mut SnapshotView| {
             (it.world_to_camera, it.camera_to_projected, it.far_depth) = matrices;
@@ -51,9 +51,9 @@ impl Frame {
         let is_srgb =
             || self.view().targets.color_formats()[..2] == [Some(TextureFormat::Srgba8), None];
         if let Err(rule) = camera.check() {
-            self.report(DrawError::Camera(rule));
+            self.report_error(DrawError::Camera(rule));
         } else if camera.blends_in_srgb && !is_srgb() {
-            self.report(DrawError::Camera(
+            self.report_error(DrawError::Camera(
                 "to blend in sRGB, its view's target must be the window or one `Srgba8` texture",
             ));
         } else if !std::mem::replace(&mut self.open_view.has_camera_2d, true) {

@@ -46,7 +46,7 @@ impl Frame {
         let snapshot = &self.snapshot;
         let has_draws = |part| snapshot.counts_in(snapshot.objects_of(part)).any(|it| it.0 > 0);
         if parts.clone().any(|it| snapshot.views[it].constants != constants && has_draws(it)) {
-            self.report(DrawError::View(
+            self.report_error(DrawError::View(
                 "it has had several cameras; light or take it before the camera changes",
             ));
         }
@@ -101,7 +101,7 @@ impl Frame {
     #[track_caller]
     pub fn draw_taken(&mut self, taken: &TakenView) {
         if taken.frame != self.serial {
-            return self.report(DrawError::StaleList);
+            return self.report_error(DrawError::StaleList);
         }
         let last = &self.snapshot.views[taken.parts.end - 1];
         let (lights, inputs, detail) = (last.lights.clone(), last.inputs, last.constants.detail());

@@ -13,7 +13,8 @@ impl Frame {
     pub fn set_view_constants(&mut self, constants: &(impl Constants + ?Sized)) {
         let bytes = constants.constant_bytes();
         if bytes.len() > limits::MAX_CONSTANT_BYTES {
-            return self.report(DrawError::View("its constants are past `MAX_CONSTANT_BYTES`"));
+            return self
+                .report_error(DrawError::View("its constants are past `MAX_CONSTANT_BYTES`"));
         }
         let start = self.snapshot.view_constants.len();
         self.snapshot.view_constants.extend_from_slice(bytes);
@@ -52,8 +53,9 @@ impl Frame {
     ) {
         let bytes = constants.constant_bytes();
         if bytes.len() > limits::MAX_LIGHTING_BYTES {
-            return self
-                .report(DrawError::View("its lighting's constants are past `MAX_LIGHTING_BYTES`"));
+            return self.report_error(DrawError::View(
+                "its lighting's constants are past `MAX_LIGHTING_BYTES`",
+            ));
         }
         for (texture, dimension) in textures.into_iter().zip(LIGHTING_TEXTURES) {
             let Some((texture, shape)) = texture.map(|it| (it, it.shape())) else { continue };

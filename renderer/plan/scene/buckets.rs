@@ -44,6 +44,7 @@ pub(crate) struct BucketKey {
     pub value_bytes: u16,
 }
 
+#[derive(Clone)]
 pub(crate) struct SceneBucket {
     pub key: BucketKey,
     pub start: u32,
@@ -291,11 +292,6 @@ impl SceneBuckets {
         &self.all[self.bucket_numbers[position as usize] as usize]
     }
 
-    #[cfg(feature = "capture")]
-    pub fn effect_slots(&self) -> impl Iterator<Item = u32> {
-        self.effects.keys().copied()
-    }
-
     /// The numbers of the buckets of a mesh.
     pub(super) fn of_mesh(&self, mesh: u32) -> impl Iterator<Item = u32> {
         let first = BucketKey { mesh, effects: Effects::One(0), mirrored: false, value_bytes: 0 };
@@ -303,7 +299,7 @@ impl SceneBuckets {
     }
 
     /// An effect has been set.
-    pub(super) fn follow_effect(&mut self, slot: u32, records: &Records) {
+    pub fn follow_effect(&mut self, slot: u32, records: &Records) {
         let new = records.effects[slot as usize];
         let Some((old, _)) = self.effects.get_mut(&slot).filter(|it| it.0 != new) else { return };
         if Effects::of(slot, std::mem::replace(old, new)) == Effects::of(slot, new) {
@@ -335,7 +331,7 @@ impl SceneBuckets {
         self.new_uses = Vec::new();
     }
 
-    pub(super) fn footprint(&self) -> Footprint {
+    pub fn footprint(&self) -> Footprint {
         let Stale { moved, replaced, buckets, .. } = &self.stale;
         let lists =
             [&self.bucket_numbers, &self.positions, moved, replaced, buckets].map(Vec::footprint);
@@ -350,5 +346,34 @@ impl SceneBuckets {
             numbers,
         ];
         lists.into_iter().chain(others).chain(self.values.iter().map(|it| it.1.footprint())).sum()
+    }
+}
+
+#[cfg(feature = "capture")]
+impl SceneBuckets {
+    pub fn effect_slots(&self) -> impl Iterator<Item = u32> {
+        self.effects.keys().copied()
+    }
+
+    /// Makes it a copy that no GPU follows. It uses its storage again.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.instances.clone_from(&other.instances);
+        self.bucket_numbers.clone_from(&other.bucket_numbers);
+        self.origins.clone_from(&other.origins);
+        self.values.clone_from(&other.values);
+        self.positions.clone_from(&other.positions);
+        self.all.clone_from(&other.all);
+        self.numbers.clone_from(&other.numbers);
+        self.effects.clone_from(&other.effects);
+        (self.len, self.needs_sorting, self.stale.is_all) = (other.len, other.needs_sorting, true);
+    }
+
+    /// Does to such a copy what a scene's edits, or with none a frame, did to the original. Returns whether it
+    /// has sorted all its objects again.
+    pub fn follow(&mut self, edits: &[u8], records: &Records) -> bool {
+        if !edits.is_empty() {
+            self.apply(edits, records);
+        }
+        self.needs_sorting.then(|| self.sort_again(records)).is_some()
     }
 }

@@ -38,7 +38,7 @@ impl EffectData {
     }
 
     /// The same for one of them.
-    pub fn target_mask(mut self, target: u32, mask: ColorMask) -> Self {
+    pub fn target_color_mask(mut self, target: u32, mask: ColorMask) -> Self {
         if let Some(target) = self.place(Numbered::ColorTarget, target) {
             self.pipeline_mut().output.masks[target as usize] = mask;
         }

@@ -21,12 +21,12 @@ use crate::renderer::util::{debug_as, yield_to_frames};
 const READING: f32 = 0.7;
 const BACKLOG_PAUSE: Duration = Duration::from_millis(10);
 
-/// A model on its way, from [`Resources::load_model`]. Dropping it cancels the load.
+/// A model on its way, from [`Resources::start_model_load`]. Dropping it cancels the load.
 ///
 /// ```no_run
 /// # use twinframe::prelude::*;
 /// # fn f(resources: &Resources, frame: &mut Frame) -> twinframe::Result<()> {
-/// let mut castle = resources.load_model("castle.glb");
+/// let mut castle = resources.start_model_load("castle.glb");
 ///
 /// // In each frame:
 /// match castle.poll()? {
@@ -55,12 +55,16 @@ enum Stage {
 impl Resources {
     /// Starts to [read](ModelData::load) a model and to [make](Self::model) it, on another thread. Any number may be
     /// started. They take turns on half the cores.
-    pub fn load_model(&self, path: impl AsRef<Path>) -> ModelLoad {
+    pub fn start_model_load(&self, path: impl AsRef<Path>) -> ModelLoad {
         self.start_load(path.as_ref(), None)
     }
 
     /// The same for [`ModelData::load_within`].
-    pub fn load_model_within(&self, path: impl AsRef<Path>, root: impl AsRef<Path>) -> ModelLoad {
+    pub fn start_model_load_within(
+        &self,
+        path: impl AsRef<Path>,
+        root: impl AsRef<Path>,
+    ) -> ModelLoad {
         self.start_load(path.as_ref(), Some(root.as_ref().into()))
     }
 

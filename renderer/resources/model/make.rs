@@ -56,7 +56,7 @@ impl Resources {
             own_bytes += it.deformation.bytes();
             posed.insert(it.at_rest, (mesh, it.skin, it.deformation));
         }
-        let boxes = Vec::from_iter(meshes.iter().map(MeshData::corners));
+        let boxes = Vec::from_iter(meshes.iter().map(MeshData::bounding_box));
         let meshes: Vec<_> = meshes.into_iter().map(|it| self.mesh(it)).collect::<Result<_>>()?;
 
         let mut posed_effects = FxHashMap::default();

@@ -14,7 +14,7 @@ use crate::renderer::resources::{
     Check, Effect, Mesh, Resources, SceneSource, Source, Texture, check_fit, check_mesh,
     check_owner, check_values, handle, labels,
 };
-use crate::renderer::util::footprint;
+use crate::renderer::util::{footprint, shared_bytes};
 
 /// Objects that stay on the GPU, which culls them and picks their levels of detail. A frame then costs the CPU what
 /// has changed, and not what exists. Make one with [`Resources::scene`], and draw it with
@@ -44,7 +44,7 @@ pub(crate) struct SceneBlock {
     pub slot: u32,
     pub objects: Mutex<SceneObjects>,
     /// Only a frozen queue has any.
-    pub sprites: FrozenSprites,
+    pub sprites: Arc<FrozenSprites>,
     pub sprite_handles: SpriteHandles,
 }
 
@@ -60,7 +60,7 @@ impl Resources {
     /// Makes an empty scene. Errors, captures and the [memory report](Self::memory_by_label) call it by its label.
     pub fn scene(&self, label: &str) -> Result<Scene> {
         let source = SceneSource { label: Some(label.into()), ..<_>::default() };
-        Scene::new(self, source, <_>::default())
+        Scene::new(self, source, SpriteHandles::default())
     }
 }
 
@@ -68,11 +68,14 @@ impl Scene {
     pub(crate) fn new(
         owner: &Resources,
         mut source: SceneSource,
-        (sprites, sprite_handles): (FrozenSprites, SpriteHandles),
+        sprite_handles: SpriteHandles,
     ) -> Result<Self> {
         source.sprites.shrink_to_fit();
-        source.handle_bytes = (sprites.footprint() + sprite_handles.footprint()).reserved;
-        let objects = Mutex::new(SceneObjects::new(owner, source.is_frozen));
+        let sprites = source.layout.clone();
+        source.handle_bytes = (sprites.footprint() + sprite_handles.footprint()).reserved
+            + shared_bytes::<FrozenSprites>()
+            + shared_bytes::<Mutex<Vec<Option<Line>>>>();
+        let objects = Mutex::new(SceneObjects::new(owner, &source));
         let slot = owner.create::<SceneBlock>(Source::Scene(Arc::new(source)))?;
         let block = SceneBlock { owner: owner.clone(), slot, objects, sprites, sprite_handles };
         Ok(Self { block: Arc::new(block) })

@@ -12,9 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::renderer::error::{DrawError, Result, limits};
 use crate::renderer::records::{GpuInstance, InstanceRecord, Line, Phase, SceneEdit};
 use crate::renderer::resources::{
-    Change, Check, Effect, MemoryAccount, Mesh, Resources, check_values,
+    Change, Check, Effect, MemoryAccount, Mesh, Resources, SceneLines, SceneSource, check_values,
 };
-use crate::renderer::util::{Footprint, footprint};
+use crate::renderer::util::{Collection, Footprint, footprint};
 
 /// Names an object of a [`Scene`](crate::Scene). Once that is removed it names nothing, for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,7 +75,7 @@ pub(crate) struct SceneObjects {
     sampling: Vec<u32>,
     /// [`Resources::effect_version`] when the effects were last looked at.
     effect_version: u64,
-    pub lines: Vec<Option<Line>>,
+    pub lines: SceneLines,
     line_numbers: FxHashMap<Option<Line>, u32>,
     pub on_gpu: usize,
     /// The serial number of the last frame that drew it.
@@ -84,7 +84,7 @@ pub(crate) struct SceneObjects {
     serial: u32,
     memory: MemoryAccount,
 }
-footprint!(SceneObjects: all, free, edited, values, meshes, effects, unused, sampling, lines, line_numbers);
+footprint!(SceneObjects: all, free, edited, values, meshes, effects, unused, sampling, line_numbers);
 
 /// What a frame needs to draw one that is not opaque.
 pub(crate) struct OrderedObject<'a> {
@@ -92,7 +92,8 @@ pub(crate) struct OrderedObject<'a> {
     pub effect: &'a Effect,
     pub instance: InstanceRecord,
     pub values: Option<&'a [u8]>,
-    pub line: Option<Line>,
+    /// Among the scene's lines.
+    pub line: u32,
 }
 
 /// More new objects than this at once are taken for a load, and not for a frame of a game.
@@ -103,7 +104,7 @@ static SERIAL: AtomicU64 = AtomicU64::new(1);
 impl SceneObjects {
     pub const BYTES_PER_OBJECT: usize = size_of::<Object>();
 
-    pub(super) fn new(owner: &Resources, is_frozen: bool) -> Self {
+    pub(super) fn new(owner: &Resources, source: &SceneSource) -> Self {
         let (all, free, edited, ordered, values, meshes, effects, unused, sampling) =
             <_>::default();
         Self {
@@ -117,11 +118,11 @@ impl SceneObjects {
             unused,
             sampling,
             effect_version: owner.effect_version(),
-            lines: Vec::new(),
+            lines: source.lines.clone(),
             line_numbers: FxHashMap::default(),
             on_gpu: 0,
             last_frame: None,
-            has_occlusion_culling: !is_frozen,
+            has_occlusion_culling: !source.is_frozen,
             serial: SERIAL.fetch_add(1, Relaxed) as u32,
             memory: owner.memory_account(),
         }
@@ -152,8 +153,9 @@ impl SceneObjects {
         });
         *users += 1;
         let line = *self.line_numbers.entry(line).or_insert_with(|| {
-            self.lines.push(line);
-            self.lines.len() as u32 - 1
+            let mut lines = self.lines.lock();
+            lines.push(line);
+            lines.len() as u32 - 1
         });
         let (serial, index) =
             (SERIAL.fetch_add(1, Relaxed), self.free.pop().unwrap_or(self.all.len() as u32));
@@ -372,7 +374,7 @@ impl SceneObjects {
                 effect: &self.effects[&effect].0.0,
                 instance,
                 values: values.map(|it| &it[..value_bytes.into()]),
-                line: self.lines[line as usize],
+                line,
             }
         })
     }
@@ -380,6 +382,6 @@ impl SceneObjects {
     fn count(&mut self) {
         // A tree that is filled in order has its nodes half full.
         let ordered = Footprint::exactly(2 * self.ordered.len() * size_of::<(u64, u32)>());
-        self.memory.set((self.footprint() + ordered).reserved);
+        self.memory.set((self.footprint() + self.lines.lock().footprint() + ordered).reserved);
     }
 }

@@ -98,7 +98,7 @@ impl Lamp {
         );
         match light.kind {
             LightKind::Point => Some(lamp),
-            LightKind::Spot { inner_angle, outer_angle } => {
+            LightKind::Spot { inner_angle, outer_angle, .. } => {
                 Some(lamp.spot(forward(transform), inner_angle, outer_angle))
             }
             _ => None,
@@ -108,7 +108,7 @@ impl Lamp {
     /// The lamps of a model at rest, which is drawn with this transform. Its directional lights are added to the current view,
     /// with their lux divided by pi. A model that is scaled is lit as it was before.
     #[track_caller]
-    pub fn from_model<'a>(
+    pub fn add_model_lights<'a>(
         frame: &mut Frame,
         model: &'a Model,
         transform: impl Into<Transform>,

@@ -29,7 +29,7 @@ impl LampData {
         if lamps.is_empty() && self.parts == 0 {
             return 0;
         } else if lamps.len() > limits::MAX_LAMPS {
-            frame.report(DrawError::TooManyLamps);
+            frame.report_error(DrawError::TooManyLamps);
         }
         self.records.clear();
         self.clusters.clear();

@@ -27,5 +27,5 @@ mod view_pool;
 
 pub use lamp::Lamp;
 pub use renderer_3d::Renderer3d;
-pub use settings::{AmbientOcclusion, Fog, PassStage, Quality, Shadows, ToneMap};
+pub use settings::{AmbientOcclusion, Fog, OcclusionQuality, PassStage, Shadows, ToneMap};
 pub use sky::Sky;

@@ -3,9 +3,9 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::passes::{Shape, Target, draw_pass, fullscreen, halved, kit_shader};
-use super::settings::{AmbientOcclusion, Quality};
+use super::settings::{AmbientOcclusion, OcclusionQuality};
 use crate::{
-    Effect, Frame, Phases, Resources, Result, Size, TakenView, Texture, TextureFormat, View,
+    Color, Effect, Frame, Phases, Resources, Result, Size, TakenView, Texture, TextureFormat, View,
 };
 
 /// `Settings` in `occlusion.frag`.
@@ -51,9 +51,9 @@ impl OcclusionPasses {
         AmbientOcclusion { radius, strength, quality }: AmbientOcclusion,
     ) -> Result<&Texture> {
         let (size, slices, steps) = match quality {
-            Quality::Low => (halved(size), 1, 4),
-            Quality::Medium => (halved(size), 2, 6),
-            Quality::High => (size, 4, 8),
+            OcclusionQuality::Low => (halved(size), 1, 4),
+            OcclusionQuality::Medium => (halved(size), 2, 6),
+            OcclusionQuality::High => (size, 4, 8),
         };
         let depth =
             self.depth.get(resources, Shape::new(size, TextureFormat::Depth), "occlusion depth")?;
@@ -73,12 +73,12 @@ impl OcclusionPasses {
         frame.draw_taken(scene);
         draw_pass(
             frame,
-            view().target(noisy),
+            view().target(noisy).background(Color::WHITE),
             &self.search,
             &[depth],
             &OcclusionConstants { radius, strength, slices, steps },
         );
-        draw_pass(frame, view().target(smooth), &self.blur, &[noisy], &());
+        draw_pass(frame, view().target(smooth).background(Color::WHITE), &self.blur, &[noisy], &());
         Ok(smooth)
     }
 }

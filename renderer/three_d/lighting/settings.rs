@@ -14,7 +14,7 @@ pub(super) fn reported<T>(frame: &mut Frame, checked: Option<Result<T, DrawError
     match checked? {
         Ok(it) => Some(it),
         Err(cause) => {
-            frame.report(cause);
+            frame.report_error(cause);
             None
         }
     }
@@ -106,12 +106,12 @@ impl Shadows {
 pub struct AmbientOcclusion {
     pub(super) radius: f32,
     pub(super) strength: f32,
-    pub(super) quality: Quality,
+    pub(super) quality: OcclusionQuality,
 }
 
 impl Default for AmbientOcclusion {
     fn default() -> Self {
-        Self { radius: 1.0, strength: 1.0, quality: Quality::Medium }
+        Self { radius: 1.0, strength: 1.0, quality: OcclusionQuality::Medium }
     }
 }
 
@@ -127,7 +127,7 @@ impl AmbientOcclusion {
     }
 
     /// `Medium` at first.
-    pub fn quality(self, quality: Quality) -> Self {
+    pub fn quality(self, quality: OcclusionQuality) -> Self {
         Self { quality, ..self }
     }
 
@@ -147,7 +147,7 @@ impl AmbientOcclusion {
 /// How much work [`AmbientOcclusion`] does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Quality {
+pub enum OcclusionQuality {
     /// 8 samples for each square of 2 by 2 pixels.
     Low,
     /// 24 for each such square.

@@ -86,7 +86,16 @@ impl ShadowMaps {
             let layer = &layers[self.cascades.len() + number / (columns * columns)];
             (camera, View::new().depth_target(layer).viewport(Region::new(x, y, side, side)))
         });
-        for (&camera, view) in cascades.chain(tiles) {
+        for (number, (&camera, view)) in cascades.chain(tiles).enumerate() {
+            // Cleared whole, a layer of tiles needs nothing of the last frame's.
+            if let Some(tile) =
+                number.checked_sub(self.cascades.len()).filter(|it| it % (columns * columns) == 0)
+            {
+                frame.begin_view(
+                    View::new()
+                        .depth_target(&layers[self.cascades.len() + tile / (columns * columns)]),
+                );
+            }
             frame.begin_view(
                 view.camera(camera)
                     .phases(Phases::OPAQUE)

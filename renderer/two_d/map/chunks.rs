@@ -90,7 +90,7 @@ impl Chunks {
         shift: Vec2,
         seconds: f64,
     ) -> Result<()> {
-        let visible = frame.visible().moved(-shift);
+        let visible = frame.visible_2d().translated(-shift);
         for (&key, Chunk { blocks, bounds: [min, max], built }) in &mut self.chunks {
             if !visible.overlaps([min.x, min.y, max.x - min.x, max.y - min.y]) || !min.is_finite() {
                 continue;

@@ -46,7 +46,10 @@ impl ObjectPainter<'_> {
                 size: height,
                 color,
                 wraps,
-                style: [bold, italic, under, through],
+                is_bold: bold,
+                is_italic: italic,
+                is_underlined: under,
+                is_struck_through: through,
                 align,
                 ..
             } => {

@@ -92,7 +92,7 @@ impl TileMap {
             }
         };
         if let Some(missing) = tile.filter(|&it| self.tiles.get(it).is_none()) {
-            return Err(Error::sprite(name, SpriteError::NoSuchMapTile(missing.number())));
+            return Err(Error::sprite(name, SpriteError::NoSuchMapTile(missing.gid())));
         }
         let (is_within, name) =
             (cell.into_iter().zip([size.width, size.height]).all(is_within), &self.data.name);
@@ -155,7 +155,7 @@ impl TileMap {
     ) -> Result<()> {
         let layers: (Bound<&usize>, Bound<&usize>) = (layers.start_bound(), layers.end_bound());
         let from_origin =
-            Vec2::from(frame.visible().center()) - Vec2::from(self.data.parallax_origin);
+            Vec2::from(frame.visible_2d().center()) - Vec2::from(self.data.parallax_origin);
         for (number, layer) in self
             .data
             .layers
@@ -223,7 +223,7 @@ fn draw_image(
     repeats: [bool; 2],
 ) {
     let (Rect { x, y, width, height }, size) =
-        (frame.visible().moved(-shift), picture.size().to_vec2());
+        (frame.visible_2d().translated(-shift), picture.size().to_vec2());
     let copies = |repeats: bool, start: f32, length: f32, side: f32| {
         if repeats {
             (start / side).floor() as i32..((start + length) / side).ceil() as i32
@@ -234,7 +234,7 @@ fn draw_image(
     let (columns, rows) =
         (copies(repeats[0], x, width, size.x), copies(repeats[1], y, height, size.y));
     if columns.len().saturating_mul(rows.len()) > limits::MAX_TILES {
-        return frame.report(DrawError::Sprite(
+        return frame.report_error(DrawError::Sprite(
             "an image layer repeats more than `limits::MAX_TILES` times in the view",
         ));
     }

@@ -48,7 +48,7 @@ impl Tiles {
     }
 
     pub fn get(&self, tile: MapTile) -> Option<&Tile> {
-        self.0.get(&tile.number())
+        self.0.get(&tile.gid())
     }
 }
 

@@ -118,7 +118,7 @@ impl<'a> Text<'a> {
         let styled = self.in_ems().ok().filter(|it| it.check().is_ok());
         let Rect { x, y, height, .. } =
             styled.map(|it| self.font.0.cache.lock().shaper.caret(&it, index)).unwrap_or_default();
-        Rect::from([x, y, 0.0, height].map(|it| it * self.size)).moved(self.position)
+        Rect::from([x, y, 0.0, height].map(|it| it * self.size)).translated(self.position)
     }
 
     pub(super) fn in_ems(&self) -> Result<Styled<'a>, DrawError> {

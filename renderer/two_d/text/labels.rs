@@ -14,10 +14,10 @@ use crate::{
     Result, Shader, Texture, Transform, Vertex, VertexFormat,
 };
 
-/// How a [label](Labels) stands in the world.
+/// How a [label](Text3d) stands in the world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum LabelPlacement {
+pub enum TextPlacement {
     /// It faces the camera, and its units are pixels, so it is as large at any distance.
     #[default]
     Screen,
@@ -30,14 +30,14 @@ pub enum LabelPlacement {
 /// Draws [`Text`] in the 3D world, where nearer things hide it. It is sharp at any distance and angle.
 ///
 /// ```no_run
-/// # use twinframe::{prelude::*, LabelPlacement, Labels};
-/// # fn draw(frame: &mut Frame, labels: &mut Labels, font: &Font) {
+/// # use twinframe::{prelude::*, TextPlacement, Text3d};
+/// # fn draw(frame: &mut Frame, labels: &mut Text3d, font: &Font) {
 /// let name = font.text("Guard", 16.0).align(Align::Center).outlined(1.5, Color::BLACK);
-/// labels.draw(frame, name, Transform::at(0.0, 2.2, 0.0), LabelPlacement::Screen);
+/// labels.draw(frame, name, Transform::at(0.0, 2.2, 0.0), TextPlacement::Screen);
 /// # }
 /// ```
 #[derive(Debug)]
-pub struct Labels {
+pub struct Text3d {
     glyphs: [Effect; 2],
     /// Made for the first emoji that is a picture.
     pictures: Option<[Effect; 2]>,
@@ -93,7 +93,7 @@ fn effects(
     Ok([resources.effect(data.clone())?, resources.effect(data.depth_test(false))?])
 }
 
-impl Labels {
+impl Text3d {
     /// Makes their effects.
     pub fn new(resources: &Resources) -> Result<Self> {
         let (glyphs, resources) =
@@ -116,7 +116,7 @@ impl Labels {
         frame: &mut Frame,
         text: Text<'_>,
         transform: Transform,
-        placement: LabelPlacement,
+        placement: TextPlacement,
     ) {
         if self.frame.replace(frame.serial()) != self.frame {
             self.added.clear();
@@ -124,7 +124,7 @@ impl Labels {
         let mut cache = text.font.0.cache.lock();
         let (placed, pieces) = match text.in_ems().and_then(|it| cache.find(&it)) {
             Ok(found) => found,
-            Err(cause) => return frame.report(cause),
+            Err(cause) => return frame.report_error(cause),
         };
         let to_text = text.placement();
         self.vertices.clear();
@@ -164,7 +164,7 @@ impl Labels {
                         effect,
                         transform,
                     ),
-                    Err(error) => frame.report(DrawError::Text(error.to_string())),
+                    Err(error) => frame.report_error(DrawError::Text(error.to_string())),
                 },
             }
         }

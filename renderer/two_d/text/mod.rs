@@ -16,5 +16,5 @@ mod style;
 
 pub use draw::Text;
 pub use font::Font;
-pub use labels::{LabelPlacement, Labels};
+pub use labels::{Text3d, TextPlacement};
 pub use style::{Align, TextSpan};

@@ -5,7 +5,7 @@ use ash::vk::{self, AccessFlags2 as Flags, PipelineStageFlags2 as Stage};
 use crate::renderer::data::LevelOfDetail;
 use crate::renderer::error::Result;
 use crate::renderer::plan::{Access, ScenePlan};
-use crate::renderer::records::MeshRecord;
+use crate::renderer::records::{EffectRecord, MeshRecord};
 use crate::renderer::vulkan::backend::Backend;
 use crate::renderer::vulkan::device::{Buffer, Commands};
 use crate::renderer::vulkan::frame::{copy_to_buffer, show_to_host};
@@ -18,6 +18,11 @@ impl Backend {
 
     pub fn mesh_record(&self, slot: u32) -> MeshRecord {
         self.resources.pool.records[slot as usize]
+    }
+
+    /// By slot.
+    pub fn effect_records(&self) -> &[EffectRecord] {
+        &self.resources.effects.records
     }
 
     pub fn levels_of_detail(&self, slot: u32) -> &[LevelOfDetail] {

@@ -28,6 +28,9 @@ use crate::renderer::vulkan::resources::{
 
 const _: () = assert!(size_of::<ProbeConstants>() == PROBE_RANGE.size as usize);
 
+/// A driver takes about 2 KiB for each item's query and commands, so a sweep goes in parts.
+const ITEMS_AT_ONCE: usize = 1 << 15;
+
 /// The tests that a sweep leaves out. Each leaves out those before it too.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Ignores {
@@ -155,10 +158,32 @@ impl Prober {
         self.backend.streams[0].tables.buffer.mapped()[4 * table_start as usize..][..table.len()]
             .copy_from_slice(table);
 
+        let mut all = self.probe_some(snapshot, sweep, 0..ITEMS_AT_ONCE)?;
+        for first in (ITEMS_AT_ONCE..all.items.len()).step_by(ITEMS_AT_ONCE) {
+            let some = self.probe_some(snapshot, sweep, first..first + ITEMS_AT_ONCE)?;
+            all.items.iter_mut().zip(some.items).skip(first).for_each(|(it, new)| it.1 |= new.1);
+            all.last_opaque
+                .iter_mut()
+                .zip(some.last_opaque)
+                .for_each(|(it, new)| *it = new.max(*it));
+        }
+        Ok(all)
+    }
+
+    /// Asks about these items alone, and of the others draws only those that leave depth or stencil for them.
+    fn probe_some(
+        &mut self,
+        snapshot: &Snapshot,
+        sweep: ProbePass,
+        some: Range<usize>,
+    ) -> Result<ProbeResult> {
+        let table_start = self.table_start;
         let (device, targets) =
             (self.backend.uploader.device.clone(), &snapshot.views[sweep.views[0]].targets);
-        let (size, most) =
-            (targets.size().unwrap_or(snapshot.screen.size), self.count_items(sweep.views));
+        let (size, most) = (
+            targets.size().unwrap_or(snapshot.screen.size),
+            self.count_items(sweep.views).min(ITEMS_AT_ONCE as u32),
+        );
         let pool = device.queries(vk::QueryType::OCCLUSION, most)?;
         let commands = self.backend.uploader.queue.begin()?;
 
@@ -189,6 +214,7 @@ impl Prober {
             table_start,
             width,
             items,
+            some,
             queries: 0,
         });
         let each =
@@ -324,13 +350,16 @@ struct QueryRecorder<'a> {
     width: u32,
     /// Each with whether it has a query.
     items: Vec<(Item, bool)>,
+    some: Range<usize>,
     queries: u32,
 }
 
 impl QueryRecorder<'_> {
     fn ask(&mut self, item: Item, pipeline: Pipeline, draw: &dyn Fn()) {
         let Self { commands, pool, sweep, table_start, width, .. } = *self;
-        let is_asked = (sweep.asks)(item);
+        let (is_among, is_earlier) =
+            (self.some.contains(&self.items.len()), self.items.len() < self.some.end);
+        let is_asked = is_among && (sweep.asks)(item);
         self.items.push((item, is_asked));
         let (device, raw, number) = (commands.device(), commands.raw, self.items.len() as u32);
         let draw_with = |test: ProbeTest| {
@@ -357,7 +386,9 @@ impl QueryRecorder<'_> {
             stencil.iter().for_each(|_| commands.set_stencil(stencil));
         }
         // Depth is written even by fragments that fall short of the demand.
-        if sweep.marks_picture() || pipeline.state.depth_write || stencil.is_some() {
+        if is_among && sweep.marks_picture()
+            || is_earlier && (pipeline.state.depth_write || stencil.is_some())
+        {
             draw_with(ProbeTest::Survives);
         }
     }

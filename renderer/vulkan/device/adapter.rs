@@ -3,18 +3,10 @@
 use ash::vk::{self, PhysicalDeviceType as Kind};
 
 use super::{ErrorContext, Instance, Surface, offers, version_name};
+use crate::renderer::data::GpuKind;
 use crate::renderer::data::{GpuInfo, TextureFormat};
 use crate::renderer::error::{Error, Result};
 use crate::renderer::shader::LIGHTING_TEXTURES;
-
-/// The kinds of device, the fastest first.
-const KINDS: [(Kind, &str); 5] = [
-    (Kind::DISCRETE_GPU, "discrete"),
-    (Kind::INTEGRATED_GPU, "integrated"),
-    (Kind::VIRTUAL_GPU, "virtual"),
-    (Kind::OTHER, "other"),
-    (Kind::CPU, "software"),
-];
 
 /// A physical device, and what we need to know of it.
 #[derive(Default)]
@@ -141,13 +133,18 @@ impl Adapter {
     }
 
     /// The least is the best.
-    pub fn rank(&self) -> (usize, bool) {
-        let kind = KINDS.iter().position(|it| it.0 == self.properties.device_type);
-        (kind.unwrap_or(KINDS.len() - 1), self.problem.is_some())
+    pub fn rank(&self) -> (GpuKind, bool) {
+        (self.kind(), self.problem.is_some())
     }
 
-    pub(super) fn kind_name(&self) -> &'static str {
-        KINDS[self.rank().0].1
+    pub(super) fn kind(&self) -> GpuKind {
+        match self.properties.device_type {
+            Kind::DISCRETE_GPU => GpuKind::Discrete,
+            Kind::INTEGRATED_GPU => GpuKind::Integrated,
+            Kind::VIRTUAL_GPU => GpuKind::Virtual,
+            Kind::OTHER => GpuKind::Other,
+            _ => GpuKind::Software,
+        }
     }
 
     fn find_table_capacity(&self, instance: &Instance) -> u32 {

@@ -42,8 +42,8 @@ impl Adapter {
             .min(most.max_descriptor_set_storage_buffers);
         GpuInfo {
             name: self.name.clone(),
-            kind: self.kind_name(),
-            vulkan: format!("{}.{}", version_name(version), vk::api_version_patch(version)),
+            kind: self.kind(),
+            vulkan_version: format!("{}.{}", version_name(version), vk::api_version_patch(version)),
             driver: format!("{name} {details}").trim().into(),
             video_memory_bytes: bytes_with(local),
             mappable_video_memory_bytes: bytes_with(local | vk::MemoryPropertyFlags::HOST_VISIBLE),

@@ -125,7 +125,7 @@ pub fn with_no_optional_feature_passes_run_and_what_needs_one_names_it() {
 }
 
 pub fn with_sixteen_textures_and_four_buffers_all_the_lighting_fits() {
-    use twinframe::LayerMap::*;
+    use twinframe::MaterialMap::*;
     seam::play(|call| {
         let code = call.run();
         if call.name == "vkGetPhysicalDeviceProperties" {

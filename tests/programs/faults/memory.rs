@@ -129,7 +129,8 @@ pub fn on_a_pretended_card_each_buffer_lands_in_the_memory_that_suits_it() {
     seam::play(|call| note(call, call.run()));
     let gpu = Renderer::gpus().unwrap().remove(0);
     let has_small_bar = gpu.mappable_video_memory_bytes <= 256 << 20;
-    let kind = match (gpu.kind, has_small_bar) {
+    let name = gpu.kind.to_string();
+    let kind = match (name.as_str(), has_small_bar) {
         ("discrete", true) => "small BAR",
         ("discrete", false) => "resizable BAR",
         (other, _) => other,

@@ -99,8 +99,13 @@ pub fn tests() -> Vec<Trial> {
     sweeps.chain(isolated).chain(others.into_iter().flatten()).collect()
 }
 
+pub use seam::lose_device;
+
 /// In a game's process.
 pub fn play_as_asked() {
+    if std::env::args().any(|it| it == "lost") {
+        seam::play(seam::Call::run);
+    }
     platforms::play_as_asked();
     present_wait::play_as_asked();
     several_windows::play_as_asked();

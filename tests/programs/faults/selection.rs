@@ -57,7 +57,9 @@ pub fn tests() -> Vec<Trial> {
 pub fn the_list_of_gpus_says_why_one_cannot_be_used() {
     seam::play(script("old".into()));
     let [card, software] = &twinframe::Renderer::gpus().unwrap()[..] else { panic!("not two") };
-    assert!(card.name == "Card" && card.vulkan.starts_with("1.2") && software.problem.is_none());
+    assert!(
+        card.name == "Card" && card.vulkan_version.starts_with("1.2") && software.problem.is_none()
+    );
     assert!(card.problem.as_ref().unwrap().contains("only Vulkan 1.2 on Card. Install"));
 }
 

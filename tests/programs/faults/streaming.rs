@@ -387,15 +387,15 @@ pub fn a_program_learns_that_the_device_is_nearly_full_and_that_it_no_longer_is(
         code
     });
     let mut stage = Stage::new();
-    assert!(!stage.resources.memory_budget().is_near());
+    assert!(!stage.resources.memory_budget().is_nearly_full());
     let large = stage.texture(TextureData::target([7500, 7500], TextureFormat::Rgba8));
     stage.renderer.wait_idle().unwrap();
-    assert!(stage.resources.memory_budget().is_near());
+    assert!(stage.resources.memory_budget().is_nearly_full());
     drop(large);
     stage.renderer.wait_idle().unwrap();
     let budget = stage.resources.memory_budget();
     assert!(
-        !budget.is_near() && budget.is_estimate && budget.budget_bytes == 240 << 20,
+        !budget.is_nearly_full() && budget.is_estimate && budget.budget_bytes == 240 << 20,
         "{budget:?}"
     );
     end(stage);

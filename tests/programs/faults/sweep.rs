@@ -1,4 +1,4 @@
-//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a pose, a scene, a lit view, passes, queries and a capture, a resize and shutdown.
+//! Fails each fallible call in turn, through start-up, frames with uploads, materials, a pose, a scene, a lit view, passes, queries, a capture and rewind, a resize and shutdown.
 
 use std::rc::Rc;
 
@@ -78,10 +78,12 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
                 frame.begin_view(View::new());
                 // Enough, in two views, for the GPU to gather them.
                 (0..2048).for_each(|_| frame.draw(&speck, &material, Transform::IDENTITY));
-                let list = frame.list();
+                let list = frame.make_list();
                 frame.begin_view(View::new());
                 frame.draw_list(list);
             }
+            // So that rewind takes a keyframe, and reads back what the first frame has left.
+            frame.set_time(if number == 2 { 2.0 } else { 0.0 }, 0.0);
             scene.draw(&mut frame);
             note(frame.submit())?;
         }
@@ -95,6 +97,8 @@ fn live(window: &Rc<Window>, config: Config) -> (Vec<Error>, Option<Image>) {
     };
     let played = play();
     errors.extend(played.err().into_iter().chain(renderer.shutdown().err()));
+    // A frame that has been seen can be captured, whatever came after it.
+    assert!(renderer.rewind().capture().is_ok() || picture.is_none(), "{errors:?}");
     (errors, picture)
 }
 
@@ -104,7 +108,8 @@ pub fn run(part: usize, parts: usize) {
     #[expect(deprecated, reason = "this window needs no events")]
     let window = Rc::new(event_loop.create_window(Default::default()).unwrap());
     let folder = Folder::new();
-    let config = config().pipeline_cache(folder.path("pipelines"));
+    let config =
+        config().pipeline_cache(folder.path("pipelines")).rewind(std::time::Duration::ZERO);
 
     seam::play(Call::run);
     let (errors, picture) = live(&window, config.clone());

@@ -3,7 +3,7 @@
 use gltf::json::Value;
 
 use super::document::number;
-use crate::renderer::data::{LayerMap, Layers, Map};
+use crate::renderer::data::{Layers, Map, MaterialMap};
 
 /// A material's, from its `extensions`, with none of their maps. What would have no effect is left as it starts.
 pub(super) fn layers(extensions: &Value) -> Layers {
@@ -47,15 +47,15 @@ pub(super) fn layer_maps(extensions: &Value) -> impl Iterator<Item = (Map, &Valu
         layers(extensions);
     let (has_coat, has_sheen) = (clearcoat > 0.0, sheen_color != [0.0; 3]);
     let all = [
-        (has_coat, LayerMap::Clearcoat, "clearcoat", "clearcoat"),
-        (has_coat, LayerMap::ClearcoatRoughness, "clearcoat", "clearcoatRoughness"),
-        (has_coat, LayerMap::ClearcoatNormal, "clearcoat", "clearcoatNormal"),
-        (has_sheen, LayerMap::SheenColor, "sheen", "sheenColor"),
-        (has_sheen, LayerMap::SheenRoughness, "sheen", "sheenRoughness"),
-        (specular > 0.0, LayerMap::Specular, "specular", "specular"),
-        (specular > 0.0, LayerMap::SpecularColor, "specular", "specularColor"),
-        (transmission > 0.0, LayerMap::Transmission, "transmission", "transmission"),
-        (thickness > 0.0, LayerMap::Thickness, "volume", "thickness"),
+        (has_coat, MaterialMap::Clearcoat, "clearcoat", "clearcoat"),
+        (has_coat, MaterialMap::ClearcoatRoughness, "clearcoat", "clearcoatRoughness"),
+        (has_coat, MaterialMap::ClearcoatNormal, "clearcoat", "clearcoatNormal"),
+        (has_sheen, MaterialMap::SheenColor, "sheen", "sheenColor"),
+        (has_sheen, MaterialMap::SheenRoughness, "sheen", "sheenRoughness"),
+        (specular > 0.0, MaterialMap::Specular, "specular", "specular"),
+        (specular > 0.0, MaterialMap::SpecularColor, "specular", "specularColor"),
+        (transmission > 0.0, MaterialMap::Transmission, "transmission", "transmission"),
+        (thickness > 0.0, MaterialMap::Thickness, "volume", "thickness"),
     ];
     all.into_iter().filter(|it| it.0).map(|(_, map, extension, key)| {
         (

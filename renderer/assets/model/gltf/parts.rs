@@ -13,7 +13,7 @@ use super::nodes::{Nodes, instances};
 use super::primitive::{self, Primitive};
 use crate::renderer::assets::model::builder::{Builder, Read, part_bytes};
 use crate::renderer::assets::model::meshes;
-use crate::renderer::data::{LayerMap, Map, MaterialData, PartData};
+use crate::renderer::data::{Map, MaterialData, MaterialMap, PartData};
 use crate::renderer::math::{Topology, Transform};
 
 /// A part, before a node places it.
@@ -182,7 +182,7 @@ impl PartReader<'_> {
                     material.unlit || topology != Topology::Triangles && !primitive.has_normals();
                 let own = [
                     material.surface.maps[Map::Normal.slot()],
-                    material.layers.maps[LayerMap::ClearcoatNormal as usize],
+                    material.layers.maps[MaterialMap::ClearcoatNormal as usize],
                 ];
                 normal_map = normal_map.or(own
                     .into_iter()

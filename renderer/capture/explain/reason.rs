@@ -64,3 +64,45 @@ impl fmt::Display for CullTest {
         f.write_str(if *self == Self::Frustum { "frustum" } else { "occlusion" })
     }
 }
+
+/// A side of what a view sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "they are the sides")]
+pub enum FrustumSide {
+    Left,
+    Right,
+    Top,
+    Bottom,
+    Near,
+    Far,
+}
+
+/// Where something lies that is outside its view. It prints as "12 pixels to the left".
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outside {
+    /// The side that it is past.
+    pub side: FrustumSide,
+    /// From there to its nearest corner: in pixels, or for the near and the far side in the camera's units. It is finite.
+    pub distance: f32,
+}
+
+impl Eq for Outside {}
+
+impl fmt::Display for Outside {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (pixels, units) = (self.distance.round(), (self.distance * 1000.0).round() / 1000.0);
+        match self.side {
+            FrustumSide::Left => write!(f, "{pixels} pixels to the left"),
+            FrustumSide::Right => write!(f, "{pixels} pixels to the right"),
+            FrustumSide::Top => write!(f, "{pixels} pixels above"),
+            FrustumSide::Bottom => write!(f, "{pixels} pixels below"),
+            FrustumSide::Near => {
+                write!(f, "{units} nearer than the near plane, or behind the camera")
+            }
+            FrustumSide::Far => write!(f, "{units} beyond the far plane"),
+        }
+    }
+}
