@@ -6,8 +6,8 @@ use twinframe::prelude::*;
 use super::mesher::Mesher;
 
 pub const FLAME: Color = Color::hex(0xff9438);
-pub const FROST: Color = Color::hex(0x58c8ff);
-const WOOD: u32 = 0x4a3426;
+pub const FROST: Color = Color::hex(0x30a0ff);
+const WOOD: u32 = 0x5c4636;
 const STONE: u32 = 0x8d8a88;
 const HERE: Transform = Transform::IDENTITY;
 
@@ -46,7 +46,7 @@ impl Art {
         let spot = resources.texture(soft_spot()?)?;
         let glow = |color, label| {
             let material =
-                Material::unlit().color(Color::BLACK).emissive_map(&spot).emissive(color, 5.0);
+                Material::unlit().color(Color::BLACK).emissive_map(&spot).emissive(color, 3.0);
             resources.effect(EffectData::from(material).blend(Blend::Additive).label(label))
         };
         let crown = [[0.7, 2.3], [1.7, 3.1], [1.9, 4.2], [1.2, 5.3], [0.3, 5.8]];
@@ -133,7 +133,7 @@ fn cottage() -> Mesher {
         .block([0.0, -1.5, 0.0], [4.9, 2.0, 3.9], STONE)
         .block([0.0, 0.5, 0.0], [4.7, 2.3, 3.7], 0xe6d8bc)
         .roof([0.0, 2.8, 0.0], [4.7, 1.8, 3.7], 0xe6d8bc)
-        .roof([0.0, 2.95, 0.0], [5.4, 2.2, 4.9], 0x9c4632)
+        .roof([0.0, 2.95, 0.0], [5.4, 2.2, 4.9], 0x94523e)
         .block([0.0, 2.7, 0.0], [4.85, 0.25, 3.85], WOOD)
         .block([1.4, 3.4, -0.5], [0.55, 2.1, 0.55], STONE)
         .block([0.0, 0.1, 1.9], [0.95, 2.0, 0.16], WOOD);

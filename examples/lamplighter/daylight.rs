@@ -17,23 +17,23 @@ pub struct Daylight {
 
 /// `progress` is from 0 at the start to 1 at the last beacon.
 fn sun_height(progress: f32) -> f32 {
-    0.3 - 0.5 * progress.clamp(0.0, 1.0)
+    0.4 - 0.6 * progress.clamp(0.0, 1.0)
 }
 
 fn to_sun(height: f32) -> Vec3 {
-    Vec3::new(-0.62 * height.cos(), height.sin(), -0.78 * height.cos())
+    Vec3::new(-0.28 * height.cos(), height.sin(), -0.96 * height.cos())
 }
 
 /// How brightly lamps and windows shine, from 0 to 1.
 pub fn glow(progress: f32) -> f32 {
-    ramp(0.24, 0.08, sun_height(progress))
+    ramp(0.32, 0.12, sun_height(progress))
 }
 
 impl Daylight {
     pub fn new(resources: &Resources, is_simple: bool) -> Self {
         let (mut renderer, shadows) =
             (Renderer3d::new(resources), Shadows::default().distance(70.0));
-        renderer.set_bloom(0.08);
+        renderer.set_bloom(0.08).set_tone_map(ToneMap::Aces);
         match is_simple {
             true => renderer.set_shadows(shadows.cascades(2).size(512).lamp_size(128)),
             false => renderer
@@ -62,11 +62,11 @@ impl Daylight {
             false => Light::directional([-0.5, -0.75, 0.4], Color::hex(0x90b0ff), 0.12 * moon),
         });
         let day = ramp(-0.2, 0.25, height);
-        frame.add_light(Light::ambient(Color::hex(0x8c9cd8), 0.03 + 0.1 * day));
+        frame.add_light(Light::ambient(Color::hex(0x8c9cd8), 0.06 + 0.16 * day));
         let haze = Vec3::new(0.07, 0.09, 0.16).lerp(Vec3::new(0.72, 0.62, 0.58), day);
         self.renderer
             .set_fog(Fog::new(haze.to_array(), 0.007).height(0.0, 25.0))
-            .set_exposure(0.9 - 0.6 * day);
+            .set_exposure(0.8 - 1.2 * day);
         Ok(self.renderer.render(frame, lamps)?)
     }
 }

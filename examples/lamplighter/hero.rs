@@ -38,7 +38,7 @@ impl Hero {
             (art.walker.tree(), Stance { at, facing: std::f32::consts::PI, yaw: 0.0, swing: 0.0 });
         let mut rest = Pose::new(tree);
         rest.nodes_mut()[tree.find_node("arm.R")?].rotation =
-            Quat::from_rotation_z(-0.45) * Quat::from_rotation_x(-0.5);
+            Quat::from_rotation_y(-0.9) * Quat::from_rotation_x(-0.5);
         rest.nodes_mut()[tree.find_node("forearm.R")?].rotation = Quat::from_rotation_x(-0.9);
         let (figure, arm) =
             (Figure::new(art, Color::hex(0xd8382c))?, PoseMask::new(tree).with("arm.R", 1.0)?);
@@ -96,8 +96,8 @@ impl Hero {
     /// With the way that it is turned.
     pub fn camera(&self, fraction: f32) -> (Camera, Quat) {
         let Stance { at, yaw, .. } = self.stance(fraction);
-        let turn = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-0.11);
-        let mut eye = land::on_ground(at) + Vec3::Y * 1.9 + turn * Vec3::new(0.0, 0.3, 5.6);
+        let turn = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-0.15);
+        let mut eye = land::on_ground(at) + Vec3::Y * 1.9 + turn * Vec3::new(0.0, 0.4, 6.2);
         eye.y = eye.y.max(land::height(Vec2::new(eye.x, eye.z)) + 1.0);
         (Camera::perspective(0.9, 0.2, 400.0).placed(Transform::from(turn).translated(eye)), turn)
     }

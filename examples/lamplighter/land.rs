@@ -103,8 +103,8 @@ pub fn prop(cell: IVec2) -> Option<Prop> {
         });
     }
     let (z, side) = (corner.y + CELL / 2.0, if cell.y % 6 == 0 { 1.0 } else { -1.0 });
-    let lantern = Vec2::new(road(z) + 3.2 * side, z);
-    if cell.y % 3 == 0 && holds(&lantern) && lantern.distance(middle) > 7.0 {
+    let lantern = Vec2::new(road(z) + 3.7 * side, z);
+    if cell.y % 3 == 0 && holds(&lantern) && lantern.distance(middle) > 18.0 {
         return Some(Prop {
             kind: Kind::Lantern,
             at: lantern,

@@ -10,10 +10,12 @@ pub struct Mesher(Vec<ModelVertex>);
 
 impl Mesher {
     /// Counter-clockwise from its front. One with no area is left out.
-    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], color: Color) {
+    pub fn triangle(&mut self, [a, b, c]: [Vec3; 3], color: impl Fn(Vec3) -> Color) {
         let Some(normal) = (b - a).cross(c - a).try_normalize() else { return };
-        let vertex =
-            |at| ModelVertex { color: color.to_bytes(), ..ModelVertex::new(at, normal, [0.0; 2]) };
+        let vertex = |at| ModelVertex {
+            color: color(at).to_bytes(),
+            ..ModelVertex::new(at, normal, [0.0; 2])
+        };
         self.0.extend([a, b, c].map(vertex));
     }
 
@@ -28,8 +30,8 @@ impl Mesher {
             for side in 0..sides {
                 let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)]
                     .map(|(ring, next)| point(pair[ring], side + next));
-                self.triangle([a, b, c], Color::hex(color));
-                self.triangle([a, c, d], Color::hex(color));
+                self.triangle([a, b, c], |_| Color::hex(color));
+                self.triangle([a, c, d], |_| Color::hex(color));
             }
         }
         self

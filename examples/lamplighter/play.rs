@@ -155,7 +155,7 @@ impl State<Shared> for Play {
         let ((camera, turn), glow) = (self.hero.camera(fraction), daylight::glow(self.progress));
         frame.set_camera(camera);
         world.stream(self.hero.at())?;
-        art.glass.update_material(|it| it.emissive(FLAME, 6.0 * glow))?;
+        art.glass.update_material(|it| it.emissive(FLAME, 3.5 * glow))?;
         frame.draw_scene(&world.scene);
         let flame = self.hero.draw(frame, art, fraction)?;
         self.crowd.draw(frame, art, self.hero.at(), fraction)?;

@@ -184,11 +184,8 @@ fn ground(key: Key) -> Mesher {
     for square in (0..squares * squares).map(|it| IVec2::new(it % squares, it / squares)) {
         let [a, b, c, d] =
             [IVec2::ZERO, IVec2::Y, IVec2::ONE, IVec2::X].map(|it| corner(square + it));
-        for triangle @ [a, b, c] in [[a, b, c], [a, c, d]] {
-            let middle = ((a + b + c) / 3.0).xz();
-            let (Color { r, g, b, .. }, shade) =
-                (ground_color(middle), 0.96 + 0.06 * land::chance((7.0 * middle).as_ivec2(), 9));
-            mesher.triangle(triangle, Color::rgb(r * shade, g * shade, b * shade));
+        for triangle in [[a, b, c], [a, c, d]] {
+            mesher.triangle(triangle, |at| ground_color(at.xz()));
         }
     }
     mesher

@@ -341,12 +341,12 @@ fn compare(path: &str, [a, b]: [&Value; 2], changes: &mut Vec<String>) {
         }
         // A colour, a point or a matrix is best read whole.
         (Value::Array(a), Value::Array(b))
-            if a.len() == b.len() && (a.len() > 4 || !is_numbers(&a[0])) =>
+            if a.len() == b.len() && (a.len() > 4 || !a.iter().chain(b).all(is_numbers)) =>
         {
             a.iter()
                 .zip(b)
                 .enumerate()
-                .for_each(|(n, (a, b))| compare(format!("{path} {n}").trim(), [a, b], changes));
+                .for_each(|(n, (a, b))| compare(&format!("{path}[{n}]"), [a, b], changes));
         }
         _ => {
             let [a, b] = [a, b].map(show);
@@ -356,5 +356,6 @@ fn compare(path: &str, [a, b]: [&Value; 2], changes: &mut Vec<String>) {
 }
 
 fn is_numbers(value: &Value) -> bool {
-    value.as_array().map_or(value.is_number(), |it| it.iter().all(Value::is_number))
+    let is_number = |it: &Value| it.is_number() || it.is_null();
+    value.as_array().map_or(is_number(value), |it| it.iter().all(is_number))
 }

@@ -37,7 +37,7 @@ fn it_names_the_draws_constants_and_resources_that_differ_and_no_others() {
     let expected = [
         "mesh \"tree\": only in the second".into(),
         "mesh \"hill\": vertices 128 bytes".into(),
-        "effect \"post\": constants 1 2 -> 2.5".into(),
+        "effect \"post\": constants[1] 2 -> 2.5".into(),
         format!("{}: only in the second: effect #0, mesh \"tree\"", place(0, 4)),
         format!("{}: position [none,0.0,0.0] -> [0.5,0.0,0.0]", place(1, 5)),
     ];

@@ -251,10 +251,13 @@ fn a_target_that_accumulates_is_sampled_with_each_of_its_passes_drawn_once() {
         }
     });
     // It holds two fifths for view 2, and three for view 4.
-    let discarded = Vec::from_iter(hidden(&capture).iter().map(|it| (it.view, it.index)));
+    let hidden = hidden(&capture);
+    let discarded = hidden.iter().filter(|it| it.hidden == Some(Transparent));
+    let discarded = Vec::from_iter(discarded.map(|it| (it.view, it.index)));
     assert_eq!(discarded, [(2, 0), (2, 2), (2, 3), (4, 0), (4, 1), (4, 3)]);
+    assert_eq!(hidden[1].hidden, Some(Behind));
     let seen = Vec::from_iter(at(&capture, [9, 9]).iter().map(|it| (it.view, it.index)));
-    assert_eq!(seen, [(4, 2), (3, 0), (2, 1), (1, 0)]);
+    assert_eq!(seen, [(4, 2), (2, 1), (3, 0), (1, 0)]);
 }
 
 /// A draw shows if, and only if, its colour is in the picture.

@@ -98,7 +98,7 @@ fn a_diff_names_the_buffer_the_dispatch_and_the_draw_call_that_differ() {
         let found = before.diff(&capture(groups, end));
         assert!(found.len() == 1 && words.iter().all(|it| found[0].contains(it)), "{found:?}");
     };
-    only(2, 3, ["view 0, command 0: Dispatch.workgroups", "[1,1,1] -> [2,1,1]"]);
+    only(2, 3, ["view 0, command 0: Dispatch workgroups", "[1,1,1] -> [2,1,1]"]);
     only(1, 6, ["draw", "[0,3] -> [0,6]"]);
     numbers.write(4, &1_u32).unwrap();
     only(1, 3, ["buffer \"numbers\"", "bytes"]);
