@@ -177,6 +177,7 @@ pub mod prelude {
     include_str!("docs/models.md"),
     include_str!("docs/pacing.md"),
     include_str!("docs/queues.md"),
+    include_str!("docs/rewind.md"),
     include_str!("docs/robustness.md"),
     include_str!("docs/scenes.md"),
     include_str!("docs/shaders.md"),
