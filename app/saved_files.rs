@@ -191,9 +191,12 @@ fn save_trace(ctx: &Context, path: &Path) -> Result<(), Error> {
 impl Drop for SavedFiles {
     fn drop(&mut self) {
         self.savers.extend(self.recorder.take().map(Recorder::finish));
-        // Behind a render thread that is stuck, one may never come.
-        let deadline = Instant::now() + Duration::from_secs(60);
-        while !self.reap_savers() && Instant::now() < deadline {
+        // Behind a render thread that is stuck, one may never come. The past does not wait for that, but can take long to save.
+        let deadline = Instant::now() + Duration::from_secs(if self.has_rewind { 900 } else { 60 });
+        while !self.reap_savers() {
+            if Instant::now() > deadline {
+                return log::error!("a file was not saved in time");
+            }
             thread::sleep(Duration::from_millis(2));
         }
     }

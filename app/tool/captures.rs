@@ -88,7 +88,6 @@ fn grouped(draws: &[ExplainedDraw]) -> String {
             draw.line,
             draw.view,
             (draw.hidden, draw.culled_by, draw.level_of_detail, draw.outside.map(|it| it.side)),
-            draw.hidden_by.as_ref().map(|it| (&it.file, it.line, &it.mesh)),
             [&draw.queue, &draw.mesh, &draw.texture, &draw.effect],
         );
         let place = *places.entry(key).or_insert(groups.len());
@@ -98,7 +97,18 @@ fn grouped(draws: &[ExplainedDraw]) -> String {
         groups[place] =
             (if distance(draw) < distance(nearest) { draw } else { nearest }, count + 1);
     }
-    groups.into_iter().map(|(draw, count)| line(draw, count)).collect()
+    // Each cascade of a shadow map would repeat most of the scene.
+    let is_brief = groups.iter().filter(|it| it.0.is_depth_only).count() > 10;
+    let left_out =
+        groups.extract_if(.., |it| is_brief && it.0.is_depth_only).map(|it| it.1).sum::<usize>();
+    let rest = format!(
+        "And {left_out} in views that draw only depth, such as shadow maps. --json lists them.\n"
+    );
+    groups
+        .into_iter()
+        .map(|(draw, count)| line(draw, count))
+        .chain(is_brief.then_some(rest))
+        .collect()
 }
 
 fn place(draw: &ExplainedDraw) -> String {
@@ -129,11 +139,16 @@ fn line(draw: &ExplainedDraw, count: usize) -> String {
         draw.level_of_detail.filter(|&it| it > 0).map(|it| format!(", level of detail {it}")),
     );
     text.extend(draw.culled_by.map(|it| format!(", left out by {it} culling")));
-    text.extend(
-        draw.hidden_by
-            .as_ref()
-            .map(|it| format!("; hidden by {}, {} {}{}", place(it), it.kind, it.index, names(it))),
-    );
+    text.extend(draw.hidden_by.as_ref().map(|it| {
+        format!(
+            "; {}hidden by {}, {} {}{}",
+            if count > 1 { "the first is " } else { "" },
+            place(it),
+            it.kind,
+            it.index,
+            names(it)
+        )
+    }));
     format!("{}\n", printable(text))
 }
 

@@ -41,9 +41,13 @@ struct AnimationInfo<'a> {
     seconds: f32,
 }
 
-pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<String> {
+pub fn describe(
+    file: &Path,
+    (root, frame): (Option<&Path>, Option<usize>),
+    json: bool,
+) -> GameResult<String> {
     if Capture::is_capture_file(file) || has_extension(file, &["tfcap"]) {
-        capture(file, json)
+        capture(file, frame, json)
     } else if TextureData::is_texture_file(file) {
         texture(file, json)
     } else if is_model(file) {
@@ -57,8 +61,8 @@ pub fn describe(file: &Path, root: Option<&Path>, json: bool) -> GameResult<Stri
     }
 }
 
-fn capture(file: &Path, json: bool) -> GameResult<String> {
-    let info = Capture::load(file)?.info();
+fn capture(file: &Path, frame: Option<usize>, json: bool) -> GameResult<String> {
+    let info = crate::captures::load_frame(file, frame)?.info();
     let mut object = serde_json::to_value(&info)?;
     object["kind"] = "capture".into();
     Ok(if json { format!("{object:#}\n") } else { format!("{info}\n") })

@@ -41,6 +41,9 @@ enum Command {
         json: bool,
         #[arg(long, value_name = "FOLDER", help = ROOT_HELP)]
         root: Option<PathBuf>,
+        /// Of a capture with several frames, this one, from 0. The default is the last
+        #[arg(long, value_name = "N")]
+        frame: Option<usize>,
     },
     /// Show a model with an orbit camera, a sprite with its mask, a texture, an atlas or a map
     #[command(disable_help_flag = true)]
@@ -90,7 +93,9 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> GameResult<ExitCode> {
     let text = match command {
-        Command::Info { file, json, root } => info::describe(&file, root.as_deref(), json)?,
+        Command::Info { file, json, root, frame } => {
+            info::describe(&file, (root.as_deref(), frame), json)?
+        }
         Command::View { words } => return view::run(words),
         Command::Offsets(flags) => offsets::run(flags)?,
         Command::Replay { words } => return replay::replay(words),
@@ -110,5 +115,9 @@ fn run(command: Command) -> GameResult<ExitCode> {
 
 /// The exit code of a comparison: 1 for a difference, and 2 for trouble.
 fn like_diff(differs: GameResult<bool>) -> ExitCode {
-    ExitCode::from(differs.map_err(|error| report("error", error)).map_or(2, u8::from))
+    let fail = |error: Box<dyn std::error::Error>| match error.downcast::<clap::Error>() {
+        Ok(usage) => _ = usage.print(),
+        Err(error) => report("error", error),
+    };
+    ExitCode::from(differs.map_err(fail).map_or(2, u8::from))
 }

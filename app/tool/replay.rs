@@ -31,10 +31,7 @@ pub fn replay(words: Vec<OsString>) -> GameResult<ExitCode> {
     let capture = load_frame(&path, start)?;
     Ok(app.size(capture.size()).config(Config::default().samples(capture.samples())).run(|ctx| {
         let replay = Replay::new(ctx.resources(), &capture)?;
-        let mut player = Player { path, replay, playing: None };
-        if ctx.switch("play") {
-            player.play(ctx)?;
-        }
+        let player = Player { path, replay, playing: None };
         player.show_title(ctx);
         Ok(player)
     }))
@@ -97,7 +94,8 @@ impl Game for Player {
             ctx.quit();
         }
         let before = (self.replay.capture().frame_number(), self.playing.is_some());
-        if ctx.input().was_pressed(Key::Space) && self.playing.take().is_none() {
+        let starts = ctx.clock().frames() == 0 && self.playing.is_none() && ctx.switch("play");
+        if starts || ctx.input().was_pressed(Key::Space) && self.playing.take().is_none() {
             self.play(ctx)?;
         } else if let Some(frame) = self.step(ctx.input()) {
             self.playing = None;

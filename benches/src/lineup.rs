@@ -45,7 +45,7 @@ pub enum Kind {
     Town,
     /// `town` as a scene of 100,000 objects and of 1,000,000, with 5,000 moving in both
     SceneScale,
-    /// `town` with rewind and without, as a scene and with a `draw` for each object
+    /// `town` with rewind and without, as it is, with its movers turning too, and with a `draw` for each object
     Rewind,
     /// `town` among walls, from the street, with occlusion culling and without
     Streets,
@@ -236,6 +236,8 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             vec![
                 entry("without", Ours::town(town::OBJECTS, Config::default())?),
                 entry("with", Ours::town(town::OBJECTS, with.clone())?),
+                entry("turning_without", Ours::turning_town(Config::default())?),
+                entry("turning_with", Ours::turning_town(with.clone())?),
                 entry("loop_without", Ours::town_loop(Config::default())?),
                 entry("loop_with", Ours::town_loop(with)?),
             ]

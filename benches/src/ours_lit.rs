@@ -100,6 +100,20 @@ impl Ours {
         })
     }
 
+    /// The same where those that move also turn, which takes a larger edit.
+    pub fn turning_town(config: Config) -> Result<Self> {
+        Self::new(config, |resources| {
+            let mut town = Town::new(resources, true)?;
+            let scene = town.scene(resources, town::OBJECTS)?;
+            Ok(Box::new(move |frame, number| {
+                let turn = Transform::from(town::camera_rotation(number));
+                town.draw(frame, (number, town::EYE), |frame| {
+                    scene.draw_turned(frame, number, turn)
+                })
+            }))
+        })
+    }
+
     /// The nearest of the town's cubes, which stand still, with no shadows and so many lamps.
     pub fn lamps(count: usize) -> Result<Self> {
         Self::new(Config::default(), |resources| {
@@ -224,8 +238,12 @@ impl Town {
 
 impl TownScene {
     fn draw(&self, frame: &mut Frame, number: u32) {
+        self.draw_turned(frame, number, Transform::IDENTITY);
+    }
+
+    fn draw_turned(&self, frame: &mut Frame, number: u32, turn: Transform) {
         for (id, building) in &self.moving {
-            let at = Transform::IDENTITY.translated(building.position(number));
+            let at = turn.translated(building.position(number));
             self.all.set_instance(*id, at).expect("none is removed");
         }
         frame.draw_scene(&self.all);

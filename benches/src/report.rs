@@ -75,6 +75,7 @@ impl Report {
             ("lamps_scale_on_mesa_22", Lamps, Lavapipe, Frame("4096", "64"), "at most 2"),
             ("scene_scale", SceneScale, Radeon, Cpu("1000000", "100000"), "at most 1.3"),
             ("rewind_cost", Rewind, Radeon, Cpu("with", "without"), "at most 1.1"),
+            ("rewind_turning_cost", Rewind, Radeon, Cpu("turning_with", "turning_without"), ""),
             ("rewind_loop_cost", Rewind, Radeon, Cpu("loop_with", "loop_without"), ""),
             ("occlusion_gain", Streets, Lavapipe25, Frame("no_occlusion", OURS), "at least 3"),
             ("materials_vs_mixed", Materials, Radeon, Frame(OURS, "mixed"), "at most 3"),

@@ -97,7 +97,8 @@ impl Hero {
     pub fn camera(&self, fraction: f32) -> (Camera, Quat) {
         let Stance { at, yaw, .. } = self.stance(fraction);
         let turn = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(-0.15);
-        let mut eye = land::on_ground(at) + Vec3::Y * 1.9 + turn * Vec3::new(0.0, 0.4, 6.2);
+        let distance = land::room_behind(at, Vec2::new(yaw.sin(), yaw.cos()), 6.2).max(1.2);
+        let mut eye = land::on_ground(at) + Vec3::Y * 1.9 + turn * Vec3::new(0.0, 0.4, distance);
         eye.y = eye.y.max(land::height(Vec2::new(eye.x, eye.z)) + 1.0);
         (Camera::perspective(0.9, 0.2, 400.0).placed(Transform::from(turn).translated(eye)), turn)
     }

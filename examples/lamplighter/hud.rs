@@ -19,10 +19,10 @@ pub struct Hud {
     pub next: Option<f32>,
 }
 
-/// A camera for which the window is 540 units high, with the window's size in those.
+/// A camera for which the window is at least 640 by 540 units, with the window's size in those.
 pub fn screen(window: Size) -> (Camera2d, Vec2) {
-    let zoom = window.height as f32 / 540.0;
-    (Camera2d::new().zoom(zoom), Vec2::new(window.width as f32 / zoom, 540.0))
+    let zoom = (window.height as f32 / 540.0).min(window.width as f32 / 640.0);
+    (Camera2d::new().zoom(zoom), window.to_vec2() / zoom)
 }
 
 impl Hud {
@@ -64,7 +64,7 @@ impl Hud {
                 .align(Align::Center)
                 .outlined(2.0, INK)
                 .tinted(CREAM)
-                .at([size.x / 2.0, 505.0]),
+                .at([size.x / 2.0, size.y - 35.0]),
         );
     }
 }

@@ -9,6 +9,8 @@ pub const BEACONS: usize = 5;
 pub const LEG: f32 = 72.0;
 /// Each square of this side has at most one prop.
 pub const CELL: f32 = 4.0;
+/// How far to each side the hero can climb.
+const VALLEY: f32 = 40.0;
 const GREEN_RADIUS: f32 = 13.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,11 +127,31 @@ pub fn prop(cell: IVec2) -> Option<Prop> {
     Some(Prop { kind, at, turn: TAU * random(6), scale: 0.7 + 0.7 * random(7) })
 }
 
+fn props_near(at: Vec2, cells: i32) -> impl Iterator<Item = Prop> {
+    let cell = (at / CELL).floor().as_ivec2();
+    (-cells..=cells)
+        .flat_map(move |x| (-cells..=cells).filter_map(move |y| prop(cell + IVec2::new(x, y))))
+}
+
+/// How far a camera can go back from a place, up to `most`, before it is in a house or a tree.
+pub fn room_behind(at: Vec2, way: Vec2, most: f32) -> f32 {
+    let entries = props_near(at + 0.5 * most * way, 2).filter_map(|it| {
+        let radius = match it.kind {
+            Kind::Cottage | Kind::Pine | Kind::Birch => it.radius().max(1.5 * it.scale) + 0.4,
+            Kind::Rock | Kind::Lantern => return None,
+        };
+        let (along, aside) = ((it.at - at).dot(way), (it.at - at).perp_dot(way));
+        (along > 0.0 && aside.abs() < radius)
+            .then(|| along - (radius * radius - aside * aside).sqrt())
+    });
+    entries.fold(most, f32::min)
+}
+
 /// Moves a walker out of whatever it has walked into.
 pub fn push_out(at: Vec2) -> Vec2 {
-    let cell = (at / CELL).floor().as_ivec2();
-    let props = (0..9).filter_map(|it| prop(cell + IVec2::new(it % 3 - 1, it / 3 - 1)));
-    let circles = props.map(|it| (it.at, it.radius())).chain([(nearest_beacon(at), 1.7)]);
+    let at = at.with_x(at.x.clamp(-VALLEY, VALLEY));
+    let circles =
+        props_near(at, 1).map(|it| (it.at, it.radius())).chain([(nearest_beacon(at), 1.7)]);
     circles.fold(at, |at, (middle, radius)| match at.distance(middle) < radius {
         true => middle + radius * (at - middle).normalize_or(Vec2::X),
         false => at,

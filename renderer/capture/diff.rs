@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::diff_terms::{show, split_transform, term};
+use super::diff_terms::{name_shape, show, split_transform, term};
 use super::format::{Capture, Contents, Items, Queue};
 use super::references::List;
 
@@ -26,7 +26,7 @@ impl Capture {
         let lines = [&mut a, &mut b].map(Contents::take_lines);
         diff.fields("the frame", &a.screen, &b.screen);
         if fingerprint(&a.data) != fingerprint(&b.data) {
-            diff.found.push("the frame: its data or its poses".into());
+            diff.found.push("the frame: the poses, the lamps or what `add_data` was given".into());
         }
 
         macro_rules! lists {
@@ -57,7 +57,12 @@ impl Capture {
             diff.items(&format!("{} {name}", new.kind()), [&old.items, &new.items], lines);
         }
         for (number, (old, new)) in a.views.iter().zip(&b.views).enumerate() {
-            let name = format!("view {number}");
+            let target = old
+                .settings
+                .targets()
+                .next()
+                .map(|it| format!(" (into {})", diff.name(List::Texture, it)));
+            let name = format!("view {number}{}", target.unwrap_or_default());
             diff.fields(&name, &old.settings, &new.settings);
             diff.fields(&format!("{name}, scenes and frozen queues"), &old.frozen, &new.frozen);
             diff.fields(&format!("{name}, runs"), &old.runs, &new.runs);
@@ -174,7 +179,7 @@ impl Diff {
         let kind = match list {
             List::SpriteMaterial => return numbers,
             List::VertexType => "vertex type",
-            List::Table => "table",
+            List::Table => "palette, outline or gradient",
             List::Queue => "scene or frozen queue",
             _ => &format!("{list:?}").to_lowercase(),
         };
@@ -327,6 +332,7 @@ impl Diff {
                 *field = self.name(list, number as u32).into();
             }
         }
+        value.as_object_mut().into_iter().for_each(name_shape);
     }
 }
 

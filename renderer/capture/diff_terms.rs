@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 /// The rest are called as they are named, with spaces.
-const TERMS: [(&str, &str); 39] = [
+const TERMS: [(&str, &str); 40] = [
     ("world_to_camera", "camera's view matrix"),
     ("camera_to_projected", "camera's projection"),
     ("camera_2d", "2D camera"),
@@ -30,6 +30,7 @@ const TERMS: [(&str, &str); 39] = [
     ("starts", "first draw, sprite and scene"),
     ("detail", "eye for levels of detail"),
     ("lighting_parts", "kinds of lighting"),
+    ("lighting", "sky, shadows and fog"),
     ("transient", "transient geometry"),
     ("call", "draw call"),
     ("commands", "indirect commands"),
@@ -62,6 +63,17 @@ pub(super) fn split_transform(fields: &mut Map<String, Value>) {
     let position = rows.iter_mut().filter_map(|row| row.as_array_mut()?.pop()).collect();
     fields.insert("position".into(), Value::Array(position));
     fields.insert("rotation_and_scale".into(), Value::Array(rows));
+}
+
+/// A shape has its own numbers, packed, where a picture has its source rectangle. They are only summed up.
+pub(super) fn name_shape(sprite: &mut Map<String, Value>) {
+    let material = sprite.get("material").and_then(Value::as_str).unwrap_or_default();
+    if material.split(", ").any(|it| it == "shape")
+        && let Some(numbers) = sprite.remove("source")
+    {
+        let checksum = crc32fast::hash(numbers.to_string().as_bytes());
+        sprite.insert("shape".into(), format!("#{checksum:08x}").into());
+    }
 }
 
 pub(super) fn show(value: &Value) -> String {

@@ -172,7 +172,10 @@ impl Cursor {
         new: &[u8],
     ) -> Result<()> {
         let texture = &mut self.now.textures[to.texture as usize];
+        // A label may be long, and writes many.
+        let label = texture.label.take();
         let blank = description(texture);
+        texture.label = label;
         blank.shape.check(crate::renderer::error::limits::MAX_TEXTURE_SIZE)?;
         if level >= blank.shape.stored_levels || new.is_empty() {
             return Err(error("a write is outside its texture"));

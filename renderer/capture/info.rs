@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::file::VERSION;
 use super::format::{Capture, Contents, Geometry, View};
 use crate::renderer::error::printable;
+use crate::renderer::records::Phases;
 use crate::renderer::report::{Table, label_table};
 use crate::renderer::resources::LabelUse;
 
@@ -18,8 +19,10 @@ pub struct CaptureInfo {
     pub version: u32,
     /// The GPU that drew it.
     pub device: String,
-    /// How many it has. The rest is of the one that it [stands for](Capture::frame_number).
+    /// How many it has.
     pub frames: usize,
+    /// The one that it [stands for](Capture::frame_number), and that the rest is of.
+    pub frame: usize,
     /// Of its picture.
     pub width: u32,
     /// Of its picture.
@@ -55,11 +58,24 @@ impl Capture {
     /// Its contents and their sizes.
     pub fn info(&self) -> CaptureInfo {
         let all = &*self.0;
-        let views = Vec::from_iter(all.views.iter().map(|view| ViewInfo {
-            target: all.target_name(view),
-            draws: all.items_of(view).map(|it| it.0.len()).fold(0, usize::saturating_add),
-            sprites: all.items_of(view).map(|it| it.1.len()).fold(0, usize::saturating_add),
-            passes: view.passes.iter().map(Vec::len).sum(),
+        // Views that share a list by its phases count it once between them.
+        let has =
+            |view: &View, phases| view.settings.phases.is_none_or(|it| Phases(it).meets(phases));
+        let views = Vec::from_iter(all.views.iter().map(|view| {
+            ViewInfo {
+                target: all.target_name(view),
+                draws: all
+                    .items_of(view)
+                    .filter(|_| has(view, Phases::OPAQUE))
+                    .map(|it| it.0.len())
+                    .fold(0, usize::saturating_add),
+                sprites: all
+                    .items_of(view)
+                    .filter(|_| has(view, Phases::OVERLAY))
+                    .map(|it| it.1.len())
+                    .fold(0, usize::saturating_add),
+                passes: view.passes.iter().map(Vec::len).sum(),
+            }
         }));
 
         let mut sizes = Vec::new();
@@ -86,6 +102,7 @@ impl Capture {
             version: all.file_version.unwrap_or(VERSION),
             device: all.device.clone(),
             frames: self.frame_count(),
+            frame: self.frame_number(),
             width: all.screen.size[0],
             height: all.screen.size[1],
             samples: all.screen.samples,
@@ -116,7 +133,7 @@ impl fmt::Display for CaptureInfo {
             "A capture of version {version}: {width}x{height}, samples {samples}, drawn by {device}\n"
         )?;
         if self.frames > 1 {
-            writeln!(f, "It has {} frames, and this is one of them.\n", self.frames)?;
+            writeln!(f, "This is frame {} of 0 to {}.\n", self.frame, self.frames - 1)?;
         }
         let mut views = Table::new(["View", "Draws", "Sprites", "Passes"]);
         for (number, view) in self.views.iter().enumerate() {

@@ -29,4 +29,4 @@ pub use info::{CaptureInfo, ViewInfo};
 pub use player::Replay;
 pub use rewind::Rewind;
 pub(crate) use rewind::{Recorder, Shared as RewindState};
-pub(crate) use take::{requests, take};
+pub(crate) use take::{Live, requests, take};

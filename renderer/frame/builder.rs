@@ -59,6 +59,8 @@ pub struct Frame {
     /// The count of effects' edits that it has [caught up](Self::sync_effect_edits) with. While it notes lines
     /// it is one that never comes, so that a draw checks both at once.
     pub(super) edits_seen: u64,
+    /// The true one, while it notes lines.
+    pub(super) edits_synced: u64,
     pub(super) open_view: OpenView,
     /// No other frame has it.
     pub(super) serial: u64,
@@ -94,6 +96,7 @@ impl Frame {
             resources: resources.clone(),
             first_error: None,
             tracks_lines: false,
+            edits_synced: u64::MAX,
             places_passes: true,
             edits_seen: edit_count(),
             open_view: OpenView::default(),

@@ -31,11 +31,16 @@ impl Frame {
     }
 
     /// With what `draw` needs only when it meets a new mesh, a new effect or a wrong tint, its arrays are full, an
-    /// effect has changed, or there is a capture.
+    /// effect has changed, or its line is wanted.
     #[cold]
     #[track_caller]
     fn draw_slow_path(&mut self, mesh: &Mesh, effect: &Effect, instance: InstanceRecord) {
         self.before_draw();
+        if !instance.may_be_refused()
+            && let Some(indices) = self.snapshot.draws.find_with_room(mesh, effect)
+        {
+            return self.snapshot.draws.push(indices, instance);
+        }
         match instance.check().and_then(|()| self.admit(mesh, effect)) {
             Ok(indices) => self.snapshot.draws.push(indices, instance),
             Err(cause) => self.report_about(cause, [mesh.label(), effect.label()]),
@@ -52,10 +57,13 @@ impl Frame {
         Ok(self.snapshot.draws.find_or_insert(mesh, effect))
     }
 
+    #[inline(always)]
     #[track_caller]
     fn before_draw(&mut self) {
         if !self.is_up_to_date() {
-            self.sync_effect_edits();
+            if !self.knows_effect_edits() {
+                self.sync_effect_edits();
+            }
             if self.tracks_lines {
                 self.snapshot.draws.lines.note(self.snapshot.draws.len());
             }

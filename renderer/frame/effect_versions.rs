@@ -51,10 +51,17 @@ impl Frame {
         self.edits_seen == edit_count()
     }
 
+    /// The same, but for the line.
+    #[inline]
+    pub(super) fn knows_effect_edits(&self) -> bool {
+        self.edits_synced == edit_count()
+    }
+
     /// Takes note of the changes to effects since the last call. It comes before any new use.
     #[cold]
     pub(super) fn sync_effect_edits(&mut self) {
-        self.edits_seen = if self.tracks_lines { u64::MAX } else { edit_count() };
+        self.edits_synced = edit_count();
+        self.edits_seen = if self.tracks_lines { u64::MAX } else { self.edits_synced };
         let snapshot = &mut self.snapshot;
         let last = snapshot.versions.marks.last().copied().unwrap_or_default();
         let edits = Journal::with_open(&self.resources, |it| it.len()).unwrap_or_default();

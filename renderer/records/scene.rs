@@ -23,11 +23,31 @@ pub(crate) struct SceneEdit {
     pub value_bytes: u16,
 }
 
+/// The edit of an object of which only the position has changed, as is usual. It is under a quarter of the size.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Translation {
+    pub index: u32,
+    pub position: [f32; 3],
+}
+
+impl Translation {
+    /// As many as one edit's values hold.
+    pub const MOST: usize = u16::MAX as usize / size_of::<Self>();
+
+    #[inline]
+    pub fn read_all(values: &[u8]) -> impl Iterator<Item = Self> {
+        values.chunks_exact(size_of::<Self>()).map(bytemuck::pod_read_unaligned)
+    }
+}
+
 impl SceneEdit {
     /// Only its instance has changed, and that mirrors as it did.
     pub const MOVE: u16 = 0;
     pub const SET: u16 = 1;
     pub const REMOVE: u16 = 2;
+    /// It names no object. Its values are [`Translation`]s.
+    pub const TRANSLATIONS: u16 = 3;
 
     /// Each with its values.
     #[inline]

@@ -265,8 +265,8 @@ impl SourceCache {
         self.resources.label_of(id)
     }
 
-    /// The bytes that a change leaves to the [copies](Self::copy) alone.
-    pub fn released_by(&self, change: &Change) -> usize {
+    /// The bytes that a change leaves to the [copies](Self::copy) alone: of what it drops or replaces, and of what it writes to.
+    pub fn released_by(&self, change: &Change) -> [usize; 2] {
         let bytes = |source: &Source| source.info().header_bytes + source.info().content_bytes;
         let is_shared = |source: &&Source| match source {
             Source::Effect(it) => Arc::strong_count(it) > 1,
@@ -275,19 +275,19 @@ impl SourceCache {
             Source::Mesh(_) | Source::Scene(_) => true,
         };
         let replaced = |id| self.get(id).map_or(0, bytes);
-        let written = |kind, slot| self.get((kind, slot)).filter(is_shared).map_or(0, bytes);
+        let written = |kind, slot| [0, self.get((kind, slot)).filter(is_shared).map_or(0, bytes)];
         match *change {
-            Change::Set { slot, ref source } => replaced((source.kind(), slot)),
-            Change::Drop(id) => replaced(id),
+            Change::Set { slot, ref source } => [replaced((source.kind(), slot)), 0],
+            Change::Drop(id) => [replaced(id), 0],
             Change::ReplaceMeshes(ref all) => {
-                all.iter().map(|it| replaced((ResourceKind::Mesh, it.0))).sum()
+                [all.iter().map(|it| replaced((ResourceKind::Mesh, it.0))).sum(), 0]
             }
             Change::SetConstants { slot, .. } => written(ResourceKind::Effect, slot),
             Change::WriteTexture { slot, .. } => written(ResourceKind::Texture, slot),
             Change::WriteBuffer { slot, .. } | Change::LoadBuffer { slot, .. } => {
                 written(ResourceKind::Buffer, slot)
             }
-            _ => 0,
+            _ => [0; 2],
         }
     }
 }

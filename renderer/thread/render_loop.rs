@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::{DeviceRecovery, Recovery, RenderTiming, SlowFrames};
 #[cfg(feature = "capture")]
-use crate::renderer::capture::{Recorder, RewindState};
+use crate::renderer::capture::{Live, Recorder, RewindState};
 use crate::renderer::data::OnReady;
 use crate::renderer::error::{Error, Result};
 use crate::renderer::frame::{FramePass, Kind, Snapshot, Work};
@@ -244,8 +244,18 @@ impl RenderSide {
         }
         if let Some(mut recorder) = self.recorder.take() {
             self.unless_stopped(|device| {
-                device
-                    .attempt_with(|backend, it| recorder.add_frame(snapshot, &it.sources, backend))
+                let recoveries = device.recoveries;
+                device.attempt_with(|backend, streaming| {
+                    let needs_keyframe = recorder.begin_frame(snapshot, backend, recoveries);
+                    if needs_keyframe {
+                        streaming.force_written(backend)?;
+                    }
+                    recorder.end_frame(
+                        needs_keyframe,
+                        Live { sources: &streaming.sources, backend },
+                        recoveries,
+                    )
+                })
             });
             self.recorder.insert(recorder).count_frame();
         }

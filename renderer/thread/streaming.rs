@@ -169,6 +169,21 @@ impl Streaming {
         Ok(())
     }
 
+    /// Uploads all that is queued for the targets, and for the buffers that the GPU has written.
+    #[cfg(feature = "capture")]
+    pub fn force_written(&mut self, backend: &mut Backend) -> Result<()> {
+        let mut ticket = 0;
+        while let Some((next, id)) = self.queue.after(ticket) {
+            let is_target =
+                matches!(self.sources.get(id), Some(Source::Texture(it)) if it.shape.is_target);
+            if is_target || self.sources.is_discarded(id) {
+                self.force(backend, id, Use::Whole)?;
+            }
+            ticket = next;
+        }
+        Ok(())
+    }
+
     /// Adds a resource, or what it stands for or binds, if that is in the queue.
     fn find_pending(
         &self,

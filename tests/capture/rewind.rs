@@ -119,12 +119,21 @@ fn every_kind_of_change_is_followed() {
                     255,
                 ])
             };
-            for _ in 0..3 {
+            for _ in 0..if number % 3 == 1 { 0 } else { 3 } {
                 let (mesh, effect) =
                     [(square, plain), (&shape, plain), (&cube, &paint)][random.usize(..3)];
                 objects.push(scene.insert(mesh, effect, place(&mut random)).unwrap());
             }
-            scene.remove(objects.swap_remove(random.usize(..objects.len()))).unwrap();
+            if number % 3 != 1 {
+                scene.remove(objects.swap_remove(random.usize(..objects.len()))).unwrap();
+            }
+            let (first, was) = (objects[0], scene.instance(objects[0]).unwrap());
+            scene
+                .set_instance(
+                    first,
+                    was.transform().translated([0.0, 0.1, 0.0]).tinted_bytes(was.tint()),
+                )
+                .unwrap();
             scene.set_instance(objects[random.usize(..objects.len())], place(&mut random)).unwrap();
 
             let passing =
@@ -213,4 +222,31 @@ fn with_nothing_kept_it_says_why() {
     drop(large);
     play(&mut stage, 2, |_, _, _, _| {});
     assert!(stage.renderer.rewind().capture().is_ok());
+}
+
+#[test]
+fn a_slot_that_is_used_again_a_stall_and_a_frozen_material_that_begins_to_blend() {
+    let mut stage = Stage::with(keeping(4));
+    let (resources, cube, paint) = (
+        stage.resources.clone(),
+        stage.mesh(MeshData::lit_cube(1.0)),
+        stage.effect(Material::unlit()),
+    );
+    let mut queue = DrawQueue::new();
+    queue.draw(&cube, &paint, cell(0));
+    let (frozen, mut buffer) =
+        (queue.freeze(&resources).unwrap(), Some(stage.buffer(&[0_u32; 99])));
+    let pictures = play(&mut stage, 11, |number, frame, _, _| {
+        // Whichever has the keyframe, it writes past the end of the buffer that takes its slot.
+        let old = buffer.take().unwrap();
+        old.write(old.size() - 4, &1_u32).unwrap();
+        drop(old);
+        buffer = Some(resources.buffer(BufferData::zeroed(4 * (98 - number as usize))).unwrap());
+        paint
+            .update_material(|it| it.color(Color::RED.with_alpha([1.0, 0.5][number as usize % 2])))
+            .unwrap();
+        frame.draw_frozen(&frozen);
+        frame.set_time(if number < 10 { number as f32 / 4.0 } else { 999.0 }, 0.0);
+    });
+    assert_replays(&saved(&stage), &pictures[7..]);
 }

@@ -506,3 +506,24 @@ fn a_frame_has_one_state_of_it_and_its_memory_goes_back() {
     stage.renderer.wait_idle().unwrap();
     assert!(stage.renderer.stats().gpu_memory.used_bytes <= before);
 }
+
+#[test]
+fn thousands_that_only_move_go_where_they_are_put_among_others_that_turn() {
+    let mut stage = Stage::new();
+    let scene = stage.resources.scene("dots").unwrap();
+    let dot = Transform::IDENTITY.scaled(1.0 / 32.0);
+    let ids = Vec::from_iter(
+        (0..3 * SIDE * SIDE)
+            .map(|_| scene.insert(&stage.square, &stage.plain, dot.translated([9.0; 3])).unwrap()),
+    );
+    stage.picture(|frame, _, _| frame.draw_scene(&scene));
+    // Only the last third come into view, each to a pixel of its own.
+    for (number, id) in (0..).zip(ids) {
+        let [x, y] = [number % SIDE, number / SIDE].map(|it| (it as f32 + 0.5) / 32.0 - 1.0);
+        let turn = if number % 5000 == 0 { std::f32::consts::PI } else { 0.0 };
+        scene
+            .set_instance(id, dot.rotated([0.0, 0.0, 1.0], turn).translated([x, y - 4.0, 0.0]))
+            .unwrap();
+    }
+    assert_picture(&stage.picture(|frame, _, _| frame.draw_scene(&scene)), |_, _| WHITE);
+}

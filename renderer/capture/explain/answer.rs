@@ -19,6 +19,8 @@ pub struct ExplainedDraw {
     pub view: usize,
     /// The texture that the view draws into, or `None` for the window.
     pub target: Option<String>,
+    /// Whether that view draws only depth, as into a shadow map.
+    pub is_depth_only: bool,
     /// The scene or the frozen queue that holds it, if one does and it is opaque or a sprite.
     pub queue: Option<String>,
     /// Its place among the draws, or the sprites, of that queue, or else of the view that it was submitted in.

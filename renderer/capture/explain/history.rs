@@ -292,6 +292,8 @@ impl<'a> PixelHistory<'a> {
             kind: if item.is_sprite { "sprite" } else { "draw" },
             view,
             target: all.target_name(&all.views[view]),
+            is_depth_only: all.views[view].settings.target.is_none()
+                && !all.views[view].settings.is_window(),
             queue: queue.map(|it| name(&all.queues[it as usize].label, it)),
             index,
             mesh: mesh.map(|it| name(&all.meshes[it as usize].label, it)),

@@ -334,7 +334,7 @@ stored! {
         /// The parts and the constants of its lighting, whose textures are among its slots.
         #[serde(default, deserialize_with = "since_format_2")]
         pub lighting_parts: u8,
-        #[serde(default, deserialize_with = "since_format_2", serialize_with = "as_words_if_any")]
+        #[serde(default, deserialize_with = "since_format_2")]
         pub lighting: Option<Blob>,
         /// Whether it is the debugging overlay's, which `explain` looks through.
         #[serde(default, deserialize_with = "since_format_2")]

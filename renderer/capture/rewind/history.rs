@@ -5,33 +5,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
+use rustc_hash::FxHashMap;
 
 use super::keyframe::Keyframe;
+use super::past_frame::PastFrame;
 use crate::renderer::capture::errors::error;
-use crate::renderer::capture::take::FrameRecord;
 use crate::renderer::error::Result;
 use crate::renderer::error::limits::MAX_REWIND_BYTES;
-use crate::renderer::records::EffectRecord;
-use crate::renderer::resources::ChangeLog;
-
-/// A frame, and the changes that came before it.
-#[derive(Default)]
-pub(super) struct PastFrame {
-    pub changes: ChangeLog,
-    /// What the back end made of each effect that those set.
-    pub effects: Vec<EffectRecord>,
-    pub record: FrameRecord,
-    /// Among those submitted, from 1.
-    pub number: u64,
-    /// On a clock that never goes back.
-    pub seconds: f64,
-}
 
 pub(super) struct Segment {
     pub keyframe: Arc<Keyframe>,
     pub frames: Vec<Arc<PastFrame>>,
     /// Those of its frames, and of the old sources that their changes have left to it.
     pub bytes: usize,
+    /// Those of the sources that were written to, and so are no longer shared. A new keyframe would only copy them again.
+    pub copied_bytes: usize,
+    /// Whether it is the first since a device was lost, with all that only that had.
+    pub has_new_device: bool,
 }
 
 #[derive(Default)]
@@ -55,7 +45,8 @@ pub(crate) struct Shared {
 /// Some frames in a row, and the resources before them.
 pub(super) struct Excerpt {
     pub device: String,
-    pub keyframe: Arc<Keyframe>,
+    /// By the numbers of their frames, whose changes they already have: the first's, and any on a new device.
+    pub keyframes: FxHashMap<u64, Arc<Keyframe>>,
     pub frames: Vec<Arc<PastFrame>>,
     /// So many of the first are older than was asked for.
     pub lead_in: usize,
@@ -63,7 +54,7 @@ pub(super) struct Excerpt {
 
 impl History {
     pub fn bytes(&self) -> usize {
-        self.segments.iter().map(|it| it.keyframe.bytes + it.bytes).sum()
+        self.segments.iter().map(|it| it.keyframe.bytes + it.bytes + it.copied_bytes).sum()
     }
 
     /// Takes out the oldest segment, if the others have all of the last `seconds` or it does not fit beside `other_bytes`.
@@ -105,7 +96,9 @@ impl Shared {
             Vec::from_iter(kept().filter(|it| it.number >= from.frames[0].number).cloned());
         Ok(Excerpt {
             device: history.device.clone(),
-            keyframe: from.keyframe.clone(),
+            keyframes: (history.segments.iter().filter(|it| it.has_new_device).chain([from]))
+                .map(|it| (it.frames[0].number, it.keyframe.clone()))
+                .collect(),
             lead_in: frames.partition_point(|it| it.number < first),
             frames,
         })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::past_frame::PastFrame;
 use crate::renderer::capture::take::{FrameRecord, Live, Part, RenderState, parts_of};
 use crate::renderer::data::{BufferData, TextureData};
 use crate::renderer::error::Result;
@@ -97,8 +98,21 @@ impl Keyframe {
         self.sources.clear();
     }
 
+    /// Goes on to the next frame. That may have a keyframe, which has its changes already.
+    pub fn advance(&mut self, frame: &PastFrame, keyframe: Option<&Arc<Self>>) {
+        let mut effects = frame.effects.iter().copied();
+        match keyframe {
+            Some(keyframe) => *self = keyframe.copy(),
+            None => frame
+                .changes
+                .changes
+                .iter()
+                .for_each(|it| self.apply(it, &frame.changes.constants, &mut effects)),
+        }
+    }
+
     /// `effects` gives the record of the effect, if the change sets one.
-    pub fn apply(
+    fn apply(
         &mut self,
         change: &Change,
         constants: &[u8],

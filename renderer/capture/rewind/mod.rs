@@ -10,6 +10,7 @@
 
 mod history;
 mod keyframe;
+mod past_frame;
 mod recorder;
 mod save;
 

@@ -4,20 +4,27 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::history::{PastFrame, Segment, Shared};
+use super::history::{Segment, Shared};
 use super::keyframe::Keyframe;
+use super::past_frame::PastFrame;
 use crate::renderer::capture::take::{DRAW_BYTES, Live, Part, SPRITE_BYTES, parts_of};
 use crate::renderer::error::Result;
 use crate::renderer::error::limits::MAX_REWIND_BYTES;
 use crate::renderer::frame::Snapshot;
 use crate::renderer::resources::{Change, ResourceKind, Source, SourceCache};
-use crate::renderer::util::{Collection, Footprint};
+use crate::renderer::util::Footprint;
 use crate::renderer::vulkan::Backend;
 
 /// The most that is forgotten at once for lack of room.
 const SEGMENT_BYTES: usize = MAX_REWIND_BYTES / 4;
 /// A keyframe can stall the GPU, so they are at least this far apart.
 const LEAST_SEGMENT_SECONDS: f64 = 1.0;
+
+/// However long a frame takes, it counts for no more than this or a quarter of the time that is kept. A stall, as before a
+/// device is lost, must not push out all that led up to it.
+const LONGEST_FRAME_SECONDS: f64 = 0.25;
+/// What the file takes for an effect that has changed.
+const EFFECT_BYTES: usize = 1024;
 
 const TOO_LARGE: &str = "rewind has kept no frame: the scenes, and the targets and buffers that last \
     from frame to frame, take over a third of `limits::MAX_REWIND_BYTES`";
@@ -30,6 +37,9 @@ pub(crate) struct Recorder {
     next: PastFrame,
     /// What those hold outside its arrays.
     held_bytes: usize,
+    copied_bytes: usize,
+    /// The number of lost devices at the last frame that was kept.
+    recoveries: u32,
     /// Whether there is a segment for it to join.
     is_recording: bool,
     /// All that frames have drawn into or copied to.
@@ -43,14 +53,6 @@ pub(crate) struct Recorder {
     kept_bytes: usize,
 }
 
-impl PastFrame {
-    fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + (self.changes.footprint() + self.effects.footprint()).reserved
-            + self.record.bytes()
-    }
-}
-
 impl Recorder {
     pub fn new(shared: Arc<Shared>) -> Self {
         let (next, held_bytes, is_recording, drawn, clock) = <_>::default();
@@ -59,6 +61,8 @@ impl Recorder {
             shared,
             next,
             held_bytes,
+            copied_bytes: 0,
+            recoveries: 0,
             is_recording,
             drawn,
             clock,
@@ -82,8 +86,10 @@ impl Recorder {
         if !self.is_recording {
             return None;
         }
-        self.held_bytes +=
-            self.next.changes.add_copy(change, constants) + sources.released_by(change);
+        let [dropped, copied] = sources.released_by(change);
+        let stored = if let Change::SetConstants { .. } = change { EFFECT_BYTES } else { 0 };
+        self.held_bytes += self.next.changes.add_copy(change, constants) + dropped + stored / 2;
+        self.copied_bytes += copied;
         if self.kept_bytes + self.next_bytes() > MAX_REWIND_BYTES {
             self.make_room();
         }
@@ -100,25 +106,29 @@ impl Recorder {
             .push(backend.effect_records().get(slot as usize).copied().unwrap_or_default());
     }
 
-    /// Just before it is drawn. After an error it may be called again.
-    pub fn add_frame(
-        &mut self,
-        snapshot: &Snapshot,
-        sources: &SourceCache,
-        backend: &mut Backend,
-    ) -> Result<()> {
+    /// Just before it is drawn. Returns whether it needs a keyframe, for which the GPU must have all its uploads to what it writes.
+    pub fn begin_frame(&mut self, snapshot: &Snapshot, backend: &Backend, recoveries: u32) -> bool {
         let PastFrame { record, number, seconds, .. } = &mut self.next;
         record.copy_from(snapshot, backend.window_samples());
-        let passed = (record.screen.system_seconds - self.clock.0).max(0.0);
-        self.clock = (record.screen.system_seconds, self.clock.1 + f64::from(passed.min(f32::MAX)));
+        let passed = f64::from(record.screen.system_seconds - self.clock.0).max(0.0);
+        let longest = LONGEST_FRAME_SECONDS.max(self.shared.seconds / 4.0);
+        self.clock = (record.screen.system_seconds, self.clock.1 + passed.min(longest));
         let history = self.shared.history.lock();
         (*number, *seconds) = (history.frames_seen + 1, self.clock.1);
         let length = self.shared.seconds.max(LEAST_SEGMENT_SECONDS);
         let is_open =
             |it: &Segment| it.bytes < SEGMENT_BYTES && *seconds - it.frames[0].seconds < length;
-        let needs_keyframe = !history.segments.back().is_some_and(is_open);
-        drop(history);
+        recoveries != self.recoveries || !history.segments.back().is_some_and(is_open)
+    }
 
+    /// After an error it may be called again.
+    pub fn end_frame(
+        &mut self,
+        needs_keyframe: bool,
+        Live { sources, backend }: Live,
+        recoveries: u32,
+    ) -> Result<()> {
+        let record = &self.next.record;
         let mut keyframe = None;
         if needs_keyframe {
             self.spare_bytes -= self.spare_keyframe.as_ref().map_or(0, |it| it.bytes);
@@ -131,7 +141,7 @@ impl Recorder {
         }
         match keyframe {
             Some(None) => self.give_up(TOO_LARGE),
-            _ => self.keep_frame(keyframe.flatten(), backend.device_name()),
+            _ => self.keep_frame(keyframe.flatten(), (backend.device_name(), recoveries)),
         }
         Ok(())
     }
@@ -148,10 +158,10 @@ impl Recorder {
     }
 
     fn next_bytes(&self) -> usize {
-        self.held_bytes + self.next.changes.footprint().reserved
+        self.held_bytes + self.copied_bytes + self.next.changes.footprint().reserved
     }
 
-    fn keep_frame(&mut self, keyframe: Option<Keyframe>, device: &str) {
+    fn keep_frame(&mut self, keyframe: Option<Keyframe>, (device, recoveries): (&str, u32)) {
         let record = &self.next.record;
         // So that all of them fit a file, and making that takes a bounded amount of memory.
         let stored = DRAW_BYTES * record.draws.len() + SPRITE_BYTES * record.sprites.len();
@@ -165,6 +175,8 @@ impl Recorder {
                 keyframe: keyframe.into(),
                 frames: Vec::new(),
                 bytes: 0,
+                copied_bytes: 0,
+                has_new_device: std::mem::replace(&mut self.recoveries, recoveries) != recoveries,
             });
             device.clone_into(&mut history.device);
         }
@@ -172,6 +184,7 @@ impl Recorder {
             history.segments.back_mut().expect("a frame with no keyframe has an open segment");
         segment.frames.push(frame);
         segment.bytes += bytes;
+        segment.copied_bytes += std::mem::take(&mut self.copied_bytes);
         (history.gap, self.is_recording) = (None, true);
         drop(history);
         self.make_room();
@@ -220,7 +233,8 @@ impl Recorder {
         if known.is_none() && cause == TOO_LARGE {
             log::warn!("{cause}");
         }
-        (self.next, self.held_bytes, self.is_recording, self.kept_bytes) = <_>::default();
+        (self.next, self.held_bytes, self.copied_bytes, self.is_recording, self.kept_bytes) =
+            <_>::default();
         (self.spare_frames, self.spare_keyframe, self.spare_bytes) = <_>::default();
     }
 }

@@ -4,25 +4,27 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::history::{Excerpt, PastFrame};
+use super::history::Excerpt;
 use super::keyframe::Keyframe;
+use super::past_frame::PastFrame;
 use crate::renderer::capture::format::{
     BufferAt, Capture, Draw, Edit, ObjectKey, StoredFrame, TextureAt,
 };
-use crate::renderer::capture::take::{CaptureWriter, Part, RenderState, Uses};
+use crate::renderer::capture::take::{CaptureWriter, Part, RenderState, Uses, parts_of};
 use crate::renderer::capture::unpack::description;
 use crate::renderer::error::Result;
+use crate::renderer::records::{SceneEdit, Translation};
 use crate::renderer::resources::{Change, ResourceId, ResourceKind, Source};
 
 pub(super) fn capture(excerpt: Excerpt) -> Result<Capture> {
     let leaves = find_leaves(&excerpt);
-    let Excerpt { device, keyframe, frames, lead_in } = excerpt;
-    let mut writer = CaptureWriter::new(device, keyframe.copy());
+    let Excerpt { device, keyframes, frames, lead_in } = excerpt;
+    let mut writer = CaptureWriter::new(device, keyframes[&frames[0].number].copy());
     writer.edits_scenes = true;
-    let (changed, objects, edits) = <_>::default();
-    let mut saver = Saver { writer, changed, objects, edits };
+    let (changed, moved, objects, edits) = <_>::default();
+    let mut saver = Saver { writer, changed, moved, objects, edits };
     for ((number, frame), leaves) in frames.iter().enumerate().zip(leaves) {
-        saver.apply(frame);
+        saver.advance(frame, keyframes.get(&frame.number));
         if number >= lead_in || !leaves.is_empty() {
             saver.add_frame(frame, &leaves)?;
             saver.writer.contents.lead_in += u32::from(number < lead_in);
@@ -34,15 +36,10 @@ pub(super) fn capture(excerpt: Excerpt) -> Result<Capture> {
 }
 
 /// For each frame, the targets and the buffers in which it leaves something that a later one uses.
-fn find_leaves(Excerpt { keyframe, frames, lead_in, .. }: &Excerpt) -> Vec<Vec<ResourceId>> {
-    let mut state = keyframe.copy();
+fn find_leaves(Excerpt { keyframes, frames, lead_in, .. }: &Excerpt) -> Vec<Vec<ResourceId>> {
+    let mut state = keyframes[&frames[0].number].copy();
     let uses = Vec::from_iter(frames.iter().map(|frame| {
-        let mut effects = frame.effects.iter().copied();
-        frame
-            .changes
-            .changes
-            .iter()
-            .for_each(|it| state.apply(it, &frame.changes.constants, &mut effects));
+        state.advance(frame, keyframes.get(&frame.number));
         frame.record.uses(&state)
     }));
     let (mut needed, mut all) = (FxHashSet::<Part>::default(), Vec::new());
@@ -59,6 +56,7 @@ fn find_leaves(Excerpt { keyframe, frames, lead_in, .. }: &Excerpt) -> Vec<Vec<R
                 needed.retain(|it| it.0 != (source.kind(), *slot));
             }
         }
+        needed.retain(|_| !keyframes.contains_key(&frames[number].number));
         all.push(leaves);
     }
     all.reverse();
@@ -69,6 +67,8 @@ struct Saver {
     writer: CaptureWriter<Keyframe>,
     /// The meshes, effects and scenes that are no longer as the file has them.
     changed: FxHashSet<ResourceId>,
+    /// By a scene's slot, the objects that have only moved.
+    moved: FxHashMap<u32, Vec<u32>>,
     /// Each scene's, by its number, as the file has them.
     objects: FxHashMap<u32, Vec<(ObjectKey, Draw)>>,
     /// For the next frame that is written.
@@ -76,11 +76,17 @@ struct Saver {
 }
 
 impl Saver {
-    fn apply(&mut self, PastFrame { changes, effects, .. }: &PastFrame) {
-        let mut effects = effects.iter().copied();
-        for change in &changes.changes {
-            self.note(change, &changes.constants);
-            self.writer.state.apply(change, &changes.constants, &mut effects);
+    fn advance(&mut self, frame: &PastFrame, keyframe: Option<&Arc<Keyframe>>) {
+        frame.changes.changes.iter().for_each(|it| self.note(it, &frame.changes.constants));
+        self.writer.state.advance(frame, keyframe);
+        if keyframe.is_some() {
+            // On a new device, what the GPU writes is new to the file too, and so is all that names it.
+            let CaptureWriter { numbers, data_copies, state, .. } = &mut self.writer;
+            numbers.retain(|&id, _| {
+                id.0 != ResourceKind::Scene && parts_of(state.sources(), id).is_empty()
+            });
+            data_copies.retain(|&slot, _| numbers.contains_key(&(ResourceKind::Texture, slot)));
+            self.changed.extend(numbers.keys().filter(|it| it.0 == ResourceKind::Effect));
         }
         self.changed.extend(
             self.writer.state.sort_scenes().into_iter().map(|it| (ResourceKind::Scene, it)),
@@ -101,7 +107,18 @@ impl Saver {
             Change::SetConstants { slot, .. } => {
                 _ = self.changed.insert((ResourceKind::Effect, slot))
             }
-            Change::EditScene { slot, .. } => _ = self.changed.insert((ResourceKind::Scene, slot)),
+            Change::EditScene { slot, ref bytes } => {
+                let moved = self.moved.entry(slot).or_default();
+                for (edit, values) in SceneEdit::read_all(&constants[bytes.clone()]) {
+                    match edit.kind {
+                        SceneEdit::MOVE => moved.push(edit.index),
+                        SceneEdit::TRANSLATIONS => {
+                            moved.extend(Translation::read_all(values).map(|it| it.index))
+                        }
+                        _ => _ = self.changed.insert((ResourceKind::Scene, slot)),
+                    }
+                }
+            }
             Change::ReplaceMeshes(ref all) => {
                 self.changed.extend(all.iter().map(|it| (ResourceKind::Mesh, it.0)))
             }
@@ -178,11 +195,21 @@ impl Saver {
     fn edit_scene(&mut self, slot: u32) -> Result<()> {
         let id = (ResourceKind::Scene, slot);
         let queue = self.writer.numbers[&id];
-        let has_changed = self.changed.remove(&id) || !self.objects.contains_key(&queue);
-        if !has_changed || !self.writer.contents.queues[queue as usize].is_scene {
+        let (has_changed, moved) = (self.changed.remove(&id), self.moved.remove(&slot));
+        if let Some(known) = self.objects.get_mut(&queue).filter(|_| !has_changed) {
+            let Some(mut moved) = moved.filter(|it| !it.is_empty()) else { return Ok(()) };
+            moved.sort_unstable();
+            moved.dedup();
+            let changed = self.writer.objects(slot, Some(&moved))?;
+            for (key, draw) in &changed {
+                let place = known.binary_search_by_key(key, |it| it.0);
+                place.into_iter().for_each(|it| known[it].1 = draw.clone());
+            }
+            self.edits.push(Edit::Objects { queue, changed, removed: Vec::new() });
             return Ok(());
         }
-        let (new, mut changed, mut removed) = (self.writer.objects(slot)?, Vec::new(), Vec::new());
+        let (new, mut changed, mut removed) =
+            (self.writer.objects(slot, None)?, Vec::new(), Vec::new());
         let mut old = self.objects.remove(&queue).unwrap_or_default().into_iter().peekable();
         for (key, draw) in &new {
             removed.extend(std::iter::from_fn(|| old.next_if(|it| it.0 < *key)).map(|it| it.0));

@@ -91,27 +91,28 @@ impl<S: RenderState> CaptureWriter<S> {
         // Those that the GPU does not have draw nothing.
         let sprites = bytes.map(|it| self.frozen_sprites(&source.layout, &it)).transpose()?;
         let mut items = Items { draws: Vec::new(), sprites: sprites.unwrap_or_default() };
-        if source.is_frozen || !self.edits_scenes {
-            items.draws = self.objects(slot)?.into_iter().map(|it| it.1).collect();
+        if !self.edits_scenes {
+            items.draws = self.objects(slot, None)?.into_iter().map(|it| it.1).collect();
         }
         let queue = Queue { label: text(&source.label), items, is_scene: !source.is_frozen };
         Ok(number((&mut self.numbers, &mut self.contents.queues), id, || queue))
     }
 
-    /// In the order of their keys, so that a replay draws them in the same order.
-    pub fn objects(&mut self, scene: u32) -> Result<Vec<(ObjectKey, Draw)>> {
+    /// Those with these indices. Or all, in the order of their keys, so that a replay draws them in the same order.
+    pub fn objects(&mut self, scene: u32, only: Option<&[u32]>) -> Result<Vec<(ObjectKey, Draw)>> {
         let source = self.source((ResourceKind::Scene, scene));
         let (Some(buckets), Some(Source::Scene(source))) = (self.state.objects(scene), source)
         else {
             return Ok(Vec::new());
         };
         let lines = source.lines.lock().clone();
-        let all = buckets.all.iter().flat_map(|(number, bucket)| {
-            bucket
-                .objects()
-                .map(move |it| ([number as u32, it - bucket.start], bucket.key.mesh, it))
-        });
-        let all = Vec::from_iter(all.map(|(key, mesh, position)| {
+        let all = buckets.all.iter().filter(|_| only.is_none()).flat_map(|it| it.1.objects());
+        let positions =
+            all.chain(only.into_iter().flatten().map(|&it| buckets.positions[it as usize]));
+        let all = Vec::from_iter(positions.map(|position| {
+            let (number, bucket) =
+                (buckets.bucket_numbers[position as usize], buckets.bucket_at(position));
+            let (key, mesh) = ([number, position - bucket.start], bucket.key.mesh);
             let line = lines[buckets.origins[position as usize].line as usize];
             (
                 key,

@@ -42,7 +42,7 @@ pub(crate) fn requests(snapshot: &Snapshot) -> impl Iterator<Item = &Request<Cap
 }
 
 /// The render side itself, just before it draws a frame.
-pub(super) struct Live<'a> {
+pub(crate) struct Live<'a> {
     pub sources: &'a SourceCache,
     pub backend: &'a mut Backend,
 }

@@ -94,10 +94,16 @@ impl<S: RenderState> CaptureWriter<S> {
     /// An sRGB texture that a material reads as data is stored as a second one, of a linear format.
     fn data_copy(&mut self, slot: u32) -> Result<u32> {
         let original = self.texture(slot)? as usize;
-        let copy = format::Texture {
+        let mut copy = format::Texture {
             format: Named(TextureFormat::Rgba8),
             ..self.contents.textures[original].clone()
         };
+        // The original's are as it was first used, which may be frames ago.
+        if let Some(Source::Texture(now)) = self.source((ResourceKind::Texture, slot))
+            && !now.bytes().is_empty()
+        {
+            copy.texels = Some(Blob(now.texels.clone()));
+        }
         Ok(number((&mut self.data_copies, &mut self.contents.textures), slot, || copy))
     }
 

@@ -14,7 +14,9 @@ use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 use slab::Slab;
 
-use crate::renderer::records::{EffectRecord, GpuInstance, Records, SceneEdit, TransformBounds};
+use crate::renderer::records::{
+    Basis, EffectRecord, GpuInstance, Records, SceneEdit, TransformBounds, Translation,
+};
 use crate::renderer::resources::{ResourceId, ResourceKind};
 use crate::renderer::util::{Collection, Footprint, reach};
 
@@ -92,7 +94,7 @@ pub(super) struct Stale {
 pub(crate) struct SceneBuckets {
     // These are by position.
     pub instances: Vec<GpuInstance>,
-    pub(super) bucket_numbers: Vec<u32>,
+    pub bucket_numbers: Vec<u32>,
     pub origins: Vec<ObjectOrigin>,
     /// An array for each stride that some effect has had, since the GPU finds values at the position times that.
     pub(super) values: Vec<(usize, Vec<u8>)>,
@@ -119,7 +121,11 @@ impl SceneBuckets {
     /// The edits name each object once.
     pub(super) fn apply(&mut self, edits: &[u8], records: &Records) {
         let mut has_arrivals = false;
-        for (edit, _) in SceneEdit::read_all(edits) {
+        for (edit, values) in SceneEdit::read_all(edits) {
+            if edit.kind == SceneEdit::TRANSLATIONS {
+                Translation::read_all(values).for_each(|it| self.translate(it));
+                continue;
+            }
             let position = self.positions.get(edit.index as usize).copied().unwrap_or(HOLE);
             if edit.kind == SceneEdit::MOVE {
                 self.instances[position as usize] = edit.instance;
@@ -147,6 +153,14 @@ impl SceneBuckets {
         if *is_all {
             (*moved, *replaced, *buckets) = <_>::default();
         }
+    }
+
+    #[inline]
+    fn translate(&mut self, Translation { index, position: to }: Translation) {
+        let position = self.positions[index as usize];
+        let transform = &mut self.instances[position as usize].instance.transform;
+        *transform = Basis::of(transform).at(to);
+        self.stale.moved.push(position);
     }
 
     fn key(edit: &SceneEdit, records: &Records) -> BucketKey {

@@ -6,11 +6,13 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use bytemuck::Pod;
+use bytemuck::{Pod, Zeroable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::renderer::error::{DrawError, Result, limits};
-use crate::renderer::records::{GpuInstance, InstanceRecord, Line, Phase, SceneEdit};
+use crate::renderer::records::{
+    Basis, GpuInstance, InstanceRecord, Line, Phase, SceneEdit, Translation,
+};
 use crate::renderer::resources::{
     Change, Check, Effect, MemoryAccount, Mesh, Resources, SceneLines, SceneSource, check_values,
 };
@@ -37,9 +39,11 @@ struct Object {
     marks: Marks,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Edited {
     No,
+    /// Its position alone has changed.
+    Translated,
     /// Its instance alone has changed.
     Moved,
     Replaced,
@@ -199,10 +203,16 @@ impl SceneObjects {
     pub(super) fn set_instance(&mut self, id: ObjectId, instance: InstanceRecord) -> Check {
         instance.check()?;
         let object = self.find(id)?;
-        object.instance = instance;
-        if object.marks.edited == Edited::No && object.marks.is_on_gpu {
-            object.marks.edited = Edited::Moved;
-            self.edited.push(id.index);
+        let old = std::mem::replace(&mut object.instance, instance);
+        let is_alike =
+            old.tint == instance.tint && Basis::is_shared(&old.transform, &instance.transform);
+        let (before, edit) =
+            (object.marks.edited, if is_alike { Edited::Translated } else { Edited::Moved });
+        if object.marks.is_on_gpu {
+            object.marks.edited = before.max(edit);
+            if before == Edited::No {
+                self.edited.push(id.index);
+            }
         }
         Ok(())
     }
@@ -326,9 +336,18 @@ impl SceneObjects {
 
     fn write_edits(&mut self, log: &mut Vec<u8>) {
         log.reserve(self.edited.len() * size_of::<SceneEdit>());
+        // Where the last edit starts, and how many translations it has, if it is one of those.
+        let mut open = None;
         for index in self.edited.drain(..) {
             let Object { instance, mesh, effect, line, value_bytes, ref mut marks, .. } =
                 self.all[index as usize];
+            if marks.edited == Edited::Translated {
+                marks.edited = Edited::No;
+                let position = instance.transform.to_rows().map(|row| row[3]);
+                write_translation(log, &mut open, Translation { index, position });
+                continue;
+            }
+            open = None;
             let (is_on_gpu, is_mirror) =
                 (marks.is_visible && !marks.is_ordered, instance.transform.is_mirror());
             let kind = match marks.edited {
@@ -384,4 +403,22 @@ impl SceneObjects {
         let ordered = Footprint::exactly(2 * self.ordered.len() * size_of::<(u64, u32)>());
         self.memory.set((self.footprint() + self.lines.lock().footprint() + ordered).reserved);
     }
+}
+
+#[inline]
+fn write_translation(
+    log: &mut Vec<u8>,
+    open: &mut Option<(usize, usize)>,
+    translation: Translation,
+) {
+    let (start, count) = open.filter(|it| it.1 < Translation::MOST).unwrap_or_else(|| {
+        let head = SceneEdit { kind: SceneEdit::TRANSLATIONS, ..SceneEdit::zeroed() };
+        log.extend_from_slice(bytemuck::bytes_of(&head));
+        (log.len() - size_of::<SceneEdit>(), 0)
+    });
+    *open = Some((start, count + 1));
+    log.extend_from_slice(bytemuck::bytes_of(&translation));
+    let value_bytes = ((count + 1) * size_of::<Translation>()) as u16;
+    log[start + std::mem::offset_of!(SceneEdit, value_bytes)..][..2]
+        .copy_from_slice(&value_bytes.to_ne_bytes());
 }

@@ -111,3 +111,32 @@ pub fn a_buffer_is_whole_though_the_driver_asks_for_less_memory() {
     let scene = Scene::new(&stage.resources).unwrap();
     assert_eq!(Scene::colors(&stage.picture(|frame, _, _| scene.draw(frame))), Scene::WHOLE);
 }
+
+pub fn rewind_has_the_frames_on_both_sides_of_a_lost_device() {
+    seam::play(Call::run);
+    let mut stage = Stage::with(config().rewind(std::time::Duration::MAX));
+    let trail = stage.texture(TextureData::target([SIDE, SIDE], TextureFormat::Srgba8));
+    let post = stage.effect(showing(&trail));
+    let pictures = Vec::from_iter((0..5).map(|number| {
+        if number == 3 {
+            seam::lose_device();
+            stage.renderer.wait_idle().unwrap();
+        }
+        stage.picture(|frame, _, _| {
+            frame.draw_fullscreen(&post);
+            frame.begin_view(View::new().target(&trail));
+            frame.fill_rect([number as f32, 0.0, 1.0, 1.0], Color::RED);
+        })
+    }));
+    assert_eq!(
+        [rgb(&pictures[2], 0, 0), rgb(&pictures[4], 0, 0), rgb(&pictures[4], 3, 0)],
+        [RED, BLACK, RED]
+    );
+    let mut replay =
+        twinframe::Replay::new(&stage.resources, &stage.renderer.rewind().capture().unwrap())
+            .unwrap();
+    for (number, picture) in pictures.iter().enumerate() {
+        replay.seek(number).unwrap();
+        assert!(stage.picture(|frame, _, _| replay.draw(frame)) == *picture, "frame {number}");
+    }
+}

@@ -39,6 +39,7 @@ const ISOLATED: &[(&str, fn())] = named![
     recovery::a_sky_is_filtered_again_and_the_lit_picture_comes_back,
     recovery::a_gpu_that_is_stuck_for_good_keeps_nobody_waiting,
     captures::ten_times_the_targets_take_ten_times_the_work_to_explain,
+    captures::rewind_has_the_frames_on_both_sides_of_a_lost_device,
     captures::what_a_driver_does_not_copy_back_is_zeros,
     captures::a_frozen_queue_that_comes_back_corrupt_is_an_error,
     captures::a_buffer_is_whole_though_the_driver_asks_for_less_memory,
