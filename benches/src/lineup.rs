@@ -231,11 +231,12 @@ fn entries(kind: Kind, driver: Driver, device: &str) -> Result<Vec<Entry>> {
             entry("1000000", Ours::town(10 * town::OBJECTS, Config::default())?),
         ],
         Kind::Rewind => {
-            // At this speed the limit on memory is reached first, so every frame takes the room of an old one.
+            // At this speed the limit on memory is reached first. The race starts then, when each frame takes an old one's room.
+            let filled = |mut ours: Ours| race::turn(&mut ours, 4000).map(|_| ours);
             let with = Config::default().rewind(Duration::from_secs(10));
             vec![
                 entry("without", Ours::town(town::OBJECTS, Config::default())?),
-                entry("with", Ours::town(town::OBJECTS, with.clone())?),
+                entry("with", filled(Ours::town(town::OBJECTS, with.clone())?)?),
                 entry("turning_without", Ours::turning_town(Config::default())?),
                 entry("turning_with", Ours::turning_town(with.clone())?),
                 entry("loop_without", Ours::town_loop(Config::default())?),

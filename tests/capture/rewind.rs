@@ -129,10 +129,7 @@ fn every_kind_of_change_is_followed() {
             }
             let (first, was) = (objects[0], scene.instance(objects[0]).unwrap());
             scene
-                .set_instance(
-                    first,
-                    was.transform().translated([0.0, 0.1, 0.0]).tinted_bytes(was.tint()),
-                )
+                .set_instance(first, was.transform().translated([0.0, 0.1, 0.0]).tinted(was.tint()))
                 .unwrap();
             scene.set_instance(objects[random.usize(..objects.len())], place(&mut random)).unwrap();
 

@@ -44,6 +44,8 @@ pub(crate) struct Recorder {
     is_recording: bool,
     /// All that frames have drawn into or copied to.
     drawn: FxHashSet<Part>,
+    /// The slots of the live textures, or parts of textures, that are among those.
+    drawn_slots: FxHashSet<u32>,
     /// The last frame's own time, and the history's.
     clock: (f32, f64),
     /// Old storage. To fill memory that is new to the process takes several times as long.
@@ -65,6 +67,7 @@ impl Recorder {
             recoveries: 0,
             is_recording,
             drawn,
+            drawn_slots: FxHashSet::default(),
             clock,
             spare_frames,
             spare_keyframe,
@@ -82,6 +85,7 @@ impl Recorder {
     ) -> Option<u32> {
         if let Change::Drop(id @ (ResourceKind::Texture, _)) = *change {
             self.drawn.retain(|it| it.0 != id);
+            self.drawn_slots.remove(&id.1);
         }
         if !self.is_recording {
             return None;
@@ -136,7 +140,7 @@ impl Recorder {
             keyframe =
                 Some(Keyframe::take(live, (record, &self.drawn), self.spare_keyframe.take())?);
         }
-        for slot in record.drawn_textures() {
+        for slot in record.drawn_textures().filter(|&it| self.drawn_slots.insert(it)) {
             self.drawn.extend(parts_of(sources, (ResourceKind::Texture, slot)));
         }
         match keyframe {

@@ -10,7 +10,7 @@ use rspirv::spirv::Op;
 use crate::renderer::capture::format::{Contents, Edit};
 
 impl Contents {
-    pub(in crate::renderer::capture) fn shorten_paths(&mut self) {
+    pub(crate) fn shorten_paths(&mut self) {
         let folders = Folders::here();
         let edited =
             self.frames.iter_mut().flat_map(|it| &mut it.edits).filter_map(|it| match it {

@@ -8,7 +8,7 @@ use crate::renderer::records::{Lines, Shading, SpriteRecord};
 
 /// It names resources by their slots, even in those parts that have the file's types.
 #[derive(Default)]
-pub(in crate::renderer::capture) struct FrameRecord {
+pub(crate) struct FrameRecord {
     pub screen: Screen,
     pub(super) data: Vec<u8>,
     pub(super) views: Vec<RecordedView>,

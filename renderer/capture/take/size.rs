@@ -8,8 +8,8 @@ use crate::renderer::shader::FIRST_BUFFER_SLOT;
 use crate::renderer::vulkan::Backend;
 
 /// What the file takes for each, with no line and no values.
-pub(in crate::renderer::capture) const DRAW_BYTES: usize = 116;
-pub(in crate::renderer::capture) const SPRITE_BYTES: usize = 83;
+pub(crate) const DRAW_BYTES: usize = 116;
+pub(crate) const SPRITE_BYTES: usize = 83;
 
 /// It leaves out the pictures in targets, of which only some are needed, and buffers, which are counted as they are met.
 pub(super) fn least_bytes(snapshot: &Snapshot, sources: &SourceCache, backend: &Backend) -> usize {

@@ -12,10 +12,10 @@ use crate::renderer::resources::{ResourceId, ResourceKind, Source, SourceCache};
 use crate::renderer::shader::SlotKind;
 
 /// A buffer, or one level and layer of a whole target.
-pub(in crate::renderer::capture) type Part = (ResourceId, [u32; 2]);
+pub(crate) type Part = (ResourceId, [u32; 2]);
 
 #[derive(Default)]
-pub(in crate::renderer::capture) struct Uses {
+pub(crate) struct Uses {
     /// What it uses, or writes some of, before it has cleared all of it.
     pub inherited: FxHashSet<Part>,
     pub written: FxHashSet<Part>,
@@ -30,7 +30,7 @@ enum Access {
 }
 
 /// Those of a resource that the GPU can write. Any other has none.
-pub(in crate::renderer::capture) fn parts_of(sources: &SourceCache, id: ResourceId) -> Vec<Part> {
+pub(crate) fn parts_of(sources: &SourceCache, id: ResourceId) -> Vec<Part> {
     let texture = match sources.get(id) {
         Some(Source::Buffer(_)) => return vec![(id, [0; 2])],
         Some(Source::Texture(it)) => it,

@@ -18,14 +18,14 @@ use crate::renderer::shader::Shader;
 use crate::renderer::vulkan::Backend;
 
 /// The resources as a frame sees them.
-pub(in crate::renderer::capture) trait RenderState {
+pub(crate) trait RenderState {
     fn sources(&self) -> &SourceCache;
     fn objects(&self, scene: u32) -> Option<&SceneBuckets>;
     /// With none, the sources have all that the GPU had.
     fn backend(&mut self) -> Option<&mut Backend>;
 }
 
-pub(in crate::renderer::capture) struct CaptureWriter<S> {
+pub(crate) struct CaptureWriter<S> {
     pub contents: Contents,
     pub state: S,
     /// What the file will take at the least.
