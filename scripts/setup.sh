@@ -36,6 +36,10 @@ need_linker() {
     has cc || need "a C linker" gcc libc6-dev
 }
 
+need_wine() {
+    need "Wine, and MinGW's import libraries" wine wine64 mingw-w64-x86-64-dev
+}
+
 # For the feature `gamepads`.
 need_udev() {
     [[ $OSTYPE != linux* ]] || need "libudev and pkg-config, for gamepads" libudev-dev pkg-config

@@ -115,8 +115,12 @@ fn no_file_imports_one_that_imports_it_however_indirectly() {
                     .filter(|it| *it != path && is_named(it))
                     .max_by_key(|it| nearness(it))
             };
-            // That word is the top folder, and not `thread/renderer.rs`.
-            let names = words.iter().filter(|it| *it != "renderer");
+            // In `renderer::resources` both are folders, and neither is a file or an item of that name.
+            let mut folder = PathBuf::from(ROOT);
+            let names = words.iter().skip_while(|word| {
+                folder.push(word);
+                folder.is_dir()
+            });
             imports.entry(path).or_default().extend(names.filter_map(home));
         }
     }
@@ -138,7 +142,9 @@ fn no_file_imports_one_that_imports_it_however_indirectly() {
     {
         imports.remove(root);
     }
-    assert!(imports.is_empty(), "a cycle is among {:#?}", imports.keys());
+    let left = BTreeSet::from_iter(imports.keys().copied());
+    imports.values_mut().for_each(|all| all.retain(|it| left.contains(it)));
+    assert!(imports.is_empty(), "a cycle is among {imports:#?}");
 }
 
 #[test]

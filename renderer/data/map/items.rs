@@ -153,7 +153,7 @@ pub struct TileInfo {
     pub properties: MapProperties,
     /// In its own pixels.
     pub collision: Vec<MapObject>,
-    /// Each frame's tile [number](MapTile::number) and seconds. It is empty if the tile is still.
+    /// Each frame's [gid](MapTile::gid) and seconds. It is empty if the tile is still.
     pub animation: Vec<(u32, f32)>,
     /// Which of the map's [pictures](crate::MapData::pictures) holds it.
     pub picture: usize,

@@ -30,7 +30,7 @@ pub struct MapData {
     pub properties: MapProperties,
     /// From the back to the front, with groups opened out.
     pub layers: Vec<MapLayer>,
-    /// By name, the [number](MapTile::number) of each tile set's tile 0.
+    /// By name, the [gid](MapTile::gid) of each tile set's tile 0.
     pub tile_sets: BTreeMap<String, u32>,
     /// Those of the tile sets and the image layers. A `TileMap` takes them out.
     pub pictures: Vec<SpriteData>,
