@@ -116,7 +116,7 @@ fn no_file_imports_one_that_imports_it_however_indirectly() {
                     .max_by_key(|it| nearness(it))
             };
             // In `renderer::resources` both are folders, and neither is a file or an item of that name.
-            let mut folder = PathBuf::from(ROOT);
+            let mut folder = root().to_owned();
             let names = words.iter().skip_while(|word| {
                 folder.push(word);
                 folder.is_dir()

@@ -3,7 +3,6 @@
 use super::earlier_frames::Seeker;
 use super::format::Capture;
 use super::replay::{Fit, FrameCalls};
-use crate::renderer::data::Config;
 use crate::renderer::error::Result;
 use crate::renderer::frame::Frame;
 use crate::renderer::math::Size;
@@ -43,10 +42,9 @@ impl Replay {
     /// If its frame needs what earlier ones of the capture drew into a target or a buffer, those are drawn first, on a second
     /// device of the same GPU.
     pub fn new(resources: &Resources, capture: &Capture) -> Result<Self> {
-        let gpu = Some(&resources.gpu().name).filter(|it| !it.is_empty());
         let (mut capture, mut seeker) = (capture.clone(), None);
         if let Some((file, place)) = capture.1.clone() {
-            let config = gpu.map(|name| Config::default().gpu(name));
+            let config = resources.second_device();
             capture = seeker.insert(Box::new(Seeker::new(&file, config))).frame(place)?;
         }
         let calls = FrameCalls::new(resources, &capture, true, None)?;

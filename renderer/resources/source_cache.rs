@@ -3,7 +3,7 @@
 //! It is kept by the reader of the log, and so is as of the last change that was applied. A frame
 //! that is drawn just after a recovery therefore sees exactly its own changes, like any other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -15,7 +15,8 @@ pub(crate) struct SourceCache {
     sources: [BySlot<Source>; ResourceKind::COUNT],
     /// The resources whose contents are not kept, and the buffers that passes have written.
     discarded: BTreeSet<ResourceId>,
-    refused_effects: BTreeSet<u32>,
+    /// What the GPU had no room for. For rewind it has the textures and the buffers, which `sources` lacks.
+    refused: BTreeMap<ResourceId, Option<Source>>,
     /// The vertices, indices, texels and frozen sprites that are kept.
     content_bytes: u64,
     /// All else that the sources take.
@@ -31,13 +32,13 @@ pub(crate) struct SourceCache {
 
 impl SourceCache {
     pub fn new(resources: &Resources, config: &Config) -> Self {
-        let (sources, discarded, refused_effects, content_bytes, header_bytes, may_miss_data) =
+        let (sources, discarded, refused, content_bytes, header_bytes, may_miss_data) =
             <_>::default();
         let resources = resources.clone();
         Self {
             sources,
             discarded,
-            refused_effects,
+            refused,
             content_bytes,
             header_bytes,
             keeps_contents: config.keep_sources,
@@ -122,16 +123,15 @@ impl SourceCache {
         let kept = if is_refused { source.without_contents() } else { source.clone() };
         // What there was no room for must not push out what there was, on a new device. Even a
         // blank texture takes its room.
-        self.replace(
-            (kind, slot),
-            Some(kept).filter(|_| {
-                !is_refused || !matches!(kind, ResourceKind::Texture | ResourceKind::Buffer)
-            }),
-        );
-        match (is_refused, kind) {
-            (true, ResourceKind::Effect) => _ = self.refused_effects.insert(slot),
-            (true, _) => self.set_missing((kind, slot), 0..1),
-            (false, _) => {}
+        let is_left_out =
+            is_refused && matches!(kind, ResourceKind::Texture | ResourceKind::Buffer);
+        self.replace((kind, slot), Some(kept).filter(|_| !is_left_out));
+        if is_refused {
+            self.refused
+                .insert((kind, slot), (is_left_out && self.keeps_all).then(|| source.clone()));
+            if kind != ResourceKind::Effect {
+                self.set_missing((kind, slot), 0..1);
+            }
         }
     }
 
@@ -160,9 +160,7 @@ impl SourceCache {
         self.content_bytes = self.content_bytes + added.0 as u64 - bytes(&old).0 as u64;
         self.header_bytes = self.header_bytes + added.1 - bytes(&old).1;
         self.discarded.remove(&id);
-        if kind == ResourceKind::Effect {
-            self.refused_effects.remove(&slot);
-        }
+        self.refused.remove(&id);
         self.set_supplied(id, ALL_LAYERS);
     }
 
@@ -196,7 +194,7 @@ impl SourceCache {
 
     /// Whether a new device is no good if it refuses this. Nobody could supply an effect again.
     pub fn is_required(&self, change: &Change) -> bool {
-        matches!(change, Change::Set { slot, source: Source::Effect(_) } if !self.refused_effects.contains(slot))
+        matches!(change, Change::Set { slot, source: Source::Effect(_) } if !self.refused.contains_key(&(ResourceKind::Effect, *slot)))
     }
 
     /// After a replay, of which these changes were refused. Returns how many resources need data.
@@ -221,23 +219,29 @@ impl SourceCache {
         let slots = self.sources.iter().map(|kind| kind.0.footprint());
         // A tree that is filled in order has its nodes half full.
         let discarded = 2 * self.discarded.len() * size_of::<(ResourceId, u16)>();
-        let own = [self.content_bytes(), self.header_bytes, discarded].map(Footprint::exactly);
+        let refused = self.refused.values().flatten().map(|it| it.info().content_bytes).sum();
+        let own =
+            [self.content_bytes(), self.header_bytes, discarded, refused].map(Footprint::exactly);
         slots.chain(own).sum()
     }
 }
 
 #[cfg(feature = "capture")]
 impl SourceCache {
-    /// One that shares its sources, and says nothing to the application.
+    /// One that shares its sources, has those that were refused too, and says nothing to the application.
     pub fn copy(&self) -> Self {
-        Self {
+        let mut copy = Self {
             sources: self.sources.each_ref().map(|it| BySlot(it.0.clone())),
             discarded: BTreeSet::new(),
-            refused_effects: BTreeSet::new(),
+            refused: BTreeMap::new(),
             may_miss_data: false,
             resources: self.resources.clone(),
             ..*self
+        };
+        for (&id, source) in self.refused.iter().filter(|it| it.1.is_some()) {
+            copy.replace(id, source.clone());
         }
+        copy
     }
 
     pub fn clear(&mut self) {
@@ -274,7 +278,8 @@ impl SourceCache {
             Source::Buffer(it) => Arc::strong_count(it) > 1,
             Source::Mesh(_) | Source::Scene(_) => true,
         };
-        let replaced = |id| self.get(id).map_or(0, bytes);
+        let replaced =
+            |id| self.get(id).or_else(|| self.refused.get(&id)?.as_ref()).map_or(0, bytes);
         let written = |kind, slot| [0, self.get((kind, slot)).filter(is_shared).map_or(0, bytes)];
         match *change {
             Change::Set { slot, ref source } => [replaced((source.kind(), slot)), 0],

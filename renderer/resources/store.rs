@@ -61,6 +61,8 @@ pub(super) struct Store {
     /// The renderer's. Any other is a loader.
     thread: ThreadId,
     is_deterministic: bool,
+    #[cfg(feature = "capture")]
+    validation: bool,
 }
 
 const DEFAULT_UPLOAD_BUDGET: usize = 4 << 20;
@@ -185,6 +187,8 @@ impl Resources {
             gpu,
             thread: thread::current().id(),
             is_deterministic: config.is_deterministic(),
+            #[cfg(feature = "capture")]
+            validation: config.validation,
         };
         let resources = Self(Arc::new(store));
         (resources.clone(), ChangeReader { resources, changed: signal, frames_drawn: 0 })
@@ -236,6 +240,13 @@ impl Resources {
 
     pub(crate) fn window_samples(&self) -> u32 {
         self.0.samples
+    }
+
+    /// What opens the same GPU again, if there is one.
+    #[cfg(feature = "capture")]
+    pub(crate) fn second_device(&self) -> Option<Config> {
+        let Store { gpu, validation, .. } = &*self.0;
+        (!gpu.name.is_empty()).then(|| Config::default().gpu(&gpu.name).validation(*validation))
     }
 
     /// Whether [no picture may depend on timing](Config::deterministic). If so, wait for a loader of your own.

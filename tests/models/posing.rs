@@ -363,7 +363,11 @@ fn a_posed_model_is_captured_compared_and_explained() {
         Capture::load(folder.path("a.tfcap")).unwrap()
     };
     let (first, second) = (capture(&stretched(&model)), capture(&PosedModel::new(&model)));
-    assert!(first.diff(&second).contains(&"the frame: its data or its poses".into()));
+    assert!(
+        first
+            .diff(&second)
+            .contains(&"the frame: the poses, the lamps or what `add_data` was given".into())
+    );
 
     let mut other = Stage::new();
     let mut replay = Replay::new(&other.resources, &first).unwrap();

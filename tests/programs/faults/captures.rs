@@ -120,7 +120,6 @@ pub fn rewind_has_the_frames_on_both_sides_of_a_lost_device() {
     let pictures = Vec::from_iter((0..5).map(|number| {
         if number == 3 {
             seam::lose_device();
-            stage.renderer.wait_idle().unwrap();
         }
         stage.picture(|frame, _, _| {
             frame.draw_fullscreen(&post);
@@ -137,6 +136,11 @@ pub fn rewind_has_the_frames_on_both_sides_of_a_lost_device() {
             .unwrap();
     for (number, picture) in pictures.iter().enumerate() {
         replay.seek(number).unwrap();
-        assert!(stage.picture(|frame, _, _| replay.draw(frame)) == *picture, "frame {number}");
+        let replayed = stage.picture(|frame, _, _| replay.draw(frame));
+        match number {
+            // As the lost device was given it, with the trail that the new one lacked.
+            3 => assert_picture(&replayed, |x, y| if x <= 3 && y == 0 { RED } else { BLACK }),
+            _ => assert!(replayed == *picture, "frame {number}"),
+        }
     }
 }
