@@ -1,0 +1,6 @@
+fn statements() -> impl Sized {
+use twinframe::prelude::*;
+fn update(ctx: &mut Context) {
+let _span = ctx.timeline().span("pathfinding");
+}
+}
