@@ -205,8 +205,9 @@ fn states_exit_when_the_window_closes_or_the_game_fails() {
 }
 
 fn sokobomber_is_played_from_the_title_through_a_pause_to_a_win() {
-    let display = Display::new();
-    let (game, window) = display.open(&mut fixture("sokobomber", "--size 512x352 --fps 60 --json"));
+    let (display, data) = (Display::new(), Folder::new());
+    let mut command = fixture("sokobomber", "--size 512x352 --fps 60 --json");
+    let (game, window) = display.open(command.env("XDG_DATA_HOME", data.path("")));
     let go = |action: &str, screen: &str| {
         display.xdotool(action);
         let title = || display.xdotool(&format!("getwindowname {window}"));
@@ -233,4 +234,5 @@ fn sokobomber_is_played_from_the_title_through_a_pause_to_a_win() {
     display.xdotool("key Escape");
     let expected = serde_json::json!({"level": 1, "levels": 12, "turns": 11, "outcome": "won"});
     assert_eq!(game.end().json(), expected);
+    assert!(data.path("sokobomber/progress.json").is_file());
 }
