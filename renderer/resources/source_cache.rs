@@ -219,7 +219,8 @@ impl SourceCache {
         let slots = self.sources.iter().map(|kind| kind.0.footprint());
         // A tree that is filled in order has its nodes half full.
         let discarded = 2 * self.discarded.len() * size_of::<(ResourceId, u16)>();
-        let refused = self.refused.values().flatten().map(|it| it.info().content_bytes).sum();
+        let refused = self.refused.values().flatten().map(|it| it.info().content_bytes);
+        let refused = refused.fold(0, usize::saturating_add);
         let own =
             [self.content_bytes(), self.header_bytes, discarded, refused].map(Footprint::exactly);
         slots.chain(own).sum()
